@@ -1,0 +1,58 @@
+// What a client may ask for while offline. Each waits in the outbox and applies once (C5).
+import * as z from 'zod/mini';
+import { AttachmentRef } from './attachments';
+import { LIMITS } from './limits';
+import { Id, PathText } from './schema';
+
+/** The version last seen, or null where the client saw nothing at the path. */
+const Version = z.nullable(z.string().check(z.maxLength(200)));
+
+export const ChatOperation = z.discriminatedUnion('type', [
+  /** The first message creates its conversation. The message takes the operation's id. */
+  z.object({
+    type: z.literal('send-message'),
+    conversationId: Id,
+    text: z.string().check(z.maxLength(LIMITS.messageChars)),
+    attachments: z.array(AttachmentRef).check(z.maxLength(LIMITS.attachments)),
+    /** Edit and resend: that message, and all after it, give way to this one. */
+    replaces: z.optional(Id),
+  }),
+  z.object({
+    type: z.literal('rename-conversation'),
+    conversationId: Id,
+    title: z.string().check(z.minLength(1), z.maxLength(200)),
+  }),
+  z.object({ type: z.literal('delete-conversation'), conversationId: Id }),
+]);
+export type ChatOperation = z.infer<typeof ChatOperation>;
+
+export const FileOperation = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('write-file'), path: PathText, version: Version, text: z.string() }),
+  z.object({ type: z.literal('make-folder'), path: PathText }),
+  z.object({
+    type: z.literal('move'),
+    path: PathText,
+    version: Version,
+    to: PathText,
+    /** Send what is at `to` to the trash, rather than refuse. */
+    replace: z.optional(z.boolean()),
+  }),
+  z.object({ type: z.literal('delete'), path: PathText, version: Version }),
+]);
+export type FileOperation = z.infer<typeof FileOperation>;
+
+export const Operation = z.discriminatedUnion('type', [ChatOperation, FileOperation]);
+export type Operation = z.infer<typeof Operation>;
+
+export function isChatOperation(operation: Operation): operation is ChatOperation {
+  return 'conversationId' in operation;
+}
+
+export const Outcome = z.object({
+  /** Where the file is now. For an edit that met a changed file, the copy kept beside it. */
+  path: z.optional(z.string()),
+  version: z.optional(z.string()),
+  /** The trash item that holds what was deleted or replaced. */
+  trashId: z.optional(z.string()),
+});
+export type Outcome = z.infer<typeof Outcome>;

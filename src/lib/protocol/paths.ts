@@ -1,0 +1,30 @@
+// Workspace paths as text: segments joined by "/", with "" for the workspace itself.
+
+/** Where files from the chat land. */
+export const UPLOADS_FOLDER = 'temp';
+
+export function joinPath(...parts: string[]): string {
+  return parts.filter(Boolean).join('/');
+}
+
+export function parentOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf('/')));
+}
+
+export function nameOf(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1);
+}
+
+/** True for the folder itself and for everything below it. */
+export function isWithin(path: string, folder: string): boolean {
+  return folder === '' || path === folder || path.startsWith(`${folder}/`);
+}
+
+/** Where `path` is after `from` has moved to `to`. */
+export function afterMove(path: string, from: string, to: string): string {
+  return isWithin(path, from) ? to + path.slice(from.length) : path;
+}
+
+export function fileUrl(path: string): string {
+  return `/api/files/${path.split('/').map(encodeURIComponent).join('/')}`;
+}
