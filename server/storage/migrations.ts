@@ -1,0 +1,11 @@
+import { accessTables } from './schema/access';
+import { agentTables } from './schema/agent';
+import { uploadsTables } from './schema/uploads';
+import { workspaceTables } from './schema/workspace';
+
+const settingsTable = `CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;`;
+
+/** Step N takes the database from version N to N + 1. A released step is never edited. */
+export const MIGRATIONS: readonly string[] = [
+  [settingsTable, accessTables, workspaceTables, uploadsTables, agentTables].join('\n'),
+];

@@ -1,0 +1,27 @@
+import type { DBSchema, IDBPDatabase } from 'idb';
+import type { LogEntry } from '#protocol/conversations';
+import type { CachedFile, CachedFolder } from './workspace-records';
+
+export interface Schema extends DBSchema {
+  /** Single values, such as the lease and the conversation list. */
+  meta: { key: string; value: unknown };
+  /** Composer text by draft id. */
+  drafts: { key: string; value: string };
+  /** Lasting log entries by conversation id and number. */
+  log: { key: [string, number]; value: LogEntry };
+  /** Listings as last seen, by folder path. */
+  folders: { key: string; value: CachedFolder };
+  /** Files kept for offline use, by path. */
+  files: { key: string; value: CachedFile };
+}
+
+export type Database = IDBPDatabase<Schema>;
+
+/** Step N takes the database from version N to N + 1. A released step is never edited. */
+export const MIGRATIONS: readonly ((database: Database) => void)[] = [
+  (database) => {
+    for (const name of ['meta', 'drafts', 'log', 'folders', 'files'] as const) {
+      database.createObjectStore(name);
+    }
+  },
+];

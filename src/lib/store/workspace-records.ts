@@ -1,0 +1,7 @@
+export interface CachedFolder {
+  seenAt: number;
+}
+
+export interface CachedFile {
+  version: string;
+}

@@ -1,0 +1,132 @@
+// What the sync worker shows to the page, and what the page hands to it.
+import type { AttachmentRef } from '#protocol/attachments';
+import type { Conversation } from '#protocol/conversations';
+import type { Problem } from '#protocol/errors';
+import type { Operation, Outcome } from '#protocol/operations';
+
+export type Reachability =
+  | 'connecting'
+  | 'online'
+  /** The device has no network. */
+  | 'offline'
+  /** The device has a network, but the server does not answer. */
+  | 'unreachable'
+  | 'signed-out';
+
+/** Where a chip shows: in a composer, on a message in the outbox, or in the drawer. */
+export type ChipPlace =
+  { in: 'draft'; draftId: string } | { in: 'outbox'; entryId: string } | { in: 'drawer' };
+
+/** One file, one folder or one large batch on its way to the workspace, or already there. */
+export interface Chip {
+  id: string;
+  place: ChipPlace;
+  kind: 'file' | 'folder' | 'batch';
+  /** The name it has, or will have, on the server. Empty for a batch. */
+  name: string;
+  /** The folder that it goes into. */
+  into: string;
+  /** Its workspace path, once a file or folder has one. */
+  path?: string;
+  state: 'queued' | 'uploading' | 'done' | 'error';
+  /** `saved`: it arrives even if the app is killed. `unsaved`: storage refused it (U2). */
+  copy: 'saving' | 'saved' | 'unsaved';
+  /** Shared from another app: nothing leaves the device before a tap. */
+  held: boolean;
+  files: number;
+  filesDone: number;
+  filesFailed: number;
+  size: number;
+  sentBytes: number;
+  /** Zero while unknown or stalled. */
+  bytesPerSecond: number;
+  /** In state `error`, why it failed. Otherwise why it waits, such as a full disk. */
+  problem?: Problem;
+}
+
+export interface PendingOperation {
+  id: string;
+  operation: Operation;
+  createdAt: number;
+  /** `sending`: the server may have it already, so it is too late to cancel. */
+  state: 'waiting' | 'sending' | 'refused';
+  problem?: Problem;
+}
+
+export interface SyncView {
+  reachability: Reachability;
+  /** As the server last gave it. */
+  allowedExtensions: string;
+  /** Newest first, as last seen. What is pending in the outbox is not applied to it. */
+  conversations: Conversation[];
+  chips: Chip[];
+  /** Oldest first. */
+  outbox: PendingOperation[];
+  /** Set while this device's database cannot be used. */
+  storageProblem?: Problem;
+}
+
+export interface Applied {
+  id: string;
+  operation: Operation;
+  outcome: Outcome;
+}
+
+/** A picked or dropped item. A path with a "/" lies in a dropped folder; no file: an empty folder. */
+export interface Picked {
+  path: string;
+  file?: File;
+}
+
+export interface AddOptions {
+  place: ChipPlace;
+  /** Defaults to `temp`. */
+  into?: string;
+  held?: boolean;
+}
+
+/** What the extension policy kept out. The message is "Extension not allowed: .exe". */
+export interface Refused {
+  path: string;
+  message: string;
+}
+
+export interface OutgoingMessage {
+  /** Its chips go with the message, and its text is cleared, in the same transaction. */
+  draftId: string;
+  conversationId: string;
+  text: string;
+  replaces?: string;
+  /** Attached besides the draft's chips, as on edit and resend. */
+  attachments?: AttachmentRef[];
+}
+
+/** Every command resolves once its effect is stored on this device. */
+export interface SyncCommands {
+  /** Makes a chip per file, per top folder, or one for a large batch. Saving goes on after. */
+  addFiles(picked: Picked[], options: AddOptions): Promise<Refused[]>;
+  /** Makes a finished chip for something that is in the workspace already. */
+  attach(
+    draftId: string,
+    item: AttachmentRef & { kind: 'file' | 'folder'; size: number },
+  ): Promise<void>;
+  /** Cancels what is unfinished and detaches the rest (U10). */
+  removeChip(chipId: string): Promise<void>;
+  /** Retries a failed chip, or lets a held one go. */
+  startChip(chipId: string): Promise<void>;
+  /** Moves a draft's text and chips to the end of another draft. */
+  moveDraft(fromDraftId: string, toDraftId: string): Promise<void>;
+
+  /** Puts a message in the outbox, where it waits for its files (C1). Gives the message's id. */
+  sendMessage(message: OutgoingMessage): Promise<string>;
+  /** Puts any other operation in the outbox. Gives the entry's id. */
+  submit(operation: Operation): Promise<string>;
+  retryEntry(entryId: string): Promise<void>;
+  /** Drops a message's failed files and lets it go. */
+  sendWithoutFailed(entryId: string): Promise<void>;
+  /** A message's text and chips return to `draftId`, if given. False if it is too late. */
+  cancelEntry(entryId: string, draftId?: string): Promise<boolean>;
+
+  /** Tries the server now: after signing in, or on a tap. */
+  reconnect(): Promise<void>;
+}
