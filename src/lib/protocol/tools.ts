@@ -1,0 +1,63 @@
+// What the app shows and sets about the agent's tools. Every change sends the notice `settings`.
+import * as z from 'zod/mini';
+
+export const TOOL_NAMES = [
+  'ReadFile',
+  'WriteFile',
+  'EditFile',
+  'ListFiles',
+  'SearchFiles',
+  'RunPython',
+  'ExecuteCommand',
+  'ReadSkill',
+] as const;
+export type ToolName = (typeof TOOL_NAMES)[number];
+
+/** The outcome of trying something that the tools depend on. */
+export type Check =
+  | { works: true; detail: string }
+  | {
+      works: false;
+      detail: string;
+      /** The one command that mends it, where there is one. */
+      fix?: string;
+    };
+
+/** `GET /api/tools/status`. Without a working sandbox, every command asks first. */
+export interface ToolStatus {
+  sandbox: Check;
+  python: Check;
+}
+
+export interface Skill {
+  name: string;
+  description: string;
+  /** `system` skills ship with Holdall. A `user` skill of the same name takes their place. */
+  source: 'system' | 'user';
+}
+
+/** A skill that could not be loaded. `path` is relative to the server's folder. */
+export interface SkillProblem {
+  path: string;
+  message: string;
+}
+
+/** `GET /api/skills`. A message that starts with `/NAME` asks the agent to use that skill. */
+export interface SkillList {
+  skills: Skill[];
+  problems: SkillProblem[];
+}
+
+/** `standard`: sandboxed work just runs. `strict`: every write and command asks first. */
+export const ApprovalMode = z.enum(['standard', 'strict']);
+export type ApprovalMode = z.infer<typeof ApprovalMode>;
+
+/** `GET /api/tools/settings`. `PATCH` takes any of the fields and answers with all of them. */
+export const ToolSettings = z.object({
+  approvalMode: ApprovalMode,
+  /** What commands may reach: `pypi.org`, `*.github.com` or `192.168.1.5:8080`. */
+  allowedHosts: z.array(z.string().check(z.maxLength(260))).check(z.maxLength(1000)),
+  /** Exact commands that were answered with "always". */
+  allowedCommands: z.array(z.string()).check(z.maxLength(1000)),
+});
+export type ToolSettings = z.infer<typeof ToolSettings>;
