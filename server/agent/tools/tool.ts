@@ -1,0 +1,44 @@
+import type * as z from 'zod';
+import type { ToolName } from '#protocol/tools';
+
+/** Who is calling a tool, and how to reach them while it works. */
+export interface ToolCall {
+  runId: string;
+  callId: string;
+  /** Absent for an MCP client. */
+  conversationId?: string;
+  signal: AbortSignal;
+  /** Gets a command's output as it appears, batched and bounded. */
+  onOutput?: (text: string) => void;
+}
+
+/** A picture that every provider takes: upright, and at most 1,568 pixels on its longer side. */
+export interface ToolImage {
+  mediaType: 'image/jpeg' | 'image/png';
+  base64: string;
+}
+
+export interface ToolResult {
+  text: string;
+  images?: ToolImage[];
+  isError: boolean;
+}
+
+export interface Tool<Schema extends z.ZodObject = z.ZodObject> {
+  name: ToolName;
+  description: string;
+  schema: Schema;
+  /** True if it changes nothing, so that no checkpoint or approval is needed. */
+  readOnly: boolean;
+  /** May throw: the toolbox turns every failure into a result. */
+  run(input: z.infer<Schema>, call: ToolCall): Promise<ToolResult>;
+}
+
+export function defineTool<Schema extends z.ZodObject>(tool: Tool<Schema>): Tool {
+  return tool;
+}
+
+/** A successful result from its parts, leaving out those that are empty. */
+export function answer(...parts: (string | false | undefined)[]): ToolResult {
+  return { text: parts.filter(Boolean).join('\n'), isError: false };
+}
