@@ -1,7 +1,38 @@
-export interface CachedFolder {
-  seenAt: number;
+/** A file or folder as a listing gave it. */
+export interface CachedEntry {
+  name: string;
+  kind: 'file' | 'folder' | 'other';
+  size: number;
+  version: string;
 }
 
+export interface CachedFolder {
+  entries: CachedEntry[];
+}
+
+/** One version of a file. Text is stored as the server decoded it, and may be only the start. */
 export interface CachedFile {
   version: string;
+  size: number;
+  text?: { content: string; truncated: boolean };
+  // Not a Blob: Safari has returned those empty.
+  bytes?: ArrayBuffer;
+}
+
+/** What is known about a `CachedFile` without reading it. */
+export interface CopyRecord {
+  version: string;
+  storedBytes: number;
+  usedAt: number;
+  /** Marked "keep offline": it is never dropped to make room. */
+  kept: boolean;
+}
+
+/** By workspace path. */
+export type CopyIndex = Map<string, CopyRecord>;
+
+/** Text in the editor that is not saved yet, and the version that it started from. */
+export interface UnsavedEdit {
+  text: string;
+  version: string | null;
 }

@@ -1,0 +1,62 @@
+import 'fake-indexeddb/auto';
+import { expect, test } from 'vitest';
+import { newId } from '#protocol/schema';
+import { Store } from './store';
+import { clearWorkspaceCache, workspaceCacheBytes } from './workspace-cache';
+import { CopyStore } from './workspace-copies';
+import { moveEdits, readEdit, writeEdit } from './workspace-edits';
+
+const file = (size: number) => ({ version: 'v1', size, bytes: new ArrayBuffer(size) });
+
+function setUp() {
+  const store = new Store(newId());
+  let clock = 0;
+  const copies = new CopyStore(store, 100, () => clock++);
+  return { store, copies, paths: async () => [...(await copies.index()).keys()].sort() };
+}
+
+test('the least recently opened copy gives way, and a kept one never does', async () => {
+  const { store, copies, paths } = setUp();
+  await copies.put('kept', file(30), { keep: true });
+  await copies.put('first', file(30));
+  await copies.put('second', file(30));
+  await copies.open('first');
+  await copies.put('third', file(30));
+
+  expect(await paths()).toEqual(['first', 'kept', 'third']);
+  expect(await copies.open('second')).toBeUndefined();
+  expect(await workspaceCacheBytes(store)).toBe(90);
+});
+
+test('a file that cannot fit is refused and evicts nothing', async () => {
+  const { copies, paths } = setUp();
+  await copies.put('kept', file(60), { keep: true });
+  await copies.put('opened', file(30));
+
+  await expect(copies.put('big', file(50))).rejects.toMatchObject({ code: 'too-large' });
+  expect(await paths()).toEqual(['kept', 'opened']);
+});
+
+test('a copy stays kept through a new version and a move of its folder', async () => {
+  const { copies, paths } = setUp();
+  await copies.put('a/x', file(1), { keep: true });
+  await copies.put('a/x', { ...file(2), version: 'v2' });
+  await copies.put('ab', file(1));
+  await copies.move('a', 'b');
+
+  expect(await paths()).toEqual(['ab', 'b/x']);
+  expect((await copies.index()).get('b/x')?.kept).toBe(true);
+  expect((await copies.open('b/x'))?.version).toBe('v2');
+});
+
+test('unsaved edits follow a move and outlive a cleared cache', async () => {
+  const { store, copies } = setUp();
+  await copies.put('a/x', file(1));
+  await writeEdit(store, 'a/x', { text: 'mine', version: 'v1' });
+  await moveEdits(store, 'a', 'b');
+  await clearWorkspaceCache(store);
+
+  expect(await copies.open('a/x')).toBeUndefined();
+  expect(await readEdit(store, 'a/x')).toBeUndefined();
+  expect(await readEdit(store, 'b/x')).toEqual({ text: 'mine', version: 'v1' });
+});
