@@ -1,0 +1,164 @@
+<!-- @component The look that a chip and a sent attachment share. -->
+<script lang="ts">
+  import type { Snippet } from 'svelte';
+  import type { HTMLAttributes } from 'svelte/elements';
+  import type { Icon } from '$lib/ui/icon';
+
+  interface Props extends HTMLAttributes<HTMLDivElement> {
+    icon: Icon;
+    name: string;
+    status: string;
+    tone?: 'neutral' | 'ready' | 'warning' | 'danger';
+    /** Draws a progress bar. */
+    percent?: number;
+    /** Makes the whole card a button. */
+    onopen?: () => void;
+    actions?: Snippet;
+  }
+
+  let {
+    icon: Glyph,
+    name,
+    status,
+    tone = 'ready',
+    percent,
+    onopen,
+    actions,
+    ...rest
+  }: Props = $props();
+</script>
+
+<div class={['card', tone, percent !== undefined && 'moving']} {...rest}>
+  <span class="tile"><Glyph size={18} strokeWidth={1.75} /></span>
+  <div class="text">
+    {#if onopen}
+      <button type="button" class="name truncate" title={name} onclick={onopen}>{name}</button>
+    {:else}
+      <span class="name truncate" title={name}>{name}</span>
+    {/if}
+    <span class="status">{status}</span>
+  </div>
+  {#if actions}<div class="actions">{@render actions()}</div>{/if}
+  {#if percent !== undefined}
+    <div
+      class="bar"
+      role="progressbar"
+      aria-label="Uploading {name}"
+      aria-valuenow={percent}
+      style:scale="{percent}% 1"
+    ></div>
+  {/if}
+</div>
+
+<style>
+  .card {
+    position: relative;
+    display: flex;
+    flex: none;
+    align-items: center;
+    gap: 10px;
+    max-width: min(var(--card-width, 24rem), 100%);
+    padding: 6px;
+    overflow: hidden;
+    border: 1px solid var(--border);
+    border-radius: var(--radius-lg);
+    background: var(--bg-raised);
+    line-height: 1.35;
+    transition: border-color var(--ease);
+  }
+
+  /* A fixed width keeps the close button still while the figures change. */
+  .moving {
+    width: var(--card-width, 24rem);
+  }
+
+  .card:has(button.name:hover) {
+    border-color: var(--border-strong);
+  }
+
+  .card:has(button.name:focus-visible) {
+    outline: 2px solid var(--accent);
+    outline-offset: -1px;
+  }
+
+  .neutral {
+    --tone: var(--text-muted);
+    --tint: var(--bg-hover);
+  }
+
+  .ready {
+    --tone: var(--accent);
+    --tint: var(--accent-soft);
+  }
+
+  .warning {
+    --tone: var(--warning);
+    --tint: var(--warning-soft);
+  }
+
+  .danger {
+    --tone: var(--danger);
+    --tint: var(--danger-soft);
+  }
+
+  .tile {
+    display: grid;
+    flex: none;
+    place-items: center;
+    width: 36px;
+    height: 36px;
+    border-radius: 7px;
+    background: var(--tint);
+    color: var(--tone);
+  }
+
+  .text {
+    display: grid;
+    flex: 1;
+    min-width: 4rem;
+  }
+
+  .text:last-child {
+    padding-right: 6px;
+  }
+
+  .name {
+    outline: none;
+    font-size: var(--text-sm);
+    font-weight: 500;
+    text-align: start;
+  }
+
+  button.name::after {
+    content: '';
+    position: absolute;
+    inset: 0;
+  }
+
+  .status {
+    color: var(--text-muted);
+    font-size: var(--text-xs);
+    font-variant-numeric: tabular-nums;
+    overflow-wrap: anywhere;
+  }
+
+  :is(.warning, .danger) .status {
+    color: var(--tone);
+  }
+
+  .actions {
+    position: relative;
+    display: flex;
+    gap: 2px;
+    margin-block: -4px;
+  }
+
+  .bar {
+    position: absolute;
+    inset: auto 0 0;
+    height: 2px;
+    background: var(--accent);
+    transform-origin: left;
+    transition: scale 200ms linear;
+  }
+</style>

@@ -1,0 +1,17 @@
+<script lang="ts">
+  import Lazy from '$lib/ui/Lazy.svelte';
+  import { useIntake } from './intake.svelte';
+
+  const intake = useIntake();
+</script>
+
+{#each intake.questions.slice(0, 1) as question (question)}
+  <Lazy load={() => import('./BulkyFoldersDialog.svelte')}>
+    {#snippet children(BulkyFoldersDialog)}<BulkyFoldersDialog {...question} />{/snippet}
+  </Lazy>
+{/each}
+{#if intake.skipped}
+  <Lazy load={() => import('./SkippedFilesDialog.svelte')}>
+    {#snippet children(SkippedFilesDialog)}<SkippedFilesDialog />{/snippet}
+  </Lazy>
+{/if}

@@ -1,0 +1,56 @@
+import { formatBytes, formatCount } from '#protocol/format';
+import type { Chip, Reachability } from '$lib/sync/view';
+
+const WAITING_FOR: Record<Reachability, string | undefined> = {
+  online: undefined,
+  connecting: 'Connecting',
+  offline: 'Waiting for network',
+  unreachable: 'Waiting for network',
+  'signed-out': 'Waiting for sign-in',
+};
+
+const COPY: Record<Chip['copy'], string> = {
+  saving: 'saving',
+  saved: 'saved',
+  unsaved: 'not saved: keep the app open',
+};
+
+export function chipTitle(chip: Chip): string {
+  return chip.kind === 'batch' ? formatCount(chip.files, 'file') : chip.name;
+}
+
+export function percentSent({ size, sentBytes, files, filesDone }: Chip): number {
+  return Math.floor(100 * (size > 0 ? sentBytes / size : filesDone / Math.max(files, 1)));
+}
+
+/** The line under a chip's name. */
+export function chipStatus(chip: Chip, reachability: Reachability): string {
+  return statusParts(chip, reachability).filter(Boolean).join(' · ');
+}
+
+function statusParts(chip: Chip, reachability: Reachability): (string | false | undefined)[] {
+  const size = formatBytes(chip.size);
+  const count = chip.kind === 'folder' && formatCount(chip.files, 'file');
+  if (chip.state === 'done') return [count, size];
+  if (chip.state === 'error') {
+    const failed = `${chip.filesFailed} of ${formatCount(chip.files, 'file')} failed`;
+    return [chip.kind !== 'file' && failed, chip.problem?.message ?? 'The upload failed'];
+  }
+  if (chip.held) return [count, size, 'only on this device'];
+
+  const amount = chip.sentBytes > 0 ? `${percentSent(chip)}% of ${size}` : size;
+  const pause = WAITING_FOR[reachability] ?? chip.problem?.message;
+  return [count, amount, ...(pause ? [pause] : pace(chip)), COPY[chip.copy]];
+}
+
+function pace({ size, sentBytes, bytesPerSecond }: Chip): string[] {
+  if (bytesPerSecond <= 0) return [];
+  const seconds = (size - sentBytes) / bytesPerSecond;
+  return [`${formatBytes(bytesPerSecond)}/s`, `${formatDuration(seconds)} left`];
+}
+
+function formatDuration(seconds: number): string {
+  if (seconds < 59) return `${Math.max(1, Math.ceil(seconds))} s`;
+  const minutes = Math.round(seconds / 60);
+  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}

@@ -1,0 +1,5 @@
+export const NEW_CHAT_URL = '/';
+
+export function conversationUrl(id: string): string {
+  return `/c/${id}`;
+}

@@ -1,0 +1,51 @@
+<!--
+  @component Untrusted Markdown (S4). Elements are built from the lexer's tokens and no HTML is ever
+  parsed into the page, so markup stays text, and images are links.
+-->
+<script lang="ts">
+  import Blocks from './markdown/Blocks.svelte';
+  import type { WorkspaceLinks } from './markdown/links';
+  import { lex } from './markdown/tokens';
+
+  interface Props {
+    text: string;
+    links?: WorkspaceLinks;
+    /** A single newline breaks the line, as in a chat. */
+    breaks?: boolean;
+  }
+
+  let { text, links, breaks = false }: Props = $props();
+</script>
+
+<div class="markdown">
+  <!-- Nesting deep enough to overflow the stack still shows, as it was written. -->
+  <svelte:boundary>
+    <Blocks tokens={lex(text, breaks)} {links} />
+    {#snippet failed()}<p class="plain">{text}</p>{/snippet}
+  </svelte:boundary>
+</div>
+
+<style>
+  .markdown {
+    min-width: 0;
+    line-height: 1.65;
+    overflow-wrap: anywhere;
+  }
+
+  .plain {
+    white-space: pre-wrap;
+  }
+
+  .markdown > :global(*),
+  .markdown :global(:is(blockquote, li) > :is(p, div)) {
+    margin-block: 0.75em;
+  }
+
+  .markdown > :global(:first-child) {
+    margin-top: 0;
+  }
+
+  .markdown > :global(:last-child) {
+    margin-bottom: 0;
+  }
+</style>

@@ -1,0 +1,46 @@
+<!-- @component The modal layer under Dialog and Sheet: scrim, focus trap, Escape. -->
+<script lang="ts">
+  import { Dialog } from 'bits-ui';
+  import type { Snippet } from 'svelte';
+  import type { HTMLAttributes } from 'svelte/elements';
+
+  interface Props {
+    open: boolean;
+    onclose?: () => void;
+    /** Renders the panel, and spreads the given attributes on it. */
+    panel: Snippet<[HTMLAttributes<HTMLElement>]>;
+  }
+
+  let { open = $bindable(), onclose, panel }: Props = $props();
+
+  function sparingToasts(event: PointerEvent): void {
+    if (event.target instanceof Element && event.target.closest('[data-toasts]')) {
+      event.preventDefault();
+    }
+  }
+</script>
+
+<Dialog.Root bind:open onOpenChange={(isOpen) => isOpen || onclose?.()}>
+  <Dialog.Portal>
+    <Dialog.Overlay>
+      {#snippet child({ props })}<div {...props} class="scrim"></div>{/snippet}
+    </Dialog.Overlay>
+    <Dialog.Content preventScroll={false} onInteractOutside={sparingToasts}>
+      {#snippet child({ props })}{@render panel(props)}{/snippet}
+    </Dialog.Content>
+  </Dialog.Portal>
+</Dialog.Root>
+
+<style>
+  .scrim {
+    position: fixed;
+    inset: 0;
+    z-index: var(--layer-dialog);
+    background: var(--scrim);
+    transition: opacity var(--ease);
+
+    @starting-style {
+      opacity: 0;
+    }
+  }
+</style>

@@ -1,0 +1,54 @@
+<!-- @component A modal panel at the screen's edge. Its content brings a heading and a way to close. -->
+<script lang="ts">
+  import type { Snippet } from 'svelte';
+  import Overlay from './Overlay.svelte';
+
+  interface Props {
+    open?: boolean;
+    label: string;
+    side?: 'left' | 'right';
+    onclose?: () => void;
+    children: Snippet;
+  }
+
+  let { open = $bindable(true), label, side = 'right', onclose, children }: Props = $props();
+</script>
+
+<Overlay bind:open {onclose}>
+  {#snippet panel(attributes)}
+    <div {...attributes} class={['sheet', side]} aria-label={label}>{@render children()}</div>
+  {/snippet}
+</Overlay>
+
+<style>
+  .sheet {
+    position: fixed;
+    inset-block: 0;
+    z-index: var(--layer-dialog);
+    display: flex;
+    flex-direction: column;
+    padding-block: env(safe-area-inset-top) env(safe-area-inset-bottom);
+    outline: none;
+    background: var(--bg);
+    box-shadow: var(--shadow-lg);
+    transition: translate var(--ease);
+  }
+
+  .left {
+    left: 0;
+    width: min(20rem, 86%);
+
+    @starting-style {
+      translate: -100%;
+    }
+  }
+
+  .right {
+    right: 0;
+    width: min(30rem, 100%);
+
+    @starting-style {
+      translate: 100%;
+    }
+  }
+</style>

@@ -1,0 +1,91 @@
+<script lang="ts">
+  import CircleAlert from '@lucide/svelte/icons/circle-alert';
+  import X from '@lucide/svelte/icons/x';
+  import Button from './Button.svelte';
+  import IconButton from './IconButton.svelte';
+  import { toast, type Toast } from './toasts.svelte';
+
+  const BRIEF_MS = 5000;
+  const LONG_MS = 12_000;
+
+  let attended = $state(false);
+
+  function expire(item: Toast): (() => void) | undefined {
+    if (item.sticky || attended) return;
+    const delay = item.action || item.tone === 'danger' ? LONG_MS : BRIEF_MS;
+    const timer = setTimeout(() => toast.dismiss(item), delay);
+    return () => clearTimeout(timer);
+  }
+
+  function dismiss(item: Toast): void {
+    toast.dismiss(item);
+    attended = false;
+  }
+
+  function act(item: Toast): void {
+    dismiss(item);
+    item.action?.run();
+  }
+</script>
+
+<section
+  data-toasts
+  aria-label="Notifications"
+  aria-live="polite"
+  onpointerenter={() => (attended = true)}
+  onpointerleave={() => (attended = false)}
+  onfocusin={() => (attended = true)}
+  onfocusout={() => (attended = false)}
+>
+  {#each toast.shown as item (item)}
+    <div class="toast" {@attach () => expire(item)}>
+      {#if item.tone === 'danger'}<CircleAlert size={16} color="var(--danger)" />{/if}
+      <div class="text">
+        <p>{item.message}</p>
+        {#if item.detail}<p class="detail muted">{item.detail}</p>{/if}
+      </div>
+      {#if item.action}
+        <Button size="sm" onclick={() => act(item)}>{item.action.label}</Button>
+      {/if}
+      <IconButton size="sm" icon={X} label="Dismiss" onclick={() => dismiss(item)} />
+    </div>
+  {/each}
+</section>
+
+<style>
+  section {
+    position: fixed;
+    inset: calc(var(--bar-height) + var(--space-2) + env(safe-area-inset-top)) 0 auto;
+    z-index: var(--layer-toast);
+    display: grid;
+    gap: var(--space-2);
+    width: min(28rem, 100% - var(--space-5));
+    margin-inline: auto;
+  }
+
+  .toast {
+    display: flex;
+    align-items: center;
+    gap: var(--space-2);
+    padding: var(--space-2) var(--space-2) var(--space-2) 14px;
+    border: 1px solid var(--border);
+    border-radius: var(--radius-lg);
+    background: var(--bg-raised);
+    box-shadow: var(--shadow-lg);
+    transition: translate var(--ease);
+
+    @starting-style {
+      translate: 0 -8px;
+    }
+  }
+
+  .text {
+    flex: 1;
+    min-width: 0;
+    overflow-wrap: anywhere;
+  }
+
+  .detail {
+    font-size: var(--text-sm);
+  }
+</style>

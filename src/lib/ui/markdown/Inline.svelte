@@ -1,0 +1,91 @@
+<script lang="ts">
+  import type { Snippet } from 'svelte';
+  import type { Token } from 'marked';
+  import Inline from './Inline.svelte';
+  import { asWorkspacePath, linkTarget, type WorkspaceLinks } from './links';
+  import { decodeEntities, known } from './tokens';
+
+  let { tokens, links }: { tokens?: Token[]; links?: WorkspaceLinks } = $props();
+
+  /** Splits prose around whatever looks like `folder/name` or `name.ext`. */
+  const PATH_LIKE = /((?<![\p{L}\p{N}_./-])[\p{L}\p{N}_-]+(?:[./][\p{L}\p{N}_-]+)+)/u;
+
+  function existingPath(text: string): string | undefined {
+    const path = asWorkspacePath(text);
+    return path && links?.has?.(path) ? path : undefined;
+  }
+</script>
+
+{#snippet pathLink(path: string, label: string)}
+  <button type="button" class="path" onclick={() => links?.open(path)}>{label}</button>
+{/snippet}
+
+{#snippet mention(text: string)}
+  {@const path = existingPath(text)}
+  {#if path}{@render pathLink(path, text)}{:else}{text}{/if}
+{/snippet}
+
+{#snippet link(href: string, label: Snippet)}
+  {@const target = linkTarget(decodeEntities(href))}
+  {#if target?.kind === 'web'}
+    <a href={target.url} title={target.url} target="_blank" rel="external noopener noreferrer">
+      {@render label()}
+    </a>
+  {:else if target && links}
+    <button type="button" class="path" onclick={() => links.open(target.path)}>
+      {@render label()}
+    </button>
+  {:else}
+    {@render label()}
+  {/if}
+{/snippet}
+
+{#each known(tokens) as token, index (index)}
+  {#if token.type === 'text' && token.tokens}
+    <Inline tokens={token.tokens} {links} />
+  {:else if token.type === 'text'}
+    {#each decodeEntities(token.text).split(PATH_LIKE) as piece, nth (nth)}
+      {#if nth % 2}{@render mention(piece)}{:else}{piece}{/if}
+    {/each}
+  {:else if token.type === 'strong' || token.type === 'em' || token.type === 'del'}
+    <svelte:element this={token.type}><Inline tokens={token.tokens} {links} /></svelte:element>
+  {:else if token.type === 'codespan'}
+    <code class="span">{@render mention(token.text)}</code>
+  {:else if token.type === 'link'}
+    {#snippet label()}<Inline tokens={token.tokens} />{/snippet}
+    {@render link(token.href, label)}
+  {:else if token.type === 'image'}
+    <!-- Showing an image would fetch it, so it becomes a link (S4). -->
+    {#snippet label()}{token.text || token.href}{/snippet}
+    {@render link(token.href, label)}
+  {:else if token.type === 'br' || (token.type === 'html' && /^<br\s*\/?>$/i.test(token.raw))}
+    <br />
+  {:else if token.type === 'checkbox'}
+    <input type="checkbox" checked={token.checked} disabled aria-label="Done" />
+  {:else if token.type === 'escape'}
+    {token.text}
+  {:else}
+    {token.raw}
+  {/if}
+{/each}
+
+<style>
+  .span {
+    padding: 0.1em 0.35em;
+    border-radius: var(--radius-sm);
+    background: var(--bg-hover);
+    font-size: 0.86em;
+  }
+
+  .path {
+    color: var(--accent);
+    text-align: start;
+    text-decoration: underline;
+    text-underline-offset: 0.2em;
+    user-select: text;
+  }
+
+  input {
+    margin: 0 0.5em 0 0;
+  }
+</style>

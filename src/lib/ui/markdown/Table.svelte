@@ -1,0 +1,58 @@
+<script lang="ts">
+  import type { Tokens } from 'marked';
+  import Inline from './Inline.svelte';
+  import type { WorkspaceLinks } from './links';
+
+  let { table, links }: { table: Tokens.Table; links?: WorkspaceLinks } = $props();
+</script>
+
+{#snippet row(tag: 'th' | 'td', cells: Tokens.TableCell[])}
+  <tr>
+    {#each cells as cell, column (column)}
+      <svelte:element this={tag} style:text-align={cell.align}>
+        <Inline tokens={cell.tokens} {links} />
+      </svelte:element>
+    {/each}
+  </tr>
+{/snippet}
+
+<!-- svelte-ignore a11y_no_noninteractive_tabindex (a keyboard must be able to scroll it) -->
+<div tabindex="0">
+  <table>
+    <thead>{@render row('th', table.header)}</thead>
+    <tbody>
+      {#each table.rows as cells, index (index)}{@render row('td', cells)}{/each}
+    </tbody>
+  </table>
+</div>
+
+<style>
+  div {
+    overflow-x: auto;
+    border: 1px solid var(--border);
+    border-radius: var(--radius-lg);
+  }
+
+  table {
+    width: 100%;
+    border-collapse: collapse;
+    font-size: var(--text-md);
+    font-variant-numeric: tabular-nums;
+    overflow-wrap: normal;
+  }
+
+  th,
+  td {
+    padding: 7px 14px;
+    text-align: start;
+  }
+
+  th {
+    background: var(--bg-subtle);
+    font-weight: 600;
+  }
+
+  td {
+    border-top: 1px solid var(--border);
+  }
+</style>

@@ -1,0 +1,1 @@
+<main><h1>Holdall</h1></main>
