@@ -1,1 +1,3 @@
-export const workspaceTables = ``;
+export const workspaceTables = `
+CREATE TABLE redirects (path TEXT PRIMARY KEY, target TEXT NOT NULL) STRICT;
+`;

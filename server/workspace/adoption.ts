@@ -1,0 +1,76 @@
+import type { HoldallError } from '#protocol/errors';
+import { errnoOf, explain } from '../storage/disk';
+import type { Author } from './authors';
+import { mapConcurrently } from './concurrency';
+import { entryOf, type WorkspaceEntry } from './entries';
+import type { Folder } from './folder';
+import { childOf, nameTaken, type WorkspacePath } from './path';
+import type { DiskPath } from './raw-names';
+import { copyFile, needsCopy, withPartial } from './transfer';
+import type { Workspace } from './workspace';
+
+export interface StagedFile {
+  /** The absolute path of a whole, synced file. */
+  source: string;
+  name: string;
+}
+
+export type Adopted = WorkspaceEntry | HoldallError;
+
+const AT_ONCE = 32;
+
+/** Gives staged files their names in `folder`, whole or not at all, and never replacing (U4). */
+export async function adoptFiles(
+  workspace: Workspace,
+  folder: WorkspacePath,
+  files: StagedFile[],
+  author: Author,
+): Promise<Adopted[]> {
+  const { root } = workspace;
+  const real = await root.resolve(folder);
+  const paths = files.map(({ name }) => childOf(real, name));
+  const outcomes = new Map<StagedFile, Adopted>();
+
+  const place = async (into: Folder, file: StagedFile, from: DiskPath): Promise<void> => {
+    const path = childOf(folder, file.name);
+    try {
+      const stats = await into.disk.lstat(from);
+      if (from === file.source) await into.disk.link(from, into.at(file.name));
+      else await nameCopy(into, from, file.name);
+      outcomes.set(file, entryOf(path, stats));
+    } catch (error) {
+      if (from === file.source && needsCopy(error)) return;
+      outcomes.set(file, errnoOf(error) === 'EEXIST' ? nameTaken(path) : explain(error));
+    }
+  };
+
+  await workspace.change(author, paths, () =>
+    root.inFolder(
+      real,
+      (into) => mapConcurrently(files, AT_ONCE, (file) => place(into, file, file.source)),
+      { create: true },
+    ),
+  );
+  // Copying and syncing are slow, so other changes need not wait for them.
+  await root.inFolder(real, async (into) => {
+    const elsewhere = files.filter((file) => !outcomes.has(file));
+    await mapConcurrently(elsewhere, AT_ONCE, (file) =>
+      withPartial(into, async (copy) => {
+        await copyFile(into.disk, await into.disk.open(file.source, 'r'), copy);
+        await workspace.change(author, [childOf(real, file.name)], () => place(into, file, copy));
+      }).catch((error: unknown) => outcomes.set(file, explain(error))),
+    );
+    await into.sync();
+  });
+  return files.flatMap((file) => outcomes.get(file) ?? []);
+}
+
+async function nameCopy(folder: Folder, copy: DiskPath, name: string): Promise<void> {
+  try {
+    await folder.disk.link(copy, folder.at(name));
+  } catch (error) {
+    if (!needsCopy(error)) throw error;
+    if (await folder.lstat(name)) throw nameTaken(name);
+    await folder.disk.rename(copy, folder.at(name));
+  }
+}

@@ -1,0 +1,18 @@
+import type { WorkspacePath } from './path';
+
+export type Author = { kind: 'upload' } | { kind: 'user' } | { kind: 'run'; runId: string };
+
+export const USER: Author = { kind: 'user' };
+
+/** Is shown each change as it is made, and may look at the workspace before and after. */
+export interface Witness {
+  /** `work` alters `paths` and nothing else, but for making the folders above them. */
+  change<T>(author: Author, paths: WorkspacePath[], work: () => Promise<T>): Promise<T>;
+  /** `work` may alter anything. */
+  command<T>(author: Author, work: () => Promise<T>): Promise<T>;
+}
+
+export const NO_WITNESS: Witness = {
+  change: (_author, _paths, work) => work(),
+  command: (_author, work) => work(),
+};

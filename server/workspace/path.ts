@@ -1,0 +1,67 @@
+import { HoldallError } from '#protocol/errors';
+import { LIMITS } from '#protocol/limits';
+import { isWithin, joinPath, parentOf } from '#protocol/paths';
+
+declare const checked: unique symbol;
+
+/** Names joined by "/", none of them empty, "." or "..". The workspace itself is "". */
+export type WorkspacePath = string & { readonly [checked]: true };
+
+export const ROOT = '' as WorkspacePath;
+
+export function outsideWorkspace(): HoldallError {
+  return new HoldallError('outside-workspace', 'Path must be under workspace');
+}
+
+export function notFound(path: string): HoldallError {
+  return new HoldallError('not-found', `No such file or folder: ${path}`);
+}
+
+export function nameTaken(path: string): HoldallError {
+  return new HoldallError('name-taken', `${path} already exists`);
+}
+
+/** An absolute path is accepted only under `root`, the workspace's own place on disk. */
+export function parsePath(text: string, root?: string): WorkspacePath {
+  if (text.length > LIMITS.pathChars) {
+    throw new HoldallError('invalid-name', `A path can be at most ${LIMITS.pathChars} characters`);
+  }
+  if (/\0|\p{Cs}/u.test(text)) {
+    throw new HoldallError('invalid-name', 'The path holds a character that no name can have');
+  }
+  const relative = root && isWithin(text, root) ? `.${text.slice(root.length)}` : text;
+  if (relative.startsWith('/')) throw outsideWorkspace();
+  const names: string[] = [];
+  for (const name of relative.split('/')) {
+    if (name === '..') {
+      if (names.pop() === undefined) throw outsideWorkspace();
+    } else if (name !== '' && name !== '.') names.push(name);
+  }
+  if (names.length > LIMITS.pathDepth) {
+    throw new HoldallError('invalid-name', `A path can be at most ${LIMITS.pathDepth} levels deep`);
+  }
+  return names.join('/') as WorkspacePath;
+}
+
+export function assertOneName(name: string): void {
+  if (/^\.{0,2}$|[/\0]/.test(name)) throw outsideWorkspace();
+}
+
+export function childOf(folder: WorkspacePath, name: string): WorkspacePath {
+  assertOneName(name);
+  return joinPath(folder, name) as WorkspacePath;
+}
+
+export function folderOf(path: WorkspacePath): WorkspacePath {
+  return parentOf(path) as WorkspacePath;
+}
+
+export function namesOf(path: WorkspacePath): string[] {
+  return path === ROOT ? [] : path.split('/');
+}
+
+/** The folders above `path`, outermost first, without the workspace itself. */
+export function ancestorsOf(path: WorkspacePath): WorkspacePath[] {
+  const folder = folderOf(path);
+  return folder === ROOT ? [] : [...ancestorsOf(folder), folder];
+}

@@ -1,0 +1,174 @@
+import { join } from 'node:path';
+import { Emitter } from '#protocol/emitter';
+import { HoldallError } from '#protocol/errors';
+import { extensionOf } from '#protocol/extensions';
+import type { Entry } from '#protocol/files';
+import { assertValidName, nameKey } from '#protocol/names';
+import { isWithin, nameOf } from '#protocol/paths';
+import { ignoring } from '../storage/disk';
+import type { Foundation } from '../storage/foundation';
+import { adoptFiles, type Adopted, type StagedFile } from './adoption';
+import { NO_WITNESS, type Author, type Witness } from './authors';
+import { Serial } from './concurrency';
+import { entryOf, type WorkspaceEntry } from './entries';
+import { Folder } from './folder';
+import { folderOf, nameTaken, notFound, ROOT, type WorkspacePath } from './path';
+import { failingAt, WorkspaceReader } from './reader';
+import { relocate, type Content } from './transfer';
+import { writeFile, type WriteOptions } from './writing';
+
+export type { Author } from './authors';
+export type { WorkspaceEntry } from './entries';
+
+export interface Move {
+  from: WorkspacePath;
+  to: WorkspacePath;
+}
+
+/** The files that the user and the agent share. Every change is atomic, synced and attributed. */
+export class Workspace extends WorkspaceReader {
+  readonly moved = new Emitter<Move>();
+  /** Paths that this class may have altered. Changes made by other means are the watcher's. */
+  readonly touched = new Emitter<WorkspacePath[]>();
+  witness: Witness = NO_WITNESS;
+
+  readonly #changes = new Serial();
+  readonly #scratch: string;
+
+  constructor(private readonly foundation: Foundation) {
+    super(foundation);
+    this.#scratch = join(foundation.layout.state, 'writes');
+  }
+
+  /** Creates or replaces a file, with the folders above it. */
+  async write(
+    path: WorkspacePath,
+    content: Content,
+    author: Author,
+    options: WriteOptions = {},
+  ): Promise<WorkspaceEntry> {
+    const entry = await writeFile(this, this.#scratch, path, content, author, options).catch(
+      failingAt(path),
+    );
+    this.redirects.forget(path);
+    return entry;
+  }
+
+  /** Makes the folders above it too. With `exclusive`, a folder that is there already is refused. */
+  async makeFolder(
+    path: WorkspacePath,
+    author: Author,
+    { exclusive = false, restoring = false } = {},
+  ): Promise<WorkspaceEntry> {
+    const existing = await this.stat(path);
+    if (existing && (exclusive || existing.kind !== 'folder')) throw nameTaken(path);
+    if (existing) return existing;
+    const real = await this.root.resolve(path);
+    if (!restoring) await this.assertNewName(real, 'folder');
+    const make = async (folder: Folder, name: string): Promise<WorkspaceEntry> => {
+      await folder.disk.mkdir(folder.at(name)).catch(exclusive ? undefined : ignoring('EEXIST'));
+      await folder.sync();
+      return entryOf(path, await (await folder.enter(name)).use((made) => made.stat()));
+    };
+    return this.change(author, [real], () => this.root.atName(real, make, { create: true })).catch(
+      failingAt(path),
+    );
+  }
+
+  /** Never replaces. With `redirect`, the old name leads to the new until it is reused (U6). */
+  async move(
+    from: WorkspacePath,
+    to: WorkspacePath,
+    author: Author,
+    { redirect = false } = {},
+  ): Promise<WorkspaceEntry> {
+    const { entry, source, target } = await this.checkMove(from, to);
+    if (source === target) return entry;
+    const rename = async (origin: Folder, name: string, into: Folder): Promise<void> => {
+      const taken = await into.lstat(nameOf(target));
+      // Where names ignore case, a change of case finds the file itself in the way.
+      const respelled = nameKey(source) === nameKey(target) && taken;
+      const listed = respelled && (await into.children()).some((c) => c.name === nameOf(target));
+      const itself = respelled && !listed && taken.ino === (await origin.lstat(name))?.ino;
+      if (taken && !itself) throw nameTaken(to);
+      await relocate(origin, name, into, nameOf(target));
+    };
+    await this.change(author, [source, target], () =>
+      this.root.atName(source, (origin, name) =>
+        this.root.atName(target, (into) => rename(origin, name, into), { create: true }),
+      ),
+    ).catch(failingAt(from));
+    this.redirects.followMove(from, to);
+    if (redirect) this.redirects.set(from, to);
+    this.moved.emit({ from, to });
+    return (await this.describe(to)) ?? { ...entry, path: to, name: nameOf(to) };
+  }
+
+  /** Refuses what `move` would refuse, but for a taken name. Gives both ends without links. */
+  async checkMove(
+    from: WorkspacePath,
+    to: WorkspacePath,
+  ): Promise<{ entry: WorkspaceEntry; source: WorkspacePath; target: WorkspacePath }> {
+    const entry = await this.describe(from);
+    if (!entry) throw notFound(from);
+    const source = await this.root.resolveFolderOf(from);
+    const target = await this.root.resolveFolderOf(to).catch(failingAt(to));
+    if (source !== target && isWithin(target, source)) {
+      throw new HoldallError('move-into-itself', `${from} cannot be moved into itself`);
+    }
+    await this.#assertNewFolders(folderOf(target));
+    if (nameOf(from) !== nameOf(to)) assertValidName(nameOf(to));
+    if (entry.kind === 'file' && extensionOf(from) !== extensionOf(to)) {
+      this.foundation.extensions().assertAllowed(to);
+    }
+    return { entry, source, target };
+  }
+
+  /**
+   * Hard-links staged files into a folder, or copies them to another mount, and syncs it once.
+   * The folder is made if it is missing. The sources stay. Each file succeeds or fails by itself.
+   */
+  async adopt(folder: WorkspacePath, files: StagedFile[], author: Author): Promise<Adopted[]> {
+    const outcomes = await adoptFiles(this, folder, files, author).catch(failingAt(folder));
+    for (const outcome of outcomes) {
+      if (!(outcome instanceof HoldallError)) this.redirects.forget(outcome.path);
+    }
+    return outcomes;
+  }
+
+  /** Wraps a command, so that what it does to the workspace is known to be `author`'s work. */
+  whileCommandRuns<T>(author: Author, work: () => Promise<T>): Promise<T> {
+    return this.witness.command(author, work);
+  }
+
+  /**
+   * Every alteration goes through here, one at a time, so none can slip between another's check
+   * and its rename. `paths` hold no links.
+   */
+  change<T>(author: Author, paths: WorkspacePath[], work: () => Promise<T>): Promise<T> {
+    return this.witness.change(author, paths, () =>
+      this.#changes.run(work).finally(() => this.touched.emit(paths)),
+    );
+  }
+
+  /** Applies the name rules and the extension policy (U9) to what creating `path` would add. */
+  async assertNewName(path: WorkspacePath, kind: Entry['kind']): Promise<void> {
+    assertValidName(nameOf(path));
+    if (kind === 'file') this.foundation.extensions().assertAllowed(path);
+    await this.#assertNewFolders(folderOf(path));
+  }
+
+  /** Removes what a crash left of unfinished writes. */
+  async discardPartials(): Promise<void> {
+    const scratch = await Folder.open(this.root.disk, this.#scratch).catch(ignoring('ENOENT'));
+    await scratch?.use((folder) => folder.children());
+  }
+
+  async #assertNewFolders(path: WorkspacePath): Promise<void> {
+    const existing = path === ROOT ? undefined : await this.stat(path);
+    if (existing && existing.kind !== 'folder') {
+      throw new HoldallError('not-a-folder', `${path} is not a folder`);
+    }
+    if (!existing && path !== ROOT) await this.assertNewName(path, 'folder');
+  }
+}

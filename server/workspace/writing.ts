@@ -1,0 +1,75 @@
+import { HoldallError } from '#protocol/errors';
+import { ignoring } from '../storage/disk';
+import type { Author } from './authors';
+import { entryOf, versionOf, type WorkspaceEntry } from './entries';
+import { Folder } from './folder';
+import { nameTaken, type WorkspacePath } from './path';
+import type { DiskPath } from './raw-names';
+import { copyFile, createFile, withPartial, type Content } from './transfer';
+import type { Workspace } from './workspace';
+
+export interface WriteOptions {
+  /** Write only if the file has this version; with null, only if there is none. */
+  version?: string | null;
+  /** Permissions. By default a replaced file's are kept. */
+  mode?: number;
+  /** The file was here before, so the rules for new names do not apply. */
+  restoring?: boolean;
+  /** Called just before an existing file is replaced. */
+  onReplace?: (folder: Folder, name: string, path: WorkspacePath) => Promise<unknown>;
+}
+
+export function versionChanged(path: string): HoldallError {
+  return new HoldallError('version-changed', `${path} has changed since it was last seen`);
+}
+
+/** Writes in `scratch`, out of the workspace's sight, and then renames into place. */
+export async function writeFile(
+  workspace: Workspace,
+  scratch: string,
+  path: WorkspacePath,
+  content: Content,
+  author: Author,
+  { version, mode, restoring, onReplace }: WriteOptions,
+): Promise<WorkspaceEntry> {
+  const { root } = workspace;
+  const { disk } = root;
+  const real = await root.resolve(path);
+  const existing = await workspace.stat(real);
+  if (existing && existing.kind !== 'file') {
+    throw new HoldallError('not-a-file', `${path || 'The workspace'} is not a file`);
+  }
+  if (!existing && !restoring) await workspace.assertNewName(real, 'file');
+  const before = existing && (await root.atName(real, (folder, name) => folder.lstat(name)));
+
+  let kept = false;
+  const commit = (from: DiskPath): Promise<WorkspaceEntry> => {
+    const replace = async (folder: Folder, name: string): Promise<WorkspaceEntry> => {
+      const current = await folder.lstat(name);
+      if (version === null && current) throw nameTaken(path);
+      if (version && version !== (current && versionOf(current))) throw versionChanged(path);
+      if (current && !kept) await onReplace?.(folder, name, real);
+      kept = current !== undefined;
+      const stats = await disk.lstat(from);
+      await disk.rename(from, folder.at(name));
+      await folder.sync();
+      return entryOf(path, stats);
+    };
+    return workspace.change(author, [real], () => root.atName(real, replace, { create: true }));
+  };
+
+  await disk.mkdir(scratch, { recursive: true, mode: 0o700 });
+  return (await Folder.open(disk, scratch)).use((staging) =>
+    withPartial(staging, async (staged) => {
+      await createFile(disk, staged, content, { mode: mode ?? before?.mode });
+      const written = await commit(staged).catch(ignoring('EXDEV'));
+      if (written) return written;
+      return root.atName(real, (folder) =>
+        withPartial(folder, async (copy) => {
+          await copyFile(disk, await disk.open(staged, 'r'), copy);
+          return commit(copy);
+        }),
+      );
+    }),
+  );
+}

@@ -1,0 +1,156 @@
+// What the server says about the workspace. Changes travel as a FileOperation through the outbox.
+//
+//   GET    /api/files/PATH[?download]         the bytes, with ranges; the ETag is the version
+//   PUT    /api/files/PATH                    → Entry; what it replaces goes to the trash
+//   DELETE /api/files/PATH                    → Outcome
+//   GET    /api/workspace                     → WorkspaceStatus
+//   GET    /api/workspace/list?path=          → Listing
+//   GET    /api/workspace/entry?path=         → Found
+//   GET    /api/workspace/text?path=          → TextContent; `unreadable` if it is not text
+//   GET    /api/workspace/search?q=[&limit=]  → SearchResult
+//   GET    /api/workspace/zip?path=           a folder as a zip
+//   GET    /api/workspace/temp                → TempUsage
+//   POST   /api/workspace/temp/clear          → Cleared
+//   GET    /api/trash                         → TrashListing (notice `trash`)
+//   POST   /api/trash/:id/restore             → Entry, under a numbered name if its own is taken
+//   DELETE /api/trash/:id, /api/trash         removes one item, or all, for good
+//   GET    /api/turns/:runId                  → TurnChanges
+//   GET    /api/turns/:runId/diff?path=       → FileDiff
+//   POST   /api/turns/:runId/undo             UndoRequest → UndoResult
+import * as z from 'zod/mini';
+import { PathText } from './schema';
+
+export interface Entry {
+  name: string;
+  path: string;
+  /** `other` cannot be opened: a pipe, a device, or a link that is broken or leads outside. */
+  kind: 'file' | 'folder' | 'other';
+  /** 0 for all but files. */
+  size: number;
+  modifiedAt: number;
+  /** Survives a rename. A file's changes with any edit, a folder's only when it is replaced. */
+  version: string;
+  /** A symbolic link. The other fields describe its target, if that is in the workspace. */
+  isLink?: boolean;
+}
+
+export interface Listing {
+  path: string;
+  /** In no particular order. */
+  entries: Entry[];
+}
+
+export interface Found {
+  entry: Entry;
+  /** Set where the entry is not at the path that was asked for. */
+  via?: 'redirect' | 'look-alike';
+}
+
+export interface TextContent {
+  /** Without a byte order mark, with the file's own line ends. */
+  text: string;
+  encoding: string;
+  version: string;
+  size: number;
+  /** Only the first `LIMITS.textBytes` are here, so the text cannot be edited. */
+  truncated: boolean;
+}
+
+export interface SearchResult {
+  /** Best match first. */
+  entries: Entry[];
+  /** More names match than are listed. */
+  truncated: boolean;
+}
+
+export interface WorkspaceStatus {
+  /** Why outside changes may show late, and how to mend that. */
+  watchWarning?: string;
+}
+
+export interface Usage {
+  files: number;
+  bytes: number;
+}
+
+export interface TempUsage extends Usage {
+  /** The part that no conversation uses. */
+  unused: Usage;
+}
+
+export interface Cleared extends Usage {
+  trashIds: string[];
+}
+
+export interface TrashItem {
+  id: string;
+  /** Where it was. */
+  path: string;
+  kind: Entry['kind'];
+  /** For a folder, that of all it holds. */
+  size: number;
+  deletedAt: number;
+  reason: 'deleted' | 'replaced' | 'undone' | 'cleared';
+}
+
+export interface TrashListing {
+  /** Newest first. */
+  items: TrashItem[];
+  bytes: number;
+  maxBytes: number;
+  maxDays: number;
+}
+
+export interface FileChange {
+  path: string;
+  kind: Entry['kind'];
+  change: 'created' | 'changed' | 'deleted';
+  /** After the turn; for a deleted file, before it. */
+  size: number;
+  /** Someone else may have made this change, so undo asks first. */
+  uncertain?: boolean;
+  /** No copy of the earlier content was kept, so undo cannot bring it back. */
+  unrestorable?: boolean;
+}
+
+export interface TurnChanges {
+  runId: string;
+  /** The first few hundred, shallowest first. A folder is listed only if nothing in it is. */
+  changes: FileChange[];
+  total: number;
+  /** The latest undo of this turn. */
+  undo?: UndoResult;
+}
+
+export type FileDiff =
+  | { kind: 'text'; hunks: DiffHunk[] }
+  | { kind: 'unavailable'; reason: 'not-text' | 'too-large' | 'no-copy' };
+
+export interface DiffHunk {
+  oldStart: number;
+  newStart: number;
+  /** Each starts with `+`, `-` or a space. */
+  lines: string[];
+}
+
+export const UndoRequest = z.object({
+  /** The uncertain changes to undo as well. Those left out are reported as `uncertain`. */
+  confirmed: z.optional(z.union([z.literal('all'), z.array(PathText)])),
+});
+export type UndoRequest = z.infer<typeof UndoRequest>;
+
+export interface SkippedChange {
+  path: string;
+  reason: 'edited-since' | 'uncertain' | 'too-large' | 'no-copy' | 'failed';
+  /** The reason as a sentence. */
+  message: string;
+}
+
+/** Undo can be repeated, as with `confirmed`. The result covers all attempts. */
+export interface UndoResult {
+  /** Put back as they were before the turn. */
+  restored: string[];
+  /** Made by the turn, and now in the trash. */
+  removed: string[];
+  skipped: SkippedChange[];
+}
