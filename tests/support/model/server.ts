@@ -1,0 +1,162 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { text as readText } from 'node:stream/consumers';
+import { messageOf } from '#protocol/errors';
+import type { Provider } from '#protocol/model';
+import { anthropic } from './anthropic';
+import { chatCompletions } from './chat-completions';
+import { responses } from './responses';
+import { check, checkPairing, Rejection } from './script';
+import type { Answer, Refusal, SeenRequest, Step, Traits, WireFormat } from './script';
+
+const FORMATS: Record<string, WireFormat | undefined> = {
+  '/v1/messages': anthropic,
+  '/v1/chat/completions': chatCompletions,
+  '/v1/responses': responses,
+};
+const LONE_SURROGATE = /(?<!\\)\\ud[89a-f][\da-f]{2}/;
+const TOKENS_PER_IMAGE = 1000;
+
+/** A model server on loopback that answers from a script, and rejects what providers reject. */
+export class ScriptedModel {
+  readonly name = 'scripted-model';
+  readonly apiKey = 'sk-scripted-0123456789abcdef';
+  /** The requests that reached the script. */
+  readonly requests: SeenRequest[] = [];
+  /** Why each of the others was turned down. */
+  readonly rejections: string[] = [];
+  readonly traits: Traits = {
+    contextTokens: Infinity,
+    takesImages: true,
+    reasoning: 'optional',
+    adaptiveThinking: true,
+    dialect: 'standard',
+  };
+  /** Answers once the script has run out. */
+  fallback: Step = ({ prompt }) => `You said: ${prompt}`;
+
+  readonly #steps: Step[] = [];
+  readonly #server = createServer((request, response) => void this.#serve(request, response));
+
+  static async start(): Promise<ScriptedModel> {
+    const model = new ScriptedModel();
+    await once(model.#server.listen(0, '127.0.0.1'), 'listening');
+    return model;
+  }
+
+  get baseUrl(): string {
+    return `http://127.0.0.1:${(this.#server.address() as AddressInfo).port}/v1`;
+  }
+
+  /** The environment that points a Holdall server here. */
+  env(provider: Provider = 'anthropic'): Record<string, string> {
+    return {
+      HOLDALL_PROVIDER: provider,
+      HOLDALL_MODEL: this.name,
+      HOLDALL_BASE_URL: this.baseUrl,
+      HOLDALL_API_KEY: this.apiKey,
+    };
+  }
+
+  /** Each step answers one request. */
+  script(...steps: Step[]): void {
+    this.#steps.push(...steps);
+  }
+
+  async close(): Promise<void> {
+    const closed = new Promise((resolve) => this.#server.close(resolve));
+    this.#server.closeAllConnections();
+    await closed;
+  }
+
+  async #serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+    const format = FORMATS[incoming.url ?? ''];
+    const refuse = ({ status, message, headers }: Refusal): void => {
+      response.writeHead(status, { 'content-type': 'application/json', ...headers });
+      response.end(JSON.stringify((format ?? chatCompletions).error(status, message)));
+    };
+    try {
+      const key = incoming.headers['x-api-key'] ?? incoming.headers.authorization?.slice(7);
+      check(key === this.apiKey, `Incorrect API key provided: ${String(key)}`, 401);
+      if (incoming.url?.startsWith('/v1/models')) {
+        return void response.end(JSON.stringify({ data: [{ id: this.name }] }));
+      }
+      check(format, 'Not found', 404);
+      const request = this.#read(format, incoming, await readText(incoming));
+      this.requests.push(request);
+      const step = this.#steps.shift() ?? this.fallback;
+      const reply = typeof step === 'function' ? await step(request) : step;
+      const answer = typeof reply === 'string' ? { text: reply } : reply;
+      if ('status' in answer) refuse(answer);
+      else await this.#stream(format, answer, request, response);
+    } catch (error) {
+      this.rejections.push(messageOf(error));
+      refuse({
+        status: error instanceof Rejection ? error.status : 400,
+        message: messageOf(error),
+      });
+    }
+  }
+
+  #read(format: WireFormat, { url, headers }: IncomingMessage, json: string): SeenRequest {
+    // JSON.stringify escapes a surrogate only where it stands alone.
+    check(!LONE_SURROGATE.test(json), 'The request body is not valid JSON: lone surrogate');
+    const body = JSON.parse(json) as Record<string, unknown>;
+    const seen = format.read(body, headers, this.traits);
+    const { system, messages } = seen;
+    checkPairing(messages);
+
+    const images = messages.flatMap((message) => message.images ?? []);
+    const everything = messages.map(({ text }) => text).join('\n');
+    const characters = system.length + everything.length + JSON.stringify(body.tools ?? '').length;
+    const tokens = Math.ceil(characters / 4) + images.length * TOKENS_PER_IMAGE;
+    const { contextTokens, takesImages } = this.traits;
+    check(takesImages || images.length === 0, 'This model does not support image input');
+    check(tokens <= contextTokens, format.tooLong(tokens, contextTokens));
+
+    const unanswered = messages.slice(messages.findLastIndex((m) => m.role === 'assistant') + 1);
+    return {
+      ...seen,
+      prompt: messages.findLast(({ role }) => role === 'user')?.text ?? '',
+      results: unanswered.filter(({ role }) => role === 'tool').map(({ text }) => text),
+      images,
+      everything,
+      tokens,
+      path: url ?? '',
+      headers,
+      body,
+    };
+  }
+
+  async #stream(
+    format: WireFormat,
+    answer: Answer,
+    request: SeenRequest,
+    response: ServerResponse,
+  ): Promise<void> {
+    const send = (events: (object | string)[]): Promise<unknown> =>
+      new Promise((resolve) => response.write(events.map(serverSentEvent).join(''), resolve));
+    const [opening, closing] = format.write(answer, request, this.traits);
+    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    await send(opening);
+    await answer.hold;
+    if (answer.fault === 'cut') return void response.destroy();
+    if (answer.fault === 'overloaded') await send([format.error(529, 'Overloaded')]);
+    if (!answer.fault) await send(closing);
+    response.end();
+  }
+}
+
+function serverSentEvent(event: object | string): string {
+  if (typeof event === 'string') return `data: ${event}\n\n`;
+  const name = 'type' in event ? `event: ${String(event.type)}\n` : '';
+  return `${name}data: ${JSON.stringify(event)}\n\n`;
+}
+
+/** For an answer's `hold`, or for a step to await: the test decides when the model goes on. */
+export function gate(): { opened: Promise<void>; open: () => void } {
+  let open = (): void => {};
+  const opened = new Promise<void>((resolve) => (open = resolve));
+  return { opened, open };
+}
