@@ -26,6 +26,11 @@
 <code {@attach fill}></code>
 
 <style>
+  code {
+    display: block;
+    width: fit-content;
+  }
+
   code :global {
     .hljs-keyword,
     .hljs-doctag,

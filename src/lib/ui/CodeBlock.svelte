@@ -1,22 +1,28 @@
 <script lang="ts">
   import Code from './Code.svelte';
   import CopyButton from './CopyButton.svelte';
+  import { EndFollower } from './end-follower.svelte';
 
   interface Props {
     code: string;
     language?: string;
     /** Heads the block. Without one, the copy button sits beside the code. */
     caption?: string;
+    /** Sits at the foot of a card, with no frame of its own. */
+    flush?: boolean;
+    /** Keeps the last line in view as the text grows. */
+    followsEnd?: boolean;
   }
 
-  let { code, language, caption }: Props = $props();
+  let { code, language, caption, flush, followsEnd }: Props = $props();
+  const follower = new EndFollower();
 </script>
 
-<div class={['block', caption && 'captioned']}>
+<div class={['block', { captioned: caption, flush }]}>
   {#if caption}<span class="caption truncate muted">{caption}</span>{/if}
   <div class="copy"><CopyButton text={code} label="Copy code" /></div>
   <!-- svelte-ignore a11y_no_noninteractive_tabindex (a keyboard must be able to scroll it) -->
-  <pre tabindex="0"><Code {code} {language} /></pre>
+  <pre tabindex="0" {@attach followsEnd && follower.attach}><Code {code} {language} /></pre>
 </div>
 
 <style>
@@ -26,6 +32,11 @@
     border: 1px solid var(--border);
     border-radius: var(--radius-lg);
     background: var(--bg-subtle);
+  }
+
+  .flush {
+    border-width: 1px 0 0;
+    border-radius: 0;
   }
 
   .captioned {
@@ -52,6 +63,7 @@
     padding: var(--space-2) 14px;
     overflow: auto;
     border-radius: var(--radius-lg);
+    outline-offset: -2px;
     font-size: 0.8125rem;
     line-height: 1.6;
     tab-size: 4;

@@ -5,7 +5,7 @@
 <script lang="ts">
   import Blocks from './markdown/Blocks.svelte';
   import type { WorkspaceLinks } from './markdown/links';
-  import { lex } from './markdown/tokens';
+  import { createLexer } from './markdown/tokens';
 
   interface Props {
     text: string;
@@ -15,6 +15,7 @@
   }
 
   let { text, links, breaks = false }: Props = $props();
+  const lex = createLexer();
 </script>
 
 <div class="markdown">
