@@ -1,0 +1,22 @@
+import { defineConfig } from '@playwright/test';
+import { DESKTOP, LAUNCH_OPTIONS } from './tests/support/chromium';
+
+export default defineConfig({
+  testDir: 'tests/e2e',
+  testMatch: '*.spec.ts',
+  // Each test runs a server and a browser, which between them fill two cores.
+  workers: '50%',
+  forbidOnly: Boolean(process.env.CI),
+  timeout: 120_000,
+  expect: { timeout: 20_000 },
+  reporter: 'list',
+  // Tracing would record every frame of every upload.
+  use: {
+    ...DESKTOP,
+    launchOptions: LAUNCH_OPTIONS,
+    screenshot: 'only-on-failure',
+    actionTimeout: 30_000,
+    // Precaching takes hundreds of requests, so only the tests that need it allow it.
+    serviceWorkers: 'block',
+  },
+});

@@ -1,0 +1,20 @@
+import { existsSync } from 'node:fs';
+
+/** @type {import('esbuild').BuildOptions} */
+export const serverBundle = {
+  // The server starts the last two as processes of their own, from the folder that it is in.
+  entryPoints: [
+    'server/main.ts',
+    'server/agent/sandbox/supervisor.ts',
+    'server/agent/documents/extractor.ts',
+  ].filter(existsSync),
+  entryNames: '[name]',
+  outdir: 'dist/server',
+  bundle: true,
+  splitting: true,
+  packages: 'external',
+  platform: 'node',
+  format: 'esm',
+  target: 'node20',
+  logLevel: 'warning',
+};

@@ -1,0 +1,130 @@
+// The one place that reads flags and the environment.
+import { resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { HoldallError, messageOf } from '#protocol/errors';
+import { AllowedFileExtensions } from '#protocol/extensions';
+
+const COMMANDS = ['serve', 'link', 'doctor', 'help', 'version'] as const;
+const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'];
+type Environment = Record<string, string | undefined>;
+
+export interface Config {
+  command: (typeof COMMANDS)[number];
+  /** How this program was started, for messages that say what to type. */
+  program: string;
+  dir: string;
+  host: string;
+  port: number;
+  publicUrl: URL | undefined;
+  tls: { cert: string; key: string } | undefined;
+  ownerToken: string | undefined;
+  allowedExtensions: AllowedFileExtensions | undefined;
+  python: string | undefined;
+  logLevel: string;
+}
+
+export const HELP = `Usage: holdall [command] [options]
+
+Commands
+  (none)             Start the server and print a sign-in link
+  link               Print a new sign-in link, without a restart
+  doctor             Check the sandbox, Python, disk and HTTPS, and say how to mend each
+
+Options
+  --dir DIR          The folder that holds .agents/ (default: the current one)
+  --port N           The port to listen on (default: 4653; 0 picks a free one)
+  --host HOST        The address to listen on (default: 127.0.0.1; 0.0.0.0 for all)
+  --public-url URL   The address that browsers use, where that is a name or a proxy
+  --tls-cert FILE    Serve HTTPS with this PEM certificate...
+  --tls-key FILE     ...and this key
+  -h, --help         Show this text
+  -v, --version      Show the version
+
+Environment
+  HOLDALL_TOKEN                A fixed owner's token, good as a bearer and in a sign-in link
+  HOLDALL_ALLOWED_EXTENSIONS   Such as ".md,.csv" or "*,!.exe"
+  HOLDALL_PYTHON               The Python that the agent uses (default: python3)
+  HOLDALL_PROVIDER             anthropic, openai or openai-compatible
+  HOLDALL_MODEL                The model's name
+  HOLDALL_BASE_URL             The provider's address, ending in /v1
+  HOLDALL_API_KEY              Its key (or ANTHROPIC_API_KEY, OPENAI_API_KEY)
+  HOLDALL_LOG_LEVEL            ${LOG_LEVELS.join(', ')} (default: info)`;
+
+const FLAGS = {
+  dir: { type: 'string', default: '.' },
+  port: { type: 'string', default: '4653' },
+  host: { type: 'string', default: '127.0.0.1' },
+  'public-url': { type: 'string' },
+  'tls-cert': { type: 'string' },
+  'tls-key': { type: 'string' },
+  help: { type: 'boolean', short: 'h' },
+  version: { type: 'boolean', short: 'v' },
+} as const;
+
+export function readConfig(args = process.argv.slice(2), given: Environment = process.env): Config {
+  const env: Environment = Object.fromEntries(Object.entries(given).filter(([, value]) => value));
+  const { values: flags, positionals } = explained('See --help. ', () =>
+    parseArgs({ args, options: FLAGS, allowPositionals: true }),
+  );
+  // npm runs a script in the package's folder, and passes on where the command was typed.
+  const isNpmStart = env.npm_package_name === 'holdall' && env.npm_lifecycle_event === 'start';
+  const fromTyped = (path: string): string => resolve((isNpmStart && env.INIT_CWD) || '.', path);
+
+  const { 'tls-cert': cert, 'tls-key': key, 'public-url': publicUrl } = flags;
+  if (!cert !== !key) refuse('--tls-cert and --tls-key must be given together');
+  if (!flags.host) refuse('--host needs an address, such as 127.0.0.1 or 0.0.0.0');
+  const extensions = env.HOLDALL_ALLOWED_EXTENSIONS;
+
+  return {
+    command: flags.help ? 'help' : flags.version ? 'version' : readCommand(positionals),
+    program: isNpmStart ? 'npm start --' : 'holdall',
+    dir: fromTyped(flags.dir),
+    host: flags.host,
+    port: readPort(flags.port),
+    publicUrl: publicUrl === undefined ? undefined : readPublicUrl(publicUrl),
+    tls: cert && key ? { cert: fromTyped(cert), key: fromTyped(key) } : undefined,
+    ownerToken: env.HOLDALL_TOKEN,
+    allowedExtensions: extensions
+      ? explained('HOLDALL_ALLOWED_EXTENSIONS: ', () => new AllowedFileExtensions(extensions))
+      : undefined,
+    python: env.HOLDALL_PYTHON,
+    logLevel: readLogLevel(env.HOLDALL_LOG_LEVEL ?? 'info'),
+  };
+}
+
+function readCommand(words: string[]): Config['command'] {
+  const typed = words.join(' ') || 'serve';
+  return (
+    COMMANDS.find((name) => name === typed) ?? refuse(`Unknown command "${typed}". See --help`)
+  );
+}
+
+function readPort(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65535) return Number(text);
+  return refuse(`--port must be a number from 0 to 65535, not "${text}"`);
+}
+
+function readPublicUrl(text: string): URL {
+  const url = URL.parse(text);
+  if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`) return url;
+  return refuse(
+    `--public-url must be like https://holdall.example.com, with no path, not "${text}"`,
+  );
+}
+
+function readLogLevel(text: string): string {
+  if (LOG_LEVELS.includes(text)) return text;
+  return refuse(`HOLDALL_LOG_LEVEL must be one of ${LOG_LEVELS.join(', ')}, not "${text}"`);
+}
+
+function explained<T>(prefix: string, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    return refuse(prefix + messageOf(error));
+  }
+}
+
+function refuse(message: string): never {
+  throw new HoldallError('cannot-start', message);
+}

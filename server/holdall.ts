@@ -1,0 +1,81 @@
+// The composition root: opens each part, hands it what it needs, and closes them in reverse.
+import type { Logger } from 'pino';
+import { Emitter } from '#protocol/emitter';
+import type { Config } from './config';
+import { installation } from './installation';
+import { openDatabase } from './storage/database';
+import { nodeDisk } from './storage/disk';
+import { lockFolder } from './storage/folder-lock';
+import type { Foundation } from './storage/foundation';
+import { layoutOf } from './storage/layout';
+import { Settings } from './storage/settings';
+import { Credentials } from './transport/access/credentials';
+import { Gate } from './transport/access/gate';
+import { SignInCodes } from './transport/access/sign-in-codes';
+import { ExtensionPolicy } from './transport/extension-policy';
+import { serve } from './transport/serve';
+import type { Services } from './transport/services';
+
+export interface Holdall {
+  services: Services;
+  port: number;
+  close: () => Promise<void>;
+}
+
+type Closer = () => void | Promise<void>;
+
+export async function openHoldall(config: Config, log: Logger): Promise<Holdall> {
+  const closers: Closer[] = [];
+  const close = async (): Promise<void> => {
+    for (const closer of closers.splice(0).reverse()) await closer();
+  };
+  try {
+    const services = await openServices(config, log, (closer) => closers.push(closer));
+    const serving = await serve(services, config);
+    closers.push(serving.close);
+    return { services, port: serving.port, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+async function openServices(
+  config: Config,
+  log: Logger,
+  onClose: (closer: Closer) => void,
+): Promise<Services> {
+  const layout = layoutOf(config.dir);
+  onClose(lockFolder(layout));
+  const database = openDatabase(layout.database);
+  onClose(() => void database.close());
+
+  const settings = new Settings(database);
+  const extensionPolicy = new ExtensionPolicy(settings, config.allowedExtensions);
+  const foundation: Foundation = {
+    layout,
+    disk: nodeDisk,
+    database,
+    settings,
+    extensions: () => extensionPolicy.current,
+    notices: new Emitter(),
+    log,
+  };
+  settings.changed.on(() => foundation.notices.emit({ topic: 'settings' }));
+
+  const credentials = new Credentials(foundation, config.ownerToken);
+  return {
+    ...foundation,
+    extensionPolicy,
+    credentials,
+    signInCodes: new SignInCodes(database),
+    gate: new Gate(credentials, settings, config.publicUrl),
+    site: {
+      version: installation.version,
+      appFolder: installation.appFolder,
+      linkCommand: `${config.program} link`,
+      host: config.host,
+      publicUrl: config.publicUrl,
+    },
+  };
+}

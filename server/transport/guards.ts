@@ -1,0 +1,34 @@
+import type { HttpBindings } from '@hono/node-server';
+import type { MiddlewareHandler } from 'hono';
+import type { Caller } from '#protocol/access';
+import { HoldallError } from '#protocol/errors';
+import type { Services } from './services';
+
+export interface HttpEnv {
+  Bindings: HttpBindings;
+  Variables: { caller: Caller };
+}
+
+/** Lets in the callers that the gate knows, and cuts their request off if they are revoked. */
+export function signedIn({
+  gate,
+  credentials,
+}: Pick<Services, 'gate' | 'credentials'>): MiddlewareHandler<HttpEnv> {
+  return (c, next) => {
+    const { incoming, outgoing } = c.env;
+    const caller = gate.identify(incoming.headers);
+    c.set('caller', caller);
+    // A DELETE is over at once, and may be the very request that signs its caller out.
+    if (c.req.method !== 'DELETE') {
+      const stop = credentials.revoked.on((id) => id === caller.id && outgoing.destroy());
+      outgoing.once('close', stop);
+    }
+    return next();
+  };
+}
+
+/** For routes that change settings, grant access or answer approvals. */
+export const ownerOnly: MiddlewareHandler<HttpEnv> = (c, next) => {
+  if (c.get('caller').kind !== 'token') return next();
+  throw new HoldallError('forbidden', 'A script token cannot do this: use a signed-in device');
+};

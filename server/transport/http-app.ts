@@ -1,0 +1,65 @@
+import { Hono, type Context } from 'hono';
+import { HoldallError, toProblem } from '#protocol/errors';
+import { explain } from '../storage/disk';
+import { signedIn, type HttpEnv } from './guards';
+import { appFileRoutes } from './routes/app-files';
+import { deviceRoutes } from './routes/devices';
+import { openRoutes, sessionRoutes } from './routes/session';
+import { settingsRoutes } from './routes/settings';
+import { shareRoutes } from './routes/share';
+import type { Services } from './services';
+
+const GUARDED = ['/api/*', '/mcp/*'];
+
+/** Set on Node's response, where any header that a route sets takes precedence. */
+const DEFAULT_HEADERS = new Map([
+  ['Cache-Control', 'no-store'],
+  ['Content-Security-Policy', "sandbox; default-src 'none'"],
+  ['Cross-Origin-Resource-Policy', 'same-origin'],
+  ['Referrer-Policy', 'same-origin'],
+  ['X-Content-Type-Options', 'nosniff'],
+]);
+
+/** Order matters: a route is guarded by everything that is registered before it. */
+export function createHttpApp(services: Services): Hono<HttpEnv> {
+  const { gate, log } = services;
+  const app = new Hono<HttpEnv>();
+
+  app.use((c, next) => {
+    c.env.outgoing.setHeaders(DEFAULT_HEADERS);
+    gate.checkHost(c.env.incoming.headers);
+    return next();
+  });
+  app.route('/', shareRoutes());
+
+  app.use((c, next) => {
+    gate.checkOrigin(c.env.incoming.headers);
+    return next();
+  });
+  app.route('/', openRoutes(services));
+
+  for (const path of GUARDED) app.use(path, signedIn(services));
+  app.route('/', sessionRoutes(services));
+  app.route('/', deviceRoutes(services));
+  app.route('/', settingsRoutes(services));
+
+  app.route('/', appFileRoutes(services));
+
+  app.notFound((c) => {
+    return refuse(c, new HoldallError('not-found', `Nothing is at ${c.req.method} ${c.req.path}`));
+  });
+  app.onError((thrown, c) => {
+    const error = explain(thrown);
+    if (error.status === 500 && !c.req.raw.signal.aborted) {
+      log.error({ err: thrown }, `${c.req.method} ${c.req.path} failed`);
+    }
+    return refuse(c, error);
+  });
+  return app;
+}
+
+function refuse(c: Context, error: HoldallError): Response {
+  if (error.code === 'unauthorized') c.header('WWW-Authenticate', 'Bearer');
+  if (error.code === 'too-many-attempts') c.header('Retry-After', '60');
+  return c.json(toProblem(error), error.status);
+}

@@ -1,0 +1,38 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { serveStatic } from '@hono/node-server/serve-static';
+import { Hono, type Context, type MiddlewareHandler } from 'hono';
+import { compress } from 'hono/compress';
+import { etag } from 'hono/etag';
+import { contentPolicy } from '../content-policy';
+import type { Services } from '../services';
+
+/** Vite puts a hash of the content in these names. */
+const IMMUTABLE = /^\/_app\/immutable\//;
+/** Answering one of these with the page would let a service worker cache HTML as a script. */
+const NEVER_A_PAGE = /^\/(_app|api|mcp)(\/|$)|\.[^/]*$/;
+
+/** The built app. It holds no data, so it is served without a credential. */
+export function appFileRoutes({ site }: Pick<Services, 'site'>): Hono {
+  const page = async (c: Context): Promise<Response> => {
+    const html = await readFile(join(site.appFolder, 'index.html'), 'utf8');
+    return c.html(html, 200, { 'Content-Security-Policy': contentPolicy(html) });
+  };
+  return new Hono()
+    .get('*', caching, compress(), etag())
+    .on('GET', ['/', '/index.html'], page)
+    .get('*', (c, next) => {
+      // A worker is bound by the policy that its own script was served with.
+      c.header('Content-Security-Policy', contentPolicy());
+      return next();
+    })
+    .get('*', serveStatic({ root: site.appFolder }))
+    .get('*', (c) => (NEVER_A_PAGE.test(c.req.path) ? c.notFound() : page(c)));
+}
+
+const caching: MiddlewareHandler = async (c, next) => {
+  await next();
+  const isLasting = c.res.status < 400 && IMMUTABLE.test(c.req.path);
+  c.header('Cache-Control', isLasting ? 'public, max-age=31536000, immutable' : 'no-cache');
+  c.header('Vary', 'Accept-Encoding');
+};

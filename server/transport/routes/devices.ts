@@ -1,0 +1,51 @@
+import { Hono } from 'hono';
+import { NewToken, type Credential, type IssuedToken, type Pairing } from '#protocol/access';
+import { signInLink } from '../access/sign-in-codes';
+import { ownerOnly, type HttpEnv } from '../guards';
+import { jsonBody } from '../json-body';
+import type { Services } from '../services';
+import { isLoopback, shareableUrl } from '../site';
+
+export function deviceRoutes({
+  site,
+  credentials,
+  signInCodes,
+}: Pick<Services, 'site' | 'credentials' | 'signInCodes'>): Hono<HttpEnv> {
+  const routes = new Hono<HttpEnv>();
+
+  for (const kind of ['device', 'token'] as const) {
+    routes.get(`/api/${kind}s`, ownerOnly, (c) => {
+      const { id } = c.get('caller');
+      return c.json<Credential[]>(
+        credentials.list(kind).map((listed) => ({ ...listed, current: listed.id === id })),
+      );
+    });
+    routes.delete(`/api/${kind}s/:id`, ownerOnly, (c) => {
+      credentials.revoke(kind, c.req.param('id'));
+      return c.body(null, 204);
+    });
+  }
+
+  routes.post('/api/tokens', ownerOnly, async (c) => {
+    const { name } = await jsonBody(c, NewToken);
+    const { caller, secret } = credentials.issue('token', name);
+    return c.json({ id: caller.id, name, token: secret } satisfies IssuedToken, 201);
+  });
+
+  routes.post('/api/pairings', ownerOnly, (c) => {
+    const { kind, id } = c.get('caller');
+    const { linkCode, typedCode, expiresAt } = signInCodes.issuePairing(
+      kind === 'device' ? id : null,
+    );
+    const url = shareableUrl(site, c.req.header('origin') ?? c.req.url);
+    const pairing: Pairing = {
+      link: signInLink(url, linkCode),
+      code: typedCode,
+      expiresAt,
+      isLocalOnly: isLoopback(new URL(url).hostname),
+    };
+    return c.json(pairing, 201);
+  });
+
+  return routes;
+}

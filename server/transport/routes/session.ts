@@ -1,0 +1,69 @@
+import { Hono, type Context } from 'hono';
+import { deleteCookie, setCookie } from 'hono/cookie';
+import { SignIn, type Caller, type Health } from '#protocol/access';
+import { HoldallError } from '#protocol/errors';
+import { KiB } from '#protocol/limits';
+import { deviceName } from '../access/device-name';
+import type { HttpEnv } from '../guards';
+import { jsonBody } from '../json-body';
+import type { Services } from '../services';
+
+type Needs = Pick<Services, 'site' | 'gate' | 'credentials' | 'signInCodes' | 'database'>;
+
+/** The longest that browsers allow. Each visit starts it afresh. */
+const COOKIE_SECONDS = 400 * 24 * 60 * 60;
+
+/** The two API routes that need no credential. */
+export function openRoutes(services: Needs): Hono<HttpEnv> {
+  const { site, credentials, signInCodes, database } = services;
+  return new Hono<HttpEnv>()
+    .get('/api/health', (c) => c.json<Health>({ status: 'ok', linkCommand: site.linkCommand }))
+    .post('/api/session', async (c) => {
+      const { code, name } = await jsonBody(c, SignIn, 4 * KiB);
+      const known = knownDevice(c, services);
+      const { caller, secret } = database.transaction(() => {
+        if (!credentials.isOwnerToken(code)) signInCodes.redeem(code.trim());
+        return known ?? credentials.issue('device', name ?? deviceName(c.req.header('user-agent')));
+      })();
+      remember(c, services, secret);
+      return c.json(caller);
+    });
+}
+
+export function sessionRoutes(services: Needs): Hono<HttpEnv> {
+  const { gate, credentials } = services;
+  return new Hono<HttpEnv>()
+    .get('/api/session', (c) => {
+      const device = knownDevice(c, services);
+      if (device) remember(c, services, device.secret);
+      return c.json(c.get('caller'));
+    })
+    .delete('/api/session', (c) => {
+      const { kind, id } = c.get('caller');
+      if (kind !== 'device') throw new HoldallError('bad-request', 'Only a device can sign out');
+      credentials.revoke(kind, id);
+      deleteCookie(c, gate.cookieName);
+      return c.body(null, 204);
+    });
+}
+
+function knownDevice(
+  c: Context<HttpEnv>,
+  { gate, credentials }: Needs,
+): { caller: Caller; secret: string } | undefined {
+  const secret = gate.cookieOf(c.env.incoming.headers) ?? '';
+  const caller = credentials.identify(secret);
+  return caller?.kind === 'device' ? { caller, secret } : undefined;
+}
+
+function remember(c: Context<HttpEnv>, { gate, site }: Needs, secret: string): void {
+  const url = new URL(c.req.url);
+  const isPublic =
+    url.host === site.publicUrl?.host || c.req.header('origin') === site.publicUrl?.origin;
+  setCookie(c, gate.cookieName, secret, {
+    httpOnly: true,
+    sameSite: 'Lax',
+    maxAge: COOKIE_SECONDS,
+    secure: (isPublic && site.publicUrl ? site.publicUrl : url).protocol === 'https:',
+  });
+}

@@ -1,0 +1,31 @@
+import { once } from 'node:events';
+import { getRequestListener } from '@hono/node-server';
+import { createHttpApp } from './http-app';
+import { listen, type ListenOptions } from './listener';
+import type { Services } from './services';
+import { SyncSockets } from './upgrade';
+
+/** How long requests that are under way get to finish when the server stops. */
+const GRACE_MS = 2000;
+
+export interface Serving {
+  port: number;
+  close: () => Promise<void>;
+}
+
+/** Puts HTTP and the sync socket on one port. */
+export async function serve(services: Services, options: ListenOptions): Promise<Serving> {
+  const answer = getRequestListener(createHttpApp(services).fetch);
+  const sockets = new SyncSockets(services, (socket) => socket.resume());
+  const { server, port } = await listen(options);
+  server.on('request', (request, response) => void answer(request, response));
+  server.on('upgrade', (request, stream, head) => sockets.upgrade(request, stream, head));
+
+  const close = async (): Promise<void> => {
+    sockets.close();
+    const impatience = setTimeout(() => server.closeAllConnections(), GRACE_MS);
+    await once(server.close(), 'close');
+    clearTimeout(impatience);
+  };
+  return { port, close };
+}

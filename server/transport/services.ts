@@ -1,0 +1,15 @@
+import type { Foundation } from '../storage/foundation';
+import type { Credentials } from './access/credentials';
+import type { Gate } from './access/gate';
+import type { SignInCodes } from './access/sign-in-codes';
+import type { Site } from './site';
+import type { ExtensionPolicy } from './extension-policy';
+
+/** Everything that a route or a socket may use. Each picks the few that it needs. */
+export interface Services extends Foundation {
+  site: Site;
+  gate: Gate;
+  credentials: Credentials;
+  signInCodes: SignInCodes;
+  extensionPolicy: ExtensionPolicy;
+}

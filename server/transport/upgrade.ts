@@ -1,0 +1,81 @@
+import { STATUS_CODES, type IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { WebSocketServer, type WebSocket } from 'ws';
+import { REVOKED_CLOSE_CODE, type Caller } from '#protocol/access';
+import { HoldallError, toProblem } from '#protocol/errors';
+import { KiB, LIMITS } from '#protocol/limits';
+import { explain } from '../storage/disk';
+import type { Services } from './services';
+
+const SYNC_PATH = '/api/sync';
+const GOING_AWAY = 1001;
+/** Room for a frame's header, and for a slightly oversized message to get a coded answer. */
+const MAX_PAYLOAD = Math.max(LIMITS.frameBytes, LIMITS.messageBytes) + 64 * KiB;
+
+/** Admits WebSockets by the same rules as HTTP, and ends them when their right to be there does. */
+export class SyncSockets {
+  // Uploads compress their own frames, and only where that pays.
+  readonly #server = new WebSocketServer({
+    noServer: true,
+    maxPayload: MAX_PAYLOAD,
+    perMessageDeflate: false,
+  });
+
+  constructor(
+    private readonly services: Pick<Services, 'gate' | 'credentials' | 'log'>,
+    private readonly serve: (socket: WebSocket) => void,
+  ) {}
+
+  upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
+    stream.on('error', () => stream.destroy());
+    try {
+      const caller = this.#admit(request);
+      this.#server.handleUpgrade(request, stream, head, (socket) => this.#open(socket, caller));
+    } catch (error) {
+      refuse(stream, explain(error));
+    }
+  }
+
+  close(): void {
+    this.#server.close();
+    for (const socket of this.#server.clients)
+      dismiss(socket, GOING_AWAY, 'The server is stopping');
+  }
+
+  #admit({ headers, url }: IncomingMessage): Caller {
+    const { gate } = this.services;
+    gate.checkHost(headers);
+    gate.checkOrigin(headers);
+    const caller = gate.identify(headers);
+    if (url?.split('?')[0] === SYNC_PATH) return caller;
+    throw new HoldallError('not-found', `The only socket is at ${SYNC_PATH}`);
+  }
+
+  #open(socket: WebSocket, caller: Caller): void {
+    const { credentials, log } = this.services;
+    const stop = credentials.revoked.on((id) => {
+      if (id === caller.id) dismiss(socket, REVOKED_CLOSE_CODE, 'This credential was revoked');
+    });
+    socket.once('close', stop);
+    socket.on('error', (error) => log.debug({ err: error }, 'A socket failed'));
+    this.serve(socket);
+  }
+}
+
+/** Says why, but does not rely on the peer to hang up or to stop sending. */
+function dismiss(socket: WebSocket, code: number, reason: string): void {
+  socket.removeAllListeners('message');
+  socket.close(code, reason);
+  setTimeout(() => socket.terminate(), 1000).unref();
+}
+
+function refuse(stream: Duplex, error: HoldallError): void {
+  const body = JSON.stringify(toProblem(error));
+  const head = [
+    `HTTP/1.1 ${error.status} ${STATUS_CODES[error.status]}`,
+    'Connection: close',
+    'Content-Type: application/json',
+    `Content-Length: ${Buffer.byteLength(body)}`,
+  ];
+  stream.end(`${head.join('\r\n')}\r\n\r\n${body}`, () => stream.destroy());
+}

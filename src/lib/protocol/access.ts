@@ -1,0 +1,75 @@
+// Signing in, devices, script tokens and the server's own settings, as they travel over HTTP.
+import * as z from 'zod/mini';
+
+/** The close code of a socket whose credential was revoked. */
+export const REVOKED_CLOSE_CODE = 4401;
+
+const Name = z.string().check(z.trim(), z.minLength(1), z.maxLength(100));
+
+/** `GET /api/health`, which needs no credential. */
+export interface Health {
+  status: 'ok';
+  /** What to type on the server for a new sign-in link. */
+  linkCommand: string;
+}
+
+/**
+ * `POST /api/session` sets the device cookie and answers a `Caller`. `code` is what follows
+ * `#token=` in a link, or a typed pairing code. `name` defaults to the browser and system.
+ */
+export const SignIn = z.object({
+  code: z.string().check(z.maxLength(1024)),
+  name: z.optional(Name),
+});
+export type SignIn = z.infer<typeof SignIn>;
+
+/** `GET /api/session` says who is asking, or answers 401. `DELETE` signs the device out. */
+export interface Caller {
+  id: string;
+  name: string;
+  /** `owner` holds `HOLDALL_TOKEN`. A `token` cannot change settings or answer approvals. */
+  kind: 'device' | 'token' | 'owner';
+}
+
+/** Listed by `GET /api/devices` and `GET /api/tokens`; `DELETE` on `…/:id` revokes one. */
+export interface Credential {
+  id: string;
+  name: string;
+  createdAt: number;
+  lastSeenAt: number | null;
+  /** The one that made this request. */
+  current: boolean;
+}
+
+/** `POST /api/tokens` answers an `IssuedToken`. The token is never shown again. */
+export const NewToken = z.object({ name: Name });
+export interface IssuedToken {
+  id: string;
+  name: string;
+  token: string;
+}
+
+/** `POST /api/pairings`. Using either the link or the code spends both. */
+export interface Pairing {
+  link: string;
+  /** To be typed, such as `7K3M-9QXD`. */
+  code: string;
+  expiresAt: number;
+  /** True where the link names this machine alone, so that no phone can open it. */
+  isLocalOnly: boolean;
+}
+
+/** `GET /api/server`. */
+export interface ServerInfo {
+  version: string;
+  /** The address to give to other devices and to MCP clients, with no trailing slash. */
+  url: string;
+}
+
+/** `PUT /api/settings/extensions` takes this, and answers an `ExtensionSetting` as `GET` does. */
+export const ExtensionChange = z.object({ list: z.string().check(z.maxLength(4096)) });
+export interface ExtensionSetting {
+  list: string;
+  /** Set by `HOLDALL_ALLOWED_EXTENSIONS`, which the app cannot override. */
+  isFixed: boolean;
+}

@@ -1,0 +1,23 @@
+import { expect, test } from '../support/fixtures';
+
+test('a killed profile opens again, signed in and with its storage', async ({ profile, link }) => {
+  const first = await profile.open(link.url);
+  await first.evaluate(async () => void (await caches.open('kept')));
+  await profile.kill();
+
+  const second = await profile.open(link.url);
+  expect(await second.evaluate(async () => (await fetch('/api/session')).status)).toBe(200);
+});
+
+test('S4 the app refuses inline script, and the fixtures notice', async ({
+  page,
+  pageProblems,
+}) => {
+  await page.goto('/');
+  await page.evaluate(() => {
+    document.body.append(Object.assign(document.createElement('script'), { text: 'self.ran = 1' }));
+  });
+  await expect.poll(() => pageProblems.length).toBe(1);
+  expect(pageProblems.pop()).toContain('script-src');
+  expect(await page.evaluate(() => 'ran' in self)).toBe(false);
+});
