@@ -4,5 +4,5 @@ import { defineConfig } from 'vite';
 export default defineConfig({
   plugins: [sveltekit()],
   worker: { format: 'es' },
-  build: { reportCompressedSize: false },
+  build: { reportCompressedSize: false, rolldownOptions: { checks: { bundlerTimings: false } } },
 });

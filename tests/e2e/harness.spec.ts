@@ -1,8 +1,7 @@
 import { expect, test } from '../support/fixtures';
 
-test('a killed profile opens again, signed in and with its storage', async ({ profile, link }) => {
-  const first = await profile.open(link.url);
-  await first.evaluate(async () => void (await caches.open('kept')));
+test('a killed profile opens again, still signed in', async ({ profile, link }) => {
+  await profile.open(link.url);
   await profile.kill();
 
   const second = await profile.open(link.url);

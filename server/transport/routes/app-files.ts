@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { serveStatic } from '@hono/node-server/serve-static';
 import { Hono, type Context, type MiddlewareHandler } from 'hono';
 import { compress } from 'hono/compress';
-import { etag } from 'hono/etag';
+import { etag, RETAINED_304_HEADERS } from 'hono/etag';
 import { contentPolicy } from '../content-policy';
 import type { Services } from '../services';
 
@@ -11,6 +11,8 @@ import type { Services } from '../services';
 const IMMUTABLE = /^\/_app\/immutable\//;
 /** Answering one of these with the page would let a service worker cache HTML as a script. */
 const NEVER_A_PAGE = /^\/(_app|api|mcp)(\/|$)|\.[^/]*$/;
+/** A browser applies the headers of a 304 to its cached copy. */
+const retainedHeaders = [...RETAINED_304_HEADERS, 'content-security-policy'];
 
 /** The built app. It holds no data, so it is served without a credential. */
 export function appFileRoutes({ site }: Pick<Services, 'site'>): Hono {
@@ -19,7 +21,7 @@ export function appFileRoutes({ site }: Pick<Services, 'site'>): Hono {
     return c.html(html, 200, { 'Content-Security-Policy': contentPolicy(html) });
   };
   return new Hono()
-    .get('*', caching, compress(), etag())
+    .get('*', caching, compress(), etag({ retainedHeaders }))
     .on('GET', ['/', '/index.html'], page)
     .get('*', (c, next) => {
       // A worker is bound by the policy that its own script was served with.
