@@ -1,5 +1,6 @@
 import type { DBSchema, IDBPDatabase } from 'idb';
 import type { LogEntry } from '#protocol/conversations';
+import type { CancelRecord, ChipRecord, Chunk, OutboxRecord, UploadRecord } from './records';
 import type { CachedFile, CachedFolder } from './workspace-records';
 
 export interface Schema extends DBSchema {
@@ -7,6 +8,12 @@ export interface Schema extends DBSchema {
   meta: { key: string; value: unknown };
   /** Composer text by draft id. */
   drafts: { key: string; value: string };
+  chips: { key: string; value: ChipRecord };
+  uploads: { key: string; value: UploadRecord };
+  outbox: { key: string; value: OutboxRecord };
+  cancels: { key: string; value: CancelRecord };
+  /** The saved copy of a file, by upload id and block. */
+  chunks: { key: [string, number]; value: Chunk };
   /** Lasting log entries by conversation id and number. */
   log: { key: [string, number]; value: LogEntry };
   /** Listings as last seen, by folder path. */
@@ -20,8 +27,11 @@ export type Database = IDBPDatabase<Schema>;
 /** Step N takes the database from version N to N + 1. A released step is never edited. */
 export const MIGRATIONS: readonly ((database: Database) => void)[] = [
   (database) => {
-    for (const name of ['meta', 'drafts', 'log', 'folders', 'files'] as const) {
+    for (const name of ['meta', 'drafts', 'chunks', 'log', 'folders', 'files'] as const) {
       database.createObjectStore(name);
+    }
+    for (const name of ['chips', 'uploads', 'outbox', 'cancels'] as const) {
+      database.createObjectStore(name, { keyPath: 'id' });
     }
   },
 ];

@@ -3,6 +3,7 @@ import type { AttachmentRef } from '#protocol/attachments';
 import type { Conversation } from '#protocol/conversations';
 import type { Problem } from '#protocol/errors';
 import type { Operation, Outcome } from '#protocol/operations';
+import type { ChipPlace, CopyState, OutboxRecord } from '$lib/store/records';
 
 export type Reachability =
   | 'connecting'
@@ -13,9 +14,7 @@ export type Reachability =
   | 'unreachable'
   | 'signed-out';
 
-/** Where a chip shows: in a composer, on a message in the outbox, or in the drawer. */
-export type ChipPlace =
-  { in: 'draft'; draftId: string } | { in: 'outbox'; entryId: string } | { in: 'drawer' };
+export type { ChipPlace };
 
 /** One file, one folder or one large batch on its way to the workspace, or already there. */
 export interface Chip {
@@ -29,8 +28,7 @@ export interface Chip {
   /** Its workspace path, once a file or folder has one. */
   path?: string;
   state: 'queued' | 'uploading' | 'done' | 'error';
-  /** `saved`: it arrives even if the app is killed. `unsaved`: storage refused it (U2). */
-  copy: 'saving' | 'saved' | 'unsaved';
+  copy: CopyState;
   /** Shared from another app: nothing leaves the device before a tap. */
   held: boolean;
   files: number;
@@ -44,14 +42,7 @@ export interface Chip {
   problem?: Problem;
 }
 
-export interface PendingOperation {
-  id: string;
-  operation: Operation;
-  createdAt: number;
-  /** `sending`: the server may have it already, so it is too late to cancel. */
-  state: 'waiting' | 'sending' | 'refused';
-  problem?: Problem;
-}
+export type PendingOperation = Omit<OutboxRecord, 'order'>;
 
 export interface SyncView {
   reachability: Reachability;

@@ -1,0 +1,73 @@
+import { joinDrafts } from './drafts';
+import type { Schema } from './schema';
+import type { Writing } from './transaction';
+
+export const TABLES = ['chips', 'uploads', 'outbox', 'cancels'] as const;
+export type Table = (typeof TABLES)[number];
+export type Row<Name extends Table> = Schema[Name]['value'];
+/** Each table's rows by id, oldest first. */
+export type Tables = { [Name in Table]: Map<string, Row<Name>> };
+
+export const LEDGER_STORES = [...TABLES, 'meta', 'drafts'] as const;
+export type LedgerTransaction = Writing<(typeof LEDGER_STORES)[number]>;
+
+interface DraftMove {
+  from?: string;
+  to?: string;
+  text?: string;
+}
+
+/** The writes of one change to the ledger, collected so that they apply all or not at all. */
+export class Edit {
+  readonly #rows = new Map<string, { table: Table; id: string; row?: Row<Table> }>();
+  readonly #drafts: DraftMove[] = [];
+
+  get isEmpty(): boolean {
+    return this.#rows.size === 0 && this.#drafts.length === 0;
+  }
+
+  touches(table: Table, id: string): boolean {
+    return this.#rows.has(`${table}/${id}`);
+  }
+
+  put<Name extends Table>(table: Name, row: Row<Name>): void {
+    this.#rows.set(`${table}/${row.id}`, { table, id: row.id, row });
+  }
+
+  remove(table: Table, id: string): void {
+    this.#rows.set(`${table}/${id}`, { table, id });
+  }
+
+  /** Empties the draft `from`, and appends its text, or else `text`, to the draft `to`. */
+  moveText(move: DraftMove): void {
+    this.#drafts.push(move);
+  }
+
+  /** Takes on a later edit's rows. Its draft text is not kept: the composer rewrites that. */
+  absorb(later: Edit): void {
+    for (const [key, write] of later.#rows) this.#rows.set(key, write);
+  }
+
+  applyTo(tables: Tables): void {
+    for (const { table, id, row } of this.#rows.values()) {
+      const rows: Map<string, Row<Table>> = tables[table];
+      if (row) rows.set(id, row);
+      else rows.delete(id);
+    }
+  }
+
+  async writeTo(transaction: LedgerTransaction): Promise<void> {
+    await Promise.all(
+      Array.from(this.#rows.values(), async ({ table, id, row }) => {
+        const rows = transaction.objectStore(table);
+        await (row ? rows.put(row) : rows.delete(id));
+      }),
+    );
+    const drafts = transaction.objectStore('drafts');
+    for (const { from, to, text } of this.#drafts) {
+      const moved = from === undefined ? text : await drafts.get(from);
+      if (from !== undefined) await drafts.delete(from);
+      if (to !== undefined && moved) await drafts.put(joinDrafts(await drafts.get(to), moved), to);
+    }
+  }
+}

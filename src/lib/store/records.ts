@@ -1,0 +1,64 @@
+// Queued work, as plain data. These shapes are stored: change them only with a migration.
+import type { AttachmentRef } from '#protocol/attachments';
+import type { Problem } from '#protocol/errors';
+import type { Landed } from '#protocol/messages';
+import type { Operation } from '#protocol/operations';
+
+/** Where a chip shows: in a composer, on a message in the outbox, or in the drawer. */
+export type ChipPlace =
+  { in: 'draft'; draftId: string } | { in: 'outbox'; entryId: string } | { in: 'drawer' };
+
+/** `saved`: it arrives even if the app is killed. `unsaved`: storage refused it (U2). */
+export type CopyState = 'saving' | 'saved' | 'unsaved';
+
+interface Ordered {
+  id: string;
+  order: number;
+}
+
+export interface ChipRecord extends Ordered {
+  place: ChipPlace;
+  kind: 'file' | 'folder' | 'batch';
+  name: string;
+  into: string;
+  held: boolean;
+  /** Set on a chip for something that was in the workspace already; it has no uploads. */
+  existing?: AttachmentRef & { size: number };
+}
+
+export interface UploadRecord extends Ordered {
+  chipId: string;
+  /** A file name; in a folder chip, the path below that folder. */
+  name: string;
+  size: number;
+  isFolder: boolean;
+  copy: CopyState;
+  /** The tab that was handed the original. */
+  tabId: string;
+  landed?: Landed;
+  failure?: Problem;
+}
+
+export interface OutboxRecord extends Ordered {
+  operation: Operation;
+  createdAt: number;
+  /** `sending`: the server may have it already, so it is too late to cancel. */
+  state: 'waiting' | 'sending' | 'refused';
+  problem?: Problem;
+}
+
+/** An upload whose staging the server has yet to discard. It has the upload's id. */
+export type CancelRecord = Ordered;
+
+export interface Chunk {
+  /** BLAKE3 of the block as the original gave it. */
+  hash: string;
+  data: Blob | Uint8Array<ArrayBuffer>;
+}
+
+export interface LeaseRecord {
+  device: string;
+  epoch: number;
+  tabId: string;
+  expiresAt: number;
+}

@@ -1,0 +1,73 @@
+import { systemClock } from '#protocol/clock';
+import { Emitter } from '#protocol/emitter';
+import { BLOCK_BYTES } from '#protocol/limits';
+import { SYNC_PATH } from '#protocol/messages';
+import { Store } from '$lib/store/store';
+import type { Channel, Outage, Platform, Socket, SocketEvents } from './platform';
+
+const DIAGNOSIS_MS = 5000;
+
+export function browserPlatform(): Platform {
+  return {
+    clock: systemClock,
+    store: new Store(),
+    channel: openChannel(),
+    blockBytes: BLOCK_BYTES,
+    // Chromium copies a slice's bytes at commit, nine times as fast as it stores an ArrayBuffer.
+    // Safari has handed such Blobs back empty. (Chrome on iOS is Safari, and says "CriOS".)
+    keepsSlices: navigator.userAgent.includes('Chrome/'),
+    openSocket,
+    diagnose,
+    deflate,
+  };
+}
+
+function openChannel(): Channel {
+  const channel = new BroadcastChannel('holdall-sync');
+  const received = new Emitter<unknown>();
+  channel.onmessage = (event) => received.emit(event.data);
+  return {
+    received,
+    // Work that is still winding down may have news after the channel is closed.
+    post: (message) => channel.onmessage && channel.postMessage(message),
+    close() {
+      channel.onmessage = null;
+      channel.close();
+    },
+  };
+}
+
+function openSocket(events: SocketEvents): Socket {
+  const socket = new WebSocket(location.origin.replace(/^http/, 'ws') + SYNC_PATH);
+  socket.onopen = () => events.onOpen();
+  socket.onmessage = (event: MessageEvent<string>) => events.onMessage(event.data);
+  socket.onclose = () => events.onClose();
+  return {
+    send: (data) => socket.send(data),
+    close() {
+      socket.onopen = socket.onmessage = socket.onclose = null;
+      socket.close();
+    },
+  };
+}
+
+async function diagnose(): Promise<Outage> {
+  try {
+    const response = await fetch(SYNC_PATH, { signal: AbortSignal.timeout(DIAGNOSIS_MS) });
+    await response.body?.cancel();
+    return response.status === 401 ? 'signed-out' : 'unreachable';
+  } catch {
+    return navigator.onLine ? 'unreachable' : 'offline';
+  }
+}
+
+async function deflate(bytes: Uint8Array<ArrayBuffer>): Promise<Uint8Array> {
+  const { readable, writable } = new CompressionStream('deflate-raw');
+  const writer = writable.getWriter();
+  const [deflated] = await Promise.all([
+    new Response(readable).arrayBuffer(),
+    writer.write(bytes),
+    writer.close(),
+  ]);
+  return new Uint8Array(deflated);
+}

@@ -1,0 +1,172 @@
+import { every, Timer } from '#protocol/clock';
+import { Emitter, type Unsubscribe } from '#protocol/emitter';
+import type { Notice } from '#protocol/notices';
+import { Ledger } from '$lib/store/ledger';
+import { Connection } from './connection';
+import type { Context } from './context';
+import { Lease } from './lease';
+import { Logs } from './logs';
+import { Outbox } from './outbox/outbox';
+import { OutboxCommands } from './outbox/outbox-commands';
+import type { Platform } from './platform';
+import { ServerState } from './server-state';
+import { ROLL_CALL_MS, Tabs, TICK_MS, type News } from './tabs';
+import { ChipCommands } from './uploads/chip-commands';
+import { ChipViews } from './uploads/chip-views';
+import { Janitor } from './uploads/janitor';
+import { UploadQueue } from './uploads/queue';
+import { Sources } from './uploads/sources';
+import type { Applied, SyncCommands, SyncView } from './view';
+
+const REPAINT_MS = 100;
+
+/** One tab's sync, wired together. The page's worker, the service worker and tests all run this. */
+export class SyncEngine {
+  /** Fires, at a pace fit for painting, when `view()` may have changed. */
+  readonly changed = new Emitter();
+  readonly notices = new Emitter<Notice>();
+  readonly applied: Emitter<Applied>;
+  readonly commands: SyncCommands;
+  readonly chips: ChipCommands;
+  readonly logs: Logs;
+  readonly context: Context;
+
+  readonly #server: ServerState;
+  readonly #queue: UploadQueue;
+  readonly #outbox: Outbox;
+  readonly #chipViews: ChipViews;
+  readonly #repaint: Timer;
+  readonly #stops: Unsubscribe[] = [];
+  #isSender = false;
+  #isRefreshDue = false;
+
+  static async open(platform: Platform): Promise<SyncEngine> {
+    const engine = new SyncEngine(platform);
+    await Promise.all([engine.context.ledger.refresh(), engine.#server.load()]);
+    return engine;
+  }
+
+  private constructor(platform: Platform) {
+    const tabs = new Tabs(platform);
+    const ledger = new Ledger(platform.store, tabs.id);
+    const lease = new Lease(platform, tabs);
+    const connection = new Connection(platform);
+    const context = (this.context = { platform, tabs, ledger, lease, connection });
+    const sources = new Sources(platform);
+
+    this.#server = new ServerState(context);
+    this.#queue = new UploadQueue(context, sources);
+    this.#outbox = new Outbox(context);
+    this.#chipViews = new ChipViews(context);
+    this.#repaint = new Timer(platform.clock, () => this.#publish());
+    this.logs = new Logs(context);
+    this.chips = new ChipCommands(context, sources, this.#server);
+    this.applied = this.#outbox.applied;
+    this.commands = this.#commands(new OutboxCommands(context));
+    new Janitor(context, sources);
+
+    this.#stops.push(
+      tabs.heard.on((news) => this.#hear(news)),
+      every(platform.clock, TICK_MS, () => this.#tick()),
+      this.#queue.progressed.on(() => this.#repaint.setIfIdle(REPAINT_MS)),
+      this.#server.changed.on(() => this.changed.emit()),
+      connection.reachabilityChanged.on(() => this.changed.emit()),
+      connection.received.on((message) => {
+        if (message.type === 'notice') this.notices.emit(message.notice);
+      }),
+      ledger.changed.on(({ stored }) => {
+        if (stored) tabs.tell({ type: 'ledger' });
+        this.changed.emit();
+      }),
+    );
+  }
+
+  /** Connects, and sends when the lease falls to this tab. Until then it only stores. */
+  startSending(): void {
+    const { connection, lease, platform } = this.context;
+    this.#isSender = true;
+    connection.connect();
+    void lease.renew();
+    this.#stops.push(platform.clock.after(ROLL_CALL_MS, () => this.#tick()));
+  }
+
+  stop(): void {
+    const { connection, platform, tabs } = this.context;
+    this.#isSender = false;
+    connection.stop();
+    for (const stop of this.#stops) stop();
+    this.#queue.stop();
+    this.#outbox.stop();
+    this.#repaint.clear();
+    tabs.tell({ type: 'leaving' });
+    platform.channel.close();
+  }
+
+  view(): SyncView {
+    const { connection, ledger } = this.context;
+    return {
+      ...this.#server.known,
+      reachability: connection.reachability,
+      chips: this.#chipViews.all(this.#queue.progress),
+      outbox: [...ledger.rows('outbox').values()],
+      storageProblem: ledger.problem,
+    };
+  }
+
+  #commands(outbox: OutboxCommands): SyncCommands {
+    const { chips, context } = this;
+    /** The tab in which the user acts becomes the one that sends. */
+    const acting = <T>(work: Promise<T>): Promise<T> => {
+      if (this.#isSender && !context.lease.isHeld) void context.lease.seize();
+      return work;
+    };
+    return {
+      addFiles: async (picked, options) => (await acting(chips.add(picked, options))).refused,
+      attach: (draftId, item) => chips.attach(draftId, item),
+      removeChip: (chipId) => chips.remove(chipId),
+      startChip: (chipId) => acting(chips.start(chipId)),
+      moveDraft: (from, to) => chips.moveDraft(from, to),
+      sendMessage: (message) => acting(outbox.sendMessage(message)),
+      submit: (operation) => acting(outbox.submit(operation)),
+      retryEntry: (entryId) => acting(outbox.retry(entryId)),
+      sendWithoutFailed: (entryId) => acting(outbox.sendWithoutFailed(entryId)),
+      cancelEntry: (entryId, draftId) => outbox.cancel(entryId, draftId),
+      reconnect: () => Promise.resolve(context.connection.connect()),
+    };
+  }
+
+  #tick(): void {
+    this.context.tabs.tell({ type: 'present' });
+    if (this.#isSender) void this.context.lease.renew();
+    // A tab may have died between writing and telling, or with a file that it had not saved.
+    this.#refresh();
+    this.#queue.review();
+    if (this.context.ledger.rows('uploads').size > 0) this.#publish();
+  }
+
+  #hear(news: News): void {
+    if (news.type === 'ledger') this.#refresh();
+    if (news.type === 'applied') this.applied.emit(news.applied);
+    if (this.#isSender && (news.type === 'lease' || news.type === 'leaving')) {
+      void this.context.lease.renew();
+    }
+    if (news.type === 'progress') {
+      this.#chipViews.reported = news.progress;
+      this.changed.emit();
+    }
+  }
+
+  /** However much news comes while the ledger is being read, it is read once more. */
+  #refresh(): void {
+    if (this.#isRefreshDue) return;
+    this.#isRefreshDue = true;
+    void this.context.ledger.change(() => (this.#isRefreshDue = false));
+  }
+
+  #publish(): void {
+    const { progress } = this.#queue;
+    const isSending = this.context.lease.isHeld || [...progress.values()].some((m) => m.isActive);
+    if (isSending && progress.size > 0) this.context.tabs.tell({ type: 'progress', progress });
+    this.changed.emit();
+  }
+}

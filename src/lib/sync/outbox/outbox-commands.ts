@@ -1,0 +1,140 @@
+import { hasCode, HoldallError } from '#protocol/errors';
+import { formatBytes } from '#protocol/format';
+import { LIMITS } from '#protocol/limits';
+import { Operation } from '#protocol/operations';
+import { newId, parse } from '#protocol/schema';
+import type { Edit } from '$lib/store/ledger-edit';
+import type { OutboxRecord } from '$lib/store/records';
+import type { Context } from '../context';
+import { restartChips } from '../uploads/chip-commands';
+import {
+  attachmentsOf,
+  cancelUpload,
+  chipsOfDraft,
+  chipsOfEntry,
+  removeChips,
+  uploadsOf,
+} from '../uploads/chip-records';
+import type { OutgoingMessage } from '../view';
+
+/** What the user does with the outbox. */
+export class OutboxCommands {
+  constructor(private readonly context: Context) {}
+
+  sendMessage({ draftId, attachments = [], ...message }: OutgoingMessage): Promise<string> {
+    const { ledger } = this.context;
+    const filesAreIn = attachmentsOf(ledger, chipsOfDraft(ledger, draftId)) !== undefined;
+    const operation: Operation = { type: 'send-message', attachments, ...message };
+    return this.#enqueue(operation, filesAreIn, (edit, entryId) => {
+      edit.moveText({ from: draftId });
+      for (const chip of chipsOfDraft(ledger, draftId)) {
+        edit.put('chips', { ...chip, held: false, place: { in: 'outbox', entryId } });
+      }
+    });
+  }
+
+  submit(operation: Operation): Promise<string> {
+    return this.#enqueue(operation, true, (edit) => {
+      if (operation.type === 'delete-conversation')
+        this.#dropUnsent(edit, operation.conversationId);
+    });
+  }
+
+  async retry(entryId: string): Promise<void> {
+    await this.#withEntry(entryId, (edit, entry) => {
+      edit.put('outbox', { ...entry, state: 'waiting', problem: undefined });
+      restartChips(this.context, edit, chipsOfEntry(this.context.ledger, entryId));
+    });
+  }
+
+  async sendWithoutFailed(entryId: string): Promise<void> {
+    const { ledger } = this.context;
+    await this.#withEntry(entryId, (edit) => {
+      for (const chip of chipsOfEntry(ledger, entryId)) {
+        const uploads = uploadsOf(ledger, [chip]);
+        const failed = uploads.filter(({ failure }) => failure);
+        for (const upload of failed) cancelUpload(edit, upload);
+        if (failed.length > 0 && failed.length === uploads.length) edit.remove('chips', chip.id);
+      }
+    });
+  }
+
+  cancel(entryId: string, draftId?: string): Promise<boolean> {
+    const { ledger } = this.context;
+    return this.#withEntry(entryId, (edit, { operation }) => {
+      const chips = chipsOfEntry(ledger, entryId);
+      edit.remove('outbox', entryId);
+      if (draftId === undefined) return removeChips(ledger, edit, chips);
+      if (operation.type === 'send-message') edit.moveText({ to: draftId, text: operation.text });
+      for (const chip of chips) edit.put('chips', { ...chip, place: { in: 'draft', draftId } });
+    });
+  }
+
+  /** Resolves once the operation is stored: on this device or, if that refuses, on the server. */
+  async #enqueue(
+    input: Operation,
+    canGoNow: boolean,
+    also: (edit: Edit, entryId: string) => void,
+  ): Promise<string> {
+    const { connection, ledger, platform } = this.context;
+    const operation = checked(input);
+    const id = newId();
+    const createdAt = platform.clock.now();
+    const decide = (edit: Edit): void => {
+      also(edit, id);
+      edit.put('outbox', { id, order: ledger.nextOrder(), operation, createdAt, state: 'waiting' });
+    };
+    try {
+      await ledger.change(decide, { mustStore: true, durability: 'strict' });
+    } catch (error) {
+      if (!hasCode(error, 'storage-refused') || !canGoNow || !connection.isOpen) throw error;
+      await ledger.change(decide);
+      await this.#untilSafe(id);
+    }
+    return id;
+  }
+
+  async #untilSafe(id: string): Promise<void> {
+    const { ledger } = this.context;
+    const isAtRisk = (): boolean => {
+      const state = ledger.rows('outbox').get(id)?.state;
+      return state !== undefined && state !== 'refused' && !ledger.isStored('outbox', id);
+    };
+    while (isAtRisk()) await ledger.changed.next();
+  }
+
+  #dropUnsent(edit: Edit, conversationId: string): void {
+    const { ledger } = this.context;
+    edit.moveText({ from: conversationId });
+    removeChips(ledger, edit, chipsOfDraft(ledger, conversationId));
+    for (const { id, operation, state } of ledger.rows('outbox').values()) {
+      if (state === 'sending' || !('conversationId' in operation)) continue;
+      if (operation.conversationId !== conversationId) continue;
+      edit.remove('outbox', id);
+      removeChips(ledger, edit, chipsOfEntry(ledger, id));
+    }
+  }
+
+  /** False if the entry is gone, or on its way. It must be stored, or another tab could send it. */
+  #withEntry(entryId: string, decide: (edit: Edit, entry: OutboxRecord) => void): Promise<boolean> {
+    const { ledger } = this.context;
+    return ledger.change(
+      (edit) => {
+        const entry = ledger.rows('outbox').get(entryId);
+        if (!entry || entry.state === 'sending') return false;
+        decide(edit, entry);
+        return true;
+      },
+      { mustStore: ledger.isStored('outbox', entryId) },
+    );
+  }
+}
+
+/** What the server would refuse for its form is refused here, while the user still has the text. */
+function checked(input: Operation): Operation {
+  const operation = parse(Operation, input);
+  // Half the limit is left for the attachments that join a message later.
+  const limit = LIMITS.messageBytes / 2;
+  if (new TextEncoder().encode(JSON.stringify(operation)).length <= limit) return operation;
+  throw new HoldallError('too-large', `That is over ${formatBytes(limit)}. Add it as a file.`);
+}

@@ -1,0 +1,129 @@
+import { Timer } from '#protocol/clock';
+import { Emitter } from '#protocol/emitter';
+import { handlingOf, type Problem } from '#protocol/errors';
+import type { ServerMessage } from '#protocol/messages';
+import type { Operation, Outcome } from '#protocol/operations';
+import type { Edit } from '$lib/store/ledger-edit';
+import type { OutboxRecord } from '$lib/store/records';
+import { backoffMs } from '../backoff';
+import type { Context } from '../context';
+import { attachmentsOf, chipsOfEntry, removeChips } from '../uploads/chip-records';
+import type { Applied } from '../view';
+import { mustFollow, rebase } from './order';
+
+/** Sends waiting operations, one at a time, until the server applies or refuses each (C1, C5). */
+export class Outbox {
+  readonly applied = new Emitter<Applied>();
+  readonly #setbacks = new Map<string, { failures: number; notBefore: number }>();
+  readonly #retry: Timer;
+  /** The entry on the wire, and what ends the wait for it: a reply, or nothing if the link is cut. */
+  #awaited?: { id: string; resolve(reply?: ServerMessage): void };
+  #isDraining = false;
+
+  constructor(private readonly context: Context) {
+    const { connection, ledger, lease, platform } = context;
+    this.#retry = new Timer(platform.clock, () => void this.#drain());
+    for (const event of [connection.opened, ledger.changed, lease.changed]) {
+      event.on(() => void this.#drain());
+    }
+    connection.closed.on(() => this.#awaited?.resolve());
+    connection.received.on((message) => {
+      if ('id' in message && message.id === this.#awaited?.id) this.#awaited?.resolve(message);
+    });
+  }
+
+  stop(): void {
+    this.#retry.clear();
+  }
+
+  async #drain(): Promise<void> {
+    if (this.#isDraining) return;
+    this.#isDraining = true;
+    try {
+      while (this.#next()) {
+        // Stored first, so that no tab can cancel what the server may be about to apply.
+        const entry = await this.context.ledger.change((edit) => {
+          const next = this.#next();
+          if (next?.state === 'waiting') edit.put('outbox', { ...next, state: 'sending' });
+          return next;
+        });
+        if (entry) await this.#send(entry);
+      }
+    } finally {
+      this.#isDraining = false;
+    }
+  }
+
+  #next(): OutboxRecord | undefined {
+    const { connection, ledger, lease, platform } = this.context;
+    if (!connection.isOpen) return undefined;
+    const held: OutboxRecord[] = [];
+    for (const entry of ledger.rows('outbox').values()) {
+      if (entry.state === 'refused') continue;
+      const wait = (this.#setbacks.get(entry.id)?.notBefore ?? 0) - platform.clock.now();
+      if (wait > 0) this.#retry.setIfIdle(wait);
+      const isReady =
+        wait <= 0 &&
+        (lease.isHeld || !ledger.isStored('outbox', entry.id)) &&
+        !held.some((earlier) => mustFollow(entry.operation, earlier.operation)) &&
+        this.#withAttachments(entry) !== undefined;
+      if (isReady) return entry;
+      held.push(entry);
+    }
+  }
+
+  #withAttachments({ id, operation }: OutboxRecord): Operation | undefined {
+    if (operation.type !== 'send-message') return operation;
+    const { ledger } = this.context;
+    const landed = attachmentsOf(ledger, chipsOfEntry(ledger, id));
+    return landed && { ...operation, attachments: [...operation.attachments, ...landed] };
+  }
+
+  async #send(entry: OutboxRecord): Promise<void> {
+    const { connection, lease } = this.context;
+    const { id } = entry;
+    const operation = this.#withAttachments(entry);
+    if (!operation || !connection.isOpen) return;
+    const reply = await new Promise<ServerMessage | undefined>((resolve) => {
+      this.#awaited = { id, resolve };
+      connection.send({ type: 'apply', id, operation, fence: lease.fence });
+    });
+    this.#awaited = undefined;
+    if (reply?.type === 'applied') await this.#finish({ id, operation, outcome: reply.outcome });
+    if (reply?.type === 'error')
+      await this.#setBack(id, { code: reply.code, message: reply.message });
+  }
+
+  async #finish(applied: Applied): Promise<void> {
+    const { ledger, tabs } = this.context;
+    this.#setbacks.delete(applied.id);
+    // Told first, so that the page never sees an entry vanish without knowing why.
+    this.applied.emit(applied);
+    tabs.tell({ type: 'applied', applied });
+    await ledger.change((edit) => this.#remove(edit, applied.id, applied.outcome));
+  }
+
+  #remove(edit: Edit, id: string, outcome: Outcome): void {
+    const { ledger } = this.context;
+    const entry = ledger.rows('outbox').get(id);
+    if (!entry) return;
+    edit.remove('outbox', id);
+    removeChips(ledger, edit, chipsOfEntry(ledger, id));
+    const later = [...ledger.rows('outbox').values()].filter(({ order }) => order > entry.order);
+    for (const rebased of rebase(entry.operation, outcome, later)) edit.put('outbox', rebased);
+  }
+
+  async #setBack(id: string, problem: Problem): Promise<void> {
+    const { ledger, platform } = this.context;
+    const willRetry = handlingOf(problem.code) === 'retry';
+    const failures = (this.#setbacks.get(id)?.failures ?? 0) + 1;
+    const notBefore = platform.clock.now() + backoffMs(failures);
+    if (willRetry) this.#setbacks.set(id, { failures, notBefore });
+    if (problem.code === 'superseded') return;
+    await ledger.change((edit) => {
+      const entry = ledger.rows('outbox').get(id);
+      if (entry)
+        edit.put('outbox', { ...entry, problem, state: willRetry ? entry.state : 'refused' });
+    });
+  }
+}

@@ -1,0 +1,116 @@
+import type { AttachmentRef } from '#protocol/attachments';
+import { HoldallError } from '#protocol/errors';
+import { AllowedFileExtensions } from '#protocol/extensions';
+import { nameOf, parentOf } from '#protocol/paths';
+import { newId } from '#protocol/schema';
+import type { Edit } from '$lib/store/ledger-edit';
+import type { ChipRecord, UploadRecord } from '$lib/store/records';
+import type { Context } from '../context';
+import type { ServerState } from '../server-state';
+import { chipsOfDraft, removeChips, uploadsOf } from './chip-records';
+import { planIntake } from './intake';
+import { Saver } from './saver';
+import type { Sources } from './sources';
+import type { AddOptions, Picked, Refused } from '../view';
+
+export interface Added {
+  chipIds: string[];
+  refused: Refused[];
+  /** Settles when nothing more will be saved. */
+  saving: Promise<void>;
+}
+
+/** What the user does with chips. */
+export class ChipCommands {
+  readonly #saver: Saver;
+
+  constructor(
+    private readonly context: Context,
+    private readonly sources: Sources,
+    private readonly server: ServerState,
+  ) {
+    this.#saver = new Saver(context, sources);
+  }
+
+  async add(picked: Picked[], options: AddOptions): Promise<Added> {
+    const { ledger, tabs } = this.context;
+    const extensions = new AllowedFileExtensions(this.server.known.allowedExtensions);
+    const { chips, uploads, refused } = planIntake(picked, options, extensions);
+    const records = await ledger.change((edit) => {
+      for (const chip of chips) edit.put('chips', { ...chip, order: ledger.nextOrder() });
+      return uploads.map(({ record, file }): UploadRecord => {
+        const upload = { ...record, tabId: tabs.id, order: ledger.nextOrder() };
+        // Before the change is announced, as the queue starts on it at once.
+        if (file) this.sources.add(upload.id, file);
+        edit.put('uploads', upload);
+        return upload;
+      });
+    });
+    return { chipIds: chips.map(({ id }) => id), refused, saving: this.#saver.save(records) };
+  }
+
+  attach(
+    draftId: string,
+    { kind, ...existing }: AttachmentRef & { kind: 'file' | 'folder'; size: number },
+  ): Promise<void> {
+    const { ledger } = this.context;
+    const { path } = existing;
+    return ledger.change((edit) => {
+      if (chipsOfDraft(ledger, draftId).some((chip) => chip.existing?.path === path)) return;
+      edit.put('chips', {
+        id: newId(),
+        order: ledger.nextOrder(),
+        place: { in: 'draft', draftId },
+        kind,
+        name: nameOf(path),
+        into: parentOf(path),
+        held: false,
+        existing,
+      });
+    });
+  }
+
+  remove(chipId: string): Promise<void> {
+    const { ledger } = this.context;
+    return this.#withChip(chipId, (edit, chip) => {
+      const { place } = chip;
+      if (place.in === 'outbox' && ledger.rows('outbox').get(place.entryId)?.state === 'sending') {
+        throw new HoldallError('conflict', 'The message is being sent with this file already');
+      }
+      removeChips(ledger, edit, [chip]);
+    });
+  }
+
+  start(chipId: string): Promise<void> {
+    return this.#withChip(chipId, (edit, chip) => restartChips(this.context, edit, [chip]));
+  }
+
+  moveDraft(from: string, to: string): Promise<void> {
+    const { ledger } = this.context;
+    return ledger.change(
+      (edit) => {
+        if (from === to) return;
+        edit.moveText({ from, to });
+        for (const chip of chipsOfDraft(ledger, from)) {
+          edit.put('chips', { ...chip, place: { in: 'draft', draftId: to } });
+        }
+      },
+      { mustStore: true },
+    );
+  }
+
+  #withChip(chipId: string, decide: (edit: Edit, chip: ChipRecord) => void): Promise<void> {
+    const { ledger } = this.context;
+    return ledger.change((edit) => {
+      const chip = ledger.rows('chips').get(chipId);
+      if (chip) decide(edit, chip);
+    });
+  }
+}
+
+export function restartChips({ ledger }: Context, edit: Edit, chips: ChipRecord[]): void {
+  for (const chip of chips) edit.put('chips', { ...chip, held: false });
+  for (const upload of uploadsOf(ledger, chips)) {
+    if (upload.failure) edit.put('uploads', { ...upload, failure: undefined });
+  }
+}

@@ -1,0 +1,92 @@
+import { nameOf } from '#protocol/paths';
+import type { ChipRecord, CopyState, UploadRecord } from '$lib/store/records';
+import type { Context } from '../context';
+import type { Chip } from '../view';
+import { uploadsByChip } from './chip-records';
+import { Speedometer, type Motion, type UploadProgress } from './progress';
+
+/** Sums up each chip's uploads for the page. */
+export class ChipViews {
+  #speedometers = new Map<string, Speedometer>();
+  /** What the tab that sends last reported. */
+  reported: UploadProgress = new Map();
+
+  constructor(private readonly context: Context) {}
+
+  all(own: UploadProgress): Chip[] {
+    const { ledger, lease, platform } = this.context;
+    const motionOf = (id: string): Motion | undefined => {
+      const ours = own.get(id);
+      return lease.isHeld || ours?.isActive ? ours : (this.reported.get(id) ?? ours);
+    };
+    const uploads = uploadsByChip(ledger);
+    const speedometers = new Map<string, Speedometer>();
+    const chips = Array.from(ledger.rows('chips').values(), (record) => {
+      const chip = this.#sumUp(record, uploads.get(record.id) ?? [], motionOf);
+      if (chip.state !== 'uploading') return chip;
+      const meter = this.#speedometers.get(chip.id) ?? new Speedometer();
+      speedometers.set(chip.id, meter);
+      return {
+        ...chip,
+        bytesPerSecond: meter.bytesPerSecond(platform.clock.now(), chip.sentBytes),
+      };
+    });
+    this.#speedometers = speedometers;
+    return chips;
+  }
+
+  #sumUp(
+    { id, place, kind, name, into, held, existing }: ChipRecord,
+    uploads: UploadRecord[],
+    motionOf: (uploadId: string) => Motion | undefined,
+  ): Chip {
+    const files = uploads.filter(({ isFolder }) => !isFolder);
+    const unfinished = uploads.filter(({ landed }) => !landed);
+    const failed = unfinished.filter(({ failure }) => failure);
+    const motions = unfinished.flatMap((upload) => motionOf(upload.id) ?? []);
+    const landed = uploads.find((upload) => upload.landed)?.landed;
+    const path = kind === 'batch' ? undefined : (existing?.path ?? landed?.folder ?? landed?.path);
+    const size = existing?.size ?? sum(files, (file) => file.size);
+    const isMoving = this.context.connection.isOpen && motions.some(isUnderWay);
+
+    let state: Chip['state'] = isMoving ? 'uploading' : 'queued';
+    if (failed.length === unfinished.length) state = failed.length > 0 ? 'error' : 'done';
+    return {
+      id,
+      place,
+      kind,
+      name: path === undefined ? name : nameOf(path),
+      into,
+      path,
+      state,
+      copy: this.#copyOf(unfinished),
+      held,
+      files: files.length,
+      filesDone: files.filter((file) => file.landed).length,
+      filesFailed: failed.length,
+      size,
+      sentBytes: size - sum(unfinished, (file) => file.size) + sum(motions, ({ offset }) => offset),
+      bytesPerSecond: 0,
+      problem: state === 'error' ? failed[0]?.failure : motions.find((m) => m.problem)?.problem,
+    };
+  }
+
+  #copyOf(unfinished: UploadRecord[]): CopyState {
+    const { ledger, tabs } = this.context;
+    const isAtRisk = ({ id, copy, tabId }: UploadRecord): boolean =>
+      copy === 'unsaved' ||
+      !ledger.isStored('uploads', id) ||
+      (copy === 'saving' && !tabs.isAlive(tabId));
+    if (unfinished.some(isAtRisk)) return 'unsaved';
+    return unfinished.some(({ copy }) => copy === 'saving') ? 'saving' : 'saved';
+  }
+}
+
+/** A retry that has not got anywhere yet still shows as waiting, so that the chip does not flicker. */
+function isUnderWay({ isActive, problem }: Motion): boolean {
+  return isActive && !problem;
+}
+
+function sum<T>(items: T[], amount: (item: T) => number): number {
+  return items.reduce((total, item) => total + amount(item), 0);
+}

@@ -1,0 +1,73 @@
+import { HoldallError } from '#protocol/errors';
+import type { AllowedFileExtensions } from '#protocol/extensions';
+import { formatCount } from '#protocol/format';
+import { LIMITS } from '#protocol/limits';
+import { safeName } from '#protocol/names';
+import { nameOf, UPLOADS_FOLDER } from '#protocol/paths';
+import { newId } from '#protocol/schema';
+import type { ChipRecord, UploadRecord } from '$lib/store/records';
+import type { AddOptions, Picked, Refused } from '../view';
+
+/** More loose files than this share one chip. */
+const MOST_SINGLE_CHIPS = 12;
+
+export interface Intake {
+  chips: Omit<ChipRecord, 'order'>[];
+  uploads: { record: Omit<UploadRecord, 'order' | 'tabId'>; file?: Blob }[];
+  refused: Refused[];
+}
+
+/** Sorts a drop into chips and their uploads, less what the extension policy refuses (U9). */
+export function planIntake(
+  picked: Picked[],
+  { place, into = UPLOADS_FOLDER, held = false }: AddOptions,
+  extensions: AllowedFileExtensions,
+): Intake {
+  const intake: Intake = { chips: [], uploads: [], refused: [] };
+  const allowed = picked.filter(({ path, file }) => {
+    const message = file && extensions.refusal(safeName(nameOf(path)));
+    if (message) intake.refused.push({ path, message });
+    return !message;
+  });
+  const looseFiles = allowed.filter(isLoose).length;
+  assertAtMost(allowed.length, LIMITS.filesInDrop, 'Add fewer, or an archive of them');
+  if (place.in !== 'drawer') assertAtMost(looseFiles, LIMITS.attachments, 'Add their folder');
+
+  const shared = new Map<string, string>();
+  const chipFor = (kind: ChipRecord['kind'], name: string): string => {
+    const key = `${kind}/${name}`;
+    const id = shared.get(key) ?? newId();
+    if (!shared.has(key)) {
+      intake.chips.push({ id, place, kind, name: name && safeName(name), into, held });
+    }
+    if (kind !== 'file') shared.set(key, id);
+    return id;
+  };
+
+  for (const item of allowed) {
+    const [top = '', ...below] = item.path.split('/');
+    const { file } = item;
+    const size = file?.size ?? 0;
+    let chipId: string;
+    if (!isLoose(item)) chipId = chipFor('folder', top);
+    else chipId = looseFiles > MOST_SINGLE_CHIPS ? chipFor('batch', '') : chipFor('file', top);
+    const name = (isLoose(item) ? [top] : below).map(safeName).join('/');
+    const copy = size === 0 ? 'saved' : 'saving';
+    intake.uploads.push({
+      file,
+      record: { id: newId(), chipId, name, size, isFolder: !file, copy },
+    });
+  }
+  return intake;
+}
+
+function isLoose({ path, file }: Picked): boolean {
+  return file !== undefined && !path.includes('/');
+}
+
+function assertAtMost(count: number, limit: number, advice: string): void {
+  if (count <= limit) return;
+  const most = limit.toLocaleString('en');
+  const message = `${formatCount(count, 'file')} are more than the ${most} that one drop can hold`;
+  throw new HoldallError('too-large', `${message}. ${advice}.`);
+}

@@ -1,0 +1,71 @@
+import { LIMITS } from '#protocol/limits';
+import { discardChunks } from '$lib/store/chunks';
+import type { UploadRecord } from '$lib/store/records';
+import { idsIn } from '$lib/store/transaction';
+import type { Context } from '../context';
+import { needsChunks } from './saver';
+import type { Sources } from './sources';
+
+/** Sees to it that a cancelled or finished upload leaves nothing behind on either end (U10). */
+export class Janitor {
+  #isAwaitingReply = false;
+  #cancelled = new Set<string>();
+
+  constructor(
+    private readonly context: Context,
+    sources: Sources,
+  ) {
+    const { connection, ledger, lease } = context;
+    connection.closed.on(() => (this.#isAwaitingReply = false));
+    connection.opened.on(() => this.#sendCancels());
+    connection.received.on((message) => {
+      if (message.type === 'cancelled') void this.#forgetCancels(message.ids);
+    });
+    ledger.changed.on(() => {
+      this.#discardCancelled();
+      sources.keepOnly((id) => isUnfinished(ledger.rows('uploads').get(id)));
+      this.#sendCancels();
+    });
+    lease.changed.on(() => {
+      this.#sendCancels();
+      if (lease.isHeld) void this.#sweep();
+    });
+  }
+
+  /** Removes chunks that a crash has left between a record and its clean-up. */
+  async #sweep(): Promise<void> {
+    const { ledger, platform } = this.context;
+    // In this order: an upload is recorded before its chunks, so none of these can be too new.
+    const ids = await idsIn(platform.store, 'chunks').catch(() => []);
+    await ledger.refresh();
+    if (ledger.problem) return;
+    const leftOver = ids.filter((id) => !needsChunks(ledger.rows('uploads').get(id)));
+    await discardChunks(platform.store, leftOver);
+  }
+
+  #discardCancelled(): void {
+    const { ledger, platform } = this.context;
+    const ids = [...ledger.rows('cancels').keys()].filter((id) => ledger.isStored('cancels', id));
+    const fresh = ids.filter((id) => !this.#cancelled.has(id));
+    this.#cancelled = new Set(ids);
+    void discardChunks(platform.store, fresh);
+  }
+
+  #sendCancels(): void {
+    const { connection, ledger, lease } = this.context;
+    const cancels = ledger.rows('cancels');
+    if (cancels.size === 0 || this.#isAwaitingReply || !lease.isHeld || !connection.isOpen) return;
+    this.#isAwaitingReply = true;
+    connection.send({ type: 'cancel', ids: [...cancels.keys()].slice(0, LIMITS.openUploads) });
+  }
+
+  async #forgetCancels(ids: string[]): Promise<void> {
+    await this.context.ledger.change((edit) => ids.forEach((id) => edit.remove('cancels', id)));
+    this.#isAwaitingReply = false;
+    this.#sendCancels();
+  }
+}
+
+function isUnfinished(upload: UploadRecord | undefined): boolean {
+  return upload !== undefined && !upload.landed;
+}

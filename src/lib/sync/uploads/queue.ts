@@ -1,0 +1,169 @@
+import { Timer } from '#protocol/clock';
+import { Emitter } from '#protocol/emitter';
+import { handlingOf, toProblem, type Problem } from '#protocol/errors';
+import type { ChipRecord, UploadRecord } from '$lib/store/records';
+import { backoffMs } from '../backoff';
+import type { Context } from '../context';
+import { FrameWriter } from './frame-writer';
+import type { Motion, UploadProgress } from './progress';
+import { Settler } from './settler';
+import type { Sources } from './sources';
+import { BLOCKS_AHEAD, Transfer, type Ending, type TransferParts } from './transfer';
+
+const MOST_TRANSFERS = 512;
+/** Large files at a time. A little room is left over, so that small ones never wait for them. */
+const LARGE_TRANSFERS = 2.5;
+
+interface Attempts extends Motion {
+  failures: number;
+  notBefore: number;
+}
+
+/** Decides which uploads this tab sends now, and what follows when an attempt ends. */
+export class UploadQueue {
+  readonly progressed = new Emitter();
+  readonly #attempts = new Map<string, Attempts>();
+  readonly #running = new Map<number, { upload: UploadRecord; transfer: Transfer }>();
+  readonly #parts: TransferParts;
+  readonly #settler: Settler;
+  readonly #next: Timer;
+  #lastStream = 0;
+
+  constructor(
+    private readonly context: Context,
+    sources: Sources,
+  ) {
+    const { connection, ledger, lease, platform } = context;
+    const frames = new FrameWriter(context);
+    this.#parts = { connection, sources, frames, blockBytes: platform.blockBytes };
+    this.#settler = new Settler(context);
+    this.#next = new Timer(platform.clock, () => this.review());
+    for (const event of [connection.opened, connection.closed, ledger.changed, lease.changed]) {
+      event.on(() => this.review());
+    }
+    connection.received.on((message) => {
+      if ('stream' in message) this.#running.get(message.stream ?? -1)?.transfer.receive(message);
+    });
+  }
+
+  get progress(): UploadProgress {
+    return this.#attempts;
+  }
+
+  /** Stops what this tab should no longer send, and starts what it should. */
+  review(): void {
+    const { ledger } = this.context;
+    for (const [stream, { upload }] of this.#running) {
+      if (!this.#isOursToSend(ledger.rows('uploads').get(upload.id))) this.#stop(stream);
+    }
+    for (const id of this.#attempts.keys()) {
+      const upload = ledger.rows('uploads').get(id);
+      if (!upload || upload.landed || upload.failure) this.#attempts.delete(id);
+    }
+    if (this.context.connection.isOpen) this.#startWaiting();
+  }
+
+  stop(): void {
+    this.#next.clear();
+  }
+
+  #startWaiting(): void {
+    const { ledger, platform } = this.context;
+    const now = platform.clock.now();
+    const perLargeFile = (BLOCKS_AHEAD + 1) * platform.blockBytes;
+    const memoryFor = ({ size }: UploadRecord): number => Math.min(size, perLargeFile);
+    let room = LARGE_TRANSFERS * perLargeFile;
+    let soonest = Infinity;
+    for (const { upload } of this.#running.values()) room -= memoryFor(upload);
+
+    for (const upload of ledger.rows('uploads').values()) {
+      if (this.#running.size >= MOST_TRANSFERS) break;
+      if (memoryFor(upload) > room || !this.#isOursToSend(upload)) continue;
+      const attempts = this.#attempts.get(upload.id);
+      const chip = ledger.rows('chips').get(upload.chipId);
+      if (!chip || attempts?.isActive) continue;
+      if (attempts && attempts.notBefore > now) soonest = Math.min(soonest, attempts.notBefore);
+      else {
+        room -= memoryFor(upload);
+        this.#start(upload, chip);
+      }
+    }
+    if (soonest < Infinity) this.#next.set(soonest - now);
+  }
+
+  #isOursToSend(upload: UploadRecord | undefined): boolean {
+    const { connection, ledger, lease, tabs } = this.context;
+    if (!upload || upload.landed || upload.failure || !connection.isOpen) return false;
+    if (ledger.rows('chips').get(upload.chipId)?.held || this.#settler.has(upload.id)) return false;
+    if (upload.copy === 'saved') return lease.isHeld;
+    // No other tab could send a file that storage has refused, so its own tab needs no lease.
+    if (upload.tabId === tabs.id) return lease.isHeld || upload.copy === 'unsaved';
+    // The original went with its tab, but the server may have had all of it by then.
+    return lease.isHeld && !tabs.isAlive(upload.tabId);
+  }
+
+  #start(upload: UploadRecord, chip: ChipRecord): void {
+    const { id, name, size } = upload;
+    const stream = ++this.#lastStream;
+    const attempts = this.#attempts.get(id) ?? {
+      offset: 0,
+      failures: 0,
+      notBefore: 0,
+      isActive: true,
+    };
+    attempts.isActive = true;
+    this.#attempts.set(id, attempts);
+    const transfer = new Transfer(this.#parts, {
+      upload,
+      start: {
+        type: 'start',
+        stream,
+        id,
+        name,
+        size,
+        into: chip.into,
+        folder: chip.kind === 'folder' ? { id: chip.id, name: chip.name } : undefined,
+        isFolder: upload.isFolder || undefined,
+        fence: this.context.lease.fence,
+      },
+      likelyOffset: attempts.offset,
+      distrustSource: attempts.failures > 0,
+      onProgress: (offset) => {
+        if (offset > attempts.offset) attempts.problem = undefined;
+        attempts.offset = offset;
+        this.progressed.emit();
+      },
+      onEnd: (ending) => this.#conclude(stream, upload, attempts, ending),
+    });
+    this.#running.set(stream, { upload, transfer });
+    this.progressed.emit();
+  }
+
+  #stop(stream: number): void {
+    const running = this.#running.get(stream);
+    this.#running.delete(stream);
+    running?.transfer.abandon();
+    const attempts = this.#attempts.get(running?.upload.id ?? '');
+    if (attempts) attempts.isActive = false;
+    this.progressed.emit();
+  }
+
+  #conclude(stream: number, upload: UploadRecord, attempts: Attempts, ending: Ending): void {
+    this.#stop(stream);
+    if ('landed' in ending) {
+      attempts.offset = upload.size;
+      this.#settler.settle(upload.id, ending);
+      return;
+    }
+    const problem = toProblem(ending.error);
+    if (handlingOf(problem.code) === 'retry') this.#retryLater(attempts, problem);
+    else this.#settler.settle(upload.id, { failure: problem });
+  }
+
+  #retryLater(attempts: Attempts, problem: Problem): void {
+    const isRoutine = problem.code === 'superseded' || problem.code === 'block-missing';
+    attempts.problem = isRoutine ? undefined : problem;
+    attempts.notBefore = this.context.platform.clock.now() + backoffMs(++attempts.failures);
+    this.#next.set(0);
+  }
+}

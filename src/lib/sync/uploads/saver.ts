@@ -1,0 +1,118 @@
+import pLimit from 'p-limit';
+import { KiB } from '#protocol/limits';
+import { discardChunks, writeChunks, type KeyedChunk } from '$lib/store/chunks';
+import type { CopyState, UploadRecord } from '$lib/store/records';
+import type { Context } from '../context';
+import type { Sources } from './sources';
+
+const BLOCKS_PER_TRANSACTION = 4;
+const FILES_PER_TRANSACTION = 250;
+/** Each stored Blob is a file of its own, which costs a small one far more than its bytes do. */
+const SMALLEST_SLICE = 256 * KiB;
+
+type Part = [upload: UploadRecord, block: number];
+
+/** Copies originals into IndexedDB while they are already being sent (U2). */
+export class Saver {
+  readonly #inTurn = pLimit(1);
+  #slicesWork: boolean;
+
+  constructor(
+    private readonly context: Context,
+    private readonly sources: Sources,
+  ) {
+    this.#slicesWork = context.platform.keepsSlices;
+  }
+
+  /** Resolves when each is saved, sent, cancelled or marked as unsaved. */
+  async save(uploads: UploadRecord[]): Promise<void> {
+    // Drops take turns by the transaction, so a photo is not left unsaved behind a film.
+    for (const parts of this.#transactions(uploads))
+      await this.#inTurn(() => this.#saveParts(parts));
+  }
+
+  *#transactions(uploads: UploadRecord[]): Generator<Part[]> {
+    const { blockBytes } = this.context.platform;
+    let parts: Part[] = [];
+    let bytes = 0;
+    for (const upload of uploads) {
+      for (let block = 0; block < this.sources.blockCount(upload); block++) {
+        parts.push([upload, block]);
+        bytes += Math.min(upload.size, blockBytes);
+        if (bytes < BLOCKS_PER_TRANSACTION * blockBytes && parts.length < FILES_PER_TRANSACTION) {
+          continue;
+        }
+        yield parts;
+        parts = [];
+        bytes = 0;
+      }
+    }
+    yield parts;
+  }
+
+  async #saveParts(all: Part[]): Promise<void> {
+    const parts = all.filter(([upload]) => this.#isSaving(upload.id));
+    if (parts.length === 0) return;
+    const written = await this.#write(parts);
+
+    const outcomes = new Map<string, CopyState>();
+    parts.forEach(([upload, block], index) => {
+      const isLast = block === this.sources.blockCount(upload) - 1;
+      if (!written[index]) outcomes.set(upload.id, 'unsaved');
+      else if (isLast && !outcomes.has(upload.id)) outcomes.set(upload.id, 'saved');
+    });
+    if (outcomes.size > 0) await this.#record(outcomes);
+
+    // These were sent or cancelled meanwhile, or will never be whole.
+    const useless = new Set(parts.map(([{ id }]) => id).filter((id) => !this.#needsChunks(id)));
+    await discardChunks(this.context.platform.store, [...useless]);
+  }
+
+  /** Says of each part whether it is stored. */
+  async #write(parts: Part[]): Promise<boolean[]> {
+    const chunks = await Promise.all(parts.map((part) => this.#chunkOf(part)));
+    const readable = chunks.filter((chunk) => chunk !== undefined);
+    try {
+      await writeChunks(this.context.platform.store, readable);
+      return chunks.map((chunk) => chunk !== undefined);
+    } catch {
+      if (readable.every(({ data }) => ArrayBuffer.isView(data))) return parts.map(() => false);
+      // Some private windows refuse Blobs but take bytes.
+      this.#slicesWork = false;
+      const written = await this.#write(parts);
+      this.#slicesWork = !written.every(Boolean);
+      return written;
+    }
+  }
+
+  async #chunkOf([upload, block]: Part): Promise<KeyedChunk | undefined> {
+    const asSlice = this.#slicesWork && upload.size >= SMALLEST_SLICE;
+    const chunk = await this.sources.chunkToSave(upload, block, asSlice).catch(() => undefined);
+    return chunk && { ...chunk, uploadId: upload.id, block };
+  }
+
+  #record(outcomes: Map<string, CopyState>): Promise<void> {
+    const { ledger } = this.context;
+    return ledger.change((edit) => {
+      for (const [id, copy] of outcomes) {
+        const upload = ledger.rows('uploads').get(id);
+        if (!upload || upload.landed) continue;
+        // Another tab gives a file up for lost if this one freezes while saving it.
+        const failure = upload.failure?.code === 'source-lost' ? undefined : upload.failure;
+        edit.put('uploads', copy === 'saved' ? { ...upload, copy, failure } : { ...upload, copy });
+      }
+    });
+  }
+
+  #isSaving(id: string): boolean {
+    return this.#needsChunks(id) && this.context.ledger.rows('uploads').get(id)?.copy === 'saving';
+  }
+
+  #needsChunks(id: string): boolean {
+    return needsChunks(this.context.ledger.rows('uploads').get(id));
+  }
+}
+
+export function needsChunks(upload: UploadRecord | undefined): boolean {
+  return upload !== undefined && !upload.landed && upload.copy !== 'unsaved';
+}

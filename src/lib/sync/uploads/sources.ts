@@ -1,0 +1,137 @@
+import { HoldallError } from '#protocol/errors';
+import { readChunk } from '$lib/store/chunks';
+import type { Chunk, UploadRecord } from '$lib/store/records';
+import type { Platform } from '../platform';
+import { hashBlock } from './hasher';
+
+/** Blocks kept after reading, so that hashing, saving and sending share one read. */
+const CACHED_BLOCKS = 12;
+
+type Bytes = Uint8Array<ArrayBuffer>;
+
+interface Original {
+  file: Blob;
+  /** Each block is hashed once, so whatever is read later must be the same version. */
+  hashes: Promise<string>[];
+}
+
+/** Gives an upload's blocks: from the original while this tab has it, else from the saved copy. */
+export class Sources {
+  readonly #originals = new Map<string, Original>();
+  readonly #cache = new Map<string, { uploadId: string; bytes: Promise<Bytes>; length: number }>();
+  #cachedBytes = 0;
+
+  constructor(private readonly platform: Platform) {}
+
+  add(uploadId: string, file: Blob): void {
+    this.#originals.set(uploadId, { file, hashes: [] });
+  }
+
+  hasOriginal(uploadId: string): boolean {
+    return this.#originals.has(uploadId);
+  }
+
+  /** Lets go of the originals, and their cached blocks, that are no longer needed. */
+  keepOnly(isNeeded: (uploadId: string) => boolean): void {
+    for (const id of this.#originals.keys()) if (!isNeeded(id)) this.#originals.delete(id);
+    for (const [key, { uploadId }] of this.#cache)
+      if (!this.hasOriginal(uploadId)) this.#evict(key);
+  }
+
+  blockCount({ size }: UploadRecord): number {
+    return Math.ceil(size / this.platform.blockBytes);
+  }
+
+  /** The block as it should be stored. Rejects if the original cannot be read. */
+  async chunkToSave(upload: UploadRecord, block: number, asSlice: boolean): Promise<Chunk> {
+    const original = this.#originalOf(upload);
+    const hash = await this.#hashOriginal(upload, block);
+    const data = asSlice ? this.#slice(original, block) : await this.#readOriginal(upload, block);
+    return { hash, data };
+  }
+
+  async hash(upload: UploadRecord, block: number): Promise<string> {
+    try {
+      return await this.#hashOriginal(upload, block);
+    } catch {
+      return (await this.#savedChunk(upload, block)).hash;
+    }
+  }
+
+  /** `expectedHash` is for after a mismatch: it tells a bad source from a bad link. */
+  async read(upload: UploadRecord, block: number, expectedHash?: string): Promise<Bytes> {
+    const isRight = async (bytes: Bytes | undefined): Promise<boolean> =>
+      bytes?.length === this.#lengthOf(upload, block) &&
+      (!expectedHash || (await hashBlock(bytes)) === expectedHash);
+
+    const fresh = await this.#readOriginal(upload, block).catch(() => undefined);
+    if (fresh && (await isRight(fresh))) return fresh;
+    const { data } = await this.#savedChunk(upload, block);
+    const saved = ArrayBuffer.isView(data) ? data : await bytesOf(data).catch(() => undefined);
+    if (saved && (await isRight(saved))) return saved;
+    throw lost(`This device's copy of ${upload.name} is damaged`);
+  }
+
+  async #savedChunk(upload: UploadRecord, block: number): Promise<Chunk> {
+    const chunk = await readChunk(this.platform.store, upload.id, block);
+    if (chunk) return chunk;
+    throw this.hasOriginal(upload.id)
+      ? lost(`${upload.name} was changed, moved or deleted while it was being read`)
+      : lost(`The app was closed before ${upload.name} was saved on this device`);
+  }
+
+  async #hashOriginal(upload: UploadRecord, block: number): Promise<string> {
+    const { hashes } = this.#originalOf(upload);
+    hashes[block] ??= this.#readOriginal(upload, block).then(hashBlock);
+    return hashes[block];
+  }
+
+  async #readOriginal(upload: UploadRecord, block: number): Promise<Bytes> {
+    const key = `${upload.id}/${block}`;
+    const cached = this.#cache.get(key);
+    if (cached) return cached.bytes;
+
+    const length = this.#lengthOf(upload, block);
+    const bytes = bytesOf(this.#slice(this.#originalOf(upload), block)).then((bytes) => {
+      if (bytes.length !== length) throw lost(`${upload.name} has changed in size`);
+      return bytes;
+    });
+    this.#cache.set(key, { uploadId: upload.id, bytes, length });
+    this.#cachedBytes += length;
+    for (const oldest of this.#cache.keys()) {
+      if (this.#cachedBytes <= CACHED_BLOCKS * this.platform.blockBytes) break;
+      this.#evict(oldest);
+    }
+    return bytes;
+  }
+
+  #evict(key: string): void {
+    this.#cachedBytes -= this.#cache.get(key)?.length ?? 0;
+    this.#cache.delete(key);
+  }
+
+  #originalOf(upload: UploadRecord): Original {
+    const original = this.#originals.get(upload.id);
+    if (!original) throw lost(`${upload.name} is not open in this tab`);
+    return original;
+  }
+
+  #slice({ file }: Original, block: number): Blob {
+    const { blockBytes } = this.platform;
+    return file.size <= blockBytes
+      ? file
+      : file.slice(block * blockBytes, (block + 1) * blockBytes);
+  }
+
+  #lengthOf({ size }: UploadRecord, block: number): number {
+    return Math.min(this.platform.blockBytes, size - block * this.platform.blockBytes);
+  }
+}
+
+async function bytesOf(blob: Blob): Promise<Bytes> {
+  return new Uint8Array(await blob.arrayBuffer());
+}
+
+function lost(cause: string): HoldallError {
+  return new HoldallError('source-lost', `${cause}. Add it again: what has arrived is not resent.`);
+}

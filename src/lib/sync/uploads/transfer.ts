@@ -1,0 +1,163 @@
+import { fromProblem } from '#protocol/errors';
+import { KiB } from '#protocol/limits';
+import type { Landed, Message, ServerMessage } from '#protocol/messages';
+import type { UploadRecord } from '$lib/store/records';
+import type { Connection } from '../connection';
+import type { FrameWriter, Outlet } from './frame-writer';
+import type { Sources } from './sources';
+
+/** Up to this size, sending a file costs less than asking whether the server has it. */
+const SMALL_FILE_BYTES = 32 * KiB;
+/** Blocks announced beyond the one being sent, so that the answer is there when it is needed. */
+export const BLOCKS_AHEAD = 3;
+
+export interface TransferParts {
+  connection: Connection;
+  sources: Sources;
+  frames: FrameWriter;
+  blockBytes: number;
+}
+
+export interface TransferPlan {
+  upload: UploadRecord;
+  start: Message<'start'>;
+  /** Where the last attempt got to. The server decides; this only saves a round trip. */
+  likelyOffset: number;
+  /** Check each block against its hash before sending it. */
+  distrustSource: boolean;
+  onProgress(offset: number): void;
+  onEnd(ending: Ending): void;
+}
+
+export type Ending = { landed: Landed } | { error: unknown };
+
+/** One attempt at one upload, from `start` to `complete` or the first error. */
+export class Transfer implements Outlet {
+  readonly stream: number;
+  isOpen = true;
+
+  #offset?: number;
+  #reached = 0;
+  readonly #hashes = new Map<number, Promise<string>>();
+  readonly #present = new Map<number, boolean>();
+  #wake?: () => void;
+
+  constructor(
+    private readonly parts: TransferParts,
+    private readonly plan: TransferPlan,
+  ) {
+    this.stream = plan.start.stream;
+    this.#run().catch((error: unknown) => this.#end({ error }));
+  }
+
+  receive(message: ServerMessage): void {
+    if (message.type === 'have') this.#present.set(message.index, message.present);
+    else if (message.type === 'error') this.#end({ error: fromProblem(message) });
+    else if (message.type === 'complete') {
+      const { path, size, fileId, hash, folder } = message;
+      this.#end({ landed: { path, size, fileId, hash, folder } });
+    } else if (message.type === 'progress') {
+      this.#offset ??= message.offset;
+      this.onTaken(message.offset);
+    }
+    this.#wake?.();
+  }
+
+  onTaken(offset: number): void {
+    if (!this.isOpen) return;
+    this.#reached = Math.max(this.#reached, offset);
+    this.plan.onProgress(this.#reached);
+  }
+
+  /** Stops without an ending. What the server has staged stays there. */
+  abandon(): void {
+    this.isOpen = false;
+    this.#wake?.();
+  }
+
+  #end(ending: Ending): void {
+    if (!this.isOpen) return;
+    this.abandon();
+    this.plan.onEnd(ending);
+  }
+
+  async #run(): Promise<void> {
+    const small = await this.#readIfSmall();
+    this.#send({ ...this.plan.start, hash: small?.hash });
+    if (small) await this.parts.frames.write(this, 0, small.bytes);
+    else if (this.plan.upload.size > 0) await this.#sendBlocks();
+    this.#send({ type: 'end', stream: this.stream });
+  }
+
+  /** A failure here is left to the long way, which first hears whether the file has landed. */
+  async #readIfSmall(): Promise<{ hash: string; bytes: Uint8Array<ArrayBuffer> } | undefined> {
+    const { size } = this.plan.upload;
+    if (size === 0 || size > Math.min(SMALL_FILE_BYTES, this.parts.blockBytes / 2)) return;
+    try {
+      return {
+        hash: await this.parts.sources.hash(this.plan.upload, 0),
+        bytes: await this.#read(0),
+      };
+    } catch {
+      return undefined;
+    }
+  }
+
+  async #sendBlocks(): Promise<void> {
+    const { blockBytes, frames } = this.parts;
+    this.#announceFrom(Math.floor(this.plan.likelyOffset / blockBytes), 1);
+    let offset = await this.#until(() => this.#offset);
+
+    while (offset < this.plan.upload.size) {
+      const index = Math.floor(offset / blockBytes);
+      this.#announceFrom(index, 0);
+      await this.#hashes.get(index);
+      this.#announceFrom(index, BLOCKS_AHEAD);
+      if (await this.#until(() => this.#present.get(index))) {
+        this.#send({ type: 'copy', stream: this.stream, index });
+      } else {
+        const bytes = await this.#read(index);
+        await frames.write(this, offset, bytes.subarray(offset - index * blockBytes));
+      }
+      offset = (index + 1) * blockBytes;
+    }
+  }
+
+  #announceFrom(first: number, ahead: number): void {
+    const { sources } = this.parts;
+    const last = Math.min(first + ahead, sources.blockCount(this.plan.upload) - 1);
+    for (let index = first; index <= last && this.isOpen; index++) {
+      if (this.#hashes.has(index)) continue;
+      const hash = sources.hash(this.plan.upload, index);
+      this.#hashes.set(index, hash);
+      hash.then(
+        (hash) => this.#send({ type: 'block', stream: this.stream, index, hash }),
+        // It counts only if this block's turn comes, and is thrown then.
+        () => undefined,
+      );
+    }
+  }
+
+  async #read(index: number): Promise<Uint8Array<ArrayBuffer>> {
+    const { upload, distrustSource } = this.plan;
+    const { sources } = this.parts;
+    return sources.read(
+      upload,
+      index,
+      distrustSource ? await sources.hash(upload, index) : undefined,
+    );
+  }
+
+  async #until<T>(answer: () => T | undefined): Promise<T> {
+    while (this.isOpen) {
+      const value = answer();
+      if (value !== undefined) return value;
+      await new Promise<void>((resolve) => (this.#wake = resolve));
+    }
+    throw new Error('The transfer has ended');
+  }
+
+  #send(message: Message<'start' | 'block' | 'copy' | 'end'>): void {
+    if (this.isOpen) this.parts.connection.send(message);
+  }
+}
