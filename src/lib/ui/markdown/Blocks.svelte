@@ -19,7 +19,7 @@
       <Inline tokens={token.tokens} {links} />
     </svelte:element>
   {:else if token.type === 'code'}
-    {@const language = token.lang?.split(/\s/)[0]}
+    {const language = $derived(token.lang?.split(/\s/)[0])}
     <CodeBlock code={token.text} {language} caption={language} />
   {:else if token.type === 'list'}
     <svelte:element this={token.ordered ? 'ol' : 'ul'} {...{ start: token.start || undefined }}>

@@ -21,12 +21,12 @@
 {/snippet}
 
 {#snippet mention(text: string)}
-  {@const path = existingPath(text)}
+  {const path = $derived(existingPath(text))}
   {#if path}{@render pathLink(path, text)}{:else}{text}{/if}
 {/snippet}
 
 {#snippet link(href: string, label: Snippet)}
-  {@const target = linkTarget(decodeEntities(href))}
+  {const target = $derived(linkTarget(decodeEntities(href)))}
   {#if target?.kind === 'web'}
     <a href={target.url} title={target.url} target="_blank" rel="external noopener noreferrer">
       {@render label()}
