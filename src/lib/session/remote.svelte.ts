@@ -1,0 +1,38 @@
+import { toProblem, type Problem } from '#protocol/errors';
+import type { Notice } from '#protocol/notices';
+import { api } from './api';
+import { useSession } from './session.svelte';
+
+/**
+ * An answer from the server, kept fresh while the component that made it lives: fetched on every
+ * connection and on every notice of `topic`. The last answer stays while offline.
+ */
+export class Remote<Answer> {
+  value = $state.raw<Answer>();
+  problem = $state.raw<Problem>();
+  #latest = 0;
+
+  constructor(
+    private readonly url: string,
+    topic?: Notice['topic'],
+  ) {
+    const session = useSession();
+    $effect(() => {
+      if (!session.isOnline) return;
+      void this.refresh();
+      return topic && session.onNotice(topic, () => void this.refresh());
+    });
+  }
+
+  async refresh(): Promise<void> {
+    const turn = ++this.#latest;
+    try {
+      const value = await api<Answer>(this.url);
+      if (turn !== this.#latest) return;
+      this.value = value;
+      this.problem = undefined;
+    } catch (error) {
+      if (turn === this.#latest) this.problem = toProblem(error);
+    }
+  }
+}
