@@ -1,0 +1,93 @@
+<!-- @component Says how a share went, and lets it go to another conversation or to the server. -->
+<script lang="ts">
+  import Share from '@lucide/svelte/icons/share-2';
+  import X from '@lucide/svelte/icons/x';
+  import { onMount } from 'svelte';
+  import { useSession } from '$lib/session/session.svelte';
+  import { useSettings } from '$lib/settings/settings.svelte';
+  import Button from '$lib/ui/Button.svelte';
+  import Callout from '$lib/ui/Callout.svelte';
+  import IconButton from '$lib/ui/IconButton.svelte';
+  import Lazy from '$lib/ui/Lazy.svelte';
+  import { toast } from '$lib/ui/toasts.svelte';
+  import { clearAddress } from '../address';
+  import { readShareReport } from '../share-report';
+
+  let { draftId, onpick }: { draftId: string; onpick: () => void } = $props();
+
+  const TROUBLE = {
+    empty: 'That share held nothing that Holdall could read.',
+    failed:
+      'That share could not be stored on this device. Check its free space, then share again.',
+    missed: 'That share was not kept, as the app was not ready for it. Share it again.',
+  };
+
+  const session = useSession();
+  const settings = useSettings();
+  const report = readShareReport(new URLSearchParams(location.search));
+  let outcome = $state(report?.outcome);
+  let isChoosing = $state(false);
+
+  const held = $derived(
+    session.view.chips.filter(
+      ({ held, place }) => held && place.in === 'draft' && place.draftId === draftId,
+    ),
+  );
+  const otherChats = $derived(session.view.conversations.filter(({ id }) => id !== draftId));
+
+  onMount(() => {
+    if (!report) return;
+    void clearAddress();
+    for (const extension of report.refused) {
+      toast.error(`Extension not allowed: ${extension || '(none)'}`, {
+        action: { label: 'Settings', run: () => settings.open('files') },
+      });
+    }
+  });
+
+  function pick(): void {
+    outcome = undefined;
+    onpick();
+  }
+
+  function upload(): void {
+    outcome = undefined;
+    Promise.all(held.map(({ id }) => session.commands.startChip(id))).catch(toast.error);
+  }
+</script>
+
+{#snippet dismiss()}
+  <IconButton size="sm" icon={X} label="Dismiss" onclick={() => (outcome = undefined)} />
+{/snippet}
+
+{#if outcome && outcome !== 'stored'}
+  <Callout tone={outcome === 'empty' ? 'neutral' : 'danger'}>
+    {TROUBLE[outcome]}
+    {#snippet actions()}
+      <Button size="sm" onclick={pick}>Choose files</Button>
+      {@render dismiss()}
+    {/snippet}
+  </Callout>
+{:else if outcome || held.length > 0}
+  <Callout icon={Share} role="group" aria-label="Shared with Holdall">
+    Shared with Holdall. It stays on this device until you send it.
+    {#snippet actions()}
+      {#if otherChats.length > 0}
+        <Button size="sm" onclick={() => (isChoosing = true)}>Move to a chat</Button>
+      {/if}
+      {#if held.length > 0}
+        <Button size="sm" onclick={upload}>Upload now</Button>
+      {:else}
+        {@render dismiss()}
+      {/if}
+    {/snippet}
+  </Callout>
+{/if}
+
+{#if isChoosing}
+  <Lazy load={() => import('./ChatChooser.svelte')}>
+    {#snippet children(ChatChooser)}
+      <ChatChooser {draftId} conversations={otherChats} onclose={() => (isChoosing = false)} />
+    {/snippet}
+  </Lazy>
+{/if}

@@ -1,0 +1,134 @@
+<script lang="ts">
+  import X from '@lucide/svelte/icons/x';
+  import type { ApprovalMode, ToolSettings } from '#protocol/tools';
+  import { api } from '$lib/session/api';
+  import IconButton from '$lib/ui/IconButton.svelte';
+  import { toast } from '$lib/ui/toasts.svelte';
+  import Group from '../parts/Group.svelte';
+  import InlineForm from '../parts/InlineForm.svelte';
+  import Row from '../parts/Row.svelte';
+  import Rows from '../parts/Rows.svelte';
+
+  let {
+    settings,
+    onchange,
+  }: { settings: ToolSettings; onchange: (settings: ToolSettings) => void } = $props();
+
+  const MODES: { mode: ApprovalMode; title: string; detail: string }[] = [
+    {
+      mode: 'standard',
+      title: 'Standard',
+      detail: 'Sandboxed work just runs. A new host or an unsandboxed command asks.',
+    },
+    { mode: 'strict', title: 'Strict', detail: 'Every write and every command asks first.' },
+  ];
+
+  const name = $props.id();
+  let shownMode = $derived(settings.approvalMode);
+  let newHost = $state('');
+
+  async function change(body: Partial<ToolSettings>): Promise<void> {
+    onchange(await api<ToolSettings>('/api/tools/settings', { method: 'PATCH', body }));
+  }
+
+  function setMode(approvalMode: ApprovalMode): void {
+    change({ approvalMode }).catch((error: unknown) => {
+      shownMode = settings.approvalMode;
+      toast.error(error);
+    });
+  }
+
+  async function allowHost(host: string): Promise<void> {
+    await change({ allowedHosts: [...new Set([...settings.allowedHosts, host])] });
+    newHost = '';
+  }
+</script>
+
+{#snippet allowed(list: 'allowedHosts' | 'allowedCommands')}
+  <Rows>
+    {#each settings[list] as item (item)}
+      {@const others = settings[list].filter((other) => other !== item)}
+      <Row title={item} code>
+        <IconButton
+          size="sm"
+          icon={X}
+          label="Remove {item}"
+          onclick={() => change({ [list]: others }).catch(toast.error)}
+        />
+      </Row>
+    {/each}
+  </Rows>
+{/snippet}
+
+<Group title="Approvals">
+  <div class="modes">
+    {#each MODES as { mode, title, detail } (mode)}
+      <label>
+        <input
+          type="radio"
+          {name}
+          value={mode}
+          bind:group={shownMode}
+          onchange={() => setMode(mode)}
+        />
+        <span class="title">{title}</span>
+        <span class="detail muted">{detail}</span>
+      </label>
+    {/each}
+  </div>
+</Group>
+
+<Group title="Allowed hosts" about="Commands reach no other host without asking you.">
+  {@render allowed('allowedHosts')}
+  <InlineForm
+    label="Host to allow"
+    placeholder="pypi.org or *.github.com"
+    verb="Allow"
+    submit={allowHost}
+    bind:value={newHost}
+  />
+</Group>
+
+{#if settings.allowedCommands.length > 0}
+  <Group title="Allowed commands" about="You answered “always” to these, so they run unasked.">
+    {@render allowed('allowedCommands')}
+  </Group>
+{/if}
+
+<style>
+  .modes {
+    display: grid;
+    grid-template-columns: repeat(auto-fit, minmax(14rem, 1fr));
+    gap: var(--space-2);
+  }
+
+  label {
+    display: grid;
+    grid-template-columns: auto 1fr;
+    align-content: start;
+    align-items: center;
+    column-gap: 10px;
+    padding: 10px var(--space-3);
+    border: 1px solid var(--border);
+    border-radius: var(--radius-lg);
+    background: var(--bg-raised);
+    cursor: pointer;
+  }
+
+  label:has(:checked) {
+    border-color: var(--accent);
+  }
+
+  input {
+    margin: 0;
+  }
+
+  .title {
+    font-weight: 500;
+  }
+
+  .detail {
+    grid-column: 2;
+    font-size: var(--text-sm);
+  }
+</style>

@@ -1,0 +1,44 @@
+<script lang="ts">
+  import type { ExtensionSetting } from '#protocol/access';
+  import { api } from '$lib/session/api';
+  import { Remote } from '$lib/session/remote.svelte';
+  import { toast } from '$lib/ui/toasts.svelte';
+  import Answer from '../parts/Answer.svelte';
+  import Group from '../parts/Group.svelte';
+  import InlineForm from '../parts/InlineForm.svelte';
+  import StorageUse from './StorageUse.svelte';
+
+  const ROUTE = '/api/settings/extensions';
+  const extensions = new Remote<ExtensionSetting>(ROUTE, 'settings');
+  const storedList = $derived(extensions.value?.list ?? '');
+  let typedList = $derived(storedList);
+
+  async function save(list: string): Promise<void> {
+    extensions.value = await api<ExtensionSetting>(ROUTE, { method: 'PUT', body: { list } });
+    toast.show('Allowed extensions saved');
+  }
+</script>
+
+<Group
+  title="Allowed extensions"
+  about="For uploads, new files and what the agent writes, on every device."
+>
+  <Answer of={extensions}>
+    {#snippet children({ isFixed })}
+      <InlineForm
+        label="Allowed extensions"
+        hint={isFixed
+          ? 'Set by HOLDALL_ALLOWED_EXTENSIONS on the server.'
+          : '“.md,.csv” allows those alone, “*” allows all, and “!.exe” excludes one.'}
+        disabled={isFixed}
+        verb="Save"
+        submit={save}
+        bind:value={typedList}
+      />
+    {/snippet}
+  </Answer>
+</Group>
+
+<Group title="Storage on this device">
+  <StorageUse />
+</Group>

@@ -1,0 +1,60 @@
+<!-- @component Devices or tokens, each with a way to revoke it. -->
+<script lang="ts">
+  import type { Credential } from '#protocol/access';
+  import { api } from '$lib/session/api';
+  import Button from '$lib/ui/Button.svelte';
+  import ConfirmDialog from '$lib/ui/ConfirmDialog.svelte';
+  import type { Icon } from '$lib/ui/icon';
+  import { toast } from '$lib/ui/toasts.svelte';
+  import Row from './Row.svelte';
+  import Rows from './Rows.svelte';
+
+  interface Props {
+    credentials: Credential[];
+    /** The route that lists them. */
+    route: string;
+    icon: Icon;
+    /** What revoking another's does. */
+    consequence: string;
+  }
+
+  let { credentials, route, icon, consequence }: Props = $props();
+  let doomed = $state.raw<Credential>();
+
+  const day = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium' });
+  const moment = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+
+  function describe({ current, createdAt, lastSeenAt }: Credential): string {
+    const use = lastSeenAt === null ? 'Never used' : `Last used ${moment.format(lastSeenAt)}`;
+    return `${current ? 'This device' : use} · Added ${day.format(createdAt)}`;
+  }
+
+  function revoke({ id }: Credential): void {
+    api(`${route}/${id}`, { method: 'DELETE' }).catch(toast.error);
+  }
+</script>
+
+<Rows>
+  {#each credentials as credential (credential.id)}
+    {@const verb = credential.current ? 'Sign out' : 'Revoke'}
+    <Row title={credential.name} detail={describe(credential)} {icon}>
+      <Button size="sm" aria-label="{verb} {credential.name}" onclick={() => (doomed = credential)}>
+        {verb}
+      </Button>
+    </Row>
+  {/each}
+</Rows>
+
+{#if doomed}
+  {@const credential = doomed}
+  <ConfirmDialog
+    title={credential.current ? 'Sign out?' : `Revoke ${credential.name}?`}
+    description={credential.current
+      ? "You will need a new link or code to sign in again. Chats, files and drafts stored on this device stay until you clear the site's data in the browser."
+      : consequence}
+    confirm={credential.current ? 'Sign out' : 'Revoke'}
+    danger
+    onconfirm={() => revoke(credential)}
+    onclose={() => (doomed = undefined)}
+  />
+{/if}
