@@ -1,0 +1,43 @@
+import { build, files, version } from '$service-worker';
+import { DRAIN_TAG, SKIP_WAITING } from '$lib/pwa/worker-messages';
+import { openNotified } from '$lib/pwa/worker/notification-click';
+import { Precache } from '$lib/pwa/worker/precache';
+import { receiveShare } from '$lib/pwa/worker/share-intake';
+import { drainQueue, storeShare } from '$lib/sync/background';
+
+declare const self: ServiceWorkerGlobalScope;
+
+declare global {
+  interface ServiceWorkerGlobalScopeEventMap {
+    sync: ExtendableEvent & { tag: string };
+  }
+}
+
+const precache = new Precache({ build, files, version });
+
+self.addEventListener('install', (event) => event.waitUntil(precache.install(event)));
+
+self.addEventListener('activate', (event) => {
+  event.waitUntil(Promise.all([precache.removeOlderVersions(event), self.clients.claim()]));
+});
+
+self.addEventListener('fetch', (event) => {
+  const { request } = event;
+  const isShare = request.method === 'POST' && request.url === `${location.origin}/share`;
+  const response = isShare
+    ? receiveShare(request, storeShare).then((url) => Response.redirect(url, 303))
+    : precache.respond(request);
+  if (response) event.respondWith(response);
+});
+
+self.addEventListener('message', (event) => {
+  if (event.data?.type === SKIP_WAITING) event.waitUntil(self.skipWaiting());
+});
+
+self.addEventListener('sync', (event) => {
+  if (event.tag === DRAIN_TAG) event.waitUntil(drainQueue());
+});
+
+self.addEventListener('notificationclick', (event) => {
+  event.waitUntil(openNotified(event.notification, self.clients));
+});
