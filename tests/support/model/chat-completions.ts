@@ -130,6 +130,14 @@ export const chatCompletions: WireFormat = {
       messages.every(({ role }, at) => role === 'tool' || role !== messages[at - 1]?.role),
       'Conversation roles must alternate user/assistant/user/assistant/...',
     );
+    check(
+      traits.userAfterTool ||
+        !messages
+          .map(({ role }) => role)
+          .join()
+          .includes('tool,user'),
+      "Unexpected role 'user' after role 'tool'",
+    );
     return { system: system ?? '', tools: tools.map((tool) => tool.function.name), messages };
   },
 

@@ -71,6 +71,8 @@ export interface Traits {
   reasoning: 'optional' | 'required' | 'refused' | 'details' | 'signed';
   /** Whether the Anthropic format takes `thinking: {type: "adaptive"}`. */
   adaptiveThinking: boolean;
+  /** Whether the chat format takes a user message right after a tool result. Mistral does not. */
+  userAfterTool: boolean;
   /** How tool calls stream in the chat format. */
   dialect: 'standard' | 'no-index' | 'no-id' | 'same-index' | 'late-name';
 }

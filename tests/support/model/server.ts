@@ -31,6 +31,7 @@ export class ScriptedModel {
     takesImages: true,
     reasoning: 'optional',
     adaptiveThinking: true,
+    userAfterTool: true,
     dialect: 'standard',
   };
   /** Answers once the script has run out. */

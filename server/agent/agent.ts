@@ -1,0 +1,180 @@
+import type { Attachment, AttachmentRef } from '#protocol/attachments';
+import { commandOf } from '#protocol/chat-events';
+import type { Conversation, LogEntry } from '#protocol/conversations';
+import { Emitter } from '#protocol/emitter';
+import { HoldallError } from '#protocol/errors';
+import type { ChatOperation } from '#protocol/operations';
+import type { Foundation } from '../storage/foundation';
+import { discardRuns, recordUndo } from './conversations/hindsight';
+import type { Appended } from './conversations/log';
+import type { StoredMessage } from './conversations/message-table';
+import { openRecords, type Records } from './conversations/records';
+import { titleOf } from './conversations/title';
+import { Models } from './models/models';
+import type { RemoteOptions } from './models/remote-model';
+import { ModelSettings, type ModelEnvironment } from './models/settings';
+import { NO_MODEL, Runner } from './runs/runner';
+import { Scheduler } from './runs/scheduler';
+import type { Surroundings } from './runs/surroundings';
+
+export interface AgentOptions extends Surroundings {
+  modelFromEnvironment: ModelEnvironment;
+  remote?: RemoteOptions;
+}
+
+type SendMessage = ChatOperation & { type: 'send-message' };
+
+/** Ends the runs that a crash left open, and starts the messages that were queued. */
+export async function openAgent(foundation: Foundation, options: AgentOptions): Promise<Agent> {
+  const records = openRecords(foundation.database);
+  const settings = new ModelSettings(foundation.settings, options.modelFromEnvironment);
+  const models = new Models(settings, options.remote);
+  const runner = new Runner(records, options, () => models.current(), foundation.log);
+  const scheduler = new Scheduler(runner, records.messages, foundation.log);
+  for (const { id } of records.conversations.list()) {
+    await runner.closeUnfinished(id).catch((error: unknown) => {
+      foundation.log.error({ err: error }, 'An interrupted run could not be recorded');
+    });
+    scheduler.advance(id);
+  }
+  return new Agent(models, records, scheduler, options);
+}
+
+/** The conversations, and all that a user can do with them. */
+export class Agent {
+  readonly listChanged = new Emitter();
+  readonly appended: Emitter<Appended>;
+
+  constructor(
+    readonly models: Models,
+    private readonly records: Records,
+    private readonly scheduler: Scheduler,
+    private readonly surroundings: Surroundings,
+  ) {
+    const announce = (): void => this.listChanged.emit();
+    this.appended = records.log.appended;
+    scheduler.changed.on(announce);
+    surroundings.toolbox.approvals.changed.on(announce);
+    surroundings.checkpoints.undone.on(({ runId, result }) => {
+      recordUndo(records, runId, result);
+      announce();
+    });
+  }
+
+  /** Newest first. */
+  list(): Conversation[] {
+    const asking = this.surroundings.toolbox.approvals.pending().map((a) => a.conversationId);
+    return this.records.conversations.list().map((conversation) => {
+      const busy = asking.includes(conversation.id) ? 'asking' : 'running';
+      return {
+        ...conversation,
+        activity: this.scheduler.isActive(conversation.id) ? busy : 'idle',
+      };
+    });
+  }
+
+  /** Oldest first, with the transient entries that still stand. */
+  read(conversationId: string, afterSeq: number, limit: number): LogEntry[] {
+    return this.records.log.read(conversationId, afterSeq, limit);
+  }
+
+  isRunActive(): boolean {
+    return this.scheduler.isActive();
+  }
+
+  attachmentsInUse(): AttachmentRef[] {
+    return this.records.messages.everyAttachment();
+  }
+
+  /** Durable once it resolves. A repeated id does nothing. */
+  async apply(id: string, operation: ChatOperation): Promise<void> {
+    const { conversations } = this.records;
+    const { conversationId } = operation;
+    if (conversations.wasApplied(id)) return;
+    const commit = (change: () => void): void =>
+      this.records.atomically(() => {
+        if (!conversations.wasApplied(id)) change();
+        conversations.markApplied(id);
+      });
+
+    if (operation.type === 'send-message') await this.#send(id, operation);
+    else if (operation.type === 'rename-conversation') {
+      this.#assertExists(conversationId);
+      commit(() => conversations.rename(conversationId, operation.title));
+    } else {
+      const remove = (): void => commit(() => conversations.delete(conversationId));
+      await this.scheduler.interrupt(conversationId, remove);
+    }
+    this.listChanged.emit();
+  }
+
+  async stop(conversationId: string): Promise<void> {
+    this.#assertExists(conversationId);
+    await this.scheduler.stop(conversationId);
+  }
+
+  /** Only a finished answer is thrown away by a retry: unfinished work goes on. */
+  resume(conversationId: string, wish: 'continue' | 'retry'): void {
+    this.#assertExists(conversationId);
+    const run = this.records.runs.latest(conversationId);
+    const message = this.records.messages.find(conversationId, run?.messageId ?? '');
+    if (this.scheduler.isActive(conversationId)) {
+      throw new HoldallError('conflict', 'The agent is already at work in this conversation');
+    }
+    const isDone = run?.outcome === 'done';
+    if (!message || (isDone && wish === 'continue')) {
+      throw new HoldallError('conflict', `There is nothing to ${wish}`);
+    }
+    const isCommand = commandOf(message.text) !== undefined;
+    if (!isCommand && !this.models.current()) throw NO_MODEL;
+    this.scheduler.start({ message, cause: isDone || isCommand ? 'retry' : 'continue' });
+  }
+
+  withdraw(conversationId: string, messageId: string): void {
+    const { messages, log } = this.records;
+    const message = messages.find(conversationId, messageId);
+    if (!message) throw new HoldallError('not-found', 'No such message is queued');
+    if (!message.isQueued) throw new HoldallError('conflict', 'The agent has this message already');
+    const remove = (): void => messages.remove(messageId);
+    log.append(conversationId, { type: 'message-withdrawn', messageId }, remove);
+    this.listChanged.emit();
+  }
+
+  close(): Promise<void> {
+    return this.scheduler.close();
+  }
+
+  async #send(id: string, { conversationId, text, replaces, ...sent }: SendMessage): Promise<void> {
+    const { conversations, messages, log } = this.records;
+    if (!text.trim() && sent.attachments.length === 0) {
+      throw new HoldallError('bad-request', 'A message needs text or an attachment');
+    }
+    const attachments: Attachment[] = [];
+    for (const ref of sent.attachments) {
+      attachments.push(await this.surroundings.attachments.resolve(ref));
+    }
+    const findReplaced = (): StoredMessage | undefined =>
+      messages.find(conversationId, replaces ?? '');
+
+    const accept = (): void => {
+      if (conversations.wasApplied(id)) return;
+      const replaced = findReplaced();
+      const message = { messageId: id, text, attachments, replaces: replaced?.id };
+      log.append(conversationId, { type: 'message', ...message }, () => {
+        conversations.ensure(conversationId, titleOf(text, attachments));
+        for (const gone of replaced ? messages.removeFrom(replaced) : [])
+          discardRuns(this.records, gone);
+        messages.enqueue({ id, conversationId, text, attachments });
+        conversations.markApplied(id);
+      });
+    };
+    if (findReplaced()?.isQueued === false) return this.scheduler.interrupt(conversationId, accept);
+    accept();
+    this.scheduler.advance(conversationId);
+  }
+
+  #assertExists(conversationId: string): void {
+    if (this.records.conversations.has(conversationId)) return;
+    throw new HoldallError('not-found', 'There is no such conversation. It may have been deleted');
+  }
+}

@@ -1,0 +1,94 @@
+import type { ChatEvent, LastingEvent, TransientEvent } from '#protocol/chat-events';
+import type { LogEntry } from '#protocol/conversations';
+import { Emitter } from '#protocol/emitter';
+import type { Database } from '../../storage/database';
+
+export interface Appended {
+  conversationId: string;
+  entry: LogEntry;
+}
+
+const SUPERSEDING = new Set<ChatEvent['type']>([
+  'reply',
+  'tool-result',
+  'compacted',
+  'waiting',
+  'run-ended',
+]);
+/** More numbers than one step of a run can stream. */
+const CRASH_GAP = 10_000_000;
+
+/** Each conversation's numbered log (C3). Transient entries live in memory, between the others. */
+export class ChatLog {
+  readonly appended = new Emitter<Appended>();
+  readonly #transient = new Map<string, LogEntry[]>();
+
+  constructor(private readonly database: Database) {}
+
+  /** `alongside` commits with the entry or not at all. Nobody hears of the entry before that. */
+  append(conversationId: string, event: LastingEvent, alongside?: () => void): void {
+    const entry = this.database.transaction((): LogEntry => {
+      alongside?.();
+      const [seq, at] = [this.#nextSeq(conversationId), Date.now()];
+      this.database
+        .prepare('INSERT INTO chat_log VALUES (?, ?, ?, ?)')
+        .run(conversationId, seq, at, JSON.stringify(event));
+      this.database
+        .prepare('UPDATE conversations SET last_seq = ?, updated_at = ? WHERE id = ?')
+        .run(seq, at, conversationId);
+      return { seq, at, event };
+    })();
+    if (SUPERSEDING.has(event.type)) this.#transient.delete(conversationId);
+    this.appended.emit({ conversationId, entry });
+  }
+
+  stream(conversationId: string, event: TransientEvent): void {
+    const entry = { seq: this.#nextSeq(conversationId), at: Date.now(), transient: true, event };
+    const entries = SUPERSEDING.has(event.type) ? [] : (this.#transient.get(conversationId) ?? []);
+    entries.push(entry);
+    this.#transient.set(conversationId, entries);
+    this.appended.emit({ conversationId, entry });
+  }
+
+  read(conversationId: string, afterSeq: number, limit: number): LogEntry[] {
+    const lasting = this.database
+      .prepare<[string, number, number], { seq: number; at: number; event: string }>(
+        'SELECT seq, at, event FROM chat_log WHERE conversation_id = ? AND seq > ? ORDER BY seq LIMIT ?',
+      )
+      .all(conversationId, afterSeq, limit)
+      .map((row) => ({ ...row, event: JSON.parse(row.event) as LastingEvent }));
+    const transient = this.#transient.get(conversationId)?.filter(({ seq }) => seq > afterSeq);
+    return [...lasting, ...(transient ?? [])].sort((a, b) => a.seq - b.seq).slice(0, limit);
+  }
+
+  /** The lasting events of the conversation's latest run, and whatever came between them. */
+  sinceLastRunStarted(conversationId: string): LastingEvent[] {
+    const events: LastingEvent[] = [];
+    const newestFirst = this.database
+      .prepare<[string], string>(
+        'SELECT event FROM chat_log WHERE conversation_id = ? ORDER BY seq DESC',
+      )
+      .pluck();
+    for (const json of newestFirst.iterate(conversationId)) {
+      const event = JSON.parse(json) as LastingEvent;
+      if (event.type === 'run-started') break;
+      events.push(event);
+    }
+    return events.reverse();
+  }
+
+  /** A crash forgets the transient entries, but a client's cursor may be at one of their numbers. */
+  skipLostNumbers(conversationId: string): void {
+    this.database
+      .prepare('UPDATE conversations SET last_seq = last_seq + ? WHERE id = ?')
+      .run(CRASH_GAP, conversationId);
+  }
+
+  #nextSeq(conversationId: string): number {
+    const lasting = this.database
+      .prepare<[string], number>('SELECT last_seq FROM conversations WHERE id = ?')
+      .pluck()
+      .get(conversationId);
+    return Math.max(lasting ?? 0, this.#transient.get(conversationId)?.at(-1)?.seq ?? 0) + 1;
+  }
+}

@@ -1,0 +1,68 @@
+import type { ToolCall } from '#protocol/chat-events';
+import type { Database } from '../../storage/database';
+import type { Message } from '../models/model';
+import type { ToolResult } from '../tools/tool';
+
+/** The result of a call that the server did not live to see the end of. */
+export const INTERRUPTED: ToolResult = {
+  text: 'The server stopped before this call had a result. It may have run in part, or not at all.',
+  isError: true,
+};
+
+/** Words of the app in the user's turn, told apart from the user's own. */
+export function notice(text: string): Message {
+  return { role: 'user', text: `<notice>\n${text}\n</notice>` };
+}
+
+/** A conversation as the model sees it. Unlike the log, it shrinks by edits and by compaction. */
+export class Transcript {
+  constructor(
+    private readonly database: Database,
+    private readonly conversationId: string,
+  ) {}
+
+  /** A message without a run outlasts every edit. */
+  add(runId: string | null, ...messages: Message[]): void {
+    for (const message of messages) this.#insert(runId, message, false);
+  }
+
+  /** Puts these in place of all so far, which comes back should the run be discarded. */
+  restart(runId: string, messages: Message[]): void {
+    for (const [at, message] of messages.entries()) this.#insert(runId, message, at === 0);
+  }
+
+  discard(runId: string): void {
+    this.database.prepare('DELETE FROM transcript WHERE run_id = ?').run(runId);
+  }
+
+  read(): Message[] {
+    const rows = this.database
+      .prepare<{ id: string }, string>(
+        `SELECT message FROM transcript WHERE conversation_id = :id AND position >= (
+           SELECT coalesce(max(position), 0) FROM transcript WHERE conversation_id = :id AND fresh_start = 1
+         ) ORDER BY position`,
+      )
+      .pluck()
+      .all({ id: this.conversationId });
+    return paired(rows.map((json) => JSON.parse(json) as Message));
+  }
+
+  #insert(runId: string | null, message: Message, isFreshStart: boolean): void {
+    this.database
+      .prepare(
+        'INSERT INTO transcript (conversation_id, run_id, fresh_start, message) VALUES (?, ?, ?, ?)',
+      )
+      .run(this.conversationId, runId, Number(isFreshStart), JSON.stringify(message));
+  }
+}
+
+/** Follows every call at once with its result, whatever a crash left out or came between (C4). */
+function paired(messages: Message[]): Message[] {
+  const results = new Map(messages.flatMap((m) => (m.role === 'tool' ? [[m.callId, m]] : [])));
+  const resultOf = ({ callId, name }: ToolCall): Message =>
+    results.get(callId) ?? { role: 'tool', callId, name, ...INTERRUPTED };
+  return messages.flatMap((message) => {
+    if (message.role === 'tool') return [];
+    return message.role === 'user' ? [message] : [message, ...message.calls.map(resultOf)];
+  });
+}

@@ -1,0 +1,68 @@
+// Servers differ in what they take, and say so only by refusing. Each refusal teaches one habit.
+import type { Failure } from './failures';
+import type { Message } from './model';
+
+export interface Habits {
+  asksForReasoning: boolean;
+  asksForUsage: boolean;
+  /** Some servers want `reasoning_content` on every reply, be it empty. */
+  padsReasoning: boolean;
+  /** Set once the server has called the field unknown. */
+  withholdsReasoning: boolean;
+  /** Mistral wants a reply between tool results and the user's next words. */
+  answersResults: boolean;
+  /** Replies whose signed reasoning the server no longer takes. */
+  staleReplies: ReadonlySet<string>;
+  /** Calls whose images were refused. A later image gets its own chance. */
+  refusedImages: ReadonlySet<string>;
+}
+
+export const FIRST_HABITS: Habits = {
+  asksForReasoning: true,
+  asksForUsage: true,
+  padsReasoning: false,
+  withholdsReasoning: false,
+  answersResults: false,
+  staleReplies: new Set(),
+  refusedImages: new Set(),
+};
+
+/** Habits that may get the same messages accepted, or nothing if none is left to try. */
+export function adapt(habits: Habits, failure: Failure, messages: Message[]): Habits | undefined {
+  const { kind, detail } = failure;
+  const images = messages.flatMap((m) => (m.role === 'tool' && m.images?.length ? m.callId : []));
+  const replies = messages.flatMap((m) => (m.role === 'assistant' && m.native ? m.native.id : []));
+  const refusedImages = grown(habits.refusedImages, images);
+  const staleReplies = grown(habits.staleReplies, replies);
+
+  // Local servers answer an image that they cannot take with a 500.
+  if (refusedImages && kind !== 'denied' && /image|vision|multimodal/i.test(detail)) {
+    return { ...habits, refusedImages };
+  }
+  if (refusedImages && failure.status === 413) return { ...habits, refusedImages };
+  if (kind !== 'rejected') return undefined;
+
+  if (/reasoning_content/.test(detail)) {
+    const isWanted = /passed back|missing|required/i.test(detail);
+    if (isWanted && !habits.padsReasoning) return { ...habits, padsReasoning: true };
+    if (!isWanted && !habits.withholdsReasoning) return { ...habits, withholdsReasoning: true };
+  }
+  if (staleReplies && /signature|encrypted|different conversation/i.test(detail)) {
+    return { ...habits, staleReplies };
+  }
+  if (habits.asksForReasoning && /thinking|reasoning[. ]summar/i.test(detail)) {
+    return { ...habits, asksForReasoning: false };
+  }
+  if (!habits.answersResults && /after role 'tool'|must alternate/i.test(detail)) {
+    return { ...habits, answersResults: true };
+  }
+  if (habits.asksForUsage && /stream_options/.test(detail)) {
+    return { ...habits, asksForUsage: false };
+  }
+  // A text-only server may complain of no more than the shape of the message.
+  return refusedImages && { ...habits, refusedImages };
+}
+
+function grown(known: ReadonlySet<string>, ids: string[]): Set<string> | undefined {
+  return ids.every((id) => known.has(id)) ? undefined : new Set([...known, ...ids]);
+}

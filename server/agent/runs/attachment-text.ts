@@ -1,0 +1,62 @@
+// Attachments in words (C2). Paths are quoted for the model, so that no name can pass for more.
+import type { Attachment } from '#protocol/attachments';
+import { formatBytes, formatCount } from '#protocol/format';
+import { parentOf } from '#protocol/paths';
+
+const LISTED = 50;
+const NAMED_TO_USER = 5;
+
+const quoted = (path: string): string => JSON.stringify(path);
+
+/** The same few lines whether ten files came or ten thousand. */
+export function listAttachments(attachments: Attachment[]): string {
+  const isTroubled = ({ state }: Attachment): number => Number(state !== 'intact');
+  const sorted = attachments.toSorted((a, b) => isTroubled(b) - isTroubled(a));
+  const listed = attachments.length > LISTED ? sorted.slice(0, LISTED) : attachments;
+  const lines = listed.map(lineOf);
+  if (attachments.length > LISTED) lines.push(summaryOf(sorted.slice(LISTED)));
+  return `<attachments>\n${lines.join('\n')}\n</attachments>`;
+}
+
+function lineOf({ path, kind, size, mediaType, state, renamedFrom }: Attachment): string {
+  if (state === 'missing') return `- ${quoted(path)}: no longer in the workspace`;
+  const facts = kind === 'folder' ? ['folder'] : [mediaType, formatBytes(size)];
+  if (renamedFrom) facts.push(`attached as ${quoted(renamedFrom)}`);
+  if (state === 'changed') facts.push('changed since it was attached');
+  return `- ${quoted(path)}: ${facts.join(', ')}`;
+}
+
+function summaryOf(rest: Attachment[]): string {
+  const folders = [...new Set(rest.map(({ path }) => parentOf(path) || '.'))];
+  const where = folders.slice(0, 5).map(quoted).join(', ') + (folders.length > 5 ? ', …' : '');
+  const size = formatBytes(rest.reduce((sum, attachment) => sum + attachment.size, 0));
+  return `- and ${rest.length} more (${size}) in ${where}: find them with your tools`;
+}
+
+/** What became of an attachment since the model was last told of it, if anything. */
+export function driftOf(told: Attachment, now: Attachment): string | undefined {
+  const events = [
+    now.path !== told.path && `is now at ${quoted(now.path)}`,
+    now.state !== told.state &&
+      {
+        missing: 'is no longer in the workspace',
+        changed: 'has changed since it was attached',
+        intact: 'is again as it was attached',
+      }[now.state],
+  ].filter(Boolean);
+  return events.length > 0 ? `${quoted(told.path)} ${events.join(' and ')}.` : undefined;
+}
+
+/** For the user, about a message that is being delivered. */
+export function warningsOf(attachments: Attachment[]): string[] {
+  const warnings = {
+    changed: 'Changed since it was attached',
+    missing: 'No longer in the workspace',
+  };
+  return Object.entries(warnings).flatMap(([state, warning]) => {
+    const paths = attachments.filter((each) => each.state === state).map(({ path }) => path);
+    const rest = paths.length - NAMED_TO_USER;
+    const more = rest > 0 ? ` and ${formatCount(rest, 'other')}` : '';
+    return paths.length > 0 ? `${warning}: ${paths.slice(0, NAMED_TO_USER).join(', ')}${more}` : [];
+  });
+}

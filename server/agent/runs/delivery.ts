@@ -1,0 +1,79 @@
+// Puts a user's message into words for the model, with its attachments as they are by now (C2).
+import type { Attachment } from '#protocol/attachments';
+import { commandOf } from '#protocol/chat-events';
+import type { StoredMessage } from '../conversations/message-table';
+import { notice } from '../conversations/transcript';
+import type { Message } from '../models/model';
+import type { ToolCall } from '../tools/tool';
+import { driftOf, listAttachments, warningsOf } from './attachment-text';
+import type { Surroundings } from './surroundings';
+
+export interface Telling {
+  messages: Message[];
+  /** By message id: the attachments as the model now knows them. */
+  told: Map<string, Attachment[]>;
+}
+
+/** How many of a conversation's latest attachments are checked before each run. */
+const WATCHED_ATTACHMENTS = 200;
+
+export async function deliver(
+  { id, text, attachments: sent }: StoredMessage,
+  call: ToolCall,
+  surroundings: Surroundings,
+): Promise<Telling & { warnings: string[] }> {
+  const attachments = await resolveAgain(sent, surroundings);
+  const command = commandOf(text);
+  const messages: Message[] = [];
+  const skill = await readSkill(text, call, surroundings);
+  if (skill) messages.push(notice(`The user asks you to use this skill:\n\n${skill}`));
+  if (attachments.length > 0) messages.push({ role: 'user', text: listAttachments(attachments) });
+  if (command) messages.push(notice(`The user ran this command:\n${command}`));
+  else if (text.trim()) messages.push({ role: 'user', text });
+  return { messages, told: new Map([[id, attachments]]), warnings: warningsOf(attachments) };
+}
+
+/** What has happened to the attachments of earlier messages, each thing told once. */
+export async function catchUp(
+  earlier: StoredMessage[],
+  surroundings: Surroundings,
+): Promise<Telling> {
+  const told: Telling['told'] = new Map();
+  const lines = new Set<string>();
+  let room = WATCHED_ATTACHMENTS;
+  for (const { id, attachments } of earlier) {
+    const watched = attachments.slice(0, room);
+    room -= watched.length;
+    const now = await resolveAgain(watched, surroundings);
+    const drifts = watched.flatMap((before, at) => driftOf(before, now[at] ?? before) ?? []);
+    if (drifts.length > 0) told.set(id, [...now, ...attachments.slice(now.length)]);
+    for (const drift of drifts) lines.add(drift);
+  }
+  const text = ['About files attached earlier:', ...lines].join('\n');
+  return { messages: lines.size > 0 ? [notice(text)] : [], told };
+}
+
+/** One at a time, as thousands at once would use up the server's file handles. */
+async function resolveAgain(
+  known: Attachment[],
+  { attachments }: Surroundings,
+): Promise<Attachment[]> {
+  const resolved: Attachment[] = [];
+  for (const before of known) {
+    const missing: Attachment = { ...before, state: 'missing' };
+    const now = await attachments.resolve(before).catch(() => missing);
+    resolved.push({ ...now, renamedFrom: before.renamedFrom ?? now.renamedFrom });
+  }
+  return resolved;
+}
+
+/** A message may start with a slash for other reasons, so an unknown name is no error. */
+async function readSkill(
+  text: string,
+  call: ToolCall,
+  { toolbox }: Surroundings,
+): Promise<string | undefined> {
+  const name = /^\/([\p{L}\p{N}-]+)(\s|$)/u.exec(text.trim())?.[1];
+  const result = name ? await toolbox.call('ReadSkill', { name }, call) : undefined;
+  return result?.isError ? undefined : result?.text;
+}

@@ -1,0 +1,135 @@
+import type { LastingEvent, ToolCall, TransientEvent } from '#protocol/chat-events';
+import { newId } from '#protocol/schema';
+import type { Records } from '../conversations/records';
+import { notice, type Transcript } from '../conversations/transcript';
+import type { Listener, Message, ModelEvent, Reply } from '../models/model';
+import type { ToolResult } from '../tools/tool';
+import type { Surroundings, Turn } from './surroundings';
+
+type Delta = TransientEvent & { type: 'text-delta' | 'reasoning-delta' };
+
+/** Models send a few characters at a time, which is more often than a screen can use. */
+const DELTA_BATCH_MS = 50;
+const NOT_RUN: ToolResult = { text: 'Not run: the turn was stopped first.', isError: true };
+
+/** A run in progress: it writes each thing down, for people and for the model, as it happens. */
+export class Run implements Listener {
+  readonly id = newId();
+  readonly transcript: Transcript;
+  /** The checkpoint, from the first call that may change a file. */
+  turn: Turn | undefined;
+
+  #streamed = { 'text-delta': '', 'reasoning-delta': '' };
+  #batch: { delta: Delta; timer: NodeJS.Timeout } | undefined;
+
+  constructor(
+    readonly conversationId: string,
+    readonly signal: AbortSignal,
+    private readonly records: Records,
+    private readonly surroundings: Surroundings,
+  ) {
+    this.transcript = records.transcriptOf(conversationId);
+  }
+
+  readonly onEvent = (event: ModelEvent): void => {
+    const runId = this.id;
+    if (event.type === 'note') return this.append({ ...event, runId });
+    if (event.type === 'text-delta' || event.type === 'reasoning-delta') {
+      return this.#gather({ ...event, runId });
+    }
+    if (event.type === 'waiting') this.#streamed = { 'text-delta': '', 'reasoning-delta': '' };
+    this.#stream({ ...event, runId });
+  };
+
+  append(event: LastingEvent, alongside?: () => void): void {
+    this.flush();
+    this.records.log.append(this.conversationId, event, alongside);
+  }
+
+  recordReply({ message, reasoning }: Pick<Reply, 'message' | 'reasoning'>): void {
+    const { text, calls, usage } = message;
+    this.#streamed = { 'text-delta': '', 'reasoning-delta': '' };
+    this.append({ type: 'reply', runId: this.id, reasoning, text, calls, usage }, () => {
+      // Providers refuse an empty message.
+      if (text.trim() || calls.length > 0) this.transcript.add(this.id, message);
+    });
+  }
+
+  /** Keeps what the user has already read of a reply that Stop cut short. */
+  recordPartialReply(): void {
+    const { 'text-delta': text, 'reasoning-delta': reasoning } = this.#streamed;
+    if (text || reasoning)
+      this.recordReply({ message: { role: 'assistant', text, calls: [] }, reasoning });
+  }
+
+  async callTool(call: ToolCall, refusal?: ToolResult): Promise<void> {
+    const result = refusal ?? (await this.#execute(call));
+    this.#recordResult(call, result, {
+      role: 'tool',
+      callId: call.callId,
+      name: call.name,
+      ...result,
+    });
+  }
+
+  /** The model did not make this call, so it reads of it as of something the user did. */
+  async runCommand(command: string): Promise<void> {
+    const call = { callId: newId(), name: 'ExecuteCommand', input: { command } };
+    this.append({ type: 'reply', runId: this.id, reasoning: '', text: '', calls: [call] });
+    const result = await this.#execute(call);
+    this.#recordResult(call, result, notice(`The command's output:\n${result.text}`));
+  }
+
+  async #execute({ callId, name, input }: ToolCall): Promise<ToolResult> {
+    const { toolbox, checkpoints } = this.surroundings;
+    const { id: runId, conversationId, signal } = this;
+    if (signal.aborted) return NOT_RUN;
+    if (toolbox.tools.some((tool) => tool.name === name && !tool.readOnly)) {
+      this.turn ??= checkpoints.begin(runId);
+    }
+    let isOpen = true;
+    const onOutput = (text: string): void => {
+      if (isOpen) this.#stream({ type: 'tool-output', runId, callId, text });
+    };
+    const result = await toolbox.call(name, input, {
+      runId,
+      callId,
+      conversationId,
+      signal,
+      onOutput,
+    });
+    isOpen = false;
+    return result;
+  }
+
+  #recordResult({ callId }: ToolCall, result: ToolResult, message: Message): void {
+    const { text, isError, images = [] } = result;
+    this.append(
+      { type: 'tool-result', runId: this.id, callId, text, isError, images: images.length },
+      () => this.transcript.add(this.id, message),
+    );
+  }
+
+  #gather(delta: Delta): void {
+    this.#streamed[delta.type] += delta.text;
+    if (this.#batch?.delta.type === delta.type) this.#batch.delta.text += delta.text;
+    else {
+      this.flush();
+      this.#batch = { delta, timer: setTimeout(() => this.flush(), DELTA_BATCH_MS) };
+    }
+  }
+
+  #stream(event: TransientEvent): void {
+    this.flush();
+    this.records.log.stream(this.conversationId, event);
+  }
+
+  /** Sends the streamed text that waits for its batch to fill. */
+  flush(): void {
+    const batch = this.#batch;
+    if (!batch) return;
+    this.#batch = undefined;
+    clearTimeout(batch.timer);
+    this.records.log.stream(this.conversationId, batch.delta);
+  }
+}

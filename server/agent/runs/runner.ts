@@ -1,0 +1,142 @@
+import type { Logger } from 'pino';
+import { commandOf, type EventOf, type RunEnding } from '#protocol/chat-events';
+import { HoldallError, toProblem } from '#protocol/errors';
+import type { TurnChanges } from '#protocol/files';
+import { explain } from '../../storage/disk';
+import { discardRuns } from '../conversations/hindsight';
+import type { StoredMessage } from '../conversations/message-table';
+import type { Records } from '../conversations/records';
+import { INTERRUPTED } from '../conversations/transcript';
+import type { Model } from '../models/model';
+import { catchUp, deliver } from './delivery';
+import { instructionsFor } from './instructions';
+import { runLoop } from './loop';
+import { Run } from './run';
+import type { Surroundings } from './surroundings';
+
+export interface Assignment {
+  message: StoredMessage;
+  cause: EventOf<'run-started'>['cause'];
+}
+
+/** The reason of a run's abort signal. */
+export class Halt extends Error {
+  constructor(readonly outcome: 'stopped' | 'interrupted') {
+    super(`The run was ${outcome}`);
+  }
+}
+
+export const NO_MODEL = new HoldallError(
+  'no-model',
+  'No model is connected. Choose one in Settings, then retry: your message is kept.',
+);
+
+/** Takes a run from its start to its end, and sees that the log has both. */
+export class Runner {
+  constructor(
+    private readonly records: Records,
+    private readonly surroundings: Surroundings,
+    private readonly currentModel: () => Model | undefined,
+    private readonly logger: Logger,
+  ) {}
+
+  /** Rejects only where the log cannot be written. */
+  async perform(assignment: Assignment, signal: AbortSignal): Promise<void> {
+    const { conversationId, text } = assignment.message;
+    await this.closeUnfinished(conversationId);
+    const run = new Run(conversationId, signal, this.records, this.surroundings);
+    const command = commandOf(text);
+    const model = command ? undefined : this.currentModel();
+    if (!(await this.#start(run, assignment, model))) return;
+    const ending = await this.#work(run, command, model).catch((error: unknown) =>
+      this.#endingOf(run, error),
+    );
+    this.#end(conversationId, run.id, ending, await this.#orNothing(run.turn?.finish()));
+  }
+
+  /** Ends the conversation's last run, if a crash or a full disk has left it open. */
+  async closeUnfinished(conversationId: string): Promise<void> {
+    const { runs, log } = this.records;
+    const run = runs.latest(conversationId);
+    if (!run || run.outcome) return;
+    log.skipLostNumbers(conversationId);
+    const events = log.sinceLastRunStarted(conversationId);
+    const calls = events.flatMap((event) => (event.type === 'reply' ? event.calls : []));
+    for (const { callId } of calls) {
+      if (events.some((event) => event.type === 'tool-result' && event.callId === callId)) continue;
+      const result = { text: INTERRUPTED.text, isError: true, images: 0 };
+      log.append(conversationId, { type: 'tool-result', runId: run.id, callId, ...result });
+    }
+    const isDue = calls.length > 0 && !events.some(({ type }) => type === 'turn-changes');
+    const changes = isDue ? this.surroundings.checkpoints.changesOf(run.id) : undefined;
+    this.#end(conversationId, run.id, { outcome: 'interrupted' }, await this.#orNothing(changes));
+  }
+
+  /** The message leaves the queue in the commit that hands it to the model, so it does so once (C1). */
+  async #start(run: Run, { message, cause }: Assignment, model?: Model): Promise<boolean> {
+    const { messages, runs } = this.records;
+    const { id: runId, conversationId, signal } = run;
+    const isDelivered = cause === 'continue';
+    const earlier = messages
+      .withAttachments(conversationId)
+      .filter(({ id }) => isDelivered || id !== message.id);
+    const news = await catchUp(earlier, this.surroundings);
+    const call = { runId, callId: runId, conversationId, signal };
+    const delivery = isDelivered ? undefined : await deliver(message, call, this.surroundings);
+    if (!messages.find(conversationId, message.id)) return false;
+
+    const about = { model: model?.name, contextTokens: model?.contextTokens };
+    run.append({ type: 'run-started', runId, messageId: message.id, cause, ...about }, () => {
+      if (cause === 'retry') discardRuns(this.records, message.id);
+      runs.start(runId, conversationId, message.id);
+      run.transcript.add(null, ...news.messages);
+      run.transcript.add(runId, ...(delivery?.messages ?? []));
+      for (const [id, told] of [...news.told, ...(delivery?.told ?? [])])
+        messages.markTold(id, told);
+    });
+    for (const text of delivery?.warnings ?? []) run.append({ type: 'note', runId, text });
+    return true;
+  }
+
+  async #work(run: Run, command: string | undefined, model?: Model): Promise<RunEnding> {
+    run.signal.throwIfAborted();
+    if (command) {
+      await run.runCommand(command);
+      run.signal.throwIfAborted();
+      return { outcome: 'done' };
+    }
+    if (!model) return { outcome: 'no-model', problem: toProblem(NO_MODEL) };
+    return runLoop(run, model, await instructionsFor(model, this.surroundings));
+  }
+
+  #endingOf(run: Run, error: unknown): RunEnding {
+    if (error instanceof Halt) {
+      run.recordPartialReply();
+      return { outcome: error.outcome };
+    }
+    run.flush();
+    const problem = toProblem(explain(error));
+    if (error instanceof HoldallError) this.logger.warn(`A run failed: ${problem.message}`);
+    else this.logger.error({ err: error }, 'A run failed');
+    return { outcome: 'failed', problem };
+  }
+
+  #end(conversationId: string, runId: string, ending: RunEnding, changes?: TurnChanges): void {
+    const { log, runs } = this.records;
+    if (changes?.total) {
+      const paths = changes.changes.map(({ path }) => path);
+      const remember = (): void => runs.setChangedPaths(runId, paths);
+      log.append(conversationId, { type: 'turn-changes', runId, changes }, remember);
+    }
+    const remember = (): void => runs.end(runId, ending.outcome);
+    log.append(conversationId, { type: 'run-ended', runId, ...ending }, remember);
+  }
+
+  /** A run must end even if its changes cannot be listed. */
+  async #orNothing(changes: Promise<TurnChanges> | undefined): Promise<TurnChanges | undefined> {
+    return changes?.catch((error: unknown) => {
+      this.logger.warn({ err: error }, "A turn's changes could not be listed");
+      return undefined;
+    });
+  }
+}

@@ -1,0 +1,23 @@
+import { Hono } from 'hono';
+import type { Agent } from '../../agent/agent';
+import type { HttpEnv } from '../guards';
+
+export function chatRoutes({ agent }: { agent: Agent }): Hono<HttpEnv> {
+  return new Hono<HttpEnv>()
+    .post('/api/conversations/:id/stop', async (c) => {
+      await agent.stop(c.req.param('id'));
+      return c.body(null, 204);
+    })
+    .post('/api/conversations/:id/continue', (c) => {
+      agent.resume(c.req.param('id'), 'continue');
+      return c.body(null, 204);
+    })
+    .post('/api/conversations/:id/retry', (c) => {
+      agent.resume(c.req.param('id'), 'retry');
+      return c.body(null, 204);
+    })
+    .delete('/api/conversations/:id/queue/:messageId', (c) => {
+      agent.withdraw(c.req.param('id'), c.req.param('messageId'));
+      return c.body(null, 204);
+    });
+}
