@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { ROOT } from './run.js';
 
 /** @type {import('esbuild').BuildOptions} */
 export const serverBundle = {
@@ -8,6 +9,7 @@ export const serverBundle = {
     'server/agent/sandbox/supervisor.ts',
     'server/agent/documents/extractor.ts',
   ].filter(existsSync),
+  absWorkingDir: ROOT,
   entryNames: '[name]',
   outdir: 'dist/server',
   bundle: true,

@@ -1,26 +1,61 @@
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { HoldallError } from '#protocol/errors';
+import { HoldallError, messageOf } from '#protocol/errors';
+import { errnoOf } from './disk';
 import { MIGRATIONS } from './migrations';
 
 export type Database = Sqlite.Database;
 
 export function openDatabase(path: string): Database {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  const version = inspect(path);
   const database = new Sqlite(path);
-  const version = database.pragma('user_version', { simple: true }) as number;
-  if (version > MIGRATIONS.length) {
-    database.close();
-    throw new HoldallError('database-newer', `${path} was written by a newer Holdall`);
-  }
-  database.pragma('journal_mode = WAL');
   // Clients delete their own copy on our word, so a commit must survive a power cut.
   database.pragma('synchronous = FULL');
+  // An up-to-date database is not written to here, so that it opens on a full disk.
+  if (version < MIGRATIONS.length) migrate(database, version);
+  database.pragma('journal_mode = WAL');
   database.pragma('foreign_keys = ON');
+  return database;
+}
+
+function migrate(database: Database, from: number): void {
   database.transaction(() => {
-    for (const step of MIGRATIONS.slice(version)) database.exec(step);
+    for (const step of MIGRATIONS.slice(from)) database.exec(step);
     database.pragma(`user_version = ${MIGRATIONS.length}`);
   })();
-  return database;
+}
+
+/** Finds the stored version without writing, so that a database we refuse stays as it was. */
+function inspect(path: string): number {
+  if (!statSync(path, { throwIfNoEntry: false })?.size) {
+    // SQLite would discard the log, and with it the last trace of what was stored.
+    if (existsSync(`${path}-wal`)) throw damaged(path, 'only its log is left');
+    return 0;
+  }
+  const database = new Sqlite(path, { readonly: true });
+  try {
+    const version = database.pragma('user_version', { simple: true }) as number;
+    if (version > MIGRATIONS.length) {
+      const message = `${path} was written by a newer Holdall. Upgrade, or restore a backup`;
+      throw new HoldallError('database-newer', message);
+    }
+    const verdict = database.pragma('quick_check(1)', { simple: true }) as string;
+    if (verdict !== 'ok') throw damaged(path, verdict.replaceAll('\n', ' '));
+    return version;
+  } catch (error) {
+    if (!/^SQLITE_(CORRUPT|NOTADB)/.test(errnoOf(error) ?? '')) throw error;
+    throw damaged(path, messageOf(error));
+  } finally {
+    database.close();
+  }
+}
+
+function damaged(path: string, finding: string): HoldallError {
+  return new HoldallError(
+    'database-damaged',
+    `The database ${path} is damaged (${finding}) and was left as it is. Restore a backup, or ` +
+      'move it and its -wal file aside to start afresh: files stay, chats and sign-ins do not',
+  );
 }

@@ -1,0 +1,116 @@
+import js from '@eslint/js';
+import svelte from 'eslint-plugin-svelte';
+import { defineConfig, globalIgnores } from 'eslint/config';
+import globals from 'globals';
+import ts from 'typescript-eslint';
+import svelteConfig from './svelte.config.js';
+
+const TESTS = ['tests/**', '**/*.test.ts'];
+
+/** Lowest first. A folder may import from its own layer and from those before it. */
+const APP_LAYERS = [
+  ['protocol'],
+  ['store'],
+  ['sync'],
+  ['session', 'ui'],
+  ['attachments', 'chat', 'pwa', 'settings', 'workspace'],
+  ['routes'],
+];
+const SERVER_LAYERS = [
+  ['storage'],
+  ['workspace'],
+  ['uploads', 'agent'],
+  ['transport'],
+  ['commands', 'config', 'holdall', 'main'],
+];
+
+const NO_SERVER = { regex: '^node:|/server/', message: 'The app cannot use Node or the server.' };
+const NO_APP = { regex: '^\\$|/src/', message: 'The server takes only #protocol from the app.' };
+const NO_SVELTE = { regex: '^(svelte|\\$app)(/|$)', message: 'This code runs outside Svelte.' };
+
+const restrictImports = (files, ...patterns) => ({
+  files,
+  ignores: TESTS,
+  rules: { 'no-restricted-imports': ['error', { patterns }] },
+});
+
+const oneWay = (root, layers, alsoBanned) =>
+  layers.slice(0, -1).flatMap((layer, index) => {
+    const above = layers.slice(index + 1).flat();
+    const upwards = {
+      regex: `^(\\$lib/|(\\.\\./)+)(${above.join('|')})(/|$)`,
+      message: `Imports run one way: ${layers.map((names) => names.join(', ')).join(' ← ')}.`,
+    };
+    return layer.map((name) =>
+      restrictImports([`${root}/${name}/**`], upwards, ...alsoBanned(name)),
+    );
+  });
+
+export default defineConfig(
+  globalIgnores(['.agents', '.svelte-kit', 'dist', 'test-results']),
+  js.configs.recommended,
+  ts.configs.recommended,
+  svelte.configs.recommended,
+  svelte.configs.prettier,
+  {
+    languageOptions: { globals: { ...globals.browser, ...globals.node } },
+    linterOptions: { reportUnusedDisableDirectives: 'error' },
+    rules: {
+      eqeqeq: 'error',
+      'max-lines': ['error', 350],
+      'no-warning-comments': 'error',
+      '@typescript-eslint/no-unused-vars': [
+        'error',
+        { ignoreRestSiblings: true, argsIgnorePattern: '^_' },
+      ],
+    },
+  },
+  {
+    files: ['**/*.svelte', '**/*.svelte.ts'],
+    languageOptions: { parserOptions: { parser: ts.parser, svelteConfig } },
+    // TypeScript checks this, and knows the DOM's types as well as its values.
+    rules: { 'no-undef': 'off' },
+  },
+  {
+    files: ['{src,server}/**/*.ts'],
+    ignores: [...TESTS, '**/*.svelte.ts', 'src/service-worker.ts'],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/await-thenable': 'error',
+      '@typescript-eslint/no-floating-promises': 'error',
+      '@typescript-eslint/no-misused-promises': 'error',
+    },
+  },
+  {
+    files: ['{src,server}/**/*.{ts,svelte}'],
+    ignores: TESTS,
+    rules: { '@typescript-eslint/explicit-module-boundary-types': 'error' },
+  },
+  {
+    files: ['server/**'],
+    ignores: [...TESTS, 'server/config.ts'],
+    rules: {
+      'no-restricted-properties': [
+        'error',
+        { object: 'process', property: 'env', message: 'Only config.ts reads the environment.' },
+      ],
+    },
+  },
+  {
+    files: TESTS,
+    rules: {
+      'no-restricted-properties': [
+        'error',
+        { property: 'waitForTimeout', message: 'Wait for a condition, not for time.' },
+        ...['test', 'it', 'describe'].map((object) => ({ object, property: 'skip' })),
+      ],
+    },
+  },
+
+  restrictImports(['src/**'], NO_SERVER),
+  oneWay('src/lib', APP_LAYERS, (name) =>
+    ['protocol', 'store', 'sync'].includes(name) ? [NO_SERVER, NO_SVELTE] : [NO_SERVER],
+  ),
+  restrictImports(['server/**'], NO_APP),
+  oneWay('server', SERVER_LAYERS, () => [NO_APP]),
+);

@@ -1,0 +1,42 @@
+import { existsSync, lstatSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { ROOT, fail, run, say, works } from './run.js';
+
+const OPEN_SQLITE = [process.execPath, '-e', "new (require('better-sqlite3'))(':memory:')"];
+
+/** @param {string} path */
+function readJson(path) {
+  return existsSync(join(ROOT, path)) ? JSON.parse(readFileSync(join(ROOT, path), 'utf8')) : {};
+}
+
+const manifest = readJson('package.json');
+
+/** Installs the packages, unless they are there at the locked versions. Compiles nothing. */
+export function ensurePackages() {
+  const { packages } = readJson('package-lock.json');
+  const isInstalled = Object.keys({ ...manifest.dependencies, ...manifest.devDependencies })
+    .map((name) => `node_modules/${name}`)
+    .every((path) => readJson(`${path}/package.json`).version === packages[path]?.version);
+  // npm writes this file last, so an install that was interrupted has none.
+  if (isInstalled && existsSync(join(ROOT, 'node_modules/.package-lock.json'))) return;
+  say('installing packages');
+  npm('ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund');
+}
+
+/** Builds the native modules if they are missing, or were built for another version of Node. */
+export function ensureNativeModules() {
+  if (works(OPEN_SQLITE)) return;
+  say('setting up SQLite; where no ready binary can be fetched, it compiles for a few minutes');
+  npm('rebuild', '--ignore-scripts=false', ...Object.keys(manifest.allowScripts));
+  if (!works(OPEN_SQLITE)) fail('SQLite does not load. Compiling it takes python3, make and g++');
+}
+
+/** @param {string[]} args */
+function npm(...args) {
+  if (lstatSync(join(ROOT, 'node_modules'), { throwIfNoEntry: false })?.isSymbolicLink()) {
+    fail('node_modules is a link, and out of date. Run `npm ci` where it points');
+  }
+  // An outer `npm install --global` or `npm pack --dry-run` hands its flags down.
+  const here = ['--global=false', '--location=project', '--dry-run=false', `--prefix=${ROOT}`];
+  if (!run(['npm', ...args, ...here])) fail(`npm ${args[0]} failed; its output is above`);
+}

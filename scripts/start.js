@@ -1,0 +1,8 @@
+import { ensureNativeModules, ensurePackages } from './dependencies.js';
+import { ensureBuilt } from './targets.js';
+
+ensurePackages();
+ensureNativeModules();
+await ensureBuilt();
+// In this very process, so that a signal sent to npm reaches the server.
+await import(new URL('../dist/server/main.js', import.meta.url).href);
