@@ -8,6 +8,8 @@ import { moveEdits, readEdit, writeEdit } from './workspace-edits';
 
 const file = (size: number) => ({ version: 'v1', size, bytes: new ArrayBuffer(size) });
 
+const edit = { text: 'mine', base: { text: '', version: 'v1' } };
+
 function setUp() {
   const store = new Store(newId());
   let clock = 0;
@@ -52,11 +54,11 @@ test('a copy stays kept through a new version and a move of its folder', async (
 test('unsaved edits follow a move and outlive a cleared cache', async () => {
   const { store, copies } = setUp();
   await copies.put('a/x', file(1));
-  await writeEdit(store, 'a/x', { text: 'mine', version: 'v1' });
+  await writeEdit(store, 'a/x', edit);
   await moveEdits(store, 'a', 'b');
   await clearWorkspaceCache(store);
 
   expect(await copies.open('a/x')).toBeUndefined();
   expect(await readEdit(store, 'a/x')).toBeUndefined();
-  expect(await readEdit(store, 'b/x')).toEqual({ text: 'mine', version: 'v1' });
+  expect(await readEdit(store, 'b/x')).toEqual(edit);
 });

@@ -31,8 +31,8 @@ export interface CopyRecord {
 /** By workspace path. */
 export type CopyIndex = Map<string, CopyRecord>;
 
-/** Text in the editor that is not saved yet, and the version that it started from. */
+/** Text in the editor that is not saved yet, and what it started from. */
 export interface UnsavedEdit {
   text: string;
-  version: string | null;
+  base: { text: string; version: string | null };
 }

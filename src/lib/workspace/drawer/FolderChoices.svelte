@@ -1,0 +1,72 @@
+<!-- @component The folders under a typed path, for choosing one without typing. -->
+<script lang="ts">
+  import CornerLeftUp from '@lucide/svelte/icons/corner-left-up';
+  import Folder from '@lucide/svelte/icons/folder';
+  import { nameOf, parentOf } from '#protocol/paths';
+  import { useActions } from './actions.svelte';
+
+  interface Props {
+    typed: string;
+    except: string;
+    choose: (folder: string) => void;
+  }
+
+  let { typed, except, choose }: Props = $props();
+
+  const MOST_SHOWN = 200;
+  const { files } = useActions();
+
+  const isFolder = $derived(
+    typed === '' || (files.has(typed) && files.find(typed)?.kind === 'folder'),
+  );
+  const folder = $derived(isFolder ? typed : parentOf(typed));
+  const choices = $derived(
+    (files.folders.get(folder) ?? [])
+      .filter((item) => item.kind === 'folder' && item.pending?.type !== 'delete')
+      .filter((item) => item.path !== except && item.path.startsWith(typed))
+      .slice(0, MOST_SHOWN),
+  );
+
+  $effect(() => (isFolder ? files.watch(folder) : undefined));
+</script>
+
+<div role="group" aria-label="Folders">
+  {#if folder}
+    <button type="button" class="muted" onclick={() => choose(parentOf(folder))}>
+      <CornerLeftUp size={16} strokeWidth={1.75} />
+      <span class="truncate">Up to {nameOf(parentOf(folder)) || 'the top'}</span>
+    </button>
+  {/if}
+  {#each choices as { path, name } (path)}
+    <button type="button" onclick={() => choose(path)}>
+      <Folder size={16} strokeWidth={1.75} />
+      <span class="truncate">{name}</span>
+    </button>
+  {/each}
+</div>
+
+<style>
+  div {
+    flex: none;
+    height: 12rem;
+    padding: var(--space-1);
+    overflow-y: auto;
+    border: 1px solid var(--border);
+    border-radius: var(--radius-md);
+  }
+
+  button {
+    display: flex;
+    align-items: center;
+    gap: var(--space-2);
+    width: 100%;
+    height: var(--control);
+    padding: 0 var(--space-2);
+    border-radius: var(--radius-sm);
+    outline-offset: -2px;
+  }
+
+  button:hover {
+    background: var(--bg-hover);
+  }
+</style>

@@ -1,0 +1,63 @@
+<script lang="ts">
+  import HardDrive from '@lucide/svelte/icons/hard-drive';
+  import Trash from '@lucide/svelte/icons/trash-2';
+  import type { TempUsage } from '#protocol/files';
+  import { formatBytes } from '#protocol/format';
+  import { isWithin, UPLOADS_FOLDER } from '#protocol/paths';
+  import { Remote } from '$lib/session/remote.svelte';
+  import Button from '$lib/ui/Button.svelte';
+  import { useActions } from './actions.svelte';
+
+  /** Measuring walks the whole folder, so a burst of changes is measured once. */
+  const MEASURE_DELAY_MS = 1000;
+
+  const actions = useActions();
+  const temp = new Remote<TempUsage>('/api/workspace/temp');
+
+  $effect(() => {
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const stop = actions.files.session.sync.notices.on((notice) => {
+      if (notice.topic !== 'files') return;
+      if (notice.folders?.every((folder) => folder && !isWithin(folder, UPLOADS_FOLDER))) return;
+      timer ??= setTimeout(() => {
+        timer = undefined;
+        void temp.refresh();
+      }, MEASURE_DELAY_MS);
+    });
+    return () => {
+      stop();
+      clearTimeout(timer);
+    };
+  });
+</script>
+
+<footer>
+  <Button
+    size="sm"
+    variant="ghost"
+    icon={Trash}
+    onclick={() => (actions.question = { about: 'trash' })}
+  >
+    Trash
+  </Button>
+  {#if temp.value?.files}
+    <Button
+      size="sm"
+      variant="ghost"
+      icon={HardDrive}
+      onclick={() => (actions.question = { about: 'temp' })}
+    >
+      {formatBytes(temp.value.bytes)} in {UPLOADS_FOLDER}/
+    </Button>
+  {/if}
+</footer>
+
+<style>
+  footer {
+    display: flex;
+    flex: none;
+    justify-content: space-between;
+    padding: 6px var(--space-2);
+    border-top: 1px solid var(--border);
+  }
+</style>

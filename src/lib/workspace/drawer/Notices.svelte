@@ -1,0 +1,63 @@
+<!-- @component What went wrong and what is on its way, above the tree. -->
+<script lang="ts">
+  import type { WorkspaceStatus } from '#protocol/files';
+  import Chip from '$lib/attachments/Chip.svelte';
+  import { Remote } from '$lib/session/remote.svelte';
+  import Button from '$lib/ui/Button.svelte';
+  import Callout from '$lib/ui/Callout.svelte';
+  import { toast } from '$lib/ui/toasts.svelte';
+  import { useActions } from './actions.svelte';
+  import Refusal from './Refusal.svelte';
+
+  /** Long enough to read the name that an upload got. */
+  const FINISHED_CHIP_MS = 5000;
+
+  const { files } = useActions();
+  const { session, navigation } = files;
+  const status = new Remote<WorkspaceStatus>('/api/workspace');
+  const chips = $derived(session.view.chips.filter((chip) => chip.place.in === 'drawer'));
+
+  function removeSoon(chipId: string): () => void {
+    const remove = (): void => void session.commands.removeChip(chipId).catch(toast.error);
+    const timer = setTimeout(remove, FINISHED_CHIP_MS);
+    return () => clearTimeout(timer);
+  }
+</script>
+
+<div class="notices">
+  {#if navigation.notFound}
+    <Callout tone="danger">
+      {navigation.notFound}
+      {#snippet actions()}
+        <Button size="sm" onclick={() => (navigation.notFound = undefined)}>Dismiss</Button>
+      {/snippet}
+    </Callout>
+  {/if}
+  {#each files.outbox.refused as entry (entry.id)}<Refusal {entry} />{/each}
+  {#if status.value?.watchWarning}
+    <Callout tone="warning">{status.value.watchWarning}</Callout>
+  {/if}
+  {#each chips as chip (chip.id)}
+    {@const finishedId = chip.state === 'done' ? chip.id : undefined}
+    <div {@attach () => (finishedId ? removeSoon(finishedId) : undefined)}>
+      <Chip {chip} onopen={(path) => files.show(path)} />
+    </div>
+  {/each}
+</div>
+
+<style>
+  .notices {
+    --card-width: 100%;
+    display: none;
+    flex: none;
+    grid-template-columns: minmax(0, 1fr);
+    gap: var(--space-2);
+    max-height: 35%;
+    padding: var(--space-1) var(--space-3) var(--space-3);
+    overflow-y: auto;
+  }
+
+  .notices:has(> :global(*)) {
+    display: grid;
+  }
+</style>

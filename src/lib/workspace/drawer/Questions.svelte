@@ -1,0 +1,94 @@
+<!-- @component The dialog for the open question. -->
+<script lang="ts">
+  import { assertValidName } from '#protocol/names';
+  import { joinPath, nameOf, parentOf } from '#protocol/paths';
+  import ConfirmDialog from '$lib/ui/ConfirmDialog.svelte';
+  import { toast } from '$lib/ui/toasts.svelte';
+  import { typedPath } from '../model/checks';
+  import type { Item } from '../model/item';
+  import TempDialog from '../trash/TempDialog.svelte';
+  import TrashDialog from '../trash/TrashDialog.svelte';
+  import { useActions } from './actions.svelte';
+  import FolderChoices from './FolderChoices.svelte';
+  import PathDialog from './PathDialog.svelte';
+
+  const actions = useActions();
+
+  function create(kind: 'file' | 'folder', folder: string, typed: string): Promise<void> {
+    const path = typedPath(typed, folder);
+    if (path === folder) assertValidName('');
+    return actions.create(kind, path);
+  }
+
+  function rename(item: Item, typed: string): Promise<void> {
+    const name = typed === item.name ? typed : typed.trim().normalize('NFC');
+    if (name !== item.name) assertValidName(name);
+    return actions.move(item, joinPath(parentOf(item.path), name));
+  }
+</script>
+
+<!-- Keyed, so that a dialog keeps its own question to the end, even once another is open. -->
+{#each actions.question ? [actions.question] : [] as question (question)}
+  {@const onclose = () => actions.dismiss(question)}
+  {#if question.about === 'create'}
+    {@const { kind, folder } = question}
+    <PathDialog
+      title="New {kind}{folder && ` in ${nameOf(folder)}`}"
+      label="Name"
+      hint="A path such as {kind === 'file' ? 'src/main.py' : 'notes/2026'} makes its folders too."
+      verb="Create"
+      submit={(typed) => create(kind, folder, typed)}
+      {onclose}
+    />
+  {:else if question.about === 'rename'}
+    <PathDialog
+      title="Rename {question.item.name}"
+      label="Name"
+      value={question.item.name}
+      verb="Rename"
+      submit={(typed) => rename(question.item, typed)}
+      {onclose}
+    />
+  {:else if question.about === 'move'}
+    {@const { item } = question}
+    <PathDialog
+      title="Move {item.name}"
+      label="To folder"
+      placeholder="The top of the workspace"
+      value={parentOf(item.path)}
+      verb="Move"
+      submit={(typed) => actions.move(item, joinPath(typedPath(typed), item.name))}
+      {onclose}
+    >
+      {#snippet children(typed, choose)}<FolderChoices
+          {typed}
+          except={item.path}
+          {choose}
+        />{/snippet}
+    </PathDialog>
+  {:else if question.about === 'replace'}
+    <ConfirmDialog
+      title="Replace {nameOf(question.to)}?"
+      description="{question.to} already exists. It will go to the trash."
+      confirm="Replace"
+      danger
+      onconfirm={() => actions.submitMove(question.item, question.to, true).catch(toast.error)}
+      {onclose}
+    />
+  {:else if question.about === 'delete'}
+    {@const what =
+      question.item.kind === 'folder' ? 'The folder and all that is in it' : 'The file'}
+    <ConfirmDialog
+      title="Delete {question.item.name}?"
+      description="{what} will go to the trash, where you can restore it."
+      confirm="Delete"
+      danger
+      onconfirm={() => actions.delete(question.item).catch(toast.error)}
+      {onclose}
+    />
+  {:else if question.about === 'trash'}
+    <TrashDialog {onclose} />
+  {:else}
+    <TempDialog {onclose} />
+  {/if}
+{/each}

@@ -1,0 +1,94 @@
+import CircleArrowDown from '@lucide/svelte/icons/circle-arrow-down';
+import Download from '@lucide/svelte/icons/download';
+import FilePlus from '@lucide/svelte/icons/file-plus';
+import FolderInput from '@lucide/svelte/icons/folder-input';
+import FolderPlus from '@lucide/svelte/icons/folder-plus';
+import Paperclip from '@lucide/svelte/icons/paperclip';
+import Pencil from '@lucide/svelte/icons/pencil';
+import Trash from '@lucide/svelte/icons/trash-2';
+import Undo from '@lucide/svelte/icons/undo-2';
+import Upload from '@lucide/svelte/icons/upload';
+import type { MenuItem } from '$lib/ui/menu';
+import { toast } from '$lib/ui/toasts.svelte';
+import { download } from '../model/download';
+import type { Item } from '../model/item';
+import type { Actions } from './actions.svelte';
+
+/** The three ways to put something into a folder. */
+export function additionsTo(
+  folder: string,
+  actions: Actions,
+): Required<Pick<MenuItem, 'label' | 'icon' | 'onselect'>>[] {
+  const create = (kind: 'file' | 'folder') => (): void => {
+    actions.question = { about: 'create', kind, folder };
+  };
+  return [
+    { label: 'New file', icon: FilePlus, onselect: create('file') },
+    { label: 'New folder', icon: FolderPlus, onselect: create('folder') },
+    { label: 'Upload', icon: Upload, onselect: () => actions.pickUploads(folder) },
+  ];
+}
+
+export function menuFor(item: Item, actions: Actions): MenuItem[] {
+  const groups =
+    item.pending?.type === 'delete'
+      ? [cancelling(item, actions)]
+      : [
+          cancelling(item, actions),
+          item.kind === 'folder' ? additionsTo(item.path, actions) : [],
+          taking(item, actions),
+          changing(item, actions),
+        ];
+  return groups
+    .filter((group) => group.length > 0)
+    .flatMap((group, nth) =>
+      group.map((entry, index) => ({ ...entry, separated: nth > 0 && index === 0 })),
+    );
+}
+
+function cancelling({ pending }: Item, { files }: Actions): MenuItem[] {
+  if (!pending) return [];
+  const onselect = (): void => void files.outbox.cancel(pending.id).catch(toast.error);
+  return [{ label: 'Cancel pending change', icon: Undo, onselect }];
+}
+
+function taking(item: Item, actions: Actions): MenuItem[] {
+  const { path, kind, size } = item;
+  if (kind === 'other') return [];
+  return [
+    {
+      label: 'Attach to chat',
+      icon: Paperclip,
+      onselect: () => actions.attach({ path, kind, size }),
+    },
+    {
+      label: kind === 'folder' ? 'Download as zip' : 'Download',
+      icon: Download,
+      onselect: () => void download(actions.files, item).catch(toast.error),
+    },
+    ...(kind === 'file' && item.version !== null ? [keeping(item, actions)] : []),
+  ];
+}
+
+function keeping(item: Item, { files }: Actions): MenuItem {
+  const path = files.serverPath(item.path);
+  const isKept = files.copies.isKept(path);
+  const toggle = (): Promise<void> =>
+    isKept ? files.copies.stopKeeping(path) : files.copies.keep(path, item.size);
+  return {
+    label: isKept ? 'Stop keeping offline' : 'Keep offline',
+    icon: CircleArrowDown,
+    onselect: () => void toggle().catch(toast.error),
+  };
+}
+
+function changing(item: Item, actions: Actions): MenuItem[] {
+  const ask = (about: 'rename' | 'move' | 'delete') => (): void => {
+    actions.question = { about, item };
+  };
+  return [
+    { label: 'Rename', icon: Pencil, onselect: ask('rename') },
+    { label: 'Move', icon: FolderInput, onselect: ask('move') },
+    { label: 'Delete', icon: Trash, danger: true, onselect: ask('delete') },
+  ];
+}

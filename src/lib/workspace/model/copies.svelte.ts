@@ -1,0 +1,77 @@
+import { hasCode } from '#protocol/errors';
+import type { Store } from '$lib/store/store';
+import { CopyStore } from '$lib/store/workspace-copies';
+import type { CachedFile, CopyIndex } from '$lib/store/workspace-records';
+import { ignoreCacheFailure } from './cache-failure';
+import type { IsGone } from './listings.svelte';
+import { mediaOf } from './media';
+import { fetchBytes, fetchText } from './server';
+
+/** The content of files, from the server or from this device. Paths are the server's. */
+export class Copies {
+  index = $state.raw<CopyIndex>(new Map());
+  readonly #store: CopyStore;
+
+  constructor(store: Store) {
+    this.#store = new CopyStore(store);
+    void this.readIndex();
+  }
+
+  /** Another tab, or Settings, may have changed it. */
+  async readIndex(): Promise<void> {
+    this.index = (await this.#store.index().catch(ignoreCacheFailure)) ?? new Map();
+  }
+
+  isKept(path: string): boolean {
+    return this.index.get(path)?.kept ?? false;
+  }
+
+  recall(path: string): Promise<CachedFile | undefined> {
+    return this.#store.open(path).catch(ignoreCacheFailure);
+  }
+
+  /** Fetches what the viewer needs, and remembers it. A file that is not text comes with neither. */
+  async fetch(path: string): Promise<CachedFile> {
+    const file = mediaOf(path) ? await fetchBytes(path) : await fetchText(path);
+    await this.remember(path, file);
+    return file;
+  }
+
+  /** A kept file is left to `keep`, which stores all of it. */
+  async remember(path: string, file: CachedFile): Promise<void> {
+    if (!this.isKept(path)) await this.#quietly(this.#store.put(path, file));
+  }
+
+  /** Stores the whole file, to view and to download. One that does not fit is no longer kept. */
+  async keep(path: string, size: number): Promise<void> {
+    try {
+      await this.#store.assertRoom(path, size);
+      const decoded = mediaOf(path) ? undefined : await fetchText(path);
+      const whole = await fetchBytes(path);
+      // Should the file change between the two, the older version gets it fetched again.
+      await this.#store.put(path, { ...whole, ...decoded }, { keep: true });
+    } catch (error) {
+      if (hasCode(error, 'too-large')) await this.#store.stopKeeping(path);
+      throw error;
+    } finally {
+      await this.readIndex();
+    }
+  }
+
+  stopKeeping(path: string): Promise<void> {
+    return this.#quietly(this.#store.stopKeeping(path));
+  }
+
+  move(from: string, to: string): Promise<void> {
+    return this.#quietly(this.#store.move(from, to));
+  }
+
+  async drop(isGone: IsGone): Promise<void> {
+    if ([...this.index.keys()].some(isGone)) await this.#quietly(this.#store.drop(isGone));
+  }
+
+  async #quietly(change: Promise<void>): Promise<void> {
+    await change.catch(ignoreCacheFailure);
+    await this.readIndex();
+  }
+}

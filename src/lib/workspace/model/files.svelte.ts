@@ -1,0 +1,159 @@
+import { untrack } from 'svelte';
+import { createSubscriber } from 'svelte/reactivity';
+import type { Unsubscribe } from '#protocol/emitter';
+import { hasCode, messageOf } from '#protocol/errors';
+import type { Notice } from '#protocol/notices';
+import { isChatOperation, type FileOperation } from '#protocol/operations';
+import { parentOf } from '#protocol/paths';
+import type { Session } from '$lib/session/session.svelte';
+import { moveEdits } from '$lib/store/workspace-edits';
+import { listCachedFolders } from '$lib/store/workspace-folders';
+import type { Applied } from '$lib/sync/view';
+import { toast } from '$lib/ui/toasts.svelte';
+import { ignoreCacheFailure } from './cache-failure';
+import { Copies } from './copies.svelte';
+import { ancestorsOf, type Folders, type Item } from './item';
+import { keepCopiesFresh } from './keeper.svelte';
+import { Listings } from './listings.svelte';
+import { Navigation } from './navigation.svelte';
+import { FileOutbox } from './outbox.svelte';
+import { serverPathOf, withPending } from './overlay';
+import { searchKnown, withKnown, type Matches } from './search';
+import { fetchEntry, searchNames } from './server';
+
+/** The workspace as this device sees it. Paths are as the tree shows them, the outbox included. */
+export class Files {
+  readonly navigation = new Navigation();
+  readonly listings: Listings;
+  readonly copies: Copies;
+  readonly outbox: FileOutbox;
+  readonly folders: Folders;
+  readonly #subscribers = new Map<string, () => void>();
+  #lastWritten?: { version: string; text: string };
+
+  constructor(
+    readonly session: Session,
+    drawer: { isOpen: boolean },
+  ) {
+    this.listings = new Listings(session.store);
+    this.copies = new Copies(session.store);
+    this.outbox = new FileOutbox(session);
+    this.folders = $derived(withPending(this.listings.folders, this.outbox.waiting));
+
+    session.sync.notices.on((notice) => this.#heed(notice));
+    session.sync.applied.on((applied) => this.#settle(applied));
+    this.listings.listed.on((isGone) => void this.copies.drop(isGone));
+    // These last as long as the page.
+    $effect.root(() => {
+      keepCopiesFresh(this.copies, this.listings, () => session.isOnline);
+      this.outbox.announceRefusals(drawer);
+      $effect(() => {
+        if (session.isOnline) untrack(() => this.listings.invalidate());
+      });
+    });
+  }
+
+  serverPath(path: string): string {
+    return serverPathOf(path, this.outbox.waiting);
+  }
+
+  /** Nothing for an item whose deletion is waiting. */
+  find(path: string): Item | undefined {
+    const item = this.folders.get(parentOf(path))?.find((item) => item.path === path);
+    return item?.pending?.type === 'delete' ? undefined : item;
+  }
+
+  /** The text of this device's last save, if that is what the version holds. */
+  textWrittenAs(version: string | null): string | undefined {
+    return this.#lastWritten?.version === version ? this.#lastWritten.text : undefined;
+  }
+
+  /** Keeps a folder's listing fresh until the returned function is called. */
+  watch(folder: string): Unsubscribe {
+    return this.listings.watch(this.serverPath(folder));
+  }
+
+  /** Walks down from the top, so that text which only looks like a path costs no request. */
+  has(path: string): boolean {
+    return [...ancestorsOf(path), path].every((step) => {
+      const folder = parentOf(step);
+      const subscribe = this.#subscribers.get(folder) ?? createSubscriber(() => this.watch(folder));
+      this.#subscribers.set(folder, subscribe);
+      subscribe();
+      return step === path ? !!this.find(step) : this.find(step)?.kind === 'folder';
+    });
+  }
+
+  async show(path: string): Promise<void> {
+    const { navigation } = this;
+    navigation.query = '';
+    await this.listings.recall(this.serverPath(parentOf(path)));
+    try {
+      const item = this.find(path) ?? (await this.#lookUp(path));
+      navigation.notFound = undefined;
+      navigation.reveal(item.path);
+      if (item.kind === 'folder') navigation.expanded.add(item.path);
+      else navigation.view(item.path);
+    } catch (error) {
+      navigation.notFound = hasCode(error, 'not-found')
+        ? `${path} is not in the workspace any more.`
+        : `${path} cannot be opened. ${messageOf(error)}.`;
+    }
+  }
+
+  /** Moves what points at a path along with it. */
+  follow(from: string, to: string): void {
+    this.navigation.follow(from, to);
+    moveEdits(this.session.store, from, to).catch(toast.error);
+  }
+
+  async submit(operation: FileOperation): Promise<void> {
+    await this.session.commands.submit(operation);
+  }
+
+  async search(query: string): Promise<Matches> {
+    if (query.trim() === '') {
+      await (this.session.isOnline ? this.listings.load('') : this.listings.recall(''));
+      return { items: [...(this.folders.get('') ?? [])], scope: 'all' };
+    }
+    try {
+      if (this.session.isOnline) {
+        return withKnown(await searchNames(query), this.folders, this.outbox.waiting, query);
+      }
+    } catch (error) {
+      if (!hasCode(error, 'unreachable')) throw error;
+    }
+    const cached = await listCachedFolders(this.session.store).catch(ignoreCacheFailure);
+    await Promise.all((cached ?? []).map((folder) => this.listings.recall(folder)));
+    return { items: searchKnown(this.folders, query), scope: 'last-seen' };
+  }
+
+  /** Asks the server, which also knows old names and look-alike ones. */
+  async #lookUp(path: string): Promise<Item> {
+    const entry = await fetchEntry(path);
+    this.listings.invalidate([parentOf(entry.path)]);
+    await this.listings.load(parentOf(entry.path));
+    return entry;
+  }
+
+  #heed(notice: Notice): void {
+    if (notice.topic !== 'files') return;
+    for (const { from, to } of notice.moves) {
+      void this.copies.move(from, to);
+      this.follow(from, to);
+    }
+    this.listings.invalidate(notice.folders);
+  }
+
+  #settle({ operation, outcome }: Applied): void {
+    if (isChatOperation(operation)) return;
+    if (operation.type === 'move') void this.copies.move(operation.path, operation.to);
+    if (operation.type === 'write-file' && outcome.version) {
+      this.#lastWritten = { version: outcome.version, text: operation.text };
+      const text = { content: operation.text, truncated: false };
+      const file = { version: outcome.version, size: new Blob([operation.text]).size, text };
+      void this.copies.remember(outcome.path ?? operation.path, file);
+    }
+    this.listings.settle(operation, outcome);
+  }
+}

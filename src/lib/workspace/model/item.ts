@@ -1,0 +1,36 @@
+import type { FileOperation } from '#protocol/operations';
+import { parentOf } from '#protocol/paths';
+
+/** A file or folder as the drawer shows it: the server's entry, with what the outbox will do to it. */
+export interface Item {
+  name: string;
+  path: string;
+  /** `other`: a pipe, a broken link or the like, which cannot be opened. */
+  kind: 'file' | 'folder' | 'other';
+  size: number;
+  /** As last seen from the server. Null where it exists only in the outbox. */
+  version: string | null;
+  /** The newest outbox entry that touches it. */
+  pending?: { id: string; type: FileOperation['type'] };
+}
+
+export interface SeenItem extends Item {
+  version: string;
+}
+
+/** The content of each known folder, by its path. */
+export type Folders = ReadonlyMap<string, readonly Item[]>;
+
+const collator = new Intl.Collator(undefined, { numeric: true });
+
+/** Folders first, then by name, with `2` before `10`. */
+export function sortItems<T extends Item>(items: T[]): T[] {
+  const rank = (item: Item): number => (item.kind === 'folder' ? 0 : 1);
+  return items.sort((a, b) => rank(a) - rank(b) || collator.compare(a.name, b.name));
+}
+
+/** From the top down, without the workspace itself. */
+export function ancestorsOf(path: string): string[] {
+  const parent = parentOf(path);
+  return parent === '' ? [] : [...ancestorsOf(parent), parent];
+}

@@ -1,0 +1,33 @@
+import { hasCode, messageOf } from '#protocol/errors';
+import { nameOf, parentOf } from '#protocol/paths';
+import { toast } from '$lib/ui/toasts.svelte';
+import type { Copies } from './copies.svelte';
+import { ancestorsOf } from './item';
+import type { Listings } from './listings.svelte';
+
+/** Follows the files that are kept offline, and the folders that lead to them. Runs as effects. */
+export function keepCopiesFresh(copies: Copies, listings: Listings, isOnline: () => boolean): void {
+  const kept = $derived([...copies.index].filter(([, record]) => record.kept));
+  /** The version last tried, so that a failure is not repeated before the next connection. */
+  const tried = new Map<string, string>();
+
+  $effect(() => {
+    for (const folder of new Set(kept.flatMap(([path]) => ['', ...ancestorsOf(path)]))) {
+      $effect(() => listings.watch(folder));
+    }
+  });
+
+  $effect(() => {
+    if (!isOnline()) return tried.clear();
+    for (const [path, { version }] of kept) {
+      const item = listings.folders.get(parentOf(path))?.find((item) => item.path === path);
+      if (!item?.version || item.version === version || item.version === tried.get(path)) continue;
+      tried.set(path, item.version);
+      copies.keep(path, item.size).catch((error: unknown) => {
+        if (!hasCode(error, 'too-large', 'storage-refused')) return;
+        const message = `The offline copy of ${nameOf(path)} is out of date`;
+        toast.error(message, { detail: messageOf(error) });
+      });
+    }
+  });
+}

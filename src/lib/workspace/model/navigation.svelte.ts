@@ -1,0 +1,37 @@
+import { SvelteSet } from 'svelte/reactivity';
+import { afterMove, isWithin } from '#protocol/paths';
+import { ancestorsOf } from './item';
+
+/** Where the user is in the workspace. It lasts while the drawer is closed. */
+export class Navigation {
+  readonly expanded = new SvelteSet<string>();
+  query = $state('');
+  /** The row that the keyboard is on. */
+  cursor = $state<string>();
+  /** The file in the viewer. It shows only while the file exists. */
+  viewed = $state<string>();
+  /** Counts the files opened. A rename is not an opening, so the viewer keeps its state. */
+  openings = $state(0);
+  /** Why the last `show` found nothing. */
+  notFound = $state<string>();
+
+  reveal(path: string): void {
+    for (const folder of ancestorsOf(path)) this.expanded.add(folder);
+    this.cursor = path;
+  }
+
+  view(path: string): void {
+    if (path !== this.viewed) this.openings++;
+    this.viewed = path;
+    this.notFound = undefined;
+  }
+
+  follow(from: string, to: string): void {
+    this.viewed &&= afterMove(this.viewed, from, to);
+    this.cursor &&= afterMove(this.cursor, from, to);
+    for (const folder of [...this.expanded].filter((path) => isWithin(path, from))) {
+      this.expanded.delete(folder);
+      this.expanded.add(afterMove(folder, from, to));
+    }
+  }
+}

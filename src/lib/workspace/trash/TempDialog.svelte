@@ -1,0 +1,63 @@
+<script lang="ts">
+  import { messageOf } from '#protocol/errors';
+  import type { Cleared, TempUsage, Usage } from '#protocol/files';
+  import { formatBytes, formatCount } from '#protocol/format';
+  import { UPLOADS_FOLDER } from '#protocol/paths';
+  import { api } from '$lib/session/api';
+  import { Remote } from '$lib/session/remote.svelte';
+  import { useSession } from '$lib/session/session.svelte';
+  import Button from '$lib/ui/Button.svelte';
+  import Callout from '$lib/ui/Callout.svelte';
+  import Dialog from '$lib/ui/Dialog.svelte';
+  import { toast } from '$lib/ui/toasts.svelte';
+  import Placeholder from '../Placeholder.svelte';
+
+  let { onclose }: { onclose: () => void } = $props();
+
+  const session = useSession();
+  const temp = new Remote<TempUsage>('/api/workspace/temp');
+  let isBusy = $state(false);
+  let failure = $state<string>();
+  const problem = $derived(
+    session.isOnline ? (failure ?? temp.problem?.message) : 'Clearing needs the server.',
+  );
+
+  function describe({ files, bytes }: Usage): string {
+    return `${formatCount(files, 'file')} (${formatBytes(bytes)})`;
+  }
+
+  async function clear(): Promise<void> {
+    isBusy = true;
+    try {
+      const cleared = await api<Cleared>('/api/workspace/temp/clear', { method: 'POST' });
+      toast.show(`Moved ${describe(cleared)} to the trash`);
+      onclose();
+    } catch (error) {
+      failure = messageOf(error);
+    } finally {
+      isBusy = false;
+    }
+  }
+</script>
+
+<Dialog title="Uploads in {UPLOADS_FOLDER}/" {onclose}>
+  {#if problem}<Callout tone="danger">{problem}</Callout>{/if}
+  {#if temp.value}
+    <p>Files from the chat land here. It holds {describe(temp.value)}.</p>
+    <p class="muted">
+      {#if temp.value.unused.files > 0}
+        No conversation uses {describe(temp.value.unused)}. Clearing moves those to the trash.
+      {:else}
+        There is no unused upload to clear.
+      {/if}
+    </p>
+  {:else if !problem}
+    <Placeholder />
+  {/if}
+  {#snippet actions()}
+    <Button onclick={onclose}>Cancel</Button>
+    <Button variant="primary" busy={isBusy} disabled={!temp.value?.unused.files} onclick={clear}>
+      Clear unused uploads
+    </Button>
+  {/snippet}
+</Dialog>

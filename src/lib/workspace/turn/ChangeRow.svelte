@@ -1,0 +1,130 @@
+<script lang="ts">
+  import Download from '@lucide/svelte/icons/download';
+  import FileDiff from '@lucide/svelte/icons/diff';
+  import type { FileChange } from '#protocol/files';
+  import { formatBytes } from '#protocol/format';
+  import { nameOf } from '#protocol/paths';
+  import { fileIcon } from '$lib/ui/file-icon';
+  import IconButton from '$lib/ui/IconButton.svelte';
+  import { toast } from '$lib/ui/toasts.svelte';
+  import { useWorkspace } from '../context.svelte';
+  import { download } from '../model/download';
+  import { mediaOf } from '../model/media';
+  import Diff from './Diff.svelte';
+
+  let { runId, change, isUndone }: { runId: string; change: FileChange; isUndone: boolean } =
+    $props();
+
+  const VERBS = { created: 'Created', changed: 'Changed', deleted: 'Deleted' };
+
+  const workspace = useWorkspace();
+  const { path, kind, size } = $derived(change);
+  const Glyph = $derived(fileIcon(path, kind));
+  const isThere = $derived(change.change !== (isUndone ? 'created' : 'deleted'));
+  const facts = $derived(
+    [
+      isUndone ? 'Undone' : VERBS[change.change],
+      kind === 'file' && !isUndone && formatBytes(size),
+      change.unrestorable && 'no copy kept',
+    ].filter(Boolean),
+  );
+  let showsDiff = $state(false);
+
+  async function save(): Promise<void> {
+    await download(await workspace.load(), { path, name: nameOf(path) });
+  }
+</script>
+
+<li data-testid="turn-change" data-path={path} data-change={change.change}>
+  <div class="row muted">
+    <span class={['glyph', !isUndone && change.change]}>
+      <Glyph size={16} strokeWidth={1.75} />
+    </span>
+    {#if isThere}
+      <button type="button" class="truncate" title={path} onclick={() => workspace.show(path)}>
+        {path}
+      </button>
+    {:else}
+      <s class="truncate" title={path}>{path}</s>
+    {/if}
+    <span class="facts">{facts.join(' · ')}</span>
+    <span class="slot">
+      {#if kind === 'file' && !mediaOf(path)}
+        <IconButton
+          size="sm"
+          icon={FileDiff}
+          label="Changes to {path}"
+          aria-expanded={showsDiff}
+          onclick={() => (showsDiff = !showsDiff)}
+        />
+      {/if}
+    </span>
+    <span class="slot">
+      {#if isThere && kind !== 'other'}
+        <IconButton
+          size="sm"
+          icon={Download}
+          label="Download {path}"
+          onclick={() => save().catch(toast.error)}
+        />
+      {/if}
+    </span>
+  </div>
+  {#if showsDiff}<Diff {runId} {path} />{/if}
+</li>
+
+<style>
+  .row {
+    display: flex;
+    align-items: center;
+    min-height: 36px;
+    padding: 0 var(--space-1) 0 var(--space-3);
+    border-top: 1px solid var(--border);
+  }
+
+  .glyph {
+    display: flex;
+    margin-right: var(--space-2);
+  }
+
+  .created {
+    color: var(--success);
+  }
+
+  .changed {
+    color: var(--warning);
+  }
+
+  .deleted {
+    color: var(--danger);
+  }
+
+  button {
+    height: var(--control-sm);
+    color: var(--text);
+    font-weight: 500;
+  }
+
+  button:hover {
+    text-decoration: underline;
+  }
+
+  .facts {
+    flex: none;
+    margin-left: auto;
+    padding-inline: var(--space-2);
+    font-size: var(--text-xs);
+  }
+
+  .slot {
+    display: flex;
+    flex: none;
+    width: var(--control-sm);
+  }
+
+  @media (max-width: 767px) {
+    .slot:empty {
+      display: none;
+    }
+  }
+</style>

@@ -1,0 +1,105 @@
+<script lang="ts">
+  import { messageOf } from '#protocol/errors';
+  import type { DiffHunk, FileDiff } from '#protocol/files';
+  import { api } from '$lib/session/api';
+  import Button from '$lib/ui/Button.svelte';
+  import Spinner from '$lib/ui/Spinner.svelte';
+
+  let { runId, path }: { runId: string; path: string } = $props();
+
+  const PAGE_LINES = 1000;
+  const TAGS: Record<string, string> = { '+': 'ins', '-': 'del', '@': 'small' };
+  const REASONS = {
+    'not-text': 'This is not text, so there are no lines to compare.',
+    'too-large': 'This file is too large to compare.',
+    'no-copy': 'No copy was kept to compare with.',
+  };
+
+  const url = $derived(`/api/turns/${runId}/diff?path=${encodeURIComponent(path)}`);
+  let shown = $state(PAGE_LINES);
+
+  function linesOf(hunks: DiffHunk[]): string[] {
+    return hunks.flatMap(({ newStart, lines }) =>
+      newStart > 1 ? [`@Line ${newStart}`, ...lines] : lines,
+    );
+  }
+</script>
+
+<!-- svelte-ignore a11y_no_noninteractive_tabindex (a keyboard must be able to scroll it) -->
+<div role="group" aria-label="Changes to {path}" tabindex="0">
+  {#await api<FileDiff>(url)}
+    <p><Spinner label="Loading" /></p>
+  {:then diff}
+    {#if diff.kind === 'text'}
+      {@const lines = linesOf(diff.hunks)}
+      {#each lines.slice(0, shown) as line, index (index)}
+        <svelte:element this={TAGS[line.charAt(0)] ?? 'span'} class="line">
+          {line.slice(1)}
+        </svelte:element>
+      {:else}
+        <p>No line differs.</p>
+      {/each}
+      {#if lines.length > shown}
+        <p><Button size="sm" onclick={() => (shown += PAGE_LINES)}>Show more</Button></p>
+      {/if}
+    {:else}
+      <p>{REASONS[diff.reason]}</p>
+    {/if}
+  {:catch error}
+    <p>{messageOf(error)}</p>
+  {/await}
+</div>
+
+<style>
+  div {
+    max-height: 24rem;
+    overflow-y: auto;
+    border-top: 1px solid var(--border);
+    outline-offset: -2px;
+  }
+
+  p {
+    padding: var(--space-2) var(--space-3);
+    color: var(--text-muted);
+  }
+
+  .line {
+    position: relative;
+    display: block;
+    min-height: 1lh;
+    padding: 0 var(--space-3) 0 36px;
+    font: var(--text-xs) / 1.7 var(--font-mono);
+    text-decoration: none;
+    white-space: pre-wrap;
+    overflow-wrap: anywhere;
+    tab-size: 4;
+  }
+
+  .line::before {
+    position: absolute;
+    left: var(--space-4);
+  }
+
+  ins.line {
+    background: var(--success-soft);
+
+    &::before {
+      content: '+';
+      color: var(--success);
+    }
+  }
+
+  del.line {
+    background: var(--danger-soft);
+
+    &::before {
+      content: '−';
+      color: var(--danger);
+    }
+  }
+
+  small.line {
+    background: var(--bg-subtle);
+    color: var(--text-muted);
+  }
+</style>

@@ -1,0 +1,50 @@
+<script lang="ts">
+  import { fileUrl } from '#protocol/paths';
+  import type { Files } from '../model/files.svelte';
+  import type { Item } from '../model/item';
+  import { mediaOf } from '../model/media';
+  import { Content } from '../viewer/content.svelte';
+  import { drawingUrl } from '../viewer/rendering';
+
+  let { files, item, onopen }: { files: Files; item: Item; onopen: () => void } = $props();
+
+  // svelte-ignore state_referenced_locally (there is one for the life of the page)
+  const content = new Content(files, () => item);
+  const { path } = $derived(item);
+  let src = $state<string>();
+
+  $effect(() => {
+    if (!content.shown) return;
+    const { bytes, text } = content.shown;
+    if (!bytes) {
+      src = text && !text.truncated ? drawingUrl(text.content) : fileUrl(path);
+      return;
+    }
+    const url = (src = URL.createObjectURL(new Blob([bytes], { type: mediaOf(path)?.type })));
+    return () => URL.revokeObjectURL(url);
+  });
+</script>
+
+{#if src}
+  <button type="button" onclick={onopen}>
+    <img {src} alt={path} onerror={() => (src = undefined)} />
+  </button>
+{/if}
+
+<style>
+  button {
+    justify-self: start;
+    max-width: 100%;
+    border-radius: var(--radius-lg);
+  }
+
+  /* White in both themes: a transparent chart is usually drawn in black. */
+  img {
+    display: block;
+    max-width: 100%;
+    max-height: 24rem;
+    border: 1px solid var(--border);
+    border-radius: inherit;
+    background: #fff;
+  }
+</style>

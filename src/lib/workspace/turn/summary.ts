@@ -1,0 +1,32 @@
+import { extensionOf } from '#protocol/extensions';
+import type { FileChange, TurnChanges, UndoResult } from '#protocol/files';
+import { formatCount } from '#protocol/format';
+import { MOST_REMEMBERED_BYTES, mediaOf } from '../model/media';
+
+const MOST_IMAGES = 6;
+
+export function summaryOf({ changes, total }: TurnChanges): string {
+  if (total > changes.length) return formatCount(total, 'change');
+  const counts = (['created', 'changed', 'deleted'] as const)
+    .map((kind) => [changes.filter(({ change }) => change === kind).length, kind] as const)
+    .filter(([count]) => count > 0);
+  return `Files: ${counts.map((count) => count.join(' ')).join(', ')}`;
+}
+
+export function imagesIn({ changes }: TurnChanges): FileChange[] {
+  return changes
+    .filter(({ kind, change }) => kind === 'file' && change !== 'deleted')
+    .filter(({ path }) => mediaOf(path)?.kind === 'image' || extensionOf(path) === '.svg')
+    .filter(({ size }) => size <= MOST_REMEMBERED_BYTES)
+    .slice(0, MOST_IMAGES);
+}
+
+/** Claims no more than was done. */
+export function verdictOn({ restored, removed, skipped }: UndoResult): string {
+  const done = [
+    restored.length > 0 && `${formatCount(restored.length, 'item')} put back`,
+    removed.length > 0 && `${formatCount(removed.length, 'item')} moved to the trash`,
+  ].filter(Boolean);
+  if (done.length === 0) return 'Nothing was undone.';
+  return `${skipped.length > 0 ? 'Partly undone' : 'Undone'}: ${done.join(', ')}.`;
+}

@@ -1,0 +1,20 @@
+<script lang="ts">
+  import Download from '@lucide/svelte/icons/download';
+  import { formatBytes } from '#protocol/format';
+  import Button from '$lib/ui/Button.svelte';
+  import { fileIcon } from '$lib/ui/file-icon';
+  import { toast } from '$lib/ui/toasts.svelte';
+  import { useActions } from '../drawer/actions.svelte';
+  import { download } from '../model/download';
+  import type { Item } from '../model/item';
+  import Placeholder from '../Placeholder.svelte';
+
+  let { item, reason = 'No preview for this file' }: { item: Item; reason?: string } = $props();
+  const { files } = useActions();
+</script>
+
+<Placeholder icon={fileIcon(item.name)} title={reason} detail={formatBytes(item.size)}>
+  <Button size="sm" icon={Download} onclick={() => download(files, item).catch(toast.error)}>
+    Download
+  </Button>
+</Placeholder>

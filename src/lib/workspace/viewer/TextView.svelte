@@ -1,0 +1,73 @@
+<script lang="ts">
+  import { extensionOf } from '#protocol/extensions';
+  import { fileUrl, joinPath, parentOf } from '#protocol/paths';
+  import Code from '$lib/ui/Code.svelte';
+  import Lazy from '$lib/ui/Lazy.svelte';
+  import { useActions } from '../drawer/actions.svelte';
+  import type { Item } from '../model/item';
+  import Placeholder from '../Placeholder.svelte';
+  import Picture from './Picture.svelte';
+  import { drawingUrl, renderingOf } from './rendering';
+  import Scroller from './Scroller.svelte';
+
+  interface Props {
+    item: Item;
+    text: string;
+    truncated: boolean;
+    asSource: boolean;
+  }
+
+  let { item, text, truncated, asSource }: Props = $props();
+
+  /** Longer text goes to the editor, which lays out and colours only what is in sight. */
+  const MOST_PLAIN_CHARS = 30_000;
+
+  const { files } = useActions();
+  const rendering = $derived(asSource ? undefined : renderingOf(item.name));
+  const language = $derived(extensionOf(item.name).slice(1) || item.name.toLowerCase());
+  const links = { open: (path: string) => files.show(joinPath(parentOf(item.path), path)) };
+  let brokenDrawing = $state<string>();
+</script>
+
+{#if text === ''}
+  <Placeholder title="This file is empty" />
+{:else if rendering === 'table'}
+  <Lazy load={() => import('./TableView.svelte')}>
+    {#snippet children(TableView)}<TableView {text} {truncated} />{/snippet}
+  </Lazy>
+{:else if rendering === 'markdown'}
+  <Lazy load={() => import('$lib/ui/Markdown.svelte')}>
+    {#snippet children(Markdown)}
+      <Scroller><article><Markdown {text} {links} /></article></Scroller>
+    {/snippet}
+  </Lazy>
+{:else if rendering === 'drawing' && brokenDrawing !== text}
+  <Picture
+    src={truncated ? fileUrl(files.serverPath(item.path)) : drawingUrl(text)}
+    name={item.name}
+    onerror={() => (brokenDrawing = text)}
+  />
+{:else if text.length <= MOST_PLAIN_CHARS}
+  <!-- A lone carriage return would not break the line. -->
+  <Scroller><pre><Code code={text.replace(/\r\n?/g, '\n')} {language} /></pre></Scroller>
+{:else}
+  <Lazy load={() => import('./Editor.svelte')}>
+    {#snippet children(Editor)}{#key text}<Editor name={item.name} {text} />{/key}{/snippet}
+  </Lazy>
+{/if}
+
+<style>
+  article {
+    max-width: var(--column);
+    padding: var(--space-4);
+  }
+
+  pre {
+    padding: var(--space-3) var(--space-4);
+    font-size: 0.8125rem;
+    line-height: 1.6;
+    white-space: pre-wrap;
+    overflow-wrap: anywhere;
+    tab-size: 4;
+  }
+</style>

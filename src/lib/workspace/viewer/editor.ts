@@ -1,0 +1,88 @@
+import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
+import { HighlightStyle, LanguageDescription, syntaxHighlighting } from '@codemirror/language';
+import { languages } from '@codemirror/language-data';
+import { ChangeSet, Compartment, EditorState, StateField } from '@codemirror/state';
+import { EditorView, keymap, lineNumbers } from '@codemirror/view';
+import { tags } from '@lezer/highlight';
+import { applyReplacements, type Replacement } from './line-ends';
+
+export interface EditorOptions {
+  name: string;
+  text: string;
+  /** Without it the text can only be read. */
+  onchange?: (text: string) => void;
+  onsave?: () => void;
+}
+
+const colours = HighlightStyle.define([
+  { tag: [tags.keyword, tags.tagName], color: 'var(--code-keyword)' },
+  { tag: [tags.string, tags.regexp], color: 'var(--code-string)' },
+  { tag: [tags.number, tags.atom, tags.bool, tags.null], color: 'var(--code-number)' },
+  { tag: [tags.function(tags.variableName), tags.className], color: 'var(--code-name)' },
+  { tag: [tags.comment, tags.meta], color: 'var(--code-comment)' },
+  { tag: [tags.heading, tags.strong], fontWeight: '600' },
+  { tag: tags.emphasis, fontStyle: 'italic' },
+]);
+
+const theme = EditorView.theme({
+  '&': { height: '100%' },
+  '&.cm-focused': { outline: 'none' },
+  '.cm-scroller': { fontFamily: 'var(--font-mono)', lineHeight: '1.6' },
+  '.cm-content': { padding: '12px 0', caretColor: 'var(--text)' },
+  '.cm-gutters': { background: 'none', border: 'none', color: 'var(--text-muted)' },
+  '.cm-lineNumbers .cm-gutterElement': { padding: '0 6px 0 12px' },
+});
+
+/** Everything that changed since the editor opened. */
+const changesSoFar = StateField.define<ChangeSet>({
+  create: (state) => ChangeSet.empty(state.doc.length),
+  update: (changes, transaction) => changes.compose(transaction.changes),
+});
+
+function replacementsIn(changes: ChangeSet): Replacement[] {
+  const replacements: Replacement[] = [];
+  changes.iterChanges((from, to, _start, _end, inserted) => {
+    replacements.push({ from, to, text: inserted.toString() });
+  });
+  return replacements;
+}
+
+/** Gives the function that removes the editor again. */
+export function mountEditor(host: HTMLElement, options: EditorOptions): () => void {
+  const { name, text, onchange, onsave } = options;
+  const language = new Compartment();
+  const view = new EditorView({
+    parent: host,
+    doc: text,
+    extensions: [
+      changesSoFar,
+      history(),
+      lineNumbers(),
+      theme,
+      syntaxHighlighting(colours),
+      language.of([]),
+      EditorView.lineWrapping,
+      EditorView.editable.of(!!onchange),
+      EditorState.readOnly.of(!onchange),
+      EditorView.contentAttributes.of({ 'aria-label': `Text of ${name}`, tabindex: '0' }),
+      keymap.of([
+        { key: 'Mod-s', run: () => (onsave?.(), true) },
+        ...defaultKeymap,
+        ...historyKeymap,
+      ]),
+      EditorView.updateListener.of(({ docChanged, state }) => {
+        if (!docChanged) return;
+        onchange?.(applyReplacements(text, replacementsIn(state.field(changesSoFar))));
+      }),
+    ],
+  });
+  if (onchange) view.focus();
+  LanguageDescription.matchFilename(languages, name)
+    ?.load()
+    .then(
+      (support) => view.dispatch({ effects: language.reconfigure(support) }),
+      // Editing works as well without colours.
+      () => undefined,
+    );
+  return () => view.destroy();
+}

@@ -1,0 +1,123 @@
+// Cells stay text, exactly as written: no number or date is interpreted.
+import Papa from 'papaparse';
+
+/** Where two split a file equally well the earlier wins: in `Café;12,50` the comma is decimal. */
+export const DELIMITERS = { '\t': 'Tab', ';': 'Semicolon', ',': 'Comma', '|': 'Bar' } as const;
+export type Delimiter = keyof typeof DELIMITERS;
+
+export interface Table {
+  delimiter: Delimiter;
+  /** Titles and comments above the table. */
+  preamble: string[];
+  header?: string[];
+  rows: string[][];
+  width: number;
+  /** Set where the file does not read cleanly, so that cells may be in the wrong place. */
+  warning?: string;
+}
+
+export interface TableOptions {
+  /** The text is only the start of the file. */
+  truncated?: boolean;
+  /** The reader's choice, in place of a guess. */
+  delimiter?: Delimiter;
+}
+
+const SAMPLE_ROWS = 200;
+const EXCEL_HINT = /^"?sep=([\t;,|])"?\n/i;
+
+export function readTable(source: string, options: TableOptions = {}): Table {
+  const whole = source.replace(/\r\n?/g, '\n');
+  const [hintLine = '', hint] = EXCEL_HINT.exec(whole) ?? [];
+  const text = whole.slice(hintLine.length);
+  const delimiter = options.delimiter ?? (hint as Delimiter | undefined) ?? guessDelimiter(text);
+
+  const { data, errors } = Papa.parse<string[]>(text, { delimiter, newline: '\n' });
+  if (options.truncated && data.length > 1) data.pop();
+  const records = data.filter(hasContent);
+  const usual = usualWidth(records);
+  const start = tableStart(records, usual, delimiter);
+  const rows = records.slice(start);
+  const header = rows[0] && !rows[0].some(isFigure) ? rows.shift() : undefined;
+  const badQuote = errors.find((error) => (error.row ?? 0) < data.length);
+
+  return {
+    delimiter,
+    preamble: records.slice(0, start).map((row) => withoutEmptyTail(row).join(delimiter)),
+    header,
+    rows,
+    width: rows.reduce((most, row) => Math.max(most, filledWidth(row)), filledWidth(header ?? [])),
+    warning: badQuote
+      ? `Line ${lineAt(whole, hintLine.length + (badQuote.index ?? 0))} has a quote that is not closed properly, so cells from there on may be misplaced.`
+      : overflowWarning(rows, header?.length ?? usual),
+  };
+}
+
+/** The delimiter that gives the most rows one same width. */
+function guessDelimiter(text: string): Delimiter {
+  const score = (delimiter: Delimiter): number => {
+    const options = { delimiter, newline: '\n' as const, preview: SAMPLE_ROWS };
+    const { data, errors } = Papa.parse<string[]>(text, options);
+    const rows = data.filter(hasContent);
+    const width = usualWidth(rows);
+    const even = rows.filter((row) => row.length === width).length;
+    if (width < 2 || even * 2 < rows.length) return 0;
+    // A quote left inside a cell suggests that the cut went through a quoted field.
+    const cutQuotes = rows.filter((row) => row.some((cell) => /[\t;,|]"/.test(cell))).length;
+    return (even - cutQuotes / 2) / rows.length / (errors.length > 0 ? 2 : 1);
+  };
+  const scored = (Object.keys(DELIMITERS) as Delimiter[]).map((delimiter) => ({
+    delimiter,
+    score: score(delimiter),
+  }));
+  const best = scored.reduce((first, second) => (second.score > first.score ? second : first));
+  return best.score > 0 ? best.delimiter : ',';
+}
+
+/** The commonest number of cells in a row, not counting lines that have no delimiter. */
+function usualWidth(rows: string[][]): number {
+  const counts = new Map<number, number>();
+  for (const { length } of rows) if (length > 1) counts.set(length, (counts.get(length) ?? 0) + 1);
+  return [...counts].sort((a, b) => b[1] - a[1] || b[0] - a[0])[0]?.[0] ?? 1;
+}
+
+function tableStart(rows: string[][], width: number, delimiter: Delimiter): number {
+  const isTitle = (row: string[]): boolean =>
+    filledWidth(row) * 2 <= width && (width > 2 || row.length === 1 || !isFigure(row[0] ?? ''));
+  const isComment = (row: string[]): boolean =>
+    row.length !== width && row.join(delimiter).startsWith('#');
+  const start = rows.findIndex((row) => !isTitle(row) && !isComment(row));
+  // Without a header below them, short rows are the table's own first rows.
+  return start > 0 && !rows[start]?.some(isFigure) ? start : 0;
+}
+
+function overflowWarning(rows: string[][], width: number): string | undefined {
+  const index = rows.findIndex((row) => filledWidth(row) > width);
+  if (index < 0) return undefined;
+  return `Row ${index + 1} has more cells than the table has columns, so some may be misplaced.`;
+}
+
+export function isNumeric(cell: string): boolean {
+  return /^[\s(\p{Sc}+−-]*[.,]?\d[\d\s.,'’]*(e[+-]?\d+)?[\s%)\p{Sc}]*$/iu.test(cell);
+}
+
+/** A number that would not name a column, as a year might. */
+function isFigure(cell: string): boolean {
+  return isNumeric(cell) && !/^(19|20)\d\d$/.test(cell.trim());
+}
+
+function hasContent(row: string[]): boolean {
+  return filledWidth(row) > 0;
+}
+
+function filledWidth(row: string[]): number {
+  return row.findLastIndex((cell) => cell.trim() !== '') + 1;
+}
+
+function withoutEmptyTail(row: string[]): string[] {
+  return row.slice(0, filledWidth(row));
+}
+
+function lineAt(text: string, offset: number): number {
+  return text.slice(0, offset).split('\n').length;
+}
