@@ -3,6 +3,8 @@ import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { HoldallError, messageOf } from '#protocol/errors';
 import { AllowedFileExtensions } from '#protocol/extensions';
+import { Provider } from '#protocol/model';
+import type { ModelEnvironment } from './agent/models/settings';
 
 const COMMANDS = ['serve', 'link', 'doctor', 'help', 'version'] as const;
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'];
@@ -19,7 +21,8 @@ export interface Config {
   tls: { cert: string; key: string } | undefined;
   ownerToken: string | undefined;
   allowedExtensions: AllowedFileExtensions | undefined;
-  python: string | undefined;
+  model: ModelEnvironment;
+  tools: { environment: Environment; python: string | undefined; hiddenPaths: string[] };
   logLevel: string;
 }
 
@@ -48,6 +51,7 @@ Environment
   HOLDALL_MODEL                The model's name
   HOLDALL_BASE_URL             The provider's address, ending in /v1
   HOLDALL_API_KEY              Its key (or ANTHROPIC_API_KEY, OPENAI_API_KEY)
+  HOLDALL_CONTEXT_TOKENS       The size of the model's context
   HOLDALL_LOG_LEVEL            ${LOG_LEVELS.join(', ')} (default: info)`;
 
 const FLAGS = {
@@ -72,7 +76,9 @@ export function readConfig(args = process.argv.slice(2), given: Environment = pr
 
   const { 'tls-cert': cert, 'tls-key': key, 'public-url': publicUrl } = flags;
   if (!cert !== !key) refuse('--tls-cert and --tls-key must be given together');
+  if (!flags.dir) refuse('--dir needs a folder');
   if (!flags.host) refuse('--host needs an address, such as 127.0.0.1 or 0.0.0.0');
+  const tls = cert && key ? { cert: fromTyped(cert), key: fromTyped(key) } : undefined;
   const extensions = env.HOLDALL_ALLOWED_EXTENSIONS;
 
   return {
@@ -82,13 +88,14 @@ export function readConfig(args = process.argv.slice(2), given: Environment = pr
     host: flags.host,
     port: readPort(flags.port),
     publicUrl: publicUrl === undefined ? undefined : readPublicUrl(publicUrl),
-    tls: cert && key ? { cert: fromTyped(cert), key: fromTyped(key) } : undefined,
+    tls,
     ownerToken: env.HOLDALL_TOKEN,
     allowedExtensions: extensions
       ? explained('HOLDALL_ALLOWED_EXTENSIONS: ', () => new AllowedFileExtensions(extensions))
       : undefined,
-    python: env.HOLDALL_PYTHON,
-    logLevel: readLogLevel(env.HOLDALL_LOG_LEVEL ?? 'info'),
+    model: readModel(env),
+    tools: { environment: env, python: env.HOLDALL_PYTHON, hiddenPaths: tls ? [tls.key] : [] },
+    logLevel: readChoice(env, 'HOLDALL_LOG_LEVEL', LOG_LEVELS) ?? 'info',
   };
 }
 
@@ -112,9 +119,25 @@ function readPublicUrl(text: string): URL {
   );
 }
 
-function readLogLevel(text: string): string {
-  if (LOG_LEVELS.includes(text)) return text;
-  return refuse(`HOLDALL_LOG_LEVEL must be one of ${LOG_LEVELS.join(', ')}, not "${text}"`);
+function readModel(env: Environment): ModelEnvironment {
+  const { HOLDALL_CONTEXT_TOKENS: tokens } = env;
+  if (tokens && !(Number.isInteger(Number(tokens)) && Number(tokens) >= 2000)) {
+    refuse(`HOLDALL_CONTEXT_TOKENS must be a whole number from 2000 up, not "${tokens}"`);
+  }
+  return {
+    provider: readChoice(env, 'HOLDALL_PROVIDER', Provider.options),
+    model: env.HOLDALL_MODEL,
+    baseUrl: env.HOLDALL_BASE_URL,
+    apiKey: env.HOLDALL_API_KEY,
+    contextTokens: tokens ? Number(tokens) : undefined,
+    providerKeys: { anthropic: env.ANTHROPIC_API_KEY, openai: env.OPENAI_API_KEY },
+  };
+}
+
+function readChoice<T>(env: Environment, name: string, choices: readonly T[]): T | undefined {
+  const choice = choices.find((candidate) => candidate === env[name]);
+  if (choice !== undefined || env[name] === undefined) return choice;
+  return refuse(`${name} must be one of ${choices.join(', ')}, not "${env[name]}"`);
 }
 
 function explained<T>(prefix: string, read: () => T): T {

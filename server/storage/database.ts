@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { HoldallError, messageOf } from '#protocol/errors';
@@ -8,16 +8,32 @@ import { MIGRATIONS } from './migrations';
 export type Database = Sqlite.Database;
 
 export function openDatabase(path: string): Database {
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  if (!existsSync(path)) create(path);
   const version = inspect(path);
   const database = new Sqlite(path);
+  database.pragma('journal_mode = WAL');
   // Clients delete their own copy on our word, so a commit must survive a power cut.
   database.pragma('synchronous = FULL');
+  database.pragma('foreign_keys = ON');
   // An up-to-date database is not written to here, so that it opens on a full disk.
   if (version < MIGRATIONS.length) migrate(database, version);
-  database.pragma('journal_mode = WAL');
-  database.pragma('foreign_keys = ON');
   return database;
+}
+
+/** A database gets its name only once it is whole, so an empty file always means damage. */
+function create(path: string): void {
+  // SQLite would discard the log, and with it the last trace of what was stored.
+  if (statSync(`${path}-wal`, { throwIfNoEntry: false })?.size) {
+    throw damaged(path, 'only its log is left');
+  }
+  const draft = `${path}.new`;
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  rmSync(draft, { force: true });
+  const database = new Sqlite(draft);
+  migrate(database, 0);
+  database.pragma('journal_mode = WAL');
+  database.close();
+  renameSync(draft, path);
 }
 
 function migrate(database: Database, from: number): void {
@@ -29,11 +45,7 @@ function migrate(database: Database, from: number): void {
 
 /** Finds the stored version without writing, so that a database we refuse stays as it was. */
 function inspect(path: string): number {
-  if (!statSync(path, { throwIfNoEntry: false })?.size) {
-    // SQLite would discard the log, and with it the last trace of what was stored.
-    if (existsSync(`${path}-wal`)) throw damaged(path, 'only its log is left');
-    return 0;
-  }
+  if (statSync(path).size === 0) throw damaged(path, 'it is empty');
   const database = new Sqlite(path, { readonly: true });
   try {
     const version = database.pragma('user_version', { simple: true }) as number;

@@ -1,0 +1,77 @@
+import { pino } from 'pino';
+import { expect, onTestFinished, test } from 'vitest';
+import { readConfig } from '../../server/config';
+import { openHoldall } from '../../server/holdall';
+import { createHttpApp } from '../../server/transport/http-app';
+import { scratchFolder } from '../support/foundation';
+import { bearer, dial, request } from '../support/http';
+
+const SOCKET = 'the socket';
+const APP_FILES = ['GET /', 'GET /index.html', 'GET /*'];
+const NEED_NO_CREDENTIAL = [...APP_FILES, 'GET /api/health', 'POST /api/session', 'POST /share'];
+
+/** A route that changes something must either be named here or refuse script tokens. */
+const OPEN_TO_SCRIPTS = /^\w+ \/(mcp|share|api\/(session|files|uploads|inbox|conversations))\b/;
+
+async function setUp() {
+  const config = readConfig(['--dir', scratchFolder(), '--port', '0'], {});
+  const { services, port, close } = await openHoldall(config, pino({ level: 'silent' }));
+  onTestFinished(close);
+  const url = `http://127.0.0.1:${port}`;
+
+  // Read from the router, so that no route can be added without being walked.
+  const registered = createHttpApp(services).routes.flatMap(({ method, path }) => {
+    if (method !== 'ALL') return [`${method} ${path}`];
+    return path.endsWith('*') ? [] : ['GET', 'POST', 'DELETE'].map((verb) => `${verb} ${path}`);
+  });
+  const routes = [...new Set(registered), SOCKET];
+
+  const ask = async (route: string, headers: Record<string, string>) => {
+    if (route === SOCKET) return (await dial(url, { headers })).status;
+    const [method, pattern = ''] = route.split(' ');
+    const path = pattern.replace(/:\w+(\{.*?\})?\??|\*/g, 'x');
+    return (await request(url + path, { method, headers })).status;
+  };
+  /** The routes that answer these headers with anything but `status`. */
+  const exceptions = async (status: number, headers: Record<string, string>, among = routes) => {
+    const statuses = await Promise.all(among.map((route) => ask(route, headers)));
+    return among.filter((_, index) => statuses[index] !== status).sort();
+  };
+  return { ...services, port, routes, ask, exceptions };
+}
+
+test('S1 every route and the socket refuse no credential, a revoked one and foreign names', async () => {
+  const { credentials, gate, port, routes, ask, exceptions } = await setUp();
+  expect(routes).toEqual(expect.arrayContaining(['POST /api/tokens']));
+  const cookieOf = (secret: string) => ({ cookie: `${gate.cookieName}=${secret}` });
+  const device = credentials.issue('device', 'A phone');
+  const script = credentials.issue('token', 'A script');
+  const signedIn = cookieOf(device.secret);
+
+  for (const origin of ['https://other.example', `http://127.0.0.1:${port + 1}`, 'null']) {
+    expect(await exceptions(403, { ...signedIn, origin })).toEqual(['POST /share']);
+  }
+  for (const host of [`other.example:${port}`, '127.0.0.1.example', 'localhost.example']) {
+    expect(await exceptions(403, { ...signedIn, host })).toEqual([]);
+  }
+  for (const host of [`localhost:${port}`, `[::1]:${port}`, '192.168.1.20:4653']) {
+    const own = { ...signedIn, host, origin: `http://${host}` };
+    expect([await ask('GET /api/session', own), await ask(SOCKET, own)]).toEqual([200, 101]);
+  }
+
+  credentials.revoke('device', device.caller.id);
+  credentials.revoke('token', script.caller.id);
+  for (const headers of [{}, signedIn, bearer(script.secret), bearer(''), cookieOf('')]) {
+    expect(await exceptions(401, headers)).toEqual(NEED_NO_CREDENTIAL.toSorted());
+  }
+});
+
+test('S1 a script token cannot change settings, grant access or answer approvals', async () => {
+  const { credentials, routes, exceptions } = await setUp();
+  const changing = routes.filter((route) => /^(POST|PUT|PATCH|DELETE) /.test(route));
+  const forOwners = changing.filter((route) => !OPEN_TO_SCRIPTS.test(route));
+  expect(forOwners).toContain('PUT /api/settings/extensions');
+
+  const { secret } = credentials.issue('token', 'A script');
+  expect(await exceptions(403, bearer(secret), forOwners)).toEqual([]);
+});

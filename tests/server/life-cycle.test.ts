@@ -1,0 +1,79 @@
+import { once } from 'node:events';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { request as startRequest } from 'node:http';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import manifest from '../../package.json';
+import { holdall } from '../support/cli';
+import { scratchFolder } from '../support/foundation';
+import { bearer, codeOf, dial, redeem } from '../support/http';
+import { testServer } from '../support/test-server';
+
+const oneLine = (text: string) => ({
+  code: 1,
+  stdout: '',
+  stderr: expect.stringMatching(new RegExp(`^holdall: .*${text}.*\\n$`)),
+});
+
+test('SIGTERM stops it cleanly, with a socket open and a request stuck', async () => {
+  const server = await testServer();
+  const headers = bearer(server.token);
+  const { socket } = await dial(server.url, { headers });
+  const stuck = startRequest(`${server.url}/api/tokens`, {
+    method: 'POST',
+    headers: { ...headers, expect: '100-continue' },
+  });
+  await once(stuck, 'continue');
+  const endings = Promise.all([once(socket, 'close'), once(stuck, 'error')]);
+
+  expect(await server.stop()).toBe(0);
+  const [[closeCode]] = await endings;
+  expect(closeCode).toBe(1001);
+  const lines = server.output.trim().split('\n');
+  expect(lines.map((line) => JSON.parse(line).msg).at(-1)).toBe('Stopped');
+  expect(server.output).not.toContain(server.token);
+});
+
+test('a taken port or folder gets one line, and a killed server leaves no lock', async () => {
+  const server = await testServer();
+  expect(statSync(server.layout.state).mode & 0o777).toBe(0o700);
+  const samePort = await holdall(['--dir', scratchFolder(), '--port', String(server.port)]);
+  expect(samePort).toEqual(oneLine(`Port ${server.port} is already in use`));
+  const sameFolder = await holdall(['--dir', server.dir, '--port', '0']);
+  expect(sameFolder).toEqual(oneLine('already running'));
+
+  await server.kill();
+  await server.start();
+  expect((await server.fetch('/api/health')).status).toBe(200);
+});
+
+test('`link` prints a new sign-in link while the server runs', async () => {
+  const server = await testServer();
+  expect(await server.json('GET', '/api/health')).toMatchObject({ linkCommand: 'holdall link' });
+  const { stdout } = await holdall(['link', '--dir', server.dir]);
+  expect(stdout).toContain(`${server.url}/#token=`);
+  expect((await redeem(server.url, codeOf(stdout))).status).toBe(200);
+
+  expect(await holdall(['link', '--dir', scratchFolder()])).toEqual(oneLine('has never run on'));
+});
+
+test('a damaged database stops the start with one line, and is kept', async () => {
+  const server = await testServer();
+  await server.stop();
+  writeFileSync(server.layout.database, 'not a database');
+  expect(await holdall(['--dir', server.dir, '--port', '0'])).toEqual(oneLine('is damaged'));
+  expect(readFileSync(server.layout.database, 'utf8')).toBe('not a database');
+});
+
+test('a folder or certificate that cannot be used gets one line', async () => {
+  const file = join(scratchFolder(), 'file');
+  writeFileSync(file, 'neither a folder nor a certificate');
+  expect(await holdall(['--dir', file])).toEqual(oneLine('not a directory'));
+  const tls = ['--tls-cert', file, '--tls-key', file];
+  expect(await holdall(['--dir', scratchFolder(), ...tls])).toEqual(oneLine('--tls-cert'));
+});
+
+test('--help and --version answer and exit', async () => {
+  expect(await holdall(['--version'])).toMatchObject({ code: 0, stdout: `${manifest.version}\n` });
+  expect((await holdall(['--help'])).stdout).toContain('--public-url');
+});

@@ -1,0 +1,12 @@
+import { execFile } from 'node:child_process';
+import { BUILT_SERVER, cleanEnvironment } from './server';
+
+/** Runs `holdall` to its end. */
+export function holdall(args: string[], env = {}, [program = '', ...first] = BUILT_SERVER) {
+  return new Promise<{ code: unknown; stdout: string; stderr: string }>((resolve) => {
+    const options = { env: { ...cleanEnvironment(), ...env }, timeout: 50_000 };
+    execFile(program, [...first, ...args], options, (error, stdout, stderr) =>
+      resolve({ code: error ? error.code : 0, stdout, stderr }),
+    );
+  });
+}
