@@ -1,10 +1,28 @@
 <script lang="ts">
   import '$lib/ui/base.css';
   import type { Snippet } from 'svelte';
+  import { provideIntake } from '$lib/attachments/intake.svelte';
+  import IntakeDialogs from '$lib/attachments/IntakeDialogs.svelte';
+  import PwaServices from '$lib/pwa/PwaServices.svelte';
+  import { provideSession } from '$lib/session/session.svelte';
+  import { provideSettings } from '$lib/settings/settings.svelte';
+  import SettingsDialog from '$lib/settings/SettingsDialog.svelte';
+  import SignIn from '$lib/settings/SignIn.svelte';
   import Toaster from '$lib/ui/Toaster.svelte';
+  import { provideWorkspace } from '$lib/workspace/context.svelte';
 
   let { children }: { children: Snippet } = $props();
+
+  const session = provideSession();
+  const settings = provideSettings();
+  provideWorkspace(session);
+  provideIntake(session.commands, () => settings.open('files'));
 </script>
 
-{@render children()}
+<SignIn>
+  {@render children()}
+  <SettingsDialog />
+  <IntakeDialogs />
+</SignIn>
+<PwaServices />
 <Toaster />

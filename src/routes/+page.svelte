@@ -1,1 +1,5 @@
-<main><h1>Holdall</h1></main>
+<script lang="ts">
+  import Shell from '$lib/chat/Shell.svelte';
+</script>
+
+<Shell />

@@ -1,0 +1,96 @@
+<script lang="ts">
+  import { onMount } from 'svelte';
+  import { afterNavigate } from '$app/navigation';
+  import DropZone from '$lib/attachments/DropZone.svelte';
+  import ShareBanner from '$lib/pwa/ShareBanner.svelte';
+  import { useSession } from '$lib/session/session.svelte';
+  import Callout from '$lib/ui/Callout.svelte';
+  import ApprovalCard from './ApprovalCard.svelte';
+  import { useChat } from './chat.svelte';
+  import Composer from './composer/Composer.svelte';
+  import MessageList from './messages/MessageList.svelte';
+  import SandboxWarning from './SandboxWarning.svelte';
+  import Welcome from './Welcome.svelte';
+
+  const session = useSession();
+  const chat = useChat();
+
+  let composer: Composer;
+
+  /** A question from an MCP client belongs to no conversation, so it shows in all of them. */
+  const approvals = $derived(
+    chat.approvals.value?.filter(({ conversationId }) => (conversationId ?? chat.id) === chat.id),
+  );
+  const isNotCached = $derived(
+    session.isLoaded &&
+      !session.isOnline &&
+      session.view.reachability !== 'connecting' &&
+      chat.listing?.isLocal === false &&
+      chat.transcript.turns.length === 0,
+  );
+
+  function focus(): void {
+    composer.focus();
+  }
+
+  onMount(focus);
+  afterNavigate(focus);
+</script>
+
+<DropZone ondrop={(found) => composer.add(found)}>
+  {#if chat.id && !chat.isGone}
+    {#key chat.id}<MessageList />{/key}
+  {:else}
+    <Welcome />
+  {/if}
+  <div class="dock">
+    <div class="notices">
+      {#if chat.isGone}
+        <Callout>That conversation is no longer here. A message starts a new one.</Callout>
+      {:else if isNotCached}
+        <Callout>
+          Earlier messages are not on this device. They load when the server is back.
+        </Callout>
+      {/if}
+      {#if session.view.storageProblem}
+        <Callout tone="warning">
+          {session.view.storageProblem.message}. Keep the app open until everything is sent.
+        </Callout>
+      {/if}
+      <SandboxWarning />
+      <ShareBanner draftId={chat.draftId} onpick={() => composer.pickFiles()} />
+      <div class="approvals" aria-live="polite">
+        {#each approvals as approval (approval.id)}
+          <ApprovalCard {approval} onanswered={focus} />
+        {/each}
+      </div>
+    </div>
+    <Composer bind:this={composer} />
+  </div>
+</DropZone>
+
+<style>
+  .dock {
+    display: flex;
+    flex-direction: column;
+    width: min(var(--column), 100%);
+    max-height: 85%;
+    margin-inline: auto;
+    padding: 0 var(--space-4) max(var(--space-4), env(safe-area-inset-bottom));
+  }
+
+  .notices {
+    overflow-y: auto;
+  }
+
+  .notices > :global(:not(.approvals)),
+  .approvals > :global(*) {
+    margin-bottom: var(--space-2);
+  }
+
+  @media (max-width: 767px) {
+    .dock {
+      padding: 0 var(--space-2) max(var(--space-2), env(safe-area-inset-bottom));
+    }
+  }
+</style>

@@ -1,0 +1,83 @@
+<script lang="ts">
+  import type { ModelStatus } from '#protocol/model';
+  import { Remote } from '$lib/session/remote.svelte';
+  import { useSettings } from '$lib/settings/settings.svelte';
+  import Button from '$lib/ui/Button.svelte';
+  import Callout from '$lib/ui/Callout.svelte';
+
+  const settings = useSettings();
+  const model = new Remote<ModelStatus>('/api/model', 'settings');
+</script>
+
+<div class="welcome">
+  <div class="greeting">
+    <img src="/icons/icon.svg" alt="" width="48" height="48" />
+    <h2>What shall we work on?</h2>
+    <p class="muted">Drop in files or whole folders. They reach your server on any connection.</p>
+    <ul class="muted">
+      <li><kbd>@</kbd> attach from the workspace</li>
+      <li><kbd>/</kbd> use a skill</li>
+      <li><kbd>!</kbd> run a command</li>
+    </ul>
+  </div>
+  {#if model.value && !model.value.current}
+    <Callout tone="accent">
+      No model is connected yet. Uploads and commands work without one.
+      {#snippet actions()}
+        <Button size="sm" onclick={() => settings.open('model')}>Choose a model</Button>
+      {/snippet}
+    </Callout>
+  {/if}
+</div>
+
+<style>
+  .welcome {
+    display: flex;
+    flex: 1;
+    flex-direction: column;
+    width: min(var(--column), 100%);
+    min-height: 0;
+    margin-inline: auto;
+    padding: 0 var(--space-4) var(--space-2);
+    overflow: hidden;
+  }
+
+  .greeting {
+    display: grid;
+    flex: 1;
+    place-content: center;
+    justify-items: center;
+    gap: var(--space-2);
+    min-height: 0;
+    overflow: hidden;
+    text-align: center;
+    text-wrap: balance;
+  }
+
+  h2 {
+    margin-top: var(--space-2);
+    font-size: var(--text-xl);
+    letter-spacing: -0.02em;
+  }
+
+  ul {
+    display: flex;
+    flex-wrap: wrap;
+    justify-content: center;
+    gap: var(--space-2) var(--space-5);
+    margin: var(--space-5) 0 0;
+    padding: 0;
+    font-size: var(--text-sm);
+    list-style: none;
+  }
+
+  kbd {
+    display: inline-block;
+    width: 22px;
+    margin-right: 2px;
+    border: 1px solid var(--border);
+    border-radius: var(--radius-sm);
+    background: var(--bg-subtle);
+    color: var(--text);
+  }
+</style>

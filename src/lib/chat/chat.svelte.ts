@@ -1,0 +1,122 @@
+import { createContext, untrack } from 'svelte';
+import { goto } from '$app/navigation';
+import { page } from '$app/state';
+import type { Approval } from '#protocol/approvals';
+import { eventOf } from '#protocol/chat-events';
+import type { Unsubscribe } from '#protocol/emitter';
+import { newId } from '#protocol/schema';
+import { api } from '$lib/session/api';
+import { Remote } from '$lib/session/remote.svelte';
+import { useSession } from '$lib/session/session.svelte';
+import { conversationIdIn, conversationUrl, NEW_CHAT_URL } from '$lib/session/urls';
+import { joinDrafts, NEW_CHAT_DRAFT } from '$lib/store/drafts';
+import { toast } from '$lib/ui/toasts.svelte';
+import { listConversations, unsentMessages } from './conversation-list';
+import { Draft } from './draft.svelte';
+import { activeRun, advance, EMPTY_TRANSCRIPT, holdsMessage, type Message } from './transcript';
+
+/** The conversation on screen, and what the user can do in it. */
+export class Chat {
+  readonly #session = useSession();
+  readonly draft = new Draft(this.#session.store);
+  readonly approvals = new Remote<Approval[]>('/api/approvals', 'approvals');
+
+  /** Absent for a chat not yet started. It follows the address, and runs ahead of it on a send. */
+  id = $derived(conversationIdIn(page.url));
+  readonly draftId = $derived(this.id ?? NEW_CHAT_DRAFT);
+  readonly conversations = $derived(listConversations(this.#session.view));
+  readonly listing = $derived(this.conversations.find(({ id }) => id === this.id));
+  /** Deleted on another device, or never there. */
+  readonly isGone = $derived(!!this.id && !this.listing && this.#session.isOnline);
+
+  transcript = $state.raw(EMPTY_TRANSCRIPT);
+  readonly activeRun = $derived(this.isGone ? undefined : activeRun(this.transcript));
+  readonly unsent = $derived(
+    unsentMessages(this.#session.view, this.id).filter(
+      ({ id }) => !holdsMessage(this.transcript, id),
+    ),
+  );
+
+  constructor() {
+    $effect(() => {
+      const { draftId } = this;
+      untrack(() => void this.draft.open(draftId));
+    });
+    // A message that is cancelled, here or anywhere else in the app, returns to its draft.
+    let waiting = 0;
+    $effect(() => {
+      const { length } = this.#session.view.outbox;
+      if (length < waiting) untrack(() => void this.draft.refresh());
+      waiting = length;
+    });
+    $effect.pre(() => {
+      const { id } = this;
+      this.transcript = EMPTY_TRANSCRIPT;
+      if (id) return untrack(() => this.#follow(id));
+    });
+  }
+
+  /** Sends the draft with its chips. The composer empties only once the message is stored. */
+  async send(): Promise<void> {
+    const { draftId } = this;
+    const { text } = this.draft;
+    const conversationId = this.id && !this.isGone ? this.id : newId();
+    await this.#session.commands.sendMessage({ draftId, conversationId, text: text.trim() });
+    if (draftId !== this.draftId) return;
+    this.draft.consume(text, conversationId);
+    if (conversationId === this.id) return;
+    this.id = conversationId;
+    await goto(conversationUrl(conversationId), { keepFocus: true });
+  }
+
+  /** Edit and resend. It has a draft of its own, so that the composer's is left alone. */
+  async resend({ id, attachments }: Message, text: string): Promise<void> {
+    if (!this.id) return;
+    await this.#session.commands.sendMessage({
+      draftId: `edit-${id}`,
+      conversationId: this.id,
+      text,
+      replaces: id,
+      attachments: attachments.map(({ path, fileId, hash }) => ({ path, fileId, hash })),
+    });
+  }
+
+  /** Takes a message out of the outbox and back into the composer. */
+  async cancel(entryId: string): Promise<void> {
+    const { commands } = this.#session;
+    const { draftId } = this;
+    const endsConversation = this.listing?.isLocal && this.listing.unsent === 1;
+    if (!(await commands.cancelEntry(entryId, draftId))) {
+      toast.show('Too late to cancel: the message is on its way');
+    } else if (endsConversation) {
+      await commands.moveDraft(draftId, NEW_CHAT_DRAFT);
+      await goto(NEW_CHAT_URL, { replaceState: true });
+    }
+  }
+
+  /** Takes a queued follow-up back from the server and into the composer. */
+  async withdraw({ id, text, attachments }: Message): Promise<void> {
+    const { draftId } = this;
+    await api(`/api/conversations/${this.id}/queue/${id}`, { method: 'DELETE' });
+    this.draft.text = joinDrafts(this.draft.text, text);
+    for (const attachment of attachments) await this.#session.commands.attach(draftId, attachment);
+  }
+
+  control(action: 'stop' | 'continue' | 'retry'): void {
+    api(`/api/conversations/${this.id}/${action}`, { method: 'POST' }).catch(toast.error);
+  }
+
+  #follow(id: string): Unsubscribe {
+    return this.#session.sync.follow(id, (entries) => {
+      this.transcript = entries.map(eventOf).reduce(advance, this.transcript);
+    });
+  }
+}
+
+const [useChat, setChat] = createContext<Chat>();
+
+export { useChat };
+
+export function provideChat(): Chat {
+  return setChat(new Chat());
+}

@@ -1,0 +1,171 @@
+<script lang="ts">
+  import ArrowUp from '@lucide/svelte/icons/arrow-up';
+  import Clock from '@lucide/svelte/icons/clock';
+  import Square from '@lucide/svelte/icons/square';
+  import { commandOf } from '#protocol/chat-events';
+  import { formatCount } from '#protocol/format';
+  import { LIMITS } from '#protocol/limits';
+  import Chip from '$lib/attachments/Chip.svelte';
+  import { useIntake } from '$lib/attachments/intake.svelte';
+  import { foundInTransfer, pastesAsFiles, type Found } from '$lib/attachments/picking';
+  import { useSession } from '$lib/session/session.svelte';
+  import Button from '$lib/ui/Button.svelte';
+  import IconButton from '$lib/ui/IconButton.svelte';
+  import { toast } from '$lib/ui/toasts.svelte';
+  import { touch } from '$lib/ui/viewport';
+  import { useWorkspace } from '$lib/workspace/context.svelte';
+  import { useChat } from '../chat.svelte';
+  import AttachButtons from './AttachButtons.svelte';
+  import { hasCommandKey } from './keys';
+  import MessageField from './MessageField.svelte';
+
+  const session = useSession();
+  const workspace = useWorkspace();
+  const intake = useIntake();
+  const chat = useChat();
+
+  let field: MessageField;
+  let attachButtons: AttachButtons;
+  let isSending = $state(false);
+
+  const chips = $derived(
+    session.view.chips.filter(
+      ({ place }) => place.in === 'draft' && place.draftId === chat.draftId,
+    ),
+  );
+  const excess = $derived(chat.draft.text.length - LIMITS.messageChars);
+  const hasContent = $derived(chips.length > 0 || chat.draft.text.trim() !== '');
+  const canQueue = $derived(hasContent && excess <= 0 && !isSending && !intake.isBusy);
+  const awaitsFiles = $derived(chips.some((chip) => chip.state !== 'done'));
+  const awaitsServer = $derived(!session.isOnline && session.view.reachability !== 'connecting');
+  const hint = $derived.by(() => {
+    if (excess > 0) return `${formatCount(excess, 'character')} too long: attach it as a file`;
+    if (intake.isBusy) return 'Reading files…';
+    return commandOf(chat.draft.text) === undefined ? '' : 'Runs as a shell command';
+  });
+
+  export function pickFiles(): void {
+    attachButtons.pickFiles();
+  }
+
+  export function add(found: Found[] | Promise<Found[]>): void {
+    void intake.add(found, { place: { in: 'draft', draftId: chat.draftId } });
+    focus();
+  }
+
+  /** Never on a touch screen, where it would raise the keyboard unasked. */
+  export function focus(): void {
+    if (!touch.current) field.focus();
+  }
+
+  async function send(): Promise<void> {
+    if (!canQueue) return;
+    isSending = true;
+    focus();
+    await chat.send().catch(toast.error);
+    isSending = false;
+  }
+
+  function sendByKey(event: KeyboardEvent): void {
+    if (!awaitsFiles || hasCommandKey(event)) void send();
+    else toast.show('Not every file has arrived yet', { detail: 'Ctrl+Enter sends when ready.' });
+  }
+
+  function stop(): void {
+    chat.control('stop');
+    focus();
+  }
+
+  function paste(event: ClipboardEvent): void {
+    const isForAnother =
+      event.target instanceof Element &&
+      event.target.closest('input, textarea:not(#composer), [contenteditable], [role="dialog"]');
+    if (isForAnother || !pastesAsFiles(event.clipboardData)) return;
+    event.preventDefault();
+    add(foundInTransfer(event.clipboardData));
+  }
+</script>
+
+<svelte:window onpastecapture={paste} onfocus={() => isSending || chat.draft.refresh()} />
+
+<div class="composer">
+  {#if chips.length > 0}
+    <div class="chips" role="group" aria-label="Attachments">
+      {#each chips as chip (chip.id)}
+        <Chip {chip} onopen={(path) => workspace.show(path)} onremove={focus} />
+      {/each}
+    </div>
+  {/if}
+  <MessageField bind:this={field} onsend={sendByKey} />
+  <div class="controls">
+    <AttachButtons bind:this={attachButtons} onpick={add} />
+    <p class={['hint', excess > 0 ? 'problem' : 'muted']} role="status">{hint}</p>
+    {#if awaitsFiles || (awaitsServer && hasContent)}
+      <Button icon={Clock} disabled={!canQueue} data-testid="send-when-ready" onclick={send}>
+        Send when ready
+      </Button>
+    {/if}
+    {#if chat.activeRun}
+      <IconButton
+        variant="secondary"
+        icon={Square}
+        label="Stop"
+        data-testid="stop"
+        onclick={stop}
+      />
+    {/if}
+    <IconButton
+      variant="primary"
+      icon={ArrowUp}
+      label="Send"
+      disabled={!canQueue || awaitsFiles}
+      data-testid="send"
+      onclick={send}
+    />
+  </div>
+</div>
+
+<style>
+  .composer {
+    --card-width: 22rem;
+    position: relative;
+    flex: none;
+    border: 1px solid var(--border-strong);
+    border-radius: var(--radius-xl);
+    background: var(--bg-raised);
+    box-shadow: var(--shadow-sm);
+    transition: border-color var(--ease);
+  }
+
+  .composer:has(:global(textarea:focus)) {
+    border-color: color-mix(in srgb, var(--accent) 70%, var(--border));
+  }
+
+  .chips {
+    display: flex;
+    flex-wrap: wrap;
+    gap: 6px;
+    max-height: min(11.5rem, 22vh);
+    margin: var(--space-2) var(--space-2) 0;
+    overflow-y: auto;
+  }
+
+  .controls {
+    --radius-md: var(--radius-lg);
+    display: flex;
+    align-items: center;
+    gap: var(--space-1);
+    padding: var(--space-1) var(--space-2) var(--space-2);
+  }
+
+  .hint {
+    flex: 1;
+    min-width: 0;
+    font-size: var(--text-xs);
+    line-height: 1.2;
+  }
+
+  .problem {
+    color: var(--danger);
+  }
+</style>

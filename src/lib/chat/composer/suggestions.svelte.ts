@@ -1,0 +1,84 @@
+import Sparkles from '@lucide/svelte/icons/sparkles';
+import { messageOf } from '#protocol/errors';
+import { nameOf, parentOf } from '#protocol/paths';
+import type { SkillList } from '#protocol/tools';
+import { api } from '$lib/session/api';
+import { fileIcon } from '$lib/ui/file-icon';
+import type { Icon } from '$lib/ui/icon';
+import type { Attachable } from '$lib/workspace/context.svelte';
+import type { Trigger } from './trigger';
+
+export interface Suggestion {
+  /** What goes into the text. */
+  value: string;
+  label: string;
+  detail: string;
+  icon: Icon;
+  /** What choosing it attaches. */
+  entry?: Attachable;
+}
+
+export interface Offer {
+  trigger: Trigger;
+  items: Suggestion[];
+  /** Malformed skills, or why nothing could be looked up. */
+  problems: string[];
+}
+
+const MOST_PATHS = 30;
+
+/** What the composer offers for a `/` or an `@`, and which of it is highlighted. */
+export class Suggestions {
+  offer = $state.raw<Offer>();
+  index = $state(0);
+  readonly current = $derived(this.offer?.items[this.index]);
+  #trigger?: Trigger;
+
+  constructor(private readonly searchPaths: (query: string) => Promise<Attachable[]>) {}
+
+  async update(trigger: Trigger | undefined): Promise<void> {
+    this.#trigger = trigger;
+    if (!trigger) return this.close();
+    const finding = trigger.kind === 'skill' ? findSkills(trigger) : this.#findPaths(trigger);
+    const found = await finding.catch((error) => ({ items: [], problems: [messageOf(error)] }));
+    if (trigger !== this.#trigger) return;
+    this.offer = { trigger, ...found };
+    this.index = 0;
+  }
+
+  close(): void {
+    this.#trigger = undefined;
+    this.offer = undefined;
+  }
+
+  move(step: 1 | -1): void {
+    const count = this.offer?.items.length;
+    if (count) this.index = (this.index + step + count) % count;
+  }
+
+  async #findPaths({ query }: Trigger): Promise<Omit<Offer, 'trigger'>> {
+    const items = (await this.searchPaths(query)).slice(0, MOST_PATHS).map((entry) => ({
+      value: entry.path,
+      label: nameOf(entry.path),
+      detail: parentOf(entry.path),
+      icon: fileIcon(entry.path, entry.kind),
+      entry,
+    }));
+    return { items, problems: [] };
+  }
+}
+
+async function findSkills({ query }: Trigger): Promise<Omit<Offer, 'trigger'>> {
+  const { skills, problems } = await api<SkillList>('/api/skills');
+  return {
+    items: skills
+      .filter(({ name }) => name.includes(query.toLowerCase()))
+      .map(({ name, description }) => ({
+        value: name,
+        label: `/${name}`,
+        detail: description,
+        icon: Sparkles,
+      })),
+    problems: problems.map(({ path, message }) => `${path}: ${message}`),
+  };
+}

@@ -1,0 +1,77 @@
+<!-- @component The frame of something the user said: files above, text, then a status and actions. -->
+<script lang="ts">
+  import type { Snippet } from 'svelte';
+  import { commandOf } from '#protocol/chat-events';
+
+  interface Props {
+    text: string;
+    state: 'sent' | 'queued' | 'pending';
+    files: Snippet;
+    children: Snippet;
+  }
+
+  let { text, state, files, children }: Props = $props();
+</script>
+
+<article class={state} aria-label="You" data-testid="message" data-role="user" data-state={state}>
+  <div class="files">{@render files()}</div>
+  {#if text}
+    <p class={{ command: commandOf(text) !== undefined }} dir="auto">{text}</p>
+  {/if}
+  <footer>{@render children()}</footer>
+</article>
+
+<style>
+  article {
+    display: flex;
+    flex-direction: column;
+    align-items: flex-end;
+    gap: var(--space-1);
+  }
+
+  .files {
+    --card-width: 22rem;
+    display: flex;
+    flex-wrap: wrap;
+    align-items: center;
+    justify-content: flex-end;
+    gap: 6px;
+    max-width: 100%;
+    margin-bottom: 2px;
+  }
+
+  p {
+    max-width: 85%;
+    padding: 9px 15px;
+    border: 1px solid transparent;
+    border-radius: 18px;
+    background: var(--bg-hover);
+    font-size: var(--text-reading);
+    overflow-wrap: anywhere;
+    white-space: pre-wrap;
+  }
+
+  .command {
+    font-family: var(--font-mono);
+    font-size: var(--text-md);
+  }
+
+  :not(.sent) > p {
+    border: 1px dashed var(--border-strong);
+    background: none;
+  }
+
+  footer {
+    display: flex;
+    align-items: center;
+    gap: var(--space-1);
+    color: var(--text-muted);
+    font-size: var(--text-sm);
+  }
+
+  @media (hover: hover) {
+    .sent:not(:hover, :focus-within) footer {
+      opacity: 0;
+    }
+  }
+</style>

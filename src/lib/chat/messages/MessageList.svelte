@@ -1,0 +1,119 @@
+<script lang="ts">
+  import ArrowDown from '@lucide/svelte/icons/arrow-down';
+  import { Virtualizer } from 'virtua/svelte';
+  import { EndFollower } from '$lib/ui/end-follower.svelte';
+  import IconButton from '$lib/ui/IconButton.svelte';
+  import { useChat } from '../chat.svelte';
+  import PendingMessage from './PendingMessage.svelte';
+  import QueuedMessage from './QueuedMessage.svelte';
+  import TurnView from './TurnView.svelte';
+
+  /** These stay in the page, for find-in-page and screen readers. Older ones exist only in view. */
+  const RECENT_TURNS = 20;
+  const TYPICAL_TURN_PX = 220;
+
+  const chat = useChat();
+  const follower = new EndFollower();
+  let scroller = $state<HTMLElement>();
+
+  const turns = $derived(chat.transcript.turns);
+  const older = $derived(turns.slice(0, -RECENT_TURNS));
+  const recent = $derived(turns.slice(-RECENT_TURNS));
+  const unsentCount = $derived(chat.unsent.length);
+
+  let announcement = $state('');
+  let wasRunning = false;
+
+  $effect(() => {
+    const isRunning = !!chat.activeRun;
+    if (isRunning) announcement = 'The agent is working';
+    else if (wasRunning) announcement = 'The agent has finished';
+    wasRunning = isRunning;
+  });
+
+  $effect(() => {
+    if (unsentCount > 0) follower.follow();
+  });
+
+  /** Unfolding a card is reading it, so the chat must not scroll it away. */
+  function holdStillForCard({ target }: MouseEvent): void {
+    if (target instanceof Element && target.closest('[aria-expanded="false"]')) follower.pause();
+  }
+</script>
+
+<div class="frame">
+  <!-- svelte-ignore a11y_no_noninteractive_tabindex (a keyboard must be able to scroll it) -->
+  <section
+    bind:this={scroller}
+    aria-label="Messages"
+    tabindex="0"
+    onclickcapture={holdStillForCard}
+    {@attach follower.attach}
+  >
+    <div class="column">
+      {#if scroller && older.length > 0}
+        <Virtualizer
+          data={older}
+          getKey={(turn) => turn.message.id}
+          scrollRef={scroller}
+          itemSize={TYPICAL_TURN_PX}
+          bufferSize={600}
+        >
+          {#snippet children(turn)}<TurnView {turn} />{/snippet}
+        </Virtualizer>
+      {/if}
+      {#each recent as turn (turn.message.id)}
+        <TurnView {turn} isLast={turn === turns.at(-1)} />
+      {/each}
+      {#each chat.transcript.queue as message (message.id)}<QueuedMessage {message} />{/each}
+      {#each chat.unsent as message (message.id)}<PendingMessage {message} />{/each}
+    </div>
+  </section>
+  {#if !follower.isFollowing}
+    <div class="jump">
+      <IconButton
+        variant="secondary"
+        icon={ArrowDown}
+        label="Go to the latest message"
+        onclick={() => follower.follow()}
+      />
+    </div>
+  {/if}
+  <p class="visually-hidden" role="status">{announcement}</p>
+</div>
+
+<style>
+  .frame {
+    position: relative;
+    flex: 1;
+    min-height: 0;
+  }
+
+  section {
+    position: relative;
+    height: 100%;
+    overflow: hidden auto;
+    outline-offset: -2px;
+    /* The virtual list makes up for changing heights itself. */
+    overflow-anchor: none;
+    scrollbar-gutter: stable both-edges;
+    mask-image: linear-gradient(transparent, black 12px calc(100% - 12px), transparent);
+  }
+
+  .column {
+    max-width: var(--column);
+    margin-inline: auto;
+    padding: var(--space-4);
+  }
+
+  .jump {
+    --radius-md: 50%;
+    position: absolute;
+    bottom: var(--space-3);
+    left: 50%;
+    display: flex;
+    border-radius: 50%;
+    box-shadow: var(--shadow-sm);
+    translate: -50%;
+  }
+</style>

@@ -1,0 +1,70 @@
+<!-- @component A message in this device's outbox, with the choices that it may be waiting for (C1). -->
+<script lang="ts">
+  import { formatCount } from '#protocol/format';
+  import Chip from '$lib/attachments/Chip.svelte';
+  import { useSession } from '$lib/session/session.svelte';
+  import Button from '$lib/ui/Button.svelte';
+  import Callout from '$lib/ui/Callout.svelte';
+  import { toast } from '$lib/ui/toasts.svelte';
+  import { useChat } from '../chat.svelte';
+  import type { UnsentMessage } from '../conversation-list';
+  import Bubble from './Bubble.svelte';
+
+  let { message }: { message: UnsentMessage } = $props();
+  const session = useSession();
+  const { commands } = session;
+  const chat = useChat();
+
+  const chips = $derived(
+    session.view.chips.filter(({ place }) => place.in === 'outbox' && place.entryId === message.id),
+  );
+  const failed = $derived(chips.filter((chip) => chip.state === 'error'));
+  const failedFiles = $derived(failed.reduce((sum, chip) => sum + (chip.filesFailed || 1), 0));
+  const needsChoice = $derived(failed.length > 0 || message.state === 'refused');
+  const status = $derived.by(() => {
+    if (!session.isOnline) return 'Sends when the server is back';
+    return chips.every((chip) => chip.state === 'done') ? 'Sending' : 'Sends when its files arrive';
+  });
+
+  async function retry(): Promise<void> {
+    const { id, state } = message;
+    await Promise.all(failed.map((chip) => commands.startChip(chip.id)));
+    if (state === 'refused') await commands.retryEntry(id);
+  }
+
+  function cancel(): void {
+    chat.cancel(message.id).catch(toast.error);
+  }
+</script>
+
+<Bubble text={message.text} state="pending">
+  {#snippet files()}
+    {#each chips as chip (chip.id)}<Chip {chip} />{/each}
+  {/snippet}
+  {#if needsChoice}
+    <Callout tone="danger">
+      {#if failed.length > 0}
+        Not sent: {formatCount(failedFiles, 'file')} did not arrive.
+      {:else}
+        Not sent: {message.problem?.message ?? 'the server refused it.'}
+      {/if}
+      {#snippet actions()}
+        <Button size="sm" onclick={() => retry().catch(toast.error)}>Retry</Button>
+        {#if failed.length > 0}
+          <Button
+            size="sm"
+            onclick={() => commands.sendWithoutFailed(message.id).catch(toast.error)}
+          >
+            Send without {failedFiles === 1 ? 'it' : 'them'}
+          </Button>
+        {/if}
+        <Button size="sm" onclick={cancel}>Cancel</Button>
+      {/snippet}
+    </Callout>
+  {:else}
+    {status}
+    <Button variant="ghost" size="sm" disabled={message.state === 'sending'} onclick={cancel}>
+      Cancel
+    </Button>
+  {/if}
+</Bubble>

@@ -1,0 +1,57 @@
+<script lang="ts">
+  import type { Attachment } from '#protocol/attachments';
+  import { formatBytes } from '#protocol/format';
+  import FileCard from '$lib/attachments/FileCard.svelte';
+  import { api } from '$lib/session/api';
+  import { useSession } from '$lib/session/session.svelte';
+  import Button from '$lib/ui/Button.svelte';
+  import { fileIcon } from '$lib/ui/file-icon';
+  import { toast } from '$lib/ui/toasts.svelte';
+  import { useWorkspace } from '$lib/workspace/context.svelte';
+
+  let { attachments }: { attachments: Attachment[] } = $props();
+  const session = useSession();
+  const workspace = useWorkspace();
+
+  const SHOWN_AT_FIRST = 6;
+  const SHOWN_PER_CLICK = 100;
+  let shown = $state(SHOWN_AT_FIRST);
+
+  function statusOf({ state, kind, size }: Attachment): string {
+    if (state === 'missing') return 'Gone before it was sent';
+    if (state === 'changed') return 'Changed before it was sent';
+    return kind === 'folder' ? 'Folder' : formatBytes(size);
+  }
+
+  /** By id, as the file may have moved and another may hold its old path. Offline, the path must do. */
+  async function locate(attachment: Attachment): Promise<Attachment> {
+    if (!attachment.fileId || !session.isOnline) return attachment;
+    return api<Attachment>(`/api/attachments/${attachment.fileId}`).catch(() => attachment);
+  }
+
+  async function open(attachment: Attachment): Promise<void> {
+    const { state, path } = await locate(attachment);
+    if (state === 'missing') {
+      toast.error(`${attachment.name} is no longer in the workspace`);
+      return;
+    }
+    if (state === 'changed') toast.show(`${attachment.name} has changed since it was attached`);
+    workspace.show(path);
+  }
+</script>
+
+{#each attachments.slice(0, shown) as attachment, index (index)}
+  <FileCard
+    icon={fileIcon(attachment.name, attachment.kind)}
+    name={attachment.name}
+    status={statusOf(attachment)}
+    tone={attachment.state === 'intact' ? 'ready' : 'warning'}
+    onopen={() => open(attachment)}
+    data-testid="attachment"
+  />
+{/each}
+{#if attachments.length > shown}
+  <Button variant="ghost" size="sm" onclick={() => (shown += SHOWN_PER_CLICK)}>
+    {(attachments.length - shown).toLocaleString('en')} more
+  </Button>
+{/if}

@@ -1,0 +1,86 @@
+import { expect, test } from 'vitest';
+import type { ChatEvent } from '#protocol/chat-events';
+import type { TurnChanges } from '#protocol/files';
+import { LIVE_OUTPUT_CHARS, runningCall, textOf } from './run';
+import { activeRun, advance, EMPTY_TRANSCRIPT } from './transcript';
+
+const fold = (...events: ChatEvent[]) => events.reduce(advance, EMPTY_TRANSCRIPT);
+const message = (id: string, replaces?: string): ChatEvent => ({
+  type: 'message',
+  messageId: id,
+  text: id,
+  attachments: [],
+  replaces,
+});
+const start = (runId: string, messageId: string, cause = 'message') =>
+  ({ type: 'run-started', runId, messageId, cause }) as ChatEvent;
+const reply = (runId: string, text: string, ...callIds: string[]): ChatEvent => ({
+  type: 'reply',
+  runId,
+  text,
+  reasoning: '',
+  calls: callIds.map((callId) => ({ callId, name: 'ExecuteCommand', input: {} })),
+});
+const end = (runId: string): ChatEvent => ({ type: 'run-ended', runId, outcome: 'done' });
+const turn = (id: string) => [message(id), start(id, id), reply(id, `re ${id}`), end(id)];
+
+test('C3 a message is queued until its run starts, and then takes that place', () => {
+  const busy = fold(message('a'), start('a', 'a'), message('b'), message('c'));
+  expect(busy.queue.map(({ id }) => id)).toEqual(['b', 'c']);
+
+  const later = [end('a'), { type: 'message-withdrawn', messageId: 'b' } as const, start('c', 'c')];
+  const { turns, queue } = later.reduce(advance, busy);
+  expect(turns.map(({ message }) => message.id)).toEqual(['a', 'c']);
+  expect(queue).toEqual([]);
+});
+
+test('C3 streamed text gives way to the whole reply, or to a new attempt', () => {
+  const delta = (text: string): ChatEvent => ({ type: 'text-delta', runId: 'a', text });
+  const streaming = fold(message('a'), start('a', 'a'), delta('Hel'), delta('lo'));
+  expect(activeRun(streaming)?.streamed?.text).toBe('Hello');
+
+  const retrying = activeRun(advance(streaming, { type: 'waiting', runId: 'a', text: 'Busy' }));
+  expect(retrying).toMatchObject({ streamed: undefined, activity: 'Busy' });
+
+  const replied = activeRun(advance(streaming, reply('a', 'Hello!')));
+  expect(replied).toMatchObject({ streamed: undefined, parts: [{ text: 'Hello!' }] });
+});
+
+test('a flood of output keeps its end, and calls run in order', () => {
+  const flooded = fold(message('a'), start('a', 'a'), reply('a', '', 'one', 'two'), {
+    type: 'tool-output',
+    runId: 'a',
+    callId: 'one',
+    text: `${'x'.repeat(1e6)}end`,
+  });
+  const { output } = runningCall(activeRun(flooded)!)!;
+  expect([output.length, output.slice(-3)]).toEqual([LIVE_OUTPUT_CHARS, 'end']);
+
+  const result = { runId: 'a', callId: 'one', text: 'ok', isError: false, images: 0 };
+  const next = advance(flooded, { type: 'tool-result', ...result });
+  expect(runningCall(activeRun(next)!)?.callId).toBe('two');
+});
+
+test('an edited message drops the original and all after it, the queue included', () => {
+  const edited = fold(...turn('a'), ...turn('b'), ...turn('c'), message('d'), message('B', 'b'));
+  expect(edited.turns.map(({ message }) => message.id)).toEqual(['a']);
+  expect(edited.queue.map(({ id }) => id)).toEqual(['B']);
+});
+
+test('Continue adds to an answer, and Retry replaces it but leaves its changes open to undo', () => {
+  const changes = {} as TurnChanges;
+  const first = [...turn('a'), { type: 'turn-changes', runId: 'a', changes } as const];
+  const again = (cause: string) => fold(...first, start('b', 'a', cause), reply('b', 'more'));
+
+  expect(textOf(again('continue').turns[0]!.runs)).toBe('re a\n\nmore');
+  expect(textOf(again('retry').turns[0]!.runs)).toBe('more');
+  expect(again('retry').turns[0]!.runs[0]!.changes).toBe(changes);
+});
+
+test('an event leaves other turns as they are, and an unknown kind changes nothing', () => {
+  const before = fold(...turn('a'), message('b'), start('b', 'b'));
+  expect(advance(before, reply('b', 'new')).turns[0]).toBe(before.turns[0]);
+  for (const unknown of [{ type: 'from-the-future', runId: 'b' }, { type: 'also-new' }]) {
+    expect(advance(before, unknown as unknown as ChatEvent)).toEqual(before);
+  }
+});
