@@ -40,14 +40,14 @@
     >
       <Tabs.List aria-label="Settings sections">
         {#each SECTIONS as section (section)}
-          {@const tab = TABS[section]}
+          {const tab = $derived(TABS[section])}
           <Tabs.Trigger value={section}>
             <tab.icon size={16} strokeWidth={1.75} />{tab.label}
           </Tabs.Trigger>
         {/each}
       </Tabs.List>
       {#each SECTIONS as section (section)}
-        {@const tab = TABS[section]}
+        {const tab = $derived(TABS[section])}
         <Tabs.Content value={section}>
           {#if section === settings.section}<tab.content />{/if}
         </Tabs.Content>

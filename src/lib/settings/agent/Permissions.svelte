@@ -47,7 +47,7 @@
 {#snippet allowed(list: 'allowedHosts' | 'allowedCommands')}
   <Rows>
     {#each settings[list] as item (item)}
-      {@const others = settings[list].filter((other) => other !== item)}
+      {const others = $derived(settings[list].filter((other) => other !== item))}
       <Row title={item} code>
         <IconButton
           size="sm"

@@ -46,7 +46,7 @@
 {#if use}
   <Rows>
     {#if use.estimate}
-      {@const { usage = 0, quota = 0 } = use.estimate}
+      {const { usage = 0, quota = 0 } = $derived(use.estimate)}
       <Row
         title="{formatBytes(usage)} in use"
         detail="The browser allows up to {formatBytes(quota)}."

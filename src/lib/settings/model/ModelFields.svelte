@@ -91,7 +91,7 @@
 
   <div role="status">
     {#if form.verdict}
-      {@const { tone, text } = form.verdict}
+      {const { tone, text } = $derived(form.verdict)}
       <Callout
         {tone}
         icon={tone === 'accent' ? CircleCheck : undefined}

@@ -36,7 +36,7 @@
 
 <Rows>
   {#each credentials as credential (credential.id)}
-    {@const verb = credential.current ? 'Sign out' : 'Revoke'}
+    {const verb = $derived(credential.current ? 'Sign out' : 'Revoke')}
     <Row title={credential.name} detail={describe(credential)} {icon}>
       <Button size="sm" aria-label="{verb} {credential.name}" onclick={() => (doomed = credential)}>
         {verb}
@@ -46,7 +46,7 @@
 </Rows>
 
 {#if doomed}
-  {@const credential = doomed}
+  {const credential = $derived(doomed)}
   <ConfirmDialog
     title={credential.current ? 'Sign out?' : `Revoke ${credential.name}?`}
     description={credential.current
