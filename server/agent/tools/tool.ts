@@ -42,3 +42,7 @@ export function defineTool<Schema extends z.ZodObject>(tool: Tool<Schema>): Tool
 export function answer(...parts: (string | false | undefined)[]): ToolResult {
   return { text: parts.filter(Boolean).join('\n'), isError: false };
 }
+
+export function withNote(note: string | undefined, result: ToolResult): ToolResult {
+  return note ? { ...result, text: `${note}\n${result.text}` } : result;
+}

@@ -1,0 +1,102 @@
+import { existsSync } from 'node:fs';
+import { readFile, rm, writeFile } from 'node:fs/promises';
+import { delimiter, dirname, join } from 'node:path';
+import { messageOf } from '#protocol/errors';
+import { newId } from '#protocol/schema';
+import type { Check } from '#protocol/tools';
+import type { Host } from './host';
+import { launch } from './launch';
+import { quote } from './shell';
+
+const PACKAGE_MANAGERS = {
+  'apt-get': 'sudo apt-get install -y',
+  dnf: 'sudo dnf install -y',
+  pacman: 'sudo pacman -S --needed',
+  zypper: 'sudo zypper install -y',
+  apk: 'sudo apk add',
+  brew: 'brew install',
+};
+const LINUX_PROGRAMS = ['bash', 'bwrap', 'socat', 'rg'];
+
+/** Kernel settings that keep an installed bubblewrap from starting: [name, blocking, working]. */
+const KERNEL_SETTINGS = [
+  ['kernel.apparmor_restrict_unprivileged_userns', '1', '0'],
+  ['kernel.unprivileged_userns_clone', '0', '1'],
+  ['user.max_user_namespaces', '0', '15000'],
+] as const;
+
+/** Tries the sandbox for real, since bubblewrap can be installed and still be refused. */
+export async function probeSandbox(host: Host, signal?: AbortSignal): Promise<Check> {
+  const obstacle = findObstacle(host);
+  if (obstacle) return obstacle;
+  const failure = await tryCommand(host, signal).catch(messageOf);
+  if (failure === undefined) {
+    return { works: true, detail: process.platform === 'linux' ? 'bubblewrap' : 'sandbox-exec' };
+  }
+  const detail = `The sandbox does not start: ${failure}`;
+  if (['/.dockerenv', '/run/.containerenv'].some((marker) => existsSync(marker))) {
+    const options = ['seccomp', 'apparmor', 'systempaths'].map(
+      (guard) => `--security-opt ${guard}=unconfined`,
+    );
+    return { works: false, detail, fix: `docker run ${options.join(' ')} …` };
+  }
+  return { works: false, detail, fix: await kernelFix() };
+}
+
+export function installCommand(host: Host, packages: string): string | undefined {
+  const manager = Object.entries(PACKAGE_MANAGERS).find(([name]) => isInstalled(host, name));
+  return manager && `${manager[1]} ${packages}`;
+}
+
+function isInstalled(host: Host, program: string): boolean {
+  return host.environment.PATH.split(delimiter).some((folder) => existsSync(join(folder, program)));
+}
+
+function findObstacle(host: Host): Check | undefined {
+  if (process.platform !== 'linux' && process.platform !== 'darwin') {
+    return { works: false, detail: 'The sandbox needs Linux or macOS', fix: 'wsl --install' };
+  }
+  // sandbox-runtime would take such a path for a pattern, and leave it open.
+  const pattern = [...host.hidden, host.workspace].find((path) => /[*?[\]]/.test(path));
+  if (pattern) {
+    return { works: false, detail: `The sandbox cannot guard a path with * ? [ or ]: ${pattern}` };
+  }
+  const needed = process.platform === 'linux' ? LINUX_PROGRAMS : [];
+  const missing = needed.filter((program) => !isInstalled(host, program));
+  if (missing.length === 0) return undefined;
+  return {
+    works: false,
+    detail: `The sandbox needs programs that are not installed: ${missing.join(', ')}`,
+    fix: installCommand(host, 'bash bubblewrap socat ripgrep'),
+  };
+}
+
+/** Says what went wrong, if a command cannot write to its folders or can see a hidden file. */
+async function tryCommand(host: Host, signal?: AbortSignal): Promise<string | undefined> {
+  const canary = join(dirname(host.scratch), `probe-${newId()}`);
+  let output = '';
+  await writeFile(canary, '');
+  try {
+    const report = await launch(host, {
+      command: `if cat ${quote(canary)} 2>/dev/null; then echo 'it hides nothing'; exit 1; fi
+        test -w . -a -w "$HOME" || { echo 'the workspace is read-only in it'; exit 1; }`,
+      workingDirectory: '',
+      sandbox: { hosts: [] },
+      timeoutSeconds: 60,
+      signal,
+      onOutput: (bytes) => void (output += bytes.toString()),
+    });
+    if (report.ending === 'not-started') return report.reason;
+    if (report.ending === 'exited' && report.exitCode === 0) return undefined;
+    return output.trim() || `a trial command ${report.ending}`;
+  } finally {
+    await rm(canary, { force: true });
+  }
+}
+
+async function kernelFix(): Promise<string | undefined> {
+  for (const [name, blocking, working] of KERNEL_SETTINGS) {
+    const value = await readFile(`/proc/sys/${name.replace('.', '/')}`, 'utf8').catch(() => '');
+    if (value.trim() === blocking) return `sudo sysctl -w ${name}=${working}`;
+  }
+}

@@ -1,0 +1,136 @@
+import type { Logger } from 'pino';
+import { HoldallError } from '#protocol/errors';
+import { parse } from '#protocol/schema';
+import type { ToolStatus } from '#protocol/tools';
+import { explain } from '../../storage/disk';
+import type { Foundation } from '../../storage/foundation';
+import type { Workspace } from '../../workspace/workspace';
+import { Approvals } from '../approvals';
+import { ApprovalPolicy } from '../approvals-policy';
+import { Extraction } from '../documents/extraction';
+import { Commands } from '../sandbox/commands';
+import { surveyHost, type HostOptions } from '../sandbox/host';
+import { Skills } from '../skills/skills';
+import type { ToolContext } from './context';
+import { editFileTool } from './edit-file';
+import { describeEnvironment } from './environment-notes';
+import { executeCommandTool } from './execute-command';
+import { listFilesTool } from './list-files';
+import { locate, withFile } from './locate';
+import { readFileTool } from './read-file';
+import { readSkillTool } from './read-skill';
+import { runPythonTool } from './run-python';
+import { searchFilesTool } from './search-files';
+import { probeRuntime, type Runtime } from './status';
+import type { Tool, ToolCall, ToolImage, ToolResult } from './tool';
+import { writeFileTool } from './write-file';
+
+export type ToolboxOptions = HostOptions;
+
+const TOOLS = [
+  readFileTool,
+  writeFileTool,
+  editFileTool,
+  listFilesTool,
+  searchFilesTool,
+  runPythonTool,
+  executeCommandTool,
+  readSkillTool,
+];
+
+/** Quick: the sandbox and Python are probed when they are first asked about. */
+export async function openToolbox(
+  { layout, settings, notices, log }: Foundation,
+  workspace: Workspace,
+  options: ToolboxOptions,
+): Promise<Toolbox> {
+  const skills = new Skills(layout);
+  await skills.install().catch((err: unknown) => log.warn({ err }, 'Skills were not installed'));
+  const host = await surveyHost(layout, options);
+  const approvals = new Approvals();
+  approvals.changed.on(() => notices.emit({ topic: 'approvals' }));
+  const policy = new ApprovalPolicy(settings, approvals);
+
+  const closing = new AbortController();
+  let probed: Promise<Runtime> | undefined;
+  const runtime = (): Promise<Runtime> => (probed ??= probeRuntime(host, options, closing.signal));
+  const parts = { host, workspace, skills, policy, runtime };
+  const context = { ...parts, commands: new Commands(parts), extraction: new Extraction() };
+  return new Toolbox(context, approvals, closing, log);
+}
+
+/** The one registry of tools, behind both the chat and MCP. */
+export class Toolbox {
+  readonly tools: readonly Tool[];
+  readonly skills: Skills;
+  readonly policy: ApprovalPolicy;
+  readonly #working = new Set<Promise<unknown>>();
+
+  constructor(
+    private readonly context: ToolContext,
+    readonly approvals: Approvals,
+    private readonly closing: AbortController,
+    private readonly log: Logger,
+  ) {
+    this.tools = TOOLS.map((make) => make(context));
+    this.skills = context.skills;
+    this.policy = context.policy;
+  }
+
+  /** Never throws: every failure is a result that the model can read. */
+  async call(name: string, input: unknown, call: ToolCall): Promise<ToolResult> {
+    const signal = AbortSignal.any([call.signal, this.closing.signal]);
+    try {
+      signal.throwIfAborted();
+      const tool = this.#named(name);
+      const parsed = parse(tool.schema, withoutNulls(input));
+      const result = await this.#track(tool.run(parsed, { ...call, signal }));
+      // A lone surrogate, as a cut can leave, makes some providers refuse the whole conversation.
+      return { ...result, text: result.text.replace(/\p{Cs}/gu, '\ufffd') };
+    } catch (thrown) {
+      if (signal.aborted) return { text: 'Stopped by the user.', isError: true };
+      const error = explain(thrown);
+      if (error.code === 'internal') this.log.error({ err: thrown }, `${name} failed`);
+      return { text: error.message, isError: true };
+    }
+  }
+
+  describeEnvironment(): Promise<string> {
+    return this.#track(describeEnvironment(this.context));
+  }
+
+  async status(): Promise<ToolStatus> {
+    return (await this.#track(this.context.runtime())).status;
+  }
+
+  /** A workspace picture as models take it. This costs a process, so keep the result. */
+  async prepareImage(path: string, signal?: AbortSignal): Promise<ToolImage> {
+    const { workspace, extraction } = this.context;
+    const { entry } = await locate(this.context, path, 'file');
+    return withFile(workspace.open(entry.path), (file) => extraction.image(file, signal));
+  }
+
+  /** Stops every call, and resolves when no process of theirs is left. */
+  async close(): Promise<void> {
+    this.closing.abort();
+    await Promise.allSettled(this.#working);
+  }
+
+  #named(name: string): Tool {
+    const tool = this.tools.find((candidate) => candidate.name === name);
+    if (tool) return tool;
+    const names = this.tools.map((known) => known.name).join(', ');
+    throw new HoldallError('not-found', `There is no tool named "${name}". Tools: ${names}`);
+  }
+
+  #track<T>(work: Promise<T>): Promise<T> {
+    this.#working.add(work);
+    return work.finally(() => this.#working.delete(work));
+  }
+}
+
+/** Many models send null for a parameter that they mean to leave out. */
+function withoutNulls(input: unknown): unknown {
+  if (typeof input !== 'object' || Array.isArray(input)) return input ?? {};
+  return Object.fromEntries(Object.entries(input ?? {}).filter(([, value]) => value !== null));
+}

@@ -1,0 +1,34 @@
+import * as z from 'zod';
+import { formatBytes } from '#protocol/format';
+import type { ToolContext } from './context';
+import { pathOf } from './locate';
+import { answer, defineTool, type Tool } from './tool';
+
+export function writeFileTool(context: ToolContext): Tool {
+  const { workspace, policy } = context;
+  return defineTool({
+    name: 'WriteFile',
+    description:
+      'Creates a UTF-8 text file, with any folders above it, or replaces all of an existing one. ' +
+      'To change part of a file, use EditFile.',
+    schema: z.object({
+      path: z.string().describe('Relative to the workspace'),
+      content: z.string(),
+    }),
+    readOnly: false,
+    async run(input, call) {
+      const path = pathOf(context, input.path);
+      await policy.permitWrite('WriteFile', path, input.content, call);
+      // An old or look-alike name is not followed: a guess must never decide what is replaced.
+      const before = await workspace.find(path);
+      const author = { kind: 'run', runId: call.runId } as const;
+      const { size } = await workspace.write(path, Buffer.from(input.content), author);
+      const relation =
+        before?.via === 'redirect' ? 'that had this name is now' : 'with a like name is';
+      return answer(
+        `${before && !before.via ? 'Replaced' : 'Created'} ${path} (${formatBytes(size)})`,
+        before?.via && `[The file ${relation} ${before.entry.path}, and was left as it is.]`,
+      );
+    },
+  });
+}
