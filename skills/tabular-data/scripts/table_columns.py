@@ -1,0 +1,109 @@
+"""Works out what a column holds from the shapes of all its values: 12,50 has the shape 99,99."""
+
+import re
+from collections import Counter
+
+TO_SHAPE = str.maketrans("012345678", "9" * 9)
+SEPARATOR = "\x1f"
+MOST_SHAPES = 2000
+BLANKS = {"", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null", "none", "k.a."}
+UNIT = r"\s*(?:[€$£¥%]|EUR|USD|GBP|CHF)?\s*"
+SPACED = r"9{1,3}(?:['’\s]999)+"
+NUMBERS = {
+    mark: re.compile(
+        rf"[-+−(]?{UNIT}[-−]?(?=\W?9)(?:9*|9{{1,3}}(?:[{group}]99)*(?:[{group}]999)+|{SPACED})"
+        rf"(?:[{mark}]9*)?(?:[eE][-+]?9+)?{UNIT}[-)]?"
+    )
+    for mark, group in (".,", ",.")
+}
+PLAIN_NUMBER = re.compile(r"[-+]?9*[.,]?9*([eE][-+]?9+)?")
+DATE = re.compile(r"(9999|99?)([-./])99?\2(9999|99?)(?:([ T])99?:99(:99)?(\.9+)?(.*))?")
+EVIDENCE = {
+    "leading zeros": re.compile(rf"{SEPARATOR}0\d+{SEPARATOR}"),
+    "day first": re.compile(rf"{SEPARATOR}(1[3-9]|2\d|3[01])[-./]\d\d?[-./]"),
+    "month first": re.compile(rf"{SEPARATOR}\d\d?[-./](1[3-9]|2\d|3[01])[-./]"),
+}
+
+
+class Column:
+    def __init__(self, name):
+        self.name = name
+        self.shapes = Counter()
+        self.examples = []
+        self.evidence = set()
+
+    def add(self, values):
+        """Takes a batch as one string, which keeps the work on each value inside C."""
+        if len(self.shapes) > MOST_SHAPES:
+            return
+        if len(self.examples) < 3:
+            self.examples = list(dict.fromkeys(filter(None, [*self.examples, *values])))[:3]
+        text = SEPARATOR.join(values)
+        self.shapes.update(text.translate(TO_SHAPE).split(SEPARATOR))
+        text = SEPARATOR + text + SEPARATOR
+        self.evidence.update(name for name, sign in EVIDENCE.items() if sign.search(text))
+
+    def blanks(self):
+        return {shape: n for shape, n in self.shapes.items() if shape.strip().lower() in BLANKS}
+
+    def misfits(self, *patterns):
+        """The shapes that are not blank and match no pattern, with their counts."""
+        blanks = self.blanks()
+        return {
+            shape: n
+            for shape, n in self.shapes.items()
+            if shape not in blanks and not any(p.fullmatch(shape.strip()) for p in patterns)
+        }
+
+    def mostly(self, *patterns):
+        return sum(self.misfits(*patterns).values()) < sum(self.misfits().values()) * 0.3
+
+    def kind(self):
+        if not self.misfits():
+            return "empty"
+        if self.mostly(DATE):
+            return "date"
+        if len(self.shapes) > MOST_SHAPES or not self.mostly(*NUMBERS.values()):
+            return "text"
+        is_digits = self.mostly(re.compile("9+"))
+        is_long = any(shape.count("9") > 15 for shape in self.shapes)
+        is_code = is_digits and (is_long or "leading zeros" in self.evidence)
+        return "identifier" if is_code else "number"
+
+    def decimal_mark(self):
+        """The mark that reads more values. None if both read as many, as with 1.234 alone."""
+        dot, comma = (sum(self.misfits(NUMBERS[mark]).values()) for mark in ".,")
+        return None if dot == comma else "." if dot < comma else ","
+
+    def holds(self, character):
+        return any(character in shape and "9" in shape for shape in self.shapes)
+
+    def is_plain(self, mark):
+        """True if pandas reads every value by itself, given the decimal mark."""
+        return not self.misfits(PLAIN_NUMBER) and not self.holds("," if mark == "." else ".")
+
+    def date_format(self):
+        """The commonest format, and a doubt about it if there is one."""
+        matches = [DATE.fullmatch(shape.strip()) for shape, _ in self.shapes.most_common()]
+        forms = [match.groups() for match in matches if match]
+        first, between, last, gap, seconds, fraction, zone = forms[0]
+        year = "%Y" if last == "9999" else "%y"
+        orders = self.evidence & {"day first", "month first"}
+        doubt = None
+        if first == "9999":
+            parts = ["%Y", "%m", "%d"]
+        else:
+            parts = ["%m", "%d", year] if orders == {"month first"} else ["%d", "%m", year]
+            if len(orders) == 2:
+                doubt = "has both day-first and month-first dates"
+            elif not orders and between != ".":
+                doubt = "is ambiguous: day first is assumed, but no value rules out month first"
+        if len({(form[0] == "9999", form[1], form[3], form[4]) for form in forms}) > 1:
+            doubt = "mixes several date formats"
+        text = between.join(parts)
+        if gap:
+            is_twelve_hour = zone.strip().upper() in ("AM", "PM")
+            text += gap + ("%I:%M" if is_twelve_hour else "%H:%M")
+            text += (":%S" if seconds else "") + (".%f" if fraction else "")
+            text += zone[:-2] + "%p" if is_twelve_hour else "%z" if zone else ""
+        return text, doubt
