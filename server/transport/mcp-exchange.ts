@@ -1,0 +1,104 @@
+import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js';
+import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/protocol.js';
+import {
+  CallToolRequestSchema,
+  CancelledNotificationSchema,
+  ListToolsRequestSchema,
+  type CallToolRequest,
+  type CallToolResult,
+  type ServerNotification,
+  type ServerRequest,
+  type Tool as McpTool,
+} from '@modelcontextprotocol/sdk/types.js';
+import * as z from 'zod';
+import { LIMITS } from '#protocol/limits';
+import { newId } from '#protocol/schema';
+import type { Tool } from '../agent/tools/tool';
+import type { Toolbox } from '../agent/tools/toolbox';
+
+export interface Exchange {
+  toolbox: Toolbox;
+  version: string;
+  /** The request may be `initialize`, whose answer carries the instructions. */
+  isOpening: boolean;
+  client: string;
+  /** The calls in progress, by client and request id. */
+  running: Map<string, AbortController>;
+  hungUp: AbortSignal;
+}
+
+type Extra = RequestHandlerExtra<ServerRequest, ServerNotification>;
+
+/** Clients give up on a silent call, and an approval can take a long while. */
+const PROGRESS_INTERVAL_MS = 10_000;
+const INTRODUCTION =
+  "These tools work in the user's Holdall workspace, on its server. Files that they upload from " +
+  'their devices land in temp/, and they can see and download whatever you save.';
+
+/** Answers one HTTP request with a server that lives no longer than it does. */
+export async function answerMcp(request: Request, exchange: Exchange): Promise<Response> {
+  const { toolbox, version, client, running, hungUp } = exchange;
+  const instructions = exchange.isOpening
+    ? `${INTRODUCTION}\n\n${await toolbox.describeEnvironment()}`
+    : undefined;
+  const { server } = new McpServer(
+    { name: 'holdall', title: 'Holdall', version },
+    { capabilities: { tools: {} }, instructions },
+  );
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: toolbox.tools.map(listed) }));
+  server.setRequestHandler(CallToolRequestSchema, (call, extra) => callTool(call, extra, exchange));
+  server.setNotificationHandler(CancelledNotificationSchema, ({ params }) => {
+    running.get(`${client} ${params.requestId}`)?.abort();
+  });
+  const transport = new WebStandardStreamableHTTPServerTransport({
+    maxRequestBodySize: LIMITS.messageBytes,
+  });
+  await server.connect(transport);
+  hungUp.addEventListener('abort', () => void server.close());
+  return transport.handleRequest(request);
+}
+
+function listed({ name, description, schema, readOnly }: Tool): McpTool {
+  const inputSchema = z.toJSONSchema(schema, { io: 'input' }) as McpTool['inputSchema'];
+  return { name, description, inputSchema, annotations: { readOnlyHint: readOnly } };
+}
+
+async function callTool(
+  { params }: CallToolRequest,
+  { requestId, sendNotification }: Extra,
+  { toolbox, client, running, hungUp }: Exchange,
+): Promise<CallToolResult> {
+  const progressToken = params._meta?.progressToken;
+  let progress = 0;
+  const report = (message?: string): void => {
+    if (progressToken === undefined) return;
+    const update = { progressToken, progress: ++progress, message };
+    // Failing means that the client has gone, which stops the call anyway.
+    sendNotification({ method: 'notifications/progress', params: update }).catch(() => undefined);
+  };
+  const heartbeat = setInterval(report, PROGRESS_INTERVAL_MS);
+  const cancelled = new AbortController();
+  const key = `${client} ${requestId}`;
+  running.set(key, cancelled);
+
+  const callId = newId();
+  const {
+    text,
+    images = [],
+    isError,
+  } = await toolbox.call(params.name, params.arguments, {
+    runId: `mcp-${callId}`,
+    callId,
+    signal: AbortSignal.any([cancelled.signal, hungUp]),
+    onOutput: report,
+  });
+  clearInterval(heartbeat);
+  running.delete(key);
+  const pictures = images.map(({ mediaType, base64 }) => ({
+    type: 'image' as const,
+    mimeType: mediaType,
+    data: base64,
+  }));
+  return { content: [{ type: 'text', text }, ...pictures], isError };
+}

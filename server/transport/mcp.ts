@@ -1,0 +1,40 @@
+import { Hono } from 'hono';
+import { newId } from '#protocol/schema';
+import type { Toolbox } from '../agent/tools/toolbox';
+import type { HttpEnv } from './guards';
+import type { Services } from './services';
+
+const SESSION_HEADER = 'Mcp-Session-Id';
+
+/**
+ * Streamable HTTP with nothing kept between requests, so a client carries on across a restart. The
+ * session id only tells one client's request numbers from another's when it cancels a call.
+ */
+export function mcpRoutes({
+  toolbox,
+  site,
+}: Pick<Services, 'site'> & { toolbox: Toolbox }): Hono<HttpEnv> {
+  const running = new Map<string, AbortController>();
+  return new Hono<HttpEnv>()
+    .post('/mcp', async (c) => {
+      const hungUp = new AbortController();
+      c.env.outgoing.once('close', () => hungUp.abort());
+      // The SDK is large, and most servers never see an MCP client.
+      const { answerMcp } = await import('./mcp-exchange');
+      const session = c.req.header(SESSION_HEADER);
+      const response = await answerMcp(c.req.raw, {
+        toolbox,
+        version: site.version,
+        isOpening: session === undefined,
+        client: `${c.get('caller').id} ${session}`,
+        running,
+        hungUp: hungUp.signal,
+      });
+      response.headers.set(SESSION_HEADER, session ?? newId());
+      return response;
+    })
+    .all('/mcp', (c) => {
+      const error = { code: -32000, message: 'This server takes MCP messages by POST only' };
+      return c.json({ jsonrpc: '2.0', id: null, error }, 405, { Allow: 'POST' });
+    });
+}

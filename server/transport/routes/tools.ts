@@ -1,0 +1,24 @@
+import { Hono } from 'hono';
+import * as z from 'zod/mini';
+import { ApprovalAnswer } from '#protocol/approvals';
+import { ToolSettings } from '#protocol/tools';
+import type { Toolbox } from '../../agent/tools/toolbox';
+import { ownerOnly, type HttpEnv } from '../guards';
+import { jsonBody } from '../json-body';
+
+/** A script token may look, but an agent that holds one must not approve its own commands. */
+export function toolRoutes({ toolbox }: { toolbox: Toolbox }): Hono<HttpEnv> {
+  const { approvals, policy, skills } = toolbox;
+  return new Hono<HttpEnv>()
+    .get('/api/tools/status', async (c) => c.json(await toolbox.status()))
+    .get('/api/tools/settings', (c) => c.json(policy.settings()))
+    .patch('/api/tools/settings', ownerOnly, async (c) => {
+      return c.json(policy.update(await jsonBody(c, z.partial(ToolSettings))));
+    })
+    .get('/api/skills', async (c) => c.json(await skills.list()))
+    .get('/api/approvals', (c) => c.json(approvals.pending()))
+    .post('/api/approvals/:id', ownerOnly, async (c) => {
+      approvals.answer(c.req.param('id'), (await jsonBody(c, ApprovalAnswer)).decision);
+      return c.body(null, 204);
+    });
+}
