@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { readAt } from '../../storage/durable';
 import { parsePath } from '../../workspace/path';
 import type { WorkspaceReader } from '../../workspace/reader';
+import { decodeText, detectEncoding } from '../../workspace/text-encoding';
 import type { Model, ModelRequest, ToolDefinition } from '../models/model';
 import type { Tool } from '../tools/tool';
 import type { Surroundings } from './surroundings';
@@ -52,8 +53,9 @@ async function readAgentsFile(
 ): Promise<string | undefined> {
   const file = await workspace.open(AGENTS_FILE).catch(() => undefined);
   const bytes = await (file && readAt(file, 0, limit).finally(() => file.close()));
-  if (!bytes?.length) return undefined;
+  const encoding = bytes && detectEncoding(bytes);
+  if (!bytes?.length || !encoding) return undefined;
   const cut = bytes.length === limit;
   const rest = cut ? '\n[It goes on: read the rest with ReadFile.]' : '';
-  return `The workspace's AGENTS.md says:\n\n${bytes.toString()}${rest}`;
+  return `The workspace's AGENTS.md says:\n\n${decodeText(bytes, encoding, { cut })}${rest}`;
 }
