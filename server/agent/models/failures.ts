@@ -1,6 +1,6 @@
 import { messageOf } from '#protocol/errors';
-import type { Keyed } from './settings';
 import type { ModelEndpoint } from '#protocol/model';
+import type { Keyed } from './settings';
 
 /**
  * `passing` may be over in a moment; `rejected` may go through in another form; `overflow` needs a
@@ -35,6 +35,7 @@ const OVERFLOW =
 const NO_CREDIT =
   /insufficient[ _](quota|balance|credit)|credit balance|exceeded your current quota/i;
 const UNREACHABLE = /^(ECONNREFUSED|ENOTFOUND|ERR_SSL|ERR_TLS)|CERT|SIGNATURE/;
+const NO_ROUTE = /^(EAI_AGAIN|E(NET|HOST)UNREACH|ETIMEDOUT|UND_ERR_CONNECT_TIMEOUT)$/;
 
 export function failureOf(error: unknown, { baseUrl, apiKey }: Keyed<ModelEndpoint>): Failure {
   const { statusCode, responseHeaders = {} } = fieldsOf(error);
@@ -57,7 +58,7 @@ function diagnose(
   host: string,
 ): [Failure['kind'], string, string] {
   const later = 'Try again in a while.';
-  const address = 'Check the base URL and the model name in Settings.';
+  const address = 'Check the model name and the base URL, which usually ends in /v1.';
   if (status === 402 || NO_CREDIT.test(said)) {
     return ['denied', `Your account at ${host} is out of credit.`, 'Add some, then retry.'];
   }
@@ -70,6 +71,9 @@ function diagnose(
     return ['passing', `${host} is overloaded.`, later];
   if (UNREACHABLE.test(errno)) {
     return ['denied', `${host} cannot be reached.`, 'Check the base URL, and that it is running.'];
+  }
+  if (NO_ROUTE.test(errno)) {
+    return ['passing', `${host} cannot be reached.`, "Check the server's network, then retry."];
   }
   if (status === undefined) return ['passing', `The reply from ${host} broke off.`, later];
   if (status < 400) return ['denied', `${host} points to another address.`, address];
@@ -86,7 +90,7 @@ function fieldsOf(error: unknown): ErrorFields {
 function wordsOf(error: unknown): string {
   const { message, responseBody = '', error: inner } = fieldsOf(error);
   if (typeof message !== 'string') return inner ? wordsOf(inner) : messageOf(error);
-  const isVague = !responseBody.includes('"error":') || /provider returned error/i.test(message);
+  const isVague = !/"error":\s*\{/.test(responseBody) || /provider returned error/i.test(message);
   return isVague && responseBody.startsWith('{') ? responseBody : message;
 }
 

@@ -5,6 +5,7 @@ import type { Message } from './model';
 export interface Habits {
   asksForReasoning: boolean;
   asksForUsage: boolean;
+  asksForCaching: boolean;
   /** Some servers want `reasoning_content` on every reply, be it empty. */
   padsReasoning: boolean;
   /** Set once the server has called the field unknown. */
@@ -20,6 +21,7 @@ export interface Habits {
 export const FIRST_HABITS: Habits = {
   asksForReasoning: true,
   asksForUsage: true,
+  asksForCaching: true,
   padsReasoning: false,
   withholdsReasoning: false,
   answersResults: false,
@@ -58,6 +60,9 @@ export function adapt(habits: Habits, failure: Failure, messages: Message[]): Ha
   }
   if (habits.asksForUsage && /stream_options/.test(detail)) {
     return { ...habits, asksForUsage: false };
+  }
+  if (habits.asksForCaching && /cache_control/.test(detail)) {
+    return { ...habits, asksForCaching: false };
   }
   // A text-only server may complain of no more than the shape of the message.
   return refusedImages && { ...habits, refusedImages };

@@ -1,4 +1,4 @@
-import { createServer } from 'node:http';
+import { createServer, type RequestListener } from 'node:http';
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import sharp from 'sharp';
@@ -33,6 +33,13 @@ async function setUp(wire: Wire, overrides = {}) {
       { signal: new AbortController().signal, onEvent: (event) => events.push(event) },
     );
   return { server, remote, open, ask, events };
+}
+
+async function serving(listener: RequestListener) {
+  const server = createServer(listener);
+  onTestFinished(() => void server.close());
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
 
 function answered({ message }: Reply, result = {}): Message[] {
@@ -158,7 +165,7 @@ describe.each(WIRES)('%s', (wire) => {
 });
 
 describe('OpenAI-compatible servers', () => {
-  test.each(['no-index', 'no-id', 'same-index', 'late-name'] as const)(
+  test.each(['no-index', 'no-id', 'same-index', 'late-name', 'fresh-ids'] as const)(
     'tool calls streamed with %s work',
     async (dialect) => {
       const { server, ask } = await setUp('chat-completions');
@@ -203,6 +210,17 @@ describe('OpenAI-compatible servers', () => {
 
     expect(server.requests).toHaveLength(3);
     expect(server.rejections).toHaveLength(1);
+  });
+
+  test.each([true, false])("Anthropic's models are cached if the gateway can: %s", async (can) => {
+    const { server, ask } = await setUp('chat-completions', { model: 'anthropic/claude' });
+    server.traits.cachesOnRequest = can;
+
+    await ask();
+    await ask();
+
+    expect(server.requests.map(({ body }) => 'cache_control' in body)).toEqual([can, can]);
+    expect(server.rejections).toHaveLength(can ? 0 : 1);
   });
 });
 
@@ -296,15 +314,38 @@ describe('failures', () => {
     await expect(ask()).rejects.toThrow(/127\.0\.0\.1:\d+ cannot be reached/);
   });
 
+  test.each([
+    ['text/html', '<h1>Welcome</h1>', 'it answered with text/html'],
+    ['application/json', '{"error":"Unexpected endpoint"}', 'Unexpected endpoint'],
+  ])('blames the base URL at once for a 200 with %s', async (type, body, detail) => {
+    const baseUrl = await serving((_, response) => {
+      response.writeHead(200, { 'content-type': `${type}; charset=utf-8` }).end(body);
+    });
+    const { ask, events } = await setUp('chat-completions', { baseUrl });
+
+    await expect(ask()).rejects.toThrow(new RegExp(`ends in /v1.*${detail}`));
+    expect(events).toEqual([]);
+  });
+
+  test('asks again for a reply that the server says it gave up on', async () => {
+    const endings = ['error', 'insufficient_system_resource', 'stop'];
+    const baseUrl = await serving((_, response) => {
+      const content = endings.shift();
+      const chunk = { choices: [{ delta: { content }, finish_reason: content }] };
+      response.setHeader('content-type', 'application/json');
+      response.end(`data: ${JSON.stringify(chunk)}\n\n`);
+    });
+    const { ask } = await setUp('chat-completions', { baseUrl });
+
+    expect((await ask()).message.text).toBe('stop');
+  });
+
   test('S1 follows no redirect to an address that the user has not chosen', async () => {
     const elsewhere = await testModel();
-    const redirector = createServer((_, response) => {
+    const baseUrl = await serving((_, response) => {
       response.writeHead(307, { location: `${elsewhere.baseUrl}/messages` }).end();
     });
-    onTestFinished(() => void redirector.close());
-    await once(redirector.listen(0, '127.0.0.1'), 'listening');
-    const { port } = redirector.address() as AddressInfo;
-    const { ask } = await setUp('anthropic', { baseUrl: `http://127.0.0.1:${port}/v1` });
+    const { ask } = await setUp('anthropic', { baseUrl });
 
     await expect(ask()).rejects.toThrow('points to another address');
     expect([...elsewhere.requests, ...elsewhere.rejections]).toEqual([]);

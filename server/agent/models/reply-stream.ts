@@ -11,6 +11,9 @@ import type { Listener, NativeReply, Reply } from './model';
 type Prose = LanguageModelV3TextPart | LanguageModelV3ReasoningPart;
 type PartOf<Type> = Extract<LanguageModelV3StreamPart, { type: Type }>;
 
+/** No reason at all, OpenRouter's and DeepSeek's for a reply that the server gave up on. */
+const GIVING_UP = [undefined, 'error', 'insufficient_system_resource'];
+
 /** Gathers a streamed reply. Throws unless the stream says that it is complete. */
 export async function readReply(
   stream: AsyncIterable<LanguageModelV3StreamPart>,
@@ -72,7 +75,7 @@ export async function readReply(
 }
 
 function wasCut({ finishReason: { unified, raw } }: PartOf<'finish'>): boolean {
-  return unified === 'error' || (unified === 'other' && raw === undefined);
+  return unified === 'error' || (unified === 'other' && GIVING_UP.includes(raw));
 }
 
 function parseInput(json: string): object | undefined {

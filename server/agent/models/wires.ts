@@ -24,13 +24,24 @@ export function wireOf({ provider, baseUrl }: ModelEndpoint): Wire {
 export const fetchDirectly: typeof fetch = (url, init) =>
   fetch(url, { ...init, redirect: 'manual' });
 
+/** A web site answers any path with a page, and LM Studio answers an unknown one with a 200. */
+const fetchStream: typeof fetch = async (url, init) => {
+  const response = await fetchDirectly(url, init);
+  const type = /text\/html|application\/json/.exec(response.headers.get('content-type') ?? '')?.[0];
+  if (!response.ok || !type) return response;
+  // A home-made server may send its events under either type.
+  const body = await response.text();
+  const status = /^data:/m.test(body) ? 200 : 404;
+  return new Response(body, { status, statusText: `it answered with ${type}` });
+};
+
 export async function connect(
   wire: Wire,
   config: ModelConfig,
   habits: Habits,
 ): Promise<Connection> {
   // Both are always given, as the SDKs would otherwise take them from the environment.
-  const endpoint = { baseURL: config.baseUrl, apiKey: config.apiKey, fetch: fetchDirectly };
+  const endpoint = { baseURL: config.baseUrl, apiKey: config.apiKey, fetch: fetchStream };
   switch (wire) {
     case 'anthropic': {
       const { createAnthropic } = await import('@ai-sdk/anthropic');
@@ -53,12 +64,16 @@ export async function connect(
     }
     case 'chat-completions': {
       const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
+      // OpenRouter caches for other makers' models unasked, but for Anthropic's only on request.
+      const asksForCaching = habits.asksForCaching && config.model.includes('anthropic/');
+      const caching = asksForCaching && { cache_control: { type: 'ephemeral' } };
       const provider = createOpenAICompatible({
         ...endpoint,
         // The SDK files thought signatures under this name, and sends back only those of "google".
         name: 'google',
         includeUsage: habits.asksForUsage,
         metadataExtractor: reasoningDetails,
+        transformRequestBody: (body) => ({ ...body, ...caching }),
       });
       return { sdk: provider(config.model), options: {} };
     }

@@ -55,10 +55,14 @@ const Body = z.strictObject({
     .array(z.object({ role: z.enum(['user', 'assistant']), content: z.array(Block).min(1) }))
     .min(1),
 });
+type Body = z.infer<typeof Body>;
 
-/** Newer models bind a thinking block to the system prompt that it was written under. */
-function sign(thinking: string, system: string): string {
-  return createHash('sha256').update(system).update(thinking).digest('base64');
+/** Newer models bind a thinking block to all that came before it, cache marks aside. */
+function sign(thinking: string, { system, tools, messages }: Body, at = messages.length): string {
+  const prefix = JSON.stringify([system, tools, messages.slice(0, at)], (key, value: unknown) =>
+    key === 'cache_control' ? undefined : value,
+  );
+  return createHash('sha256').update(prefix).update(thinking).digest('base64');
 }
 
 function contentOf(blocks: Block[]): Pick<SeenMessage, 'text' | 'images'> {
@@ -80,10 +84,13 @@ function readUser(blocks: Block[]): SeenMessage[] {
   });
 }
 
-function readAssistant(blocks: Block[], system: string): SeenMessage {
+function readAssistant(blocks: Block[], body: Body, at: number): SeenMessage {
   const thoughts = blocks.filter((block) => block.type === 'thinking');
   for (const { thinking, signature } of thoughts) {
-    check(signature === sign(thinking, system), 'Invalid `signature` in `thinking` block');
+    check(
+      signature === sign(thinking, body, at),
+      'Invalid `signature` in `thinking` block. The block is bound to a different conversation.',
+    );
   }
   return {
     role: 'assistant',
@@ -98,8 +105,8 @@ export const anthropic: WireFormat = {
     check(headers['anthropic-version'], 'anthropic-version: header is required');
     const body = Body.parse(json);
     const system = contentOf(body.system).text;
-    const messages = body.messages.flatMap(({ role, content }) =>
-      role === 'user' ? readUser(content) : [readAssistant(content, system)],
+    const messages = body.messages.flatMap(({ role, content }, at) =>
+      role === 'user' ? readUser(content) : [readAssistant(content, body, at)],
     );
     const ids = messages.flatMap(({ calls = [] }) => calls.map(({ id }) => id));
     const breakpoints = JSON.stringify(json).split('"cache_control":').length - 1;
@@ -130,7 +137,10 @@ export const anthropic: WireFormat = {
     const opening: object[] = [{ type: 'message_start', message }, { type: 'ping' }];
     if (reasoning) {
       const deltas = pieces(reasoning).map((thinking) => ({ type: 'thinking_delta', thinking }));
-      const signature = { type: 'signature_delta', signature: sign(reasoning, request.system) };
+      const signature = {
+        type: 'signature_delta',
+        signature: sign(reasoning, Body.parse(request.body)),
+      };
       opening.push(...block({ type: 'thinking', thinking: '' }, [...deltas, signature]));
     }
     if (text) {

@@ -37,6 +37,7 @@ const Body = z.strictObject({
   model: z.string(),
   stream: z.literal(true),
   stream_options: z.object({ include_usage: z.boolean() }).optional(),
+  cache_control: z.object({ type: z.literal('ephemeral') }).optional(),
   tool_choice: z.string().optional(),
   tools: z.array(Tool).min(1).optional(),
   messages: z.array(Message).min(1),
@@ -114,6 +115,10 @@ function callDeltas({ calls = [] }: Answer, { dialect, reasoning }: Traits): obj
     return {
       standard: [{ ...start, function: { name, arguments: '' } }, ...rest],
       'late-name': [{ ...start, function: {} }, { index, function: { name } }, ...rest],
+      'fresh-ids': [
+        { ...start, function: { name, arguments: '' } },
+        ...rest.map((piece) => ({ ...piece, id: randomUUID() })),
+      ],
       'no-index': [{ id: `functions.${name}:${index}`, ...whole }],
       'no-id': [{ index, ...whole }],
       'same-index': [{ index: 0, id, ...whole }],
@@ -123,7 +128,8 @@ function callDeltas({ calls = [] }: Answer, { dialect, reasoning }: Traits): obj
 
 export const chatCompletions: WireFormat = {
   read(json, _headers, traits) {
-    const { messages: all, tools = [] } = Body.parse(json);
+    const { messages: all, tools = [], cache_control } = Body.parse(json);
+    check(traits.cachesOnRequest || !cache_control, 'Unrecognized argument: cache_control');
     const system = all[0]?.role === 'system' ? all[0].content : undefined;
     const messages = all.slice(system === undefined ? 0 : 1).map((m) => readMessage(m, traits));
     check(

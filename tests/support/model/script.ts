@@ -73,8 +73,10 @@ export interface Traits {
   adaptiveThinking: boolean;
   /** Whether the chat format takes a user message right after a tool result. Mistral does not. */
   userAfterTool: boolean;
+  /** Whether the chat format takes `cache_control`, as at OpenRouter. */
+  cachesOnRequest: boolean;
   /** How tool calls stream in the chat format. */
-  dialect: 'standard' | 'no-index' | 'no-id' | 'same-index' | 'late-name';
+  dialect: 'standard' | 'no-index' | 'no-id' | 'same-index' | 'late-name' | 'fresh-ids';
 }
 
 /** Thrown for a request that the real provider would turn down. */

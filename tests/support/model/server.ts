@@ -32,6 +32,7 @@ export class ScriptedModel {
     reasoning: 'optional',
     adaptiveThinking: true,
     userAfterTool: true,
+    cachesOnRequest: false,
     dialect: 'standard',
   };
   /** Answers once the script has run out. */
