@@ -31,7 +31,17 @@ const NO_SVELTE = { regex: '^(svelte|\\$app)(/|$)', message: 'This code runs out
 const restrictImports = (files, ...patterns) => ({
   files,
   ignores: TESTS,
-  rules: { 'no-restricted-imports': ['error', { patterns }] },
+  rules: {
+    'no-restricted-imports': ['error', { patterns }],
+    // That rule overlooks `import()`.
+    'no-restricted-syntax': [
+      'error',
+      ...patterns.map(({ regex, message }) => ({
+        selector: `ImportExpression[source.value=/${regex.replaceAll('/', '\\x2f')}/]`,
+        message,
+      })),
+    ],
+  },
 });
 
 const oneWay = (root, layers, alsoBanned) =>

@@ -1,0 +1,41 @@
+import { ESLint } from 'eslint';
+import { expect, test } from 'vitest';
+import { REPOSITORY } from './support/server';
+
+const eslint = new ESLint({
+  cwd: REPOSITORY,
+  ruleFilter: ({ ruleId }) => ruleId.startsWith('no-restricted-'),
+  // These rules need no types, and the files below do not exist.
+  overrideConfig: { languageOptions: { parserOptions: { projectService: false } } },
+});
+
+async function complaints(filePath: string, module: string) {
+  const code = `import '${module}';\nawait import('${module}');`;
+  const [result] = await eslint.lintText(code, { filePath });
+  return result!.messages.map(({ ruleId }) => ruleId);
+}
+
+test.each([
+  ['src/lib/protocol/a.ts', '../store/store'],
+  ['src/lib/protocol/a.ts', 'node:fs'],
+  ['src/lib/store/a.ts', '$lib/sync/engine'],
+  ['src/lib/sync/uploads/a.ts', '../../chat/chat.svelte'],
+  ['src/lib/sync/a.ts', 'svelte'],
+  ['src/lib/chat/a.ts', '../../routes/+layout'],
+  ['src/routes/a.ts', '../../server/config'],
+  ['server/storage/a.ts', '../workspace/workspace'],
+  ['server/workspace/a.ts', '../uploads/uploads'],
+  ['server/agent/tools/a.ts', '../../transport/guards'],
+  ['server/transport/a.ts', '../config'],
+  ['server/main.ts', '../src/lib/sync/engine'],
+])('lint keeps %s from importing %s', async (file, module) => {
+  expect(await complaints(file, module)).toEqual(['no-restricted-imports', 'no-restricted-syntax']);
+});
+
+test.each([
+  ['src/lib/chat/a.ts', '$lib/sync/client'],
+  ['server/transport/a.ts', '../agent/agent'],
+  ['server/storage/a.ts', '#protocol/errors'],
+])('lint lets %s import %s', async (file, module) => {
+  expect(await complaints(file, module)).toEqual([]);
+});
