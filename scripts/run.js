@@ -7,18 +7,18 @@ export const ROOT = fileURLToPath(new URL('..', import.meta.url));
 /**
  * Runs a command in the project's folder, in full view, and says whether it succeeded.
  * @param {string[]} command
- * @param {NodeJS.ProcessEnv} env
+ * @param {import('node:child_process').SpawnSyncOptions} [options]
  */
-export function run([program = '', ...args], env = process.env) {
-  return spawnSync(program, args, { cwd: ROOT, env, stdio: 'inherit' }).status === 0;
+export function run([program = '', ...args], options) {
+  return spawnSync(program, args, { cwd: ROOT, stdio: 'inherit', ...options }).status === 0;
 }
 
 /**
  * Runs a command only to learn whether it succeeds.
  * @param {string[]} command
  */
-export function works([program = '', ...args]) {
-  return spawnSync(program, args, { cwd: ROOT, stdio: 'ignore' }).status === 0;
+export function works(command) {
+  return run(command, { stdio: 'ignore' });
 }
 
 /** @param {string} message */

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { ROOT } from './run.js';
 
 /** @type {import('esbuild').BuildOptions} */
@@ -8,8 +7,9 @@ export const serverBundle = {
     'server/main.ts',
     'server/agent/sandbox/supervisor.ts',
     'server/agent/documents/extractor.ts',
-  ].filter(existsSync),
+  ],
   absWorkingDir: ROOT,
+  tsconfig: 'server/tsconfig.json',
   entryNames: '[name]',
   outdir: 'dist/server',
   bundle: true,

@@ -34,7 +34,7 @@ export function ensureSystemPackages() {
   if (!canInstall) fail(`the tests need more packages. On Debian: sudo ${install.join(' ')}`);
   say(`installing ${missing.join(', ')}`);
   run(['apt-get', 'update']);
-  const isDone = run(install, { ...process.env, DEBIAN_FRONTEND: 'noninteractive' });
+  const isDone = run(install, { env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' } });
   if (!isDone) fail('apt-get failed; its output is above');
   const left = missingPackages();
   if (left.length > 0) fail(`installed, but still not usable: ${left.join(', ')}`);

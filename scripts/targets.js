@@ -21,9 +21,12 @@ export const TARGETS = [
     name: 'app',
     sources: ['src', 'static', 'svelte.config.js', 'vite.config.ts', 'package-lock.json'],
     make() {
-      const vite = [process.execPath, 'node_modules/vite/bin/vite.js'];
-      const env = { ...process.env, NODE_ENV: 'production' };
-      if (!run([...vite, 'build', '--logLevel=warn'], env)) fail('the app did not build');
+      const isBuilt = run([process.execPath, 'node_modules/vite/bin/vite.js', 'build'], {
+        env: { ...process.env, NODE_ENV: 'production' },
+        // Warnings and errors alone: the rest ends in advice to run a script that we do not have.
+        stdio: ['ignore', 'ignore', 'inherit'],
+      });
+      if (!isBuilt) fail('the app did not build');
     },
   },
 ];

@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
-import { createServer, type AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { WebSocket, type ClientOptions } from 'ws';
 
@@ -42,13 +41,4 @@ export async function redeem(serverUrl: string, code: string, options: Options =
 
 export function codeOf(link: string) {
   return link.trim().split('#token=')[1]!;
-}
-
-/** For a program that cannot pick a port and say which. */
-export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
 }
