@@ -7,6 +7,7 @@ const root = dirname(require.resolve('#package'));
 
 /** The files that Holdall ships with. */
 export const installation = {
+  root,
   version: (require('#package') as { version: string }).version,
   appFolder: join(root, 'dist', 'app'),
   skillsFolder: join(root, 'skills'),

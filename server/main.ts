@@ -9,7 +9,7 @@ const commands: Record<Config['command'], (config: Config) => void | Promise<voi
   help: () => console.log(HELP),
   version: () => console.log(installation.version),
   link: async (config) => (await import('./commands/link')).printLink(config),
-  doctor: () => console.log(HELP),
+  doctor: async (config) => (await import('./commands/doctor/doctor')).runDoctor(config),
   serve: async (config) => (await import('./commands/serve')).serveUntilStopped(config),
 };
 

@@ -44,7 +44,7 @@ function migrate(database: Database, from: number): void {
 }
 
 /** Finds the stored version without writing, so that a database we refuse stays as it was. */
-function inspect(path: string): number {
+export function inspect(path: string): number {
   if (statSync(path).size === 0) throw damaged(path, 'it is empty');
   const database = new Sqlite(path, { readonly: true });
   try {

@@ -1,0 +1,66 @@
+import { constants, existsSync } from 'node:fs';
+import { access, stat, statfs } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import Sqlite from 'better-sqlite3';
+import { messageOf } from '#protocol/errors';
+import { formatBytes } from '#protocol/format';
+import type { Check } from '#protocol/tools';
+import { installation } from '../../installation';
+import { inspect } from '../../storage/database';
+import type { Layout } from '../../storage/layout';
+
+const RESERVE = 256e6;
+
+export async function checkDisk({ workspace, state }: Layout): Promise<Check> {
+  const frees: number[] = [];
+  // The two may be on different mounts.
+  for (const folder of [workspace, state].map(nearestExisting)) {
+    if (!(await isWritableFolder(folder))) {
+      const detail = `${folder} is not a folder that this user can write to`;
+      return { works: false, detail, fix: 'run as its owner, or choose another with --dir' };
+    }
+    const { bavail, bsize } = await statfs(folder);
+    frees.push(bavail * bsize);
+  }
+  const free = Math.min(...frees);
+  const detail = `${formatBytes(free)} free for ${dirname(state)}`;
+  if (free > RESERVE) return { works: true, detail };
+  return {
+    works: false,
+    detail: `${detail}. Uploads wait until more than ${formatBytes(RESERVE)} is`,
+    fix: 'empty the trash in the app, or make room on that disk',
+  };
+}
+
+export function checkDatabase({ database }: Layout): Check {
+  try {
+    new Sqlite(':memory:').close();
+  } catch {
+    return {
+      works: false,
+      detail: `SQLite is not built for Node ${process.versions.node}`,
+      fix: `npm rebuild better-sqlite3 --prefix ${installation.root}`,
+    };
+  }
+  if (!existsSync(database)) return { works: true, detail: 'None yet: the first start makes it' };
+  try {
+    inspect(database);
+    return { works: true, detail: `${database} is sound` };
+  } catch (error) {
+    return { works: false, detail: messageOf(error) };
+  }
+}
+
+/** The server makes what is missing, so the folder that counts is the deepest one there. */
+function nearestExisting(path: string): string {
+  return existsSync(path) ? path : nearestExisting(dirname(path));
+}
+
+async function isWritableFolder(path: string): Promise<boolean> {
+  try {
+    await access(path, constants.W_OK | constants.X_OK);
+    return (await stat(path)).isDirectory();
+  } catch {
+    return false;
+  }
+}
