@@ -15,6 +15,7 @@ import { SignInCodes } from './transport/access/sign-in-codes';
 import { ExtensionPolicy } from './transport/extension-policy';
 import { serve } from './transport/serve';
 import type { Services } from './transport/services';
+import { openFiles } from './workspace/files';
 
 export interface Holdall {
   services: Services;
@@ -63,9 +64,13 @@ async function openServices(
   };
   settings.changed.on(() => foundation.notices.emit({ topic: 'settings' }));
 
+  const { close: closeFiles, ...files } = openFiles(foundation);
+  onClose(closeFiles);
+
   const credentials = new Credentials(foundation, config.ownerToken);
   return {
     ...foundation,
+    ...files,
     extensionPolicy,
     credentials,
     signInCodes: new SignInCodes(database),

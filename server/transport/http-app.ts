@@ -4,9 +4,13 @@ import { explain } from '../storage/disk';
 import { signedIn, type HttpEnv } from './guards';
 import { appFileRoutes } from './routes/app-files';
 import { deviceRoutes } from './routes/devices';
+import { fileRoutes } from './routes/files';
 import { openRoutes, sessionRoutes } from './routes/session';
 import { settingsRoutes } from './routes/settings';
 import { shareRoutes } from './routes/share';
+import { trashRoutes } from './routes/trash';
+import { turnRoutes } from './routes/turns';
+import { workspaceRoutes } from './routes/workspace';
 import type { Services } from './services';
 
 const GUARDED = ['/api/*', '/mcp/*'];
@@ -42,6 +46,10 @@ export function createHttpApp(services: Services): Hono<HttpEnv> {
   app.route('/', sessionRoutes(services));
   app.route('/', deviceRoutes(services));
   app.route('/', settingsRoutes(services));
+  app.route('/', fileRoutes(services));
+  app.route('/', workspaceRoutes(services));
+  app.route('/', trashRoutes(services));
+  app.route('/', turnRoutes(services));
 
   app.route('/', appFileRoutes(services));
 

@@ -1,4 +1,5 @@
 import type { Foundation } from '../storage/foundation';
+import type { Files } from '../workspace/files';
 import type { Credentials } from './access/credentials';
 import type { Gate } from './access/gate';
 import type { SignInCodes } from './access/sign-in-codes';
@@ -6,7 +7,7 @@ import type { Site } from './site';
 import type { ExtensionPolicy } from './extension-policy';
 
 /** Everything that a route or a socket may use. Each picks the few that it needs. */
-export interface Services extends Foundation {
+export interface Services extends Foundation, Files {
   site: Site;
   gate: Gate;
   credentials: Credentials;

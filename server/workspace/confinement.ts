@@ -1,8 +1,6 @@
-import { dirname } from 'node:path';
 import { HoldallError, hasCode } from '#protocol/errors';
 import { isWithin, nameOf } from '#protocol/paths';
 import { errnoOf, ignoring, type Disk } from '../storage/disk';
-import { syncFolder } from '../storage/durable';
 import { Folder } from './folder';
 import { childOf, folderOf, namesOf, outsideWorkspace, ROOT, type WorkspacePath } from './path';
 import { fromDisk, toDisk } from './raw-names';
@@ -12,6 +10,11 @@ const MOST_LINKS = 40;
 /** For `.catch` on a strict walk: the folder is gone, or a file or link has taken its place. */
 export function ifNoFolder(error: unknown): undefined {
   return hasCode(error, 'outside-workspace') ? undefined : ignoring('ENOENT', 'ENOTDIR')(error);
+}
+
+/** For `.catch` on a strict walk that passes over what it cannot read. */
+export function ifUnreadable(error: unknown): undefined {
+  return errnoOf(error) === 'EACCES' ? undefined : ifNoFolder(error);
 }
 
 /**
@@ -29,7 +32,7 @@ export class Confinement {
     work: (folder: Folder) => Promise<T>,
     { create = false } = {},
   ): Promise<T> {
-    let folder = await this.#openRoot();
+    let folder = await Folder.make(this.disk, this.location);
     for (const name of namesOf(path)) {
       folder = await folder.use((parent) =>
         create ? enterOrMake(parent, name) : parent.enter(name),
@@ -45,6 +48,11 @@ export class Confinement {
     options?: { create?: boolean },
   ): Promise<T> {
     return this.inFolder(folderOf(path), (folder) => work(folder, nameOf(path)), options);
+  }
+
+  /** For background work, which must not bring back a workspace that someone is replacing. */
+  async exists(): Promise<boolean> {
+    return (await this.disk.realpath(this.location).catch(ignoring('ENOENT'))) !== undefined;
   }
 
   /** The same place as a path without links. It need not exist. */
@@ -88,14 +96,6 @@ export class Confinement {
     const root = roots.find((candidate) => isWithin(absolute, candidate));
     if (root === undefined) throw outsideWorkspace();
     return absolute.slice(root.length);
-  }
-
-  async #openRoot(): Promise<Folder> {
-    const root = await Folder.open(this.disk, this.location).catch(ignoring('ENOENT'));
-    if (root) return root;
-    await this.disk.mkdir(this.location, { recursive: true });
-    await syncFolder(this.disk, dirname(this.location));
-    return Folder.open(this.disk, this.location);
   }
 }
 

@@ -1,8 +1,10 @@
 import { constants, existsSync, type Stats } from 'node:fs';
 import type { FileHandle } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import { HoldallError } from '#protocol/errors';
 import { newId } from '#protocol/schema';
 import { errnoOf, ignoring, type Disk } from '../storage/disk';
+import { syncFolder } from '../storage/durable';
 import { mapConcurrently } from './concurrency';
 import { assertOneName, outsideWorkspace } from './path';
 import { fromDisk, needsRawRead, toDisk, type DiskPath } from './raw-names';
@@ -45,6 +47,15 @@ export class Folder {
   /** Follows links, so `path` must be one that no command can alter. */
   static async open(disk: Disk, path: string): Promise<Folder> {
     return new Folder(disk, await disk.open(path, O_RDONLY | O_DIRECTORY), path);
+  }
+
+  /** Like `open`, but makes the folder if it is missing. */
+  static async make(disk: Disk, path: string): Promise<Folder> {
+    const existing = await Folder.open(disk, path).catch(ignoring('ENOENT'));
+    if (existing) return existing;
+    await disk.mkdir(path, { recursive: true });
+    await syncFolder(disk, dirname(path));
+    return Folder.open(disk, path);
   }
 
   /** Good only while this folder is open. */
@@ -135,6 +146,19 @@ export class Folder {
       for (const child of await inner.allChildren()) await inner.remove(child.name);
     });
     await this.disk.rmdir(this.at(name));
+  }
+
+  /** The bytes of a file, or of all the files below a folder. */
+  async sizeOf(name: string): Promise<number> {
+    const stats = await this.lstat(name);
+    if (!stats?.isDirectory()) return stats?.isFile() ? stats.size : 0;
+    return (await this.enter(name)).use(async (inner) => {
+      const children = await inner.children();
+      const files = children.filter(({ isFolder }) => !isFolder);
+      const sizes = await mapConcurrently(files, 32, (file) => inner.sizeOf(file.name));
+      for (const child of children) if (child.isFolder) sizes.push(await inner.sizeOf(child.name));
+      return sizes.reduce((sum, size) => sum + size, 0);
+    });
   }
 
   stat(): Promise<Stats> {

@@ -1,6 +1,6 @@
 import { HoldallError } from '#protocol/errors';
 import { LIMITS } from '#protocol/limits';
-import { isWithin, joinPath, parentOf } from '#protocol/paths';
+import { isWithin, joinPath, nameOf, parentOf } from '#protocol/paths';
 
 declare const checked: unique symbol;
 
@@ -64,4 +64,25 @@ export function namesOf(path: WorkspacePath): string[] {
 export function ancestorsOf(path: WorkspacePath): WorkspacePath[] {
   const folder = folderOf(path);
   return folder === ROOT ? [] : [...ancestorsOf(folder), folder];
+}
+
+/** Leaves out each path that lies below another one. */
+export function outermost(paths: Iterable<WorkspacePath>): WorkspacePath[] {
+  const all = new Set(paths);
+  if (all.has(ROOT)) return [ROOT];
+  return [...all].filter((path) => !ancestorsOf(path).some((folder) => all.has(folder)));
+}
+
+export function namesByFolder(paths: Iterable<WorkspacePath>): Map<WorkspacePath, string[]> {
+  const groups = new Map<WorkspacePath, string[]>();
+  for (const path of paths) {
+    const names = groups.get(folderOf(path)) ?? [];
+    names.push(nameOf(path));
+    groups.set(folderOf(path), names);
+  }
+  return groups;
+}
+
+export function shallowestFirst(a: { path: WorkspacePath }, b: { path: WorkspacePath }): number {
+  return namesOf(a.path).length - namesOf(b.path).length || (a.path < b.path ? -1 : 1);
 }

@@ -5,7 +5,7 @@ import { nameKey } from '#protocol/names';
 import { errnoOf, explain, ignoring } from '../storage/disk';
 import type { Foundation } from '../storage/foundation';
 import { mapConcurrently } from './concurrency';
-import { Confinement, ifNoFolder } from './confinement';
+import { Confinement, ifUnreadable } from './confinement';
 import { entryOf, type WorkspaceEntry } from './entries';
 import { childOf, namesOf, notFound, ROOT, type WorkspacePath } from './path';
 import { Redirects } from './redirects';
@@ -93,8 +93,7 @@ export class WorkspaceReader {
       if (entry.kind !== 'folder' || entry.isLink || enter?.(entry) === false) continue;
       const below = namesOf(entry.path).slice(namesOf(path).length).reduce(childOf, real);
       const inner = await this.#list(below, entry.path)
-        .catch(ignoring('EACCES'))
-        .catch(ifNoFolder)
+        .catch(ifUnreadable)
         .catch(failingAt(entry.path));
       for (const child of lastFirst(inner ?? [])) ahead.push(child);
     }

@@ -1,4 +1,4 @@
-import { afterMove } from '#protocol/paths';
+import { afterMove, isWithin } from '#protocol/paths';
 import type { Database } from '../storage/database';
 import type { WorkspacePath } from './path';
 
@@ -25,6 +25,11 @@ export class Redirects {
   forget(path: WorkspacePath): void {
     if (!this.#targets.delete(path)) return;
     this.database.prepare('DELETE FROM redirects WHERE path = ?').run(path);
+  }
+
+  /** Else an old name could come to lead to a stranger that takes the deleted file's name. */
+  followDelete(deleted: WorkspacePath): void {
+    for (const [path, target] of this.#targets) if (isWithin(target, deleted)) this.forget(path);
   }
 
   followMove(from: WorkspacePath, to: WorkspacePath): void {

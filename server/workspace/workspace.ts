@@ -80,9 +80,9 @@ export class Workspace extends WorkspaceReader {
     from: WorkspacePath,
     to: WorkspacePath,
     author: Author,
-    { redirect = false } = {},
+    { redirect = false, restoring = false } = {},
   ): Promise<WorkspaceEntry> {
-    const { entry, source, target } = await this.checkMove(from, to);
+    const { entry, source, target } = await this.checkMove(from, to, { restoring });
     if (source === target) return entry;
     const rename = async (origin: Folder, name: string, into: Folder): Promise<void> => {
       const taken = await into.lstat(nameOf(target));
@@ -108,6 +108,7 @@ export class Workspace extends WorkspaceReader {
   async checkMove(
     from: WorkspacePath,
     to: WorkspacePath,
+    { restoring = false } = {},
   ): Promise<{ entry: WorkspaceEntry; source: WorkspacePath; target: WorkspacePath }> {
     const entry = await this.describe(from);
     if (!entry) throw notFound(from);
@@ -116,6 +117,7 @@ export class Workspace extends WorkspaceReader {
     if (source !== target && isWithin(target, source)) {
       throw new HoldallError('move-into-itself', `${from} cannot be moved into itself`);
     }
+    if (restoring) return { entry, source, target };
     await this.#assertNewFolders(folderOf(target));
     if (nameOf(from) !== nameOf(to)) assertValidName(nameOf(to));
     if (entry.kind === 'file' && extensionOf(from) !== extensionOf(to)) {

@@ -16,7 +16,7 @@ export interface WriteOptions {
   /** The file was here before, so the rules for new names do not apply. */
   restoring?: boolean;
   /** Called just before an existing file is replaced. */
-  onReplace?: (folder: Folder, name: string, path: WorkspacePath) => Promise<unknown>;
+  onReplace?: (folder: Folder, path: WorkspacePath) => Promise<unknown>;
 }
 
 export function versionChanged(path: string): HoldallError {
@@ -48,7 +48,7 @@ export async function writeFile(
       const current = await folder.lstat(name);
       if (version === null && current) throw nameTaken(path);
       if (version && version !== (current && versionOf(current))) throw versionChanged(path);
-      if (current && !kept) await onReplace?.(folder, name, real);
+      if (current && !kept) await onReplace?.(folder, real);
       kept = current !== undefined;
       const stats = await disk.lstat(from);
       await disk.rename(from, folder.at(name));
@@ -58,8 +58,7 @@ export async function writeFile(
     return workspace.change(author, [real], () => root.atName(real, replace, { create: true }));
   };
 
-  await disk.mkdir(scratch, { recursive: true, mode: 0o700 });
-  return (await Folder.open(disk, scratch)).use((staging) =>
+  return (await Folder.make(disk, scratch)).use((staging) =>
     withPartial(staging, async (staged) => {
       await createFile(disk, staged, content, { mode: mode ?? before?.mode });
       const written = await commit(staged).catch(ignoring('EXDEV'));

@@ -1,0 +1,103 @@
+import type { FileHandle } from 'node:fs/promises';
+import type { Context } from 'hono';
+import mime from 'mime';
+import { HoldallError } from '#protocol/errors';
+import { versionOf } from '../../workspace/entries';
+import { detectFileEncoding } from '../../workspace/text-encoding';
+import { chunksOf } from '../../workspace/transfer';
+
+/** A file opened by itself may show its own styles and pixels, but runs and fetches nothing (S4). */
+const FILE_POLICY = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+/** Under these types a file could be loaded as part of the app, whose origin it shares. */
+const LOADABLE = /script|css|wasm|node/;
+
+/** Answers a GET or HEAD with the open file, and closes it when it is done. */
+export async function fileResponse(c: Context, file: FileHandle, name: string): Promise<Response> {
+  let body: ReadableStream<Uint8Array> | null = null;
+  try {
+    const stats = await file.stat();
+    const etag = `"${versionOf(stats)}"`;
+    c.header('ETag', etag);
+    c.header('Cache-Control', 'private, no-cache');
+    if (c.req.header('If-None-Match')?.includes(etag)) return c.body(null, 304);
+
+    const range = (c.req.header('If-Range') ?? etag) === etag ? rangeOf(c, stats.size) : undefined;
+    const [start, end] = range ?? [0, stats.size];
+    if (range) c.header('Content-Range', `bytes ${start}-${end - 1}/${stats.size}`);
+    c.header('Accept-Ranges', 'bytes');
+    c.header('Content-Length', String(end - start));
+    c.header('Content-Type', await mediaTypeOf(file, name));
+    c.header('Content-Security-Policy', FILE_POLICY);
+    c.header(
+      'Content-Disposition',
+      disposition(c.req.query('download') === undefined ? 'inline' : 'attachment', name),
+    );
+    if (c.req.method !== 'HEAD') body = streamOf(exactly(file, start, end), () => file.close());
+    return c.newResponse(body, range ? 206 : 200);
+  } finally {
+    if (!body) await file.close();
+  }
+}
+
+export function disposition(type: 'inline' | 'attachment', name: string): string {
+  const plain = name.replace(/[^ -~]|["\\%]/g, '_');
+  const exact = encodeURIComponent(name).replace(
+    /['()*]/g,
+    (c) => `%${c.charCodeAt(0).toString(16)}`,
+  );
+  return `${type}; filename="${plain}"; filename*=UTF-8''${exact}`;
+}
+
+/** Reads only as fast as the client takes it, and calls `release` however the response ends. */
+export function streamOf(
+  chunks: AsyncIterable<Uint8Array>,
+  release: () => unknown,
+): ReadableStream<Uint8Array> {
+  const iterator = chunks[Symbol.asyncIterator]();
+  return new ReadableStream({
+    async pull(controller) {
+      try {
+        const next = await iterator.next();
+        if (!next.done) return controller.enqueue(next.value);
+        controller.close();
+      } catch (error) {
+        controller.error(error);
+      }
+      await release();
+    },
+    async cancel() {
+      await release();
+    },
+  });
+}
+
+/** Fails if the file is cut short meanwhile, or the client would wait for the rest for ever. */
+async function* exactly(file: FileHandle, start: number, end: number): AsyncGenerator<Buffer> {
+  let at = start;
+  for await (const chunk of chunksOf(file, start, end)) {
+    at += chunk.length;
+    yield chunk;
+  }
+  if (at < end) throw new HoldallError('version-changed', 'The file changed while it was sent');
+}
+
+/** One range, as a start and an exclusive end. RFC 9110 lets any other request have the whole. */
+function rangeOf(c: Context, size: number): [number, number] | undefined {
+  const [, first, last] = /^bytes=(\d*)-(\d*)$/.exec(c.req.header('Range') ?? '') ?? [];
+  if (!first && !last) return undefined;
+  const start = first ? Number(first) : Math.max(0, size - Number(last));
+  const end = first && last ? Math.min(size, Number(last) + 1) : size;
+  if (start < end) return [start, end];
+  c.header('Content-Range', `bytes */${size}`);
+  throw new HoldallError('range-not-satisfiable', `The file has ${size} bytes`);
+}
+
+async function mediaTypeOf(file: FileHandle, name: string): Promise<string> {
+  const named = mime.getType(name);
+  // The registry has `.ts` down as a video format.
+  const isCode = !named || named === 'video/mp2t' || LOADABLE.test(named);
+  if (!isCode && !/^text\/|json$/.test(named)) return named;
+  const encoding = await detectFileEncoding(file);
+  if (encoding) return `${isCode ? 'text/plain' : named}; charset=${encoding.name}`;
+  return named && !LOADABLE.test(named) ? named : 'application/octet-stream';
+}

@@ -1,0 +1,64 @@
+import { Hono, type Context } from 'hono';
+import * as z from 'zod/mini';
+import { HoldallError } from '#protocol/errors';
+import type { Listing, WorkspaceStatus } from '#protocol/files';
+import { parse, PathText } from '#protocol/schema';
+import { notFound, parsePath, type WorkspacePath } from '../../workspace/path';
+import { readText } from '../../workspace/text-files';
+import { zipFolder } from '../../workspace/zip';
+import type { HttpEnv } from '../guards';
+import type { Services } from '../services';
+import { disposition, streamOf } from './files-response';
+
+const Search = z.object({
+  q: PathText,
+  limit: z._default(z.coerce.number().check(z.multipleOf(1), z.gte(1), z.lte(1000)), 100),
+});
+
+export function pathInQuery(c: Context): WorkspacePath {
+  return parsePath(c.req.query('path') ?? '');
+}
+
+/** What the drawer reads. */
+export function workspaceRoutes({
+  workspace,
+  watcher,
+  nameSearch,
+  changeNotices,
+}: Pick<Services, 'workspace' | 'watcher' | 'nameSearch' | 'changeNotices'>): Hono<HttpEnv> {
+  return new Hono<HttpEnv>()
+    .get('/api/workspace', (c) => c.json<WorkspaceStatus>({ watchWarning: watcher?.warning }))
+    .get('/api/workspace/list', async (c) => {
+      const path = pathInQuery(c);
+      return c.json<Listing>({ path, entries: await workspace.list(path) });
+    })
+    .get('/api/workspace/entry', async (c) => {
+      const path = pathInQuery(c);
+      const found = await workspace.find(path);
+      if (!found) throw notFound(path);
+      return c.json(found);
+    })
+    .get('/api/workspace/text', async (c) => {
+      const path = pathInQuery(c);
+      const content = await readText(workspace, path);
+      changeNotices.follow({ path, version: content.version });
+      return c.json(content);
+    })
+    .get('/api/workspace/search', async (c) => {
+      const { q, limit } = parse(Search, c.req.query());
+      return c.json(await nameSearch.search(q, limit));
+    })
+    .get('/api/workspace/zip', async (c) => {
+      const path = pathInQuery(c);
+      const folder = await workspace.stat(path);
+      if (!folder) throw notFound(path);
+      if (folder.kind !== 'folder')
+        throw new HoldallError('not-a-folder', `${path} is not a folder`);
+      const name = folder.name || 'workspace';
+      c.header('Content-Type', 'application/zip');
+      c.header('Content-Disposition', disposition('attachment', `${name}.zip`));
+      if (c.req.method === 'HEAD') return c.body(null);
+      const zip = zipFolder(workspace, folder, name);
+      return c.body(streamOf(zip, () => zip.destroy()));
+    });
+}
