@@ -44,13 +44,20 @@ export class Extraction {
     return this.#queue.run(() => read(decode(this.#extract(file, format, signal))));
   }
 
-  async image(file: FileHandle, signal?: AbortSignal): Promise<ToolImage> {
-    const bytes = await this.#queue.run(() => buffer(this.#extract(file, 'image', signal)));
+  /** The file as a picture, or with `page`, that page of a PDF. */
+  async image(file: FileHandle, signal: AbortSignal, page?: number): Promise<ToolImage> {
+    const format = page ? 'pdf' : 'image';
+    const bytes = await this.#queue.run(() => buffer(this.#extract(file, format, signal, page)));
     const isPng = bytes.toString('latin1', 1, 4) === 'PNG';
     return { mediaType: isPng ? 'image/png' : 'image/jpeg', base64: bytes.toString('base64') };
   }
 
-  async *#extract(file: FileHandle, format: Format, signal?: AbortSignal): AsyncGenerator<Buffer> {
+  async *#extract(
+    file: FileHandle,
+    format: Format,
+    signal?: AbortSignal,
+    page = 0,
+  ): AsyncGenerator<Buffer> {
     const { fileBytes, memoryBytes, seconds } = this.#limits;
     const noun = NOUNS[format];
     if ((await file.stat()).size > fileBytes) {
@@ -62,7 +69,7 @@ export class Extraction {
     signal?.throwIfAborted();
     const child = spawn(
       process.execPath,
-      [...programArguments('documents/extractor'), format, String(memoryBytes)],
+      [...programArguments('documents/extractor'), format, String(memoryBytes), String(page)],
       {
         env: {},
         stdio: ['ignore', 'ignore', 'pipe', file.fd, 'pipe'],

@@ -7,6 +7,9 @@ export type Format = DocumentFormat | 'image';
 export const INPUT_FD = 3;
 export const OUTPUT_FD = 4;
 
+/** Providers scale down whatever is larger, so more would only cost upload time. */
+export const LONGEST_SIDE = 1568;
+
 const IMAGE_SIGNATURE = new RegExp(
   '^(\xff\xd8\xff|\x89PNG|GIF8[79]a|RIFF.{4}WEBP|II\\*\0|MM\0\\*|.{4}ftyp(avi[fs]|hei[cx]|mif1))',
   's',

@@ -1,8 +1,7 @@
 import sharp from 'sharp';
 import { MiB } from '#protocol/limits';
+import { LONGEST_SIDE } from './formats';
 
-/** Providers scale down whatever is larger, so more would only cost upload time. */
-const LONGEST_SIDE = 1568;
 const LARGEST_PNG_BYTES = MiB;
 
 /** Upright, reduced and without metadata. Drawings stay lossless while that keeps them small. */

@@ -7,6 +7,7 @@ import { detectFileEncoding, UTF8 } from '../../workspace/text-encoding';
 import type { Extraction } from '../documents/extraction';
 import { formatOf } from '../documents/formats';
 import { readWindow, WINDOW, type LineRange, type LineWindow } from '../documents/line-window';
+import { withScans } from '../documents/scanned-pages';
 import { textOf } from '../documents/text-file';
 import { answer, type ToolResult } from './tool';
 
@@ -31,8 +32,10 @@ export async function presentFile(file: FileHandle, reading: Reading): Promise<T
     return { ...answer(`[Image: ${path}, ${formatBytes(size)}]`), images: [image] };
   }
   if (format) {
-    const window = await extraction.text(file, format, signal, (text) => readWindow(text, reading));
-    return answer(window.lines.join('\n'), footerOf(window, reading, size));
+    const read = await extraction.text(file, format, signal, (text) => readWindow(text, reading));
+    const { window, pages } = format === 'pdf' ? withScans(read) : { window: read, pages: [] };
+    const images = await Promise.all(pages.map((page) => extraction.image(file, signal, page)));
+    return { ...answer(window.lines.join('\n'), footerOf(window, reading, size)), images };
   }
   const encoding = await detectFileEncoding(file);
   if (!encoding) {

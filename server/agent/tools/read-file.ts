@@ -14,7 +14,7 @@ export function readFileTool(context: ToolContext): Tool {
     description:
       'Reads a workspace file of any size: at most 2,000 lines or 50 KB at a time, with a note on ' +
       'how to read on. Detects the encoding, extracts the text of PDF, DOCX and XLSX, and shows ' +
-      'images. To analyse a large data file, use RunPython rather than paging through it.',
+      'images and scanned pages. To analyse a large data file, use RunPython rather than paging through it.',
     schema: z.object({
       path: z.string().describe('Relative to the workspace'),
       startLine: z.int().min(1).optional().describe('The first line to read, counted from 1'),
