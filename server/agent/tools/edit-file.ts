@@ -42,7 +42,8 @@ export function editFileTool(context: ToolContext): Tool {
       }
       const preview = `${oldText.replace(/^/gm, '- ')}\n${newText.replace(/^/gm, '+ ')}`;
       await policy.permitWrite('EditFile', path, preview, call);
-      await workspace.write(path, edited, { kind: 'run', runId: call.runId }, { version });
+      const { runId, onReplace } = call;
+      await workspace.write(path, edited, { kind: 'run', runId }, { version, onReplace });
       return answer(note, `Edited ${path} at line ${line}`);
     },
   });

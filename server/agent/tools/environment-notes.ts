@@ -10,8 +10,9 @@ export async function describeEnvironment(context: ToolContext): Promise<string>
   const runtime = await context.runtime();
   const sections = [
     commandNotes(runtime, context.policy.settings()),
-    await pythonNotes(runtime),
     await skillNotes(context),
+    // Last, as it is long and MCP clients may cut a server's instructions short.
+    await pythonNotes(runtime),
   ];
   return sections.filter(Boolean).join('\n\n');
 }

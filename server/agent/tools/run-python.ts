@@ -30,21 +30,25 @@ export function runPythonTool(context: ToolContext): Tool {
       if (Boolean(code) === Boolean(scriptPath)) {
         throw new HoldallError('bad-request', 'Give either code or scriptPath, and not both');
       }
-      const { python } = (await context.runtime()).status;
+      const { python, sandbox } = (await context.runtime()).status;
       if (!python.works) {
         throw new HoldallError('not-found', `Python is not available: ${python.detail}`);
       }
-      const program = code ? inlineProgram(code) : await scriptProgram(context, scriptPath);
+      const program = code
+        ? inlineProgram(code, sandbox.works)
+        : await scriptProgram(context, scriptPath);
       return withNote(program.note, await runWithOptions(context, program, options, call));
     },
   });
 }
 
 /** From a file, so that tracebacks quote their lines and `multiprocessing` works. */
-function inlineProgram(code: string): Program {
+function inlineProgram(code: string, isSandboxed: boolean): Program {
+  // Without a sandbox, a module that the agent wrote must not ride on code that the user approved.
+  const modules = isSandboxed ? 'PYTHONPATH="$PWD" ' : '';
   return {
     tool: 'RunPython',
-    command: 'PYTHONPATH="$PWD" exec python "$HOLDALL_JOB/__main__.py"',
+    command: `${modules}exec python "$HOLDALL_JOB/__main__.py"`,
     files: { '__main__.py': code },
     shownAs: `# Python\n${code}`,
   };

@@ -1,5 +1,6 @@
 import type * as z from 'zod';
 import type { ToolName } from '#protocol/tools';
+import type { WriteOptions } from '../../workspace/writing';
 
 /** Who is calling a tool, and how to reach them while it works. */
 export interface ToolCall {
@@ -10,6 +11,8 @@ export interface ToolCall {
   signal: AbortSignal;
   /** Gets a command's output as it appears, batched and bounded. */
   onOutput?: (text: string) => void;
+  /** Lets a caller that has no turn to undo keep what WriteFile or EditFile replaces. */
+  onReplace?: WriteOptions['onReplace'];
 }
 
 /** A picture that every provider takes: upright, and at most 1,568 pixels on its longer side. */

@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
 import { HoldallError } from '#protocol/errors';
 import { parse } from '#protocol/schema';
-import type { ToolStatus } from '#protocol/tools';
+import type { Check, ToolStatus } from '#protocol/tools';
 import { explain } from '../../storage/disk';
 import type { Foundation } from '../../storage/foundation';
 import type { Workspace } from '../../workspace/workspace';
@@ -16,13 +16,12 @@ import { editFileTool } from './edit-file';
 import { describeEnvironment } from './environment-notes';
 import { executeCommandTool } from './execute-command';
 import { listFilesTool } from './list-files';
-import { locate, withFile } from './locate';
 import { readFileTool } from './read-file';
 import { readSkillTool } from './read-skill';
 import { runPythonTool } from './run-python';
 import { searchFilesTool } from './search-files';
 import { probeRuntime, type Runtime } from './status';
-import type { Tool, ToolCall, ToolImage, ToolResult } from './tool';
+import type { Tool, ToolCall, ToolResult } from './tool';
 import { writeFileTool } from './write-file';
 
 export type ToolboxOptions = HostOptions;
@@ -103,11 +102,14 @@ export class Toolbox {
     return (await this.#track(this.context.runtime())).status;
   }
 
-  /** A workspace picture as models take it. This costs a process, so keep the result. */
-  async prepareImage(path: string, signal?: AbortSignal): Promise<ToolImage> {
-    const { workspace, extraction } = this.context;
-    const { entry } = await locate(this.context, path, 'file');
-    return withFile(workspace.open(entry.path), (file) => extraction.image(file, signal));
+  /** Probes the sandbox and Python now, and says in the log what works and how to mend the rest. */
+  async announce(): Promise<void> {
+    const { sandbox, python } = await this.status();
+    if (this.closing.signal.aborted) return;
+    if (sandbox.works) this.log.info(`Commands run in a sandbox (${sandbox.detail})`);
+    else this.log.warn(`Every command will ask first. ${complaintOf(sandbox)}`);
+    if (python.works) this.log.info(`The agent uses Python ${python.detail}`);
+    else this.log.warn(`The agent has no Python: ${complaintOf(python)}`);
   }
 
   /** Stops every call, and resolves when no process of theirs is left. */
@@ -127,6 +129,10 @@ export class Toolbox {
     this.#working.add(work);
     return work.finally(() => this.#working.delete(work));
   }
+}
+
+function complaintOf({ detail, fix }: Check & { works: false }): string {
+  return fix ? `${detail}. To mend it, run this and restart: ${fix}` : detail;
 }
 
 /** Many models send null for a parameter that they mean to leave out. */

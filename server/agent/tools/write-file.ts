@@ -22,7 +22,9 @@ export function writeFileTool(context: ToolContext): Tool {
       // An old or look-alike name is not followed: a guess must never decide what is replaced.
       const before = await workspace.find(path);
       const author = { kind: 'run', runId: call.runId } as const;
-      const { size } = await workspace.write(path, Buffer.from(input.content), author);
+      const { size } = await workspace.write(path, Buffer.from(input.content), author, {
+        onReplace: call.onReplace,
+      });
       const relation =
         before?.via === 'redirect' ? 'that had this name is now' : 'with a like name is';
       return answer(
