@@ -1,6 +1,7 @@
 // The composition root: opens each part, hands it what it needs, and closes them in reverse.
 import type { Logger } from 'pino';
 import { Emitter } from '#protocol/emitter';
+import { openToolbox } from './agent/tools/toolbox';
 import type { Config } from './config';
 import { installation } from './installation';
 import { openDatabase } from './storage/database';
@@ -34,6 +35,7 @@ export async function openHoldall(config: Config, log: Logger): Promise<Holdall>
     const services = await openServices(config, log, (closer) => closers.push(closer));
     const serving = await serve(services, config);
     closers.push(serving.close);
+    void services.toolbox.announce();
     return { services, port: serving.port, close };
   } catch (error) {
     await close();
@@ -67,10 +69,14 @@ async function openServices(
   const { close: closeFiles, ...files } = openFiles(foundation);
   onClose(closeFiles);
 
+  const toolbox = await openToolbox(foundation, files.workspace, config.tools);
+  onClose(() => toolbox.close());
+
   const credentials = new Credentials(foundation, config.ownerToken);
   return {
     ...foundation,
     ...files,
+    toolbox,
     extensionPolicy,
     credentials,
     signInCodes: new SignInCodes(database),

@@ -2,12 +2,14 @@ import { Hono, type Context } from 'hono';
 import { HoldallError, toProblem } from '#protocol/errors';
 import { explain } from '../storage/disk';
 import { signedIn, type HttpEnv } from './guards';
+import { mcpRoutes } from './mcp';
 import { appFileRoutes } from './routes/app-files';
 import { deviceRoutes } from './routes/devices';
 import { fileRoutes } from './routes/files';
 import { openRoutes, sessionRoutes } from './routes/session';
 import { settingsRoutes } from './routes/settings';
 import { shareRoutes } from './routes/share';
+import { toolRoutes } from './routes/tools';
 import { trashRoutes } from './routes/trash';
 import { turnRoutes } from './routes/turns';
 import { workspaceRoutes } from './routes/workspace';
@@ -50,6 +52,8 @@ export function createHttpApp(services: Services): Hono<HttpEnv> {
   app.route('/', workspaceRoutes(services));
   app.route('/', trashRoutes(services));
   app.route('/', turnRoutes(services));
+  app.route('/', toolRoutes(services));
+  app.route('/', mcpRoutes(services));
 
   app.route('/', appFileRoutes(services));
 

@@ -16,9 +16,11 @@ import { LIMITS } from '#protocol/limits';
 import { newId } from '#protocol/schema';
 import type { Tool } from '../agent/tools/tool';
 import type { Toolbox } from '../agent/tools/toolbox';
+import type { Trash } from '../workspace/trash';
 
 export interface Exchange {
   toolbox: Toolbox;
+  trash: Trash;
   version: string;
   /** The request may be `initialize`, whose answer carries the instructions. */
   isOpening: boolean;
@@ -67,7 +69,7 @@ function listed({ name, description, schema, readOnly }: Tool): McpTool {
 async function callTool(
   { params }: CallToolRequest,
   { requestId, sendNotification }: Extra,
-  { toolbox, client, running, hungUp }: Exchange,
+  { toolbox, trash, client, running, hungUp }: Exchange,
 ): Promise<CallToolResult> {
   const progressToken = params._meta?.progressToken;
   let progress = 0;
@@ -92,6 +94,7 @@ async function callTool(
     callId,
     signal: AbortSignal.any([cancelled.signal, hungUp]),
     onOutput: report,
+    onReplace: (folder, path) => trash.keep(folder, path, 'replaced'),
   });
   clearInterval(heartbeat);
   running.delete(key);

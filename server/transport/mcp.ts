@@ -1,6 +1,5 @@
 import { Hono } from 'hono';
 import { newId } from '#protocol/schema';
-import type { Toolbox } from '../agent/tools/toolbox';
 import type { HttpEnv } from './guards';
 import type { Services } from './services';
 
@@ -12,8 +11,9 @@ const SESSION_HEADER = 'Mcp-Session-Id';
  */
 export function mcpRoutes({
   toolbox,
+  trash,
   site,
-}: Pick<Services, 'site'> & { toolbox: Toolbox }): Hono<HttpEnv> {
+}: Pick<Services, 'toolbox' | 'trash' | 'site'>): Hono<HttpEnv> {
   const running = new Map<string, AbortController>();
   return new Hono<HttpEnv>()
     .post('/mcp', async (c) => {
@@ -24,6 +24,7 @@ export function mcpRoutes({
       const session = c.req.header(SESSION_HEADER);
       const response = await answerMcp(c.req.raw, {
         toolbox,
+        trash,
         version: site.version,
         isOpening: session === undefined,
         client: `${c.get('caller').id} ${session}`,

@@ -1,3 +1,4 @@
+import type { Toolbox } from '../agent/tools/toolbox';
 import type { Foundation } from '../storage/foundation';
 import type { Files } from '../workspace/files';
 import type { Credentials } from './access/credentials';
@@ -8,6 +9,7 @@ import type { ExtensionPolicy } from './extension-policy';
 
 /** Everything that a route or a socket may use. Each picks the few that it needs. */
 export interface Services extends Foundation, Files {
+  toolbox: Toolbox;
   site: Site;
   gate: Gate;
   credentials: Credentials;

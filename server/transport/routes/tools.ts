@@ -2,12 +2,12 @@ import { Hono } from 'hono';
 import * as z from 'zod/mini';
 import { ApprovalAnswer } from '#protocol/approvals';
 import { ToolSettings } from '#protocol/tools';
-import type { Toolbox } from '../../agent/tools/toolbox';
 import { ownerOnly, type HttpEnv } from '../guards';
 import { jsonBody } from '../json-body';
+import type { Services } from '../services';
 
 /** A script token may look, but an agent that holds one must not approve its own commands. */
-export function toolRoutes({ toolbox }: { toolbox: Toolbox }): Hono<HttpEnv> {
+export function toolRoutes({ toolbox }: Pick<Services, 'toolbox'>): Hono<HttpEnv> {
   const { approvals, policy, skills } = toolbox;
   return new Hono<HttpEnv>()
     .get('/api/tools/status', async (c) => c.json(await toolbox.status()))
