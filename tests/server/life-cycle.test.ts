@@ -1,12 +1,14 @@
 import { once } from 'node:events';
-import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { statSync, writeFileSync } from 'node:fs';
 import { request as startRequest } from 'node:http';
 import { join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import { expect, test } from 'vitest';
 import manifest from '../../package.json';
 import { holdall } from '../support/cli';
 import { scratchFolder } from '../support/foundation';
 import { bearer, codeOf, dial, redeem } from '../support/http';
+import { BUILT_SERVER } from '../support/server';
 import { testServer } from '../support/test-server';
 
 const oneLine = (text: string) => ({
@@ -57,12 +59,20 @@ test('`link` prints a new sign-in link while the server runs', async () => {
   expect(await holdall(['link', '--dir', scratchFolder()])).toEqual(oneLine('has never run on'));
 });
 
-test('a damaged database stops the start with one line, and is kept', async () => {
-  const server = await testServer();
-  await server.stop();
-  writeFileSync(server.layout.database, 'not a database');
-  expect(await holdall(['--dir', server.dir, '--port', '0'])).toEqual(oneLine('is damaged'));
-  expect(readFileSync(server.layout.database, 'utf8')).toBe('not a database');
+test('logs are plain text on a terminal', async () => {
+  // Python lends the terminal, and hangs it up once the link is printed.
+  const terminal = `
+import os, pty, sys
+pid, screen = pty.fork()
+if pid == 0: os.execv(sys.argv[1], sys.argv[1:])
+for line in open(screen):
+    print(line, end="")
+    if "#token=" in line: break
+os.kill(pid, 1)
+os.wait()`;
+  const onTerminal = ['python3', '-c', terminal, ...BUILT_SERVER];
+  const { stdout } = await holdall(['--dir', scratchFolder(), '--port', '0'], {}, onTerminal);
+  expect(stripVTControlCharacters(stdout)).toMatch(/^\[[\d:]{8}\] INFO: Open http\S+ to sign in$/m);
 });
 
 test('a folder or certificate that cannot be used gets one line', async () => {

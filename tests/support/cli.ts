@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
 import { BUILT_SERVER, cleanEnvironment } from './server';
 
 /** Runs `holdall` to its end. */
@@ -9,4 +10,10 @@ export function holdall(args: string[], env = {}, [program = '', ...first] = BUI
       resolve({ code: error ? error.code : 0, stdout, stderr }),
     );
   });
+}
+
+/** Types `line` in a shell, and gives what it printed. A failure throws, with its output. */
+export async function shell(line: string, cwd: string, env = {}) {
+  const options = { cwd, env: { ...cleanEnvironment(), ...env }, maxBuffer: Infinity };
+  return (await promisify(execFile)('sh', ['-ec', line], options)).stdout.trim();
 }
