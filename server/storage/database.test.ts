@@ -1,4 +1,4 @@
-import { copyFileSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scratchFolder } from '../../tests/support/foundation';
@@ -30,6 +30,12 @@ test.each([
 
   expect(() => openDatabase(path)).toThrow(expect.objectContaining({ code: 'database-damaged' }));
   expect(readFileSync(path).equals(before)).toBe(true);
+});
+
+test('a database that cannot be opened is named, and not called damaged', () => {
+  const path = join(scratchFolder(), 'holdall.db');
+  mkdirSync(join(path, 'a folder in its place'), { recursive: true });
+  expect(() => openDatabase(path)).toThrow(`Cannot open ${path}: `);
 });
 
 test('a log whose database is gone is not discarded', () => {

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, rmSync, statfsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { HoldallError, messageOf } from '#protocol/errors';
@@ -8,6 +8,14 @@ import { MIGRATIONS } from './migrations';
 export type Database = Sqlite.Database;
 
 export function openDatabase(path: string): Database {
+  try {
+    return open(path);
+  } catch (error) {
+    throw explained(error, path);
+  }
+}
+
+function open(path: string): Database {
   if (!existsSync(path)) create(path);
   const version = inspect(path);
   const database = new Sqlite(path);
@@ -15,7 +23,6 @@ export function openDatabase(path: string): Database {
   // Clients delete their own copy on our word, so a commit must survive a power cut.
   database.pragma('synchronous = FULL');
   database.pragma('foreign_keys = ON');
-  // An up-to-date database is not written to here, so that it opens on a full disk.
   if (version < MIGRATIONS.length) migrate(database, version);
   return database;
 }
@@ -57,11 +64,20 @@ export function inspect(path: string): number {
     if (verdict !== 'ok') throw damaged(path, verdict.replaceAll('\n', ' '));
     return version;
   } catch (error) {
-    if (!/^SQLITE_(CORRUPT|NOTADB)/.test(errnoOf(error) ?? '')) throw error;
-    throw damaged(path, messageOf(error));
+    throw explained(error, path);
   } finally {
     database.close();
   }
+}
+
+/** SQLite's own words name neither the file nor, for a full disk, the cause. */
+function explained(error: unknown, path: string): unknown {
+  const code = errnoOf(error) ?? '';
+  if (!code.startsWith('SQLITE_')) return error;
+  if (/CORRUPT|NOTADB/.test(code)) return damaged(path, messageOf(error));
+  const isFull = statfsSync(dirname(path)).bavail === 0 || code === 'SQLITE_FULL';
+  const why = isFull ? 'its disk is full. Make some room' : messageOf(error);
+  return new HoldallError('cannot-start', `Cannot open ${path}: ${why}`, { cause: error });
 }
 
 function damaged(path: string, finding: string): HoldallError {
