@@ -38,5 +38,7 @@ function npm(...args) {
   }
   // An outer `npm install --global` or `npm pack --dry-run` hands its flags down.
   const here = ['--global=false', '--location=project', '--dry-run=false', `--prefix=${ROOT}`];
-  if (!run(['npm', ...args, ...here])) fail(`npm ${args[0]} failed; its output is above`);
+  // In a project, npm takes this list from package.json, and refuses one from the environment.
+  const env = { ...process.env, npm_config_allow_scripts: undefined };
+  if (!run(['npm', ...args, ...here], { env })) fail(`npm ${args[0]} failed; its output is above`);
 }
