@@ -7,6 +7,17 @@ import { MIGRATIONS } from './migrations';
 
 export type Database = Sqlite.Database;
 
+export type Statements = <Row = unknown>(sql: string) => Sqlite.Statement<unknown[], Row>;
+
+/** For queries on a hot path: each is compiled once, when it is first used. */
+export function statementsOf(database: Database): Statements {
+  const compiled = new Map<string, Sqlite.Statement>();
+  return <Row>(sql: string) => {
+    if (!compiled.has(sql)) compiled.set(sql, database.prepare(sql));
+    return compiled.get(sql) as Sqlite.Statement<unknown[], Row>;
+  };
+}
+
 export function openDatabase(path: string): Database {
   try {
     return open(path);

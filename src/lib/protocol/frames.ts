@@ -38,3 +38,9 @@ export function decodeFrame(bytes: Uint8Array): Frame {
   const payload = bytes.subarray(FRAME_HEADER_BYTES);
   return { stream: header.getUint32(4), offset, deflated: encoding === 1, payload };
 }
+
+/** The stream that a frame is for, read leniently so that a bad frame can be refused by name. */
+export function streamOf(bytes: Uint8Array): number | undefined {
+  if (bytes.length < FRAME_HEADER_BYTES) return undefined;
+  return new DataView(bytes.buffer, bytes.byteOffset).getUint32(4);
+}

@@ -1,0 +1,45 @@
+import { Hono } from 'hono';
+import { HoldallError } from '#protocol/errors';
+import { parse, PathText } from '#protocol/schema';
+import type { HttpEnv } from '../guards';
+import type { Services } from '../services';
+
+export function uploadRoutes({
+  uploads,
+  hashIndex,
+  attachments,
+  inbox,
+}: Pick<Services, 'uploads' | 'hashIndex' | 'attachments' | 'inbox'>): Hono<HttpEnv> {
+  const hashesByPath = async (): Promise<Record<string, string>> =>
+    Object.fromEntries((await hashIndex.all()).map(({ path, hash }) => [path, hash]));
+
+  return new Hono<HttpEnv>()
+    .post('/api/uploads', async (c) => {
+      const name = parse(PathText, c.req.query('name') ?? '');
+      if (!name) throw new HoldallError('bad-request', 'Name the file: /api/uploads?name=NAME');
+      const length = c.req.header('Content-Length');
+      const { path, size, hash, fileId } = await uploads.receiveWhole({
+        name,
+        size: length === undefined ? undefined : Number(length),
+        // Left open on a failure, so that the refusal can still be sent.
+        content: c.env.incoming.iterator({ destroyOnReturn: false }),
+      });
+      if (fileId) inbox.add(fileId);
+      return c.json({ path, size, hash });
+    })
+    .get('/api/hash-index', async (c) => c.json(await hashesByPath()))
+    .post('/api/hash-index/rebuild', async (c) => {
+      await hashIndex.refresh({ rehash: true });
+      return c.json(await hashesByPath());
+    })
+    .get('/api/attachments/:fileId', async (c) => {
+      const fileId = c.req.param('fileId');
+      const { path = '', hash } = c.req.query();
+      return c.json(await attachments.resolve({ fileId, path, hash }));
+    })
+    .get('/api/inbox', async (c) => c.json(await inbox.list()))
+    .delete('/api/inbox/:fileId', (c) => {
+      inbox.remove(c.req.param('fileId'));
+      return c.body(null, 204);
+    });
+}

@@ -1,0 +1,108 @@
+import type { LogEntry } from '#protocol/conversations';
+import type { Unsubscribe } from '#protocol/emitter';
+import { HoldallError } from '#protocol/errors';
+import { KiB, LIMITS } from '#protocol/limits';
+import type { Peer, SyncParts } from './peer';
+
+const PAGE_ENTRIES = 200;
+/** Short enough that a slow link does not seem silent while it carries one. */
+const PAGE_CHARS = 64 * KiB;
+
+interface Cursor {
+  sent: number;
+  /** The last entry sent that the client stores. */
+  lasting: number;
+  isAnswered: boolean;
+}
+
+/**
+ * Sends one client the list of conversations and the logs that it follows (C3). It reads a page
+ * only once the last has left, so a slow client costs a cursor and no queue.
+ */
+export class ChatFeed {
+  readonly #cursors = new Map<string, Cursor>();
+  readonly #behind = new Set<string>();
+  readonly #subscriptions: Unsubscribe[];
+  #isListStale = true;
+  #isSending = false;
+
+  constructor(
+    private readonly parts: Pick<SyncParts, 'agent' | 'log'>,
+    private readonly peer: Peer,
+  ) {
+    this.#subscriptions = [
+      parts.agent.appended.on(({ conversationId }) => this.#wake(conversationId)),
+      parts.agent.listChanged.on(() => {
+        this.#isListStale = true;
+        this.#wake();
+      }),
+    ];
+    this.#wake();
+  }
+
+  follow(conversationId: string, after: number): void {
+    if (this.#cursors.size >= LIMITS.follows && !this.#cursors.has(conversationId)) {
+      throw new HoldallError('too-large', `At most ${LIMITS.follows} chats can be followed at once`);
+    }
+    this.#cursors.set(conversationId, { sent: after, lasting: after, isAnswered: false });
+    this.#wake(conversationId);
+  }
+
+  unfollow(conversationId: string): void {
+    this.#cursors.delete(conversationId);
+    this.#behind.delete(conversationId);
+  }
+
+  close(): void {
+    for (const unsubscribe of this.#subscriptions) unsubscribe();
+    this.#cursors.clear();
+    this.#isListStale = false;
+  }
+
+  #wake(conversationId = ''): void {
+    if (this.#cursors.has(conversationId)) this.#behind.add(conversationId);
+    if (this.#isSending) return;
+    this.#isSending = true;
+    // Not at once: whoever woke us may be in the middle of a change.
+    Promise.resolve()
+      .then(() => this.#catchUp())
+      .catch((err: unknown) => {
+        this.parts.log.error({ err }, 'A conversation could not be read');
+        this.peer.close();
+      });
+  }
+
+  async #catchUp(): Promise<void> {
+    while (this.#isListStale || this.#behind.size > 0) {
+      if (this.#isListStale) {
+        this.#isListStale = false;
+        await this.peer.send({ type: 'conversations', conversations: this.parts.agent.list() });
+      }
+      const [conversationId = ''] = this.#behind;
+      this.#behind.delete(conversationId);
+      await this.#sendPage(conversationId);
+    }
+    this.#isSending = false;
+  }
+
+  async #sendPage(conversationId: string): Promise<void> {
+    const cursor = this.#cursors.get(conversationId);
+    if (!cursor) return;
+    const entries = pageOf(this.parts.agent.read(conversationId, cursor.sent, PAGE_ENTRIES));
+    if (entries.length === 0 && cursor.isAnswered) return;
+    const after = cursor.lasting;
+    cursor.isAnswered = true;
+    for (const { seq, transient } of entries) {
+      cursor.sent = seq;
+      if (!transient) cursor.lasting = seq;
+    }
+    this.#behind.add(conversationId);
+    await this.peer.send({ type: 'entries', conversationId, after, entries });
+  }
+}
+
+function pageOf(entries: LogEntry[]): LogEntry[] {
+  let chars = 0;
+  const last = entries.findIndex((entry) => (chars += JSON.stringify(entry).length) >= PAGE_CHARS);
+  return last < 0 ? entries : entries.slice(0, last + 1);
+}

@@ -1,0 +1,35 @@
+import { isChatOperation, type Operation, type Outcome } from '#protocol/operations';
+import type { Agent } from '../../agent/agent';
+import { statementsOf, type Database, type Statements } from '../../storage/database';
+import { Turns } from '../../uploads/turns';
+import type { Files } from '../../workspace/files';
+
+/** Applies each operation from an outbox once, and gives a repeat the first answer (C5). */
+export class Operations {
+  readonly #turns = new Turns();
+  readonly #sql: Statements;
+
+  constructor(
+    database: Database,
+    private readonly agent: Pick<Agent, 'apply'>,
+    private readonly applyToFiles: Files['applyOperation'],
+  ) {
+    this.#sql = statementsOf(database);
+  }
+
+  apply(id: string, operation: Operation): Promise<Outcome> {
+    return this.#turns.run([id], async () => {
+      // The agent keeps its own receipts, in the same transaction as their effect.
+      if (isChatOperation(operation)) return this.agent.apply(id, operation).then(() => ({}));
+      const receipt = this.#sql<string>('SELECT outcome FROM receipts WHERE id = ?').pluck().get(id);
+      if (receipt) return JSON.parse(receipt) as Outcome;
+      const outcome = await this.applyToFiles(operation);
+      this.#sql('INSERT INTO receipts VALUES (?, ?)').run(id, JSON.stringify(outcome));
+      return outcome;
+    });
+  }
+
+  idle(): Promise<void> {
+    return this.#turns.idle();
+  }
+}

@@ -1,0 +1,23 @@
+import type { Clock } from '#protocol/clock';
+import type { ServerMessage } from '#protocol/messages';
+import type { Agent } from '../../agent/agent';
+import type { Foundation } from '../../storage/foundation';
+import type { Uploads } from '../../uploads/uploads';
+import type { Fences } from './fences';
+import type { Operations } from './operations';
+
+/** The other end of a sync socket. The simulation has one that is no socket. */
+export interface Peer {
+  /** Resolves once the message has left this process, or never will. */
+  send(message: ServerMessage): Promise<void>;
+  close(): void;
+}
+
+/** What all sync sessions share. */
+export interface SyncParts extends Pick<Foundation, 'settings' | 'extensions' | 'notices' | 'log'> {
+  clock: Clock;
+  uploads: Uploads;
+  agent: Pick<Agent, 'list' | 'listChanged' | 'read' | 'appended'>;
+  operations: Operations;
+  fences: Fences;
+}

@@ -1,0 +1,117 @@
+import { every } from '#protocol/clock';
+import type { Unsubscribe } from '#protocol/emitter';
+import { HoldallError, toProblem } from '#protocol/errors';
+import { decodeFrame, streamOf } from '#protocol/frames';
+import { LIMITS } from '#protocol/limits';
+import {
+  HEARTBEAT_MS,
+  parseClientMessage,
+  parseJson,
+  Subject,
+  SYNC_VERSION,
+  type ClientMessage,
+} from '#protocol/messages';
+import { explain } from '../../storage/disk';
+import { ChatFeed } from './chat-feed';
+import type { Peer, SyncParts } from './peer';
+import { UploadStreams } from './upload-streams';
+
+/** One client's side of the sync protocol. Bad input gets an error, and the session goes on. */
+export class SyncSession {
+  readonly #streams: UploadStreams;
+  readonly #subscriptions: Unsubscribe[] = [];
+  #feed?: ChatFeed;
+  #takenBytes = 0;
+
+  constructor(
+    private readonly parts: SyncParts,
+    private readonly peer: Peer,
+  ) {
+    this.#streams = new UploadStreams(parts.uploads, peer);
+  }
+
+  /** Messages take effect in the order given. Each resolves once dealt with, and never rejects. */
+  async receiveText(bytes: Uint8Array): Promise<void> {
+    let json: unknown;
+    try {
+      json = parseJson(new TextDecoder().decode(bytes));
+      if (bytes.length > LIMITS.messageBytes) {
+        throw new HoldallError('too-large', `A message can be at most ${LIMITS.messageBytes} bytes`);
+      }
+      await this.#dispatch(parseClientMessage(json));
+    } catch (error) {
+      this.#refuse(error, Subject.parse(json));
+    }
+  }
+
+  async receiveFrame(bytes: Uint8Array): Promise<void> {
+    try {
+      const frame = decodeFrame(bytes);
+      await this.#streams.at(frame.stream).write(frame);
+    } catch (error) {
+      this.#refuse(error, { stream: streamOf(bytes) });
+    }
+    this.#takenBytes += bytes.length;
+    void this.peer.send({ type: 'taken', bytes: this.#takenBytes });
+  }
+
+  close(): void {
+    for (const unsubscribe of this.#subscriptions) unsubscribe();
+    this.#feed?.close();
+    this.#streams.close();
+  }
+
+  #dispatch(message: ClientMessage): Promise<void> | void {
+    if (message.type === 'hello') return this.#greet(message.version);
+    if (!this.#feed) throw new HoldallError('bad-message', 'The first message must be "hello"');
+    if ('fence' in message) this.parts.fences.pass(message.fence);
+    switch (message.type) {
+      case 'start':
+        return this.#streams.start(message);
+      case 'block':
+        return this.#streams.announce(message);
+      case 'copy':
+        return this.#streams.at(message.stream).copy(message.index);
+      case 'end':
+        return this.#streams.at(message.stream).end();
+      case 'cancel':
+        return this.parts.uploads
+          .cancel(message.ids)
+          .then(() => void this.peer.send({ type: 'cancelled', ids: message.ids }));
+      case 'apply':
+        return this.parts.operations
+          .apply(message.id, message.operation)
+          .then((outcome) => void this.peer.send({ type: 'applied', id: message.id, outcome }));
+      case 'follow':
+        return this.#feed.follow(message.conversationId, message.after);
+      case 'unfollow':
+        return this.#feed.unfollow(message.conversationId);
+    }
+  }
+
+  #greet(version: number): void {
+    const { parts, peer } = this;
+    if (version < 1 || version > SYNC_VERSION) {
+      const message = `This server speaks sync version ${SYNC_VERSION}, not ${version}`;
+      throw new HoldallError('unsupported-version', message);
+    }
+    if (this.#feed) throw new HoldallError('bad-message', '"hello" can be said only once');
+    const sendPolicy = (): void =>
+      void peer.send({ type: 'policy', allowedExtensions: parts.extensions().list });
+    void peer.send({ type: 'welcome', version });
+    sendPolicy();
+    this.#feed = new ChatFeed(parts, peer);
+    this.#subscriptions.push(
+      every(parts.clock, HEARTBEAT_MS, () => void peer.send({ type: 'heartbeat' })),
+      parts.settings.changed.on(sendPolicy),
+      parts.notices.on((notice) => void peer.send({ type: 'notice', notice })),
+    );
+  }
+
+  #refuse(thrown: unknown, subject: Subject): void {
+    const error = explain(thrown);
+    if (error.status === 500) this.parts.log.error({ err: thrown }, 'A sync message failed');
+    if (subject.stream !== undefined) this.#streams.drop(subject.stream);
+    void this.peer.send({ type: 'error', ...toProblem(error), ...subject });
+  }
+}

@@ -1,0 +1,158 @@
+import { promisify } from 'node:util';
+import { inflateRaw } from 'node:zlib';
+import { HoldallError } from '#protocol/errors';
+import type { Frame } from '#protocol/frames';
+import { KiB, LIMITS } from '#protocol/limits';
+import type { Landed, UploadRequest } from '#protocol/messages';
+import { errnoOf, explain } from '../storage/disk';
+import type { UploadParts } from './parts';
+import { Reception } from './reception';
+
+/** An attempt ends with one `onComplete` or one `onError`, unless its sender leaves first. */
+export interface AttemptEvents {
+  onProgress(offset: number): void;
+  onComplete(landed: Landed): void;
+  onError(error: HoldallError): void;
+}
+
+export function cancelled(): HoldallError {
+  return new HoldallError('cancelled', 'This upload was cancelled');
+}
+
+/**
+ * One sender's go at an upload. Its steps run in the order asked, after those of any earlier
+ * attempt, and never reject: a failure ends the attempt, and later steps do nothing.
+ */
+export class Attempt {
+  readonly #hashes = new Map<number, string>();
+  #reception?: Reception;
+  #state: 'open' | 'cancelling' | 'over' = 'open';
+
+  constructor(
+    private readonly parts: UploadParts,
+    private readonly request: UploadRequest,
+    private readonly events: AttemptEvents,
+    private readonly onOver: () => void,
+  ) {}
+
+  begin(): Promise<void> {
+    return this.#inTurn(async () => {
+      const { committer, records, destinations } = this.parts;
+      await committer.settle(this.request.id);
+      const ending = records.endingOf(this.request.id);
+      if (ending === 'cancelled') throw cancelled();
+      if (ending) return this.#complete(ending);
+      destinations.check(this.request);
+      if (this.request.isFolder) return this.#complete(await this.#makeFolder());
+      this.#reception = await Reception.open(this.parts, this.request, {
+        onSynced: (offset) => this.#state === 'open' && this.events.onProgress(offset),
+        onSyncFailed: (error) => void this.stop(explain(error)),
+      });
+      this.events.onProgress(this.#reception.offset);
+    });
+  }
+
+  announce(block: number, hash: string): void {
+    if (block * this.parts.blockBytes < this.request.size) this.#hashes.set(block, hash);
+    else void this.stop(new HoldallError('wrong-length', `The upload has no block ${block}`));
+  }
+
+  write({ offset, payload, deflated }: Frame): Promise<void> {
+    return this.#inTurn(() =>
+      deflated
+        ? this.parts.expanding(async () => this.#write(offset, await inflate(payload)))
+        : this.#write(offset, payload),
+    );
+  }
+
+  /** Takes the block from wherever the server has it, and checks it like a sent one (U5). */
+  copy(block: number): Promise<void> {
+    const { expanding, knownBlocks, blockBytes } = this.parts;
+    return this.#inTurn(() =>
+      expanding(async () => {
+        await this.#write(block * blockBytes, await knownBlocks.read(this.#hashOf(block)));
+      }),
+    );
+  }
+
+  end(): Promise<void> {
+    return this.#inTurn(async () => {
+      const { committer, destinations } = this.parts;
+      const content = await this.#reception?.finish();
+      if (!content) return;
+      const destination = await destinations.of(this.request);
+      await this.#complete(await committer.commit(this.request.id, { ...destination, content }));
+    });
+  }
+
+  /** What has arrived by then is kept. Without an error, the sender is not told. */
+  stop(error?: HoldallError): Promise<void> {
+    return this.#inTurn(async () => {
+      if (error) throw error;
+      await this.#close({ keep: true });
+    });
+  }
+
+  /** Skips the steps that wait. A commit that has begun goes through. */
+  cancel(): Promise<void> {
+    if (this.#state === 'open') this.#state = 'cancelling';
+    return this.stop(cancelled());
+  }
+
+  #inTurn(step: () => Promise<void>): Promise<void> {
+    return this.parts.turns.run([this.request.id], async () => {
+      if (this.#state === 'over') return;
+      try {
+        if (this.#state === 'cancelling') throw cancelled();
+        await step();
+      } catch (thrown) {
+        const error = explain(thrown);
+        if (error.status === 500) this.parts.log.error({ err: thrown }, 'An upload failed');
+        await this.#close({ keep: true });
+        this.events.onError(error);
+      }
+    });
+  }
+
+  async #write(offset: number, bytes: Uint8Array): Promise<void> {
+    await this.#reception?.write(offset, bytes, (block) => this.#hashOf(block));
+  }
+
+  #hashOf(block: number): string {
+    const hash = this.#hashes.get(block);
+    if (hash) return hash;
+    throw new HoldallError('bad-frame', `Block ${block} came before its hash`);
+  }
+
+  async #makeFolder(): Promise<Landed> {
+    const { destinations, records } = this.parts;
+    const { path, droppedFolder } = await destinations.makeFolder(this.request);
+    const landed = { path, size: 0, folder: droppedFolder };
+    records.finish(this.request.id, landed);
+    return landed;
+  }
+
+  async #complete(landed: Landed): Promise<void> {
+    await this.#close({ keep: false });
+    this.events.onComplete(landed);
+  }
+
+  async #close(options: { keep: boolean }): Promise<void> {
+    this.#state = 'over';
+    this.onOver();
+    await this.#reception
+      ?.close(options)
+      .catch((err: unknown) => this.parts.log.warn({ err }, 'A staging file was left behind'));
+  }
+}
+
+async function inflate(payload: Uint8Array): Promise<Uint8Array> {
+  try {
+    const bounds = { maxOutputLength: LIMITS.frameBytes, chunkSize: 256 * KiB };
+    return await promisify(inflateRaw)(payload, bounds);
+  } catch (cause) {
+    throw errnoOf(cause) === 'ERR_BUFFER_TOO_LARGE'
+      ? new HoldallError('too-large', `A frame can inflate to at most ${LIMITS.frameBytes} bytes`)
+      : new HoldallError('bad-frame', 'The frame is not valid deflate data', { cause });
+  }
+}

@@ -1,0 +1,194 @@
+import type { Clock } from '#protocol/clock';
+import { hasCode, HoldallError } from '#protocol/errors';
+import type { Landed } from '#protocol/messages';
+import { numberedName } from '#protocol/names';
+import { nameOf } from '#protocol/paths';
+import { ignoring } from '../storage/disk';
+import { mapConcurrently } from '../workspace/concurrency';
+import type { HashIndex } from '../workspace/hash-index';
+import type { IndexedFile } from '../workspace/hash-index-table';
+import { childOf, folderOf, type WorkspacePath } from '../workspace/path';
+import type { Workspace } from '../workspace/workspace';
+import { UPLOAD } from './destination';
+import type { Intent, UploadRecords } from './records';
+import { stagingDamaged } from './staged-file';
+import type { Staging } from './staging';
+import { mayHaveTwin, type Twins } from './twins';
+
+export interface CommitterParts {
+  workspace: Workspace;
+  index: HashIndex;
+  records: UploadRecords;
+  staging: Staging;
+  twins: Twins;
+  clock: Clock;
+}
+
+interface Commit {
+  id: string;
+  wish: Intent;
+  resolve(landed: Landed): void;
+  reject(error: unknown): void;
+}
+
+const FOLDERS_AT_ONCE = 16;
+const NAMES_AT_ONCE = 32;
+
+/**
+ * Gives whole, synced files their names, once each (U4): note the intended path, link without
+ * replacing, sync the folder, record. Files that are ready together share the syncs.
+ */
+export class Committer {
+  #waiting: Commit[] = [];
+  #isBusy = false;
+
+  constructor(private readonly parts: CommitterParts) {}
+
+  commit(id: string, wish: Intent): Promise<Landed> {
+    return new Promise((resolve, reject) => {
+      this.#waiting.push({ id, wish, resolve, reject });
+      if (!this.#isBusy) void this.#drain();
+    });
+  }
+
+  /** Finishes or undoes a commit that a crash or a failure has left half done. */
+  async settle(id: string): Promise<void> {
+    const { workspace, index, records, staging } = this.parts;
+    const intent = records.intentOf(id);
+    if (!intent) return;
+    const found = await index.hash(intent.path);
+    const isThere = found?.hash === intent.content.hash;
+    // A second link shows that the file was placed, even if it has been edited or moved since.
+    if (!isThere && ((await staging.stat(id))?.nlink ?? 1) === 1) return records.dropIntent(id);
+    const folder = await workspace.root.resolve(folderOf(intent.path));
+    await workspace.root.inFolder(folder, (placed) => placed.sync()).catch(ignoring('ENOENT'));
+    const file = index.table.put(intent.path, isThere ? found.version : '', intent.content);
+    records.finish(id, landedAs(file, intent));
+    await staging.remove(id);
+  }
+
+  async #drain(): Promise<void> {
+    this.#isBusy = true;
+    while (this.#waiting.length > 0) {
+      const batch = this.#nextBatch();
+      await this.#commitAll(batch).catch((error: unknown) => batch.forEach((c) => c.reject(error)));
+    }
+    this.#isBusy = false;
+  }
+
+  /** Of files with the same content one goes first, for the others to find as their twin. */
+  #nextBatch(): Commit[] {
+    const contents = new Set<string>();
+    const batch: Commit[] = [];
+    for (const commit of this.#waiting.splice(0)) {
+      const isLoose = mayHaveTwin(commit.wish);
+      const { hash } = commit.wish.content;
+      (isLoose && contents.has(hash) ? this.#waiting : batch).push(commit);
+      if (isLoose) contents.add(hash);
+    }
+    return batch;
+  }
+
+  async #commitAll(batch: Commit[]): Promise<void> {
+    const { records, staging, index, clock } = this.parts;
+    const folders = [...byFolder(await this.#withoutTwins(batch))];
+    const named = await mapConcurrently(folders, FOLDERS_AT_ONCE, ([folder, commits]) =>
+      this.#chooseNames(folder, commits).catch(failing(commits)),
+    );
+    await staging.syncNames();
+    records.atomically(() => {
+      for (const [{ id }, intent] of named.flat()) records.noteIntent(id, intent, clock.now());
+    });
+    const placed = await mapConcurrently(named, FOLDERS_AT_ONCE, (plans) =>
+      this.#place(plans).catch(failing(plans.map(([commit]) => commit))),
+    );
+    const results = records.atomically(() =>
+      placed.flat().map(([commit, intent, version]) => {
+        const landed = landedAs(index.table.put(intent.path, version, intent.content), intent);
+        records.finish(commit.id, landed);
+        return () => commit.resolve(landed);
+      }),
+    );
+    for (const announce of results) announce();
+  }
+
+  /** Completes the uploads whose content is there already, and gives the others. */
+  async #withoutTwins(batch: Commit[]): Promise<Commit[]> {
+    const { records, index, twins } = this.parts;
+    const loose = batch.filter(({ wish }) => mayHaveTwin(wish));
+    if (loose.length > 0) await index.lookFor(new Set(loose.map(({ wish }) => wish.content.size)));
+    const others: Commit[] = [];
+    for (const commit of batch) {
+      try {
+        const twin = mayHaveTwin(commit.wish) ? await twins.find(commit.wish) : undefined;
+        const landed = twin && landedAs(twin, commit.wish);
+        if (landed) records.finish(commit.id, landed);
+        if (landed) commit.resolve(landed);
+        else others.push(commit);
+      } catch (error) {
+        commit.reject(error);
+      }
+    }
+    return others;
+  }
+
+  /** Names are free when they are noted, so what is found under one after a crash is ours. */
+  async #chooseNames(path: WorkspacePath, commits: Commit[]): Promise<[Commit, Intent][]> {
+    const { root } = this.parts.workspace;
+    const tried = new Set<string>();
+    const choose = async (
+      commit: Commit,
+      isTaken: (name: string) => unknown,
+    ): Promise<[Commit, Intent]> => {
+      for (let nth = 1; ; nth++) {
+        const name = numberedName(nameOf(commit.wish.path), nth);
+        if (tried.has(name)) continue;
+        tried.add(name);
+        if (!(await isTaken(name))) return [commit, { ...commit.wish, path: childOf(path, name) }];
+      }
+    };
+    return root.inFolder(
+      await root.resolve(path),
+      (folder) => mapConcurrently(commits, NAMES_AT_ONCE, (c) => choose(c, (n) => folder.lstat(n))),
+      { create: true },
+    );
+  }
+
+  async #place(plans: [Commit, Intent][]): Promise<[Commit, Intent, version: string][]> {
+    const { workspace, staging } = this.parts;
+    const [first] = plans;
+    if (!first) return [];
+    const files = plans.map(([{ id }, { path }]) => ({
+      source: staging.pathOf(id),
+      name: nameOf(path),
+    }));
+    const outcomes = await workspace.adopt(folderOf(first[1].path), files, UPLOAD);
+    return plans.flatMap(([commit, intent], at) => {
+      const outcome = outcomes[at] ?? stagingDamaged();
+      if (!(outcome instanceof HoldallError)) return [[commit, intent, outcome.version]];
+      if (outcome.code === 'name-taken') this.#waiting.push(commit);
+      else commit.reject(hasCode(outcome, 'not-found') ? stagingDamaged() : outcome);
+      return [];
+    });
+  }
+}
+
+function byFolder(commits: Commit[]): Map<WorkspacePath, Commit[]> {
+  const groups = new Map<WorkspacePath, Commit[]>();
+  for (const commit of commits) {
+    const folder = folderOf(commit.wish.path);
+    if (!groups.get(folder)?.push(commit)) groups.set(folder, [commit]);
+  }
+  return groups;
+}
+
+function failing(commits: Commit[]): (error: unknown) => [] {
+  return (error) => {
+    for (const commit of commits) commit.reject(error);
+    return [];
+  };
+}
+
+function landedAs({ fileId, path, size, hash }: IndexedFile, { droppedFolder }: Intent): Landed {
+  return { fileId, path, size, hash, folder: droppedFolder };
+}

@@ -1,0 +1,87 @@
+import pLimit from 'p-limit';
+import { every, systemClock, type Clock } from '#protocol/clock';
+import { BLOCK_BYTES } from '#protocol/limits';
+import type { Foundation } from '../storage/foundation';
+import { Attachments } from '../workspace/attachments';
+import { HashIndex } from '../workspace/hash-index';
+import type { Workspace } from '../workspace/workspace';
+import { Committer } from './committer';
+import { Destinations } from './destination';
+import { Inbox } from './inbox';
+import { KnownBlocks } from './known-blocks';
+import { UploadRecords } from './records';
+import { Space } from './space';
+import { Staging } from './staging';
+import { Turns } from './turns';
+import { Twins } from './twins';
+import { Uploads } from './uploads';
+
+export interface UploadServices {
+  uploads: Uploads;
+  hashIndex: HashIndex;
+  attachments: Attachments;
+  inbox: Inbox;
+}
+
+export interface UploadOptions {
+  /** While a run is active no file is renamed under it (U6). */
+  isRunActive: () => boolean;
+  clock?: Clock;
+  blockBytes?: number;
+}
+
+const TIDY_EVERY_MS = 60 * 60 * 1000;
+const EXPANDING_AT_ONCE = 4;
+
+/** Reconciles staging before it returns. The hash index catches up in the background. */
+export async function openUploads(
+  foundation: Foundation,
+  workspace: Workspace,
+  { isRunActive, clock = systemClock, blockBytes = BLOCK_BYTES }: UploadOptions,
+): Promise<UploadServices & { close: () => Promise<void> }> {
+  const { log } = foundation;
+  const index = new HashIndex(foundation, workspace, blockBytes, clock);
+  const records = new UploadRecords(foundation.database);
+  const staging = new Staging(foundation, blockBytes);
+  const twins = new Twins(workspace, index, isRunActive);
+  const uploads = new Uploads({
+    clock,
+    blockBytes,
+    log,
+    records,
+    staging,
+    space: new Space(foundation),
+    destinations: new Destinations(workspace, records, foundation.extensions),
+    knownBlocks: new KnownBlocks(workspace, index.table, staging, records, blockBytes),
+    committer: new Committer({ workspace, index, records, staging, twins, clock }),
+    turns: new Turns(),
+    expanding: pLimit(EXPANDING_AT_ONCE),
+  });
+  const warn = (err: unknown): void => log.warn({ err }, 'Could not tidy the uploads');
+
+  workspace.moved.on(({ from, to }) => {
+    try {
+      foundation.database.transaction(() => {
+        index.table.move(from, to);
+        records.moveDroppedFolders(from, to);
+      })();
+    } catch (error) {
+      // The move itself has happened, and must not seem to have failed.
+      warn(error);
+    }
+  });
+  await uploads.tidy().catch(warn);
+  index.refresh().catch(warn);
+  const stopTidying = every(clock, TIDY_EVERY_MS, () => void uploads.tidy().catch(warn));
+
+  return {
+    uploads,
+    hashIndex: index,
+    attachments: new Attachments(workspace, index),
+    inbox: new Inbox(foundation, index),
+    close: async () => {
+      stopTidying();
+      await Promise.all([uploads.close(), index.close()]);
+    },
+  };
+}

@@ -1,0 +1,125 @@
+import type { Landed } from '#protocol/messages';
+import { statementsOf, type Database, type Statements } from '../storage/database';
+import type { Fingerprint } from '../workspace/digest';
+import type { WorkspacePath } from '../workspace/path';
+
+/** All that is needed to record an upload, should the server die while giving it its name (U4). */
+export interface Intent {
+  path: WorkspacePath;
+  content: Fingerprint;
+  droppedFolder?: WorkspacePath;
+}
+
+/** What is on disk for certain of an unfinished upload. */
+export interface Progress {
+  size: number;
+  syncedBytes: number;
+  blocks: string[];
+}
+
+/** What the database holds about uploads. */
+export class UploadRecords {
+  readonly #sql: Statements;
+
+  constructor(private readonly database: Database) {
+    this.#sql = statementsOf(database);
+  }
+
+  atomically<T>(work: () => T): T {
+    return this.database.transaction(work)();
+  }
+
+  progressOf(id: string): Progress | undefined {
+    const row = this.#sql<Omit<Progress, 'blocks'>>(
+      'SELECT size, synced_bytes AS syncedBytes FROM uploads WHERE id = ?',
+    ).get(id);
+    const blocks = this.#sql<string>(
+      'SELECT hash FROM staged_blocks WHERE upload_id = ? ORDER BY block',
+    );
+    return row && { ...row, blocks: blocks.pluck().all(id) };
+  }
+
+  /** The first `known` blocks are recorded already. The offset may move back as well as on. */
+  noteProgress(id: string, { size, syncedBytes, blocks }: Progress, known: number, at: number): void {
+    this.atomically(() => {
+      this.#sql(
+        `INSERT INTO uploads VALUES (@id, @size, @syncedBytes, @at, NULL)
+         ON CONFLICT DO UPDATE SET synced_bytes = @syncedBytes, touched_at = @at`,
+      ).run({ id, size, syncedBytes, at });
+      const kept = Math.min(known, blocks.length);
+      this.#sql('DELETE FROM staged_blocks WHERE upload_id = ? AND block >= ?').run(id, kept);
+      const add = this.#sql('INSERT INTO staged_blocks VALUES (?, ?, ?)');
+      blocks.slice(kept).forEach((hash, index) => add.run(id, kept + index, hash));
+    });
+  }
+
+  findBlock(hash: string, except: ReadonlySet<string>): { id: string; block: number } | undefined {
+    const sources = this.#sql<{ id: string; block: number }>(
+      'SELECT upload_id AS id, block FROM staged_blocks WHERE hash = ?',
+    );
+    for (const source of sources.iterate(hash)) if (!except.has(source.id)) return source;
+  }
+
+  noteIntent(id: string, intent: Intent, at: number): void {
+    this.#sql(
+      `INSERT INTO uploads VALUES (@id, @size, 0, @at, @intent)
+       ON CONFLICT DO UPDATE SET intent = @intent`,
+    ).run({ id, size: intent.content.size, at, intent: JSON.stringify(intent) });
+  }
+
+  intentOf(id: string): Intent | undefined {
+    const json = this.#sql<string | null>('SELECT intent FROM uploads WHERE id = ?').pluck().get(id);
+    return json ? (JSON.parse(json) as Intent) : undefined;
+  }
+
+  dropIntent(id: string): void {
+    this.#sql('UPDATE uploads SET intent = NULL WHERE id = ?').run(id);
+  }
+
+  unfinished(): string[] {
+    return this.#sql<string>('SELECT id FROM uploads').pluck().all();
+  }
+
+  touchedAt(id: string): number | undefined {
+    return this.#sql<number>('SELECT touched_at FROM uploads WHERE id = ?').pluck().get(id);
+  }
+
+  forget(id: string): void {
+    this.#sql('DELETE FROM uploads WHERE id = ?').run(id);
+  }
+
+  /** The first ending stands. */
+  finish(id: string, ending: Landed | 'cancelled'): void {
+    const json = ending === 'cancelled' ? null : JSON.stringify(ending);
+    this.atomically(() => {
+      this.#sql('INSERT OR IGNORE INTO finished_uploads VALUES (?, ?)').run(id, json);
+      this.forget(id);
+    });
+  }
+
+  endingOf(id: string): Landed | 'cancelled' | undefined {
+    const query = this.#sql<string | null>('SELECT landed FROM finished_uploads WHERE id = ?');
+    const json = query.pluck().get(id);
+    if (json === undefined) return undefined;
+    return json === null ? 'cancelled' : (JSON.parse(json) as Landed);
+  }
+
+  droppedFolder(id: string): WorkspacePath | undefined {
+    return this.#sql<WorkspacePath>('SELECT path FROM dropped_folders WHERE id = ?').pluck().get(id);
+  }
+
+  noteDroppedFolder(id: string, path: WorkspacePath): void {
+    this.atomically(() => {
+      // An earlier drop that was given this name and never made it must find another.
+      this.#sql('DELETE FROM dropped_folders WHERE path = ?').run(path);
+      this.#sql('INSERT OR REPLACE INTO dropped_folders VALUES (?, ?)').run(id, path);
+    });
+  }
+
+  moveDroppedFolders(from: WorkspacePath, to: WorkspacePath): void {
+    this.#sql(
+      `UPDATE dropped_folders SET path = @to || substr(path, length(@from) + 1)
+       WHERE path = @from OR substr(path, 1, length(@from) + 1) = @from || '/'`,
+    ).run({ from, to });
+  }
+}

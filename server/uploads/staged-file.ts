@@ -1,0 +1,95 @@
+import type { FileHandle } from 'node:fs/promises';
+import { HoldallError } from '#protocol/errors';
+import type { Disk } from '../storage/disk';
+import { writeAll } from '../storage/durable';
+import { Digest } from '../workspace/digest';
+import { versionOf } from '../workspace/entries';
+import type { Progress } from './records';
+
+/** What lets a closed file be taken up again without reading it through. */
+export interface Bookmark {
+  digest: Digest;
+  version: string;
+}
+
+export function stagingDamaged(): HoldallError {
+  return new HoldallError('staging-damaged', "The server's part of the file was damaged");
+}
+
+/** The start of an upload on disk, with the hashes of exactly those bytes. */
+export class StagedFile {
+  private constructor(
+    private readonly handle: FileHandle,
+    readonly digest: Digest,
+    /** As our last write left the file. Any other means that something else has been at it. */
+    private version?: string,
+  ) {}
+
+  static async create(disk: Disk, path: string, digest: Digest): Promise<StagedFile> {
+    return new StagedFile(await disk.open(path, 'w'), digest);
+  }
+
+  /** Keeps as much of what was recorded as is still there and right. */
+  static async resume(
+    disk: Disk,
+    path: string,
+    recorded: Progress,
+    blockBytes: number,
+    bookmark?: Bookmark,
+  ): Promise<StagedFile> {
+    const handle = await disk.open(path, 'a+');
+    try {
+      const isAsLeft =
+        bookmark?.digest.length === recorded.syncedBytes &&
+        bookmark.version === versionOf(await handle.stat());
+      if (isAsLeft) return new StagedFile(handle, bookmark.digest, bookmark.version);
+      const digest = await soundStart(handle, recorded, blockBytes);
+      await handle.truncate(digest.length);
+      return new StagedFile(handle, digest, versionOf(await handle.stat()));
+    } catch (error) {
+      await handle.close();
+      throw error;
+    }
+  }
+
+  get bookmark(): Bookmark | undefined {
+    return this.version === undefined ? undefined : { digest: this.digest, version: this.version };
+  }
+
+  /** After a failure the file is good only for closing. */
+  async append(bytes: Uint8Array): Promise<void> {
+    await this.assertUntouched();
+    const written = writeAll(this.handle, bytes, this.digest.length);
+    // The hashing runs while a thread does the writing.
+    this.digest.update(bytes);
+    await written;
+    this.version = versionOf(await this.handle.stat());
+  }
+
+  async assertUntouched(): Promise<void> {
+    if (this.version === undefined) return;
+    const stats = await this.handle.stat();
+    const isAsLeft = stats.nlink === 1 && stats.size === this.digest.length;
+    if (!isAsLeft || versionOf(stats) !== this.version) throw stagingDamaged();
+  }
+
+  sync(): Promise<void> {
+    return this.handle.datasync();
+  }
+
+  close(): Promise<void> {
+    return this.handle.close();
+  }
+}
+
+/** An unfinished last block is taken on trust here, and checked once it is whole. */
+async function soundStart(
+  handle: FileHandle,
+  { size, syncedBytes, blocks }: Progress,
+  blockBytes: number,
+): Promise<Digest> {
+  const digest = await new Digest(blockBytes, size).read(handle, syncedBytes);
+  const firstBad = digest.blocks.findIndex((hash, index) => hash !== blocks[index]);
+  if (firstBad < 0) return digest;
+  return soundStart(handle, { size, syncedBytes: firstBad * blockBytes, blocks }, blockBytes);
+}

@@ -1,0 +1,74 @@
+import { HoldallError } from '#protocol/errors';
+import type { Landed, UploadRequest } from '#protocol/messages';
+import { mapConcurrently } from '../workspace/concurrency';
+import { Attempt, type AttemptEvents } from './attempt';
+import type { UploadParts } from './parts';
+import { receiveWhole, type WholeBody } from './whole-body';
+
+export const EXPIRY_MS = 7 * 24 * 60 * 60 * 1000;
+const REMOVED_AT_ONCE = 16;
+
+/** Every unfinished upload, and who is sending it. */
+export class Uploads {
+  readonly #attempts = new Map<string, Attempt>();
+
+  constructor(private readonly parts: UploadParts) {}
+
+  /** Takes the upload over from any earlier sender, whose socket may be dead without showing it. */
+  attempt(request: UploadRequest, events: AttemptEvents): Attempt {
+    const { id } = request;
+    const superseded = new HoldallError('superseded', 'Another sender has taken this upload over');
+    void this.#attempts.get(id)?.stop(superseded);
+    const attempt = new Attempt(this.parts, request, events, () => {
+      if (this.#attempts.get(id) === attempt) this.#attempts.delete(id);
+    });
+    this.#attempts.set(id, attempt);
+    return attempt;
+  }
+
+  hasBlock(hash: string): boolean {
+    return this.parts.knownBlocks.has(hash);
+  }
+
+  receiveWhole(body: WholeBody): Promise<Landed> {
+    return receiveWhole(this.parts, body);
+  }
+
+  /** Discards what is staged, and refuses the ids from now on. What has landed stays (U10). */
+  cancel(ids: string[]): Promise<void> {
+    const { turns, records } = this.parts;
+    for (const id of ids) void this.#attempts.get(id)?.cancel();
+    return turns.run(ids, async () => {
+      // The files go first: on a full disk, the database needs the room.
+      await mapConcurrently([...new Set(ids)], REMOVED_AT_ONCE, (id) => this.#unstage(id));
+      records.atomically(() => ids.forEach((id) => records.finish(id, 'cancelled')));
+    });
+  }
+
+  /** Completes the commits that a crash cut short, and removes what is orphaned or has expired. */
+  async tidy(): Promise<void> {
+    const { turns, records, staging, committer, clock, log } = this.parts;
+    const tidyOne = async (id: string): Promise<void> => {
+      await committer.settle(id);
+      const isWanted = (records.touchedAt(id) ?? -Infinity) > clock.now() - EXPIRY_MS;
+      if (isWanted || this.#attempts.has(id)) return;
+      await staging.remove(id);
+      records.forget(id);
+    };
+    for (const id of new Set([...records.unfinished(), ...(await staging.ids())])) {
+      await turns
+        .run([id], () => tidyOne(id))
+        .catch((err: unknown) => log.warn({ err }, 'Could not tidy an unfinished upload'));
+    }
+  }
+
+  async close(): Promise<void> {
+    for (const attempt of this.#attempts.values()) void attempt.stop();
+    await this.parts.turns.idle();
+  }
+
+  async #unstage(id: string): Promise<void> {
+    await this.parts.committer.settle(id);
+    await this.parts.staging.remove(id);
+  }
+}

@@ -1,0 +1,68 @@
+import { MiB } from '#protocol/limits';
+import type { Landed } from '#protocol/messages';
+import { newId } from '#protocol/schema';
+import type { Fingerprint } from '../workspace/digest';
+import type { UploadParts } from './parts';
+
+export interface WholeBody {
+  name: string;
+  /** Where the sender has stated it. */
+  size?: number;
+  content: AsyncIterable<Uint8Array>;
+}
+
+/** Takes an upload that cannot be resumed, such as an HTTP body. It lands whole or leaves nothing. */
+export function receiveWhole(parts: UploadParts, body: WholeBody): Promise<Landed> {
+  const { turns, destinations, committer, staging, records } = parts;
+  const id = newId();
+  return turns.run([id], async () => {
+    destinations.check(body);
+    try {
+      const content = await stage(parts, id, body);
+      return await committer.commit(id, { ...(await destinations.of(body)), content });
+    } finally {
+      await committer.settle(id);
+      await staging.remove(id);
+      records.forget(id);
+    }
+  });
+}
+
+async function stage(
+  { space, staging }: UploadParts,
+  id: string,
+  { size, content }: WholeBody,
+): Promise<Fingerprint> {
+  const claim = await space.claim(size ?? 0);
+  try {
+    const file = await staging.create(id);
+    try {
+      for await (const bytes of gathered(content)) {
+        if (size === undefined) (await space.claim(bytes.length)).release();
+        await file.append(bytes);
+        claim.release(bytes.length);
+      }
+      await file.sync();
+      await file.assertUntouched();
+      return file.digest.finish();
+    } finally {
+      await file.close();
+    }
+  } finally {
+    claim.release();
+  }
+}
+
+/** A socket yields 64 KiB at a time, and a write costs nearly as much whatever its size. */
+async function* gathered(content: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  const chunks: Uint8Array[] = [];
+  let length = 0;
+  for await (const chunk of content) {
+    chunks.push(chunk);
+    length += chunk.length;
+    if (length < MiB) continue;
+    yield Buffer.concat(chunks.splice(0));
+    length = 0;
+  }
+  if (length > 0) yield Buffer.concat(chunks);
+}
