@@ -1,6 +1,7 @@
 // The composition root: opens each part, hands it what it needs, and closes them in reverse.
 import type { Logger } from 'pino';
 import { Emitter } from '#protocol/emitter';
+import { openAgent, type Agent } from './agent/agent';
 import { openToolbox } from './agent/tools/toolbox';
 import type { Config } from './config';
 import { installation } from './installation';
@@ -16,6 +17,7 @@ import { SignInCodes } from './transport/access/sign-in-codes';
 import { ExtensionPolicy } from './transport/extension-policy';
 import { serve } from './transport/serve';
 import type { Services } from './transport/services';
+import { openUploads } from './uploads/open-uploads';
 import { openFiles } from './workspace/files';
 
 export interface Holdall {
@@ -69,14 +71,30 @@ async function openServices(
   const { close: closeFiles, ...files } = openFiles(foundation);
   onClose(closeFiles);
 
+  const { close: closeUploads, ...uploads } = await openUploads(foundation, files.workspace, {
+    isRunActive: () => agent.isRunActive(),
+  });
+  onClose(closeUploads);
+
   const toolbox = await openToolbox(foundation, files.workspace, config.tools);
   onClose(() => toolbox.close());
+
+  const agent: Agent = await openAgent(foundation, {
+    workspace: files.workspace,
+    checkpoints: files.checkpoints,
+    attachments: uploads.attachments,
+    toolbox,
+    modelFromEnvironment: config.model,
+  });
+  onClose(() => agent.close());
 
   const credentials = new Credentials(foundation, config.ownerToken);
   return {
     ...foundation,
     ...files,
+    ...uploads,
     toolbox,
+    agent,
     extensionPolicy,
     credentials,
     signInCodes: new SignInCodes(database),

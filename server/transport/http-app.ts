@@ -4,14 +4,17 @@ import { explain } from '../storage/disk';
 import { signedIn, type HttpEnv } from './guards';
 import { mcpRoutes } from './mcp';
 import { appFileRoutes } from './routes/app-files';
+import { chatRoutes } from './routes/chat';
 import { deviceRoutes } from './routes/devices';
 import { fileRoutes } from './routes/files';
+import { modelRoutes } from './routes/model';
 import { openRoutes, sessionRoutes } from './routes/session';
 import { settingsRoutes } from './routes/settings';
 import { shareRoutes } from './routes/share';
 import { toolRoutes } from './routes/tools';
 import { trashRoutes } from './routes/trash';
 import { turnRoutes } from './routes/turns';
+import { uploadRoutes } from './routes/uploads';
 import { workspaceRoutes } from './routes/workspace';
 import type { Services } from './services';
 
@@ -52,6 +55,9 @@ export function createHttpApp(services: Services): Hono<HttpEnv> {
   app.route('/', workspaceRoutes(services));
   app.route('/', trashRoutes(services));
   app.route('/', turnRoutes(services));
+  app.route('/', uploadRoutes(services));
+  app.route('/', chatRoutes(services));
+  app.route('/', modelRoutes(services));
   app.route('/', toolRoutes(services));
   app.route('/', mcpRoutes(services));
 

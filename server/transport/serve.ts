@@ -1,8 +1,12 @@
 import { once } from 'node:events';
 import { getRequestListener } from '@hono/node-server';
+import { systemClock } from '#protocol/clock';
 import { createHttpApp } from './http-app';
 import { listen, type ListenOptions } from './listener';
 import type { Services } from './services';
+import { Fences } from './socket/fences';
+import { Operations } from './socket/operations';
+import { serveSync } from './socket/serve-sync';
 import { SyncSockets } from './upgrade';
 
 /** How long requests that are under way get to finish when the server stops. */
@@ -16,7 +20,9 @@ export interface Serving {
 /** Puts HTTP and the sync socket on one port. */
 export async function serve(services: Services, options: ListenOptions): Promise<Serving> {
   const answer = getRequestListener(createHttpApp(services).fetch);
-  const sockets = new SyncSockets(services, (socket) => socket.resume());
+  const operations = new Operations(services.database, services.agent, services.applyOperation);
+  const sync = { ...services, operations, fences: new Fences(), clock: systemClock };
+  const sockets = new SyncSockets(services, (socket) => serveSync(socket, sync));
   const { server, port } = await listen(options);
   server.on('request', (request, response) => void answer(request, response));
   server.on('upgrade', (request, stream, head) => sockets.upgrade(request, stream, head));
@@ -26,6 +32,7 @@ export async function serve(services: Services, options: ListenOptions): Promise
     const impatience = setTimeout(() => server.closeAllConnections(), GRACE_MS);
     await once(server.close(), 'close');
     clearTimeout(impatience);
+    await operations.idle();
   };
   return { port, close };
 }

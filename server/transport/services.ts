@@ -1,5 +1,7 @@
+import type { Agent } from '../agent/agent';
 import type { Toolbox } from '../agent/tools/toolbox';
 import type { Foundation } from '../storage/foundation';
+import type { UploadServices } from '../uploads/open-uploads';
 import type { Files } from '../workspace/files';
 import type { Credentials } from './access/credentials';
 import type { Gate } from './access/gate';
@@ -8,7 +10,8 @@ import type { Site } from './site';
 import type { ExtensionPolicy } from './extension-policy';
 
 /** Everything that a route or a socket may use. Each picks the few that it needs. */
-export interface Services extends Foundation, Files {
+export interface Services extends Foundation, Files, UploadServices {
+  agent: Agent;
   toolbox: Toolbox;
   site: Site;
   gate: Gate;

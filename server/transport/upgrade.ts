@@ -4,10 +4,10 @@ import { WebSocketServer, type WebSocket } from 'ws';
 import { REVOKED_CLOSE_CODE, type Caller } from '#protocol/access';
 import { HoldallError, toProblem } from '#protocol/errors';
 import { KiB, LIMITS } from '#protocol/limits';
+import { SYNC_PATH } from '#protocol/messages';
 import { explain } from '../storage/disk';
 import type { Services } from './services';
 
-const SYNC_PATH = '/api/sync';
 const GOING_AWAY = 1001;
 /** Room for a frame's header, and for a slightly oversized message to get a coded answer. */
 const MAX_PAYLOAD = Math.max(LIMITS.frameBytes, LIMITS.messageBytes) + 64 * KiB;

@@ -14,8 +14,12 @@ export class Inbox {
   add(fileId: string): void {
     const { database, notices } = this.foundation;
     database.transaction(() => {
-      database.prepare('INSERT OR REPLACE INTO inbox SELECT id FROM files WHERE id = ?').run(fileId);
-      database.prepare('DELETE FROM inbox WHERE rowid <= (SELECT max(rowid) FROM inbox) - ?').run(KEPT);
+      database
+        .prepare('INSERT OR REPLACE INTO inbox SELECT id FROM files WHERE id = ?')
+        .run(fileId);
+      database
+        .prepare('DELETE FROM inbox WHERE rowid <= (SELECT max(rowid) FROM inbox) - ?')
+        .run(KEPT);
     })();
     notices.emit({ topic: 'inbox' });
   }

@@ -40,7 +40,12 @@ export class UploadRecords {
   }
 
   /** The first `known` blocks are recorded already. The offset may move back as well as on. */
-  noteProgress(id: string, { size, syncedBytes, blocks }: Progress, known: number, at: number): void {
+  noteProgress(
+    id: string,
+    { size, syncedBytes, blocks }: Progress,
+    known: number,
+    at: number,
+  ): void {
     this.atomically(() => {
       this.#sql(
         `INSERT INTO uploads VALUES (@id, @size, @syncedBytes, @at, NULL)
@@ -68,7 +73,9 @@ export class UploadRecords {
   }
 
   intentOf(id: string): Intent | undefined {
-    const json = this.#sql<string | null>('SELECT intent FROM uploads WHERE id = ?').pluck().get(id);
+    const json = this.#sql<string | null>('SELECT intent FROM uploads WHERE id = ?')
+      .pluck()
+      .get(id);
     return json ? (JSON.parse(json) as Intent) : undefined;
   }
 
@@ -105,7 +112,9 @@ export class UploadRecords {
   }
 
   droppedFolder(id: string): WorkspacePath | undefined {
-    return this.#sql<WorkspacePath>('SELECT path FROM dropped_folders WHERE id = ?').pluck().get(id);
+    return this.#sql<WorkspacePath>('SELECT path FROM dropped_folders WHERE id = ?')
+      .pluck()
+      .get(id);
   }
 
   noteDroppedFolder(id: string, path: WorkspacePath): void {

@@ -28,7 +28,8 @@ export class Twins {
       const hashed = await this.index.hash(candidate.path, { sync: true });
       if (!hashed) this.index.table.remove(candidate);
       const file = hashed && this.index.note(candidate.path, hashed);
-      if (file?.hash === content.hash) return { ...file, path: await this.#rename(file.path, path) };
+      if (file?.hash === content.hash)
+        return { ...file, path: await this.#rename(file.path, path) };
     }
   }
 

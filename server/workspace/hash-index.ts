@@ -75,7 +75,9 @@ export class HashIndex {
     if (startedAt < this.#nextLookAt) return;
     const entries = (await this.#hasFolder()) ? await this.workspace.list(TEMP) : [];
     this.#nextLookAt = this.clock.now() + REST_PER_LOOK * (this.clock.now() - startedAt);
-    await this.#update(entries.filter((e) => isPlainFile(e) && sizes.has(e.size) && !this.#rowOf(e)));
+    await this.#update(
+      entries.filter((e) => isPlainFile(e) && sizes.has(e.size) && !this.#rowOf(e)),
+    );
   }
 
   /** Reads the file through. With `sync`, it is then known to be on disk as hashed. */
@@ -118,7 +120,9 @@ export class HashIndex {
         this.#isClosed ? undefined : this.hash(path),
       );
       this.foundation.database.transaction(() => {
-        batch.forEach(({ path }, index) => hashes[index] && rows.push(this.note(path, hashes[index])));
+        batch.forEach(
+          ({ path }, index) => hashes[index] && rows.push(this.note(path, hashes[index])),
+        );
       })();
     }
     return rows;

@@ -42,7 +42,10 @@ export class ChatFeed {
 
   follow(conversationId: string, after: number): void {
     if (this.#cursors.size >= LIMITS.follows && !this.#cursors.has(conversationId)) {
-      throw new HoldallError('too-large', `At most ${LIMITS.follows} chats can be followed at once`);
+      throw new HoldallError(
+        'too-large',
+        `At most ${LIMITS.follows} chats can be followed at once`,
+      );
     }
     this.#cursors.set(conversationId, { sent: after, lasting: after, isAnswered: false });
     this.#wake(conversationId);

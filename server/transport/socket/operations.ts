@@ -21,7 +21,9 @@ export class Operations {
     return this.#turns.run([id], async () => {
       // The agent keeps its own receipts, in the same transaction as their effect.
       if (isChatOperation(operation)) return this.agent.apply(id, operation).then(() => ({}));
-      const receipt = this.#sql<string>('SELECT outcome FROM receipts WHERE id = ?').pluck().get(id);
+      const receipt = this.#sql<string>('SELECT outcome FROM receipts WHERE id = ?')
+        .pluck()
+        .get(id);
       if (receipt) return JSON.parse(receipt) as Outcome;
       const outcome = await this.applyToFiles(operation);
       this.#sql('INSERT INTO receipts VALUES (?, ?)').run(id, JSON.stringify(outcome));

@@ -36,7 +36,10 @@ export class SyncSession {
     try {
       json = parseJson(new TextDecoder().decode(bytes));
       if (bytes.length > LIMITS.messageBytes) {
-        throw new HoldallError('too-large', `A message can be at most ${LIMITS.messageBytes} bytes`);
+        throw new HoldallError(
+          'too-large',
+          `A message can be at most ${LIMITS.messageBytes} bytes`,
+        );
       }
       await this.#dispatch(parseClientMessage(json));
     } catch (error) {

@@ -53,7 +53,7 @@ function openSocket(events: SocketEvents): Socket {
 
 async function diagnose(): Promise<Outage> {
   try {
-    const response = await fetch(SYNC_PATH, { signal: AbortSignal.timeout(DIAGNOSIS_MS) });
+    const response = await fetch('/api/session', { signal: AbortSignal.timeout(DIAGNOSIS_MS) });
     await response.body?.cancel();
     return response.status === 401 ? 'signed-out' : 'unreachable';
   } catch {

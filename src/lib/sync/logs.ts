@@ -10,7 +10,7 @@ const KEPT_CURRENT = 10;
 
 type Deliver = (entries: LogEntry[]) => void;
 
-/** A place in a log. After a crash the server may reuse the numbers of transient entries. */
+/** A place in a log. A new socket asks again from the last lasting entry, and repeats are dropped. */
 class Cursor {
   #last: number;
 

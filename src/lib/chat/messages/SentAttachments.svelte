@@ -26,7 +26,9 @@
   /** By id, as the file may have moved and another may hold its old path. Offline, the path must do. */
   async function locate(attachment: Attachment): Promise<Attachment> {
     if (!attachment.fileId || !session.isOnline) return attachment;
-    return api<Attachment>(`/api/attachments/${attachment.fileId}`).catch(() => attachment);
+    const { fileId, path, hash = '' } = attachment;
+    const asSent = new URLSearchParams({ path, hash });
+    return api<Attachment>(`/api/attachments/${fileId}?${asSent}`).catch(() => attachment);
   }
 
   async function open(attachment: Attachment): Promise<void> {
