@@ -1,10 +1,11 @@
-// Builds the targets named, or all. npm also runs this to pack, and to install from a Git URL.
+// Builds the targets named, or else what is out of date. npm runs this to pack or install from Git.
 import { ensurePackages } from './dependencies.js';
-import { TARGETS, build } from './targets.js';
+import { TARGETS, build, ensureBuilt } from './targets.js';
 
 const names = process.argv.slice(2);
 
 ensurePackages();
+if (names.length === 0) await ensureBuilt();
 for (const target of TARGETS) {
-  if (names.length === 0 || names.includes(target.name)) await build(target);
+  if (names.includes(target.name)) await build(target);
 }

@@ -13,6 +13,10 @@ const manifest = readJson('package.json');
 
 /** Installs the packages, unless they are there at the locked versions. Compiles nothing. */
 export function ensurePackages() {
+  // Our packages need the very versions of Node that can `require` an ES module.
+  if (!process.features.require_module) {
+    fail(`this is Node ${process.versions.node}, and Holdall needs ${manifest.engines.node}`);
+  }
   const { packages } = readJson('package-lock.json');
   const isInstalled = Object.keys({ ...manifest.dependencies, ...manifest.devDependencies })
     .map((name) => `node_modules/${name}`)
