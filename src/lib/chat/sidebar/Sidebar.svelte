@@ -44,7 +44,7 @@
         {/each}
       </ul>
     {:else if session.isLoaded}
-      <p class="muted">Your conversations will be listed here.</p>
+      <p class="muted">No conversations yet</p>
     {/if}
     {#if chat.conversations.length > shown}
       <Button variant="ghost" size="sm" onclick={() => (shown += PAGE)}>Show older</Button>
