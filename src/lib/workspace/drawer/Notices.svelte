@@ -38,7 +38,7 @@
     <Callout tone="warning">{status.value.watchWarning}</Callout>
   {/if}
   {#each chips as chip (chip.id)}
-    {@const finishedId = chip.state === 'done' ? chip.id : undefined}
+    {const finishedId = $derived(chip.state === 'done' ? chip.id : undefined)}
     <div {@attach () => (finishedId ? removeSoon(finishedId) : undefined)}>
       <Chip {chip} onopen={(path) => files.show(path)} />
     </div>

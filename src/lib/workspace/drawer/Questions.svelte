@@ -29,9 +29,9 @@
 
 <!-- Keyed, so that a dialog keeps its own question to the end, even once another is open. -->
 {#each actions.question ? [actions.question] : [] as question (question)}
-  {@const onclose = () => actions.dismiss(question)}
+  {const onclose = $derived(() => actions.dismiss(question))}
   {#if question.about === 'create'}
-    {@const { kind, folder } = question}
+    {const { kind, folder } = $derived(question)}
     <PathDialog
       title="New {kind}{folder && ` in ${nameOf(folder)}`}"
       label="Name"
@@ -50,7 +50,7 @@
       {onclose}
     />
   {:else if question.about === 'move'}
-    {@const { item } = question}
+    {const { item } = $derived(question)}
     <PathDialog
       title="Move {item.name}"
       label="To folder"
@@ -76,8 +76,9 @@
       {onclose}
     />
   {:else if question.about === 'delete'}
-    {@const what =
-      question.item.kind === 'folder' ? 'The folder and all that is in it' : 'The file'}
+    {const what = $derived(
+      question.item.kind === 'folder' ? 'The folder and all that is in it' : 'The file',
+    )}
     <ConfirmDialog
       title="Delete {question.item.name}?"
       description="{what} will go to the trash, where you can restore it."

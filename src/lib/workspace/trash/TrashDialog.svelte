@@ -45,15 +45,17 @@
 <Dialog title="Trash" size="md" {onclose} actions={items.length > 0 ? actions : undefined}>
   {#if failure}<Callout tone="danger">{failure}</Callout>{/if}
   {#if trash.value}
-    {@const { bytes, maxBytes, maxDays } = trash.value}
-    {@const limits = `Items stay for ${formatCount(maxDays, 'day')}. Past ${formatBytes(maxBytes)} the oldest go sooner.`}
+    {const { bytes, maxBytes, maxDays } = $derived(trash.value)}
+    {const limits = $derived(
+      `Items stay for ${formatCount(maxDays, 'day')}. Past ${formatBytes(maxBytes)} the oldest go sooner.`,
+    )}
     {#if items.length === 0}
       <Placeholder icon={Trash} title="The trash is empty" detail={limits} />
     {:else}
       <p class="muted">{formatCount(items.length, 'item')}, {formatBytes(bytes)}. {limits}</p>
       <ul>
         {#each items.slice(0, shown) as { id, path, kind, size, reason, deletedAt } (id)}
-          {@const Glyph = fileIcon(path, kind)}
+          {const Glyph = $derived(fileIcon(path, kind))}
           <li class="muted">
             <Glyph size={18} strokeWidth={1.75} />
             <div>

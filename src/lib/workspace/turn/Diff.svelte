@@ -31,7 +31,7 @@
     <p><Spinner label="Loading" /></p>
   {:then diff}
     {#if diff.kind === 'text'}
-      {@const lines = linesOf(diff.hunks)}
+      {const lines = $derived(linesOf(diff.hunks))}
       {#each lines.slice(0, shown) as line, index (index)}
         <svelte:element this={TAGS[line.charAt(0)] ?? 'span'} class="line">
           {line.slice(1)}

@@ -8,6 +8,6 @@
 </script>
 
 {#await workspace.load() then files}
-  {@const item = files.has(path) && files.find(path)}
+  {const item = $derived(files.has(path) && files.find(path))}
   {#if item}<Thumbnail {files} {item} onopen={() => workspace.show(path)} />{/if}
 {/await}

@@ -27,7 +27,7 @@
 </script>
 
 {#if pdf}
-  {@const opened = pdf}
+  {const opened = $derived(pdf)}
   <Scroller style="background: var(--bg-subtle); scrollbar-gutter: stable">
     <Virtualizer data={numbers}>
       {#snippet children(number)}<PdfPage pdf={opened} {number} />{/snippet}
