@@ -1,3 +1,6 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import {
   test as base,
   expect,
@@ -21,6 +24,8 @@ interface Fixtures {
   /** A proxy to `server`. Open `link.url` to go through it. */
   link: Link;
   profile: Profile;
+  /** An empty folder, removed after the test. */
+  scratch: string;
   /** Opens the app in another signed-in browser, which shares nothing with `page`. */
   openDevice: (url?: string, options?: BrowserContextOptions) => Promise<Page>;
   /** Uncaught errors and policy violations. Any still listed at the end fail the test. */
@@ -73,6 +78,13 @@ export const test = base.extend<Fixtures>({
     const profile = new Profile(server, options, (context) => watch(context, pageProblems));
     await use(profile);
     await profile.dispose();
+  },
+
+  // eslint-disable-next-line no-empty-pattern -- Playwright reads dependencies from the pattern.
+  scratch: async ({}, use) => {
+    const folder = mkdtempSync(join(tmpdir(), 'holdall-files-'));
+    await use(folder);
+    rmSync(folder, { recursive: true, force: true });
   },
 
   openDevice: async ({ browser, server, pageProblems }, use) => {
