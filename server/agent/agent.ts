@@ -1,4 +1,4 @@
-import type { Attachment, AttachmentRef } from '#protocol/attachments';
+import type { AttachmentRef } from '#protocol/attachments';
 import { commandOf } from '#protocol/chat-events';
 import type { Conversation, LogEntry } from '#protocol/conversations';
 import { Emitter } from '#protocol/emitter';
@@ -13,6 +13,7 @@ import { titleOf } from './conversations/title';
 import { Models } from './models/models';
 import type { RemoteOptions } from './models/remote-model';
 import { ModelSettings, type ModelEnvironment } from './models/settings';
+import { resolveAll } from './runs/delivery';
 import { NO_MODEL, Runner } from './runs/runner';
 import { Scheduler } from './runs/scheduler';
 import type { Surroundings } from './runs/surroundings';
@@ -149,10 +150,7 @@ export class Agent {
     if (!text.trim() && sent.attachments.length === 0) {
       throw new HoldallError('bad-request', 'A message needs text or an attachment');
     }
-    const attachments: Attachment[] = [];
-    for (const ref of sent.attachments) {
-      attachments.push(await this.surroundings.attachments.resolve(ref));
-    }
+    const attachments = await resolveAll(sent.attachments, this.surroundings);
     const findReplaced = (): StoredMessage | undefined =>
       messages.find(conversationId, replaces ?? '');
 

@@ -15,6 +15,8 @@ export interface Failure {
   detail: string;
   status?: number;
   retryAfterMs?: number;
+  /** The size of the context, where the server names it. */
+  contextTokens?: number;
 }
 
 /** The fields of the SDK's errors, of errors sent inside a stream, and of Node's. */
@@ -32,6 +34,7 @@ const DETAIL_CHARS = 400;
 // There is no common code for a full context, so it is known by each server's wording.
 const OVERFLOW =
   /(prompt|input) is too long|context[ _](length|window|size|limit)|maximum prompt length|input token count|reduce the length/i;
+const CONTEXT_SIZE = /(?:tokens > |context (?:length|size|window)(?: is| of(?: only)?)? \(?)(\d{3,})/i;
 const NO_CREDIT =
   /insufficient[ _](quota|balance|credit)|credit balance|exceeded your current quota/i;
 const UNREACHABLE = /^(ECONNREFUSED|ENOTFOUND|ERR_SSL|ERR_TLS)|CERT|SIGNATURE/;
@@ -44,7 +47,9 @@ export function failureOf(error: unknown, { baseUrl, apiKey }: Keyed<ModelEndpoi
   const said = wordsOf(error);
   const detail = (apiKey ? said.replaceAll(apiKey, '[key]') : said).slice(0, DETAIL_CHARS);
   const [kind, cause, advice] = diagnose(status, said, errnoIn(error), new URL(baseUrl).host);
-  return { kind, cause, advice, detail, status, retryAfterMs: retryAfterOf(responseHeaders) };
+  const retryAfterMs = retryAfterOf(responseHeaders);
+  const contextTokens = Number(CONTEXT_SIZE.exec(said)?.[1]) || undefined;
+  return { kind, cause, advice, detail, status, retryAfterMs, contextTokens };
 }
 
 export function describeFailure({ cause, advice, detail }: Failure): string {

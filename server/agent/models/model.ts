@@ -62,6 +62,8 @@ export interface Model {
   readonly name: string;
   /** Shrinks when the server turns out to take less. */
   readonly contextTokens: number;
+  /** Goes back to the size that the user has set. */
+  forgetContextSize(): void;
   /** Retries where that helps. Otherwise throws `model-failed`, or the signal's reason. */
   respond(request: ModelRequest, listener: Listener): Promise<Reply>;
 }

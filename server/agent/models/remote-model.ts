@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HoldallError } from '#protocol/errors';
 import { DEFAULT_CONTEXT_TOKENS } from '#protocol/model';
-import { describeFailure, failureOf } from './failures';
+import { describeFailure, failureOf, type Failure } from './failures';
 import { adapt, FIRST_HABITS, type Habits } from './habits';
 import { ContextOverflow } from './model';
 import type { Listener, Model, ModelRequest, Reply } from './model';
@@ -24,19 +24,27 @@ const IMAGE_NOTE = 'The model did not accept an image, and goes on without seein
 /** A model behind an HTTP API. */
 export class RemoteModel implements Model {
   readonly name: string;
-  contextTokens: number;
   readonly #wire: Wire;
   readonly #pausesMs: number[];
   #habits = FIRST_HABITS;
+  #learnedTokens: number | undefined;
 
   constructor(
     readonly config: ModelConfig,
     { wire = wireOf(config), pausesMs = PAUSES_MS }: RemoteOptions = {},
   ) {
     this.name = config.model;
-    this.contextTokens = config.contextTokens ?? DEFAULT_CONTEXT_TOKENS[config.provider];
     this.#wire = wire;
     this.#pausesMs = pausesMs;
+  }
+
+  get contextTokens(): number {
+    const { contextTokens, provider } = this.config;
+    return this.#learnedTokens ?? contextTokens ?? DEFAULT_CONTEXT_TOKENS[provider];
+  }
+
+  forgetContextSize(): void {
+    this.#learnedTokens = undefined;
   }
 
   async respond(request: ModelRequest, listener: Listener): Promise<Reply> {
@@ -60,9 +68,7 @@ export class RemoteModel implements Model {
           continue;
         }
         if (failure.kind === 'overflow') {
-          this.contextTokens = Math.floor(
-            0.8 * Math.min(this.contextTokens, requestTokens(request)),
-          );
+          this.#learnContext(failure, request);
           throw new ContextOverflow(failure.detail);
         }
         const usual = failure.kind === 'passing' ? pausesMs.shift() : undefined;
@@ -79,6 +85,12 @@ export class RemoteModel implements Model {
         await sleep(pause, undefined, { signal }).catch(() => signal.throwIfAborted());
       }
     }
+  }
+
+  /** A size that was known already and still overflowed shows that the estimates run low. */
+  #learnContext({ contextTokens: stated = Infinity }: Failure, request: ModelRequest): void {
+    const refused = Math.min(this.contextTokens, requestTokens(request));
+    this.#learnedTokens = stated < refused ? stated : Math.floor(0.8 * refused);
   }
 
   async #attempt(request: ModelRequest, habits: Habits, listener: Listener): Promise<Reply> {

@@ -1,5 +1,6 @@
 // Puts a user's message into words for the model, with its attachments as they are by now (C2).
-import type { Attachment } from '#protocol/attachments';
+import pLimit from 'p-limit';
+import type { Attachment, AttachmentRef } from '#protocol/attachments';
 import { commandOf } from '#protocol/chat-events';
 import type { StoredMessage } from '../conversations/message-table';
 import { notice } from '../conversations/transcript';
@@ -16,6 +17,7 @@ export interface Telling {
 
 /** How many of a conversation's latest attachments are checked before each run. */
 const WATCHED_ATTACHMENTS = 200;
+const RESOLVED_AT_ONCE = 16;
 
 export async function deliver(
   { id, text, attachments: sent }: StoredMessage,
@@ -53,18 +55,20 @@ export async function catchUp(
   return { messages: lines.size > 0 ? [notice(text)] : [], told };
 }
 
-/** One at a time, as thousands at once would use up the server's file handles. */
-async function resolveAgain(
-  known: Attachment[],
+/** A few at a time, as thousands at once would use up the server's file handles. */
+export function resolveAll(
+  refs: AttachmentRef[],
   { attachments }: Surroundings,
 ): Promise<Attachment[]> {
-  const resolved: Attachment[] = [];
-  for (const before of known) {
+  return pLimit(RESOLVED_AT_ONCE).map(refs, (ref) => attachments.resolve(ref));
+}
+
+function resolveAgain(known: Attachment[], { attachments }: Surroundings): Promise<Attachment[]> {
+  return pLimit(RESOLVED_AT_ONCE).map(known, async (before) => {
     const missing: Attachment = { ...before, state: 'missing' };
     const now = await attachments.resolve(before).catch(() => missing);
-    resolved.push({ ...now, renamedFrom: before.renamedFrom ?? now.renamedFrom });
-  }
-  return resolved;
+    return { ...now, renamedFrom: before.renamedFrom ?? now.renamedFrom };
+  });
 }
 
 /** A message may start with a slash for other reasons, so an unknown name is no error. */

@@ -9,7 +9,7 @@ import type { Run } from './run';
 
 export const STEP_LIMIT = 50;
 /** Each overflow lowers the model's known limit, so a few tries find the real one. */
-const OVERFLOW_TRIES = 5;
+const OVERFLOW_TRIES = 8;
 
 /** Asks the model, runs the tools it calls, and asks again, until it calls none. */
 export async function runLoop(
@@ -43,7 +43,11 @@ async function ask(run: Run, model: Model, instructions: Instructions): Promise<
       const messages = await fitContext(run, model, instructions);
       return await model.respond({ ...instructions, messages }, run);
     } catch (error) {
-      if (!(error instanceof ContextOverflow) || tries === OVERFLOW_TRIES) throw error;
+      if (!(error instanceof ContextOverflow)) throw error;
+      if (tries < OVERFLOW_TRIES) continue;
+      // The user may now give a local server more room, and Retry must find it.
+      model.forgetContextSize();
+      throw error;
     }
   }
 }

@@ -1,0 +1,128 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import sharp from 'sharp';
+import { describe, expect, test } from 'vitest';
+import { testAgent } from '../../../tests/support/agent';
+import { gate } from '../../../tests/support/model/server';
+import { writeTo } from '../../../tests/support/toolbox';
+import { parsePath } from '../../workspace/path';
+
+describe('attachments', () => {
+  test('C2 the model gets path, type and size, not the content', async () => {
+    const { agent, model, ask, put, upload } = await testAgent();
+    put('project/main.py', '');
+    const file = await upload("Zoë's #1 100%.csv", 'secret,content');
+
+    await ask('', { attachments: [file, { path: 'project' }] });
+
+    expect(model.requests[0]?.everything).toBe(
+      `<attachments>\n- "temp/Zoë's #1 100%.csv": text/csv, 14 B\n- "project": folder\n</attachments>`,
+    );
+    expect(agent.list()).toMatchObject([{ title: "Zoë's #1 100%.csv" }]);
+    expect(agent.attachmentsInUse().map(({ path }) => path)).toEqual([file.path, 'project']);
+  });
+
+  test('C2 what happens to a file while its message waits is told to both', async () => {
+    const { model, send, ended, put, at, upload, workspace, events, streamed } = await testAgent();
+    const attachments = [
+      await upload('a.txt', 'a'),
+      await upload('b.txt', 'b'),
+      await upload('c.txt', 'c'),
+    ];
+    const { opened, open } = gate();
+    model.script({ text: 'Busy', hold: opened });
+    await send('First');
+    await streamed('text-delta', 'Busy');
+    await send('Second', { attachments });
+
+    await workspace.move(parsePath('temp/a.txt'), parsePath('moved.txt'), { kind: 'user' });
+    put('temp/b.txt', 'edited');
+    rmSync(at('temp/c.txt'));
+    open();
+    await ended();
+
+    expect(model.requests[1]?.everything).toMatch(
+      /"moved.txt".*attached as "temp\/a.txt"\n.*b.txt.*changed since.*\n.*c.txt": no longer/,
+    );
+    expect(events('note').map(({ text }) => text)).toEqual([
+      'Changed since it was attached: temp/b.txt',
+      'No longer in the workspace: temp/c.txt',
+    ]);
+  });
+
+  test('U6 the model is told once that an earlier file has a new name', async () => {
+    const { model, ask, upload } = await testAgent();
+    model.fallback = 'Seen.';
+    await ask('Look', { attachments: [await upload('old.txt', 'the same bytes')] });
+
+    await upload('new.txt', 'the same bytes');
+    await ask('Again');
+    await ask('And again');
+
+    const told = model.requests[2]?.everything.match(/"temp\/old.txt" is now at "temp\/new.txt"/g);
+    expect(told).toHaveLength(1);
+  });
+
+  test('C2 hundreds of files make a short list, with the missing one in it', async () => {
+    const { model, ask, put } = await testAgent();
+    const attachments = Array.from({ length: 200 }, (_, n) => ({ path: `temp/${n}.txt` }));
+    for (const { path } of attachments.slice(0, -1)) put(path, 'x');
+
+    await ask('Sort these', { attachments });
+
+    const { everything } = model.requests[0]!;
+    expect(everything).toMatch(/199.txt": no longer.*and 150 more \(150 B\) in "temp"/s);
+    expect(everything.length).toBeLessThan(3000);
+  });
+
+  test('C4 a photo that the model refuses leaves a note and a usable chat', async () => {
+    const { model, ask, put, events } = await testAgent({ provider: 'openai-compatible' });
+    const photo = sharp({ create: { width: 40, height: 30, channels: 3, background: 'teal' } });
+    put('photo.jpg', await photo.jpeg().toBuffer());
+    model.traits.takesImages = false;
+    model.script({ calls: [{ name: 'ReadFile', input: { path: 'photo.jpg' } }] });
+
+    expect(await ask('What is this?')).toMatchObject({ outcome: 'done' });
+    expect(await ask('Never mind')).toMatchObject({ outcome: 'done' });
+    expect(events('note')).toHaveLength(1);
+  });
+});
+
+test('the model is told of an undo, even of one made during a later run', async () => {
+  const { model, ask, checkpoints, events } = await testAgent();
+  model.script({ calls: [{ name: 'WriteFile', input: { path: 'a.txt', content: 'a' } }] });
+  const { runId } = (await ask('Write'))!;
+  model.script(async () => {
+    await checkpoints.undo(runId, {});
+    return { calls: [{ name: 'ListFiles', input: {} }] };
+  });
+
+  expect(await ask('Go on')).toMatchObject({ outcome: 'done' });
+
+  expect(model.requests.at(-1)?.everything).toMatch(/undid.*Removed: "a.txt"/s);
+  expect(events('turn-undone')).toMatchObject([{ runId, result: { removed: ['a.txt'] } }]);
+});
+
+test('AGENTS.md is in the prompt as it is now, in any encoding, and bounded', async () => {
+  const { model, ask, put } = await testAgent();
+  put('AGENTS.md', Buffer.from('\ufeffCount in €.', 'utf16le'));
+  await ask('One');
+  put('AGENTS.md', 'Be thorough.\n'.repeat(100_000));
+  await ask('Two');
+
+  expect(model.requests[0]?.system).toContain('Count in €.');
+  expect(model.requests[1]?.system).toContain('read the rest with ReadFile');
+  expect(model.requests[1]?.system.length).toBeLessThan(40_000);
+});
+
+test('a message that starts with /name brings that skill, and any other slash is text', async () => {
+  const { model, ask, layout } = await testAgent();
+  const manifest = '---\nname: haiku\ndescription: Writes haiku\n---\nCount the syllables twice.';
+  writeTo(join(layout.skills, 'haiku/SKILL.md'), manifest);
+
+  await ask('/tmp is full');
+  await ask('/haiku about rain');
+
+  expect(model.requests[0]?.everything).toBe('/tmp is full');
+  expect(model.requests[1]?.everything).toMatch(/Count the syllables twice.*about rain/s);
+});
