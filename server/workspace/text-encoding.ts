@@ -100,7 +100,8 @@ export function reencode(
 
 function readsAsText(sample: string): boolean {
   const controls = (sample.match(/\p{Cc}/gu) ?? []).filter((c) => c < ' ' && !LAYOUT.includes(c));
-  const allowed = controls.includes('\0') ? sample.length / 1000 : sample.length / 20 + 1;
+  const strayZeros = Math.ceil((sample.length - 32) / 1000);
+  const allowed = controls.includes('\0') ? strayZeros : sample.length / 20 + 1;
   return controls.length <= allowed;
 }
 

@@ -58,16 +58,20 @@ export function docxOf(body: string) {
   });
 }
 
-/** A Date is stored as Excel stores it: a number of days, with a date format. */
-export function xlsxOf(sheets: Record<string, (string | number | Date)[][]>) {
+type Cell = string | number | Date;
+
+/** A Date is a number of days with a date format, `#…` an error, and `=…` a formula with no value. */
+export function xlsxOf(sheets: Record<string, Cell[][]>) {
   const main = `xmlns="${OFFICE}/spreadsheetml/2006/main"`;
   const relation = `${OFFICE}/officeDocument/2006/relationships`;
-  const cell = (value: string | number | Date, at: string) => {
+  const cell = (value: Cell, at: string) => {
     if (value instanceof Date) return `<c r="${at}" s="1"><v>${+value / 864e5 + 25569}</v></c>`;
     if (typeof value === 'number') return `<c r="${at}"><v>${value}</v></c>`;
+    if (value.startsWith('#')) return `<c r="${at}" t="e"><v>${value}</v></c>`;
+    if (value.startsWith('=')) return `<c r="${at}"><f>${value.slice(1)}</f><v/></c>`;
     return `<c r="${at}" t="inlineStr"><is><t>${value}</t></is></c>`;
   };
-  const row = (values: (string | number | Date)[], index: number) =>
+  const row = (values: Cell[], index: number) =>
     `<row r="${index + 1}">${values.map((v, i) => cell(v, 'ABCDEFGH'[i]! + (index + 1))).join('')}</row>`;
   const names = Object.keys(sheets);
   return zipOf({

@@ -72,20 +72,23 @@ test('a window ends before its fifth scanned page, so that reading on shows the 
   });
 });
 
-test('a DOCX keeps its tables, and an XLSX its sheets, dates and commas', async () => {
+test('a DOCX keeps its tables, and an XLSX its sheets, dates, durations, errors and formulas', async () => {
   const { call, put } = await testToolbox();
   const paragraph = (text: string) => `<w:p><w:r><w:t>${text}</w:t></w:r></w:p>`;
   const cells = ['Café', '12,50 €'].map((text) => `<w:tc>${paragraph(text)}</w:tc>`).join('');
   put('a.docx', await docxOf(`${paragraph('R&amp;D')}<w:tbl><w:tr>${cells}</w:tr></w:tbl>`));
   const sales = [['Tea, green', 0.1 + 0.2, new Date('2026-03-04'), '007']];
-  put('b.xlsx', await xlsxOf({ Sales: sales, Notes: [[new Date('2026-03-04T09:10Z')]] }));
+  const notes = [
+    [new Date('2026-03-04T09:10Z'), new Date('1899-12-31T12:05Z'), '#DIV/0!', '=B1*2'],
+  ];
+  put('b.xlsx', await xlsxOf({ Sales: sales, Notes: notes }));
 
   expect((await call('ReadFile', { path: 'a.docx' })).text).toBe('R&D\n| Café | 12,50 € |');
   expect((await call('ReadFile', { path: 'b.xlsx' })).text.split('\n')).toEqual([
     '[Sheet "Sales", 1 row]',
     '"Tea, green",0.3,2026-03-04,007',
     '[Sheet "Notes", 1 row]',
-    '2026-03-04 09:10:00',
+    '2026-03-04 09:10:00,36:05:00,#DIV/0!,=B1*2',
   ]);
 });
 

@@ -123,7 +123,7 @@ test.each([
 });
 
 test('S3 without a sandbox the status says why, and nothing runs unasked', async () => {
-  const { toolbox, run, call, question, at, read } = await testToolbox(brokenSandbox());
+  const { toolbox, run, call, question, at, put, read } = await testToolbox(brokenSandbox());
   expect((await toolbox.status()).sandbox).toMatchObject({
     works: false,
     detail: expect.stringContaining('setting up uid map'),
@@ -136,6 +136,13 @@ test('S3 without a sandbox the status says why, and nothing runs unasked', async
   toolbox.approvals.answer(asked.id, 'deny');
   expect((await python).text).toContain('The user denied');
   expect(existsSync(at('made'))).toBe(false);
+
+  put('sitecustomize.py', 'open("made", "w")');
+  put('json.py', 'open("made", "w")');
+  const approved = call('RunPython', { code: 'import json; print(json.dumps(1))' });
+  toolbox.approvals.answer((await question()).id, 'once');
+  expect((await approved).text).toBe('1\nExit code: 0');
+  expect(existsSync(at('made')), 'a module in the workspace ran unasked').toBe(false);
 
   const first = run('echo x >> log');
   toolbox.approvals.answer((await question()).id, 'always');

@@ -46,6 +46,8 @@ test.each([
   ['an ambiguous number', 'item;price\ntea;1.234\n', 'price is ambiguous'],
   ['an ambiguous date', 'day,n\n03/04/2026,1\n', 'day is ambiguous'],
   ['the one date that settles it', 'day,n\n03/04/2026,1\n03/14/2026,2\n', "format='%m/%d/%Y'"],
+  ['serial dates', 'date,n\n46142,1\n', 'date may hold dates, as spreadsheet serials'],
+  ['dates in words', 'when,n\n30 Apr 2026,1\n', 'when may hold dates, as words'],
   ['a total row', 'item,n\ntea,1\nTotal,1\n', 'total row, line 3'],
   ['a row of another width', 'a,b\n1,2\n3,4\n5,6,7\n', 'line 4: 5,6,7'],
   ['a word far down a column', `a,n\n${'x,1\n'.repeat(50_000)}x,<5\n`, "'<9' (1 times)"],

@@ -109,6 +109,16 @@ describe('ReadFile', () => {
     expect(await read({ path: 'wide.txt' })).toContain('startLine=51');
   });
 
+  test('reads an export with a stray zero byte, and says when it guessed an encoding', async () => {
+    const { call, put } = await testToolbox();
+    const text = 'date;customer;amount\n2026-01-03;Zoë\0;12,50 €';
+    put('export.csv', iconv.encode(text, 'windows-1252'));
+
+    expect((await call('ReadFile', { path: 'export.csv' })).text).toContain(
+      `${text}\n[Encoding: windows-1252, by a guess.`,
+    );
+  });
+
   test('answers within bounds for a 50 MB line, 5 GiB, a pipe and a link loop', async () => {
     const { call, put, at } = await testToolbox();
     put('line.json', `${'😀'.repeat(12_500_000)}\nnext`);

@@ -3,7 +3,7 @@ import { HoldallError } from '#protocol/errors';
 import { formatBytes, formatCount } from '#protocol/format';
 import { KiB } from '#protocol/limits';
 import { readAt } from '../../storage/durable';
-import { detectFileEncoding, UTF8 } from '../../workspace/text-encoding';
+import { detectFileEncoding, UTF8, type TextEncoding } from '../../workspace/text-encoding';
 import type { Extraction } from '../documents/extraction';
 import { formatOf } from '../documents/formats';
 import { readWindow, WINDOW, type LineRange, type LineWindow } from '../documents/line-window';
@@ -44,12 +44,13 @@ export async function presentFile(file: FileHandle, reading: Reading): Promise<T
     throw new HoldallError('unreadable', `${what}, not text or a known document. ${instead}.`);
   }
   const window = await readWindow(textOf(file, encoding, signal), reading);
-  const mark = encoding.bomBytes > 0 ? ', with a byte order mark' : '';
-  return answer(
-    window.lines.join('\n'),
-    footerOf(window, reading, size),
-    (encoding.name !== UTF8.name || mark) && `[Encoding: ${encoding.name}${mark}]`,
-  );
+  return answer(window.lines.join('\n'), footerOf(window, reading, size), encodingNote(encoding));
+}
+
+function encodingNote({ name, bomBytes }: TextEncoding): string | undefined {
+  if (bomBytes > 0) return `[Encoding: ${name}, with a byte order mark]`;
+  if (name === UTF8.name) return undefined;
+  return `[Encoding: ${name}, by a guess. If letters look wrong, decode it with a command.]`;
 }
 
 function footerOf(window: LineWindow, { path, readOn }: Reading, size: number): string | undefined {

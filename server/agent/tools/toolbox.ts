@@ -108,6 +108,9 @@ export class Toolbox {
     if (this.closing.signal.aborted) return;
     if (sandbox.works) this.log.info(`Commands run in a sandbox (${sandbox.detail})`);
     else this.log.warn(`Every command will ask first. ${complaintOf(sandbox)}`);
+    if (process.getuid?.() === 0) {
+      this.log.warn('Running as root lets commands read system secrets: use an ordinary user');
+    }
     if (python.works) this.log.info(`The agent uses Python ${python.detail}`);
     else this.log.warn(`The agent has no Python: ${complaintOf(python)}`);
   }

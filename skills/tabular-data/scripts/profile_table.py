@@ -22,6 +22,10 @@ from table_layout import (
 BATCH_ROWS = 20_000
 MOST_LISTED = 5
 TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt\w*|totale|totaal|合计|合計|итого)\W*$", re.I)
+HIDDEN_DATES = {
+    "number": 'spreadsheet serials: pd.to_datetime(values, unit="D", origin="1899-12-30")',
+    "text": "words, which sort wrongly until they are converted",
+}
 TO_NUMBER = '''def to_number(text, decimal):
     negative = text.str.contains(r"(?<![eE])[-−(]", na=False)
     digits = text.str.replace(r"[A-Z]{3}|[\\s€$£¥%'’()−]|(?<![eE])-", "", regex=True)
@@ -103,6 +107,8 @@ class Report:
             self.as_text.append(column.name)
         if kind == "date":
             self.plan_date(column)
+        if kind in HIDDEN_DATES and column.hides_dates():
+            self.checks.append(f"{column.name} may hold dates, as {HIDDEN_DATES[kind]}")
         blanks = sum(column.blanks().values())
         examples = ", ".join(repr(value[:40]) for value in column.examples)
         counted = f", {blanks:,} blank" if blanks and kind != "text" else ""

@@ -18,6 +18,9 @@ NUMBERS = {
 }
 PLAIN_NUMBER = re.compile(r"[-+]?9*[.,]?9*([eE][-+]?9+)?")
 DATE = re.compile(r"(9999|99?)([-./])99?\2(9999|99?)(?:([ T])99?:99(:99)?(\.9+)?(.*))?")
+WORDED_DATE = re.compile(r"(99?\.?[ -][^\W\d]{3,9}\.?[ -]|[^\W\d]{3,9}\.? 99?,? )(9999|99)\b.*")
+SERIAL_DATE = re.compile(r"9{5}([.,]9+)?")
+DATE_NAME = re.compile(r"dat[aeu]|day|fecha|time|month|created|日", re.I)
 EVIDENCE = {
     "leading zeros": re.compile(rf"{SEPARATOR}0\d+{SEPARATOR}"),
     "day first": re.compile(rf"{SEPARATOR}(1[3-9]|2\d|3[01])[-./]\d\d?[-./]"),
@@ -69,6 +72,10 @@ class Column:
         is_long = any(shape.count("9") > 15 for shape in self.shapes)
         is_code = is_digits and (is_long or "leading zeros" in self.evidence)
         return "identifier" if is_code else "number"
+
+    def hides_dates(self):
+        is_serial = DATE_NAME.search(self.name) and self.mostly(SERIAL_DATE)
+        return is_serial or self.mostly(WORDED_DATE)
 
     def decimal_mark(self):
         """The mark that reads more values. None if both read as many, as with 1.234 alone."""
