@@ -1,5 +1,6 @@
 import fs from 'node:fs/promises';
 import { HoldallError, messageOf, type ErrorCode } from '#protocol/errors';
+import { LIMITS } from '#protocol/limits';
 
 /** The file system as the server is handed it, so that tests can slow, fill and crash it. */
 export type Disk = Pick<
@@ -46,7 +47,7 @@ const CAUSES: Record<string, [ErrorCode, string] | undefined> = {
   EEXIST: ['name-taken', 'That name is taken'],
   ENOTDIR: ['not-a-folder', 'A part of the path is not a folder'],
   EISDIR: ['not-a-file', 'That is a folder, not a file'],
-  ENAMETOOLONG: ['invalid-name', 'The name is too long'],
+  ENAMETOOLONG: ['invalid-name', `A name can be at most ${LIMITS.nameBytes} bytes long`],
   EFBIG: ['too-large', "The file is too large for the server's file system"],
   EIO: ['io-failed', "The server's disk reported an error"],
   EMFILE: ['io-failed', 'The server has too many files open'],

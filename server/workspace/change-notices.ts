@@ -6,7 +6,7 @@ import type { Move, Workspace, WorkspaceEntry } from './workspace';
 
 const GATHER_MS = 100;
 const MOST_FOLDERS = 200;
-const MOST_FOLLOWED = 32;
+const MOST_REMEMBERED = 32;
 const MOST_CANDIDATES = 50;
 
 /** Gathers changes into `files` notices, at most ten a second. */
@@ -17,6 +17,8 @@ export class ChangeNotices {
   #timer?: NodeJS.Timeout;
   /** The versions of the files opened last, by which a rename from outside is recognised. */
   readonly #followed = new Map<WorkspacePath, string>();
+  /** The folders listed last through a link, each with the folder that it leads to. */
+  readonly #aliases = new Map<WorkspacePath, WorkspacePath>();
 
   constructor(
     private readonly foundation: Foundation,
@@ -35,10 +37,11 @@ export class ChangeNotices {
   }
 
   follow({ path, version }: Pick<WorkspaceEntry, 'path' | 'version'>): void {
-    this.#followed.delete(path);
-    this.#followed.set(path, version);
-    const [oldest] = this.#followed.keys();
-    if (oldest && this.#followed.size > MOST_FOLLOWED) this.#followed.delete(oldest);
+    remember(this.#followed, path, version);
+  }
+
+  alias(shownAs: WorkspacePath, real: WorkspacePath): void {
+    if (shownAs !== real) remember(this.#aliases, shownAs, real);
   }
 
   close(): void {
@@ -56,6 +59,9 @@ export class ChangeNotices {
 
   async #send(): Promise<void> {
     const paths = this.#paths;
+    for (const [shownAs, real] of this.#aliases) {
+      if (this.#folders.has(real)) this.#folders.add(shownAs);
+    }
     const listable = !paths.has(ROOT) && this.#folders.size <= MOST_FOLDERS;
     const folders = listable ? [...this.#folders] : undefined;
     this.#timer = undefined;
@@ -77,4 +83,12 @@ export class ChangeNotices {
       }
     }
   }
+}
+
+/** Keeps the latest few. */
+function remember<T>(recent: Map<WorkspacePath, T>, path: WorkspacePath, value: T): void {
+  recent.delete(path);
+  recent.set(path, value);
+  const [oldest] = recent.keys();
+  if (oldest && recent.size > MOST_REMEMBERED) recent.delete(oldest);
 }

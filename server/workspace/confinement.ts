@@ -2,7 +2,15 @@ import { HoldallError, hasCode } from '#protocol/errors';
 import { isWithin, nameOf } from '#protocol/paths';
 import { errnoOf, ignoring, type Disk } from '../storage/disk';
 import { Folder } from './folder';
-import { childOf, folderOf, namesOf, outsideWorkspace, ROOT, type WorkspacePath } from './path';
+import {
+  assertNotRoot,
+  childOf,
+  folderOf,
+  namesOf,
+  outsideWorkspace,
+  ROOT,
+  type WorkspacePath,
+} from './path';
 import { fromDisk, toDisk } from './raw-names';
 
 const MOST_LINKS = 40;
@@ -78,9 +86,7 @@ export class Confinement {
 
   /** Like `resolve`, but a link at the end stays itself, as it must to be moved or deleted. */
   async resolveFolderOf(path: WorkspacePath): Promise<WorkspacePath> {
-    if (path === ROOT) {
-      throw new HoldallError('invalid-name', 'Name a file or folder in the workspace');
-    }
+    assertNotRoot(path);
     return childOf(await this.resolve(folderOf(path)), nameOf(path));
   }
 

@@ -7,7 +7,15 @@ import { isWithin, nameOf } from '#protocol/paths';
 import { USER } from './authors';
 import type { WorkspaceEntry } from './entries';
 import type { Folder } from './folder';
-import { childOf, folderOf, nameTaken, notFound, parsePath, type WorkspacePath } from './path';
+import {
+  assertNotRoot,
+  childOf,
+  folderOf,
+  nameTaken,
+  notFound,
+  parsePath,
+  type WorkspacePath,
+} from './path';
 import { decodeText, detectEncoding, reencode } from './text-encoding';
 import { readStart } from './text-files';
 import type { Trash } from './trash';
@@ -50,6 +58,7 @@ export class FileOperations {
   }
 
   async #write(path: WorkspacePath, version: Version, text: string): Promise<Outcome> {
+    assertNotRoot(path);
     const current = await this.workspace.stat(path);
     const edit = await this.#edit(current, text);
     if (current && edit.isDone) return outcomeOf(current);
@@ -126,11 +135,11 @@ export class FileOperations {
 
   async #delete(path: WorkspacePath, version: Version): Promise<Outcome> {
     const entry = await this.workspace.describe(path);
-    if (entry && !isSeen(entry, version)) throw versionChanged(path);
-    const trashId = entry
-      ? await this.trash.put(path, USER, 'deleted', entry.version)
-      : this.trash.idOf(path, version);
-    if (!trashId) throw notFound(path);
+    if (entry && isSeen(entry, version)) {
+      return { trashId: await this.trash.put(path, USER, 'deleted', entry.version) };
+    }
+    const trashId = this.trash.idOfDeleted(path, version);
+    if (!trashId) throw entry ? versionChanged(path) : notFound(path);
     return { trashId };
   }
 }

@@ -43,6 +43,12 @@ export function parsePath(text: string, root?: string): WorkspacePath {
   return names.join('/') as WorkspacePath;
 }
 
+export function assertNotRoot(path: WorkspacePath): void {
+  if (path === ROOT) {
+    throw new HoldallError('invalid-name', 'Name a file or folder in the workspace');
+  }
+}
+
 export function assertOneName(name: string): void {
   if (/^\.{0,2}$|[/\0]/.test(name)) throw outsideWorkspace();
 }

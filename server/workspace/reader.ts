@@ -7,7 +7,7 @@ import type { Foundation } from '../storage/foundation';
 import { mapConcurrently } from './concurrency';
 import { Confinement, ifUnreadable } from './confinement';
 import { entryOf, type WorkspaceEntry } from './entries';
-import { childOf, namesOf, notFound, ROOT, type WorkspacePath } from './path';
+import { childOf, namesOf, notFound, outsideWorkspace, ROOT, type WorkspacePath } from './path';
 import { Redirects } from './redirects';
 
 export interface FoundEntry extends Found {
@@ -41,6 +41,8 @@ export class WorkspaceReader {
     )
       .catch(ignoring('ENOENT', 'ENOTDIR'))
       .catch(failingAt(path));
+    // `real` held no link a moment ago, and nothing says where this one leads.
+    if (stats?.isSymbolicLink()) throw outsideWorkspace();
     return stats && entryOf(path, stats);
   }
 

@@ -53,11 +53,12 @@ export class Trash {
     return { items, bytes: items.reduce((sum, { size }) => sum + size, 0), maxBytes, maxDays };
   }
 
-  /** The id of the item that this version of `path` became, if it is still here. */
-  idOf(path: WorkspacePath, version: string | null): string | undefined {
+  /** The item that this version of `path` became when it was deleted. Null fits any folder. */
+  idOfDeleted(path: WorkspacePath, version: string | null): string | undefined {
     return this.foundation.database
       .prepare<[string, string | null], string>(
-        'SELECT id FROM trash WHERE path = ? AND version = coalesce(?, version) ORDER BY rowid DESC',
+        `SELECT id FROM trash WHERE path = ? AND reason = 'deleted'
+         AND coalesce(version = ?, kind = 'folder') ORDER BY rowid DESC`,
       )
       .pluck()
       .get(path, version);

@@ -42,14 +42,16 @@ export async function writeFile(
   if (!existing && !restoring) await workspace.assertNewName(real, 'file');
   const before = existing && (await root.atName(real, (folder, name) => folder.lstat(name)));
 
-  let kept = false;
+  // A commit that meets another mount is made twice.
+  let keptVersion: string | undefined;
   const commit = (from: DiskPath): Promise<WorkspaceEntry> => {
     const replace = async (folder: Folder, name: string): Promise<WorkspaceEntry> => {
       const current = await folder.lstat(name);
       if (version === null && current) throw nameTaken(path);
-      if (version && version !== (current && versionOf(current))) throw versionChanged(path);
-      if (current && !kept) await onReplace?.(folder, real);
-      kept = current !== undefined;
+      const currentVersion = current && versionOf(current);
+      if (version && version !== currentVersion) throw versionChanged(path);
+      if (current && currentVersion !== keptVersion) await onReplace?.(folder, real);
+      keptVersion = currentVersion;
       const stats = await disk.lstat(from);
       await disk.rename(from, folder.at(name));
       await folder.sync();

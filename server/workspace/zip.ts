@@ -1,5 +1,5 @@
 import type { FileHandle } from 'node:fs/promises';
-import { PassThrough, Readable } from 'node:stream';
+import { addAbortSignal, PassThrough, Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { ZipFile } from 'yazl';
 import { hasCode } from '#protocol/errors';
@@ -51,7 +51,7 @@ async function addFile(
   const content = Readable.from(chunksOf(file, 0, size), { objectMode: false });
   const compress = !COMPRESSED_ALREADY.test(name);
   zip.addReadStream(content, name, { mtime, mode, compress, forceZip64Format: size > 3 * GiB });
-  await finished(content, { signal });
+  await finished(addAbortSignal(signal, content));
 }
 
 function ifVanished(error: unknown): undefined {

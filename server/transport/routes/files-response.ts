@@ -6,8 +6,8 @@ import { versionOf } from '../../workspace/entries';
 import { detectFileEncoding } from '../../workspace/text-encoding';
 import { chunksOf } from '../../workspace/transfer';
 
-/** A file opened by itself may show its own styles and pixels, but runs and fetches nothing (S4). */
-const FILE_POLICY = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+/** Never shown as a page: no content policy keeps a page from connecting ahead to a host (S4). */
+const MARKUP = /html|xml|xsl|multipart|message/;
 /** Under these types a file could be loaded as part of the app, whose origin it shares. */
 const LOADABLE = /script|css|wasm|node/;
 
@@ -26,12 +26,10 @@ export async function fileResponse(c: Context, file: FileHandle, name: string): 
     if (range) c.header('Content-Range', `bytes ${start}-${end - 1}/${stats.size}`);
     c.header('Accept-Ranges', 'bytes');
     c.header('Content-Length', String(end - start));
-    c.header('Content-Type', await mediaTypeOf(file, name));
-    c.header('Content-Security-Policy', FILE_POLICY);
-    c.header(
-      'Content-Disposition',
-      disposition(c.req.query('download') === undefined ? 'inline' : 'attachment', name),
-    );
+    const type = await mediaTypeOf(file, name);
+    const isDownload = c.req.query('download') !== undefined || MARKUP.test(type);
+    c.header('Content-Type', type);
+    c.header('Content-Disposition', disposition(isDownload ? 'attachment' : 'inline', name));
     if (c.req.method !== 'HEAD') body = streamOf(exactly(file, start, end), () => file.close());
     return c.newResponse(body, range ? 206 : 200);
   } finally {

@@ -30,7 +30,9 @@ export function workspaceRoutes({
     .get('/api/workspace', (c) => c.json<WorkspaceStatus>({ watchWarning: watcher?.warning }))
     .get('/api/workspace/list', async (c) => {
       const path = pathInQuery(c);
-      return c.json<Listing>({ path, entries: await workspace.list(path) });
+      const entries = await workspace.list(path);
+      changeNotices.alias(path, await workspace.root.resolve(path));
+      return c.json<Listing>({ path, entries });
     })
     .get('/api/workspace/entry', async (c) => {
       const path = pathInQuery(c);

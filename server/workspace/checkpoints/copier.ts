@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode } from '#protocol/errors';
 import { GiB, MiB } from '#protocol/limits';
 import { nameOf } from '#protocol/paths';
@@ -27,6 +28,8 @@ export const COPY_LIMITS: CopyLimits = {
 /** Present content may not fill the cap: history needs room, and so does the next small file. */
 const LIVE_SHARE = { small: 0.85, large: 0.7 };
 const FILES_AT_ONCE = 250;
+/** File times move in ticks, so two writes this close together can leave the same ones. */
+const TICK_MS = 15;
 
 /** Decides which files get a copy, makes the copies, and keeps them within the cap. */
 export class Copier {
@@ -53,6 +56,8 @@ export class Copier {
   /** Sets the hash of each file that there is room for and that holds still. */
   async copy(files: KnownFile[], onBatch?: (batch: KnownFile[]) => void): Promise<void> {
     const admitted = await this.#admit(files);
+    // After this wait, whatever the copies miss will show as a new time.
+    if (admitted.some(({ state }) => Date.now() - state.changedAt < TICK_MS)) await sleep(TICK_MS);
     admitted.sort((a, b) => (a.path < b.path ? -1 : 1));
     for (let start = 0; start < admitted.length && !this.#stopped; start += FILES_AT_ONCE) {
       const batch = admitted.slice(start, start + FILES_AT_ONCE);

@@ -1,0 +1,93 @@
+import fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import { pino } from 'pino';
+import { expect, onTestFinished } from 'vitest';
+import type { Notice } from '#protocol/notices';
+import { newId } from '#protocol/schema';
+import { readConfig } from '../../server/config';
+import { openHoldall } from '../../server/holdall';
+import type { Foundation } from '../../server/storage/foundation';
+import type { Author } from '../../server/workspace/authors';
+import { openFiles, type FilesOptions } from '../../server/workspace/files';
+import { parsePath } from '../../server/workspace/path';
+import { scratchFolder, testFoundation } from './foundation';
+import { bearer, request } from './http';
+
+/** A folder as plain data: files as Latin-1 text, `name/` for folders, `-> target` for links. */
+export function snapshot(root: string, prefix = '') {
+  const found: Record<string, string> = {};
+  for (const child of fs.readdirSync(root, { withFileTypes: true })) {
+    const [path, name] = [join(root, child.name), prefix + child.name];
+    if (child.isDirectory()) Object.assign(found, { [`${name}/`]: '' }, snapshot(path, `${name}/`));
+    else if (child.isSymbolicLink()) found[name] = `-> ${fs.readlinkSync(path)}`;
+    else found[name] = fs.readFileSync(path, 'latin1');
+  }
+  return found;
+}
+
+/** Reaches the workspace as any other program on the server would. */
+function fromOutside({ layout, notices }: Foundation) {
+  fs.mkdirSync(layout.workspace, { recursive: true });
+  const heard: Notice[] = [];
+  notices.on((notice) => heard.push(notice));
+  const at = (path: string) => join(layout.workspace, path);
+  return {
+    heard,
+    at,
+    read: (path: string) => fs.readFileSync(at(path), 'utf8'),
+    tree: () => snapshot(layout.workspace),
+    put(contents: Record<string, string | Uint8Array>) {
+      for (const [path, content] of Object.entries(contents)) {
+        fs.mkdirSync(dirname(at(path)), { recursive: true });
+        fs.writeFileSync(at(path), content);
+      }
+    },
+  };
+}
+
+/** The workspace with its watcher, trash and checkpoints, on a real disk. */
+export function testFiles(options: FilesOptions = {}, foundation = testFoundation()) {
+  const outside = fromOutside(foundation);
+  const checkpoints = { reserveBytes: 0, ...options.checkpoints };
+  const files = openFiles(foundation, { ...options, checkpoints });
+  let closing: Promise<void> | undefined;
+  const close = () => (closing ??= files.close());
+  onTestFinished(close);
+  return {
+    ...foundation,
+    ...files,
+    ...outside,
+    close,
+    versionOf: async (path: string) => (await files.workspace.describe(parsePath(path)))!.version,
+    beginTurn() {
+      const runId = newId();
+      const author: Author = { kind: 'run', runId };
+      const turn = files.checkpoints.begin(runId);
+      const command = (work: () => unknown) =>
+        files.workspace.whileCommandRuns(author, async () => void (await work()));
+      return { runId, author, command, finish: () => turn.finish() };
+    },
+  };
+}
+
+/** A foundation whose workspace is on the memory file system, apart from its state folder. */
+export function foundationOnTwoMounts() {
+  const foundation = testFoundation();
+  const { workspace, state } = foundation.layout;
+  fs.symlinkSync(scratchFolder('/dev/shm'), workspace);
+  expect(fs.statSync(workspace).dev).not.toBe(fs.statSync(state).dev);
+  return foundation;
+}
+
+/** The whole server in this process, asked over a real socket as its owner. */
+export async function testFileRoutes() {
+  const token = 'the-owner-token-of-the-tests';
+  const dir = scratchFolder();
+  const config = readConfig(['--dir', dir, '--port', '0'], { HOLDALL_TOKEN: token });
+  const { services, port, close } = await openHoldall(config, pino({ level: 'silent' }));
+  onTestFinished(close);
+  const url = `http://127.0.0.1:${port}`;
+  const ask = (method: string, path: string, headers = {}, body?: string | Uint8Array) =>
+    request(url, { method, path, headers: { ...bearer(token), ...headers }, body });
+  return { ...services, ...fromOutside(services), url, token, ask };
+}
