@@ -5,8 +5,12 @@ import { openHoldall } from '../../server/holdall';
 import { createHttpApp } from '../../server/transport/http-app';
 import { scratchFolder } from '../support/foundation';
 import { bearer, dial, request } from '../support/http';
+import { manualPage } from '../support/manual';
 
 const SOCKET = 'the socket';
+const VERBS = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'];
+/** The router lists middleware as routes for all methods. */
+const GUARDS = ['/*', '/api/*', '/mcp/*'];
 const APP_FILES = ['GET /', 'GET /index.html', 'GET /*'];
 const NEED_NO_CREDENTIAL = [...APP_FILES, 'GET /api/health', 'POST /api/session', 'POST /share'];
 
@@ -22,7 +26,7 @@ async function setUp() {
   // Read from the router, so that no route can be added without being walked.
   const registered = createHttpApp(services).routes.flatMap(({ method, path }) => {
     if (method !== 'ALL') return [`${method} ${path}`];
-    return path.endsWith('*') ? [] : ['GET', 'POST', 'DELETE'].map((verb) => `${verb} ${path}`);
+    return GUARDS.includes(path) ? [] : VERBS.map((verb) => `${verb} ${path}`);
   });
   const routes = [...new Set(registered), SOCKET];
 
@@ -74,4 +78,18 @@ test('S1 a script token cannot change settings, grant access or answer approvals
 
   const { secret } = credentials.issue('token', 'A script');
   expect(await exceptions(403, bearer(secret), forOwners)).toEqual([]);
+});
+
+test('the manual lists every API route, with who may call it', async () => {
+  const { credentials, routes, ask } = await setUp();
+  const asScript = bearer(credentials.issue('token', 'A script').secret);
+  const accessOf = async (route: string) => {
+    if (NEED_NO_CREDENTIAL.includes(route)) return 'open';
+    return (await ask(route, asScript)) === 403 ? 'owner' : 'token';
+  };
+  const api = routes.filter((route) => route.includes(' /api/'));
+  const found = await Promise.all(api.map(async (route) => `${route} ${await accessOf(route)}`));
+
+  const rows = manualPage('api.md').matchAll(/^\| `(\w+ \/\S+)` +\| (\w+)/gm);
+  expect([...rows].map(([, route, access]) => `${route} ${access}`).sort()).toEqual(found.sort());
 });
