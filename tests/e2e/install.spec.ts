@@ -1,0 +1,182 @@
+import { randomBytes } from 'node:crypto';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { devices, type Page } from '@playwright/test';
+import sharp from 'sharp';
+import { MiB } from '#protocol/limits';
+import { expect, test } from '../support/chat-fixtures';
+import { gate } from '../support/model/server';
+import { expectStatus, openSettings, textFile, waitUntilCached } from '../support/pwa';
+import { copyBuild, REPOSITORY } from '../support/server';
+
+test.use({ serviceWorkers: 'allow' });
+
+/** Headless Chromium shows every tab, so the page has to be told. */
+function setVisibility(page: Page, state: DocumentVisibilityState) {
+  return page.evaluate((value) => {
+    Object.defineProperties(document, {
+      visibilityState: { value, configurable: true },
+      hidden: { value: value === 'hidden', configurable: true },
+    });
+    document.dispatchEvent(new Event('visibilitychange'));
+  }, state);
+}
+
+test('Chromium finds the app installable, and all of it is cached', async ({ profile, server }) => {
+  const page = await profile.open();
+  await waitUntilCached(page);
+  const devtools = await profile.context.newCDPSession(page);
+  expect((await devtools.send('Page.getInstallabilityErrors')).installabilityErrors).toEqual([]);
+  const { errors, data = '' } = await devtools.send('Page.getAppManifest');
+  expect(errors).toEqual([]);
+
+  const { icons, screenshots } = JSON.parse(data);
+  for (const { src, sizes } of [...icons, ...screenshots]) {
+    const { width, height } = await sharp(await (await server.fetch(src)).arrayBuffer()).metadata();
+    expect(`${width}x${height}`, src).toBe(sizes);
+  }
+
+  const app = join(REPOSITORY, 'dist/app');
+  const built = readdirSync(join(app, '_app/immutable'), { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => `/${relative(app, join(entry.parentPath, entry.name))}`);
+  const missing = await page.evaluate(async (paths) => {
+    const cached = await Promise.all(paths.map((path) => caches.match(path)));
+    return paths.filter((_, index) => !cached[index]);
+  }, built);
+  expect(missing).toEqual([]);
+
+  const asset = await page.evaluate(() =>
+    fetch('/_app/immutable/gone.js').then(({ status }) => status),
+  );
+  expect(asset).toBe(404);
+  expect(await (await page.goto('/api/health'))?.json()).toMatchObject({ status: 'ok' });
+});
+
+test('U2 U3 an upgrade mid-upload waits for consent, and loses neither draft nor file', async ({
+  page,
+  server,
+  link,
+}, testInfo) => {
+  const { command, appFolder } = copyBuild(testInfo.outputPath());
+  const edit = (name: string, change: (text: string) => string) =>
+    writeFileSync(join(appFolder, name), change(readFileSync(join(appFolder, name), 'utf8')));
+  const newRelease = page.locator('meta[name=release]');
+  await server.restart({ command });
+  await page.goto(link.url);
+  await waitUntilCached(page);
+
+  const buffer = randomBytes(24 * MiB);
+  await page.getByTestId('composer').fill('Half a thought');
+  const stalled = link.stallAfter(6 * MiB);
+  await page.getByTestId('attach-input').setInputFiles({ ...textFile('scan.bin', ''), buffer });
+  await stalled;
+  await expect(page.getByTestId('chip')).toHaveAttribute('data-saved', 'true');
+
+  await server.stop();
+  const { version } = JSON.parse(readFileSync(join(appFolder, '_app/version.json'), 'utf8'));
+  edit('service-worker.js', (code) => code.replaceAll(version, `${version}-next`));
+  edit('index.html', (html) => html.replace('<title>', '<meta name="release"><title>'));
+  link.cut();
+  // Slow enough that the upload is still under way when the update is accepted.
+  link.shape({ bitsPerSecond: 1_000_000 });
+  link.restore();
+  await server.start();
+
+  const update = page.getByRole('button', { name: 'Update' });
+  await expect(update).toBeVisible({ timeout: 60_000 });
+  await page.reload();
+  await expect(update).toBeVisible();
+  await expect(newRelease).toHaveCount(0);
+  await update.click();
+  await expect(newRelease).toHaveCount(1);
+  await expect(page.getByTestId('composer')).toHaveValue('Half a thought');
+  await expect(page.getByTestId('chip')).toHaveAttribute('data-state', /queued|uploading/);
+
+  link.shape({});
+  await expect(page.getByTestId('chip')).toHaveAttribute('data-state', 'done');
+  expect(readdirSync(server.pathOf('temp'))).toEqual(['scan.bin']);
+  expect(readFileSync(server.pathOf('temp/scan.bin')).equals(buffer)).toBe(true);
+});
+
+test('a run that ends while the app is hidden notifies, once opted in', async ({
+  profile,
+  model,
+}) => {
+  const page = await profile.open();
+  await profile.context.grantPermissions(['notifications']);
+  await waitUntilCached(page);
+  const shown = () =>
+    page.evaluate(async () => {
+      const notifications = await (await navigator.serviceWorker.ready).getNotifications();
+      return notifications.map(({ title, body }) => `${title}: ${body}`);
+    });
+  async function runWhile(visibility: DocumentVisibilityState, text: string) {
+    const { opened, open } = gate();
+    model.script({ text: 'Done', hold: opened });
+    await page.goto('/');
+    await page.getByTestId('composer').fill(text);
+    await page.getByTestId('send').click();
+    await expect(page.getByTestId('stop')).toBeVisible();
+    await setVisibility(page, visibility);
+    open();
+    await expect(page.getByTestId('stop')).toBeHidden();
+  }
+
+  await runWhile('hidden', 'Not opted in');
+  const panel = await openSettings(page, 'This device');
+  await panel.getByRole('button', { name: 'Turn on notifications' }).click();
+  await expect(panel.getByRole('button', { name: 'Turn off notifications' })).toBeVisible();
+  await runWhile('visible', 'Watched');
+  await runWhile('hidden', 'Long job');
+  await expect.poll(shown).toEqual(['Long job: The run has ended']);
+});
+
+test.describe('with no service worker', () => {
+  test.use({ serviceWorkers: 'block' });
+
+  test("the Install button shows the browser's offer", async ({ page }) => {
+    await page.goto('/');
+    const panel = await openSettings(page, 'This device');
+    await expect(panel).toContainText('Not offered');
+    // Chromium makes no offer to a private window, nor shows its dialog when headless.
+    await page.evaluate(() => {
+      const prompt = async () => dispatchEvent(new Event('appinstalled'));
+      dispatchEvent(Object.assign(new Event('beforeinstallprompt'), { prompt }));
+    });
+    await panel.getByRole('button', { name: 'Install' }).click();
+    await expect(panel).toContainText('Holdall is installed');
+  });
+
+  test('an iPhone is told how to add the app', async ({ openDevice, server }) => {
+    const { userAgent, viewport } = devices['iPhone 15'];
+    const page = await openDevice(server.url, {
+      userAgent,
+      viewport,
+      hasTouch: true,
+      serviceWorkers: 'block',
+    });
+    await expect(await openSettings(page, 'This device')).toContainText('Add to Home Screen');
+  });
+
+  test('storage is asked to persist, and a long upload keeps the screen on', async ({
+    page,
+    link,
+  }) => {
+    const calls: string[] = [];
+    await page.exposeFunction('note', (call: string) => calls.push(call));
+    await page.addInitScript(`
+      navigator.storage.persist = () => note('persist');
+      navigator.wakeLock.request = async (type) => (note('lock ' + type), { release: () => note('release') });
+    `);
+    await page.goto(link.url);
+    await expectStatus(page, 'online');
+    link.shape({ bitsPerSecond: 500_000 });
+    await page
+      .getByTestId('attach-input')
+      .setInputFiles({ ...textFile('scan.bin', ''), buffer: randomBytes(8 * MiB) });
+    await expect.poll(() => calls).toEqual(['persist', 'lock screen']);
+    link.shape({});
+    await expect.poll(() => calls).toEqual(['persist', 'lock screen', 'release']);
+  });
+});

@@ -1,0 +1,203 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, PHONE, test } from '../support/fixtures';
+import { ScriptedModel } from '../support/model/server';
+import { expectStatus, openSettings, textFile } from '../support/pwa';
+
+test.describe('signed out', () => {
+  test.use({ signedIn: false });
+
+  test('S1 a link signs in once, and a visitor is told how to get another', async ({
+    page,
+    context,
+    server,
+  }) => {
+    await page.goto(server.link);
+    await expectStatus(page, 'online');
+    await expect(page).toHaveURL('/');
+
+    await context.clearCookies();
+    await page.goto('about:blank');
+    await page.goto(server.link);
+    await expect(page.getByRole('heading', { name: 'Sign in to Holdall' })).toBeVisible();
+    await expect(page.getByRole('alert')).toContainText(/used|expired/);
+    const { linkCommand } = await server.json<{ linkCommand: string }>('GET', '/api/health');
+    await expect(page.getByText(linkCommand)).toBeVisible();
+    await expect(page.getByTestId('composer')).toBeHidden();
+  });
+});
+
+test('S1 a phone pairs by a typed code, and keeps its draft when it is revoked', async ({
+  page,
+  browser,
+  server,
+}) => {
+  await page.goto('/');
+  const panel = await openSettings(page, 'Devices');
+  await panel.getByRole('button', { name: 'Show a pairing code' }).click();
+  await expect(panel.getByRole('img', { name: 'QR code' })).toBeVisible();
+  await expect(panel).toContainText('Only this computer can open that address');
+  const code = await panel.getByTestId('pairing-code').innerText();
+
+  const phone = await browser.newPage(PHONE);
+  const type = async (text: string) => {
+    await phone.getByRole('textbox', { name: 'Pairing code' }).fill(text);
+    await phone.getByRole('button', { name: 'Sign in' }).click();
+  };
+  await phone.goto(server.url);
+  await type('WRONG-CODE');
+  await expect(phone.getByRole('alert')).toBeVisible();
+  await type(code.toLowerCase());
+  await expectStatus(phone, 'online');
+  await expect(panel.getByRole('listitem')).toHaveCount(2);
+  await expect(panel.getByTestId('pairing-code')).toBeHidden();
+
+  await phone.getByTestId('composer').fill('Still mine');
+  await panel.getByRole('button', { name: /^Revoke/ }).click();
+  await page.getByRole('button', { name: 'Revoke', exact: true }).click();
+  await expectStatus(phone, 'signed-out');
+  await expect(panel.getByRole('listitem')).toHaveCount(1);
+
+  await phone.getByTestId('status').click();
+  await type(code);
+  await expect(phone.getByRole('alert')).toBeVisible();
+  const { link } = await server.json<{ link: string }>('POST', '/api/pairings');
+  await phone.goto(link);
+  await expectStatus(phone, 'online');
+  await expect(phone.getByTestId('composer')).toHaveValue('Still mine');
+  await phone.close();
+});
+
+test('S1 a model is found, tested and saved, and its key never comes back', async ({ page }) => {
+  const model = await ScriptedModel.start();
+  try {
+    await page.goto('/');
+    const panel = await openSettings(page, 'Model');
+    const press = (name: string) => panel.getByRole('button', { name }).click();
+    await panel.getByRole('radio', { name: 'Ollama' }).check();
+    await expect(panel.getByLabel('Base URL')).toHaveValue(/11434/);
+
+    await panel.getByRole('radio', { name: 'Other OpenAI-compatible' }).check();
+    await panel.getByLabel('Base URL').fill(model.baseUrl);
+    await panel.getByLabel('API key').fill('wrong');
+    await press('Find models');
+    await expect(panel.getByRole('alert')).toContainText(/key/i);
+
+    await panel.getByLabel('API key').fill(model.apiKey);
+    await press('Find models');
+    await expect(panel.getByRole('combobox', { name: 'Model' })).toHaveValue(model.name);
+    await press('Test connection');
+    await expect(panel.getByRole('status')).toContainText('called no tool');
+    await press('Save');
+    await expect(panel.getByRole('status')).toContainText('Saved');
+
+    await page.reload();
+    await openSettings(page, 'Model');
+    await expect(panel.getByLabel('API key')).toHaveValue('');
+    await expect(panel.getByLabel('API key')).toHaveAttribute(
+      'placeholder',
+      'Stored on the server',
+    );
+    model.script(({ tools: [name = ''] }) => ({ calls: [{ name, input: {} }] }));
+    await press('Test connection');
+    await expect(panel.getByRole('status')).toContainText('can use tools');
+
+    await page.keyboard.press('Escape');
+    await page.getByTestId('composer').fill('Hello');
+    await page.getByTestId('send').click();
+    await expect(page.getByText('You said: Hello')).toBeVisible();
+  } finally {
+    await model.close();
+  }
+});
+
+test("the agent's sandbox, approvals, hosts and skills", async ({ page, server }) => {
+  const broken = join(server.dir, '.agents/skills/broken');
+  mkdirSync(broken, { recursive: true });
+  writeFileSync(join(broken, 'SKILL.md'), 'No front matter');
+  const stored = () => server.json('GET', '/api/tools/settings');
+  await page.goto('/');
+  const panel = await openSettings(page, 'Agent');
+  await expect(panel).toContainText('The sandbox works');
+  await expect(panel.getByRole('group', { name: 'Skills' })).toContainText(
+    /built in.*skills\/broken/s,
+  );
+
+  await panel.getByRole('radio', { name: 'Strict' }).check();
+  const host = panel.getByLabel('Host to allow');
+  await host.fill('not a host');
+  await host.press('Enter');
+  await expect(panel.getByRole('alert')).toContainText('not a host');
+  await host.fill('packages.test');
+  await host.press('Enter');
+  await expect
+    .poll(stored)
+    .toMatchObject({ approvalMode: 'strict', allowedHosts: ['packages.test'] });
+  await panel.getByRole('button', { name: 'Remove packages.test' }).click();
+  await expect.poll(stored).toMatchObject({ allowedHosts: [] });
+});
+
+test('U9 the refusal of a file leads to the setting that allows it', async ({ page }) => {
+  const attach = () => page.getByTestId('attach-input').setInputFiles(textFile('setup.exe', 'MZ'));
+  await page.goto('/');
+  await attach();
+  await page
+    .getByRole('region', { name: 'Notifications' })
+    .getByRole('button', { name: 'Settings' })
+    .click();
+  const list = page.getByRole('textbox', { name: 'Allowed extensions' });
+  await list.fill('a.b.c');
+  await list.press('Enter');
+  await expect(page.getByRole('alert')).toContainText('is not an extension rule');
+  await list.fill('*');
+  await list.press('Enter');
+  await expect(page.getByText('Allowed extensions saved')).toBeVisible();
+  await page.reload();
+  await expectStatus(page, 'online');
+  await attach();
+  await expect(page.getByTestId('chip')).toHaveAttribute('data-state', 'done');
+});
+
+test('a token fills in the MCP line, and stops working when revoked', async ({ page, server }) => {
+  await page.goto('/');
+  const panel = await openSettings(page, 'Integrations');
+  await panel.getByLabel('Token name').fill('Laptop');
+  await panel.getByRole('button', { name: 'Create token' }).click();
+  await expect(panel).toContainText('not shown again');
+  const line = await panel.getByText('claude mcp add').innerText();
+  expect(line).toContain(`${server.url}/mcp`);
+  const authorization = /Authorization: ([^"]+)/.exec(line)![1]!;
+  const status = async () =>
+    (await server.fetch('/api/hash-index', { headers: { authorization } })).status;
+  expect(await status()).toBe(200);
+
+  await panel.getByRole('button', { name: 'Revoke Laptop' }).click();
+  await page.getByRole('button', { name: 'Revoke', exact: true }).click();
+  await expect.poll(status).toBe(401);
+  await expect(panel).toContainText('Bearer TOKEN');
+});
+
+test('U2 clearing the cache leaves drafts and unsent files', async ({ page, server, link }) => {
+  await server.fetch('/api/files/notes.txt', { method: 'PUT', body: 'n'.repeat(5000) });
+  await page.goto(link.url);
+  await page.getByTestId('drawer-toggle').click();
+  await page.getByTestId('tree-item').filter({ hasText: 'notes.txt' }).click();
+  await expect(page.getByTestId('viewer')).toContainText('nnn');
+  await page.getByTestId('composer').fill('Unsent');
+  await page.getByRole('button', { name: 'Settings' }).click();
+  const panel = await openSettings(page, 'Files');
+  await expect(panel).toContainText(/5\.\d KB of cache/);
+
+  link.refuse();
+  await page.getByTestId('attach-input').setInputFiles(textFile('late.txt', 'x'.repeat(2000)));
+  await expect(page.getByTestId('chip')).toHaveAttribute('data-saved', 'true');
+  await panel.getByRole('button', { name: 'Clear cache' }).click();
+  await expect(panel).toContainText('0 B of cache');
+  await expect(panel).toContainText('2.0 KB of unsent files');
+
+  link.restore();
+  await page.reload();
+  await expect(page.getByTestId('composer')).toHaveValue('Unsent');
+  await expect(page.getByTestId('chip')).toHaveAttribute('data-state', 'done');
+  expect(await (await server.fetch('/api/files/temp/late.txt')).text()).toHaveLength(2000);
+});

@@ -1,0 +1,55 @@
+import { expect, type Page } from '@playwright/test';
+import type { Reachability } from '../../src/lib/sync/view';
+
+export interface SharedFile {
+  name: string;
+  mimeType: string;
+  buffer: Buffer;
+}
+
+export function textFile(name: string, text: string): SharedFile {
+  return { name, mimeType: 'text/plain', buffer: Buffer.from(text) };
+}
+
+/** Resolves once the whole app is cached and the service worker has taken the page over. */
+export async function waitUntilCached(page: Page) {
+  await page.waitForFunction(
+    () => navigator.serviceWorker.controller?.state === 'activated',
+    null,
+    {
+      timeout: 60_000,
+    },
+  );
+}
+
+export async function expectStatus(page: Page, reachability: Reachability) {
+  await expect(page.getByTestId('status')).toHaveAttribute('data-state', reachability);
+}
+
+/** Posts to the share target as a phone's share sheet does: a navigation from outside the app. */
+export async function share(
+  page: Page,
+  appUrl: string,
+  { files = [], ...fields }: { title?: string; text?: string; url?: string; files?: SharedFile[] },
+) {
+  await page.goto('about:blank');
+  await page.setContent(`
+    <form action="${appUrl}/share" method="post" enctype="multipart/form-data">
+      ${Object.keys(fields)
+        .map((name) => `<textarea name="${name}"></textarea>`)
+        .join('')}
+      ${files.length > 0 ? '<input type="file" name="files" multiple>' : ''}
+      <button>Share</button>
+    </form>`);
+  for (const [name, value] of Object.entries(fields)) await page.fill(`[name=${name}]`, value);
+  if (files.length > 0) await page.setInputFiles('[name=files]', files);
+  await page.getByRole('button').click();
+  await page.waitForURL(({ origin }) => origin === appUrl);
+}
+
+export async function openSettings(page: Page, tab: string) {
+  const dialog = page.getByRole('dialog', { name: 'Settings' });
+  if (!(await dialog.isVisible())) await page.goto(new URL('/?settings', page.url()).href);
+  await dialog.getByRole('tab', { name: tab, exact: true }).click();
+  return dialog.getByRole('tabpanel');
+}
