@@ -1,8 +1,11 @@
+import type { AttachmentRef } from '#protocol/attachments';
 import { hasCode } from '#protocol/errors';
 import type { Cleared, TempUsage, Usage } from '#protocol/files';
 import { UPLOADS_FOLDER } from '#protocol/paths';
 import { USER } from './authors';
+import type { Checkpoints } from './checkpoints/checkpoints';
 import type { WorkspaceEntry } from './entries';
+import type { HashIndex } from './hash-index';
 import { namesOf, parsePath, type WorkspacePath } from './path';
 import type { Trash } from './trash';
 import type { Workspace } from './workspace';
@@ -14,6 +17,21 @@ interface Upload extends Usage {
 }
 
 export const TEMP = parsePath(UPLOADS_FOLDER);
+
+/** Where the attachments of conversations are by now, and what turns have made among the uploads. */
+export function pathsInUse(
+  attachments: AttachmentRef[],
+  parts: { workspace: Workspace; hashIndex: HashIndex; checkpoints: Checkpoints },
+): WorkspacePath[] {
+  const { workspace, hashIndex, checkpoints } = parts;
+  const attached = attachments.map(({ fileId, path }) => {
+    const followed = fileId ? hashIndex.table.byId(fileId)?.path : undefined;
+    // The path is only compared, and one that was missing on delivery has never been checked.
+    const sent = path as WorkspacePath;
+    return followed ?? workspace.redirects.targetOf(sent) ?? sent;
+  });
+  return [...attached, ...checkpoints.madeByTurns(TEMP)];
+}
 
 export async function measureUploads(
   workspace: Workspace,

@@ -5,10 +5,14 @@ import type { Listing, WorkspaceStatus } from '#protocol/files';
 import { parse, PathText } from '#protocol/schema';
 import { notFound, parsePath, type WorkspacePath } from '../../workspace/path';
 import { readText } from '../../workspace/text-files';
+import { clearUploads, measureUploads, pathsInUse } from '../../workspace/unused-uploads';
 import { zipFolder } from '../../workspace/zip';
-import type { HttpEnv } from '../guards';
+import { ownerOnly, type HttpEnv } from '../guards';
 import type { Services } from '../services';
 import { disposition, streamOf } from './files-response';
+
+type Needs = 'workspace' | 'watcher' | 'nameSearch' | 'changeNotices';
+type TempNeeds = 'workspace' | 'trash' | 'checkpoints' | 'hashIndex' | 'agent';
 
 const Search = z.object({
   q: PathText,
@@ -20,13 +24,10 @@ export function pathInQuery(c: Context): WorkspacePath {
 }
 
 /** What the drawer reads. */
-export function workspaceRoutes({
-  workspace,
-  watcher,
-  nameSearch,
-  changeNotices,
-}: Pick<Services, 'workspace' | 'watcher' | 'nameSearch' | 'changeNotices'>): Hono<HttpEnv> {
+export function workspaceRoutes(services: Pick<Services, Needs | TempNeeds>): Hono<HttpEnv> {
+  const { workspace, watcher, nameSearch, changeNotices } = services;
   return new Hono<HttpEnv>()
+    .route('/', tempRoutes(services))
     .get('/api/workspace', (c) => c.json<WorkspaceStatus>({ watchWarning: watcher?.warning }))
     .get('/api/workspace/list', async (c) => {
       const path = pathInQuery(c);
@@ -62,5 +63,18 @@ export function workspaceRoutes({
       if (c.req.method === 'HEAD') return c.body(null);
       const zip = zipFolder(workspace, folder, name);
       return c.body(streamOf(zip, () => zip.destroy()));
+    });
+}
+
+/** The size of the uploads folder, and the clearing of what no conversation uses. */
+function tempRoutes(services: Pick<Services, TempNeeds>): Hono<HttpEnv> {
+  const { workspace, trash, hashIndex, agent } = services;
+  const inUse = (): WorkspacePath[] => pathsInUse(agent.attachmentsInUse(), services);
+  return new Hono<HttpEnv>()
+    .get('/api/workspace/temp', async (c) => c.json(await measureUploads(workspace, inUse())))
+    .post('/api/workspace/temp/clear', ownerOnly, async (c) => {
+      // Finds the attachments that another program has renamed.
+      await hashIndex.refresh();
+      return c.json(await clearUploads(workspace, trash, inUse()));
     });
 }

@@ -21,6 +21,7 @@
   const problem = $derived(
     session.isOnline ? (failure ?? temp.problem?.message) : 'Clearing needs the server.',
   );
+  const hasUnsent = $derived(session.view.chips.some(({ place }) => place.in !== 'drawer'));
 
   function describe({ files, bytes }: Usage): string {
     return `${formatCount(files, 'file')} (${formatBytes(bytes)})`;
@@ -51,6 +52,11 @@
         There is no unused upload to clear.
       {/if}
     </p>
+    {#if hasUnsent && temp.value.unused.files > 0}
+      <Callout tone="warning">
+        A message on this device has not been sent yet, so its files count as unused.
+      </Callout>
+    {/if}
   {:else if !problem}
     <Placeholder />
   {/if}
