@@ -1,10 +1,10 @@
 // The one judge of what is text and how it is encoded, so the viewer and the tools always agree.
 import { isUtf8 } from 'node:buffer';
 import type { FileHandle } from 'node:fs/promises';
-import chardet from 'chardet';
 import iconv from 'iconv-lite';
 import { KiB, LIMITS } from '#protocol/limits';
 import { readAt } from '../storage/durable';
+import { legacyEncoding, WESTERN } from './legacy-encoding';
 import { spliceBytes } from './splice-bytes';
 
 export interface TextEncoding {
@@ -21,7 +21,6 @@ export interface Decoder {
 
 export const UTF8: TextEncoding = { name: 'utf-8', bomBytes: 0 };
 
-const WESTERN = 'windows-1252';
 const MARKS: [string, Buffer][] = [
   ['utf-32le', Buffer.of(0xff, 0xfe, 0, 0)],
   ['utf-32be', Buffer.of(0, 0, 0xfe, 0xff)],
@@ -140,28 +139,4 @@ function decodeUtf8(bytes: Buffer): string {
       iconv.decode(Buffer.from(p, 'latin1'), i % 2 ? 'utf-8' : WESTERN, { stripBOM: false }),
     )
     .join('');
-}
-
-/**
- * chardet guesses wildly from a few accents, so text whose bytes past ASCII stand alone among
- * Latin letters is Western unless there is real evidence of something else.
- */
-function legacyEncoding(bytes: Buffer): string {
-  const words = bytes.toString('latin1').split(/[\t-\r -@]+/);
-  const sample = words
-    .filter((word) => /[\x80-\xff]/.test(word))
-    .join(' ')
-    .slice(0, SAMPLE_BYTES);
-  const high = sample.replace(/[^\x80-\xff]/g, '').length;
-  const inRuns = sample.match(/[\x80-\xff]{3,}|(?:[\x81-\x9f].){2,}/g)?.join('').length ?? 0;
-  const isLatin = inRuns < high / 2;
-  const prose = isLatin ? bytes.subarray(0, SAMPLE_BYTES) : Buffer.from(sample, 'latin1');
-  const guesses = chardet.analyse(prose).filter(({ name }) => {
-    const latin = /^(ISO-8859-[129]|windows-125[0247])$/.test(name);
-    return latin === isLatin && iconv.encodingExists(name) && !/^(UTF|ASCII)/.test(name);
-  });
-  const [best] = guesses;
-  const western = guesses.find(({ name }) => /(-1|1252)$/.test(name))?.confidence ?? 0;
-  if (!best || (isLatin && (high < 8 || best.confidence < western * 1.3 + 5))) return WESTERN;
-  return best.name === 'ISO-8859-1' ? WESTERN : best.name.toLowerCase();
 }

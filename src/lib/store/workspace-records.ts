@@ -14,7 +14,8 @@ export interface CachedFolder {
 export interface CachedFile {
   version: string;
   size: number;
-  text?: { content: string; truncated: boolean };
+  /** `guessedEncoding` is set for a file that is not Unicode. */
+  text?: { content: string; truncated: boolean; guessedEncoding?: string };
   // Not a Blob: Safari has returned those empty.
   bytes?: ArrayBuffer;
 }

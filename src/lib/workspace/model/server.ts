@@ -27,8 +27,10 @@ export async function searchNames(query: string): Promise<Matches> {
 /** A file that is not text comes with its version and size alone. */
 export async function fetchText(path: string): Promise<CachedFile> {
   try {
-    const { text, truncated, version, size } = await api<TextContent>(workspaceUrl('text', path));
-    return { version, size, text: { content: text, truncated } };
+    const content = await api<TextContent>(workspaceUrl('text', path));
+    const { text, truncated, encoding, version, size } = content;
+    const guessedEncoding = encoding.startsWith('utf-') ? undefined : encoding;
+    return { version, size, text: { content: text, truncated, guessedEncoding } };
   } catch (error) {
     if (!hasCode(error, 'unreadable')) throw error;
     const { version, size } = await fetchEntry(path);

@@ -37,6 +37,12 @@
         file for the rest.
       </Strip>
     {/if}
+    {#if shown.text.guessedEncoding}
+      <Strip>
+        Read as {shown.text.guessedEncoding}, by a guess. If letters look wrong, save it as UTF-8
+        where it came from.
+      </Strip>
+    {/if}
     <TextView {item} text={shown.text.content} truncated={shown.text.truncated} {asSource} />
   {:else if media && (shown.bytes || files.session.isOnline)}
     {#key shown}<MediaView {item} {...media} bytes={shown.bytes} />{/key}

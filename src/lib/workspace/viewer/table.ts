@@ -23,6 +23,10 @@ export interface TableOptions {
   delimiter?: Delimiter;
 }
 
+interface Parsed extends Papa.ParseResult<string[]> {
+  lineAt: (offset: number) => number;
+}
+
 const SAMPLE_ROWS = 200;
 const EXCEL_HINT = /^"?sep=([\t;,|])"?\n/i;
 
@@ -32,7 +36,7 @@ export function readTable(source: string, options: TableOptions = {}): Table {
   const text = whole.slice(hintLine.length);
   const delimiter = options.delimiter ?? (hint as Delimiter | undefined) ?? guessDelimiter(text);
 
-  const { data, errors } = Papa.parse<string[]>(text, { delimiter, newline: '\n' });
+  const { data, errors, lineAt } = parse(text, delimiter);
   if (options.truncated && data.length > 1) data.pop();
   const records = data.filter(hasContent);
   const usual = usualWidth(records);
@@ -48,16 +52,25 @@ export function readTable(source: string, options: TableOptions = {}): Table {
     rows,
     width: rows.reduce((most, row) => Math.max(most, filledWidth(row)), filledWidth(header ?? [])),
     warning: badQuote
-      ? `Line ${lineAt(whole, hintLine.length + (badQuote.index ?? 0))} has a quote that is not closed properly, so cells from there on may be misplaced.`
+      ? `Line ${lineAt(badQuote.index ?? 0) + (hint ? 1 : 0)} has a quote that is not closed properly, so cells from there on may be misplaced.`
       : overflowWarning(rows, header?.length ?? usual),
+  };
+}
+
+/** Papa Parse takes a quote after `, ` as text, and would cut that cell at its commas. */
+function parse(source: string, delimiter: Delimiter, preview?: number): Parsed {
+  const quotedCell = new RegExp(`(^|[${delimiter}]) *("[^"]*(?:""[^"]*)*")`, 'gm');
+  const text = source.replace(quotedCell, '$1$2');
+  return {
+    ...Papa.parse<string[]>(text, { delimiter, newline: '\n', preview }),
+    lineAt: (offset) => text.slice(0, offset).split('\n').length,
   };
 }
 
 /** The delimiter that gives the most rows one same width. */
 function guessDelimiter(text: string): Delimiter {
   const score = (delimiter: Delimiter): number => {
-    const options = { delimiter, newline: '\n' as const, preview: SAMPLE_ROWS };
-    const { data, errors } = Papa.parse<string[]>(text, options);
+    const { data, errors } = parse(text, delimiter, SAMPLE_ROWS);
     const rows = data.filter(hasContent);
     const width = usualWidth(rows);
     const even = rows.filter((row) => row.length === width).length;
@@ -116,8 +129,4 @@ function filledWidth(row: string[]): number {
 
 function withoutEmptyTail(row: string[]): string[] {
   return row.slice(0, filledWidth(row));
-}
-
-function lineAt(text: string, offset: number): number {
-  return text.slice(0, offset).split('\n').length;
 }
