@@ -108,7 +108,7 @@ for (const { provider, screen, device, megabytes } of SETTINGS) {
 
       await expect(answer).toContainText(revenue.join(', '));
       await answer.getByTestId('undo-turn').scrollIntoViewIfNeeded();
-      await expect(answer.locator('img[src*="chart.png"]')).toHaveJSProperty('naturalWidth', 640);
+      await expect(answer.getByAltText('chart.png')).toHaveJSProperty('naturalWidth', 640);
       const [red, , blue] = (await sharp(server.pathOf('chart.png')).stats()).channels;
       expect(blue!.mean - red!.mean, 'the blue of the bars').toBeGreaterThan(20);
       expect(model.requests[0]?.system).toContain('pandas');
