@@ -14,6 +14,16 @@
   let { label, items, anchor, align = 'end', onclose }: Props = $props();
 
   const opener = document.activeElement;
+  const isByKeyboard = opener?.matches(':focus-visible');
+  let menu = $state<HTMLElement | null>(null);
+
+  /** bits-ui would do this, had it been loaded in time to hear the key that opened the menu. */
+  function focusFirstItem(event: Event): void {
+    const first = menu?.querySelector<HTMLElement>('[role="menuitem"]:not([data-disabled])');
+    if (!isByKeyboard || !first) return;
+    event.preventDefault();
+    first.focus({ preventScroll: true });
+  }
 
   /** Focus goes back first, so that a dialog opened by the item returns it there in turn. */
   function close(): void {
@@ -30,6 +40,8 @@
 <DropdownMenu.Root bind:open={() => true, close}>
   <DropdownMenu.Portal>
     <DropdownMenu.Content
+      bind:ref={menu}
+      onOpenAutoFocus={focusFirstItem}
       customAnchor={anchor}
       {align}
       sideOffset={4}

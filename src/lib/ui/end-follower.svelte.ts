@@ -1,45 +1,67 @@
+import { on } from 'svelte/events';
+
 const NEAR_END_PX = 32;
+/** For this long after its content has changed size, a virtual list may still shift the scroller. */
+const SETTLING_MS = 1000;
+const STEERING_EVENTS = ['wheel', 'pointerdown', 'keydown'];
 
 /** Keeps a scroller at its end while its content grows, until the user scrolls away from there. */
 export class EndFollower {
   isFollowing = $state(true);
   #scroller?: HTMLElement;
   #lastTop = 0;
+  #resizedAt = 0;
+  #isSteered = false;
 
   /** For an element whose one child holds the content. */
   readonly attach = (scroller: HTMLElement): (() => void) => {
     this.#scroller = scroller;
     const observer = new ResizeObserver(() => {
+      this.#resizedAt = performance.now();
       this.#noteScroll(scroller);
-      if (this.isFollowing) this.follow();
+      if (this.isFollowing) this.#scrollToEnd();
     });
     for (const element of [scroller, ...scroller.children]) observer.observe(element);
-    const onScroll = (): void => this.#noteScroll(scroller);
-    scroller.addEventListener('scroll', onScroll);
-    return () => {
-      observer.disconnect();
-      scroller.removeEventListener('scroll', onScroll);
-    };
+    const steer = (): void => void (this.#isSteered = true);
+    const stops = [
+      () => observer.disconnect(),
+      on(scroller, 'scroll', () => this.#noteScroll(scroller)),
+      ...STEERING_EVENTS.map((type) => on(scroller, type, steer, { passive: true })),
+    ];
+    return () => stops.forEach((stop) => stop());
   };
 
   follow(): void {
     this.isFollowing = true;
-    if (!this.#scroller) return;
-    this.#scroller.scrollTop = this.#scroller.scrollHeight;
-    this.#lastTop = this.#scroller.scrollTop;
+    this.#isSteered = false;
+    this.#scrollToEnd();
   }
 
   pause(): void {
     this.isFollowing = false;
   }
 
+  #scrollToEnd(): void {
+    if (!this.#scroller) return;
+    this.#scroller.scrollTop = this.#scroller.scrollHeight;
+    this.#lastTop = this.#scroller.scrollTop;
+  }
+
   /** Growth alone also leaves the end behind, so only a move upwards counts as leaving it. */
   #noteScroll({ scrollTop, scrollHeight, clientHeight }: HTMLElement): void {
     const distance = scrollHeight - scrollTop - clientHeight;
-    if (scrollTop < this.#lastTop && distance > 1) this.isFollowing = false;
-    else if (distance < NEAR_END_PX && (scrollTop > this.#lastTop || distance <= 1)) {
+    const lastTop = this.#lastTop;
+    this.#lastTop = scrollTop;
+    if (scrollTop < lastTop && distance > 1) {
+      if (this.#isUsersMove()) this.isFollowing = false;
+      else if (this.isFollowing) this.#scrollToEnd();
+    } else if (distance < NEAR_END_PX && (scrollTop > lastTop || distance <= 1)) {
       this.isFollowing = true;
     }
-    this.#lastTop = scrollTop;
+  }
+
+  /** Find-in-page and screen readers scroll with no event of their own. */
+  #isUsersMove(): boolean {
+    return this.#isSteered || performance.now() - this.#resizedAt > SETTLING_MS;
   }
 }

@@ -31,7 +31,8 @@ class Toasts {
 
   #add(toast: Toast): Toast {
     const others = this.shown.filter((other) => other.message !== toast.message);
-    this.shown = [...others, toast].slice(-MOST_SHOWN);
+    const crowdedOut = others.length >= MOST_SHOWN && others.find(({ sticky }) => !sticky);
+    this.shown = [...others.filter((other) => other !== crowdedOut), toast];
     return toast;
   }
 }
