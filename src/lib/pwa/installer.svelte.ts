@@ -37,7 +37,8 @@ class Installer {
 
 /** An iPad calls itself a Mac, but no Mac has a touch screen. */
 function isIos(): boolean {
-  return /iPhone|iPad|Macintosh/.test(navigator.userAgent) && navigator.maxTouchPoints > 1;
+  const { userAgent, maxTouchPoints } = navigator;
+  return /iPhone|iPad/.test(userAgent) || (userAgent.includes('Macintosh') && maxTouchPoints > 1);
 }
 
 export const installer = new Installer();

@@ -1,12 +1,15 @@
 <script lang="ts">
+  import Download from '@lucide/svelte/icons/download';
   import Settings from '@lucide/svelte/icons/settings';
   import SquarePen from '@lucide/svelte/icons/square-pen';
   import X from '@lucide/svelte/icons/x';
+  import { installer } from '$lib/pwa/installer.svelte';
   import { useSession } from '$lib/session/session.svelte';
   import { NEW_CHAT_URL } from '$lib/session/urls';
   import { useSettings } from '$lib/settings/settings.svelte';
   import Button from '$lib/ui/Button.svelte';
   import IconButton from '$lib/ui/IconButton.svelte';
+  import { toast } from '$lib/ui/toasts.svelte';
   import { useChat } from '../chat.svelte';
   import ConversationRow from './ConversationRow.svelte';
 
@@ -51,6 +54,15 @@
     {/if}
   </div>
   <div class="action">
+    {#if installer.state === 'offered'}
+      <Button
+        variant="ghost"
+        icon={Download}
+        onclick={() => installer.install().catch(toast.error)}
+      >
+        Install
+      </Button>
+    {/if}
     <Button variant="ghost" icon={Settings} onclick={openSettings}>Settings</Button>
   </div>
 </nav>

@@ -1,6 +1,8 @@
-import { PrecacheController } from 'workbox-precaching';
+import { PrecacheController, type PrecacheEntry } from 'workbox-precaching';
 
 const SHELL = '/';
+/** Of a browser's six connections to a server, this leaves two for the open app. */
+const FETCHED_AT_ONCE = 4;
 const SERVER_PATHS = /^\/(api|mcp)(\/|$)/;
 
 export interface AppFiles {
@@ -14,18 +16,28 @@ export interface AppFiles {
 /** Holds one whole version of the app, on-demand parts included, so that it opens with no server. */
 export class Precache {
   readonly #controller = new PrecacheController();
+  readonly #entries: PrecacheEntry[];
 
   constructor({ build, files, version }: AppFiles) {
     // Only the browser's install dialog shows the screenshots.
     const needed = files.filter((path) => !path.startsWith('/screenshots/'));
-    this.#controller.addToCacheList([
+    this.#entries = [
       ...build.map((url) => ({ url, revision: null })),
       ...[SHELL, ...needed].map((url) => ({ url, revision: version })),
-    ]);
+    ];
+    this.#controller.addToCacheList(this.#entries);
   }
 
+  /** A controller fetches one file at a time, which is hundreds of round trips, so several share the list. */
   install(event: ExtendableEvent): Promise<unknown> {
-    return this.#controller.install(event);
+    const installs = Array.from({ length: FETCHED_AT_ONCE }, (_, turn) => {
+      const controller = new PrecacheController();
+      controller.addToCacheList(
+        this.#entries.filter((_, index) => index % FETCHED_AT_ONCE === turn),
+      );
+      return controller.install(event);
+    });
+    return Promise.all(installs);
   }
 
   removeOlderVersions(event: ExtendableEvent): Promise<unknown> {
