@@ -11,11 +11,13 @@
   import AppBar from './AppBar.svelte';
   import { provideChat } from './chat.svelte';
   import ChatPane from './ChatPane.svelte';
+  import { reopenAwaitedChat } from './reopen.svelte';
   import Sidebar from './sidebar/Sidebar.svelte';
 
   const { commands } = useSession();
   const workspace = useWorkspace();
   const chat = provideChat();
+  reopenAwaitedChat(chat);
   const fitsThreeColumns = new MediaQuery('min-width: 1100px');
 
   let isCollapsed = $state(false);

@@ -1,0 +1,50 @@
+import { onMount } from 'svelte';
+import { goto } from '$app/navigation';
+import { useSession } from '$lib/session/session.svelte';
+import { conversationUrl, NEW_CHAT_URL } from '$lib/session/urls';
+import { NEW_CHAT_DRAFT, readDraft } from '$lib/store/drafts';
+import type { Chat } from './chat.svelte';
+
+const KEY = 'awaited-conversation';
+
+/**
+ * An app that was closed with a message unsent opens on that conversation, so the answer needs no
+ * tap. The outbox alone cannot say which: Background Sync may have emptied it since.
+ */
+export function reopenAwaitedChat(chat: Chat): void {
+  const session = useSession();
+  const { store } = session;
+  const isPlainLaunch = location.pathname + location.search === NEW_CHAT_URL;
+  const awaited = $derived(chat.conversations.find(({ unsent }) => unsent > 0)?.id);
+  let hasLaunched = $state(false);
+
+  function isUntouched(): boolean {
+    const hasChips = session.view.chips.some(
+      ({ place }) => place.in === 'draft' && place.draftId === NEW_CHAT_DRAFT,
+    );
+    return !chat.id && !chat.draft.text && !hasChips;
+  }
+
+  async function reopen(): Promise<void> {
+    const noted = await store.use((database) => database.get('meta', KEY));
+    const draft = await readDraft(store, NEW_CHAT_DRAFT);
+    if (!session.isLoaded) await session.sync.changed.next();
+    const id = awaited ?? noted;
+    if (typeof id !== 'string' || draft || !isUntouched()) return;
+    await goto(conversationUrl(id), { replaceState: true });
+  }
+
+  onMount(async () => {
+    if (isPlainLaunch) await reopen().catch(ignoreStorageFailure);
+    hasLaunched = true;
+  });
+
+  $effect(() => {
+    if (!hasLaunched || !session.isLoaded) return;
+    const id = awaited;
+    store.use((database) => database.put('meta', id, KEY)).catch(ignoreStorageFailure);
+  });
+}
+
+/** The sync worker shares this database, and reports its failure for the whole app. */
+function ignoreStorageFailure(): void {}
