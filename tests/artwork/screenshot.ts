@@ -1,15 +1,15 @@
-// Takes the README's screenshot from the built app: npx tsx tests/artwork/screenshot.ts
+// Takes the README's and the manifest's screenshots from the built app: npx tsx tests/artwork/screenshot.ts
 // The model's words are scripted and the orders are made up. The upload, Python and chart are real.
 import { mkdirSync } from 'node:fs';
-import { expect } from '@playwright/test';
+import { dirname } from 'node:path';
+import { expect, type Page } from '@playwright/test';
 import sharp from 'sharp';
-import { ask, attach, writeTree } from '../support/chat';
-import { Profile } from '../support/chromium';
+import { answers, ask, attach, writeTree } from '../support/chat';
+import { PHONE, Profile } from '../support/chromium';
 import { ScriptedModel } from '../support/model/server';
 import { calling } from '../support/model/steps';
 import { startServer } from '../support/server';
 
-const FOLDER = 'docs/images';
 const THOUSAND_ORDERS_BY_MONTH = [14, 13, 16, 17, 20, 22, 21, 19, 24, 27, 36, 32];
 
 const CHART = `import pandas as pd, matplotlib.pyplot as plt
@@ -32,11 +32,23 @@ function orders() {
   return ['date,region,total', ...rows].join('\n');
 }
 
+async function save(page: Page, ...paths: string[]) {
+  await answers(page)
+    .locator('img')
+    .evaluate((image: HTMLImageElement) => image.decode());
+  const shot = await page.screenshot({ animations: 'disabled' });
+  for (const path of paths) {
+    mkdirSync(dirname(path), { recursive: true });
+    await sharp(shot).png({ compressionLevel: 9 }).toFile(path);
+  }
+}
+
 const model = await ScriptedModel.start();
 const server = await startServer({
   env: { ...model.env('anthropic'), HOLDALL_PYTHON: '/usr/bin/python3' },
 });
 const profile = new Profile(server, { reducedMotion: 'reduce', serviceWorkers: 'block' });
+const phone = new Profile(server, { ...PHONE, serviceWorkers: 'block' });
 try {
   writeTree(server.pathOf(''), {
     'AGENTS.md': 'Save charts in reports/.',
@@ -55,18 +67,16 @@ try {
     return `${finding}. The chart is in reports/revenue-by-month.png.`;
   });
   await attach(page, { 'orders-2025.csv': orders() });
-  const answer = await ask(page, 'Chart this by month');
+  await ask(page, 'Chart this by month');
   await page.getByTestId('drawer-toggle').click();
   for (const path of ['reports', 'temp']) await page.locator(`[data-path="${path}"]`).click();
   await expect(page.locator('[data-path="temp/orders-2025.csv"]')).toBeVisible();
-  await answer.locator('img').evaluate((image: HTMLImageElement) => image.decode());
   await page.getByTestId('composer').click();
-
-  mkdirSync(FOLDER, { recursive: true });
-  const shot = await page.screenshot({ animations: 'disabled' });
-  await sharp(shot).png({ compressionLevel: 9 }).toFile(`${FOLDER}/screenshot.png`);
+  await save(page, 'docs/images/screenshot.png', 'static/screenshots/wide.png');
+  await save(await phone.open(page.url()), 'static/screenshots/narrow.png');
 } finally {
   await profile.dispose();
+  await phone.dispose();
   await server.dispose();
   await model.close();
 }

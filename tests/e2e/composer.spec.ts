@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import type { Page } from '@playwright/test';
 import { answers, ask, asked, attach, dragIn, writeTree } from '../support/chat';
 import { expect, test } from '../support/chat-fixtures';
+import { calling } from '../support/model/steps';
 
 async function paste(page: Page, parts: Record<string, string>) {
   await page.evaluate(async (parts) => {
@@ -131,15 +132,33 @@ test('a picked folder is one chip, and reaches the model as one attachment', asy
   expect(model.requests[0]!.prompt).toContain('temp/receipts');
 });
 
-test('U9 a refused file gets no chip, and its toast leads to the setting', async ({ page }) => {
+test('U6 U10 closing a re-dropped file leaves it, and one that was edited since is sent anew', async ({
+  page,
+  server,
+  model,
+}) => {
+  const chip = page.getByTestId('chip');
+  const drop = async () => {
+    await attach(page, { 'plan.txt': 'original' });
+    await expect(chip).toHaveAttribute('data-state', 'done');
+  };
   await page.goto('/');
-  await attach(page, { 'setup.EXE': 'MZ' });
-  const toasts = page.getByRole('region', { name: 'Notifications' });
-  await expect(toasts).toContainText('Extension not allowed: .exe');
-  await expect(page.getByTestId('chip')).toHaveCount(0);
+  await drop();
+  await ask(page, 'Keep this');
+  await drop();
+  await page.getByTestId('chip-remove').click();
+  await expect(chip).toHaveCount(0);
 
-  await toasts.getByRole('button', { name: 'Settings' }).click();
-  await expect(page.getByRole('dialog').getByLabel('Allowed extensions')).toHaveValue(/!\.exe/);
+  model.script(
+    calling('EditFile', { path: 'temp/plan.txt', oldText: 'original', newText: 'edited' }),
+  );
+  await ask(page, 'Edit it');
+  await drop();
+  await expect(chip).toContainText('plan (2).txt');
+  await ask(page, 'Compare');
+  expect(model.requests.at(-1)!.prompt).toContain('temp/plan (2).txt');
+  expect(readFileSync(server.pathOf('temp/plan.txt'), 'utf8')).toBe('edited');
+  expect(readFileSync(server.pathOf('temp/plan (2).txt'), 'utf8')).toBe('original');
 });
 
 test('C1 a message waits for its file in a chat of its own, and can be taken back', async ({

@@ -1,9 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { devices, type Page } from '@playwright/test';
 import sharp from 'sharp';
 import { MiB } from '#protocol/limits';
+import { say } from '../support/chat';
 import { expect, test } from '../support/chat-fixtures';
 import { gate } from '../support/model/server';
 import { expectStatus, openSettings, textFile, waitUntilCached } from '../support/pwa';
@@ -114,9 +116,9 @@ test('a run that ends while the app is hidden notifies, once opted in', async ({
   async function runWhile(visibility: DocumentVisibilityState, text: string) {
     const { opened, open } = gate();
     model.script({ text: 'Done', hold: opened });
-    await page.goto('/');
-    await page.getByTestId('composer').fill(text);
-    await page.getByTestId('send').click();
+    await page.getByTestId('new-chat').click();
+    await expect(page.getByTestId('message')).toHaveCount(0);
+    await say(page, text);
     await expect(page.getByTestId('stop')).toBeVisible();
     await setVisibility(page, visibility);
     open();
@@ -127,6 +129,7 @@ test('a run that ends while the app is hidden notifies, once opted in', async ({
   const panel = await openSettings(page, 'This device');
   await panel.getByRole('button', { name: 'Turn on notifications' }).click();
   await expect(panel.getByRole('button', { name: 'Turn off notifications' })).toBeVisible();
+  await page.keyboard.press('Escape');
   await runWhile('visible', 'Watched');
   await runWhile('hidden', 'Long job');
   await expect.poll(shown).toEqual(['Long job: The run has ended']);
@@ -135,15 +138,34 @@ test('a run that ends while the app is hidden notifies, once opted in', async ({
 test.describe('with no service worker', () => {
   test.use({ serviceWorkers: 'block' });
 
-  test("the Install button shows the browser's offer", async ({ page }) => {
+  test('the first screen takes under 200 KB of gzipped JavaScript', async ({ page, context }) => {
+    const scripts = new Set<string>();
+    context.on('request', (request) => {
+      const { pathname } = new URL(request.url());
+      if (pathname.endsWith('.js')) scripts.add(pathname);
+    });
     await page.goto('/');
-    const panel = await openSettings(page, 'This device');
+    await expectStatus(page, 'online');
+    await expect(page.getByTestId('composer')).toBeFocused();
+
+    expect([...scripts].join(), 'the sync worker is counted').toContain('/workers/');
+    const bytes = [...scripts]
+      .map((path) => gzipSync(readFileSync(join(REPOSITORY, 'dist/app', path))).length)
+      .reduce((sum, size) => sum + size);
+    console.log(`The first screen: ${bytes} bytes of gzipped JavaScript in ${scripts.size} files`);
+    expect(bytes).toBeLessThan(200_000);
+  });
+
+  test("the Install button shows the browser's offer", async ({ page }) => {
+    await page.goto('/?settings=device');
+    const panel = page.getByRole('tabpanel');
     await expect(panel).toContainText('Not offered');
     // Chromium makes no offer to a private window, nor shows its dialog when headless.
     await page.evaluate(() => {
       const prompt = async () => dispatchEvent(new Event('appinstalled'));
       dispatchEvent(Object.assign(new Event('beforeinstallprompt'), { prompt }));
     });
+    await expect(page.getByRole('navigation')).toContainText('Install');
     await panel.getByRole('button', { name: 'Install' }).click();
     await expect(panel).toContainText('Holdall is installed');
   });

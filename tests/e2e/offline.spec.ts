@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { MiB } from '#protocol/limits';
+import { answers } from '../support/chat';
 import { expect, test } from '../support/chat-fixtures';
 import { expectStatus, textFile, waitUntilCached } from '../support/pwa';
 
@@ -95,6 +96,8 @@ test('C6 Background Sync drains the queue with no page open', async ({
   await expect.poll(() => model.requests.length, { timeout: 60_000 }).toBe(1);
   expect(model.requests[0]?.prompt).toContain('Sent from my pocket');
   expect(readFileSync(server.pathOf('temp/video.bin')).equals(buffer)).toBe(true);
+
+  await expect(answers(await profile.open())).toContainText('Sent from my pocket');
 });
 
 test.describe('with no service worker', () => {
@@ -112,7 +115,7 @@ test.describe('with no service worker', () => {
     await page.getByTestId('tree-item').filter({ hasText: 'plan.txt' }).press('Delete');
     // The dialogs load on demand, and nothing is cached here.
     await expect(page.getByRole('dialog')).toBeVisible();
-    await link.stallAfter(0);
+    link.refuse();
     await page.getByRole('dialog').getByRole('button', { name: 'Delete' }).click();
     writeFileSync(server.pathOf('plan.txt'), 'changed meanwhile');
     link.restore();

@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { answers, say } from '../support/chat';
 import { expect, PHONE, test } from '../support/fixtures';
 import { ScriptedModel } from '../support/model/server';
 import { expectStatus, openSettings, textFile } from '../support/pwa';
@@ -68,11 +69,16 @@ test('S1 a phone pairs by a typed code, and keeps its draft when it is revoked',
   await phone.close();
 });
 
-test('S1 a model is found, tested and saved, and its key never comes back', async ({ page }) => {
+test('S1 a message waits for a model to be found, tested and saved, whose key never comes back', async ({
+  page,
+}) => {
   const model = await ScriptedModel.start();
   try {
     await page.goto('/');
-    const panel = await openSettings(page, 'Model');
+    await say(page, 'Hello');
+    await expect(answers(page)).toHaveAttribute('data-state', 'no-model');
+    await page.getByRole('button', { name: 'Connect a model' }).click();
+    const panel = page.getByRole('tabpanel', { name: 'Model' });
     const press = (name: string) => panel.getByRole('button', { name }).click();
     await panel.getByRole('radio', { name: 'Ollama' }).check();
     await expect(panel.getByLabel('Base URL')).toHaveValue(/11434/);
@@ -103,8 +109,7 @@ test('S1 a model is found, tested and saved, and its key never comes back', asyn
     await expect(panel.getByRole('status')).toContainText('can use tools');
 
     await page.keyboard.press('Escape');
-    await page.getByTestId('composer').fill('Hello');
-    await page.getByTestId('send').click();
+    await page.getByRole('button', { name: 'Retry' }).click();
     await expect(page.getByText('You said: Hello')).toBeVisible();
   } finally {
     await model.close();
@@ -141,10 +146,10 @@ test('U9 the refusal of a file leads to the setting that allows it', async ({ pa
   const attach = () => page.getByTestId('attach-input').setInputFiles(textFile('setup.exe', 'MZ'));
   await page.goto('/');
   await attach();
-  await page
-    .getByRole('region', { name: 'Notifications' })
-    .getByRole('button', { name: 'Settings' })
-    .click();
+  const toasts = page.getByRole('region', { name: 'Notifications' });
+  await expect(toasts).toContainText('Extension not allowed: .exe');
+  await expect(page.getByTestId('chip')).toHaveCount(0);
+  await toasts.getByRole('button', { name: 'Settings' }).click();
   const list = page.getByRole('textbox', { name: 'Allowed extensions' });
   await list.fill('a.b.c');
   await list.press('Enter');
@@ -184,7 +189,6 @@ test('U2 clearing the cache leaves drafts and unsent files', async ({ page, serv
   await page.getByTestId('tree-item').filter({ hasText: 'notes.txt' }).click();
   await expect(page.getByTestId('viewer')).toContainText('nnn');
   await page.getByTestId('composer').fill('Unsent');
-  await page.getByRole('button', { name: 'Settings' }).click();
   const panel = await openSettings(page, 'Files');
   await expect(panel).toContainText(/5\.\d KB of cache/);
 

@@ -36,16 +36,11 @@ test('U2 C1 a share and a question made with the server down are answered once, 
 
   await server.start();
   const reopened = await profile.open();
-  await expect.poll(() => model.requests.length).toBe(2);
+  await expect(reopened.getByTestId('message')).toHaveText([/add up to/, /Read: 18 \+ 12 \+ 30/]);
   for (const { name, buffer } of RECEIPTS) {
     expect(readFileSync(server.pathOf(`temp/${name}`))).toEqual(buffer);
   }
   expect(readdirSync(server.pathOf('temp'))).toHaveLength(3);
-
-  await reopened.setViewportSize({ width: 1440, height: 900 });
-  await reopened.getByRole('link', { name: /What do these add up to/ }).click();
-  await expect(reopened.getByText('Read: 18 + 12 + 30')).toHaveCount(1);
-  await expect(reopened.getByTestId('message').filter({ hasText: 'add up to' })).toHaveCount(1);
   expect(model.requests).toHaveLength(2);
 });
 

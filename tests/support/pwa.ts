@@ -43,13 +43,15 @@ export async function share(
     </form>`);
   for (const [name, value] of Object.entries(fields)) await page.fill(`[name=${name}]`, value);
   if (files.length > 0) await page.setInputFiles('[name=files]', files);
-  await page.getByRole('button').click();
+  await page.getByRole('button', { name: 'Share' }).click();
   await page.waitForURL(({ origin }) => origin === appUrl);
 }
 
 export async function openSettings(page: Page, tab: string) {
   const dialog = page.getByRole('dialog', { name: 'Settings' });
-  if (!(await dialog.isVisible())) await page.goto(new URL('/?settings', page.url()).href);
+  if (page.viewportSize()!.width < 768)
+    await page.getByRole('button', { name: 'Show conversations' }).click();
+  await page.getByRole('navigation').getByRole('button', { name: 'Settings' }).click();
   await dialog.getByRole('tab', { name: tab, exact: true }).click();
   return dialog.getByRole('tabpanel');
 }
