@@ -147,11 +147,13 @@ export class Committer {
         if (!(await isTaken(name))) return [commit, { ...commit.wish, path: childOf(path, name) }];
       }
     };
-    return root.inFolder(
-      await root.resolve(path),
-      (folder) => mapConcurrently(commits, NAMES_AT_ONCE, (c) => choose(c, (n) => folder.lstat(n))),
-      { create: true },
-    );
+    const chooseAll = (isTaken: (name: string) => unknown): Promise<[Commit, Intent][]> =>
+      mapConcurrently(commits, NAMES_AT_ONCE, (commit) => choose(commit, isTaken));
+    // A missing folder is made along with its files, so that it counts as the upload's doing.
+    const chosen = await root
+      .inFolder(await root.resolve(path), (folder) => chooseAll((name) => folder.lstat(name)))
+      .catch(ignoring('ENOENT'));
+    return chosen ?? chooseAll(() => false);
   }
 
   async #place(plans: [Commit, Intent][]): Promise<[Commit, Intent, version: string][]> {
