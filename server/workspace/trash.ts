@@ -1,6 +1,5 @@
 import { hasCode, HoldallError } from '#protocol/errors';
 import type { TrashItem, TrashListing } from '#protocol/files';
-import { GiB } from '#protocol/limits';
 import { numberedName } from '#protocol/names';
 import { nameOf } from '#protocol/paths';
 import { newId } from '#protocol/schema';
@@ -23,7 +22,7 @@ export interface TrashLimits {
   graceMs: number;
 }
 
-const TRASH_LIMITS: TrashLimits = { maxBytes: 5 * GiB, maxDays: 30, graceMs: 10 * 60_000 };
+const TRASH_LIMITS: TrashLimits = { maxBytes: 5_000_000_000, maxDays: 30, graceMs: 10 * 60_000 };
 const DAY_MS = 24 * 60 * 60_000;
 const ITEMS = 'SELECT id, path, kind, size, reason, deleted_at AS deletedAt FROM trash';
 

@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { writeTree } from '../support/chat';
 import { Drawer, expectOnDisk, readTree } from '../support/drawer';
 import { expect, PHONE, test } from '../support/fixtures';
@@ -107,7 +108,11 @@ test('bad input is refused in place, and what is replaced stays in the trash', a
   });
 });
 
-test('files come in by upload and go out by download, zip and chat', async ({ page, server }) => {
+test('files come in by upload and go out by download, zip and chat', async ({
+  page,
+  server,
+  scratch,
+}) => {
   writeTree(server.layout.workspace, { 'in/old.txt': 'old', 'temp/stale.txt': 'stale' });
   const drawer = await Drawer.open(page, '/');
 
@@ -119,6 +124,16 @@ test('files come in by upload and go out by download, zip and chat', async ({ pa
     await picker.setFiles({ name: 'old.txt', mimeType: '', buffer: Buffer.from('new') });
     await expect(drawer.item('in/old (2).txt')).toBeVisible();
     expect(readTree(server)).toMatchObject({ 'in/old.txt': 'old', 'in/old (2).txt': 'new' });
+    await expect(page.getByRole('main').getByTestId('chip')).toHaveCount(0);
+  });
+
+  await test.step('a folder dropped on a row goes there, and not to the chat', async () => {
+    writeTree(scratch, { 'photos/a.txt': 'a', 'photos/empty/': '' });
+    await drawer.drop('in', join(scratch, 'photos'));
+    await expect
+      .poll(() => readTree(server))
+      .toMatchObject({ 'in/photos/a.txt': 'a', 'in/photos/empty/': '' });
+    await expect(drawer.item('in/photos')).toBeVisible();
     await expect(page.getByRole('main').getByTestId('chip')).toHaveCount(0);
   });
 
@@ -140,6 +155,7 @@ print(json.dumps({n: z.read(n).decode() for n in z.namelist()}))`;
 
   await test.step('unused uploads are cleared into the trash', async () => {
     await drawer.button('5 B in temp/').click();
+    await expect(drawer.dialog(/^Uploads/)).toContainText('Clearing moves 1 file (5 B)');
     await drawer.button('Clear unused uploads').click();
     await expect(drawer.toasts).toContainText('Moved 1 file (5 B) to the trash');
     expect(existsSync(server.pathOf('temp/stale.txt'))).toBe(false);

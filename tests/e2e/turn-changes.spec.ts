@@ -80,7 +80,7 @@ test('results show in the chat, and undo leaves what was edited since', async ({
 
   await drawer.button('chart.png', changeTo(page, 'chart.png')).click();
   await expect(drawer.viewer).toHaveAttribute('data-path', 'chart.png');
-  await answer.getByRole('link', { name: 'out/sums.csv' }).click();
+  await drawer.button('out/sums.csv', answer.getByRole('paragraph')).click();
   await expect(drawer.viewer).toHaveAttribute('data-path', 'out/sums.csv');
   await drawer.append('3,4');
   await drawer.save();
@@ -107,8 +107,9 @@ test('undo asks before it takes back what someone else changed too', async ({
   );
   await page.goto('/');
   await ask(page, 'Write it');
-  await page.getByTestId('undo-turn').click();
+  await page.getByTestId('undo-turn').press('Enter');
   await expect(page.getByRole('checkbox', { name: 'shared.txt' })).toBeChecked();
+  await expect(page.getByTestId('turn-changes')).toBeFocused();
   expect(readTree(server)).toEqual({ 'shared.txt': 'two, by hand' });
   await page.getByRole('button', { name: 'Undo 1 change too' }).click();
   await expectOnDisk(server, 'shared.txt').toBeUndefined();

@@ -51,7 +51,9 @@ test('each kind of file gets its view', async ({ page, server }) => {
   await expect(viewer.locator('video')).toHaveJSProperty('videoWidth', 64);
   await expect(await drawer.view('empty.txt')).toContainText('This file is empty');
 
-  await expect(await drawer.view('data.bin')).toContainText(/No preview for this file\s*2(\.0)? KB/);
+  await expect(await drawer.view('data.bin')).toContainText(
+    /No preview for this file\s*2(\.0)? KB/,
+  );
   const { bytes } = await drawer.downloadBy(() => drawer.button('Download', viewer).click());
   expect(bytes).toEqual(Buffer.alloc(2000));
 });
@@ -81,17 +83,12 @@ test('S4 HTML, SVG, Markdown and names run nothing and fetch nothing', async ({ 
   await expect(cellsIn(await drawer.view('cells.csv')).first()).toContainText('<script>');
   await expect((await drawer.view(name)).getByRole('heading')).toHaveText(name);
 
-  await test.step('nor when their address is opened in a tab', async () => {
-    const tab = await page.context().browser()!.newPage();
-    await tab.context().addCookies(await page.context().cookies());
-    tab.on('response', (response) => response.url() === beacon && fetched.push(beacon));
+  await test.step('their address, opened in a tab, only downloads', async () => {
+    const tab = new Drawer(await page.context().newPage());
     for (const path of ['page.html', 'drawing.svg']) {
-      await tab.goto(`${server.url}/api/files/${path}`);
-      expect(await tab.evaluate(() => origin)).toBe('null');
+      const open = () => expect(tab.page.goto(`/api/files/${path}`)).rejects.toThrow(/Download/);
+      expect(await tab.downloadBy(open)).toMatchObject({ name: path });
     }
-    await tab.goto(`${server.url}/api/health`);
-    expect(await tab.evaluate(() => localStorage.getItem('ran'))).toBeNull();
-    await tab.close();
   });
   expect(await page.evaluate(() => localStorage.getItem('ran'))).toBeNull();
   expect(fetched).toEqual([]);
@@ -157,6 +154,8 @@ test('an edit changes only the edited bytes, in every encoding', async ({ page, 
 
   for (const [name, encode] of Object.entries(encoders)) {
     await expect(cellsIn(await drawer.view(name))).toHaveText(['Café', '12,50 €']);
+    const guess = drawer.viewer.getByText('Read as windows-1252, by a guess');
+    await expect(guess).toHaveCount(name === 'ansi.csv' ? 1 : 0);
     await drawer.append('Thé;3,20 €');
     await page.keyboard.press('Enter');
     await drawer.save();

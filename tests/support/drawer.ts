@@ -81,6 +81,17 @@ export class Drawer {
     await this.button('Delete', this.dialog(/^Delete/)).click();
   }
 
+  /** Drops files and folders from disk on a row, as the system would. */
+  async drop(path: string, ...files: string[]) {
+    const { x, y, width, height } = (await this.item(path).boundingBox())!;
+    const data = { items: [], files, dragOperationsMask: 1 };
+    const drag = { x: x + width / 2, y: y + height / 2, data };
+    const devtools = await this.page.context().newCDPSession(this.page);
+    for (const type of ['dragEnter', 'dragOver', 'drop'] as const) {
+      await devtools.send('Input.dispatchDragEvent', { type, ...drag });
+    }
+  }
+
   /** Opens the viewed file in the editor, and types at its end. */
   async append(text: string) {
     await this.button('Edit', this.viewer).click();

@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { MiB } from '#protocol/limits';
 import { fileUrl } from '#protocol/paths';
+import { newId } from '#protocol/schema';
 import { snapshot, testFileRoutes } from '../../../tests/support/files';
 import { scratchFolder } from '../../../tests/support/foundation';
 import { bearer } from '../../../tests/support/http';
@@ -38,6 +39,36 @@ test('ordinary odd names are kept as named through PUT, GET, a listing and DELET
     expect((await ask('DELETE', fileUrl(`box/${name}`))).status).toBe(200);
   }
   expect(tree()).toEqual({ 'box/': '' });
+});
+
+test('clearing temp/ spares what a conversation uses, under whatever name it has now', async () => {
+  const { ask, put, at, tree, agent } = await testFileRoutes();
+  const upload = async (name: string) =>
+    (await ask('POST', `/api/uploads?name=${name}`, {}, name)).json();
+  const { path } = await upload('sent.txt');
+  await upload('unused.txt');
+  put({ 'temp/project/a.py': 'a', 'temp/project/b.py': 'b', 'notes.txt': 'notes' });
+  await agent.apply(newId(), {
+    type: 'send-message',
+    conversationId: newId(),
+    text: 'Read these',
+    attachments: [{ path }, { path: 'temp/project/a.py' }],
+  });
+  await expect.poll(() => agent.isRunActive()).toBe(false);
+
+  const unused = { files: 1, bytes: 10 };
+  expect((await ask('GET', '/api/workspace/temp')).json()).toEqual({ files: 4, bytes: 20, unused });
+  fs.renameSync(at(path), at('temp/renamed.txt'));
+  expect((await ask('POST', '/api/workspace/temp/clear')).json()).toMatchObject(unused);
+  expect(Object.keys(tree()).filter((name) => !name.endsWith('/'))).toEqual([
+    'notes.txt',
+    'temp/project/a.py',
+    'temp/project/b.py',
+    'temp/renamed.txt',
+  ]);
+  expect((await ask('GET', '/api/trash')).json().items).toMatchObject([
+    { path: 'temp/unused.txt', reason: 'cleared' },
+  ]);
 });
 
 test('S4 a file is served so that it can neither run, fetch, nor be loaded by another site', async () => {

@@ -44,10 +44,10 @@
 <Dialog title="Uploads in {UPLOADS_FOLDER}/" {onclose}>
   {#if problem}<Callout tone="danger">{problem}</Callout>{/if}
   {#if temp.value}
-    <p>Files from the chat land here. It holds {describe(temp.value)}.</p>
+    <p>What you add to a chat lands in this folder, which holds {describe(temp.value)}.</p>
     <p class="muted">
       {#if temp.value.unused.files > 0}
-        No conversation uses {describe(temp.value.unused)}. Clearing moves those to the trash.
+        Clearing moves {describe(temp.value.unused)} that no conversation uses to the trash.
       {:else}
         There is no unused upload to clear.
       {/if}

@@ -1,11 +1,9 @@
 <script lang="ts">
   import ChevronRight from '@lucide/svelte/icons/chevron-right';
   import CircleArrowDown from '@lucide/svelte/icons/circle-arrow-down';
-  import Ellipsis from '@lucide/svelte/icons/ellipsis';
   import { formatBytes } from '#protocol/format';
   import { parentOf } from '#protocol/paths';
   import { fileIcon } from '$lib/ui/file-icon';
-  import IconButton from '$lib/ui/IconButton.svelte';
   import { useActions } from '../drawer/actions.svelte';
   import { useDrag } from './drag.svelte';
   import type { Row } from './rows';
@@ -89,16 +87,24 @@
     <span class="kept" role="img" title="Kept offline"><CircleArrowDown size={13} /></span>
   {/if}
   <span {id} class={['note truncate', item.pending && 'pending']} title={note}>{note}</span>
-  <span class="more">
-    <IconButton
-      size="sm"
-      icon={Ellipsis}
-      label="Actions for {item.name}"
-      aria-haspopup="menu"
-      tabindex={isCurrent ? 0 : -1}
-      onclick={openMenu}
-    />
-  </span>
+  <!-- Plain markup: a fast scroll mounts a screenful of rows in every frame. -->
+  <button
+    type="button"
+    class="more"
+    aria-label="Actions for {item.name}"
+    aria-haspopup="menu"
+    tabindex={isCurrent ? 0 : -1}
+    onclick={openMenu}
+  >
+    <svg width="16" height="16" viewBox="0 0 24 24" aria-hidden="true">
+      <path
+        d="M5 12h0m7 0h0m7 0h0"
+        stroke="currentColor"
+        stroke-width="3.5"
+        stroke-linecap="round"
+      />
+    </svg>
+  </button>
 </div>
 
 <style>
@@ -119,6 +125,11 @@
     div:hover,
     .held {
       background: var(--bg-hover);
+    }
+
+    .more:hover {
+      background: var(--bg-active);
+      color: var(--text);
     }
 
     div:not(:hover, :focus-within, .held) .more {
@@ -156,12 +167,18 @@
     text-decoration: line-through;
   }
 
-  .kept,
   .more {
-    display: flex;
+    display: grid;
+    flex: none;
+    place-items: center;
+    width: var(--control-sm);
+    height: var(--control-sm);
+    border-radius: var(--radius-md);
+    outline-offset: -2px;
   }
 
   .kept {
+    display: flex;
     color: var(--accent);
   }
 

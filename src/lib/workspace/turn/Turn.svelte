@@ -23,6 +23,7 @@
 
   // The answer to our own request shows at once; the log's word replaces it.
   let result = $derived(undone ?? turn.undo);
+  let element: HTMLElement | null;
   let showsAll = $state(false);
   let isBusy = $state(false);
   let failure = $state<string>();
@@ -36,6 +37,8 @@
     failure = undefined;
     try {
       result = await api<UndoResult>(`/api/turns/${runId}/undo`, { body });
+      // The button that had the focus is about to go.
+      if (element?.contains(document.activeElement)) element.focus({ preventScroll: true });
     } catch (error) {
       failure = messageOf(error);
     } finally {
@@ -44,7 +47,14 @@
   }
 </script>
 
-<div class="turn" data-testid="turn-changes">
+<div
+  bind:this={element}
+  class="turn"
+  role="group"
+  aria-label="Changed files"
+  tabindex="-1"
+  data-testid="turn-changes"
+>
   {#each images as { path } (path)}<InlineImage {path} />{/each}
   <div class="card">
     <div class="head">
@@ -86,6 +96,7 @@
     display: grid;
     grid-template-columns: minmax(0, 1fr);
     gap: var(--space-2);
+    outline: none;
     font-size: var(--text-sm);
   }
 
@@ -100,9 +111,16 @@
     display: flex;
     align-items: center;
     justify-content: space-between;
+    gap: var(--space-2);
     min-height: 38px;
     padding: 0 var(--space-1) 0 var(--space-3);
     background: var(--bg-subtle);
+  }
+
+  @media (max-width: 767px) {
+    .head p {
+      font-size: var(--text-xs);
+    }
   }
 
   ul {

@@ -49,7 +49,7 @@
     <p class="lead">Not undone:</p>
     <ul>
       {#each left.slice(0, shown) as { path, message } (path)}
-        <li><strong>{path}</strong> <span class="muted">{message}</span></li>
+        <li><strong>{path}</strong> <span class="muted">· {message}</span></li>
       {/each}
     </ul>
   {/if}

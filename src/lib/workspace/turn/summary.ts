@@ -10,7 +10,7 @@ export function summaryOf({ changes, total }: TurnChanges): string {
   const counts = (['created', 'changed', 'deleted'] as const)
     .map((kind) => [changes.filter(({ change }) => change === kind).length, kind] as const)
     .filter(([count]) => count > 0);
-  return `Files: ${counts.map((count) => count.join(' ')).join(', ')}`;
+  return counts.map((count) => count.join(' ')).join(', ');
 }
 
 export function imagesIn({ changes }: TurnChanges): FileChange[] {

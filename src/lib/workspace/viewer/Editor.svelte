@@ -17,7 +17,7 @@
 
   /* iOS zooms in on a field with smaller text. */
   @media (pointer: coarse) {
-    div :global([contenteditable='true']) {
+    div:has(:global([contenteditable='true'])) {
       font-size: var(--text-lg);
     }
   }
