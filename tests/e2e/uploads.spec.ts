@@ -3,6 +3,7 @@ import { BLOCK_BYTES, MiB } from '#protocol/limits';
 import { attach } from '../support/chat';
 import { expect, test } from '../support/fixtures';
 import {
+  expectArrived,
   NOTHING_UNSENT,
   pick,
   sha256Of,
@@ -59,12 +60,9 @@ test('U2 U3 256 MiB outlast a cut link, a reload, a killed server and a killed b
     page = await profile.open(link.url);
   });
 
-  await expect(page.getByTestId('chip')).toHaveAttribute('data-state', 'done', { timeout: 60_000 });
-  expect(uploadedNames(server.layout)).toEqual(['export.bin']);
-  expect(await sha256Of(server.pathOf('temp/export.bin'))).toBe(hash);
+  await expectArrived(page, server, original, hash);
   // The kill loses what was not synced, at most eight blocks; each other break, part of a frame.
   expect(link.bytesUp - size).toBeLessThan(8 * BLOCK_BYTES + 4 * MiB);
-  expect(stagedNames(server.layout)).toEqual([]);
   await expect.poll(async () => (await unsentRecords(page)).chunks).toBe(0);
 });
 

@@ -1,15 +1,16 @@
 import { createCipheriv, createHash, randomBytes } from 'node:crypto';
 import { closeSync, createReadStream, existsSync, openSync, readdirSync, writeSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import type { Page } from '@playwright/test';
+import { expect, type Page } from '@playwright/test';
 import { MiB } from '#protocol/limits';
 import type { Layout } from '../../server/storage/layout';
+import type { ServerProcess } from './server';
 
 /** Writes bytes that neither repeat nor compress, and gives their path. */
 export function writeRandomFile(folder: string, name: string, size: number) {
   const noise = createCipheriv('aes-128-ctr', randomBytes(16), randomBytes(16));
-  const zeros = Buffer.alloc(4 * MiB);
+  const zeros = Buffer.alloc(Math.min(size, 4 * MiB));
   const file = openSync(join(folder, name), 'w');
   for (let left = size; left > 0; left -= zeros.length) {
     writeSync(file, noise.update(zeros.subarray(0, left)));
@@ -52,4 +53,12 @@ export const NOTHING_UNSENT = { chips: 0, uploads: 0, chunks: 0, cancels: 0, out
 /** Attaches files from disk, which the browser then reads as it would a person's. */
 export function pick(page: Page, ...paths: string[]) {
   return page.getByTestId('attach-input').setInputFiles(paths);
+}
+
+/** Waits for the page's one chip. Its file must then be whole, and the only thing on the server. */
+export async function expectArrived(page: Page, server: ServerProcess, path: string, hash: string) {
+  await expect(page.getByTestId('chip')).toHaveAttribute('data-state', 'done', { timeout: 60_000 });
+  expect(uploadedNames(server.layout)).toEqual([basename(path)]);
+  expect(await sha256Of(server.pathOf(`temp/${basename(path)}`))).toBe(hash);
+  expect(stagedNames(server.layout)).toEqual([]);
 }
