@@ -5,6 +5,7 @@ import { numberedName } from '#protocol/names';
 import type { FileOperation, Outcome } from '#protocol/operations';
 import { isWithin, nameOf } from '#protocol/paths';
 import { USER } from './authors';
+import { ifNoFolder } from './confinement';
 import type { WorkspaceEntry } from './entries';
 import type { Folder } from './folder';
 import {
@@ -49,7 +50,7 @@ export class FileOperations {
       case 'write-file':
         return this.#write(path, operation.version, operation.text);
       case 'make-folder':
-        return outcomeOf(await this.workspace.makeFolder(path, USER));
+        return this.#confirm(await this.workspace.makeFolder(path, USER));
       case 'move':
         return this.#move(path, operation.version, parsePath(operation.to), operation.replace);
       case 'delete':
@@ -61,7 +62,7 @@ export class FileOperations {
     assertNotRoot(path);
     const current = await this.workspace.stat(path);
     const edit = await this.#edit(current, text);
-    if (current && edit.isDone) return outcomeOf(current);
+    if (current && edit.isDone) return this.#confirm(current);
     if (current && version === null && text === '') throw nameTaken(path);
     if (current && current.version !== version) return this.#keepBeside(path, text, edit.bytes);
 
@@ -87,7 +88,9 @@ export class FileOperations {
     const text = Buffer.from(typed).toString();
     const asNew = { bytes: Buffer.from(text), isDone: false, isLossy: true };
     if (entry?.kind !== 'file' || entry.size > LARGEST_EDITED) return asNew;
-    const { bytes: original } = await readStart(this.workspace, entry.path, LARGEST_EDITED);
+    const start = await readStart(this.workspace, entry.path, LARGEST_EDITED).catch(ifGone);
+    if (!start) return asNew;
+    const original = start.bytes;
     const encoding = detectEncoding(original);
     if (!encoding) return { ...asNew, isDone: original.equals(asNew.bytes) };
     const bytes = reencode(original, encoding, text);
@@ -103,7 +106,7 @@ export class FileOperations {
     for (let nth = 2; ; nth++) {
       const beside = childOf(folderOf(path), numberedName(nameOf(path), nth));
       const taken = await this.workspace.describe(beside);
-      if (taken && (await this.#edit(taken, text)).isDone) return outcomeOf(taken);
+      if (taken && (await this.#edit(taken, text)).isDone) return this.#confirm(taken);
       if (taken) continue;
       try {
         const options = { version: null, restoring: true };
@@ -122,7 +125,7 @@ export class FileOperations {
   ): Promise<Outcome> {
     const occupant = await this.workspace.describe(to);
     const isDone = occupant && isSeen(occupant, version) && !(await this.workspace.describe(from));
-    if (isDone) return outcomeOf(occupant);
+    if (isDone) return this.#confirm(occupant);
     const { entry, source, target } = await this.workspace.checkMove(from, to);
     if (!isSeen(entry, version)) throw versionChanged(from);
     const displaces = replace && occupant && occupant.version !== entry.version;
@@ -140,8 +143,25 @@ export class FileOperations {
     }
     const trashId = this.trash.idOfDeleted(path, version);
     if (!trashId) throw entry ? versionChanged(path) : notFound(path);
+    await this.#syncFolderOf(path);
     return { trashId };
   }
+
+  /** The attempt that made this result may have ended before it was synced. */
+  async #confirm(entry: WorkspaceEntry): Promise<Outcome> {
+    await this.#syncFolderOf(entry.path);
+    return outcomeOf(entry);
+  }
+
+  async #syncFolderOf(path: WorkspacePath): Promise<void> {
+    const { root } = this.workspace;
+    const real = await root.resolve(folderOf(path));
+    await root.inFolder(real, (folder) => folder.sync()).catch(ifNoFolder);
+  }
+}
+
+function ifGone(error: unknown): undefined {
+  if (!hasCode(error, 'not-found')) throw error;
 }
 
 /** A folder that queued work made along the way has no version that its client could know. */
