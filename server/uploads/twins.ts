@@ -28,20 +28,24 @@ export class Twins {
       const hashed = await this.index.hash(candidate.path, { sync: true });
       if (!hashed) this.index.table.remove(candidate);
       const file = hashed && this.index.note(candidate.path, hashed);
-      if (file?.hash === content.hash)
-        return { ...file, path: await this.#rename(file.path, path) };
+      const twin = file?.hash === content.hash && (await this.#rename(file, path));
+      if (twin) return twin;
     }
   }
 
-  async #rename(from: WorkspacePath, to: WorkspacePath): Promise<WorkspacePath> {
+  /** Gives nothing if the file has been changed, moved or deleted since it was hashed. */
+  async #rename(file: IndexedFile, to: WorkspacePath): Promise<IndexedFile | undefined> {
+    const from = file.path;
     if (from !== to && !this.isRunActive()) {
       try {
-        return (await this.workspace.move(from, to, UPLOAD, { redirect: true })).path;
+        const { path, version } = await this.workspace.move(from, to, UPLOAD, { redirect: true });
+        return version === file.version ? { ...file, path } : undefined;
       } catch (error) {
+        if (hasCode(error, 'not-found')) return undefined;
         if (!hasCode(error, 'name-taken')) throw error;
       }
     }
     await this.workspace.root.inFolder(await this.workspace.root.resolve(TEMP), (f) => f.sync());
-    return from;
+    return file;
   }
 }
