@@ -11,6 +11,15 @@ export type Tables = { [Name in Table]: Map<string, Row<Name>> };
 export const LEDGER_STORES = [...TABLES, 'meta', 'drafts'] as const;
 export type LedgerTransaction = Writing<(typeof LEDGER_STORES)[number]>;
 
+interface Write {
+  table: Table;
+  id: string;
+  /** Absent for a removal. */
+  row?: Row<Table>;
+  /** Of a write that storage refused: storage had the row at the time. */
+  isUpdate?: boolean;
+}
+
 interface DraftMove {
   from?: string;
   to?: string;
@@ -19,7 +28,7 @@ interface DraftMove {
 
 /** The writes of one change to the ledger, collected so that they apply all or not at all. */
 export class Edit {
-  readonly #rows = new Map<string, { table: Table; id: string; row?: Row<Table> }>();
+  readonly #rows = new Map<string, Write>();
   readonly #drafts: DraftMove[] = [];
 
   get isEmpty(): boolean {
@@ -44,8 +53,18 @@ export class Edit {
   }
 
   /** Takes on a later edit's rows. Its draft text is not kept: the composer rewrites that. */
-  absorb(later: Edit): void {
-    for (const [key, write] of later.#rows) this.#rows.set(key, write);
+  absorb(later: Edit, before: Tables): void {
+    for (const [key, write] of later.#rows) {
+      const isUpdate = this.#rows.get(key)?.isUpdate ?? before[write.table].has(write.id);
+      this.#rows.set(key, { ...write, isUpdate });
+    }
+  }
+
+  /** Else a write that storage takes late would bring back what another tab has removed since. */
+  dropUpdatesOfRemoved(stored: Tables): void {
+    for (const [key, { table, id, isUpdate }] of this.#rows) {
+      if (isUpdate && !stored[table].has(id)) this.#rows.delete(key);
+    }
   }
 
   applyTo(tables: Tables): void {

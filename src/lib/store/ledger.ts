@@ -106,8 +106,8 @@ export class Ledger {
   #changeInMemory<T>(decide: (edit: Edit) => T, problem: Problem): T {
     const edit = new Edit();
     const result = decide(edit);
+    this.#unstored.absorb(edit, this.#tables);
     edit.applyTo(this.#tables);
-    this.#unstored.absorb(edit);
     this.problem = problem;
     this.changed.emit({ stored: false });
     return result;
@@ -129,6 +129,7 @@ export class Ledger {
       load('cancels'),
     ]);
     this.#tables = { chips, uploads, outbox, cancels };
+    this.#unstored.dropUpdatesOfRemoved(this.#tables);
     this.#unstored.applyTo(this.#tables);
     this.#revision = revision;
     this.changed.emit({ stored: false });

@@ -1,4 +1,4 @@
-import { hasCode, HoldallError } from '#protocol/errors';
+import { HoldallError } from '#protocol/errors';
 import { formatBytes } from '#protocol/format';
 import { LIMITS } from '#protocol/limits';
 import { Operation } from '#protocol/operations';
@@ -84,13 +84,10 @@ export class OutboxCommands {
       also(edit, id);
       edit.put('outbox', { id, order: ledger.nextOrder(), operation, createdAt, state: 'waiting' });
     };
-    try {
-      await ledger.change(decide, { mustStore: true, durability: 'strict' });
-    } catch (error) {
-      if (!hasCode(error, 'storage-refused') || !canGoNow || !connection.isOpen) throw error;
-      await ledger.change(decide);
-      await this.#untilSafe(id);
-    }
+    // One change either way: a second would queue behind later operations, and lose its place.
+    const mustStore = !canGoNow || !connection.isOpen;
+    await ledger.change(decide, { mustStore, durability: 'strict' });
+    await this.#untilSafe(id);
     return id;
   }
 
