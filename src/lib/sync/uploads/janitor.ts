@@ -1,3 +1,4 @@
+import { Timer } from '#protocol/clock';
 import { LIMITS } from '#protocol/limits';
 import { discardChunks } from '$lib/store/chunks';
 import type { UploadRecord } from '$lib/store/records';
@@ -6,17 +7,22 @@ import type { Context } from '../context';
 import { needsChunks } from './saver';
 import type { Sources } from './sources';
 
+/** A `cancel` that fails, as on a full disk, gets an error that names no upload. */
+const ASK_AGAIN_MS = 5000;
+
 /** Sees to it that a cancelled or finished upload leaves nothing behind on either end (U10). */
 export class Janitor {
   #isAwaitingReply = false;
   #cancelled = new Set<string>();
+  readonly #patience: Timer;
 
   constructor(
     private readonly context: Context,
     sources: Sources,
   ) {
-    const { connection, ledger, lease } = context;
-    connection.closed.on(() => (this.#isAwaitingReply = false));
+    const { connection, ledger, lease, platform } = context;
+    this.#patience = new Timer(platform.clock, () => this.#stopWaiting());
+    connection.closed.on(() => this.#stopWaiting());
     connection.opened.on(() => this.#sendCancels());
     connection.received.on((message) => {
       if (message.type === 'cancelled') void this.#forgetCancels(message.ids);
@@ -56,11 +62,17 @@ export class Janitor {
     const cancels = ledger.rows('cancels');
     if (cancels.size === 0 || this.#isAwaitingReply || !lease.isHeld || !connection.isOpen) return;
     this.#isAwaitingReply = true;
+    this.#patience.set(ASK_AGAIN_MS);
     connection.send({ type: 'cancel', ids: [...cancels.keys()].slice(0, LIMITS.openUploads) });
   }
 
   async #forgetCancels(ids: string[]): Promise<void> {
     await this.context.ledger.change((edit) => ids.forEach((id) => edit.remove('cancels', id)));
+    this.#stopWaiting();
+  }
+
+  #stopWaiting(): void {
+    this.#patience.clear();
     this.#isAwaitingReply = false;
     this.#sendCancels();
   }
