@@ -10,6 +10,19 @@ export function lastCachedSeq(store: Store, conversationId: string): Promise<num
   return transact(store, ['log'], (transaction) => lastSeq(transaction, conversationId));
 }
 
+/** The same for every conversation, as of one moment. */
+export function lastCachedSeqs(store: Store): Promise<[conversationId: string, seq: number][]> {
+  return transact(store, ['log'], async (transaction) => {
+    const found: [string, number][] = [];
+    let cursor = await transaction.objectStore('log').openKeyCursor(null, 'prev');
+    while (cursor) {
+      found.push(cursor.key);
+      cursor = await cursor.continue([cursor.key[0], -1]);
+    }
+    return found;
+  });
+}
+
 /** The cache is always a log's beginning: entries that would leave a hole are not stored. */
 export function extendLog(
   store: Store,

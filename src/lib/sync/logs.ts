@@ -1,7 +1,7 @@
 import type { Conversation, LogEntry } from '#protocol/conversations';
 import type { Unsubscribe } from '#protocol/emitter';
 import type { Message } from '#protocol/messages';
-import { extendLog, forgetLog, lastCachedSeq, readLog } from '$lib/store/log-cache';
+import { extendLog, forgetLog, lastCachedSeq, lastCachedSeqs, readLog } from '$lib/store/log-cache';
 import { idsIn } from '$lib/store/transaction';
 import type { Context } from './context';
 
@@ -21,6 +21,10 @@ class Cursor {
     this.#last = lasting;
   }
 
+  rewind(seq: number): void {
+    if (seq < this.lasting) this.#last = this.lasting = seq;
+  }
+
   /** Moves past the entries, and gives those not seen before. */
   advance({ after, entries }: Message<'entries'>): LogEntry[] {
     // These answer an earlier `follow` from further on. Ours is still to be answered.
@@ -38,12 +42,13 @@ class Cursor {
 export class Logs {
   readonly #cursors = new Map<string, Set<Cursor>>();
   readonly #keptCurrent = new Map<string, Unsubscribe>();
-  #isFirstList = true;
+  /** Taken before the server lists its logs, so that none can be ahead by having grown since. */
+  #reached?: Promise<Map<string, number>>;
 
   constructor(private readonly context: Context) {
     const { connection } = context;
     connection.opened.on(() => {
-      this.#isFirstList = true;
+      this.#reached = this.#measure();
       for (const conversationId of this.#cursors.keys()) this.#request(conversationId);
     });
     connection.received.on((message) => {
@@ -111,21 +116,39 @@ export class Logs {
     for (const id of latest) {
       if (!this.#keptCurrent.has(id)) this.#keptCurrent.set(id, this.follow(id));
     }
-    const isFirstList = this.#isFirstList;
-    this.#isFirstList = false;
-    if (isFirstList || hasDropped) this.#prune(conversations, isFirstList).catch(() => undefined);
+    const reached = this.#reached;
+    this.#reached = undefined;
+    if (reached || hasDropped) this.#prune(conversations, reached).catch(() => undefined);
+  }
+
+  /** How far this device has each log, in its cache or in an open chat. */
+  async #measure(): Promise<Map<string, number>> {
+    const { store } = this.context.platform;
+    const reached = new Map<string, number>();
+    for (const [id, cursors] of this.#cursors) {
+      reached.set(id, Math.max(...[...cursors].map(({ lasting }) => lasting)));
+    }
+    for (const [id, seq] of await lastCachedSeqs(store).catch(() => [])) {
+      reached.set(id, Math.max(seq, reached.get(id) ?? 0));
+    }
+    return reached;
   }
 
   /** Forgets deleted conversations, and logs that are ahead of a server restored from a backup. */
-  async #prune(conversations: Conversation[], checkLengths: boolean): Promise<void> {
+  async #prune(
+    conversations: Conversation[],
+    reached?: Promise<Map<string, number>>,
+  ): Promise<void> {
     const { store } = this.context.platform;
     const lastSeqs = new Map(conversations.map(({ id, lastSeq }) => [id, lastSeq]));
-    const isAhead = (id: string): boolean =>
-      checkLengths &&
-      [...(this.#cursors.get(id) ?? [])].some(({ lasting }) => lasting > (lastSeqs.get(id) ?? 0));
-    const ahead = [...this.#cursors.keys()].filter(isAhead);
-    for (const id of await idsIn(store, 'log')) {
-      if (!lastSeqs.has(id) || ahead.includes(id)) await forgetLog(store, id);
+    for (const [id, seq] of (await reached) ?? []) {
+      const lastSeq = lastSeqs.get(id) ?? 0;
+      if (seq <= lastSeq) continue;
+      await forgetLog(store, id);
+      // What an open chat shows cannot be taken back, but it must not miss what comes next.
+      for (const cursor of this.#cursors.get(id) ?? []) cursor.rewind(cursor.deliver ? lastSeq : 0);
+      if (this.#cursors.has(id)) this.#request(id);
     }
+    for (const id of await idsIn(store, 'log')) if (!lastSeqs.has(id)) await forgetLog(store, id);
   }
 }
