@@ -1,0 +1,216 @@
+// What people do in the app. Each action takes the tab as it finds it.
+import { hasCode } from '#protocol/errors';
+import type { FileOperation } from '#protocol/operations';
+import { joinPath, parentOf } from '#protocol/paths';
+import { chipsOfEntry } from '$lib/sync/uploads/chip-records';
+import type { PendingOperation } from '$lib/sync/view';
+import { versionOf } from '../../server/workspace/entries';
+import { PRIVATE } from './referee/edit-rules';
+import { statsOf } from './world/disk';
+import type { Content } from './world/inodes';
+import type { Device, Original, Tab } from './world/tab';
+import type { World } from './world/world';
+
+const CHATS = ['chat-1', 'chat-2'];
+/** Few, so that they collide. */
+export const NAMES = ['photo.jpg', 'photo.jpg', 'data.csv', 'Zoë.txt', 'Makefile'];
+
+export class Users {
+  readonly originals: Original[] = [];
+  readonly #edits: { device: Device; path: string; version: string | null; text: string }[] = [];
+  #serial = 0;
+
+  constructor(private readonly world: World) {}
+
+  /** A text that no other message or edit has. */
+  fresh(kind: string) {
+    return `${kind} ${++this.#serial}`;
+  }
+
+  /** A file of the shared workspace, with the version that a listing would show now. */
+  someFile() {
+    const { referee, random } = this.world;
+    const found = random.pick(referee.files.visible.filter(([path]) => !path.startsWith(PRIVATE)));
+    if (!found) return;
+    const [path, node] = found;
+    const account = referee.files.accountOf(node.content);
+    return { path, node, account, version: versionOf(statsOf(node) as never) };
+  }
+
+  dropFiles(tab: Tab) {
+    const { random } = this.world;
+    const names = Array.from({ length: 1 + random.below(2) }, () => random.pick(NAMES)!);
+    this.#drop(tab, random.chance(0.1) ? ['setup.exe', ...names] : names);
+  }
+
+  dropFolder(tab: Tab) {
+    this.#drop(tab, ['album/photo.jpg', 'album/raw/photo.jpg', 'album/empty/']);
+  }
+
+  closeChip(tab: Tab) {
+    const { random, referee } = this.world;
+    const chip = random.pick(tab.engine!.view().chips.slice(-2));
+    if (!chip) return;
+    for (const upload of referee.uploads.ofChips(tab, [chip.id])) upload.isWithdrawn = true;
+    tab.engine!.commands.removeChip(chip.id).catch(refusedWith('conflict'));
+  }
+
+  /** Closes a chip that shows an error. This excuses no file that was saved. */
+  giveUpOn(tab: Tab, chipId: string) {
+    for (const upload of this.world.referee.uploads.ofChips(tab, [chipId])) {
+      upload.isDroppedIfFailed = true;
+    }
+    void tab.engine!.commands.removeChip(chipId);
+  }
+
+  send(tab: Tab) {
+    const { random, referee } = this.world;
+    const [text, conversationId] = [this.fresh('message'), random.pick(CHATS)!];
+    const message = { lane: `${tab.device.name}/${conversationId}`, isAccepted: false };
+    referee.chat.byText.set(text, message);
+    tab
+      .engine!.commands.sendMessage({ draftId: conversationId, conversationId, text })
+      .then(() => (message.isAccepted = true), refusedWith('storage-refused'));
+  }
+
+  cancelMessage(tab: Tab) {
+    const { random, referee } = this.world;
+    const entry = random.pick(tab.engine!.view().outbox);
+    if (entry?.operation.type !== 'send-message') return;
+    const message = referee.chat.byText.get(entry.operation.text)!;
+    const backToDraft = random.chance(0.5) ? entry.operation.conversationId : undefined;
+    message.cancel ??= 'asked';
+    if (!backToDraft) for (const upload of this.#uploadsOf(tab, entry)) upload.isWithdrawn = true;
+    tab
+      .engine!.commands.cancelEntry(entry.id, backToDraft)
+      .then((isGranted) => isGranted && (message.cancel = 'granted'))
+      .catch(refusedWith('storage-refused'));
+  }
+
+  sendWithoutFailed(tab: Tab, entry: PendingOperation) {
+    for (const upload of this.#uploadsOf(tab, entry)) upload.isDroppedIfFailed = true;
+    tab.engine!.commands.sendWithoutFailed(entry.id).catch(refusedWith('storage-refused'));
+  }
+
+  editFile(tab: Tab) {
+    const file = this.someFile();
+    if (file) file.account.isGivenUp = true;
+    void this.#write(tab, file?.path ?? 'notes.txt', file?.version ?? null);
+  }
+
+  moveFile(tab: Tab) {
+    const { path, version, account } = this.someFile() ?? {};
+    if (!path) return;
+    account!.wasMoved = true;
+    const to = joinPath(this.world.random.pick([parentOf(path), 'docs'])!, this.fresh('moved'));
+    void this.#submit(tab, { type: 'move', path, version: version!, to });
+  }
+
+  deleteFile(tab: Tab) {
+    const file = this.someFile();
+    if (file) void this.#submit(tab, { type: 'delete', path: file.path, version: file.version });
+  }
+
+  /** Makes, edits and renames a file without waiting, as one does offline. */
+  workAhead(tab: Tab) {
+    const { edits } = this.world.referee;
+    const folder = joinPath(PRIVATE, this.fresh('work'));
+    const [path, to] = [`${folder}/draft.txt`, `${folder}/final.txt`];
+    const second = this.fresh('edit');
+    const steps = [
+      this.#write(tab, path, null),
+      this.#write(tab, path, null, second),
+      this.#submit(tab, { type: 'move', path, version: null, to }),
+    ];
+    void Promise.all(steps).then((ids) => {
+      // Had one been applied before the next was queued, the app would know its version.
+      const outbox = tab.engine!.context.ledger.rows('outbox');
+      if (ids.every((id) => outbox.has(id!))) edits.expected.set(to, second);
+    });
+  }
+
+  #drop(tab: Tab, paths: string[]) {
+    const { random, referee } = this.world;
+    const into = random.chance(0.2) ? 'docs' : undefined;
+    const draftId = random.pick(CHATS)!;
+    const items = paths.map((path) => ({
+      path: path.replace(/\/$/, ''),
+      original: path.endsWith('/') ? undefined : { content: this.#content() },
+    }));
+    const allowed = items.filter(({ path }) => !path.endsWith('.exe'));
+    this.originals.push(...allowed.flatMap(({ original }) => original ?? []));
+    referee.uploads.expect(
+      tab,
+      allowed.map(({ path, original }) => ({
+        path,
+        content: original?.content,
+        mayHaveTwin: !into && !path.includes('/') && original?.content !== '',
+      })),
+    );
+    const picked = items.map(({ path, original }) => ({
+      path,
+      file: original && tab.fileOf(original),
+    }));
+    void tab
+      .engine!.commands.addFiles(picked, {
+        into,
+        place: into ? { in: 'drawer' } : { in: 'draft', draftId },
+      })
+      .then(({ length }) =>
+        referee.require(length === items.length - allowed.length, 'U9 no refusal'),
+      );
+  }
+
+  /** New bytes of an awkward length, or an earlier file again, as it was or grown. */
+  #content(): Content {
+    const { random, blockBytes } = this.world;
+    const earlier = random.chance(0.3) ? (random.pick(this.originals)?.content ?? '') : '';
+    if (earlier && random.chance(0.6)) return earlier;
+    const mostBlocks = blockBytes > 1024 ? 3 : 10;
+    const anyLength = () => random.below(mostBlocks * blockBytes);
+    const length = random.pick([
+      0,
+      9,
+      99,
+      blockBytes,
+      blockBytes + 1,
+      anyLength(),
+      anyLength(),
+      anyLength(),
+    ])!;
+    // A repeated stretch is quick to make, and deflates.
+    const stretch = random.fill(Buffer.alloc(Math.min(length, 1009))).toString('latin1');
+    return earlier + ''.padEnd(length, stretch);
+  }
+
+  async #write(tab: Tab, path: string, version: string | null, text = this.fresh('edit')) {
+    const { files, edits } = this.world.referee;
+    files.supply(text, `"${text}"`);
+    // A device shows its own waiting edits, so a further one is made on top of them.
+    for (const earlier of this.#edits.filter(({ device }) => device === tab.device)) {
+      const isSameFile = earlier.path === path || (version && earlier.version === version);
+      if (isSameFile) files.accountOf(earlier.text).isGivenUp = true;
+    }
+    this.#edits.push({ device: tab.device, path, version, text });
+    const operation = { type: 'write-file', path, version, text } as const;
+    return this.#submit(tab, operation, () => edits.accepted.add(text));
+  }
+
+  async #submit(tab: Tab, operation: FileOperation, onAccepted?: () => void) {
+    const id = await tab.engine!.commands.submit(operation).catch(refusedWith('storage-refused'));
+    if (id) onAccepted?.();
+    return id;
+  }
+
+  #uploadsOf(tab: Tab, entry: PendingOperation) {
+    const chipIds = chipsOfEntry(tab.engine!.context.ledger, entry.id).map(({ id }) => id);
+    return this.world.referee.uploads.ofChips(tab, chipIds);
+  }
+}
+
+function refusedWith(code: 'conflict' | 'storage-refused') {
+  return (error: unknown) => {
+    if (!hasCode(error, code)) throw error;
+    return undefined;
+  };
+}

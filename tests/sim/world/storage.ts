@@ -1,0 +1,60 @@
+// A tab's IndexedDB is fake-indexeddb, with the ways in which a browser's fails.
+import { IDBDatabase, IDBObjectStore } from 'fake-indexeddb';
+import { unwrap } from 'idb';
+import type { Database } from '$lib/store/schema';
+import { Store } from '$lib/store/store';
+import type { Tab } from './tab';
+
+const owners = new WeakMap<object, TabStore>();
+
+export class TabStore extends Store {
+  readonly transactions = new Set<IDBTransaction>();
+  #connection?: IDBDatabase;
+
+  constructor(readonly tab: Tab) {
+    super(tab.device.name);
+  }
+
+  override use<T>(work: (database: Database) => Promise<T>) {
+    const { process } = this.tab;
+    const using = super.use((database) => {
+      this.#connection = unwrap(database);
+      owners.set(this.#connection, this);
+      return process.isAlive ? work(database) : new Promise<T>(() => {});
+    });
+    return new Promise<T>((resolve) => {
+      const settle = () => process.deliver(() => resolve(using));
+      using.then(settle, settle);
+    });
+  }
+
+  /** What has not committed is undone, as when the tab dies or the browser drops its connection. */
+  disconnect() {
+    for (const transaction of this.transactions) {
+      const isOpen = Reflect.get(transaction, '_state') === 'active';
+      if (isOpen && transaction.mode === 'readwrite') transaction.abort();
+    }
+    this.#connection?.close();
+  }
+}
+
+const { transaction } = IDBDatabase.prototype;
+IDBDatabase.prototype.transaction = function (...details) {
+  const begun = transaction.apply(this, details);
+  const open = owners.get(this)?.transactions.add(begun);
+  begun.oncomplete = begun.onabort = () => open?.delete(begun);
+  return begun;
+};
+
+const { put } = IDBObjectStore.prototype;
+IDBObjectStore.prototype.put = function (...details) {
+  const full = owners.get(this.transaction.db)?.tab.device.fullFor;
+  if (full !== 'everything' && full !== this.name) return put.apply(this, details);
+  const operation = () => {
+    throw new DOMException('The quota is used up', 'QuotaExceededError');
+  };
+  return Reflect.get(this.transaction, '_execRequestAsync').call(this.transaction, {
+    source: this,
+    operation,
+  });
+};
