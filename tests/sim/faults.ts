@@ -123,7 +123,7 @@ export class Faults {
     referee.uploads.noteDamage(id);
     referee.count('staging damaged');
     const at = random.below(node.content.length);
-    if (random.chance(0.3)) this.#name([`${LAYOUT.staging}/${id}`]);
+    if (random.chance(0.3)) this.name([`${LAYOUT.staging}/${id}`]);
     else if (random.chance(0.5)) node.truncate(at);
     else node.write(at, 'damage');
   }
@@ -137,9 +137,8 @@ export class Faults {
     const deed = random.pick(['rename', 'delete', 'edit']);
     account[deed === 'rename' ? 'wasMoved' : 'isGivenUp'] = true;
     this.world.referee.tell(`${deed} ${path}`);
-    if (deed === 'rename')
-      this.#name([`${dirname(at)}/${this.users.fresh('renamed')}`, node], [at]);
-    else if (deed === 'delete') this.#name([at]);
+    if (deed === 'rename') this.name([`${dirname(at)}/${this.users.fresh('renamed')}`, node], [at]);
+    else if (deed === 'delete') this.name([at]);
     else this.#rewrite(node, path);
   }
 
@@ -150,7 +149,7 @@ export class Faults {
     const at = `${LAYOUT.workspace}/${path}`;
     if (host.fs.find(at)) return;
     const node = new FileNode(host.fs.makeFolder(dirname(at)).mount);
-    this.#name([at, node]);
+    this.name([at, node]);
     this.#rewrite(node, path);
   }
 
@@ -166,7 +165,8 @@ export class Faults {
     if (host.changing === 0) referee.files.promise(text, path, { isNewCopy: true });
   }
 
-  #name(...namings: [path: string, node?: Node][]) {
+  /** Sets or removes names in one folder, at once and durably. */
+  name(...namings: [path: string, node?: Node][]) {
     const { fs } = this.world.host;
     const folder = fs.makeFolder(dirname(namings[0][0]));
     fs.rename(...namings.map(([path, node]) => [folder, basename(path), node] as never));

@@ -40,11 +40,11 @@ export class Users {
   dropFiles(tab: Tab) {
     const { random } = this.world;
     const names = Array.from({ length: 1 + random.below(2) }, () => random.pick(NAMES)!);
-    this.#drop(tab, random.chance(0.1) ? ['setup.exe', ...names] : names);
+    this.drop(tab, random.chance(0.1) ? ['setup.exe', ...names] : names);
   }
 
   dropFolder(tab: Tab) {
-    this.#drop(tab, ['album/photo.jpg', 'album/raw/photo.jpg', 'album/empty/']);
+    this.drop(tab, ['album/photo.jpg', 'album/raw/photo.jpg', 'album/empty/']);
   }
 
   closeChip(tab: Tab) {
@@ -129,13 +129,14 @@ export class Users {
     });
   }
 
-  #drop(tab: Tab, paths: string[]) {
+  /** A path that ends in "/" is an empty folder. With `content`, the drop is on a chat. */
+  drop(tab: Tab, paths: string[], content?: Content) {
     const { random, referee } = this.world;
-    const into = random.chance(0.2) ? 'docs' : undefined;
+    const into = content === undefined && random.chance(0.2) ? 'docs' : undefined;
     const draftId = random.pick(CHATS)!;
     const items = paths.map((path) => ({
       path: path.replace(/\/$/, ''),
-      original: path.endsWith('/') ? undefined : { content: this.#content() },
+      original: path.endsWith('/') ? undefined : { content: content ?? this.#content() },
     }));
     const allowed = items.filter(({ path }) => !path.endsWith('.exe'));
     this.originals.push(...allowed.flatMap(({ original }) => original ?? []));

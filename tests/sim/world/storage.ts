@@ -9,6 +9,7 @@ const owners = new WeakMap<object, TabStore>();
 
 export class TabStore extends Store {
   readonly transactions = new Set<IDBTransaction>();
+  refusals = 0;
   #connection?: IDBDatabase;
 
   constructor(readonly tab: Tab) {
@@ -48,9 +49,11 @@ IDBDatabase.prototype.transaction = function (...details) {
 
 const { put } = IDBObjectStore.prototype;
 IDBObjectStore.prototype.put = function (...details) {
-  const full = owners.get(this.transaction.db)?.tab.device.fullFor;
+  const store = owners.get(this.transaction.db);
+  const full = store?.tab.device.fullFor;
   if (full !== 'everything' && full !== this.name) return put.apply(this, details);
   const operation = () => {
+    store!.refusals++;
     throw new DOMException('The quota is used up', 'QuotaExceededError');
   };
   return Reflect.get(this.transaction, '_execRequestAsync').call(this.transaction, {

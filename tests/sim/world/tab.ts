@@ -13,7 +13,8 @@ export class Device {
   readonly latencyMs: number;
   readonly bytesPerMs: number;
   isOnline = true;
-  fullFor?: 'chunks' | 'everything';
+  /** The object store whose writes are over the quota. */
+  fullFor?: 'chunks' | 'uploads' | 'everything';
   /** Whether a tab has died or storage has failed, which may leave chunks for the next sweep. */
   wasDisturbed = false;
   opened = 0;

@@ -1,0 +1,118 @@
+// What seeds have found. A seed stops showing its bug when any code's timing changes, so each bug
+// is kept as the play that led to it, and the seeds vary only the timing.
+import { expect, test } from 'vitest';
+import { scratchFolder } from '../support/foundation';
+import { simulate, type Play } from './simulate';
+import { AMPLE_ROOM } from './world/file-system';
+import { LAYOUT } from './world/host';
+import { Tab } from './world/tab';
+import type { World } from './world/world';
+
+function testPlay(title: string, seeds: number, play: Play) {
+  test(title, async () => {
+    const scratch = scratchFolder();
+    for (let seed = 1; seed <= seeds; seed++) {
+      expect((await simulate(seed, scratch, play)).failure, `seed ${seed}`).toBeUndefined();
+    }
+  });
+}
+
+async function until(world: World, condition: () => unknown) {
+  expect(await world.runUntil(() => Boolean(condition()), 30_000), String(condition)).toBe(true);
+}
+
+const chipsOf = (tab: Tab) => tab.engine!.view().chips;
+const landed = ({ referee }: World) => referee.tally['uploads landed'] ?? 0;
+
+testPlay(
+  'C5 an edit that is repeated after a crash is synced before it is confirmed',
+  2,
+  async (world, users) => {
+    users.editFile(world.tabs[0]);
+    await until(world, () => world.host.fs.find(`${LAYOUT.workspace}/notes.txt`));
+    world.host.crash();
+    world.host.boot();
+  },
+);
+
+testPlay('C5 an edit survives a delete at any moment', 12, async (world, users, faults) => {
+  const { host, random, referee, scheduler } = world;
+  users.editFile(world.tabs[0]);
+  await until(world, () => referee.tally['applied write-file']);
+  users.editFile(world.tabs[2]);
+  await until(world, () => referee.story.at(-1)!.includes('"text":"edit 2"'));
+  const step = scheduler.steps + random.below(16);
+  await until(world, () => scheduler.steps >= step);
+  faults.name([`${LAYOUT.workspace}/notes.txt`]);
+  expect(host.fs.filesIn(LAYOUT.workspace).size).toBe(0);
+});
+
+testPlay(
+  'U6 an upload lands though its twin is deleted just before the rename',
+  1,
+  async (world, users, faults) => {
+    const { host, referee, tabs } = world;
+    users.drop(tabs[0], ['first.txt'], 'same');
+    await until(world, () => landed(world) === 1);
+    referee.files.accountOf('same').isGivenUp = true;
+    users.drop(tabs[0], ['second.txt'], 'same');
+    await until(world, () => host.changing > 0);
+    faults.name([`${LAYOUT.workspace}/temp/first.txt`]);
+    await until(world, () => host.fs.find(`${LAYOUT.workspace}/temp/second.txt`));
+  },
+);
+
+testPlay('U10 a cancel that meets a full disk is made again', 1, async (world, users) => {
+  const { host, referee, tabs } = world;
+  users.drop(tabs[0], ['film.mp4'], 'a'.repeat(9 * world.blockBytes));
+  await until(world, () => host.fs.filesIn(LAYOUT.staging).size > 0);
+  users.closeChip(tabs[0]);
+  await until(world, () => referee.story.at(-1)!.includes('"cancel"'));
+  await until(world, () => {
+    host.fs.room = 0;
+    return referee.story.at(-1)!.endsWith(`"message":"The server's disk is full"}`);
+  });
+  host.fs.room = AMPLE_ROOM;
+});
+
+testPlay('C5 an operation that storage refuses keeps its place', 2, async (world, users) => {
+  const [tab] = world.tabs;
+  await until(world, () => tab.engine!.context.connection.isOpen);
+  tab.device.fullFor = 'everything';
+  users.workAhead(tab);
+  await until(world, () => tab.store.refusals > 0);
+  tab.device.fullFor = undefined;
+  await until(world, () => world.referee.edits.expected.size > 0);
+});
+
+testPlay('U10 a write that storage takes late does not undo a cancel', 1, async (world, users) => {
+  const [saver, other] = world.tabs;
+  const { device } = saver;
+  device.isOnline = false;
+  for (const link of world.links) link.cut();
+  users.drop(saver, ['photo.jpg'], 'bytes');
+  await until(world, () => chipsOf(other).length > 0 || chipsOf(saver).length > 0);
+  device.fullFor = 'uploads';
+  await until(world, () => saver.engine!.view().storageProblem && chipsOf(other).length > 0);
+  users.closeChip(other);
+  await until(world, () => chipsOf(other).length === 0);
+  device.fullFor = undefined;
+  device.isOnline = true;
+});
+
+testPlay(
+  'C3 a cached log gives way to a server that was restored from a backup',
+  1,
+  async (world, users) => {
+    const { host, referee, tabs } = world;
+    users.send(tabs[0]);
+    await until(world, () => referee.tally['messages without files']);
+    await world.runFor(1000);
+    for (const tab of tabs) tab.close();
+    host.crash();
+    host.database.exec('DELETE FROM chat_log WHERE seq > 1; UPDATE conversations SET last_seq = 1');
+    host.boot();
+    for (const { device } of tabs) new Tab(world, device);
+    await world.runFor(1000);
+  },
+);
