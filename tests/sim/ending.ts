@@ -101,7 +101,7 @@ async function checkServer(world: World) {
     link.cut();
     link.endSession();
   }
-  await world.runFor(1000);
+  await world.runFor(LOOK_EVERY_MS);
   await eventually(world, () => host.openNodes.size > 0 && 'the server has files open');
   for (const id of staged()) {
     const { path, mayBeForgotten } = referee.uploads.byId.get(id)!;

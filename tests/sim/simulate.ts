@@ -51,6 +51,10 @@ export async function simulate(seed: number, scratch: string, play: Play = playA
   return { failure, story: referee.story, tally: referee.tally, steps: world.scheduler.steps };
 }
 
+export function describeFailure(seed: number, failure: Error) {
+  return `Seed ${seed} failed. Replay it with: npm run sim -- ${seed}\n${failure.stack}`;
+}
+
 async function run(world: World, play: Play) {
   const users = new Users(world);
   const faults = new Faults(world, users);

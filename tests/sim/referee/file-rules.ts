@@ -66,7 +66,7 @@ export class FileRules {
     for (const [path, { content }] of this.visible) {
       const account = this.#accounts.get(content);
       if (!account) return referee.require(false, `U1 ${path} is partial or wrong`);
-      referee.require(!path.endsWith('.exe'), `U9 ${path} was let in`);
+      if (path.endsWith('.exe')) referee.require(false, `U9 ${path} was let in`);
       account.paths.add(path);
       shown.set(account, [...(shown.get(account) ?? []), path]);
     }

@@ -135,8 +135,11 @@ export class Host {
 
   /** Real SQLite, whose writes fail when the disk is full. A commit counts as synced. */
   #databaseFor(process: Process): Database {
+    const compiled = new Map<string, Sqlite.Statement>();
     const prepare = (sql: string) => {
+      if (compiled.has(sql)) return compiled.get(sql);
       const statement = this.database.prepare(sql);
+      compiled.set(sql, statement);
       const run = statement.run.bind(statement);
       statement.run = (...values) => {
         this.beforeWrite(process);

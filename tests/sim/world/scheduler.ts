@@ -5,6 +5,7 @@ interface Task {
   run?: () => void;
 }
 
+const STEPS_PER_TURN = 32;
 const realSetImmediate = setImmediate;
 
 /** Virtual time. A step is one task, and all the promises that it settles. */
@@ -33,10 +34,11 @@ export class Scheduler implements Clock {
     this.#now = Math.max(this.#now, task.at);
     this.steps++;
     task.run!();
-    await this.settle();
+    // A tick comes once no promise can go on, and costs far less than a turn of the event loop.
+    await (this.steps % STEPS_PER_TURN ? new Promise((go) => process.nextTick(go)) : this.settle());
   }
 
-  /** Lets every promise that can settle do so. */
+  /** A real turn of the event loop, in which Node also reports unhandled rejections. */
   settle() {
     return new Promise((resolve) => realSetImmediate(resolve));
   }
