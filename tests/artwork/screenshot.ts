@@ -2,13 +2,15 @@
 // The model's words are scripted and the orders are made up. The upload, Python and chart are real.
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { expect, type Page } from '@playwright/test';
+import { expect as expectSoon, type Page } from '@playwright/test';
 import sharp from 'sharp';
-import { answers, ask, attach, writeTree } from '../support/chat';
+import { answers, attach, say, writeTree } from '../support/chat';
 import { PHONE, Profile } from '../support/chromium';
 import { ScriptedModel } from '../support/model/server';
 import { calling } from '../support/model/steps';
 import { startServer } from '../support/server';
+
+const expect = expectSoon.configure({ timeout: 120_000 });
 
 const THOUSAND_ORDERS_BY_MONTH = [14, 13, 16, 17, 20, 22, 21, 19, 24, 27, 36, 32];
 
@@ -57,7 +59,8 @@ try {
   });
   const page = await profile.open();
   for (const earlier of ['Fix the failing parser test', 'Make a table from these receipts']) {
-    await ask(page, earlier);
+    await say(page, earlier);
+    await expect(answers(page)).toHaveAttribute('data-state', 'done');
     await page.getByTestId('new-chat').click();
     await expect(page.getByTestId('message')).toHaveCount(0);
   }
@@ -67,7 +70,8 @@ try {
     return `${finding}. The chart is in reports/revenue-by-month.png.`;
   });
   await attach(page, { 'orders-2025.csv': orders() });
-  await ask(page, 'Chart this by month');
+  await say(page, 'Chart this by month');
+  await expect(answers(page)).toHaveAttribute('data-state', 'done');
   await page.getByTestId('drawer-toggle').click();
   for (const path of ['reports', 'temp']) await page.locator(`[data-path="${path}"]`).click();
   await expect(page.locator('[data-path="temp/orders-2025.csv"]')).toBeVisible();
