@@ -15,6 +15,9 @@ import { listConversations, unsentMessages } from './conversation-list';
 import { Draft } from './draft.svelte';
 import { activeRun, advance, EMPTY_TRANSCRIPT, holdsMessage, type Message } from './transcript';
 
+/** How long the rest of a log is waited for, before the part that has come is shown. */
+const NEXT_BATCH_MS = 300;
+
 /** The conversation on screen, and what the user can do in it. */
 export class Chat {
   readonly #session = useSession();
@@ -106,10 +109,25 @@ export class Chat {
     api(`/api/conversations/${this.id}/${action}`, { method: 'POST' }).catch(toast.error);
   }
 
+  /** A long log comes in batches. Drawing each would build a screenful only to throw it away. */
   #follow(id: string): Unsubscribe {
-    return this.#session.sync.follow(id, (entries) => {
-      this.transcript = entries.map(eventOf).reduce(advance, this.transcript);
+    let latest = EMPTY_TRANSCRIPT;
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    let isCached = true;
+    const show = (): void => void (this.transcript = latest);
+    const stop = this.#session.sync.follow(id, (entries) => {
+      latest = entries.map(eventOf).reduce(advance, latest);
+      const known = this.#session.view.conversations.find((other) => other.id === id);
+      const isBehind = (entries.at(-1)?.seq ?? 0) < (known?.lastSeq ?? 0);
+      clearTimeout(timer);
+      if (isBehind && !isCached) timer = setTimeout(show, NEXT_BATCH_MS);
+      else show();
+      isCached = false;
     });
+    return () => {
+      clearTimeout(timer);
+      stop();
+    };
   }
 }
 

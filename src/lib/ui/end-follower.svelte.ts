@@ -1,8 +1,6 @@
 import { on } from 'svelte/events';
 
 const NEAR_END_PX = 32;
-/** For this long after its content has changed size, a virtual list may still shift the scroller. */
-const SETTLING_MS = 1000;
 const STEERING_EVENTS = ['wheel', 'pointerdown', 'keydown'];
 
 /** Keeps a scroller at its end while its content grows, until the user scrolls away from there. */
@@ -10,14 +8,16 @@ export class EndFollower {
   isFollowing = $state(true);
   #scroller?: HTMLElement;
   #lastTop = 0;
-  #resizedAt = 0;
+  /** Unset while a change of size is recent enough for a virtual list to be making up for it. */
+  #settledHeight?: number;
+  #settlingFrame = 0;
   #isSteered = false;
 
   /** For an element whose one child holds the content. */
   readonly attach = (scroller: HTMLElement): (() => void) => {
     this.#scroller = scroller;
     const observer = new ResizeObserver(() => {
-      this.#resizedAt = performance.now();
+      this.#settle(scroller);
       this.#noteScroll(scroller);
       if (this.isFollowing) this.#scrollToEnd();
     });
@@ -53,15 +53,21 @@ export class EndFollower {
     const lastTop = this.#lastTop;
     this.#lastTop = scrollTop;
     if (scrollTop < lastTop && distance > 1) {
-      if (this.#isUsersMove()) this.isFollowing = false;
+      // Find-in-page and screen readers scroll with no event of their own.
+      if (this.#isSteered || scrollHeight === this.#settledHeight) this.isFollowing = false;
       else if (this.isFollowing) this.#scrollToEnd();
     } else if (distance < NEAR_END_PX && (scrollTop > lastTop || distance <= 1)) {
       this.isFollowing = true;
     }
   }
 
-  /** Find-in-page and screen readers scroll with no event of their own. */
-  #isUsersMove(): boolean {
-    return this.#isSteered || performance.now() - this.#resizedAt > SETTLING_MS;
+  #settle(scroller: HTMLElement): void {
+    this.#settledHeight = undefined;
+    cancelAnimationFrame(this.#settlingFrame);
+    this.#settlingFrame = requestAnimationFrame(() => {
+      this.#settlingFrame = requestAnimationFrame(
+        () => (this.#settledHeight = scroller.scrollHeight),
+      );
+    });
   }
 }
