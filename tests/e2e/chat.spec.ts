@@ -1,7 +1,58 @@
 import { existsSync, readFileSync } from 'node:fs';
+import type { Locator } from '@playwright/test';
 import { answers, ask, asked, attach, say, writeTree } from '../support/chat';
 import { expect, test } from '../support/chat-fixtures';
 import { gate } from '../support/model/server';
+import { calling } from '../support/model/steps';
+import { textFile } from '../support/pwa';
+
+/** Fails if Tab goes all the way round the page and never lands on `target`. */
+async function tabTo(target: Locator) {
+  await expect(target).toBeVisible();
+  for (let presses = 0; presses < 40; presses++) {
+    if (await target.evaluate((element) => element === document.activeElement)) return;
+    await target.page().keyboard.press('Tab');
+  }
+  await expect(target).toBeFocused();
+}
+
+test('a setting, a file, a question and an approval need the keyboard alone', async ({
+  page,
+  server,
+  model,
+}) => {
+  const { keyboard } = page;
+  const use = async (name: string | RegExp) => {
+    await tabTo(page.getByRole('button', { name, exact: true }));
+    await keyboard.press('Enter');
+  };
+  model.script(calling('WriteFile', { path: 'out.txt', content: 'written' }), 'Done');
+  await page.goto('/');
+  await use('Settings');
+  await expect(page.getByRole('tab', { name: 'Model' })).toBeFocused();
+  await keyboard.press('ArrowDown');
+  await tabTo(page.getByRole('radio', { name: 'Standard' }));
+  await keyboard.press('ArrowDown');
+  await expect
+    .poll(() => server.json('GET', '/api/tools/settings'))
+    .toMatchObject({ approvalMode: 'strict' });
+  await expect(page.getByRole('radio', { name: 'Strict' })).toBeFocused();
+  await keyboard.press('Escape');
+  await expect(page.getByRole('button', { name: 'Settings' })).toBeFocused();
+
+  const chooser = page.waitForEvent('filechooser');
+  await use('Attach files');
+  await (await chooser).setFiles(textFile('a.txt', 'a'));
+  await expect(page.getByTestId('chip')).toHaveAttribute('data-state', 'done');
+  await keyboard.type('Go\n');
+  await use('Allow once');
+  await expect(answers(page)).toHaveAttribute('data-state', 'done');
+  await expect(page.getByTestId('composer')).toBeFocused();
+  await use(/^WriteFile/);
+  await expect(page.getByTestId('tool-card')).toContainText('written');
+  await use('a.txt');
+  await expect(page.getByTestId('viewer')).toBeVisible();
+});
 
 test('conversations are renamed and deleted by keyboard, and another device follows', async ({
   page,

@@ -31,6 +31,7 @@ test('Chromium finds the app installable, and all of it is cached', async ({ pro
   expect((await devtools.send('Page.getInstallabilityErrors')).installabilityErrors).toEqual([]);
   const { errors, data = '' } = await devtools.send('Page.getAppManifest');
   expect(errors).toEqual([]);
+  await expect(page.getByRole('button', { name: 'Install' })).toBeVisible();
 
   const { icons, screenshots } = JSON.parse(data);
   for (const { src, sizes } of [...icons, ...screenshots]) {
@@ -165,7 +166,6 @@ test.describe('with no service worker', () => {
       const prompt = async () => dispatchEvent(new Event('appinstalled'));
       dispatchEvent(Object.assign(new Event('beforeinstallprompt'), { prompt }));
     });
-    await expect(page.getByRole('navigation')).toContainText('Install');
     await panel.getByRole('button', { name: 'Install' }).click();
     await expect(panel).toContainText('Holdall is installed');
   });

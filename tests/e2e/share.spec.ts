@@ -100,11 +100,25 @@ test('a share waits for a tap, can move to another chat, and says what went wron
   });
 });
 
-test('a share that arrives signed out survives signing in', async ({ page, context, server }) => {
-  await page.goto('/');
+test('a share that does not fit says so, and one that arrives signed out survives signing in', async ({
+  profile,
+  server,
+}) => {
+  const page = await profile.open();
   await waitUntilCached(page);
-  await context.clearCookies();
+  const devtools = await profile.context.newCDPSession(await profile.context.newPage());
+  const limitStorage = (quotaSize?: number) =>
+    devtools.send('Storage.overrideQuotaForOrigin', { origin: server.url, quotaSize });
 
+  await limitStorage(1);
+  await share(page, server.url, {
+    files: [{ ...textFile('scan.bin', ''), buffer: randomBytes(8 * MiB) }],
+  });
+  await expect(page.getByRole('alert')).toContainText('could not be stored');
+  await expect(page.getByTestId('chip')).toHaveCount(0);
+
+  await limitStorage(undefined);
+  await profile.context.clearCookies();
   await share(page, server.url, { text: 'For later', files: [RECEIPTS[0]!] });
   await expectStatus(page, 'signed-out');
   await expect(page.getByTestId('chip')).toHaveAttribute('data-saved', 'true');
@@ -115,19 +129,6 @@ test('a share that arrives signed out survives signing in', async ({ page, conte
   await page.getByTestId('send-when-ready').click();
   await expect(page.getByText(/You said:.*For later/s)).toBeVisible();
   expect(readFileSync(server.pathOf('temp/taxi.txt'), 'utf8')).toBe('18');
-});
-
-test('a share that does not fit on the device says so', async ({ profile, server }) => {
-  const page = await profile.open();
-  await waitUntilCached(page);
-  const devtools = await profile.context.newCDPSession(await profile.context.newPage());
-  await devtools.send('Storage.overrideQuotaForOrigin', { origin: server.url, quotaSize: 1 });
-
-  await share(page, server.url, {
-    files: [{ ...textFile('scan.bin', ''), buffer: randomBytes(8 * MiB) }],
-  });
-  await expect(page.getByRole('alert')).toContainText('could not be stored');
-  await expect(page.getByTestId('chip')).toHaveCount(0);
 });
 
 test('a share that reaches the server says so, and the server keeps none of it', async ({

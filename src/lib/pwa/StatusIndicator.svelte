@@ -3,13 +3,18 @@
   import { useSession } from '$lib/session/session.svelte';
   import Button from '$lib/ui/Button.svelte';
   import Lazy from '$lib/ui/Lazy.svelte';
+  import { phone } from '$lib/ui/viewport';
   import { countWaiting, REACHABILITY_LABELS } from './status/waiting';
 
   const session = useSession();
   let isOpen = $state(false);
 
   const reachability = $derived(session.view.reachability);
-  const label = $derived(REACHABILITY_LABELS[reachability]);
+  const label = $derived(
+    reachability === 'unreachable' && phone.current
+      ? 'No server'
+      : REACHABILITY_LABELS[reachability],
+  );
   const isCalm = $derived(reachability === 'online' || reachability === 'connecting');
   const { waiting, stuck } = $derived(countWaiting(session.view));
   const needsUser = $derived(stuck > 0 || session.view.storageProblem !== undefined);

@@ -7,7 +7,7 @@
     variant?: 'primary' | 'secondary' | 'ghost' | 'danger';
     size?: 'md' | 'sm';
     icon?: Icon;
-    /** Shows a spinner and takes no clicks. */
+    /** Shows a spinner and takes no clicks, but keeps the focus, as a disabled button would not. */
     busy?: boolean;
   }
 </script>
@@ -21,19 +21,25 @@
     icon: Glyph,
     busy = false,
     disabled,
+    onclick,
     class: extra,
     children,
     ...rest
   }: ButtonProps = $props();
 
   const glyphSize = $derived(size === 'sm' ? 15 : children ? 16 : 18);
+
+  function ignore(event: Event): void {
+    event.preventDefault();
+  }
 </script>
 
 <svelte:element
   this={rest.href ? 'a' : 'button'}
   type={rest.href ? undefined : 'button'}
   class={['button', variant, size, !children && 'square', extra]}
-  {...{ disabled: disabled || busy || undefined, ...rest }}
+  aria-disabled={busy || undefined}
+  {...{ disabled: disabled || undefined, onclick: busy ? ignore : onclick, ...rest }}
 >
   {#if busy}
     <Spinner size={glyphSize} />
@@ -102,7 +108,7 @@
     color: var(--bg);
   }
 
-  .button:disabled {
+  .button:is(:disabled, [aria-disabled]) {
     cursor: default;
     opacity: 0.4;
   }

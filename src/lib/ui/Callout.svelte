@@ -77,6 +77,10 @@
     overflow-wrap: anywhere;
   }
 
+  .text :global(code:not(pre *)) {
+    display: inline-block;
+  }
+
   .actions {
     display: flex;
     flex-wrap: wrap;

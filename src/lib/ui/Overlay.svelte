@@ -1,8 +1,9 @@
-<!-- @component The modal layer under Dialog and Sheet: scrim, focus trap, Escape. -->
+<!-- @component The modal layer under Dialog and Sheet: scrim, focus trap, Escape, Back. -->
 <script lang="ts">
   import { Dialog } from 'bits-ui';
   import type { Snippet } from 'svelte';
   import type { HTMLAttributes } from 'svelte/elements';
+  import { onBackGesture } from './back-gesture';
 
   interface Props {
     open: boolean;
@@ -18,6 +19,14 @@
       event.preventDefault();
     }
   }
+
+  $effect(() => {
+    if (!open) return;
+    return onBackGesture(() => {
+      open = false;
+      onclose?.();
+    });
+  });
 </script>
 
 <Dialog.Root bind:open onOpenChange={(isOpen) => isOpen || onclose?.()}>

@@ -79,6 +79,13 @@
     }
   }
 
+  /* The cross is small inside a finger's target, which can overlap the padding. */
+  @media (max-width: 767px) {
+    .toast > :global(.square) {
+      margin-inline: calc(-1 * var(--space-2));
+    }
+  }
+
   .text {
     flex: 1;
     min-width: 0;

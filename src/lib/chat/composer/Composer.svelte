@@ -158,6 +158,11 @@
     padding: var(--space-1) var(--space-2) var(--space-2);
   }
 
+  .controls :global(.lucide-square) {
+    fill: currentColor;
+    scale: 0.8;
+  }
+
   .hint {
     flex: 1;
     min-width: 0;

@@ -50,7 +50,7 @@
   article {
     display: grid;
     grid-template-columns: minmax(0, 1fr);
-    gap: var(--space-2);
+    gap: var(--space-3);
     padding-block: var(--space-1) var(--space-4);
     font-size: var(--text-reading);
   }
@@ -58,7 +58,7 @@
   footer {
     display: flex;
     align-items: center;
-    margin-left: calc((15px - var(--control-sm)) / 2);
+    margin: calc(-1 * var(--space-1)) 0 0 calc((15px - var(--control-sm)) / 2);
     font-size: var(--text-xs);
   }
 

@@ -45,7 +45,7 @@
     <Rows>
       {#each outbox as entry (entry.id)}<OutboxRow {entry} />{/each}
     </Rows>
-    {#each chips as chip (chip.id)}<Chip {chip} />{/each}
+    {#each chips as chip (chip.id)}<Chip {chip} --card-width="100%" />{/each}
   {/if}
   <PlainHttpNotice />
 </Dialog>

@@ -39,7 +39,7 @@
       />
       <InlineForm
         label="Token name"
-        placeholder="What it is for, such as iPhone Shortcut"
+        placeholder="What it is for"
         maxlength={100}
         verb="Create token"
         submit={issue}
