@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { writeTree } from '../support/chat';
 import { Drawer, expectOnDisk, expectStatus, readTree } from '../support/drawer';
 import { expect, test } from '../support/fixtures';
+import { expectSoundScreen } from '../support/screens';
 
 test.describe('with the app installed', () => {
   test.use({ serviceWorkers: 'allow' });
@@ -94,7 +95,10 @@ test('C5 two browsers converge after offline edits to one file', async ({
   server,
 }) => {
   writeTree(server.layout.workspace, { 'list.txt': 'milk' });
-  const drawers = [await Drawer.open(page, link.url), await Drawer.open(await openDevice(link.url))];
+  const drawers = [
+    await Drawer.open(page, link.url),
+    await Drawer.open(await openDevice(link.url)),
+  ];
   for (const drawer of drawers) {
     await drawer.view('list.txt');
     await drawer.button('Edit').click();
@@ -140,6 +144,7 @@ test('C5 a rename or delete of a file that changed meanwhile is refused, and say
   await drawer.rename('b.txt', 'x.txt');
   await drawer.rename('c.txt', 'taken.txt');
   await drawer.expectRows(['a.txt', 'taken.txt', 'x.txt']);
+  await expectSoundScreen(page, 'drawer-pending');
   writeTree(server.layout.workspace, { 'a.txt': 'new a', 'b.txt': 'new b', 'taken.txt': 'taken' });
   link.restore();
 
@@ -149,6 +154,7 @@ test('C5 a rename or delete of a file that changed meanwhile is refused, and say
     /c\.txt was not renamed.*taken\.txt/,
   ]);
   await drawer.expectRows(['a.txt', 'b.txt', 'c.txt', 'taken.txt']);
+  await expectSoundScreen(page, 'drawer-refusals');
   await drawer.button('Replace').click();
   await expectOnDisk(server, 'taken.txt').toBe('c');
   await drawer.button('Dismiss', drawer.refusals.first()).click();

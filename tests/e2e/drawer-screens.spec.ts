@@ -1,6 +1,5 @@
 import { writeFileSync } from 'node:fs';
-import AxeBuilder from '@axe-core/playwright';
-import type { Page } from '@playwright/test';
+import { basename } from 'node:path';
 import sharp from 'sharp';
 import { ask, writeTree } from '../support/chat';
 import { DESKTOP, expect, PHONE, test } from '../support/chat-fixtures';
@@ -8,9 +7,8 @@ import { pdfOf } from '../support/documents';
 import { Drawer } from '../support/drawer';
 import { silence } from '../support/media';
 import { calling } from '../support/model/steps';
+import { expectSoundScreen } from '../support/screens';
 
-const VIEWER = '[data-testid=viewer]';
-const DIALOG = '[role=dialog][aria-labelledby]';
 const FILES = {
   'data/archive/': '',
   'temp/export.txt': 'an upload that no chat uses',
@@ -20,22 +18,16 @@ const FILES = {
   'sales.csv': 'Sales 2026\nregion,orders,revenue\nNorth,1204,48160.00\nSouth,860,31820.50\n',
 };
 
-/** Checks the page as it is, in both themes. */
-async function expectSound(page: Page, screen: string, within = 'body') {
-  for (const colorScheme of ['light', 'dark'] as const) {
-    await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' });
-    const axe = new AxeBuilder({ page })
-      .include(within)
-      .setLegacyMode()
-      .options({ resultTypes: ['violations'] });
-    // Only colours differ between the themes.
-    if (colorScheme === 'dark') axe.withRules('color-contrast');
-    const serious = (await axe.analyze()).violations
-      .filter(({ impact }) => impact === 'serious' || impact === 'critical')
-      .map(({ id, nodes }) => [id, nodes.map(({ html }) => html)]);
-    expect.soft(serious, `${screen}, ${colorScheme}`).toEqual([]);
-  }
-}
+/** A part of each kind of view, which shows once it has loaded. */
+const VIEWS = {
+  'data/plot.png': 'img',
+  'notes.md': 'article li',
+  'sales.csv': 'table',
+  'paper.pdf': 'canvas',
+  'tone.wav': 'audio',
+  'model.bin': 'text=No preview',
+  'sum.py': '.hljs-keyword',
+};
 
 for (const [name, device] of Object.entries({ desktop: DESKTOP, phone: PHONE })) {
   test.describe(`on a ${name}`, () => {
@@ -59,11 +51,11 @@ for (const [name, device] of Object.entries({ desktop: DESKTOP, phone: PHONE }))
       await ask(page, 'Draw it');
       await page.getByRole('button', { name: 'Changes to sum.py' }).click();
       await expect(page.locator('ins')).toContainText('cents');
-      await expectSound(page, 'changes');
+      await expectSoundScreen(page, 'drawer-changes');
       writeFileSync(server.pathOf('sum.py'), `${FILES['sum.py']}\nprint(total([]))\n`);
       await page.getByTestId('undo-turn').click();
       await expect(page.getByTestId('undo-report')).toBeVisible();
-      await expectSound(page, 'undone', '[data-testid=turn-changes]');
+      await expectSoundScreen(page, 'drawer-undone');
 
       const drawer = await Drawer.open(page);
       const close = () =>
@@ -71,40 +63,33 @@ for (const [name, device] of Object.entries({ desktop: DESKTOP, phone: PHONE }))
       await drawer.item('data').click();
       await drawer.item('data/plot.png').getByRole('button').click();
       await expect(page.getByRole('menu')).toBeVisible();
-      await expectSound(page, 'tree');
+      await expectSoundScreen(page, 'drawer-tree');
       await page.keyboard.press('Escape');
 
-      for (const [path, part] of Object.entries({
-        'data/plot.png': 'img',
-        'notes.md': 'article li',
-        'sales.csv': 'table',
-        'paper.pdf': 'canvas',
-        'tone.wav': 'audio',
-        'model.bin': 'text=No preview',
-        'sum.py': '.hljs-keyword',
-      })) {
+      // The views are the same at both sizes, so a phone checks only the frame around one.
+      for (const [path, part] of Object.entries(VIEWS).slice(device === PHONE ? -1 : 0)) {
         await expect((await drawer.view(path)).locator(part).first()).toBeVisible();
-        await expectSound(page, path, VIEWER);
+        await expectSoundScreen(page, `viewer-${basename(path)}`);
         await close();
       }
       await drawer.view('sum.py');
       await drawer.append('# more');
-      await expectSound(page, 'editor', VIEWER);
+      await expectSoundScreen(page, 'drawer-editor');
       await drawer.button('Discard').click();
       await close();
 
       await drawer.choose('data', 'Move');
       await drawer.answer('data/archive');
       await expect(drawer.dialog('Move data').getByRole('alert')).toBeVisible();
-      await expectSound(page, 'move', DIALOG);
+      await expectSoundScreen(page, 'drawer-move');
       await drawer.button('Cancel').click();
       await drawer.button('Trash').click();
       await expect(drawer.button('Restore chart.png')).toBeVisible();
-      await expectSound(page, 'trash', DIALOG);
+      await expectSoundScreen(page, 'drawer-trash');
       await drawer.button('Close', drawer.dialog(/^Trash/)).click();
       await page.getByRole('button', { name: /in temp\/$/ }).click();
       await expect(drawer.button('Clear unused uploads')).toBeEnabled();
-      await expectSound(page, 'temp', DIALOG);
+      await expectSoundScreen(page, 'drawer-temp');
     });
   });
 }

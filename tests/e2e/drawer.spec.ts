@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { writeTree } from '../support/chat';
 import { Drawer, expectOnDisk, readTree } from '../support/drawer';
 import { expect, PHONE, test } from '../support/fixtures';
+import { expectSoundScreen } from '../support/screens';
 
 test('files are created, renamed, moved and deleted from an empty workspace', async ({
   page,
@@ -12,6 +13,7 @@ test('files are created, renamed, moved and deleted from an empty workspace', as
   const drawer = await Drawer.open(page, '/');
   await expect(page.getByText('Workspace is empty')).toBeVisible();
   await expect(drawer.button('Upload')).toBeVisible();
+  await expectSoundScreen(page, 'drawer-empty');
 
   await test.step('a new path makes its parents and opens in the editor', async () => {
     await drawer.create('file', 'src/foo.py');

@@ -6,6 +6,7 @@ import { answers, ask, attach, say, writeTree } from '../support/chat';
 import { expect, test } from '../support/chat-fixtures';
 import { Drawer, expectOnDisk, readTree } from '../support/drawer';
 import { calling } from '../support/model/steps';
+import { expectSoundScreen } from '../support/screens';
 
 function changeTo(page: Page, path: string) {
   return page.locator(`[data-testid="turn-change"][data-path="${path}"]`);
@@ -110,6 +111,7 @@ test('undo asks before it takes back what someone else changed too', async ({
   await page.getByTestId('undo-turn').press('Enter');
   await expect(page.getByRole('checkbox', { name: 'shared.txt' })).toBeChecked();
   await expect(page.getByTestId('turn-changes')).toBeFocused();
+  await expectSoundScreen(page, 'undo-question');
   expect(readTree(server)).toEqual({ 'shared.txt': 'two, by hand' });
   await page.getByRole('button', { name: 'Undo 1 change too' }).click();
   await expectOnDisk(server, 'shared.txt').toBeUndefined();

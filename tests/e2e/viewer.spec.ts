@@ -7,6 +7,7 @@ import { pdfOf } from '../support/documents';
 import { Drawer, expectOnDisk } from '../support/drawer';
 import { expect, test } from '../support/fixtures';
 import { silence, webmFrom } from '../support/media';
+import { expectSoundScreen } from '../support/screens';
 
 function cellsIn(viewer: Locator) {
   return viewer.locator('tbody td');
@@ -39,6 +40,7 @@ test('each kind of file gets its view', async ({ page, server }) => {
   await expect(viewer.locator('.hljs-keyword')).toHaveText(['def', 'return']);
 
   await expect(cellsIn(await drawer.view('table.tsv'))).toHaveText(['Oslo, Norway', '007']);
+  await expectSoundScreen(page, 'viewer-widened');
   await drawer.button('Show source').click();
   await expect(viewer.locator('pre')).toContainText('city\tcode');
 

@@ -23,7 +23,7 @@
 
   // The answer to our own request shows at once; the log's word replaces it.
   let result = $derived(undone ?? turn.undo);
-  let element: HTMLElement | null;
+  let element: HTMLElement;
   let showsAll = $state(false);
   let isBusy = $state(false);
   let failure = $state<string>();
@@ -33,12 +33,12 @@
   const rows = $derived(showsAll ? turn.changes : turn.changes.slice(0, FIRST_ROWS));
 
   async function undo(body: UndoRequest): Promise<void> {
+    // The button that has the focus is about to go.
+    element.focus({ preventScroll: true });
     isBusy = true;
     failure = undefined;
     try {
       result = await api<UndoResult>(`/api/turns/${runId}/undo`, { body });
-      // The button that had the focus is about to go.
-      if (element?.contains(document.activeElement)) element.focus({ preventScroll: true });
     } catch (error) {
       failure = messageOf(error);
     } finally {
