@@ -116,3 +116,16 @@ testPlay(
     await world.runFor(1000);
   },
 );
+
+testPlay(
+  'C5 two tabs that edit one file offline keep both edits',
+  1,
+  async (world, users, faults) => {
+    const [first, second] = world.tabs;
+    await world.runFor(100);
+    faults.goOffline(first);
+    users.editFile(first);
+    users.editFile(second);
+    await until(world, () => world.referee.tally['edits kept beside']);
+  },
+);

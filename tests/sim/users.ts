@@ -8,7 +8,7 @@ import { versionOf } from '../../server/workspace/entries';
 import { PRIVATE } from './referee/edit-rules';
 import { statsOf } from './world/disk';
 import type { Content } from './world/inodes';
-import type { Device, Original, Tab } from './world/tab';
+import type { Original, Tab } from './world/tab';
 import type { World } from './world/world';
 
 const CHATS = ['chat-1', 'chat-2'];
@@ -17,7 +17,7 @@ export const NAMES = ['photo.jpg', 'photo.jpg', 'data.csv', 'Zoë.txt', 'Makefil
 
 export class Users {
   readonly originals: Original[] = [];
-  readonly #edits: { device: Device; path: string; version: string | null; text: string }[] = [];
+  readonly #edits: { tab: Tab; at: number; path: string; version: unknown; text: string }[] = [];
   #serial = 0;
 
   constructor(private readonly world: World) {}
@@ -187,12 +187,16 @@ export class Users {
   async #write(tab: Tab, path: string, version: string | null, text = this.fresh('edit')) {
     const { files, edits } = this.world.referee;
     files.supply(text, `"${text}"`);
-    // A device shows its own waiting edits, so a further one is made on top of them.
-    for (const earlier of this.#edits.filter(({ device }) => device === tab.device)) {
+    // An edit is made on top of its tab's own waiting ones, and of those that the tab opened with.
+    const { startedAt } = tab.engine!.context.tabs;
+    for (const earlier of this.#edits) {
+      const wasThere = earlier.tab.device === tab.device && earlier.at <= startedAt;
       const isSameFile = earlier.path === path || (version && earlier.version === version);
-      if (isSameFile) files.accountOf(earlier.text).isGivenUp = true;
+      if (isSameFile && (earlier.tab === tab || wasThere)) {
+        files.accountOf(earlier.text).isGivenUp = true;
+      }
     }
-    this.#edits.push({ device: tab.device, path, version, text });
+    this.#edits.push({ tab, at: this.world.scheduler.now(), path, version, text });
     const operation = { type: 'write-file', path, version, text } as const;
     return this.#submit(tab, operation, () => edits.accepted.add(text));
   }

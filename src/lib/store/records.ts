@@ -42,6 +42,8 @@ export interface UploadRecord extends Ordered {
 export interface OutboxRecord extends Ordered {
   operation: Operation;
   createdAt: number;
+  /** The tab that queued it. */
+  tab: { id: string; startedAt: number };
   /** `sending`: the server may have it already, so it is too late to cancel. */
   state: 'waiting' | 'sending' | 'refused';
   problem?: Problem;

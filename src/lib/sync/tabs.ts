@@ -20,12 +20,12 @@ export type News =
 /** The other tabs of this device: who is there, and what they report. */
 export class Tabs {
   readonly id = newId();
+  readonly startedAt: number;
   readonly heard = new Emitter<News>();
   readonly #lastHeard = new Map<string, number>();
-  readonly #startedAt: number;
 
   constructor(private readonly platform: Platform) {
-    this.#startedAt = platform.clock.now();
+    this.startedAt = platform.clock.now();
     platform.channel.received.on((message) => {
       const { from, ...news } = message as News & { from: string };
       this.#lastHeard.set(from, news.type === 'leaving' ? -Infinity : platform.clock.now());
@@ -43,7 +43,7 @@ export class Tabs {
     if (tabId === this.id) return true;
     const now = this.platform.clock.now();
     const lastHeard = this.#lastHeard.get(tabId);
-    if (lastHeard === undefined) return now - this.#startedAt < ROLL_CALL_MS;
+    if (lastHeard === undefined) return now - this.startedAt < ROLL_CALL_MS;
     return now - lastHeard < ABSENCE_MS;
   }
 }

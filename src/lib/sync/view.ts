@@ -42,7 +42,7 @@ export interface Chip {
   problem?: Problem;
 }
 
-export type PendingOperation = Omit<OutboxRecord, 'order'>;
+export type PendingOperation = Omit<OutboxRecord, 'order' | 'tab'>;
 
 export interface SyncView {
   reachability: Reachability;

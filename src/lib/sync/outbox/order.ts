@@ -22,14 +22,15 @@ function pathsOf(operation: FileOperation): string[] {
 }
 
 /**
- * Operations queued behind `applied` carry the version from before it. This gives those that must
+ * Operations queued behind `done` carry the version from before it. This gives those that must
  * now carry the one it made, or else the device's own edits would look like someone else's.
  */
 export function rebase(
-  applied: Operation,
+  done: OutboxRecord,
   outcome: Outcome,
   queue: OutboxRecord[],
 ): OutboxRecord[] {
+  const applied = done.operation;
   if (isChatOperation(applied) || applied.type === 'delete' || !outcome.version) return [];
   const { version } = outcome;
   const before = 'version' in applied ? applied.version : null;
@@ -41,7 +42,7 @@ export function rebase(
   for (const entry of queue) {
     const { operation } = entry;
     if (isChatOperation(operation) || operation.type === 'make-folder') continue;
-    if (operation.path === path && operation.version === before) {
+    if (operation.path === path && operation.version === before && !mayBeRivals(done, entry)) {
       if (!keptBeside) rebased.push({ ...entry, operation: { ...operation, version } });
       // Further edits go on in the copy. A move or delete stays stale, and is refused.
       else if (operation.type === 'write-file') {
@@ -52,4 +53,10 @@ export function rebase(
     if (operation.type === 'delete' && isWithin(path, operation.path)) break;
   }
   return rebased;
+}
+
+/** A tab that was open already may have begun its edit from the text before the other's. */
+function mayBeRivals(earlier: OutboxRecord, later: OutboxRecord): boolean {
+  const areEdits = earlier.operation.type === 'write-file' && later.operation.type === 'write-file';
+  return areEdits && later.tab.id !== earlier.tab.id && later.tab.startedAt < earlier.createdAt;
 }

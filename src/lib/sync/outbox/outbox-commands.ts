@@ -76,13 +76,15 @@ export class OutboxCommands {
     canGoNow: boolean,
     also: (edit: Edit, entryId: string) => void,
   ): Promise<string> {
-    const { connection, ledger, platform } = this.context;
+    const { connection, ledger, platform, tabs } = this.context;
     const operation = checked(input);
     const id = newId();
     const createdAt = platform.clock.now();
+    const tab = { id: tabs.id, startedAt: tabs.startedAt };
     const decide = (edit: Edit): void => {
       also(edit, id);
-      edit.put('outbox', { id, order: ledger.nextOrder(), operation, createdAt, state: 'waiting' });
+      const order = ledger.nextOrder();
+      edit.put('outbox', { id, order, operation, createdAt, tab, state: 'waiting' });
     };
     // One change either way: a second would queue behind later operations, and lose its place.
     const mustStore = !canGoNow || !connection.isOpen;

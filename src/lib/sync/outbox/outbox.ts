@@ -110,7 +110,7 @@ export class Outbox {
     edit.remove('outbox', id);
     removeChips(ledger, edit, chipsOfEntry(ledger, id));
     const later = [...ledger.rows('outbox').values()].filter(({ order }) => order > entry.order);
-    for (const rebased of rebase(entry.operation, outcome, later)) edit.put('outbox', rebased);
+    for (const rebased of rebase(entry, outcome, later)) edit.put('outbox', rebased);
   }
 
   async #setBack(id: string, problem: Problem): Promise<void> {
