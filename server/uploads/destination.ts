@@ -22,6 +22,8 @@ export interface Destination {
 /** Turns the names that a client sends into safe paths (U7, U9). */
 export class Destinations {
   readonly #namings = new Serial();
+  /** The dropped folders that this process has seen made, by id. */
+  readonly #made = new Set<string>();
 
   constructor(
     private readonly workspace: Workspace,
@@ -49,23 +51,33 @@ export class Destinations {
   /** For an upload that stands for an empty folder. */
   async makeFolder(request: Naming): Promise<Destination> {
     const destination = await this.of(request);
+    const { root } = this.workspace;
     await this.workspace.makeFolder(destination.path, UPLOAD);
+    // An earlier attempt may have made it, and ended before the sync.
+    await root.inFolder(await root.resolve(folderOf(destination.path)), (above) => above.sync());
     return destination;
   }
 
   async #folderFor(id: string, wanted: WorkspacePath): Promise<WorkspacePath> {
     return this.#namings.run(async () => {
       const known = this.records.droppedFolder(id);
-      if (known) return known;
-      for (let nth = 1; ; nth++) {
-        const path = childOf(folderOf(wanted), numberedName(nameOf(wanted), nth, 'folder'));
-        if (await this.workspace.describe(path)) continue;
-        // Recorded first, so that a crash cannot leave an empty folder and make a second.
-        this.records.noteDroppedFolder(id, path);
-        await this.workspace.makeFolder(path, UPLOAD);
-        return path;
-      }
+      if (known && this.#made.has(id)) return known;
+      this.#made.delete(id);
+      const path = known ?? (await this.#freeName(wanted));
+      // Recorded first, so that a crash cannot leave an empty folder and make a second.
+      if (!known) this.records.noteDroppedFolder(id, path);
+      // Within this turn, also after a failed attempt: until it is there, its name looks free.
+      await this.workspace.makeFolder(path, UPLOAD);
+      this.#made.add(id);
+      return path;
     });
+  }
+
+  async #freeName(wanted: WorkspacePath): Promise<WorkspacePath> {
+    for (let nth = 1; ; nth++) {
+      const path = childOf(folderOf(wanted), numberedName(nameOf(wanted), nth, 'folder'));
+      if (!(await this.workspace.describe(path))) return path;
+    }
   }
 }
 

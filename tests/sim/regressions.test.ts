@@ -129,3 +129,19 @@ testPlay(
     await until(world, () => world.referee.tally['edits kept beside']);
   },
 );
+
+testPlay(
+  'U7 a dropped folder that could not be made at first is not mixed with another',
+  8,
+  async (world, users) => {
+    const { host, referee, tabs } = world;
+    const album = ['album/1.jpg', 'album/2.jpg'];
+    const noted = host.database.prepare('SELECT 1 FROM dropped_folders');
+    users.drop(tabs[0], album, 'first');
+    await until(world, () => noted.get());
+    host.crash();
+    users.drop(tabs[0], album, 'second');
+    host.boot();
+    await until(world, () => referee.tally['uploads landed'] === 4);
+  },
+);

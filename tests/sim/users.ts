@@ -144,6 +144,7 @@ export class Users {
       tab,
       allowed.map(({ path, original }) => ({
         path,
+        drop: items,
         content: original?.content,
         mayHaveTwin: !into && !path.includes('/') && original?.content !== '',
       })),

@@ -12,9 +12,18 @@ export class EditRules {
   readonly accepted = new Set<Content>();
   /** What the private folder must come to hold, by path. */
   readonly expected = new Map<string, Content>();
+  readonly #asked = new Set<Content>();
   readonly #applied = new Set<Content>();
 
   constructor(private readonly referee: Referee) {}
+
+  /** An edit that lost its receipt can be made twice, if another hand changes its file between. */
+  seeRequest(operation: Operation) {
+    if (operation.type !== 'write-file' || operation.path.startsWith(PRIVATE)) return;
+    const { text } = operation;
+    if (this.#asked.has(text) && !this.#applied.has(text)) this.referee.files.supply(text, text);
+    this.#asked.add(text);
+  }
 
   seeApplied(operation: Operation, outcome: Outcome) {
     if (isChatOperation(operation)) return;

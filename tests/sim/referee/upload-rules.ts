@@ -8,6 +8,8 @@ import type { Referee } from './referee';
 /** One dropped item, and all that has been said of it. */
 export interface Upload {
   path: string;
+  /** The same for all that was dropped together. */
+  drop: object;
   /** Absent for an empty folder. */
   content?: Content;
   /** Directly into `temp/`, where the same content makes no second file. */
@@ -29,6 +31,7 @@ export class UploadRules {
   readonly byId = new Map<string, Upload>();
   /** Dropped, and still to be given their ids, which their tab does in order. */
   readonly #unnamed = new Map<string, Upload[]>();
+  readonly #dropIn = new Map<string, object>();
 
   constructor(private readonly referee: Referee) {}
 
@@ -91,7 +94,15 @@ export class UploadRules {
       return referee.require(isSame, `U4 ${upload.path} landed twice`);
     }
     referee.count('uploads landed');
-    if (content === undefined) return;
+    if (folder) {
+      const isOwn = (this.#dropIn.get(folder) ?? upload.drop) === upload.drop;
+      referee.require(isOwn, `U7 two dropped folders were mixed in ${folder}`);
+      this.#dropIn.set(folder, upload.drop);
+    }
+    if (content === undefined) {
+      const made = referee.world.host.fs.find(`${LAYOUT.workspace}/${path}`, 'syncedNames');
+      return referee.require(made, `U4 the folder ${path} was confirmed, but not synced`);
+    }
     const sha256 = createHash('sha256').update(content, 'latin1').digest('hex');
     referee.require(hash === `sha256:${sha256}`, `U1 ${upload.path} landed with other bytes`);
     referee.files.promise(content, path, { isNewCopy: !upload.mayHaveTwin });
