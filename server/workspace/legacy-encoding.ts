@@ -31,7 +31,7 @@ export function legacyEncoding(bytes: Buffer): string {
   if (!isLatin && high >= ENOUGH_FOR_CHARDET) return likeliest;
 
   const oddities = (name: string): number => {
-    const found = iconv.decode(bytes, name as iconv.Encoding).match(ODDITY) ?? [];
+    const found: string[] = iconv.decode(bytes, name as iconv.Encoding).match(ODDITY) ?? [];
     return new Set(found.filter((char) => char > '\x7f')).size + Number(found.includes('\ufffd'));
   };
   // One kind may be meant, as in `m³h`, but a byte without a meaning counts double.

@@ -113,6 +113,6 @@ test('undo asks before it takes back what someone else changed too', async ({
   await expect(page.getByTestId('turn-changes')).toBeFocused();
   await expectSoundScreen(page, 'undo-question');
   expect(readTree(server)).toEqual({ 'shared.txt': 'two, by hand' });
-  await page.getByRole('button', { name: 'Undo 1 change too' }).click();
+  await page.getByRole('button', { name: 'Undo 1 change anyway' }).click();
   await expectOnDisk(server, 'shared.txt').toBeUndefined();
 });

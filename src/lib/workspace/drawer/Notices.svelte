@@ -53,7 +53,8 @@
     grid-template-columns: minmax(0, 1fr);
     gap: var(--space-2);
     max-height: 35%;
-    padding: var(--space-1) var(--space-3) var(--space-3);
+    margin-bottom: var(--space-3);
+    padding: var(--space-1) var(--space-3) 0;
     overflow-y: auto;
   }
 

@@ -1,3 +1,4 @@
+/* eslint-disable svelte/prefer-svelte-reactivity -- The index is replaced whole, never changed. */
 import { hasCode } from '#protocol/errors';
 import type { Store } from '$lib/store/store';
 import { CopyStore } from '$lib/store/workspace-copies';

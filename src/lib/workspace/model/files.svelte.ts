@@ -28,6 +28,7 @@ export class Files {
   readonly copies: Copies;
   readonly outbox: FileOutbox;
   readonly folders: Folders;
+  // eslint-disable-next-line svelte/prefer-svelte-reactivity -- It is filled while deriving.
   readonly #subscribers = new Map<string, () => void>();
   #lastWritten?: { version: string; text: string };
 

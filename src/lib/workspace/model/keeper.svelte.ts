@@ -1,3 +1,4 @@
+/* eslint-disable svelte/prefer-svelte-reactivity -- Bookkeeping must not rerun the effects. */
 import { hasCode, messageOf } from '#protocol/errors';
 import { nameOf, parentOf } from '#protocol/paths';
 import { toast } from '$lib/ui/toasts.svelte';

@@ -1,3 +1,4 @@
+/* eslint-disable svelte/prefer-svelte-reactivity -- Listings are replaced whole; the rest is bookkeeping. */
 import { untrack } from 'svelte';
 import { SvelteMap } from 'svelte/reactivity';
 import { Emitter, type Unsubscribe } from '#protocol/emitter';

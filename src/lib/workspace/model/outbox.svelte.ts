@@ -32,6 +32,7 @@ export class FileOutbox {
 
   /** An open drawer shows refusals in place. Runs as an effect. */
   announceRefusals(drawer: { isOpen: boolean }): void {
+    // eslint-disable-next-line svelte/prefer-svelte-reactivity -- It must not rerun the effect.
     const known = new Set<string>();
     $effect(() => {
       for (const { id, operation, problem } of this.refused) {

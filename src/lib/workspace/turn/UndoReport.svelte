@@ -32,7 +32,7 @@
   {#if hasFailed}<Button size="sm" busy={isBusy} onclick={() => undo({})}>Try again</Button>{/if}
   {#if confirmed.length > 0}
     <Button size="sm" busy={isBusy} onclick={() => undo({ confirmed })}>
-      Undo {formatCount(confirmed.length, 'change')} too
+      Undo {formatCount(confirmed.length, 'change')} anyway
     </Button>
   {/if}
 {/snippet}
@@ -54,7 +54,7 @@
     </ul>
   {/if}
   {#if uncertain.length > 0}
-    <p class="lead">Someone else may have made these changes. Undo them too?</p>
+    <p class="lead">Someone else may have made these changes. Undo them anyway?</p>
     {#each uncertain.slice(0, shown) as { path } (path)}
       <label>
         <input

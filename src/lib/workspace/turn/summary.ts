@@ -10,7 +10,9 @@ export function summaryOf({ changes, total }: TurnChanges): string {
   const counts = (['created', 'changed', 'deleted'] as const)
     .map((kind) => [changes.filter(({ change }) => change === kind).length, kind] as const)
     .filter(([count]) => count > 0);
-  return counts.map((count) => count.join(' ')).join(', ');
+  const amount = (count: number): string =>
+    counts.length === 1 ? formatCount(count, 'item') : String(count);
+  return counts.map(([count, kind]) => `${amount(count)} ${kind}`).join(', ');
 }
 
 export function imagesIn({ changes }: TurnChanges): FileChange[] {
