@@ -50,6 +50,11 @@ test('a chat of 2,000 messages opens at its end, draws a few, and opens offline'
   await log(page).press('Home');
   await expect(page.getByText('Question 1', { exact: true })).toBeInViewport();
   expect(await page.getByTestId('message').count()).toBeLessThan(80);
+  await log(page).press('End');
+  await expect(page.getByText('Question 1000')).toBeInViewport();
+  await log(page).hover();
+  await page.mouse.wheel(0, -2000);
+  await expect(page.getByRole('button', { name: 'Go to the latest message' })).toBeVisible();
 
   await say(page, 'One more');
   await expect(page.getByText('You said: One more')).toBeInViewport();

@@ -5,6 +5,13 @@ interface InstallPromptEvent extends Event {
   prompt(): Promise<unknown>;
 }
 
+declare global {
+  interface Window {
+    /** Set by app.html. */
+    earlyInstallOffer?: InstallPromptEvent;
+  }
+}
+
 /** `ios`: there is no prompt to show, only the share sheet's "Add to Home Screen". */
 export type InstallState = 'installed' | 'offered' | 'ios' | 'not-offered';
 
@@ -18,8 +25,8 @@ class Installer {
     return isIos() ? 'ios' : 'not-offered';
   }
 
-  /** Must start with the app: the browser makes its offer once, soon after load. */
   listen(): Unsubscribe {
+    this.#offer = window.earlyInstallOffer;
     const stops = [
       on(window, 'beforeinstallprompt', (event) => (this.#offer = event as InstallPromptEvent)),
       on(window, 'appinstalled', () => (this.#justInstalled = true)),

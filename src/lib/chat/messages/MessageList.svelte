@@ -39,14 +39,24 @@
   function holdStillForCard({ target }: MouseEvent): void {
     if (target instanceof Element && target.closest('[aria-expanded="false"]')) follower.pause();
   }
+
+  /** The browser would glide there, and stop short as the turns on the way were measured. */
+  function jumpToEitherEnd(event: KeyboardEvent): void {
+    if (event.target !== scroller || (event.key !== 'Home' && event.key !== 'End')) return;
+    event.preventDefault();
+    if (event.key === 'End') return follower.follow();
+    follower.pause();
+    scroller.scrollTop = 0;
+  }
 </script>
 
 <div class="frame">
-  <!-- svelte-ignore a11y_no_noninteractive_tabindex (a keyboard must be able to scroll it) -->
+  <!-- svelte-ignore a11y_no_noninteractive_tabindex, a11y_no_noninteractive_element_interactions (a keyboard must be able to scroll it) -->
   <section
     bind:this={scroller}
     aria-label="Messages"
     tabindex="0"
+    onkeydown={jumpToEitherEnd}
     onclickcapture={holdStillForCard}
     {@attach follower.attach}
   >
