@@ -46,7 +46,11 @@ export class Committer {
 
   commit(id: string, wish: Intent): Promise<Landed> {
     return new Promise((resolve, reject) => {
-      this.#waiting.push({ id, wish, resolve, reject });
+      const fail = (error: Error): void => {
+        this.parts.index.suspect(wish.content.size);
+        reject(error);
+      };
+      this.#waiting.push({ id, wish, resolve, reject: fail });
       if (!this.#isBusy) void this.#drain();
     });
   }

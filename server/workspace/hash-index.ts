@@ -27,6 +27,7 @@ const REST_PER_LOOK = 9;
 export class HashIndex {
   readonly table: HashIndexTable;
   readonly #refreshes = new Serial();
+  readonly #suspectSizes = new Set<number>();
   #nextLookAt = 0;
   #isClosed = false;
 
@@ -72,12 +73,18 @@ export class HashIndex {
   /** Takes note of files of these sizes that other programs have put directly in `temp/`. */
   async lookFor(sizes: Set<number>): Promise<void> {
     const startedAt = this.clock.now();
-    if (startedAt < this.#nextLookAt) return;
+    const suspects = [...sizes].filter((size) => this.#suspectSizes.delete(size));
+    if (startedAt < this.#nextLookAt && suspects.length === 0) return;
     const entries = (await this.#hasFolder()) ? await this.workspace.list(TEMP) : [];
     this.#nextLookAt = this.clock.now() + REST_PER_LOOK * (this.clock.now() - startedAt);
     await this.#update(
       entries.filter((e) => isPlainFile(e) && sizes.has(e.size) && !this.#rowOf(e)),
     );
+  }
+
+  /** A file of this size may have been placed without its row, so `lookFor` must not rest on it. */
+  suspect(size: number): void {
+    this.#suspectSizes.add(size);
   }
 
   /** Reads the file through. With `sync`, it is then known to be on disk as hashed. */

@@ -145,3 +145,17 @@ testPlay(
     await until(world, () => referee.tally['uploads landed'] === 4);
   },
 );
+
+testPlay(
+  'U6 a file whose commit failed after it was placed still counts as a twin',
+  12,
+  async (world, users) => {
+    const { host, referee, tabs } = world;
+    users.drop(tabs[0], ['other.txt'], 'other');
+    await until(world, () => landed(world) === 1);
+    users.drop(tabs[0], ['same.txt', 'same.txt'], 'same');
+    await until(world, () => host.fs.find(`${LAYOUT.workspace}/temp/same.txt`));
+    host.failingSyncs = 1;
+    await until(world, () => referee.tally['error io-failed'] && landed(world) === 3);
+  },
+);
