@@ -34,7 +34,9 @@ export async function testAgent({ dir, server, connected = true, ...choice }: Op
   const files = openFiles(foundation);
   onTestFinished(() => files.close());
   const { workspace, checkpoints } = files;
-  const uploads = await openUploads(foundation, workspace, { isRunActive: () => agent.isRunActive() });
+  const uploads = await openUploads(foundation, workspace, {
+    isRunActive: () => agent.isRunActive(),
+  });
   onTestFinished(() => uploads.close());
   const tools = await testToolbox({}, foundation, workspace);
   const described = (environment ??= await tools.toolbox.describeEnvironment());

@@ -34,7 +34,8 @@ const DETAIL_CHARS = 400;
 // There is no common code for a full context, so it is known by each server's wording.
 const OVERFLOW =
   /(prompt|input) is too long|context[ _](length|window|size|limit)|maximum prompt length|input token count|reduce the length/i;
-const CONTEXT_SIZE = /(?:tokens > |context (?:length|size|window)(?: is| of(?: only)?)? \(?)(\d{3,})/i;
+const CONTEXT_SIZE =
+  /(?:tokens > |context (?:length|size|window)(?: is| of(?: only)?)? \(?)(\d{3,})/i;
 const NO_CREDIT =
   /insufficient[ _](quota|balance|credit)|credit balance|exceeded your current quota/i;
 const UNREACHABLE = /^(ECONNREFUSED|ENOTFOUND|ERR_SSL|ERR_TLS)|CERT|SIGNATURE/;

@@ -41,7 +41,8 @@ describe.each(['anthropic', 'openai-compatible'] as const)('%s', (provider) => {
     expect(events('tool-result')).toHaveLength(8);
     expect(model.requests.at(-1)?.everything).toContain('fact-1');
     expect(model.rejections.length).toBeGreaterThan(0);
-    for (const rejection of model.rejections) expect(rejection).toMatch(/too long|context length|`thinking`/);
+    for (const rejection of model.rejections)
+      expect(rejection).toMatch(/too long|context length|`thinking`/);
   });
 });
 
