@@ -69,6 +69,8 @@ export default defineConfig(
       eqeqeq: 'error',
       'max-lines': ['error', 350],
       'no-warning-comments': 'error',
+      // The app is served from the root, so there is no base path to resolve.
+      'svelte/no-navigation-without-resolve': 'off',
       '@typescript-eslint/no-unused-vars': [
         'error',
         { ignoreRestSiblings: true, argsIgnorePattern: '^_' },
@@ -83,13 +85,18 @@ export default defineConfig(
   },
   {
     files: ['{src,server}/**/*.ts'],
-    ignores: [...TESTS, '**/*.svelte.ts', 'src/service-worker.ts'],
+    ignores: [...TESTS, '**/*.svelte.ts'],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
       '@typescript-eslint/await-thenable': 'error',
       '@typescript-eslint/no-floating-promises': 'error',
       '@typescript-eslint/no-misused-promises': 'error',
     },
+  },
+  {
+    files: ['src/service-worker.ts', 'src/lib/pwa/worker/**'],
+    ignores: TESTS,
+    languageOptions: { parserOptions: { projectService: false, project: 'tsconfig.worker.json' } },
   },
   {
     files: ['{src,server}/**/*.{ts,svelte}'],

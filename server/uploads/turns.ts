@@ -3,7 +3,7 @@ export class Turns {
   readonly #last = new Map<string, Promise<unknown>>();
 
   run<T>(ids: string[], work: () => Promise<T>): Promise<T> {
-    const result = Promise.all(ids.map((id) => this.#last.get(id))).then(work);
+    const result = Promise.all(ids.flatMap((id) => this.#last.get(id) ?? [])).then(work);
     const leave = (): void => {
       for (const id of ids) if (this.#last.get(id) === over) this.#last.delete(id);
     };

@@ -11,6 +11,7 @@ export const OUTPUT_FD = 4;
 export const LONGEST_SIDE = 1568;
 
 const IMAGE_SIGNATURE = new RegExp(
+  // eslint-disable-next-line no-control-regex -- A TIFF starts with a NUL among its first bytes.
   '^(\xff\xd8\xff|\x89PNG|GIF8[79]a|RIFF.{4}WEBP|II\\*\0|MM\0\\*|.{4}ftyp(avi[fs]|hei[cx]|mif1))',
   's',
 );

@@ -58,8 +58,9 @@ export class Intake {
   }
 
   #report(skipped: Refused[], remedy?: { label: string; run: () => void }): void {
-    for (const message of new Set(skipped.map((item) => item.message))) {
-      const paths = skipped.filter((item) => item.message === message).map((item) => item.path);
+    const pathsByMessage: Record<string, string[]> = {};
+    for (const { message, path } of skipped) (pathsByMessage[message] ??= []).push(path);
+    for (const [message, paths] of Object.entries(pathsByMessage)) {
       if (paths.length <= NAMED_IN_A_TOAST) {
         toast.error(message, { detail: `Skipped ${paths.join(', ')}`, action: remedy });
       } else {

@@ -31,7 +31,7 @@ export function foundInInput(input: HTMLInputElement): Found[] {
 
 /** Call it during the event: a transfer's items are gone once the handler returns. */
 export async function foundInTransfer(transfer: DataTransfer): Promise<Found[]> {
-  const items = [...transfer.items].map((item): Found[] | Promise<Found[]> => {
+  const items = [...transfer.items].map(async (item): Promise<Found[]> => {
     const entry = item.webkitGetAsEntry();
     if (entry && isFolder(entry)) return walk(entry, entry.name);
     const file = item.getAsFile();

@@ -26,7 +26,7 @@ export type Database = IDBPDatabase<Schema>;
 
 /** Step N takes the database from version N to N + 1. A released step is never edited. */
 export const MIGRATIONS: readonly ((database: Database) => void)[] = [
-  (database) => {
+  (database: Database): void => {
     for (const name of ['meta', 'drafts', 'chunks', 'log', 'folders', 'files'] as const) {
       database.createObjectStore(name);
     }

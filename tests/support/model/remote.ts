@@ -1,0 +1,26 @@
+import type { Message, ModelEvent } from '../../../server/agent/models/model';
+import { RemoteModel } from '../../../server/agent/models/remote-model';
+import type { Wire } from '../../../server/agent/models/wires';
+import { testModel } from './test-model';
+
+const TOOLS = [{ name: 'ReadFile', description: 'Reads', parameters: { type: 'object' } }];
+export const HELLO: Message = { role: 'user', text: 'Hello' };
+
+/** The product's model client, connected to a scripted server. */
+export async function setUp(wire: Wire, overrides = {}) {
+  const server = await testModel();
+  const { name, baseUrl, apiKey } = server;
+  // OpenAI's SDK asks for reasoning by the model's name.
+  const model = wire === 'responses' ? 'gpt-5' : name;
+  const config = { provider: 'openai', model, baseUrl, apiKey, ...overrides } as const;
+  const events: ModelEvent[] = [];
+  const open = () => new RemoteModel(config, { wire, pausesMs: [0, 0] });
+  const remote = open();
+  const ask = (messages = [HELLO], { by = remote, system = 'Be brief.' } = {}) =>
+    by.respond(
+      // As from the database.
+      { system, tools: TOOLS, messages: JSON.parse(JSON.stringify(messages)) as Message[] },
+      { signal: new AbortController().signal, onEvent: (event) => events.push(event) },
+    );
+  return { server, remote, open, ask, events };
+}
