@@ -57,7 +57,10 @@ for (const [name, device] of Object.entries({ desktop: DESKTOP, phone: PHONE }))
       await say(page, 'Then chart it');
       await expect(asked(page).last()).toHaveAttribute('data-state', 'queued');
       await expectSoundScreen(page, 'approval');
+      // What an on-screen keyboard leaves.
+      await page.setViewportSize({ ...device.viewport, height: 400 });
       await expect(page.getByTestId('send')).toBeInViewport({ ratio: 1 });
+      await page.setViewportSize(device.viewport);
       await page.getByRole('button', { name: 'Deny' }).click();
       await expect(answers(page).last()).toContainText('Then chart it');
 

@@ -4,6 +4,7 @@ import type { Page } from '@playwright/test';
 import { answers, ask, asked, attach, dragIn, writeTree } from '../support/chat';
 import { expect, test } from '../support/chat-fixtures';
 import { calling } from '../support/model/steps';
+import { expectSoundScreen } from '../support/screens';
 
 async function paste(page: Page, parts: Record<string, string>) {
   await page.evaluate(async (parts) => {
@@ -97,6 +98,7 @@ test('U9 a dropped project arrives in place, less what is refused or left out', 
   await expect(page.getByTestId('composer')).toBeVisible();
   const drop = await dragIn(page, project);
   await expect(page.getByText('Drop to attach')).toBeVisible();
+  await expectSoundScreen(page, 'drop');
   await drop();
 
   const question = page.getByRole('dialog', { name: 'Add 256 files?' });
@@ -116,7 +118,7 @@ test('U9 a dropped project arrives in place, less what is refused or left out', 
   expect(readdirSync(server.pathOf('temp/project/a'))).toEqual(['__init__.py']);
 });
 
-test('a picked folder is one chip, and reaches the model as one attachment', async ({
+test('a picked folder or a large batch is one chip, and refused files are listed', async ({
   page,
   model,
 }, testInfo) => {
@@ -130,6 +132,16 @@ test('a picked folder is one chip, and reaches the model as one attachment', asy
   await ask(page, 'Sum these');
   await expect(page.getByTestId('attachment')).toContainText('receipts');
   expect(model.requests[0]!.prompt).toContain('temp/receipts');
+
+  const names = Array.from({ length: 30 }, (_, n) => `scan-${n}.${n < 25 ? 'txt' : 'exe'}`);
+  await attach(page, Object.fromEntries(names.map((name) => [name, name])));
+  await page.getByRole('button', { name: 'Show', exact: true }).click();
+  await expect(page.getByRole('dialog', { name: 'Skipped 5 files' })).toContainText('scan-29.exe');
+  await expectSoundScreen(page, 'skipped');
+  await page.getByRole('button', { name: 'Done' }).click();
+  await expect(page.getByTestId('chip')).toContainText('25 files');
+  await ask(page, 'And these');
+  expect(model.requests[1]!.prompt).toContain('temp/scan-24.txt');
 });
 
 test('U6 U10 closing a re-dropped file leaves it, and one that was edited since is sent anew', async ({
@@ -210,6 +222,7 @@ for (const choice of ['Retry', 'Send without it']) {
 
     await expect(asked(page)).toContainText('Extension not allowed: .log');
     expect(model.requests).toEqual([]);
+    if (choice === 'Retry') await expectSoundScreen(page, 'failed-file');
     await allow('*');
     await asked(page).getByRole('button', { name: choice }).click();
     await expect(answers(page)).toContainText('temp/fine.txt');

@@ -198,6 +198,9 @@ test.describe('with no service worker', () => {
       .getByTestId('attach-input')
       .setInputFiles({ ...textFile('scan.bin', ''), buffer: randomBytes(8 * MiB) });
     await expect.poll(() => calls).toEqual(['persist', 'lock screen']);
+    await expect(page.getByTestId('chip')).toContainText(
+      /\d+% of 8\.4 MB · .+B\/s · .+ left · saved/,
+    );
     link.shape({});
     await expect.poll(() => calls).toEqual(['persist', 'lock screen', 'release']);
   });

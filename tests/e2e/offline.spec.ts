@@ -26,6 +26,14 @@ for (const [reachability, label] of [
     await expect(page.getByTestId('stop')).toBeHidden();
     await waitUntilCached(page);
 
+    await test.step('it paints without waiting for a server that never answers', async () => {
+      link.blackHole();
+      await page.reload();
+      await expect(page.getByText('You said: Before')).toBeVisible();
+      link.restore();
+      link.cut();
+    });
+
     if (reachability === 'offline') {
       await context.setOffline(true);
       link.refuse();

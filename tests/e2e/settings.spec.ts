@@ -4,6 +4,7 @@ import { answers, say } from '../support/chat';
 import { expect, PHONE, test } from '../support/fixtures';
 import { ScriptedModel } from '../support/model/server';
 import { expectStatus, openSettings, textFile } from '../support/pwa';
+import { expectSoundScreen } from '../support/screens';
 
 test.describe('signed out', () => {
   test.use({ signedIn: false });
@@ -77,6 +78,7 @@ test('S1 a message waits for a model to be found, tested and saved, whose key ne
     await page.goto('/');
     await say(page, 'Hello');
     await expect(answers(page)).toHaveAttribute('data-state', 'no-model');
+    await expectSoundScreen(page, 'no-model');
     await page.getByRole('button', { name: 'Connect a model' }).click();
     const panel = page.getByRole('tabpanel', { name: 'Model' });
     const press = (name: string) => panel.getByRole('button', { name }).click();
@@ -88,12 +90,14 @@ test('S1 a message waits for a model to be found, tested and saved, whose key ne
     await panel.getByLabel('API key').fill('wrong');
     await press('Find models');
     await expect(panel.getByRole('alert')).toContainText(/key/i);
+    await expectSoundScreen(page, 'model-presets');
 
     await panel.getByLabel('API key').fill(model.apiKey);
     await press('Find models');
     await expect(panel.getByRole('combobox', { name: 'Model' })).toHaveValue(model.name);
     await press('Test connection');
     await expect(panel.getByRole('status')).toContainText('called no tool');
+    await expect(panel.getByRole('button', { name: 'Test connection' })).toBeFocused();
     await press('Save');
     await expect(panel.getByRole('status')).toContainText('Saved');
 

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { MiB } from '#protocol/limits';
 import { expect, PHONE, test } from '../support/chat-fixtures';
 import { expectStatus, share, textFile, waitUntilCached } from '../support/pwa';
+import { expectSoundScreen } from '../support/screens';
 
 test.use({ ...PHONE, serviceWorkers: 'allow' });
 
@@ -84,7 +85,10 @@ test('a share waits for a tap, can move to another chat, and says what went wron
   });
 
   await test.step('the draft moves to the chosen chat', async () => {
+    await expectSoundScreen(page, 'shared-files');
     await page.getByRole('button', { name: 'Move to a chat' }).click();
+    await expect(page.getByRole('dialog')).toBeVisible();
+    await expectSoundScreen(page, 'move-share');
     await page.getByRole('dialog').getByRole('button', { name: 'Trip to Lyon' }).click();
     await expect(page).toHaveURL(tripUrl);
     await expect(composer).toHaveValue(/^Hotel/);
