@@ -1,11 +1,13 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from '@playwright/test';
 import { DESKTOP, LAUNCH_OPTIONS } from './tests/support/chromium';
 
 export default defineConfig({
   testDir: 'tests/e2e',
   testMatch: '*.spec.ts',
-  // Each test runs a server and a browser, which between them fill two cores.
-  workers: '50%',
+  fullyParallel: true,
+  // Each test runs a server and a browser, which between them keep more than a core busy.
+  workers: Math.max(2, Math.floor(availableParallelism() / 2)),
   forbidOnly: Boolean(process.env.CI),
   timeout: 120_000,
   expect: { timeout: 20_000 },

@@ -109,11 +109,17 @@ test('a run that ends while the app is hidden notifies, once opted in', async ({
   const page = await profile.open();
   await profile.context.grantPermissions(['notifications']);
   await waitUntilCached(page);
-  const shown = () =>
-    page.evaluate(async () => {
-      const notifications = await (await navigator.serviceWorker.ready).getNotifications();
-      return notifications.map(({ title, body }) => `${title}: ${body}`);
-    });
+  // Not `getNotifications()`: Chromium can drop a notification that is listed while it is being shown.
+  const shown: string[] = [];
+  await page.exposeFunction('onShown', (text: string) => shown.push(text));
+  await page.evaluate(async () => {
+    const registration = await navigator.serviceWorker.ready;
+    const show = registration.showNotification.bind(registration);
+    registration.showNotification = async (title, options) => {
+      await show(title, options);
+      await Reflect.get(self, 'onShown')(`${title}: ${options?.body}`);
+    };
+  });
   async function runWhile(visibility: DocumentVisibilityState, text: string) {
     const { opened, open } = gate();
     model.script({ text: 'Done', hold: opened });
@@ -133,7 +139,7 @@ test('a run that ends while the app is hidden notifies, once opted in', async ({
   await page.keyboard.press('Escape');
   await runWhile('visible', 'Watched');
   await runWhile('hidden', 'Long job');
-  await expect.poll(shown).toEqual(['Long job: The run has ended']);
+  await expect.poll(() => shown).toEqual(['Long job: The run has ended']);
 });
 
 test.describe('with no service worker', () => {

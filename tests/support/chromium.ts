@@ -5,6 +5,24 @@ import { chromium, type BrowserContext, type BrowserContextOptions } from '@play
 import { findChromium } from '../../scripts/programs.js';
 import type { ServerProcess } from './server';
 
+const DISABLED_FEATURES = [
+  // The address bar's pop-ups are pages of their own, and cost each new window a second or two.
+  'WebUIOmniboxPopup',
+  'WebUIOmniboxAimPopup',
+  // This list replaces Playwright's, so it repeats what keeps the browser to the tests' own servers
+  'AimEnabled',
+  'MediaRouter',
+  'NetworkTimeServiceQuerying',
+  'OptimizationHints',
+  'PreconnectToSearch',
+  // and what keeps navigation predictable.
+  'AvoidUnnecessaryBeforeUnloadCheckSync',
+  'DestroyProfileOnBrowserClose',
+  'HttpsFirstBalancedModeAutoEnable',
+  'HttpsUpgrades',
+  'PaintHolding',
+];
+
 /** With no Chromium on PATH, Playwright falls back on the one that it downloads. */
 export const LAUNCH_OPTIONS = {
   executablePath: findChromium(),
@@ -15,6 +33,7 @@ export const LAUNCH_OPTIONS = {
     '--disable-background-networking',
     '--disable-component-update',
     '--disable-sync',
+    `--disable-features=${DISABLED_FEATURES.join()}`,
     // A name that is not a secure context, for acting out plain HTTP from another machine.
     '--host-resolver-rules=MAP holdall.test 127.0.0.1',
   ],
