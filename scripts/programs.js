@@ -14,3 +14,7 @@ export function findProgram(...names) {
 export function findChromium() {
   return findProgram('chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable');
 }
+
+export function findFirefox() {
+  return findProgram('firefox-esr', 'firefox');
+}

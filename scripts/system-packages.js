@@ -21,8 +21,13 @@ const NEEDS = {
   'shared-mime-info': () => works(['dpkg', '--status', 'shared-mime-info']),
 };
 
-/** Installs what the tests need, or stops with the command that will. No suite is left out. */
-export function ensureSystemPackages() {
+/**
+ * Installs what the tests need, or stops with the command that will. No suite is left out.
+ * @param {Record<string, () => unknown>} [more]
+ */
+export function ensureSystemPackages(more) {
+  const missingPackages = () =>
+    Object.entries({ ...NEEDS, ...more }).flatMap(([name, isThere]) => (isThere() ? [] : [name]));
   const canInstall = process.getuid?.() === 0 && findProgram('apt-get') !== undefined;
   const missing = missingPackages();
   if (!findChromium()) {
@@ -38,8 +43,4 @@ export function ensureSystemPackages() {
   if (!isDone) fail('apt-get failed; its output is above');
   const left = missingPackages();
   if (left.length > 0) fail(`installed, but still not usable: ${left.join(', ')}`);
-}
-
-function missingPackages() {
-  return Object.entries(NEEDS).flatMap(([name, isThere]) => (isThere() ? [] : [name]));
 }

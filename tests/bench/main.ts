@@ -1,0 +1,43 @@
+// npm run bench [-- --rounds N] [NAME...]
+import { cpus, totalmem } from 'node:os';
+import { parseArgs } from 'node:util';
+import { GiB } from '#protocol/limits';
+import { BrowserTab } from './browser';
+import { chatDuringUpload } from './chat-during-upload';
+import { crowd } from './crowd';
+import { firstScreen } from './first-screen';
+import { largeWorkspace } from './large-workspace';
+import { manyFiles } from './many-files';
+import { memory } from './memory';
+import { RACES } from './races';
+import { printHeading, printRow, type Benchmark } from './report';
+import { Scope } from './scope';
+
+const BENCHMARKS: Record<string, Benchmark> = {
+  ...RACES,
+  chat: chatDuringUpload,
+  memory,
+  files: manyFiles,
+  crowd,
+  script: firstScreen,
+  workspace: largeWorkspace,
+};
+
+const { values, positionals } = parseArgs({
+  options: { rounds: { type: 'string', default: '5' } },
+  allowPositionals: true,
+});
+const rounds = Number(values.rounds);
+const names = positionals.length > 0 ? positionals : Object.keys(BENCHMARKS);
+if (!Number.isInteger(rounds) || rounds < 1 || names.some((name) => !(name in BENCHMARKS))) {
+  console.error(`Usage: npm run bench -- [--rounds N] [${Object.keys(BENCHMARKS).join(' ')}]`);
+  process.exit(2);
+}
+
+const browser = await Scope.run(async (scope) => (await BrowserTab.open(scope)).version());
+const machine = `${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / GiB)} GiB`;
+printHeading(`${machine}, Node ${process.versions.node}, ${browser}, medians of ${rounds}`);
+for (const name of names) {
+  const rows = await Scope.run((scope) => BENCHMARKS[name]!(scope, rounds));
+  rows.forEach(printRow);
+}
