@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
 import { HELLO, setUp } from '../../../tests/support/model/remote';
+import { testModel } from '../../../tests/support/model/test-model';
 import type { ModelEvent } from './model';
 
 async function serving(listener: RequestListener) {
