@@ -17,8 +17,9 @@ export class Uploads {
   /** Takes the upload over from any earlier sender, whose socket may be dead without showing it. */
   attempt(request: UploadRequest, events: AttemptEvents): Attempt {
     const { id } = request;
-    const superseded = new HoldallError('superseded', 'Another sender has taken this upload over');
-    void this.#attempts.get(id)?.stop(superseded);
+    void this.#attempts
+      .get(id)
+      ?.stop(new HoldallError('superseded', 'Another sender has taken this upload over'));
     const attempt = new Attempt(this.parts, request, events, () => {
       if (this.#attempts.get(id) === attempt) this.#attempts.delete(id);
     });

@@ -1,6 +1,7 @@
 import type { WebSocket } from 'ws';
 import { every } from '#protocol/clock';
 import { MiB } from '#protocol/limits';
+import { discard } from './garbage';
 import type { Peer, SyncParts } from './peer';
 import { SyncSession } from './session';
 
@@ -18,12 +19,13 @@ export function serveSync(socket: WebSocket, parts: SyncParts): void {
   let unhandled = 0;
   let missedPings = 0;
 
-  socket.on('message', (bytes: Buffer, isBinary) => {
+  socket.on('message', (bytes: Buffer<ArrayBuffer>, isBinary) => {
     missedPings = 0;
     unhandled += bytes.length + OVERHEAD;
     if (unhandled > MOST_UNHANDLED) socket.pause();
     void (isBinary ? session.receiveFrame(bytes) : session.receiveText(bytes)).then(() => {
       unhandled -= bytes.length + OVERHEAD;
+      discard(bytes);
       if (socket.isPaused && unhandled <= MOST_UNHANDLED / 2) socket.resume();
     });
   });

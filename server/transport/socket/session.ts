@@ -2,7 +2,7 @@ import { every } from '#protocol/clock';
 import type { Unsubscribe } from '#protocol/emitter';
 import { HoldallError, toProblem } from '#protocol/errors';
 import { decodeFrame, streamOf } from '#protocol/frames';
-import { LIMITS } from '#protocol/limits';
+import { KiB, LIMITS } from '#protocol/limits';
 import {
   HEARTBEAT_MS,
   parseClientMessage,
@@ -16,12 +16,17 @@ import { ChatFeed } from './chat-feed';
 import type { Peer, SyncParts } from './peer';
 import { UploadStreams } from './upload-streams';
 
+/** Small frames that arrive together share one `taken`. */
+const REPORT_BYTES = 64 * KiB;
+
 /** One client's side of the sync protocol. Bad input gets an error, and the session goes on. */
 export class SyncSession {
   readonly #streams: UploadStreams;
   readonly #subscriptions: Unsubscribe[] = [];
   #feed?: ChatFeed;
   #takenBytes = 0;
+  #reportedBytes = 0;
+  #openFrames = 0;
 
   constructor(
     private readonly parts: SyncParts,
@@ -48,6 +53,7 @@ export class SyncSession {
   }
 
   async receiveFrame(bytes: Uint8Array): Promise<void> {
+    this.#openFrames++;
     try {
       const frame = decodeFrame(bytes);
       await this.#streams.at(frame.stream).write(frame);
@@ -55,6 +61,8 @@ export class SyncSession {
       this.#refuse(error, { stream: streamOf(bytes) });
     }
     this.#takenBytes += bytes.length;
+    if (--this.#openFrames > 0 && this.#takenBytes - this.#reportedBytes < REPORT_BYTES) return;
+    this.#reportedBytes = this.#takenBytes;
     void this.peer.send({ type: 'taken', bytes: this.#takenBytes });
   }
 

@@ -1,0 +1,25 @@
+// Left alone, V8 lets an upload's spent buffers pile up and then marks the whole heap, several
+// times a second. That costs more than hashing and writing them, so they are freed while young.
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
+import { KiB, MiB } from '#protocol/limits';
+
+const COLLECT_AFTER_BYTES = 4 * MiB;
+/** A smaller message may share its memory with the next. */
+const SMALLEST_UNSHARED = 128 * KiB;
+
+setFlagsFromString('--expose-gc');
+const collect = runInNewContext('gc') as (options: { type: 'minor' }) => void;
+let uncollected = 0;
+
+/** The message must not be used afterwards. */
+export function discard(message: Buffer<ArrayBuffer>): void {
+  const { buffer, length } = message;
+  if (length < SMALLEST_UNSHARED || length !== buffer.byteLength) return;
+  // One that waited its turn has grown old. This hands its memory to a new object.
+  structuredClone(buffer, { transfer: [buffer] });
+  uncollected += length;
+  if (uncollected < COLLECT_AFTER_BYTES) return;
+  uncollected = 0;
+  collect({ type: 'minor' });
+}
