@@ -149,10 +149,12 @@ export class Users {
         mayHaveTwin: !into && !path.includes('/') && original?.content !== '',
       })),
     );
-    const picked = items.map(({ path, original }) => ({
-      path,
-      file: original && tab.fileOf(original),
-    }));
+    // The page hands small files over as bytes. Scripted plays are about the long way.
+    const open = (original: Original) =>
+      content === undefined && random.chance(0.25)
+        ? Uint8Array.from(Buffer.from(original.content, 'latin1'))
+        : tab.fileOf(original);
+    const picked = items.map(({ path, original }) => ({ path, file: original && open(original) }));
     void tab
       .engine!.commands.addFiles(picked, {
         into,

@@ -159,6 +159,5 @@
     height: 2px;
     background: var(--accent);
     transform-origin: left;
-    transition: scale 200ms linear;
   }
 </style>

@@ -1,9 +1,10 @@
 import { createContext } from 'svelte';
 import { formatCount } from '#protocol/format';
-import type { AddOptions, Picked, Refused, SyncCommands } from '$lib/sync/view';
+import type { AddOptions, Refused, SyncCommands } from '$lib/sync/view';
 import { toast } from '$lib/ui/toasts.svelte';
 import { leaveOut, takeCensus, type Census } from './bulky-folders';
-import { fileOf, type Found } from './picking';
+import { openAll } from './opening';
+import type { Found } from './picking';
 
 export interface BulkyQuestion {
   census: Census;
@@ -11,7 +12,6 @@ export interface BulkyQuestion {
   answer(leftOut?: string[]): void;
 }
 
-const OPENED_AT_ONCE = 200;
 const NAMED_IN_A_TOAST = 3;
 
 /** The way from a drop, paste or picker to the upload queue, with what the user is asked and told. */
@@ -35,7 +35,7 @@ export class Intake {
   async add(finding: Found[] | Promise<Found[]>, options: AddOptions): Promise<void> {
     this.#underWay++;
     try {
-      const { picked, unreadable } = await open(await this.#narrow(await finding));
+      const { picked, unreadable } = await openAll(await this.#narrow(await finding));
       this.#report(unreadable);
       if (picked.length === 0) return;
       const refused = await this.commands.addFiles(picked, options);
@@ -69,21 +69,6 @@ export class Intake {
       }
     }
   }
-}
-
-async function open(found: Found[]): Promise<{ picked: Picked[]; unreadable: Refused[] }> {
-  const picked: Picked[] = [];
-  const unreadable: Refused[] = [];
-  for (let start = 0; start < found.length; start += OPENED_AT_ONCE) {
-    const batch = found.slice(start, start + OPENED_AT_ONCE);
-    const files = await Promise.allSettled(batch.map(({ source }) => source && fileOf(source)));
-    batch.forEach(({ path, isUnreadable }, index) => {
-      const file = files[index];
-      if (file?.status === 'fulfilled' && !isUnreadable) picked.push({ path, file: file.value });
-      else unreadable.push({ path, message: 'The browser could not read everything' });
-    });
-  }
-  return { picked, unreadable };
 }
 
 const [useIntake, setIntake] = createContext<Intake>();

@@ -40,12 +40,6 @@ export async function foundInTransfer(transfer: DataTransfer): Promise<Found[]> 
   return (await Promise.all(items)).flat();
 }
 
-export function fileOf(source: File | FileSystemFileEntry): Promise<File> {
-  return new Promise((resolve, reject) =>
-    source instanceof File ? resolve(source) : source.file(resolve, reject),
-  );
-}
-
 async function walk(folder: FileSystemDirectoryEntry, path: string): Promise<Found[]> {
   const children = await childrenOf(folder).catch(() => undefined);
   if (!children) return [{ path, isUnreadable: true }];

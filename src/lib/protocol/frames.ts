@@ -12,9 +12,12 @@ export interface Frame {
 // Big-endian: u32 encoding (0 plain, 1 raw deflate), u32 stream, u64 offset.
 export const FRAME_HEADER_BYTES = 16;
 
-export function encodeFrame({ stream, offset, deflated, payload }: Frame): Uint8Array<ArrayBuffer> {
-  const bytes = new Uint8Array(FRAME_HEADER_BYTES + payload.length);
-  const header = new DataView(bytes.buffer);
+export function encodeFrame(
+  { stream, offset, deflated, payload }: Frame,
+  into = new ArrayBuffer(FRAME_HEADER_BYTES + payload.length),
+): Uint8Array<ArrayBuffer> {
+  const bytes = new Uint8Array(into, 0, FRAME_HEADER_BYTES + payload.length);
+  const header = new DataView(into);
   header.setUint32(0, deflated ? 1 : 0);
   header.setUint32(4, stream);
   header.setBigUint64(8, BigInt(offset));

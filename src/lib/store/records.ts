@@ -33,6 +33,8 @@ export interface UploadRecord extends Ordered {
   size: number;
   isFolder: boolean;
   copy: CopyState;
+  /** A small file's saved copy, until it lands. Other files have theirs in `chunks`. */
+  bytes?: Uint8Array<ArrayBuffer>;
   /** The tab that was handed the original. */
   tabId: string;
   landed?: Landed;
@@ -52,10 +54,12 @@ export interface OutboxRecord extends Ordered {
 /** An upload whose staging the server has yet to discard. It has the upload's id. */
 export type CancelRecord = Ordered;
 
+export type Content = Blob | Uint8Array<ArrayBuffer>;
+
 export interface Chunk {
   /** BLAKE3 of the block as the original gave it. */
   hash: string;
-  data: Blob | Uint8Array<ArrayBuffer>;
+  data: Content;
 }
 
 export interface LeaseRecord {

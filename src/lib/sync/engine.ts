@@ -18,7 +18,7 @@ import { UploadQueue } from './uploads/queue';
 import { Sources } from './uploads/sources';
 import type { Applied, SyncCommands, SyncView } from './view';
 
-const REPAINT_MS = 100;
+const REPAINT_MS = 200;
 
 /** One tab's sync, wired together. The page's worker, the service worker and tests all run this. */
 export class SyncEngine {

@@ -3,6 +3,7 @@ import type { Emitter } from '#protocol/emitter';
 import type { Store } from '$lib/store/store';
 
 export interface Socket {
+  /** Copies the bytes before it returns. */
   send(data: string | Uint8Array<ArrayBuffer>): void;
   /** No event follows, not even `onClose`. */
   close(): void;

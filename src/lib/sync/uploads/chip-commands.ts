@@ -3,12 +3,13 @@ import { HoldallError } from '#protocol/errors';
 import { AllowedFileExtensions } from '#protocol/extensions';
 import { nameOf, parentOf } from '#protocol/paths';
 import { newId } from '#protocol/schema';
+import type { ChangeOptions } from '$lib/store/ledger';
 import type { Edit } from '$lib/store/ledger-edit';
 import type { ChipRecord, UploadRecord } from '$lib/store/records';
 import type { Context } from '../context';
 import type { ServerState } from '../server-state';
 import { chipsOfDraft, removeChips, uploadsOf } from './chip-records';
-import { planIntake } from './intake';
+import { planIntake, withSmallFilesInline, type Intake } from './intake';
 import { Saver } from './saver';
 import type { Sources } from './sources';
 import type { AddOptions, Picked, Refused } from '../view';
@@ -33,20 +34,13 @@ export class ChipCommands {
   }
 
   async add(picked: Picked[], options: AddOptions): Promise<Added> {
-    const { ledger, tabs } = this.context;
     const extensions = new AllowedFileExtensions(this.server.known.allowedExtensions);
-    const { chips, uploads, refused } = planIntake(picked, options, extensions);
-    const records = await ledger.change((edit) => {
-      for (const chip of chips) edit.put('chips', { ...chip, order: ledger.nextOrder() });
-      return uploads.map(({ record, file }): UploadRecord => {
-        const upload = { ...record, tabId: tabs.id, order: ledger.nextOrder() };
-        // Before the change is announced, as the queue starts on it at once.
-        if (file) this.sources.add(upload.id, file);
-        edit.put('uploads', upload);
-        return upload;
-      });
-    });
-    return { chipIds: chips.map(({ id }) => id), refused, saving: this.#saver.save(records) };
+    const intake = planIntake(picked, options, extensions);
+    const records = await this.#record(withSmallFilesInline(intake), { mustStore: true })
+      // Without the bytes it may still fit, and is light enough to keep in memory if not.
+      .catch(() => this.#record(intake));
+    const chipIds = intake.chips.map(({ id }) => id);
+    return { chipIds, refused: intake.refused, saving: this.#saver.save(records) };
   }
 
   attach(
@@ -97,6 +91,20 @@ export class ChipCommands {
       },
       { mustStore: true },
     );
+  }
+
+  #record({ chips, uploads }: Intake, options?: ChangeOptions): Promise<UploadRecord[]> {
+    const { ledger, tabs } = this.context;
+    return ledger.change((edit) => {
+      for (const chip of chips) edit.put('chips', { ...chip, order: ledger.nextOrder() });
+      return uploads.map(({ record, file }) => {
+        const upload = { ...record, tabId: tabs.id, order: ledger.nextOrder() };
+        // Before the change is announced, as the queue starts on it at once.
+        if (file) this.sources.add(upload.id, file);
+        edit.put('uploads', upload);
+        return upload;
+      });
+    }, options);
   }
 
   #withChip(chipId: string, decide: (edit: Edit, chip: ChipRecord) => void): Promise<void> {

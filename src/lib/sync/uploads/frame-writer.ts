@@ -1,7 +1,8 @@
 import pLimit from 'p-limit';
-import { encodeFrame } from '#protocol/frames';
+import { encodeFrame, FRAME_HEADER_BYTES } from '#protocol/frames';
 import { KiB } from '#protocol/limits';
 import type { Context } from '../context';
+import type { Bytes } from './content';
 import { LARGEST_FRAME, Pacer } from './pacer';
 
 const WORTHWHILE_RATIO = 1.1;
@@ -31,6 +32,8 @@ export class FrameWriter {
   readonly #pacer: Pacer;
   readonly #inTurn = pLimit(1);
   readonly #shrinkage = new WeakMap<Outlet, Shrinkage>();
+  /** Every frame is built here: fresh memory costs more than the copy. */
+  readonly #frameSpace = new ArrayBuffer(FRAME_HEADER_BYTES + LARGEST_FRAME);
   #compressorRate = ASSUMED_COMPRESSOR_RATE;
 
   constructor(private readonly context: Context) {
@@ -41,19 +44,19 @@ export class FrameWriter {
     });
   }
 
-  async write(outlet: Outlet, offset: number, bytes: Uint8Array<ArrayBuffer>): Promise<void> {
+  /** Calls `onTurn` when the link has room for the first frame. */
+  async write(outlet: Outlet, offset: number, bytes: Bytes, onTurn?: () => void): Promise<void> {
     for (let done = 0; done < bytes.length && outlet.isOpen;) {
       const at = done;
-      done += await this.#inTurn(() => this.#writeFrame(outlet, offset + at, bytes.subarray(at)));
+      done += await this.#inTurn(async () => {
+        if (outlet.isOpen) await this.#pacer.room();
+        if (at === 0) onTurn?.();
+        return this.#writeFrame(outlet, offset + at, bytes.subarray(at));
+      });
     }
   }
 
-  async #writeFrame(
-    outlet: Outlet,
-    offset: number,
-    rest: Uint8Array<ArrayBuffer>,
-  ): Promise<number> {
-    if (outlet.isOpen) await this.#pacer.room();
+  async #writeFrame(outlet: Outlet, offset: number, rest: Bytes): Promise<number> {
     const shrinkage = this.#shrinkageOf(outlet);
     const tryDeflate = outlet.isOpen && this.#paysToDeflate(shrinkage, rest.length);
     const length = this.#pacer.frameBytes * (tryDeflate ? Math.min(4, shrinkage.ratio) : 1);
@@ -61,7 +64,8 @@ export class FrameWriter {
     const payload = tryDeflate ? await this.#deflate(plain, shrinkage) : plain;
     if (!outlet.isOpen) return 0;
     const { stream } = outlet;
-    const frame = encodeFrame({ stream, offset, deflated: payload !== plain, payload });
+    const deflated = payload !== plain;
+    const frame = encodeFrame({ stream, offset, deflated, payload }, this.#frameSpace);
     // The callback must not hold on to the block while the frame is in flight.
     const end = offset + plain.length;
     this.#pacer.sent(frame.length, () => outlet.onTaken(end));
@@ -75,7 +79,7 @@ export class FrameWriter {
     return this.#pacer.rate < this.#compressorRate && shrinkage.framesToSkip-- <= 0;
   }
 
-  async #deflate(plain: Uint8Array<ArrayBuffer>, shrinkage: Shrinkage): Promise<Uint8Array> {
+  async #deflate(plain: Bytes, shrinkage: Shrinkage): Promise<Uint8Array> {
     const { platform } = this.context;
     const startedAt = platform.clock.now();
     // A browser without the compressor sends plain bytes.

@@ -1,19 +1,22 @@
 import { HoldallError } from '#protocol/errors';
 import type { AllowedFileExtensions } from '#protocol/extensions';
 import { formatCount } from '#protocol/format';
-import { LIMITS } from '#protocol/limits';
+import { LIMITS, MiB } from '#protocol/limits';
 import { safeName } from '#protocol/names';
 import { nameOf, UPLOADS_FOLDER } from '#protocol/paths';
 import { newId } from '#protocol/schema';
-import type { ChipRecord, UploadRecord } from '$lib/store/records';
+import type { ChipRecord, Content, UploadRecord } from '$lib/store/records';
 import type { AddOptions, Picked, Refused } from '../view';
+import { sizeOf } from './content';
 
 /** More loose files than this share one chip. */
 const MOST_SINGLE_CHIPS = 12;
+/** Every tab holds the records in memory, and reads them all again when another tab writes. */
+const MOST_INLINE_BYTES = 8 * MiB;
 
 export interface Intake {
   chips: Omit<ChipRecord, 'order'>[];
-  uploads: { record: Omit<UploadRecord, 'order' | 'tabId'>; file?: Blob }[];
+  uploads: { record: Omit<UploadRecord, 'order' | 'tabId'>; file?: Content }[];
   refused: Refused[];
 }
 
@@ -47,7 +50,7 @@ export function planIntake(
   for (const item of allowed) {
     const [top = '', ...below] = item.path.split('/');
     const { file } = item;
-    const size = file?.size ?? 0;
+    const size = file ? sizeOf(file) : 0;
     let chipId: string;
     if (!isLoose(item)) chipId = chipFor('folder', top);
     else chipId = looseFiles > MOST_SINGLE_CHIPS ? chipFor('batch', '') : chipFor('file', top);
@@ -59,6 +62,18 @@ export function planIntake(
     });
   }
   return intake;
+}
+
+/** A file that came as bytes is saved in its own record, which takes one write in place of three. */
+export function withSmallFilesInline(intake: Intake): Intake {
+  let room = MOST_INLINE_BYTES;
+  const uploads = intake.uploads.map((upload): Intake['uploads'][number] => {
+    const { record, file } = upload;
+    if (!ArrayBuffer.isView(file) || file.length > room) return upload;
+    room -= file.length;
+    return { file, record: { ...record, copy: 'saved', bytes: file } };
+  });
+  return { ...intake, uploads };
 }
 
 function isLoose({ path, file }: Picked): boolean {

@@ -1,6 +1,7 @@
 import { Timer } from '#protocol/clock';
 import { Emitter } from '#protocol/emitter';
 import { handlingOf, toProblem, type Problem } from '#protocol/errors';
+import { LIMITS } from '#protocol/limits';
 import type { ChipRecord, UploadRecord } from '$lib/store/records';
 import { backoffMs } from '../backoff';
 import type { Context } from '../context';
@@ -10,7 +11,8 @@ import { Settler } from './settler';
 import type { Sources } from './sources';
 import { BLOCKS_AHEAD, Transfer, type Ending, type TransferParts } from './transfer';
 
-const MOST_TRANSFERS = 512;
+/** Small files land in batches, so many must be under way. Cancelled ones may still be open. */
+const MOST_TRANSFERS = LIMITS.openUploads - 16;
 /** Large files at a time. A little room is left over, so that small ones never wait for them. */
 const LARGE_TRANSFERS = 2.5;
 
@@ -153,6 +155,8 @@ export class UploadQueue {
     if ('landed' in ending) {
       attempts.offset = upload.size;
       this.#settler.settle(upload.id, ending);
+      // The ledger's change prompts this too, but too late to keep a stream of small files flowing.
+      if (this.#running.size === MOST_TRANSFERS / 2) this.review();
       return;
     }
     const problem = toProblem(ending.error);

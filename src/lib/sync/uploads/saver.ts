@@ -27,16 +27,18 @@ export class Saver {
   /** Resolves when each is saved, sent, cancelled or marked as unsaved. */
   async save(uploads: UploadRecord[]): Promise<void> {
     // Drops take turns by the transaction, so a photo is not left unsaved behind a film.
-    for (const parts of this.#transactions(uploads))
+    for (const parts of this.#transactions(uploads.filter(({ copy }) => copy === 'saving'))) {
       await this.#inTurn(() => this.#saveParts(parts));
+    }
   }
 
+  /** From the end backwards: what is sent last is at risk the longest. */
   *#transactions(uploads: UploadRecord[]): Generator<Part[]> {
     const { blockBytes } = this.context.platform;
     let parts: Part[] = [];
     let bytes = 0;
-    for (const upload of uploads) {
-      for (let block = 0; block < this.sources.blockCount(upload); block++) {
+    for (const upload of [...uploads].reverse()) {
+      for (let block = this.sources.blockCount(upload) - 1; block >= 0; block--) {
         parts.push([upload, block]);
         bytes += Math.min(upload.size, blockBytes);
         if (bytes < BLOCKS_PER_TRANSACTION * blockBytes && parts.length < FILES_PER_TRANSACTION) {
@@ -57,9 +59,8 @@ export class Saver {
 
     const outcomes = new Map<string, CopyState>();
     parts.forEach(([upload, block], index) => {
-      const isLast = block === this.sources.blockCount(upload) - 1;
       if (!written[index]) outcomes.set(upload.id, 'unsaved');
-      else if (isLast && !outcomes.has(upload.id)) outcomes.set(upload.id, 'saved');
+      else if (block === 0 && !outcomes.has(upload.id)) outcomes.set(upload.id, 'saved');
     });
     if (outcomes.size > 0) await this.#record(outcomes);
 

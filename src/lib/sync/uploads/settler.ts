@@ -39,8 +39,9 @@ export class Settler {
     for (const [id, verdict] of this.#verdicts) {
       const upload = ledger.rows('uploads').get(id);
       if (!upload || upload.landed) continue;
-      edit.put('uploads', { ...upload, failure: undefined, ...verdict });
-      if (verdict.landed) landed.push(id);
+      const bytes = verdict.landed ? undefined : upload.bytes;
+      edit.put('uploads', { ...upload, bytes, failure: undefined, ...verdict });
+      if (verdict.landed && !upload.bytes) landed.push(id);
     }
     return { ids: [...this.#verdicts.keys()], landed };
   }

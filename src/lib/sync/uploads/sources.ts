@@ -1,16 +1,15 @@
 import { HoldallError } from '#protocol/errors';
 import { readChunk } from '$lib/store/chunks';
-import type { Chunk, UploadRecord } from '$lib/store/records';
+import type { Chunk, Content, UploadRecord } from '$lib/store/records';
 import type { Platform } from '../platform';
+import { bytesOf, sizeOf, type Bytes } from './content';
 import { hashBlock } from './hasher';
 
 /** Blocks kept after reading, so that hashing, saving and sending share one read. */
 const CACHED_BLOCKS = 12;
 
-type Bytes = Uint8Array<ArrayBuffer>;
-
 interface Original {
-  file: Blob;
+  file: Content;
   /** Each block is hashed once, so whatever is read later must be the same version. */
   hashes: Promise<string>[];
 }
@@ -23,7 +22,7 @@ export class Sources {
 
   constructor(private readonly platform: Platform) {}
 
-  add(uploadId: string, file: Blob): void {
+  add(uploadId: string, file: Content): void {
     this.#originals.set(uploadId, { file, hashes: [] });
   }
 
@@ -44,9 +43,9 @@ export class Sources {
 
   /** The block as it should be stored. Rejects if the original cannot be read. */
   async chunkToSave(upload: UploadRecord, block: number, asSlice: boolean): Promise<Chunk> {
-    const original = this.#originalOf(upload);
+    const { file } = this.#originalOf(upload);
     const hash = await this.#hashOriginal(upload, block);
-    const data = asSlice ? this.#slice(original, block) : await this.#readOriginal(upload, block);
+    const data = asSlice ? this.#slice(file, block) : await this.#readOriginal(upload, block);
     return { hash, data };
   }
 
@@ -67,12 +66,16 @@ export class Sources {
     const fresh = await this.#readOriginal(upload, block).catch(() => undefined);
     if (fresh && (await isRight(fresh))) return fresh;
     const { data } = await this.#savedChunk(upload, block);
-    const saved = ArrayBuffer.isView(data) ? data : await bytesOf(data).catch(() => undefined);
+    const saved = await bytesOf(data).catch(() => undefined);
     if (saved && (await isRight(saved))) return saved;
     throw lost(`This device's copy of ${upload.name} is damaged`);
   }
 
   async #savedChunk(upload: UploadRecord, block: number): Promise<Chunk> {
+    if (upload.bytes) {
+      const data = this.#slice(upload.bytes, block);
+      return { data, hash: await hashBlock(await bytesOf(data)) };
+    }
     const chunk = await readChunk(this.platform.store, upload.id, block);
     if (chunk) return chunk;
     throw this.hasOriginal(upload.id)
@@ -92,7 +95,7 @@ export class Sources {
     if (cached) return cached.bytes;
 
     const length = this.#lengthOf(upload, block);
-    const bytes = bytesOf(this.#slice(this.#originalOf(upload), block)).then((bytes) => {
+    const bytes = bytesOf(this.#slice(this.#originalOf(upload).file, block)).then((bytes) => {
       if (bytes.length !== length) throw lost(`${upload.name} has changed in size`);
       return bytes;
     });
@@ -116,9 +119,9 @@ export class Sources {
     return original;
   }
 
-  #slice({ file }: Original, block: number): Blob {
+  #slice(file: Content, block: number): Content {
     const { blockBytes } = this.platform;
-    return file.size <= blockBytes
+    return sizeOf(file) <= blockBytes
       ? file
       : file.slice(block * blockBytes, (block + 1) * blockBytes);
   }
@@ -126,10 +129,6 @@ export class Sources {
   #lengthOf({ size }: UploadRecord, block: number): number {
     return Math.min(this.platform.blockBytes, size - block * this.platform.blockBytes);
   }
-}
-
-async function bytesOf(blob: Blob): Promise<Bytes> {
-  return new Uint8Array(await blob.arrayBuffer());
 }
 
 function lost(cause: string): HoldallError {

@@ -83,9 +83,13 @@ export class Transfer implements Outlet {
 
   async #run(): Promise<void> {
     const small = await this.#readIfSmall();
-    this.#send({ ...this.plan.start, hash: small?.hash });
-    if (small) await this.parts.frames.write(this, 0, small.bytes);
-    else if (this.plan.upload.size > 0) await this.#sendBlocks();
+    const start = (): void => this.#send({ ...this.plan.start, hash: small?.hash });
+    // With its bytes, or the server would open hundreds of files before it wrote to the first.
+    if (small) await this.parts.frames.write(this, 0, small.bytes, start);
+    else {
+      start();
+      if (this.plan.upload.size > 0) await this.#sendBlocks();
+    }
     this.#send({ type: 'end', stream: this.stream });
   }
 
