@@ -1,7 +1,7 @@
 import { Hono } from 'hono';
 import { HoldallError } from '#protocol/errors';
 import { parse, PathText } from '#protocol/schema';
-import type { HttpEnv } from '../guards';
+import { ownerOnly, type HttpEnv } from '../guards';
 import type { Services } from '../services';
 
 export function uploadRoutes({
@@ -28,7 +28,7 @@ export function uploadRoutes({
       return c.json({ path, size, hash });
     })
     .get('/api/hash-index', async (c) => c.json(await hashesByPath()))
-    .post('/api/hash-index/rebuild', async (c) => {
+    .post('/api/hash-index/rebuild', ownerOnly, async (c) => {
       await hashIndex.refresh({ rehash: true });
       return c.json(await hashesByPath());
     })
