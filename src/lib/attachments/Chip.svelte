@@ -27,7 +27,7 @@
   const isDone = $derived(chip.state === 'done');
   const hasFailed = $derived(chip.state === 'error');
   const tone = $derived.by(() => {
-    if (isDone) return 'ready';
+    if (isDone) return 'accent';
     if (hasFailed) return 'danger';
     return chip.problem || chip.copy === 'unsaved' ? 'warning' : 'neutral';
   });

@@ -8,7 +8,7 @@
     icon: Icon;
     name: string;
     status: string;
-    tone?: 'neutral' | 'ready' | 'warning' | 'danger';
+    tone?: 'neutral' | 'accent' | 'warning' | 'danger';
     /** Draws a progress bar. */
     percent?: number;
     /** Makes the whole card a button. */
@@ -20,7 +20,7 @@
     icon: Glyph,
     name,
     status,
-    tone = 'ready',
+    tone = 'accent',
     percent,
     onopen,
     actions,
@@ -28,7 +28,7 @@
   }: Props = $props();
 </script>
 
-<div class={['card', tone, percent !== undefined && 'moving']} {...rest}>
+<div class={['card', `tone-${tone}`, percent !== undefined && 'moving']} {...rest}>
   <span class="tile"><Glyph size={18} strokeWidth={1.75} /></span>
   <div class="text">
     {#if onopen}
@@ -81,24 +81,9 @@
     outline-offset: -1px;
   }
 
-  .neutral {
+  .tone-neutral {
     --tone: var(--text-muted);
     --tint: var(--bg-hover);
-  }
-
-  .ready {
-    --tone: var(--accent);
-    --tint: var(--accent-soft);
-  }
-
-  .warning {
-    --tone: var(--warning);
-    --tint: var(--warning-soft);
-  }
-
-  .danger {
-    --tone: var(--danger);
-    --tint: var(--danger-soft);
   }
 
   .tile {
@@ -142,7 +127,7 @@
     overflow-wrap: anywhere;
   }
 
-  :is(.warning, .danger) .status {
+  :is(.tone-warning, .tone-danger) .status {
     color: var(--tone);
   }
 

@@ -16,7 +16,7 @@
   const Glyph = $derived(icon ?? (tone === 'warning' || tone === 'danger' ? CircleAlert : Info));
 </script>
 
-<div class={['callout', tone]} role={tone === 'danger' ? 'alert' : undefined} {...rest}>
+<div class={['callout', `tone-${tone}`]} role={tone === 'danger' ? 'alert' : undefined} {...rest}>
   <div class="message">
     <span class="glyph"><Glyph size={16} /></span>
     <div class="text">{@render children?.()}</div>
@@ -37,24 +37,9 @@
     font-size: var(--text-md);
   }
 
-  .neutral {
+  .tone-neutral {
     --tone: var(--text-muted);
     --tint: var(--bg-subtle);
-  }
-
-  .accent {
-    --tone: var(--accent);
-    --tint: var(--accent-soft);
-  }
-
-  .warning {
-    --tone: var(--warning);
-    --tint: var(--warning-soft);
-  }
-
-  .danger {
-    --tone: var(--danger);
-    --tint: var(--danger-soft);
   }
 
   .message {

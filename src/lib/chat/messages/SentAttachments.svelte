@@ -47,7 +47,7 @@
     icon={fileIcon(attachment.name, attachment.kind)}
     name={attachment.name}
     status={statusOf(attachment)}
-    tone={attachment.state === 'intact' ? 'ready' : 'warning'}
+    tone={attachment.state === 'intact' ? 'accent' : 'warning'}
     onopen={() => open(attachment)}
     data-testid="attachment"
   />
