@@ -29,21 +29,27 @@ test('record both databases in the middle of some work', async ({
   await attach(page, { 'sales.csv': 'month,total\nJan,12\n' });
   await ask(page, 'Add up the sales');
 
-  const half = writeRandomFile(scratch, 'half.bin', 40 * KiB);
+  const half = writeRandomFile(scratch, 'half.bin', 70 * KiB);
   const stalled = link.stallAfter(20 * KiB);
   await pick(page, half);
   await stalled;
   await expect(page.getByTestId('chip')).toHaveAttribute('data-saved', 'true');
   await expect(page.getByTestId('chip')).toContainText('% of');
   link.refuse();
+  await pick(page, writeRandomFile(scratch, 'small.bin', 100));
+  await expect(page.locator('[data-testid="chip"][data-saved="true"]')).toHaveCount(2);
   await page.getByTestId('composer').fill('And this one?');
   await page.getByTestId('send-when-ready').click();
-  await expect(page.getByTestId('pending-chip')).toBeVisible();
+  await expect(page.getByTestId('pending-chip')).toHaveCount(2);
   await page.getByTestId('composer').fill('A draft');
   const stored = async () => (await page.context().storageState({ indexedDB: true })).origins[0];
   await expect.poll(async () => JSON.stringify(await stored())).toContain('A draft');
 
-  const browser = { halfHash: await sha256Of(half), storage: await stored() };
+  const unsent = {
+    'temp/half.bin': await sha256Of(half),
+    'temp/small.bin': await sha256Of(join(scratch, 'small.bin')),
+  };
+  const browser = { unsent, storage: await stored() };
   writeFileSync(join(folder, 'browser.json'), JSON.stringify(browser));
   await server.stop();
   const archive = ['-czf', join(folder, 'agents.tar.gz'), '--owner=0', '--group=0'];
