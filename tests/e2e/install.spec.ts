@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { gzipSync } from 'node:zlib';
 import { devices, type Page } from '@playwright/test';
 import sharp from 'sharp';
 import { MiB } from '#protocol/limits';
 import { say } from '../support/chat';
 import { expect, test } from '../support/chat-fixtures';
+import { MOST_FIRST_SCREEN_BYTES, weighFirstScreen } from '../support/first-screen';
 import { gate } from '../support/model/server';
 import { expectStatus, openSettings, textFile, waitUntilCached } from '../support/pwa';
 import { copyBuild, REPOSITORY } from '../support/server';
@@ -145,22 +145,11 @@ test('a run that ends while the app is hidden notifies, once opted in', async ({
 test.describe('with no service worker', () => {
   test.use({ serviceWorkers: 'block' });
 
-  test('the first screen takes under 200 KB of gzipped JavaScript', async ({ page, context }) => {
-    const scripts = new Set<string>();
-    context.on('request', (request) => {
-      const { pathname } = new URL(request.url());
-      if (pathname.endsWith('.js')) scripts.add(pathname);
-    });
-    await page.goto('/');
-    await expectStatus(page, 'online');
-    await expect(page.getByTestId('composer')).toBeFocused();
+  test('the first screen takes under 200 KB of gzipped JavaScript', async ({ page }) => {
+    const { scripts, bytes } = await weighFirstScreen(page, '/');
 
-    expect([...scripts].join(), 'the sync worker is counted').toContain('/workers/');
-    const bytes = [...scripts]
-      .map((path) => gzipSync(readFileSync(join(REPOSITORY, 'dist/app', path))).length)
-      .reduce((sum, size) => sum + size);
-    console.log(`The first screen: ${bytes} bytes of gzipped JavaScript in ${scripts.size} files`);
-    expect(bytes).toBeLessThan(200_000);
+    expect(scripts.join(), 'the sync worker is counted').toContain('/workers/');
+    expect(bytes).toBeLessThan(MOST_FIRST_SCREEN_BYTES);
   });
 
   test("the Install button shows the browser's offer", async ({ page }) => {
