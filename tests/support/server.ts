@@ -22,7 +22,7 @@ export const BUILT_SERVER = [process.execPath, join(REPOSITORY, 'dist/server/mai
 
 /** The developer's own keys and settings must not reach a server under test. */
 export function cleanEnvironment() {
-  const isOurs = (name: string) => /^(HOLDALL|ANTHROPIC|OPENAI|npm)_|_API_KEY$/.test(name);
+  const isOurs = (name: string) => /^(HOLDALL|ANTHROPIC|OPENAI|FORCE|npm)_|_API_KEY$/.test(name);
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !isOurs(name)));
 }
 
