@@ -5,6 +5,7 @@ import type { Frame } from '#protocol/frames';
 import { KiB, LIMITS } from '#protocol/limits';
 import type { Landed, UploadRequest } from '#protocol/messages';
 import { errnoOf, explain } from '../storage/disk';
+import { discard } from './garbage';
 import type { UploadParts } from './parts';
 import { Reception } from './reception';
 
@@ -70,7 +71,9 @@ export class Attempt {
     const { expanding, knownBlocks, blockBytes } = this.parts;
     return this.#inTurn(() =>
       expanding(async () => {
-        await this.#write(block * blockBytes, await knownBlocks.read(this.#hashOf(block)));
+        const bytes = await knownBlocks.read(this.#hashOf(block));
+        await this.#write(block * blockBytes, bytes);
+        discard(bytes);
       }),
     );
   }

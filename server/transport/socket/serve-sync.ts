@@ -1,7 +1,7 @@
 import type { WebSocket } from 'ws';
 import { every } from '#protocol/clock';
 import { MiB } from '#protocol/limits';
-import { discard } from './garbage';
+import { discard } from '../../uploads/garbage';
 import type { Peer, SyncParts } from './peer';
 import { SyncSession } from './session';
 
@@ -19,7 +19,7 @@ export function serveSync(socket: WebSocket, parts: SyncParts): void {
   let unhandled = 0;
   let missedPings = 0;
 
-  socket.on('message', (bytes: Buffer<ArrayBuffer>, isBinary) => {
+  socket.on('message', (bytes: Buffer, isBinary) => {
     missedPings = 0;
     unhandled += bytes.length + OVERHEAD;
     if (unhandled > MOST_UNHANDLED) socket.pause();

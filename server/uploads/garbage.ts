@@ -5,19 +5,18 @@ import { runInNewContext } from 'node:vm';
 import { KiB, MiB } from '#protocol/limits';
 
 const COLLECT_AFTER_BYTES = 4 * MiB;
-/** A smaller message may share its memory with the next. */
+/** A smaller one may share its memory with the next. */
 const SMALLEST_UNSHARED = 128 * KiB;
 
 setFlagsFromString('--expose-gc');
 const collect = runInNewContext('gc') as (options: { type: 'minor' }) => void;
 let uncollected = 0;
 
-/** The message must not be used afterwards. */
-export function discard(message: Buffer<ArrayBuffer>): void {
-  const { buffer, length } = message;
+/** The bytes must not be used afterwards. */
+export function discard({ buffer, length }: Uint8Array): void {
   if (length < SMALLEST_UNSHARED || length !== buffer.byteLength) return;
   // One that waited its turn has grown old. This hands its memory to a new object.
-  structuredClone(buffer, { transfer: [buffer] });
+  structuredClone(buffer, { transfer: [buffer as ArrayBuffer] });
   uncollected += length;
   if (uncollected < COLLECT_AFTER_BYTES) return;
   uncollected = 0;
