@@ -61,14 +61,21 @@ export class Ledger {
 
   /** `decide` may run more than once, so it must do nothing but read rows and fill in the edit. */
   change<T>(decide: (edit: Edit) => T, options: ChangeOptions = {}): Promise<T> {
-    return this.#inTurn(async () => {
-      try {
-        return await this.#changeStored(decide, options.durability);
-      } catch (error) {
-        if (options.mustStore || !hasCode(error, 'storage-refused', 'database-newer')) throw error;
-        return this.#changeInMemory(decide, toProblem(error));
-      }
-    });
+    return this.#inTurn(() => this.#change(decide, options));
+  }
+
+  /** If storage refuses `heavy`, `light` takes its place in the order of changes. */
+  changeOr<T>(heavy: (edit: Edit) => T, light: (edit: Edit) => T): Promise<T> {
+    return this.#inTurn(() => this.#changeStored(heavy).catch(() => this.#change(light, {})));
+  }
+
+  async #change<T>(decide: (edit: Edit) => T, options: ChangeOptions): Promise<T> {
+    try {
+      return await this.#changeStored(decide, options.durability);
+    } catch (error) {
+      if (options.mustStore || !hasCode(error, 'storage-refused', 'database-newer')) throw error;
+      return this.#changeInMemory(decide, toProblem(error));
+    }
   }
 
   async #changeStored<T>(

@@ -3,7 +3,6 @@ import { HoldallError } from '#protocol/errors';
 import { AllowedFileExtensions } from '#protocol/extensions';
 import { nameOf, parentOf } from '#protocol/paths';
 import { newId } from '#protocol/schema';
-import type { ChangeOptions } from '$lib/store/ledger';
 import type { Edit } from '$lib/store/ledger-edit';
 import type { ChipRecord, UploadRecord } from '$lib/store/records';
 import type { Context } from '../context';
@@ -36,9 +35,10 @@ export class ChipCommands {
   async add(picked: Picked[], options: AddOptions): Promise<Added> {
     const extensions = new AllowedFileExtensions(this.server.known.allowedExtensions);
     const intake = planIntake(picked, options, extensions);
-    const records = await this.#record(withSmallFilesInline(intake), { mustStore: true })
-      // Without the bytes it may still fit, and is light enough to keep in memory if not.
-      .catch(() => this.#record(intake));
+    const records = await this.context.ledger.changeOr(
+      (edit) => this.#record(edit, withSmallFilesInline(intake)),
+      (edit) => this.#record(edit, intake),
+    );
     const chipIds = intake.chips.map(({ id }) => id);
     return { chipIds, refused: intake.refused, saving: this.#saver.save(records) };
   }
@@ -93,18 +93,16 @@ export class ChipCommands {
     );
   }
 
-  #record({ chips, uploads }: Intake, options?: ChangeOptions): Promise<UploadRecord[]> {
+  #record(edit: Edit, { chips, uploads }: Intake): UploadRecord[] {
     const { ledger, tabs } = this.context;
-    return ledger.change((edit) => {
-      for (const chip of chips) edit.put('chips', { ...chip, order: ledger.nextOrder() });
-      return uploads.map(({ record, file }) => {
-        const upload = { ...record, tabId: tabs.id, order: ledger.nextOrder() };
-        // Before the change is announced, as the queue starts on it at once.
-        if (file) this.sources.add(upload.id, file);
-        edit.put('uploads', upload);
-        return upload;
-      });
-    }, options);
+    for (const chip of chips) edit.put('chips', { ...chip, order: ledger.nextOrder() });
+    return uploads.map(({ record, file }) => {
+      const upload = { ...record, tabId: tabs.id, order: ledger.nextOrder() };
+      // Before the change is announced, as the queue starts on it at once.
+      if (file) this.sources.add(upload.id, file);
+      edit.put('uploads', upload);
+      return upload;
+    });
   }
 
   #withChip(chipId: string, decide: (edit: Edit, chip: ChipRecord) => void): Promise<void> {
