@@ -38,6 +38,15 @@ test('C5 a chain of offline work applies once, each step on the version of the l
   expect(trash.list().items).toMatchObject([{ id: trashId, path: 'src' }]);
 });
 
+test('C5 an edit that was kept beside its file is not written again once that has gone', async () => {
+  const { apply, write, tree, versionOf } = setUp({ 'notes.md': 'base' });
+  await write('notes.md', 'stale', 'phone');
+  await apply({ type: 'delete', path: 'notes.md', version: await versionOf('notes.md') });
+
+  expect(await write('notes.md', 'stale', 'phone')).toMatchObject({ path: 'notes (2).md' });
+  expect(tree()).toEqual({ 'notes (2).md': 'phone' });
+});
+
 test('C5 edits of a file that changed meanwhile are kept beside it', async () => {
   const { write, tree, versionOf } = setUp({ 'notes.md': 'base' });
   const seen = await versionOf('notes.md');

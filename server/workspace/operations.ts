@@ -65,6 +65,9 @@ export class FileOperations {
     if (current && edit.isDone) return this.#confirm(current);
     if (current && version === null && text === '') throw nameTaken(path);
     if (current && current.version !== version) return this.#keepBeside(path, text, edit.bytes);
+    // The file that an earlier attempt had to make way for may have gone since.
+    const earlier = !current && version !== null && (await this.#lookBeside(path, text)).kept;
+    if (earlier) return this.#confirm(earlier);
 
     let trashId: string | undefined;
     const keepOld = async (folder: Folder, real: WorkspacePath): Promise<void> => {
@@ -103,17 +106,27 @@ export class FileOperations {
   }
 
   async #keepBeside(path: WorkspacePath, text: string, bytes: Buffer): Promise<Outcome> {
-    for (let nth = 2; ; nth++) {
-      const beside = childOf(folderOf(path), numberedName(nameOf(path), nth));
-      const taken = await this.workspace.describe(beside);
-      if (taken && (await this.#edit(taken, text)).isDone) return this.#confirm(taken);
-      if (taken) continue;
+    for (;;) {
+      const { beside, kept } = await this.#lookBeside(path, text);
+      if (kept) return this.#confirm(kept);
       try {
         const options = { version: null, restoring: true };
         return outcomeOf(await this.workspace.write(beside, bytes, USER, options));
       } catch (error) {
         if (!hasCode(error, 'name-taken')) throw error;
       }
+    }
+  }
+
+  /** The first numbered name that is free, or under which this text has been `kept` already. */
+  async #lookBeside(
+    path: WorkspacePath,
+    text: string,
+  ): Promise<{ beside: WorkspacePath; kept?: WorkspaceEntry }> {
+    for (let nth = 2; ; nth++) {
+      const beside = childOf(folderOf(path), numberedName(nameOf(path), nth));
+      const kept = await this.workspace.describe(beside);
+      if (!kept || (await this.#edit(kept, text)).isDone) return { beside, kept };
     }
   }
 
