@@ -34,10 +34,12 @@ async function runShare(nth: number) {
 
 async function runAll() {
   const totals = { seeds: 0, failed: 0, steps: 0 };
+  const failures: string[] = [];
   const events: Report['tally'] = {};
   const summary = () => `${JSON.stringify(totals)} in ${Math.round(process.uptime())} s`;
   const take = ({ steps, tally, failure }: Report) => {
     if (failure) console.error(failure);
+    if (failure) failures.push(`\n${failure.split('\n')[0]}`);
     totals.failed += failure ? 1 : 0;
     totals.steps += steps;
     for (const [event, count] of Object.entries(tally))
@@ -49,6 +51,6 @@ async function runAll() {
   );
   await Promise.all(children.map((child) => once(child.on('message', take), 'close')));
   console.log(Object.fromEntries(Object.entries(events).sort()));
-  console.log(summary());
+  console.log(summary(), ...failures);
   process.exitCode = totals.failed === 0 && totals.seeds === last - first + 1 ? 0 : 1;
 }

@@ -85,6 +85,26 @@ testPlay('C5 an operation that storage refuses keeps its place', 2, async (world
   await until(world, () => world.referee.edits.expected.size > 0);
 });
 
+testPlay(
+  'C5 refused operations follow on from one that another tab sent',
+  4,
+  async (world, users) => {
+    const [writer, sender] = world.tabs;
+    const { connection, ledger } = writer.engine!.context;
+    await until(world, () => connection.isOpen);
+    users.workAhead(writer);
+    await until(world, () => ledger.rows('outbox').size > 0);
+    writer.device.fullFor = 'everything';
+    await until(world, () => ledger.rows('outbox').size === 3);
+    writer.process.freeze();
+    void sender.engine!.context.lease.seize();
+    await until(world, () => world.referee.tally['applied write-file']);
+    await world.runFor(100);
+    writer.process.thaw();
+    writer.device.fullFor = undefined;
+  },
+);
+
 testPlay('U10 a write that storage takes late does not undo a cancel', 1, async (world, users) => {
   const [saver, other] = world.tabs;
   const { device } = saver;

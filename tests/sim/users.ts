@@ -184,7 +184,8 @@ export class Users {
     ])!;
     // A repeated stretch is quick to make, and deflates.
     const stretch = random.fill(Buffer.alloc(Math.min(length, 1009))).toString('latin1');
-    return earlier + ''.padEnd(length, stretch);
+    // The NULs keep it from passing for UTF-16 by chance, in which an edit would then be saved.
+    return earlier + ''.padEnd(length, `\0\0${stretch}`);
   }
 
   async #write(tab: Tab, path: string, version: string | null, text = this.fresh('edit')) {

@@ -146,7 +146,6 @@ export class SyncEngine {
 
   #hear(news: News): void {
     if (news.type === 'ledger') this.#refresh();
-    if (news.type === 'applied') this.applied.emit(news.applied);
     if (this.#isSender && (news.type === 'lease' || news.type === 'leaving')) {
       void this.context.lease.renew();
     }

@@ -21,11 +21,12 @@ export class Outbox {
   #isDraining = false;
 
   constructor(private readonly context: Context) {
-    const { connection, ledger, lease, platform } = context;
+    const { connection, ledger, lease, platform, tabs } = context;
     this.#retry = new Timer(platform.clock, () => void this.#drain());
     for (const event of [connection.opened, ledger.changed, lease.changed]) {
       event.on(() => void this.#drain());
     }
+    tabs.heard.on((news) => news.type === 'applied' && this.#hearOf(news.applied));
     connection.closed.on(() => this.#awaited?.resolve());
     connection.received.on((message) => {
       if ('id' in message && message.id === this.#awaited?.id) this.#awaited?.resolve(message);
@@ -109,8 +110,21 @@ export class Outbox {
     if (!entry) return;
     edit.remove('outbox', id);
     removeChips(ledger, edit, chipsOfEntry(ledger, id));
-    const later = [...ledger.rows('outbox').values()].filter(({ order }) => order > entry.order);
-    for (const rebased of rebase(entry, outcome, later)) edit.put('outbox', rebased);
+    this.#rebaseOn(edit, entry, outcome);
+  }
+
+  #rebaseOn(edit: Edit, done: OutboxRecord, outcome: Outcome): void {
+    const queue = [...this.context.ledger.rows('outbox').values()];
+    const later = queue.filter(({ order }) => order > done.order);
+    for (const rebased of rebase(done, outcome, later)) edit.put('outbox', rebased);
+  }
+
+  /** The tab that sent it cannot see what storage has refused of this one's. */
+  #hearOf(applied: Applied): void {
+    const { ledger } = this.context;
+    const done = ledger.rows('outbox').get(applied.id);
+    this.applied.emit(applied);
+    if (done) void ledger.change((edit) => this.#rebaseOn(edit, done, applied.outcome));
   }
 
   async #setBack(id: string, problem: Problem): Promise<void> {
