@@ -35,7 +35,7 @@ export class ApprovalPolicy {
     const hosts = allowedHosts.map((host) => host.trim().toLowerCase());
     const invalid = hosts.find((host) => !isHostRule(host));
     if (invalid !== undefined) {
-      const examples = 'pypi.org, *.github.com or 192.168.1.5:8080';
+      const examples = 'example.org, *.github.com or 192.168.1.5:8080';
       throw new HoldallError('bad-request', `"${invalid}" is not a host such as ${examples}`);
     }
     this.#stored.set({

@@ -30,7 +30,7 @@ export async function openAll(
   for (let start = 0; start < found.length; start += OPENED_AT_ONCE) {
     if (budget <= 0) await nextTask();
     const batch = found.slice(start, start + OPENED_AT_ONCE);
-    const files = await Promise.allSettled(batch.map(({ source }) => source && open(source)));
+    const files = await Promise.allSettled(batch.map(async ({ source }) => source && open(source)));
     batch.forEach(({ path, isUnreadable }, index) => {
       const file = files[index];
       if (file?.status === 'fulfilled' && !isUnreadable) picked.push({ path, file: file.value });

@@ -8,7 +8,7 @@ export type Decision = z.infer<typeof Decision>;
 /** `title`, `detail` and `decisions` are enough to draw a kind that the app does not know. */
 export interface Question {
   kind: 'host' | 'unsandboxed-command' | 'command' | 'write';
-  /** One sentence, such as "Let commands reach pypi.org?". */
+  /** One sentence, such as "Let commands reach example.org?". */
   title: string;
   /** The command, code or change at stake. Show it as preformatted text, never as markup. */
   detail: string;

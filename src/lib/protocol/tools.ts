@@ -55,7 +55,7 @@ export type ApprovalMode = z.infer<typeof ApprovalMode>;
 /** `GET /api/tools/settings`. `PATCH` takes any of the fields and answers with all of them. */
 export const ToolSettings = z.object({
   approvalMode: ApprovalMode,
-  /** What commands may reach: `pypi.org`, `*.github.com` or `192.168.1.5:8080`. */
+  /** What commands may reach: `example.org`, `*.github.com` or `192.168.1.5:8080`. */
   allowedHosts: z.array(z.string().check(z.maxLength(260))).check(z.maxLength(1000)),
   /** Exact commands that were answered with "always". */
   allowedCommands: z.array(z.string()).check(z.maxLength(1000)),

@@ -82,7 +82,7 @@
   {@render allowed('allowedHosts')}
   <InlineForm
     label="Host to allow"
-    placeholder="pypi.org or *.github.com"
+    placeholder="example.org or *.github.com"
     verb="Allow"
     submit={allowHost}
     bind:value={newHost}
