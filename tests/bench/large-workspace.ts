@@ -16,6 +16,20 @@ function fill(workspace: string, count: number) {
   }
 }
 
+/** The mean time of a frame, while each scrolls the tree by three rows. Runs in the page. */
+async function scrollTree(tree: Element) {
+  const frames = 120;
+  const start = await new Promise<number>((resolve) => requestAnimationFrame(resolve));
+  let end = start;
+  for (let frame = 0; frame < frames; frame++) {
+    tree.scrollBy(0, 90);
+    end = await new Promise<number>((resolve) => requestAnimationFrame(resolve));
+  }
+  if (tree.scrollTop === 0) throw new Error('The tree did not scroll');
+  tree.scrollTo(0, 0);
+  return (end - start) / frames;
+}
+
 async function measure(scope: Scope, count: number, rounds: number) {
   const dir = scope.folder();
   fill(layoutOf(dir).workspace, count);
@@ -41,13 +55,15 @@ async function measure(scope: Scope, count: number, rounds: number) {
   const laterTurn = await repeat(turn);
 
   const folderTimes: number[] = [];
+  const frameTimes: number[] = [];
   const drawer = await repeat(async () => {
     await page.reload();
     await page.waitForSelector('[data-testid="drawer-toggle"]');
     const elapsed = await timeClick('[data-testid="drawer-toggle"]', item('crowded'));
     await settle();
     folderTimes.push(await timeClick(item('crowded'), item('crowded/note-0.txt')));
-    await page.click(item('crowded'));
+    frameTimes.push(await page.$eval('[role="tree"]', scrollTree));
+    await page.locator(item('crowded')).click();
     await page.click('[data-testid="drawer-toggle"]');
     return elapsed;
   });
@@ -63,6 +79,7 @@ async function measure(scope: Scope, count: number, rounds: number) {
     'Starting the server': start,
     'Opening the drawer': drawer,
     'Opening the folder that holds a fifth of them': median(folderTimes),
+    'A frame while scrolling in it': median(frameTimes),
     'A search by name': search,
     'The first turn, which checkpoints every file': firstTurn,
     'A turn with nothing changed': laterTurn,
