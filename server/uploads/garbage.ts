@@ -8,6 +8,8 @@ const COLLECT_AFTER_BYTES = 4 * MiB;
 /** A smaller one may share its memory with the next. */
 const SMALLEST_UNSHARED = 128 * KiB;
 
+// The frames that wait count as heap, and would outgrow V8's cautious limit for a small one.
+setFlagsFromString('--heap-growing-percent=300');
 setFlagsFromString('--expose-gc');
 const collect = runInNewContext('gc') as (options: { type: 'minor' }) => void;
 let uncollected = 0;
