@@ -1,17 +1,12 @@
-import { ensureNativeModules, ensurePackages } from './dependencies.js';
 import { fail, run } from './run.js';
-import { ensureSystemPackages } from './system-packages.js';
-import { ensureBuilt } from './targets.js';
+import { setUpForTests } from './test-setup.js';
 
 const SUITES = [
   ['vitest', 'run'],
   ['playwright', 'test'],
 ];
 
-ensurePackages();
-ensureSystemPackages();
-ensureNativeModules();
-await ensureBuilt();
+await setUpForTests();
 
 // A failure in one suite does not keep the next from running.
 const failed = SUITES.filter((command) => !run(command));
