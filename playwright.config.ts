@@ -11,7 +11,8 @@ export default defineConfig({
   forbidOnly: Boolean(process.env.CI),
   timeout: 120_000,
   expect: { timeout: 20_000 },
-  reporter: 'list',
+  // Short enough that the end of a CI log also shows what Vitest found.
+  reporter: process.env.CI ? 'dot' : 'list',
   // Tracing would record every frame of every upload.
   use: {
     ...DESKTOP,

@@ -11,6 +11,8 @@ export async function request(url: string, { body, ...options }: Options = {}) {
   const sent = (url.startsWith('https:') ? https : http).request(url, { agent: false, ...options });
   const [response] = (await once(sent.end(body), 'response')) as [IncomingMessage];
   const bytes = await buffer(response);
+  // A refusal can come before the body is out, and the rest would be written past the test's end.
+  sent.destroy();
   const json = () => JSON.parse(bytes.toString());
   return { status: response.statusCode, headers: response.headers, bytes, json };
 }
