@@ -14,6 +14,10 @@ export const systemClock: Clock = {
   },
 };
 
+export function sleep(clock: Clock, ms: number): Promise<void> {
+  return new Promise((resolve) => clock.after(ms, resolve));
+}
+
 export function every(clock: Clock, ms: number, run: () => void): Unsubscribe {
   const tick = (): void => {
     cancel = clock.after(ms, tick);

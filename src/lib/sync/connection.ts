@@ -13,6 +13,8 @@ import type { Reachability } from './view';
 
 const SILENCE_MS = 2.5 * HEARTBEAT_MS;
 const LONGEST_SILENCE_MS = 120_000;
+/** Setting a timer for each of a burst's messages would cost as much as reading them. */
+const BURST_MS = 100;
 /** A link that has lasted this many heartbeats has shown that it needs no extra patience. */
 const TRUSTED_HEARTBEATS = 10;
 
@@ -29,6 +31,7 @@ export class Connection {
   #running = false;
   #failures = 0;
   #heartbeats = 0;
+  #heardAt = 0;
   #patienceMs = SILENCE_MS;
   readonly #retry: Timer;
   readonly #silence: Timer;
@@ -69,7 +72,7 @@ export class Connection {
 
   #dial(): void {
     this.#hangUp();
-    this.#heartbeats = 0;
+    this.#heartbeats = this.#heardAt = 0;
     this.#silence.set(SILENCE_MS);
     this.#socket = this.platform.openSocket({
       onOpen: () => {
@@ -83,7 +86,11 @@ export class Connection {
   }
 
   #receive(text: string): void {
-    this.#silence.set(this.#patienceMs);
+    const now = this.platform.clock.now();
+    if (Math.abs(now - this.#heardAt) >= BURST_MS) {
+      this.#heardAt = now;
+      this.#silence.set(this.#patienceMs);
+    }
     const message = parseServerMessage(text);
     if (message?.type === 'heartbeat' && ++this.#heartbeats > TRUSTED_HEARTBEATS) {
       this.#patienceMs = SILENCE_MS;

@@ -15,12 +15,14 @@ const MOST_FRAMES_SKIPPED = 256;
 
 export interface Outlet {
   stream: number;
+  /** Outlets of one kind are taken to shrink alike, so that 1,000 photos are not each tried. */
+  kind: string;
   isOpen: boolean;
   /** The server has read this stream up to `offset`, though perhaps not synced it. */
   onTaken(offset: number): void;
 }
 
-/** What is known of how well one upload's bytes shrink. */
+/** What is known of how well one kind of bytes shrinks. */
 interface Shrinkage {
   ratio: number;
   misses: number;
@@ -31,14 +33,17 @@ interface Shrinkage {
 export class FrameWriter {
   readonly #pacer: Pacer;
   readonly #inTurn = pLimit(1);
-  readonly #shrinkage = new WeakMap<Outlet, Shrinkage>();
+  readonly #shrinkage = new Map<string, Shrinkage>();
   /** Every frame is built here: fresh memory costs more than the copy. */
   readonly #frameSpace = new ArrayBuffer(FRAME_HEADER_BYTES + LARGEST_FRAME);
   #compressorRate = ASSUMED_COMPRESSOR_RATE;
 
   constructor(private readonly context: Context) {
     this.#pacer = new Pacer(context.platform.clock);
-    context.connection.closed.on(() => this.#pacer.reset());
+    context.connection.closed.on(() => {
+      this.#pacer.reset();
+      this.#shrinkage.clear();
+    });
     context.connection.received.on((message) => {
       if (message.type === 'taken') this.#pacer.taken(message.bytes);
     });
@@ -97,9 +102,9 @@ export class FrameWriter {
     return plain;
   }
 
-  #shrinkageOf(outlet: Outlet): Shrinkage {
-    const shrinkage = this.#shrinkage.get(outlet) ?? { ratio: 1, misses: 0, framesToSkip: 0 };
-    this.#shrinkage.set(outlet, shrinkage);
+  #shrinkageOf({ kind }: Outlet): Shrinkage {
+    const shrinkage = this.#shrinkage.get(kind) ?? { ratio: 1, misses: 0, framesToSkip: 0 };
+    this.#shrinkage.set(kind, shrinkage);
     return shrinkage;
   }
 }

@@ -3,6 +3,7 @@ import { KiB } from '#protocol/limits';
 import { discardChunks, writeChunks, type KeyedChunk } from '$lib/store/chunks';
 import type { CopyState, UploadRecord } from '$lib/store/records';
 import type { Context } from '../context';
+import { inSavingOrder } from './saving-order';
 import type { Sources } from './sources';
 
 const BLOCKS_PER_TRANSACTION = 4;
@@ -26,19 +27,29 @@ export class Saver {
 
   /** Resolves when each is saved, sent, cancelled or marked as unsaved. */
   async save(uploads: UploadRecord[]): Promise<void> {
+    const { connection, platform } = this.context;
+    const unsaved = uploads.filter(({ copy }) => copy === 'saving');
+    const blocksLeft = new Map(unsaved.map((file) => [file.id, this.sources.blockCount(file)]));
+    const sender = {
+      isSending: () => connection.isOpen,
+      hasRead: (parts: Part[]) =>
+        parts.every(
+          ([upload, block]) => !this.#isSaving(upload.id) || this.sources.isHashed(upload, block),
+        ),
+    };
     // Drops take turns by the transaction, so a photo is not left unsaved behind a film.
-    for (const parts of this.#transactions(uploads.filter(({ copy }) => copy === 'saving'))) {
-      await this.#inTurn(() => this.#saveParts(parts));
+    for await (const parts of inSavingOrder([...this.#batches(unsaved)], sender, platform.clock)) {
+      await this.#inTurn(() => this.#saveParts(parts, blocksLeft));
     }
   }
 
-  /** From the end backwards: what is sent last is at risk the longest. */
-  *#transactions(uploads: UploadRecord[]): Generator<Part[]> {
+  /** Each is saved in one transaction. */
+  *#batches(uploads: UploadRecord[]): Generator<Part[]> {
     const { blockBytes } = this.context.platform;
     let parts: Part[] = [];
     let bytes = 0;
-    for (const upload of [...uploads].reverse()) {
-      for (let block = this.sources.blockCount(upload) - 1; block >= 0; block--) {
+    for (const upload of uploads) {
+      for (let block = 0; block < this.sources.blockCount(upload); block++) {
         parts.push([upload, block]);
         bytes += Math.min(upload.size, blockBytes);
         if (bytes < BLOCKS_PER_TRANSACTION * blockBytes && parts.length < FILES_PER_TRANSACTION) {
@@ -49,18 +60,19 @@ export class Saver {
         bytes = 0;
       }
     }
-    yield parts;
+    if (parts.length > 0) yield parts;
   }
 
-  async #saveParts(all: Part[]): Promise<void> {
+  async #saveParts(all: Part[], blocksLeft: Map<string, number>): Promise<void> {
     const parts = all.filter(([upload]) => this.#isSaving(upload.id));
     if (parts.length === 0) return;
     const written = await this.#write(parts);
 
     const outcomes = new Map<string, CopyState>();
-    parts.forEach(([upload, block], index) => {
-      if (!written[index]) outcomes.set(upload.id, 'unsaved');
-      else if (block === 0 && !outcomes.has(upload.id)) outcomes.set(upload.id, 'saved');
+    parts.forEach(([{ id }], index) => {
+      if (!written[index]) return void outcomes.set(id, 'unsaved');
+      blocksLeft.set(id, (blocksLeft.get(id) ?? Infinity) - 1);
+      if (blocksLeft.get(id) === 0) outcomes.set(id, 'saved');
     });
     if (outcomes.size > 0) await this.#record(outcomes);
 

@@ -41,6 +41,11 @@ export class Sources {
     return Math.ceil(size / this.platform.blockBytes);
   }
 
+  /** True from the moment that the block is first asked for. */
+  isHashed(upload: UploadRecord, block: number): boolean {
+    return this.#originals.get(upload.id)?.hashes[block] !== undefined;
+  }
+
   /** The block as it should be stored. Rejects if the original cannot be read. */
   async chunkToSave(upload: UploadRecord, block: number, asSlice: boolean): Promise<Chunk> {
     const { file } = this.#originalOf(upload);

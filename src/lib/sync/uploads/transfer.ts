@@ -1,4 +1,5 @@
 import { fromProblem } from '#protocol/errors';
+import { extensionOf } from '#protocol/extensions';
 import { KiB } from '#protocol/limits';
 import type { Landed, Message, ServerMessage } from '#protocol/messages';
 import type { UploadRecord } from '$lib/store/records';
@@ -34,6 +35,7 @@ export type Ending = { landed: Landed } | { error: unknown };
 /** One attempt at one upload, from `start` to `complete` or the first error. */
 export class Transfer implements Outlet {
   readonly stream: number;
+  readonly kind: string;
   isOpen = true;
 
   #offset?: number;
@@ -47,6 +49,7 @@ export class Transfer implements Outlet {
     private readonly plan: TransferPlan,
   ) {
     this.stream = plan.start.stream;
+    this.kind = plan.upload.chipId + extensionOf(plan.upload.name);
     this.#run().catch((error: unknown) => this.#end({ error }));
   }
 
