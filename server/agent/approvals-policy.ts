@@ -10,6 +10,9 @@ const ALL_DECISIONS: Decision[] = ['once', 'always', 'deny'];
 const HOST_RULE = /^((\*\.)([\w-]+\.)+[\w-]+|([\w-]+\.)*[\w-]+|\[[\da-f:.]+\])(:[1-9]\d{0,4})?$/;
 /** A write is shown in part. A command never is: what is cut off could be the harm. */
 const PREVIEW_CHARS = 4000;
+const UNSANDBOXED_QUESTION =
+  'Run this without a sandbox? It can do all that you can do on the server.';
+const ALWAYS_WARNING = ' "Always" also trusts any file it runs, which the agent can rewrite.';
 
 export function isHostRule(text: string): boolean {
   return HOST_RULE.test(text);
@@ -62,20 +65,23 @@ export class ApprovalPolicy {
   /** Throws if the user says no. "Always" covers that exact text and nothing else. */
   async permitCommand(
     tool: ToolName,
-    { text, isSandboxed }: { text: string; isSandboxed: boolean },
+    { text, isSandboxed, runsScript }: { text: string; isSandboxed: boolean; runsScript?: boolean },
     call: ToolCall,
   ): Promise<void> {
     const { approvalMode, allowedCommands } = this.settings();
     const isStrict = approvalMode === 'strict';
-    if (!isStrict && (isSandboxed || allowedCommands.includes(text))) return;
+    if (!isStrict && isSandboxed) return;
+    // The agent can rewrite a script unasked, so its name says nothing of what will run (S3).
+    const offersAlways = !isStrict && !runsScript;
+    if (offersAlways && allowedCommands.includes(text)) return;
     const decision = await this.approvals.ask(
       {
         kind: isSandboxed ? 'command' : 'unsandboxed-command',
         title: isSandboxed
           ? 'Run this in the sandbox?'
-          : 'Run this without a sandbox? It can do all that you can do on the server.',
+          : UNSANDBOXED_QUESTION + (offersAlways ? ALWAYS_WARNING : ''),
         detail: text,
-        decisions: isStrict ? ['once', 'deny'] : ALL_DECISIONS,
+        decisions: offersAlways ? ALL_DECISIONS : ['once', 'deny'],
       },
       tool,
       call,

@@ -1,4 +1,5 @@
 import { pino, type Logger } from 'pino';
+import { MiB } from '#protocol/limits';
 import type { Config } from '../config';
 import { openHoldall, type Holdall } from '../holdall';
 import { signInLink } from '../transport/access/sign-in-codes';
@@ -25,7 +26,11 @@ export async function serveUntilStopped(config: Config): Promise<void> {
 
 /** Readable on a terminal, and JSON lines anywhere else. */
 async function createLog(level: string): Promise<Logger> {
-  if (!process.stdout.isTTY) return pino({ level, base: null }, pino.destination({ sync: true }));
+  if (!process.stdout.isTTY) {
+    // A log on a full disk must not fail the work that it reports on. Its lines wait, up to a point.
+    const lines = pino.destination({ sync: true, maxLength: MiB }).on('error', () => undefined);
+    return pino({ level, base: null }, lines);
+  }
   const { default: pretty } = await import('pino-pretty');
   return pino({ level, base: null }, pretty({ sync: true, translateTime: 'SYS:HH:MM:ss' }));
 }

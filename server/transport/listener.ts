@@ -5,6 +5,7 @@ import https from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { HoldallError, messageOf } from '#protocol/errors';
 import { errnoOf } from '../storage/disk';
+import { RequestOrWebSocket } from './request-or-websocket';
 
 export interface ListenOptions {
   host: string;
@@ -44,9 +45,14 @@ export async function listen(options: ListenOptions): Promise<Listener> {
 }
 
 function createServer({ tls }: ListenOptions): http.Server {
-  if (!tls) return http.createServer();
+  const options = { IncomingMessage: RequestOrWebSocket };
+  if (!tls) return http.createServer(options);
   try {
-    return https.createServer({ cert: readFileSync(tls.cert), key: readFileSync(tls.key) });
+    return https.createServer({
+      ...options,
+      cert: readFileSync(tls.cert),
+      key: readFileSync(tls.key),
+    });
   } catch (cause) {
     const message = `Cannot use --tls-cert and --tls-key: ${messageOf(cause)}`;
     throw new HoldallError('cannot-start', message, { cause });

@@ -7,7 +7,7 @@ import { ignoring } from '../storage/disk';
 import { mapConcurrently } from '../workspace/concurrency';
 import type { HashIndex } from '../workspace/hash-index';
 import type { IndexedFile } from '../workspace/hash-index-table';
-import { childOf, folderOf, type WorkspacePath } from '../workspace/path';
+import { byFolder, childOf, folderOf, type WorkspacePath } from '../workspace/path';
 import type { Workspace } from '../workspace/workspace';
 import { UPLOAD } from './destination';
 import type { Intent, UploadRecords } from './records';
@@ -22,6 +22,7 @@ export interface CommitterParts {
   staging: Staging;
   twins: Twins;
   clock: Clock;
+  blockBytes: number;
 }
 
 interface Commit {
@@ -33,14 +34,19 @@ interface Commit {
 
 const FOLDERS_AT_ONCE = 16;
 const NAMES_AT_ONCE = 32;
+/** Past one block, a lane takes files up to 2⁴ times as large as the lane before it does. */
+const DOUBLINGS_PER_LANE = 4;
 
 /**
  * Gives whole, synced files their names, once each (U4): note the intended path, link without
  * replacing, sync the folder, record. Files that are ready together share the syncs.
  */
 export class Committer {
-  #waiting: Commit[] = [];
-  #isBusy = false;
+  /**
+   * What waits in each busy lane. A commit may have to hash a twin or copy to another mount, so only
+   * files of a like size wait for each other (U8).
+   */
+  readonly #lanes = new Map<number, Commit[]>();
 
   constructor(private readonly parts: CommitterParts) {}
 
@@ -50,8 +56,7 @@ export class Committer {
         this.parts.index.suspect(wish.content.size);
         reject(error);
       };
-      this.#waiting.push({ id, wish, resolve, reject: fail });
-      if (!this.#isBusy) void this.#drain();
+      this.#enqueue({ id, wish, resolve, reject: fail });
     });
   }
 
@@ -71,23 +76,29 @@ export class Committer {
     await staging.remove(id);
   }
 
-  async #drain(): Promise<void> {
-    this.#isBusy = true;
-    while (this.#waiting.length > 0) {
-      const batch = this.#nextBatch();
+  #enqueue(commit: Commit): void {
+    const blocks = Math.max(1, commit.wish.content.size / this.parts.blockBytes);
+    const lane = Math.ceil(Math.log2(blocks) / DOUBLINGS_PER_LANE);
+    if (!this.#lanes.get(lane)?.push(commit)) void this.#drain(lane, [commit]);
+  }
+
+  async #drain(lane: number, waiting: Commit[]): Promise<void> {
+    this.#lanes.set(lane, waiting);
+    while (waiting.length > 0) {
+      const batch = this.#nextBatch(waiting);
       await this.#commitAll(batch).catch((error: unknown) => batch.forEach((c) => c.reject(error)));
     }
-    this.#isBusy = false;
+    this.#lanes.delete(lane);
   }
 
   /** Of files with the same content one goes first, for the others to find as their twin. */
-  #nextBatch(): Commit[] {
+  #nextBatch(waiting: Commit[]): Commit[] {
     const contents = new Set<string>();
     const batch: Commit[] = [];
-    for (const commit of this.#waiting.splice(0)) {
+    for (const commit of waiting.splice(0)) {
       const isLoose = mayHaveTwin(commit.wish);
       const { hash } = commit.wish.content;
-      (isLoose && contents.has(hash) ? this.#waiting : batch).push(commit);
+      (isLoose && contents.has(hash) ? waiting : batch).push(commit);
       if (isLoose) contents.add(hash);
     }
     return batch;
@@ -95,7 +106,7 @@ export class Committer {
 
   async #commitAll(batch: Commit[]): Promise<void> {
     const { records, staging, index, clock } = this.parts;
-    const folders = [...byFolder(await this.#withoutTwins(batch))];
+    const folders = byFolder(await this.#withoutTwins(batch), ({ wish }) => wish.path);
     const named = await mapConcurrently(folders, FOLDERS_AT_ONCE, ([folder, commits]) =>
       this.#chooseNames(folder, commits).catch(failing(commits)),
     );
@@ -172,20 +183,11 @@ export class Committer {
     return plans.flatMap(([commit, intent], at) => {
       const outcome = outcomes[at] ?? stagingDamaged();
       if (!(outcome instanceof HoldallError)) return [[commit, intent, outcome.version]];
-      if (outcome.code === 'name-taken') this.#waiting.push(commit);
+      if (outcome.code === 'name-taken') this.#enqueue(commit);
       else commit.reject(hasCode(outcome, 'not-found') ? stagingDamaged() : outcome);
       return [];
     });
   }
-}
-
-function byFolder(commits: Commit[]): Map<WorkspacePath, Commit[]> {
-  const groups = new Map<WorkspacePath, Commit[]>();
-  for (const commit of commits) {
-    const folder = folderOf(commit.wish.path);
-    if (!groups.get(folder)?.push(commit)) groups.set(folder, [commit]);
-  }
-  return groups;
 }
 
 function failing(commits: Commit[]): (error: unknown) => [] {

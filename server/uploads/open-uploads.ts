@@ -3,6 +3,7 @@ import { every, systemClock, type Clock } from '#protocol/clock';
 import { BLOCK_BYTES } from '#protocol/limits';
 import type { Foundation } from '../storage/foundation';
 import { Attachments } from '../workspace/attachments';
+import { SerialByKey } from '../workspace/concurrency';
 import { HashIndex } from '../workspace/hash-index';
 import type { Workspace } from '../workspace/workspace';
 import { Committer } from './committer';
@@ -12,7 +13,6 @@ import { KnownBlocks } from './known-blocks';
 import { UploadRecords } from './records';
 import { Space } from './space';
 import { Staging } from './staging';
-import { Turns } from './turns';
 import { Twins } from './twins';
 import { Uploads } from './uploads';
 
@@ -53,8 +53,8 @@ export async function openUploads(
     space: new Space(foundation),
     destinations: new Destinations(workspace, records, foundation.extensions),
     knownBlocks: new KnownBlocks(workspace, index.table, staging, records, blockBytes),
-    committer: new Committer({ workspace, index, records, staging, twins, clock }),
-    turns: new Turns(),
+    committer: new Committer({ workspace, index, records, staging, twins, clock, blockBytes }),
+    turns: new SerialByKey(),
     expanding: pLimit(EXPANDING_AT_ONCE),
   });
   const warn = (err: unknown): void => log.warn({ err }, 'Could not tidy the uploads');

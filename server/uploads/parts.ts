@@ -1,13 +1,13 @@
 import type { LimitFunction } from 'p-limit';
 import type { Logger } from 'pino';
 import type { Clock } from '#protocol/clock';
+import type { SerialByKey } from '../workspace/concurrency';
 import type { Committer } from './committer';
 import type { Destinations } from './destination';
 import type { KnownBlocks } from './known-blocks';
 import type { UploadRecords } from './records';
 import type { Space } from './space';
 import type { Staging } from './staging';
-import type { Turns } from './turns';
 
 /** What all uploads share. */
 export interface UploadParts {
@@ -20,7 +20,7 @@ export interface UploadParts {
   destinations: Destinations;
   knownBlocks: KnownBlocks;
   committer: Committer;
-  turns: Turns;
+  turns: SerialByKey;
   /** For work that turns a short message into a block in memory: copying and inflating. */
   expanding: LimitFunction;
 }

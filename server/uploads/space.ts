@@ -1,12 +1,6 @@
-import { HoldallError } from '#protocol/errors';
-import { formatBytes } from '#protocol/format';
-import { MiB } from '#protocol/limits';
 import { ignoring } from '../storage/disk';
 import type { Foundation } from '../storage/foundation';
-
-/** Left free for the database, and for whatever else the machine does. */
-const LARGEST_RESERVE = 256 * MiB;
-const RESERVED_SHARE = 0.01;
+import { assertFits, spaceAt } from '../storage/free-space';
 
 /** Room that is promised to an upload. It is given back as the bytes are written, or at the end. */
 export interface Claim {
@@ -22,11 +16,7 @@ export class Space {
 
   async claim(bytes: number): Promise<Claim> {
     this.#measuring ??= this.#measure().finally(() => (this.#measuring = undefined));
-    const free = Math.max(0, (await this.#measuring) - this.#promised);
-    if (bytes > free) {
-      const figures = `${formatBytes(bytes)} needed, ${formatBytes(free)} free`;
-      throw new HoldallError('disk-full', `The server's disk is too full: ${figures}`);
-    }
+    assertFits(bytes, (await this.#measuring) - this.#promised);
     let held = bytes;
     this.#promised += bytes;
     return {
@@ -41,13 +31,8 @@ export class Space {
   async #measure(): Promise<number> {
     const { disk, layout } = this.foundation;
     const mounts = await Promise.all(
-      [layout.state, layout.workspace].map((path) => disk.statfs(path).catch(ignoring('ENOENT'))),
+      [layout.state, layout.workspace].map((path) => spaceAt(disk, path).catch(ignoring('ENOENT'))),
     );
-    const free = mounts.map((mount) => {
-      if (!mount) return Infinity;
-      const reserve = Math.min(LARGEST_RESERVE, mount.blocks * mount.bsize * RESERVED_SHARE);
-      return mount.bavail * mount.bsize - reserve;
-    });
-    return Math.min(...free);
+    return Math.min(...mounts.map((mount) => mount?.usable ?? Infinity));
   }
 }

@@ -1,8 +1,7 @@
 import { hasCode } from '#protocol/errors';
 import type { HashIndex } from '../workspace/hash-index';
 import type { IndexedFile } from '../workspace/hash-index-table';
-import { folderOf, type WorkspacePath } from '../workspace/path';
-import { TEMP } from '../workspace/unused-uploads';
+import { folderOf, TEMP, type WorkspacePath } from '../workspace/path';
 import type { Workspace } from '../workspace/workspace';
 import { UPLOAD } from './destination';
 import type { Intent } from './records';

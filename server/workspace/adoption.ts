@@ -1,5 +1,6 @@
 import type { HoldallError } from '#protocol/errors';
 import { errnoOf, explain } from '../storage/disk';
+import { assertFits, spaceAt } from '../storage/free-space';
 import type { Author } from './authors';
 import { mapConcurrently } from './concurrency';
 import { entryOf, type WorkspaceEntry } from './entries';
@@ -9,7 +10,7 @@ import type { DiskPath } from './raw-names';
 import { copyFile, needsCopy, withPartial } from './transfer';
 import type { Workspace } from './workspace';
 
-export interface StagedFile {
+export interface Adoptee {
   /** The absolute path of a whole, synced file. */
   source: string;
   name: string;
@@ -23,15 +24,15 @@ const AT_ONCE = 32;
 export async function adoptFiles(
   workspace: Workspace,
   folder: WorkspacePath,
-  files: StagedFile[],
+  files: Adoptee[],
   author: Author,
 ): Promise<Adopted[]> {
   const { root } = workspace;
   const real = await root.resolve(folder);
   const paths = files.map(({ name }) => childOf(real, name));
-  const outcomes = new Map<StagedFile, Adopted>();
+  const outcomes = new Map<Adoptee, Adopted>();
 
-  const place = async (into: Folder, file: StagedFile, from: DiskPath): Promise<void> => {
+  const place = async (into: Folder, file: Adoptee, from: DiskPath): Promise<void> => {
     const path = childOf(folder, file.name);
     try {
       const stats = await into.disk.lstat(from);
@@ -56,6 +57,8 @@ export async function adoptFiles(
     const elsewhere = files.filter((file) => !outcomes.has(file));
     await mapConcurrently(elsewhere, AT_ONCE, (file) =>
       withPartial(into, async (copy) => {
+        const { size } = await into.disk.lstat(file.source);
+        assertFits(size, (await spaceAt(into.disk, into.self)).usable);
         await copyFile(into.disk, await into.disk.open(file.source, 'r'), copy);
         await workspace.change(author, [childOf(real, file.name)], () => place(into, file, copy));
       }).catch((error: unknown) => outcomes.set(file, explain(error))),

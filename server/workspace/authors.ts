@@ -8,8 +8,8 @@ export const USER: Author = { kind: 'user' };
 export interface Witness {
   /** `work` alters `paths` and nothing else, but for making the folders above them. */
   change<T>(author: Author, paths: WorkspacePath[], work: () => Promise<T>): Promise<T>;
-  /** `work` may alter anything. */
-  command<T>(author: Author, work: () => Promise<T>): Promise<T>;
+  /** `work` may alter anything. `signal` ends the wait for it to begin. */
+  command<T>(author: Author, work: () => Promise<T>, signal?: AbortSignal): Promise<T>;
 }
 
 export const NO_WITNESS: Witness = {

@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+
 /** Runs one piece of work at a time, in the order asked. */
 export class Serial {
   #last: Promise<unknown> = Promise.resolve();
@@ -11,6 +13,32 @@ export class Serial {
   async idle(): Promise<void> {
     await this.#last;
   }
+}
+
+/** Runs the work on any one key a piece at a time, in the order asked. */
+export class SerialByKey {
+  readonly #last = new Map<string, Promise<unknown>>();
+
+  run<T>(keys: string[], work: () => Promise<T>): Promise<T> {
+    const result = Promise.all(keys.flatMap((key) => this.#last.get(key) ?? [])).then(work);
+    const leave = (): void => {
+      for (const key of keys) if (this.#last.get(key) === over) this.#last.delete(key);
+    };
+    const over = result.then(leave, leave);
+    for (const key of keys) this.#last.set(key, over);
+    return result;
+  }
+
+  async idle(): Promise<void> {
+    while (this.#last.size > 0) await Promise.all(this.#last.values());
+  }
+}
+
+/** Stops waiting, and throws, on an abort. The work itself goes on. */
+export async function unlessAborted(work: Promise<void>, signal?: AbortSignal): Promise<void> {
+  signal?.throwIfAborted();
+  await (signal ? Promise.race([work, once(signal, 'abort')]) : work);
+  signal?.throwIfAborted();
 }
 
 /**

@@ -7,8 +7,7 @@ import { mapConcurrently, Serial } from './concurrency';
 import { Digest, type Fingerprint } from './digest';
 import { versionOf, type WorkspaceEntry } from './entries';
 import { HashIndexTable, type IndexedFile } from './hash-index-table';
-import type { WorkspacePath } from './path';
-import { TEMP } from './unused-uploads';
+import { TEMP, type WorkspacePath } from './path';
 import type { Workspace } from './workspace';
 
 export interface Hashed extends Fingerprint {

@@ -1,6 +1,6 @@
 import { HoldallError } from '#protocol/errors';
 import { LIMITS } from '#protocol/limits';
-import { isWithin, joinPath, nameOf, parentOf } from '#protocol/paths';
+import { isWithin, joinPath, nameOf, parentOf, UPLOADS_FOLDER } from '#protocol/paths';
 
 declare const checked: unique symbol;
 
@@ -8,6 +8,7 @@ declare const checked: unique symbol;
 export type WorkspacePath = string & { readonly [checked]: true };
 
 export const ROOT = '' as WorkspacePath;
+export const TEMP = UPLOADS_FOLDER as WorkspacePath;
 
 export function outsideWorkspace(): HoldallError {
   return new HoldallError('outside-workspace', 'Path must be under workspace');
@@ -79,14 +80,20 @@ export function outermost(paths: Iterable<WorkspacePath>): WorkspacePath[] {
   return [...all].filter((path) => !ancestorsOf(path).some((folder) => all.has(folder)));
 }
 
-export function namesByFolder(paths: Iterable<WorkspacePath>): Map<WorkspacePath, string[]> {
-  const groups = new Map<WorkspacePath, string[]>();
-  for (const path of paths) {
-    const names = groups.get(folderOf(path)) ?? [];
-    names.push(nameOf(path));
-    groups.set(folderOf(path), names);
+export function byFolder<T>(
+  items: Iterable<T>,
+  pathOf: (item: T) => WorkspacePath,
+): [folder: WorkspacePath, items: T[]][] {
+  const groups = new Map<WorkspacePath, T[]>();
+  for (const item of items) {
+    const folder = folderOf(pathOf(item));
+    if (!groups.get(folder)?.push(item)) groups.set(folder, [item]);
   }
-  return groups;
+  return [...groups];
+}
+
+export function namesByFolder(paths: Iterable<WorkspacePath>): Map<WorkspacePath, string[]> {
+  return new Map(byFolder(paths, (path) => path).map(([folder, all]) => [folder, all.map(nameOf)]));
 }
 
 export function shallowestFirst(a: { path: WorkspacePath }, b: { path: WorkspacePath }): number {

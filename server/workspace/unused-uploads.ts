@@ -1,12 +1,11 @@
 import type { AttachmentRef } from '#protocol/attachments';
 import { hasCode } from '#protocol/errors';
 import type { Cleared, TempUsage, Usage } from '#protocol/files';
-import { UPLOADS_FOLDER } from '#protocol/paths';
 import { USER } from './authors';
 import type { Checkpoints } from './checkpoints/checkpoints';
 import type { WorkspaceEntry } from './entries';
 import type { HashIndex } from './hash-index';
-import { namesOf, parsePath, type WorkspacePath } from './path';
+import { namesOf, parsePath, TEMP, type WorkspacePath } from './path';
 import type { Trash } from './trash';
 import type { Workspace } from './workspace';
 
@@ -15,8 +14,6 @@ interface Upload extends Usage {
   entry: WorkspaceEntry;
   isUsed: boolean;
 }
-
-export const TEMP = parsePath(UPLOADS_FOLDER);
 
 /** Where the attachments of conversations are by now, and what turns have made among the uploads. */
 export function pathsInUse(

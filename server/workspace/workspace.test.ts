@@ -135,3 +135,14 @@ test('a huge line, a pipe, a loop of links and a name that is not UTF-8 get boun
   for (const name of ['pipe', 'loop', 'line.txt']) await trash.put(p(name), USER, 'deleted');
   expect(fs.readdirSync(at(''))).toEqual(['café']);
 });
+
+test('U8 a staged file that must be copied to another mount is refused if it cannot fit', async () => {
+  const statfs = () => Promise.resolve({ blocks: 100, bavail: 3, bsize: 1 });
+  const disk = { ...nodeDisk, statfs } as unknown as Disk;
+  const { workspace, layout, tree } = testFiles({}, { ...foundationOnTwoMounts(), disk });
+  const source = join(layout.state, 'staged');
+  fs.writeFileSync(source, 'new');
+  const outcomes = await workspace.adopt(p('temp'), [{ source, name: 'a' }], { kind: 'upload' });
+  expect(outcomes).toMatchObject([{ code: 'disk-full' }]);
+  expect(tree()).toEqual({ 'temp/': '' });
+});

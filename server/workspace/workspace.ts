@@ -7,7 +7,7 @@ import { assertValidName, nameKey } from '#protocol/names';
 import { isWithin, nameOf } from '#protocol/paths';
 import { ignoring } from '../storage/disk';
 import type { Foundation } from '../storage/foundation';
-import { adoptFiles, type Adopted, type StagedFile } from './adoption';
+import { adoptFiles, type Adopted, type Adoptee } from './adoption';
 import { NO_WITNESS, type Author, type Witness } from './authors';
 import { Serial } from './concurrency';
 import { entryOf, type WorkspaceEntry } from './entries';
@@ -130,7 +130,7 @@ export class Workspace extends WorkspaceReader {
    * Hard-links staged files into a folder, or copies them to another mount, and syncs it once.
    * The folder is made if it is missing. The sources stay. Each file succeeds or fails by itself.
    */
-  async adopt(folder: WorkspacePath, files: StagedFile[], author: Author): Promise<Adopted[]> {
+  async adopt(folder: WorkspacePath, files: Adoptee[], author: Author): Promise<Adopted[]> {
     const outcomes = await adoptFiles(this, folder, files, author).catch(failingAt(folder));
     for (const outcome of outcomes) {
       if (!(outcome instanceof HoldallError)) this.redirects.forget(outcome.path);
@@ -139,8 +139,8 @@ export class Workspace extends WorkspaceReader {
   }
 
   /** Wraps a command, so that what it does to the workspace is known to be `author`'s work. */
-  whileCommandRuns<T>(author: Author, work: () => Promise<T>): Promise<T> {
-    return this.witness.command(author, work);
+  whileCommandRuns<T>(author: Author, work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+    return this.witness.command(author, work, signal);
   }
 
   /**

@@ -1,14 +1,16 @@
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { statSync, writeFileSync } from 'node:fs';
+import { openSync, statSync, writeFileSync } from 'node:fs';
 import { request as startRequest } from 'node:http';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import manifest from '../../package.json';
+import { freePort } from '../../scripts/free-port.js';
 import { holdall } from '../support/cli';
 import { scratchFolder } from '../support/foundation';
-import { bearer, codeOf, dial, redeem } from '../support/http';
-import { BUILT_SERVER } from '../support/server';
+import { bearer, codeOf, dial, redeem, request } from '../support/http';
+import { BUILT_SERVER, cleanEnvironment } from '../support/server';
 import { testServer } from '../support/test-server';
 
 const oneLine = (text: string) => ({
@@ -57,6 +59,20 @@ test('`link` prints a new sign-in link while the server runs', async () => {
   expect((await redeem(server.url, codeOf(stdout))).status).toBe(200);
 
   expect(await holdall(['link', '--dir', scratchFolder()])).toEqual(oneLine('has never run on'));
+});
+
+test('it works on while its log cannot be written', async () => {
+  const port = await freePort();
+  const [node, main] = BUILT_SERVER;
+  const child = spawn(node, [main, '--dir', scratchFolder(), '--port', String(port)], {
+    env: cleanEnvironment(),
+    stdio: ['ignore', openSync('/dev/full', 'w'), 'inherit'],
+  });
+  onTestFinished(() => void child.kill('SIGKILL'));
+  const health = () => request(`http://127.0.0.1:${port}/api/health`);
+  await expect.poll(health).toMatchObject({ status: 200 });
+  child.kill();
+  expect(await once(child, 'exit')).toEqual([0, null]);
 });
 
 test('logs are plain text on a terminal', async () => {

@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
 import { HELLO, setUp } from '../../../tests/support/model/remote';
 import { testModel } from '../../../tests/support/model/test-model';
-import type { ModelEvent } from './model';
+import { ContextOverflow, type ModelEvent } from './model';
 
 async function serving(listener: RequestListener) {
   const server = createServer(listener);
@@ -48,6 +48,16 @@ test.each([
 
   await expect(ask()).rejects.toThrow(cause);
   expect(server.requests).toHaveLength(attempts);
+});
+
+test("C4 a request over the account's limit for a minute is made shorter, not repeated", async () => {
+  const { server, remote, ask } = await setUp('chat-completions');
+  const message = 'Request too large for m on tokens per min (TPM): Limit 30000, Requested 37313.';
+  server.fallback = { status: 429, message };
+
+  await expect(ask()).rejects.toBeInstanceOf(ContextOverflow);
+  expect(server.requests).toHaveLength(1);
+  expect(remote.contextTokens).toBeLessThanOrEqual(30_000);
 });
 
 test('says that a server which is not running cannot be reached', async () => {

@@ -35,7 +35,9 @@ const DETAIL_CHARS = 400;
 const OVERFLOW =
   /(prompt|input) is too long|context[ _](length|window|size|limit)|maximum prompt length|input token count|reduce the length/i;
 const CONTEXT_SIZE =
-  /(?:tokens > |context (?:length|size|window)(?: is| of(?: only)?)? \(?)(\d{3,})/i;
+  /(?:tokens > |\(TPM\): Limit |context (?:length|size|window)(?: is| of(?: only)?)? \(?)(\d{3,})/i;
+/** One request is over the account's limit for a minute, so no wait would let it through. */
+const OVER_RATE_LIMIT = /request too large/i;
 const NO_CREDIT =
   /insufficient[ _](quota|balance|credit)|credit balance|exceeded your current quota/i;
 const UNREACHABLE = /^(ECONNREFUSED|ENOTFOUND|ERR_SSL|ERR_TLS)|CERT|SIGNATURE/;
@@ -71,8 +73,10 @@ function diagnose(
   if (status === 401 || status === 403) {
     return ['denied', `${host} did not accept the API key.`, 'Check the key, then retry.'];
   }
+  if (status === 413 || OVER_RATE_LIMIT.test(said) || (status !== 429 && OVERFLOW.test(said))) {
+    return ['overflow', 'The request is too long.', ''];
+  }
   if (status === 429) return ['passing', `${host} is limiting your requests.`, later];
-  if (status === 413 || OVERFLOW.test(said)) return ['overflow', 'The request is too long.', ''];
   if (status === 529 || /overloaded/i.test(said))
     return ['passing', `${host} is overloaded.`, later];
   if (UNREACHABLE.test(errno)) {

@@ -44,6 +44,12 @@ describe('settings', () => {
     expect(settings.current()?.apiKey).toBe('');
   });
 
+  test('HOLDALL_CONTEXT_TOKENS also holds for a model that is chosen in the app', () => {
+    const settings = settingsWith({ contextTokens: 8000 });
+    settings.save(LOCAL);
+    expect(settings.current()?.contextTokens).toBe(8000);
+  });
+
   test('the environment sets the model for good', () => {
     const settings = settingsWith({
       provider: 'anthropic',

@@ -32,7 +32,9 @@ export class ModelSettings {
 
   current(): ModelConfig | undefined {
     const stored = this.#stored.get();
-    return this.#fixed ?? (stored ? this.withKey(stored) : undefined);
+    if (this.#fixed || !stored) return this.#fixed;
+    const { contextTokens = stored.contextTokens } = this.environment;
+    return this.withKey({ ...stored, contextTokens });
   }
 
   status(): ModelStatus {

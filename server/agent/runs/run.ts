@@ -4,7 +4,8 @@ import type { Records } from '../conversations/records';
 import { notice, type Transcript } from '../conversations/transcript';
 import type { Listener, Message, ModelEvent, Reply } from '../models/model';
 import type { ToolResult } from '../tools/tool';
-import type { Surroundings, Turn } from './surroundings';
+import type { Turn } from '../../workspace/checkpoints/checkpoints';
+import type { Surroundings } from './surroundings';
 
 type Delta = TransientEvent & { type: 'text-delta' | 'reasoning-delta' };
 

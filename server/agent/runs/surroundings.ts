@@ -1,13 +1,10 @@
 import type { Attachment, AttachmentRef } from '#protocol/attachments';
 import type { Emitter } from '#protocol/emitter';
 import type { TurnChanges, UndoResult } from '#protocol/files';
+import type { Turn } from '../../workspace/checkpoints/checkpoints';
 import type { WorkspaceReader } from '../../workspace/reader';
 import type { Approvals } from '../approvals';
 import type { Tool, ToolCall, ToolResult } from '../tools/tool';
-
-export interface Turn {
-  finish(): Promise<TurnChanges>;
-}
 
 /** As much of the rest of the server as a run uses. */
 export interface Surroundings {

@@ -5,6 +5,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { scratchFolder } from '../../../tests/support/foundation';
 import { uniqueSleep } from '../../../tests/support/processes';
 import { testToolbox, writeTo } from '../../../tests/support/toolbox';
+import { quote } from './shell';
 
 /** A machine on which bubblewrap is installed but the kernel refuses it. */
 function brokenSandbox() {
@@ -95,7 +96,7 @@ describe.each([
     const running = run(`echo begun; ${tree}`, { signal: stop.signal });
     await expect.poll(count).toBe(3);
     stop.abort();
-    expect(await running).toEqual({ text: 'begun\nStopped by the user.', isError: true });
+    expect(await running).toEqual({ text: 'begun\nStopped before it finished.', isError: true });
     expect(count()).toBe(0);
   });
 });
@@ -149,6 +150,15 @@ test('S3 without a sandbox the status says why, and nothing runs unasked', async
   await first;
   await run('echo x >> log');
   expect(read('log')).toBe('x\nx\n');
+
+  put('script.py', 'open("made", "w")');
+  toolbox.policy.update({ allowedCommands: [`python ${quote(at('script.py'))}`] });
+  const script = call('RunPython', { scriptPath: 'script.py' });
+  const { id, detail, decisions } = await question();
+  expect(toolbox.policy.settings().allowedCommands).toContain(detail);
+  expect(decisions).toEqual(['once', 'deny']);
+  toolbox.approvals.answer(id, 'deny');
+  await script;
 
   const other = run('echo x >> log; echo y >> log');
   await question();

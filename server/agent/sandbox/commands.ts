@@ -5,7 +5,7 @@ import type { Workspace } from '../../workspace/workspace';
 import { isHostRule, type ApprovalPolicy } from '../approvals-policy';
 import type { Skills } from '../skills/skills';
 import type { Runtime } from '../tools/status';
-import type { ToolCall, ToolResult } from '../tools/tool';
+import { STOPPED, type ToolCall, type ToolResult } from '../tools/tool';
 import { isWritable, type Host } from './host';
 import type { Report } from './job';
 import { launch, type Launch } from './launch';
@@ -15,6 +15,8 @@ export interface Command extends Pick<Launch, 'command' | 'files' | 'timeoutSeco
   tool: ToolName;
   /** What the user is asked about: the command, or the code that it stands for. */
   shownAs: string;
+  /** What runs is in a file, which the user is not shown. */
+  runsScript?: boolean;
   workingDirectory: WorkspacePath;
 }
 
@@ -37,7 +39,8 @@ export class Commands {
     const { policy } = this.parts;
     const { status, python } = await this.parts.runtime();
     const isSandboxed = status.sandbox.works;
-    await policy.permitCommand(command.tool, { text: describe(command), isSandboxed }, call);
+    const { tool, runsScript } = command;
+    await policy.permitCommand(tool, { text: describe(command), isSandboxed, runsScript }, call);
 
     const granted = this.#grants.get(call.conversationId) ?? [];
     this.#grants.delete(call.conversationId);
@@ -71,8 +74,10 @@ export class Commands {
       return captured.add(bytes);
     };
     const report = await workspace
-      .whileCommandRuns({ kind: 'run', runId }, () =>
-        launch({ ...host, skills: visible }, { ...request, signal, onOutput: take }),
+      .whileCommandRuns(
+        { kind: 'run', runId },
+        () => launch({ ...host, skills: visible }, { ...request, signal, onOutput: take }),
+        signal,
       )
       .finally(() => {
         live.flush();
@@ -93,12 +98,13 @@ export class Commands {
     // One job may need several hosts, and meets each only after the last was allowed.
     const next = [...granted];
     for (const host of refusedHosts.filter(isHostRule)) {
-      const decision = await this.parts.policy.askForHost(
-        command.tool,
-        host,
-        command.shownAs,
-        call,
-      );
+      const decision = await this.parts.policy
+        .askForHost(command.tool, host, command.shownAs, call)
+        .catch((error: unknown) => {
+          if (!call.signal.aborted) throw error;
+        });
+      // The command has run, and the model must hear of it or would run it twice.
+      if (!decision) return [...notes, `[The sandbox refused ${host}. The user has not answered.]`];
       if (decision === 'deny') {
         notes.push(`[The sandbox refused ${host}, and the user denied it. Do without it.]`);
         continue;
@@ -118,6 +124,6 @@ function describe({ shownAs, workingDirectory }: Command): string {
 
 function endingOf(report: Report, { timeoutSeconds }: Command): string {
   if (report.ending === 'exited') return `Exit code: ${report.exitCode}`;
-  if (report.ending !== 'timed-out') return 'Stopped by the user.';
+  if (report.ending !== 'timed-out') return STOPPED;
   return `Timed out: ended at its time limit of ${timeoutSeconds} s.`;
 }

@@ -114,6 +114,16 @@ test('S3 a new host is refused and asked about: deny, once and always each mean 
   expect((await run(fetchThroughProxy)).text).toContain('hello from the listener');
 });
 
+test("a stop while a host is asked about keeps the finished command's output", async () => {
+  const { run, question } = await testToolbox();
+  const { fetchThroughProxy } = await listener();
+  const stop = new AbortController();
+  const running = run(`echo work done; ${fetchThroughProxy}`, { signal: stop.signal });
+  await question();
+  stop.abort();
+  expect((await running).text).toMatch(/^work done.*has not answered.*Exit code/s);
+});
+
 test('S3 nothing that the agent wrote runs outside the sandbox, probes included', async () => {
   const foundation = testFoundation();
   const witness = join(visibleFolder(), 'ran');

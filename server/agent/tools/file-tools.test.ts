@@ -88,7 +88,7 @@ describe('the toolbox', () => {
     const stopped = call('WriteFile', { path: 'c.txt', content: '' }, { signal: stop.signal });
     await question();
     stop.abort();
-    expect((await stopped).text).toBe('Stopped by the user.');
+    expect((await stopped).text).toBe('Stopped before it finished.');
     expect(toolbox.approvals.pending()).toEqual([]);
     expect(existsSync(at('c.txt'))).toBe(false);
   });

@@ -9,7 +9,9 @@ import type { ToolContext } from './context';
 import { locate } from './locate';
 import { defineTool, withNote, type Tool } from './tool';
 
-type Program = Pick<Command, 'tool' | 'command' | 'files' | 'shownAs'> & { note?: string };
+type Program = Pick<Command, 'tool' | 'command' | 'files' | 'shownAs' | 'runsScript'> & {
+  note?: string;
+};
 
 export function runPythonTool(context: ToolContext): Tool {
   return defineTool({
@@ -57,7 +59,7 @@ function inlineProgram(code: string, isSandboxed: boolean): Program {
 async function scriptProgram(context: ToolContext, scriptPath: string): Promise<Program> {
   const at = (path: string, note?: string): Program => {
     const command = `python ${quote(path)}`;
-    return { tool: 'RunPython', command, shownAs: command, note };
+    return { tool: 'RunPython', command, shownAs: command, runsScript: true, note };
   };
   if (isAbsolute(scriptPath)) {
     const { skills } = await context.skills.scan();

@@ -2,6 +2,9 @@ import type * as z from 'zod';
 import type { ToolName } from '#protocol/tools';
 import type { WriteOptions } from '../../workspace/writing';
 
+/** By the user or by a restart of the server. */
+export const STOPPED = 'Stopped before it finished.';
+
 /** Who is calling a tool, and how to reach them while it works. */
 export interface ToolCall {
   runId: string;

@@ -21,7 +21,7 @@ import { readSkillTool } from './read-skill';
 import { runPythonTool } from './run-python';
 import { searchFilesTool } from './search-files';
 import { probeRuntime, type Runtime } from './status';
-import type { Tool, ToolCall, ToolResult } from './tool';
+import { STOPPED, type Tool, type ToolCall, type ToolResult } from './tool';
 import { writeFileTool } from './write-file';
 
 export type ToolboxOptions = HostOptions;
@@ -87,7 +87,7 @@ export class Toolbox {
       // A lone surrogate, as a cut can leave, makes some providers refuse the whole conversation.
       return { ...result, text: result.text.replace(/\p{Cs}/gu, '\ufffd') };
     } catch (thrown) {
-      if (signal.aborted) return { text: 'Stopped by the user.', isError: true };
+      if (signal.aborted) return { text: STOPPED, isError: true };
       const error = explain(thrown);
       if (error.code === 'internal') this.log.error({ err: thrown }, `${name} failed`);
       return { text: error.message, isError: true };

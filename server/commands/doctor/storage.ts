@@ -1,5 +1,5 @@
 import { constants, existsSync } from 'node:fs';
-import { access, stat, statfs } from 'node:fs/promises';
+import { access, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { messageOf } from '#protocol/errors';
@@ -7,27 +7,27 @@ import { formatBytes } from '#protocol/format';
 import type { Check } from '#protocol/tools';
 import { installation } from '../../installation';
 import { inspect } from '../../storage/database';
+import { nodeDisk } from '../../storage/disk';
+import { spaceAt } from '../../storage/free-space';
 import type { Layout } from '../../storage/layout';
 
-const RESERVE = 256e6;
-
 export async function checkDisk({ workspace, state }: Layout): Promise<Check> {
-  const frees: number[] = [];
+  let least = { free: Infinity, usable: Infinity };
   // The two may be on different mounts.
   for (const folder of [workspace, state].map(nearestExisting)) {
     if (!(await isWritableFolder(folder))) {
       const detail = `${folder} is not a folder that this user can write to`;
       return { works: false, detail, fix: 'run as its owner, or choose another with --dir' };
     }
-    const { bavail, bsize } = await statfs(folder);
-    frees.push(bavail * bsize);
+    const space = await spaceAt(nodeDisk, folder);
+    if (space.usable < least.usable) least = space;
   }
-  const free = Math.min(...frees);
+  const { free, usable } = least;
   const detail = `${formatBytes(free)} free for ${dirname(state)}`;
-  if (free > RESERVE) return { works: true, detail };
+  if (usable > 0) return { works: true, detail };
   return {
     works: false,
-    detail: `${detail}. Uploads wait until more than ${formatBytes(RESERVE)} is`,
+    detail: `${detail}. Uploads wait until more than ${formatBytes(free - usable)} is`,
     fix: 'empty the trash in the app, or make room on that disk',
   };
 }

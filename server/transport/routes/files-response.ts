@@ -5,6 +5,7 @@ import { HoldallError } from '#protocol/errors';
 import { versionOf } from '../../workspace/entries';
 import { detectFileEncoding } from '../../workspace/text-encoding';
 import { chunksOf } from '../../workspace/transfer';
+import type { HttpEnv } from '../guards';
 
 /** Never shown as a page: no content policy keeps a page from connecting ahead to a host (S4). */
 const MARKUP = /html|xml|xsl|multipart|message/;
@@ -12,7 +13,11 @@ const MARKUP = /html|xml|xsl|multipart|message/;
 const LOADABLE = /script|css|wasm|node/;
 
 /** Answers a GET or HEAD with the open file, and closes it when it is done. */
-export async function fileResponse(c: Context, file: FileHandle, name: string): Promise<Response> {
+export async function fileResponse(
+  c: Context<HttpEnv>,
+  file: FileHandle,
+  name: string,
+): Promise<Response> {
   let body: ReadableStream<Uint8Array> | null = null;
   try {
     const stats = await file.stat();
@@ -30,7 +35,7 @@ export async function fileResponse(c: Context, file: FileHandle, name: string): 
     const isDownload = c.req.query('download') !== undefined || MARKUP.test(type);
     c.header('Content-Type', type);
     c.header('Content-Disposition', disposition(isDownload ? 'attachment' : 'inline', name));
-    if (c.req.method !== 'HEAD') body = streamOf(exactly(file, start, end), () => file.close());
+    if (c.req.method !== 'HEAD') body = streamOf(c, exactly(file, start, end), () => file.close());
     return c.newResponse(body, range ? 206 : 200);
   } finally {
     if (!body) await file.close();
@@ -48,23 +53,23 @@ export function disposition(type: 'inline' | 'attachment', name: string): string
 
 /** Reads only as fast as the client takes it, and calls `release` however the response ends. */
 export function streamOf(
+  { env: { outgoing } }: Context<HttpEnv>,
   chunks: AsyncIterable<Uint8Array>,
   release: () => unknown,
 ): ReadableStream<Uint8Array> {
+  // Not the stream's `cancel`: that is never called if the client has hung up by now.
+  if (outgoing.destroyed) release();
+  else outgoing.once('close', release);
   const iterator = chunks[Symbol.asyncIterator]();
   return new ReadableStream({
     async pull(controller) {
       try {
         const next = await iterator.next();
-        if (!next.done) return controller.enqueue(next.value);
-        controller.close();
+        if (next.done) controller.close();
+        else controller.enqueue(next.value);
       } catch (error) {
         controller.error(error);
       }
-      await release();
-    },
-    async cancel() {
-      await release();
     },
   });
 }

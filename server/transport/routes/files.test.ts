@@ -2,15 +2,16 @@ import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
+import type { FileHandle } from 'node:fs/promises';
 import http from 'node:http';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { MiB } from '#protocol/limits';
 import { fileUrl } from '#protocol/paths';
 import { newId } from '#protocol/schema';
 import { snapshot, testFileRoutes } from '../../../tests/support/files';
 import { scratchFolder } from '../../../tests/support/foundation';
-import { bearer } from '../../../tests/support/http';
+import { bearer, request } from '../../../tests/support/http';
 
 test('ordinary odd names are kept as named through PUT, GET, a listing and DELETE', async () => {
   const { ask, tree } = await testFileRoutes();
@@ -226,3 +227,30 @@ test.each(['/api/files/box/big.mp4', '/api/workspace/zip?path=box'])(
     await expect.poll(isOpen).toBe(false);
   },
 );
+
+test('a client that offers HTTP/2 by `Upgrade` is answered as usual', async () => {
+  const { ask, read } = await testFileRoutes();
+  const offer = { connection: 'Upgrade, HTTP2-Settings', upgrade: 'h2c', 'http2-settings': '' };
+  const text = 'x'.repeat(MiB);
+  expect((await ask('PUT', '/api/files/a.txt', offer, text)).status).toBe(201);
+  expect(read('a.txt')).toBe(text);
+  expect((await ask('GET', '/api/files/a.txt', offer)).bytes.toString()).toBe(text);
+});
+
+test('a download that is given up before it starts leaves no file open', async () => {
+  const { put, url, token, workspace } = await testFileRoutes();
+  put({ 'film.mp4': randomBytes(4 * MiB) });
+  const sent = http.get(`${url}/api/files/film.mp4`, { headers: bearer(token) });
+  const open = workspace.open.bind(workspace);
+  const file = await new Promise<FileHandle>((opened) => {
+    vi.spyOn(workspace, 'open').mockImplementation(async (path) => {
+      await once(sent.destroy(), 'error');
+      // An answer to a later connection shows that the server has seen this one close.
+      await request(`${url}/api/health`);
+      const file = await open(path);
+      opened(file);
+      return file;
+    });
+  });
+  await expect.poll(() => file.fd).toBe(-1);
+});

@@ -62,7 +62,7 @@ export function workspaceRoutes(services: Pick<Services, Needs | TempNeeds>): Ho
       c.header('Content-Disposition', disposition('attachment', `${name}.zip`));
       if (c.req.method === 'HEAD') return c.body(null);
       const zip = zipFolder(workspace, folder, name);
-      return c.body(streamOf(zip, () => zip.destroy()));
+      return c.body(streamOf(c, zip, () => zip.destroy()));
     });
 }
 

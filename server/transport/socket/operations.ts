@@ -1,12 +1,12 @@
 import { isChatOperation, type Operation, type Outcome } from '#protocol/operations';
 import type { Agent } from '../../agent/agent';
 import { statementsOf, type Database, type Statements } from '../../storage/database';
-import { Turns } from '../../uploads/turns';
+import { SerialByKey } from '../../workspace/concurrency';
 import type { Files } from '../../workspace/files';
 
 /** Applies each operation from an outbox once, and gives a repeat the first answer (C5). */
 export class Operations {
-  readonly #turns = new Turns();
+  readonly #turns = new SerialByKey();
   readonly #sql: Statements;
 
   constructor(

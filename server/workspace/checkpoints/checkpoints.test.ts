@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import type { TurnChanges } from '#protocol/files';
 import { KiB } from '#protocol/limits';
 import { foundationOnTwoMounts, testFiles } from '../../../tests/support/files';
@@ -240,6 +240,21 @@ describe('undo claims no more than it did', () => {
     expect(tree()).toEqual({ 'box/': '', 'box/moved': 'too large' });
   });
 
+  test('what may be the only form of a file without a copy is asked about', async () => {
+    const { put, tree, turnOf, checkpoints } = setUp({ checkpoints: { maxFileBytes: 4 } });
+    put({ 'big.csv': 'too large' });
+    const { runId } = await turnOf('mkdir out; tr a-z A-Z < big.csv > out/big.up; rm big.csv');
+    const message = expect.stringContaining('all that is left') as string;
+    expect((await checkpoints.undo(runId)).skipped).toMatchObject([
+      { path: 'big.csv', reason: 'too-large' },
+      { path: 'out/big.up', reason: 'uncertain', message },
+      { path: 'out', reason: 'uncertain', message },
+    ]);
+    expect(tree()).toEqual({ 'out/': '', 'out/big.up': 'TOO LARGE' });
+    await checkpoints.undo(runId, { confirmed: ['out', 'out/big.up'] });
+    expect(tree()).toEqual({});
+  });
+
   test('a damaged copy never replaces a file', async () => {
     const { put, read, turnOf, checkpoints, layout } = setUp();
     put({ 'big.bin': randomBytes(200 * KiB) });
@@ -306,4 +321,20 @@ test('a turn in an unchanged large workspace reads none of it', async () => {
   calls = 0;
   expect((await turnOf('true')).total).toBe(0);
   expect(calls).toBe(0);
+});
+
+test('Stop ends the wait for a checkpoint, and the command never runs', async () => {
+  let release = () => {};
+  const held = new Promise<void>((resolve) => (release = resolve));
+  const disk = { ...nodeDisk, statfs: (path) => held.then(() => nodeDisk.statfs(path)) } as Disk;
+  const { put, beginTurn, workspace } = setUp(WATCHED, testFoundation(undefined, { disk }));
+  onTestFinished(release);
+  put({ 'slow-to-copy.bin': 'content' });
+  const turn = beginTurn();
+  const [stop, work] = [new AbortController(), vi.fn()];
+  const waiting = workspace.whileCommandRuns(turn.author, work, stop.signal);
+  stop.abort(new Error('Stopped'));
+  await expect(waiting).rejects.toThrow('Stopped');
+  expect((await turn.finish()).changes).toEqual([]);
+  expect(work).not.toHaveBeenCalled();
 });

@@ -7,7 +7,7 @@ import { mapConcurrently, Serial } from '../concurrency';
 import { ifUnreadable, type Confinement } from '../confinement';
 import { versionOf } from '../entries';
 import type { Folder } from '../folder';
-import { folderOf, type WorkspacePath } from '../path';
+import { byFolder } from '../path';
 import type { Baseline, KnownFile } from './baseline';
 import type { Copies, Copy } from './copies';
 import type { TurnLog } from './turn-log';
@@ -117,12 +117,9 @@ export class Copier {
   }
 
   async #copyBatch(batch: KnownFile[]): Promise<void> {
-    const groups = new Map<WorkspacePath, KnownFile[]>(
-      batch.map(({ path }) => [folderOf(path), []]),
-    );
-    for (const file of batch) groups.get(folderOf(file.path))?.push(file);
+    const groups = byFolder(batch, ({ path }) => path);
     const made: Copy[] = [];
-    await mapConcurrently([...groups], 4, ([path, files]) =>
+    await mapConcurrently(groups, 4, ([path, files]) =>
       this.root
         .inFolder(path, (folder) =>
           mapConcurrently(files, 8, (file) => this.#copyOne(folder, file, made)),

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import type { Author, Witness } from '../authors';
-import { Serial } from '../concurrency';
+import { Serial, unlessAborted } from '../concurrency';
 import { ROOT, type WorkspacePath } from '../path';
 import type { Watcher } from '../watcher';
 import type { Baseline, KnownFile } from './baseline';
@@ -66,9 +66,9 @@ export class Recorder implements Witness {
     return this.#surveys.idle();
   }
 
-  async command<T>(author: Author, work: () => Promise<T>): Promise<T> {
+  async command<T>(author: Author, work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
     const command: Suspect = { runId: this.#turnOf(author), isCertain: true };
-    if (command.runId) await this.#prepared;
+    if (command.runId) await unlessAborted(this.#prepared, signal);
     this.#expected++;
     await Promise.allSettled(this.#unwitnessed);
     try {
@@ -77,7 +77,7 @@ export class Recorder implements Witness {
         if (command.runId) this.parts.turns.countBusy(command.runId, 1);
         this.#commands.add(command);
       });
-      if (command.runId) await this.#fill();
+      if (command.runId) await unlessAborted(this.#fill(), signal);
       return await work();
     } finally {
       await this.#end(command);

@@ -31,6 +31,7 @@ const MESSAGES = {
   'no-copy': 'No copy of its earlier content was kept',
   failed: 'It could not be put back',
 };
+const MAY_BE_DERIVED = 'This may be all that is left of a file that cannot be put back';
 
 /** One attempt to undo a turn. Each change ends up in `undone` or in `skipped`. */
 export class Undo {
@@ -45,6 +46,7 @@ export class Undo {
     const steps: Step[] = changes.map((change) => ({ ...change }));
     await this.#each(steps, 16, (step) => this.#inspect(step, agreed.has(step.path)));
     await this.#moveBack(steps);
+    this.#spareDerived(steps.filter(({ path }) => !agreed.has(path)));
     await this.#remove(this.#pending(steps).filter(isInTheWay));
     const folders = steps.filter(({ before }) => before?.kind === 'folder');
     await this.#each(folders, 1, (step) => this.#restore(step));
@@ -98,15 +100,24 @@ export class Undo {
     });
   }
 
+  /** After `gzip big.csv`, with no copy of `big.csv`, the new file is the only form of the data. */
+  #spareDerived(steps: Step[]): void {
+    const reasons = new Set([...this.skipped.values()].map(({ reason }) => reason));
+    if (!reasons.has('too-large') && !reasons.has('no-copy')) return;
+    for (const { path, before, now } of this.#pending(steps)) {
+      if (!before && now?.kind === 'file') this.#skip(path, 'uncertain', MAY_BE_DERIVED);
+    }
+  }
+
   /** A folder goes to the trash in one piece, and only if all that it holds is to go. */
   async #remove(steps: Step[]): Promise<void> {
     const going = new Set<WorkspacePath>();
     await this.#each(steps.toReversed(), 1, async ({ path, now }) => {
       const inside = now?.kind === 'folder' ? await this.#childrenOf(path) : [];
-      const staying = inside.filter((child) => !going.has(child));
+      const staying = inside.filter((child) => !going.has(child)).map((c) => this.skipped.get(c));
       if (staying.length === 0) going.add(path);
-      else if (staying.every((child) => this.skipped.get(child)?.reason === 'uncertain')) {
-        this.#skip(path, 'uncertain');
+      else if (staying.every((child) => child?.reason === 'uncertain')) {
+        this.#skip(path, 'uncertain', staying[0]?.message);
       } else this.#skip(path, 'edited-since', 'It holds files that are to stay');
     });
     const gone = new Set<WorkspacePath>();

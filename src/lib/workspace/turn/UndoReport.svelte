@@ -54,8 +54,8 @@
     </ul>
   {/if}
   {#if uncertain.length > 0}
-    <p class="lead">Someone else may have made these changes. Undo them anyway?</p>
-    {#each uncertain.slice(0, shown) as { path } (path)}
+    <p class="lead">Undo these as well?</p>
+    {#each uncertain.slice(0, shown) as { path, message } (path)}
       <label>
         <input
           type="checkbox"
@@ -63,7 +63,7 @@
             () => !spared.has(path), (on) => (on ? spared.delete(path) : spared.add(path))
           }
         />
-        {path}
+        <span>{path} <span class="muted">· {message}</span></span>
       </label>
     {/each}
   {/if}
