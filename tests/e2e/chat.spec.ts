@@ -4,6 +4,7 @@ import { answers, ask, asked, attach, say, writeTree } from '../support/chat';
 import { expect, test } from '../support/chat-fixtures';
 import { gate } from '../support/model/server';
 import { calling } from '../support/model/steps';
+import { expectStatus } from '../support/pwa';
 import { textFile } from '../support/pwa';
 
 /** Fails if Tab goes all the way round the page and never lands on `target`. */
@@ -133,6 +134,21 @@ test('C4 a failure names its cause, Retry answers, and an edit replaces what fol
   await page.keyboard.press('Enter');
   await expect(page.getByTestId('message')).toHaveText([/a\.txt.*Hello/s, /You said.*Hello/s]);
   await expect(page.getByTestId('composer')).toHaveValue('my draft');
+});
+
+test('a resend that is cancelled offline returns with its files', async ({ page, link }) => {
+  await page.goto(link.url);
+  await attach(page, { 'a.txt': 'a' });
+  await expect(page.getByTestId('chip')).toHaveAttribute('data-state', 'done');
+  await ask(page, 'Helo');
+  link.refuse();
+  await expectStatus(page, 'unreachable');
+  await page.getByRole('button', { name: 'Edit and resend' }).click();
+  await page.getByLabel('Edit message').fill('Hello');
+  await page.keyboard.press('Enter');
+  await page.getByRole('button', { name: 'Cancel' }).click();
+  await expect(page.getByTestId('composer')).toHaveValue('Hello');
+  await expect(page.getByTestId('chip')).toContainText('a.txt');
 });
 
 test('S4 a hostile reply runs nothing and fetches nothing', async ({ page, server, model }) => {

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Page } from '@playwright/test';
 import { answers, ask, asked, attach, dragIn, writeTree } from '../support/chat';
 import { expect, test } from '../support/chat-fixtures';
@@ -257,4 +258,23 @@ test('/ picks a skill and reports a malformed one, and @ attaches, by keyboard',
   await composer.press('Enter');
   await expect(page.getByTestId('attachment')).toContainText('plan.md');
   await expect.poll(() => model.requests[0]?.prompt).toContain('/haiku on');
+});
+
+test('U1 a picked file that is gone before it is read never arrives as an empty one', async ({
+  page,
+  server,
+  scratch,
+}) => {
+  const files = { 'gone.txt': 'text', 'empty.txt': '', 'node_modules/x.js': 'x' };
+  const project = writeTree(join(scratch, 'project'), files);
+  await page.goto('/');
+  await page.locator('input[webkitdirectory]').setInputFiles(project);
+  const add = page.getByRole('dialog').getByRole('button', { name: 'Add 2 files' });
+  await expect(add).toBeVisible();
+  rmSync(join(project, 'gone.txt'));
+  await add.click();
+
+  await expect(page.getByTestId('chip')).toHaveAttribute('data-state', 'done');
+  expect(readdirSync(server.pathOf('temp/project'))).toEqual(['empty.txt']);
+  await expect(page.getByText('Skipped project/gone.txt')).toBeVisible();
 });

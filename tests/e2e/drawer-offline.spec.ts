@@ -161,3 +161,34 @@ test('C5 a rename or delete of a file that changed meanwhile is refused, and say
   await expect(drawer.refusals).toHaveCount(1);
   expect(readTree(server)).toEqual({ 'a.txt': 'new a', 'b.txt': 'new b', 'taken.txt': 'c' });
 });
+
+test('C2 a rename takes an attached file along, but not a new file under the old name', async ({
+  page,
+  server,
+  link,
+}) => {
+  writeTree(server.layout.workspace, { 'notes.md': 'old', 'warm-up.md': 'text' });
+  const drawer = await Drawer.open(page, link.url);
+  // With no service worker, the editor must be loaded while the server is there.
+  await drawer.view('warm-up.md');
+  await drawer.append('.');
+  await drawer.save();
+  await drawer.button('Close file').click();
+  await drawer.choose('notes.md', 'Attach to chat');
+  link.refuse();
+  await expectStatus(page, 'unreachable');
+  await drawer.rename('notes.md', 'old.md');
+  await drawer.create('file', 'notes.md');
+  await drawer.editor.fill('new');
+
+  link.restore();
+  await expectOnDisk(server, 'notes.md').toBe('');
+  // Notices come in order, so once this file shows, the one about the rename has been heard.
+  writeTree(server.layout.workspace, { 'later.txt': '' });
+  await expect(drawer.item('later.txt')).toBeVisible();
+  await drawer.save();
+  await expectOnDisk(server, 'notes.md').toBe('new');
+  await expectOnDisk(server, 'old.md').toBe('old');
+  await drawer.button('Close file').click();
+  await expect(page.getByTestId('chip')).toContainText('old.md');
+});

@@ -13,6 +13,15 @@ import { copyBuild, REPOSITORY } from '../support/server';
 
 test.use({ serviceWorkers: 'allow' });
 
+/** Makes a copy of the built app pass for a newer one, whose page has a `meta` of this name. */
+function release(appFolder: string, name: string) {
+  const edit = (file: string, change: (text: string) => string) =>
+    writeFileSync(join(appFolder, file), change(readFileSync(join(appFolder, file), 'utf8')));
+  const { version } = JSON.parse(readFileSync(join(appFolder, '_app/version.json'), 'utf8'));
+  edit('service-worker.js', (code) => code.replaceAll(version, `${version}-${name}`));
+  edit('index.html', (html) => html.replace('<title>', `<meta name="${name}"><title>`));
+}
+
 /** Headless Chromium shows every tab, so the page has to be told. */
 function setVisibility(page: Page, state: DocumentVisibilityState) {
   return page.evaluate((value) => {
@@ -62,8 +71,6 @@ test('U2 U3 an upgrade mid-upload waits for consent, and loses neither draft nor
   link,
 }, testInfo) => {
   const { command, appFolder } = copyBuild(testInfo.outputPath());
-  const edit = (name: string, change: (text: string) => string) =>
-    writeFileSync(join(appFolder, name), change(readFileSync(join(appFolder, name), 'utf8')));
   const newRelease = page.locator('meta[name=release]');
   await server.restart({ command });
   await page.goto(link.url);
@@ -77,9 +84,7 @@ test('U2 U3 an upgrade mid-upload waits for consent, and loses neither draft nor
   await expect(page.getByTestId('chip')).toHaveAttribute('data-saved', 'true');
 
   await server.stop();
-  const { version } = JSON.parse(readFileSync(join(appFolder, '_app/version.json'), 'utf8'));
-  edit('service-worker.js', (code) => code.replaceAll(version, `${version}-next`));
-  edit('index.html', (html) => html.replace('<title>', '<meta name="release"><title>'));
+  release(appFolder, 'release');
   link.cut();
   // Slow enough that the upload is still under way when the update is accepted.
   link.shape({ bitsPerSecond: 1_000_000 });
@@ -100,6 +105,33 @@ test('U2 U3 an upgrade mid-upload waits for consent, and loses neither draft nor
   await expect(page.getByTestId('chip')).toHaveAttribute('data-state', 'done');
   expect(readdirSync(server.pathOf('temp'))).toEqual(['scan.bin']);
   expect(readFileSync(server.pathOf('temp/scan.bin')).equals(buffer)).toBe(true);
+});
+
+test('an update that is put off until after the next one brings the newest', async ({
+  page,
+  server,
+}, testInfo) => {
+  const { command, appFolder } = copyBuild(testInfo.outputPath());
+  await server.restart({ command });
+  await page.goto('/');
+  await waitUntilCached(page);
+
+  for (const name of ['second', 'third']) {
+    await server.stop();
+    release(appFolder, name);
+    const waiting = await page.evaluateHandle(async () => {
+      const registration = await navigator.serviceWorker.ready;
+      return { registration, before: registration.waiting };
+    });
+    await server.start();
+    await expect
+      .poll(() => waiting.evaluate((w) => ![null, w.before].includes(w.registration.waiting)), {
+        timeout: 60_000,
+      })
+      .toBe(true);
+  }
+  await page.getByRole('button', { name: 'Update' }).click();
+  await expect(page.locator('meta[name=third]')).toHaveCount(1);
 });
 
 test('a run that ends while the app is hidden notifies, once opted in', async ({

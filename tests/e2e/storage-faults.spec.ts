@@ -48,6 +48,11 @@ test('U2 with storage full, the chip says to keep the app open, and the file arr
   await expect(page.getByTestId('chip')).toContainText('keep the app open');
   await expect(page.getByTestId('chip')).toHaveAttribute('data-saved', 'false');
 
+  const warning = page.waitForEvent('dialog');
+  await page.close({ runBeforeUnload: true });
+  expect((await warning).type()).toBe('beforeunload');
+  await (await warning).dismiss();
+
   link.restore();
   await expectArrived(page, server, original, hash);
 });

@@ -1,28 +1,10 @@
 // What seeds have found. A seed stops showing its bug when any code's timing changes, so each bug
-// is kept as the play that led to it, and the seeds vary only the timing.
-import { expect, test } from 'vitest';
-import { scratchFolder } from '../support/foundation';
-import { simulate, type Play } from './simulate';
+// is kept as the play that led to it.
+import { expect } from 'vitest';
+import { chipsOf, landed, testPlay, until } from './plays';
 import { AMPLE_ROOM } from './world/file-system';
 import { LAYOUT } from './world/host';
 import { Tab } from './world/tab';
-import type { World } from './world/world';
-
-function testPlay(title: string, seeds: number, play: Play) {
-  test(title, async () => {
-    const scratch = scratchFolder();
-    for (let seed = 1; seed <= seeds; seed++) {
-      expect((await simulate(seed, scratch, play)).failure, `seed ${seed}`).toBeUndefined();
-    }
-  });
-}
-
-async function until(world: World, condition: () => unknown) {
-  expect(await world.runUntil(() => Boolean(condition()), 30_000), String(condition)).toBe(true);
-}
-
-const chipsOf = (tab: Tab) => tab.engine!.view().chips;
-const landed = ({ referee }: World) => referee.tally['uploads landed'] ?? 0;
 
 testPlay(
   'C5 an edit that is repeated after a crash is synced before it is confirmed',

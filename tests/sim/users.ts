@@ -1,5 +1,5 @@
 // What people do in the app. Each action takes the tab as it finds it.
-import { hasCode } from '#protocol/errors';
+import { hasCode, type ErrorCode } from '#protocol/errors';
 import type { FileOperation } from '#protocol/operations';
 import { joinPath, parentOf } from '#protocol/paths';
 import { chipsOfEntry } from '$lib/sync/uploads/chip-records';
@@ -70,7 +70,7 @@ export class Users {
     referee.chat.byText.set(text, message);
     tab
       .engine!.commands.sendMessage({ draftId: conversationId, conversationId, text })
-      .then(() => (message.isAccepted = true), refusedWith('storage-refused'));
+      .then(() => (message.isAccepted = true), refusedWith('storage-refused', 'cancelled'));
   }
 
   cancelMessage(tab: Tab) {
@@ -217,9 +217,9 @@ export class Users {
   }
 }
 
-function refusedWith(code: 'conflict' | 'storage-refused') {
+function refusedWith(...codes: ErrorCode[]) {
   return (error: unknown) => {
-    if (!hasCode(error, code)) throw error;
+    if (!hasCode(error, ...codes)) throw error;
     return undefined;
   };
 }

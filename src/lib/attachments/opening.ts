@@ -20,7 +20,9 @@ export async function openAll(
   let budget = READ_BUDGET;
   const open = async (source: File | FileSystemFileEntry): Promise<Picked['file']> => {
     const file = await fileOf(source);
-    const bytes = budget > 0 ? await readIfSmall(file).catch(() => undefined) : undefined;
+    // Chromium gives a size of 0 for a file that has gone, which only a read tells from an empty one.
+    let bytes = budget > 0 ? await readIfSmall(file).catch(() => undefined) : undefined;
+    if (!bytes && file.size === 0) bytes = await readIfSmall(file);
     budget -= bytes?.length ?? Math.min(file.size, READ_AHEAD);
     return bytes ?? file;
   };

@@ -9,7 +9,7 @@ import { api } from '$lib/session/api';
 import { Remote } from '$lib/session/remote.svelte';
 import { useSession } from '$lib/session/session.svelte';
 import { conversationIdIn, conversationUrl, NEW_CHAT_URL } from '$lib/session/urls';
-import { joinDrafts, NEW_CHAT_DRAFT } from '$lib/store/drafts';
+import { NEW_CHAT_DRAFT } from '$lib/store/drafts';
 import { toast } from '$lib/ui/toasts.svelte';
 import { listConversations, unsentMessages } from './conversation-list';
 import { Draft } from './draft.svelte';
@@ -80,7 +80,13 @@ export class Chat {
       conversationId: this.id,
       text,
       replaces: id,
-      attachments: attachments.map(({ path, fileId, hash }) => ({ path, fileId, hash })),
+      attachments: attachments.map(({ path, fileId, hash, kind, size }) => ({
+        path,
+        fileId,
+        hash,
+        kind,
+        size,
+      })),
     });
   }
 
@@ -101,7 +107,7 @@ export class Chat {
   async withdraw({ id, text, attachments }: Message): Promise<void> {
     const { draftId } = this;
     await api(`/api/conversations/${this.id}/queue/${id}`, { method: 'DELETE' });
-    this.draft.text = joinDrafts(this.draft.text, text);
+    await this.draft.append(draftId, text);
     for (const attachment of attachments) await this.#session.commands.attach(draftId, attachment);
   }
 

@@ -1,6 +1,7 @@
 import type { Conversation } from '#protocol/conversations';
 import type { PendingOperation, SyncView } from '$lib/sync/view';
 import { chipTitle } from '$lib/attachments/chip-status';
+import { chipsInEntry } from '$lib/sync/view-queries';
 
 export interface ListedConversation extends Omit<Conversation, 'lastSeq'> {
   /** How many of its messages are still in the outbox. */
@@ -53,7 +54,7 @@ function startedBy(
   text: string,
   view: SyncView,
 ): ListedConversation {
-  const chip = view.chips.find(({ place }) => place.in === 'outbox' && place.entryId === entry.id);
+  const [chip] = chipsInEntry(view, entry.id);
   const firstLine = text.trim().slice(0, TITLE_CHARS).split('\n')[0];
   const title = firstLine || (chip ? chipTitle(chip) : 'New chat');
   return { id, title, updatedAt: entry.createdAt, activity: 'idle', unsent: 0, isLocal: true };

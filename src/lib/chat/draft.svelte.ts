@@ -41,6 +41,13 @@ export class Draft {
     if (id === this.#id && edits === this.#edits) this.#text = stored;
   }
 
+  /** Adds to the end of a draft, which need not be the one on screen. */
+  async append(id: string, text: string): Promise<void> {
+    const stored = id === this.#id ? this.#text : await this.#read(id);
+    if (id === this.#id) this.text = joinDrafts(this.#text || stored, text);
+    else this.#write(id, joinDrafts(stored, text));
+  }
+
   /** Takes out what was sent. Whatever was typed since goes on as the draft `nextId`. */
   consume(sent: string, nextId: string): void {
     const rest = this.#text.startsWith(sent) ? this.#text.slice(sent.length) : this.#text;

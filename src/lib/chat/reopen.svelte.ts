@@ -3,6 +3,7 @@ import { goto } from '$app/navigation';
 import { useSession } from '$lib/session/session.svelte';
 import { conversationUrl, NEW_CHAT_URL } from '$lib/session/urls';
 import { NEW_CHAT_DRAFT, readDraft } from '$lib/store/drafts';
+import { chipsInDraft } from '$lib/sync/view-queries';
 import type { Chat } from './chat.svelte';
 
 const KEY = 'awaited-conversation';
@@ -19,9 +20,7 @@ export function reopenAwaitedChat(chat: Chat): void {
   let hasLaunched = $state(false);
 
   function isUntouched(): boolean {
-    const hasChips = session.view.chips.some(
-      ({ place }) => place.in === 'draft' && place.draftId === NEW_CHAT_DRAFT,
-    );
+    const hasChips = chipsInDraft(session.view, NEW_CHAT_DRAFT).length > 0;
     return !chat.id && !chat.draft.text && !hasChips;
   }
 

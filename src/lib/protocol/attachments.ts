@@ -12,7 +12,7 @@ export const StoredFile = z.object({
 export type StoredFile = z.infer<typeof StoredFile>;
 
 /**
- * What a message carries (C2). A folder, or a file picked from the tree while offline, is known by
+ * What a message carries (C2). A folder, or a file picked from the tree, is known by
  * its path alone until the server takes the message.
  */
 export const AttachmentRef = z.object({

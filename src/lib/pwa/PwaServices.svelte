@@ -4,20 +4,23 @@
   import { on } from 'svelte/events';
   import { goto } from '$app/navigation';
   import type { Conversation } from '#protocol/conversations';
+  import { useIntake } from '$lib/attachments/intake.svelte';
   import { useSession } from '$lib/session/session.svelte';
   import { conversationUrl } from '$lib/session/urls';
+  import { hasSendableWork, needsThisTab } from '$lib/sync/view-queries';
   import { requestBackgroundDrain } from './background-sync';
   import { installer } from './installer.svelte';
   import { notifier } from './notifier.svelte';
   import { runNews } from './run-news';
-  import { hasSendableWork } from './unsent';
   import UpdatePrompt from './UpdatePrompt.svelte';
   import { keepAwake } from './wake-lock';
 
   const session = useSession();
+  const intake = useIntake();
   let visibility = $state<DocumentVisibilityState>('visible');
 
   const hasWork = $derived(hasSendableWork(session.view));
+  const mustStay = $derived(intake.isBusy || needsThisTab(session.view));
   const isUploading = $derived(session.view.chips.some((chip) => chip.state === 'uploading'));
   const isInUse = $derived(session.isOnline || session.view.chips.length > 0);
 
@@ -41,6 +44,11 @@
     if (isUploading && session.isOnline && visibility === 'visible') return keepAwake();
   });
 
+  // Only meanwhile: a page with this listener is kept out of the back-forward cache.
+  $effect(() => {
+    if (mustStay) return on(window, 'beforeunload', (event) => event.preventDefault());
+  });
+
   // A page that is in front and online does the sending itself.
   $effect(() => {
     if (hasWork && (visibility === 'hidden' || !session.isOnline)) void requestBackgroundDrain();
@@ -61,4 +69,4 @@
 
 <svelte:document bind:visibilityState={visibility} />
 
-<UpdatePrompt isVisible={visibility === 'visible'} />
+<UpdatePrompt isVisible={visibility === 'visible'} {mustStay} />

@@ -3,16 +3,13 @@
   import { onMount, untrack } from 'svelte';
   import { useSession } from '$lib/session/session.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
-  import { needsThisTab } from './unsent';
   import { Updater } from './updater.svelte';
 
-  let { isVisible }: { isVisible: boolean } = $props();
+  let { isVisible, mustStay }: { isVisible: boolean; mustStay: boolean } = $props();
 
   const session = useSession();
   const updater = new Updater();
   let accepted = $state(false);
-
-  const mustStay = $derived(needsThisTab(session.view));
 
   function accept(): void {
     accepted = true;
@@ -31,10 +28,12 @@
   });
 
   $effect(() => {
-    if (updater.newVersion === 'none' || accepted) return;
+    if (!updater.isReady || accepted) return;
     const offer = untrack(() =>
       toast.show('A new version of Holdall is ready', {
-        detail: 'Drafts and uploads carry over.',
+        detail: session.view.storageProblem
+          ? 'This device cannot store your draft, so send or copy it first.'
+          : 'Drafts and uploads carry over.',
         action: { label: 'Update', run: accept },
         sticky: true,
       }),

@@ -1,5 +1,6 @@
 // The offline cache as a whole. It holds only what the server can give again.
 import type { Store } from './store';
+import { transact } from './transaction';
 import type { CopyIndex } from './workspace-records';
 
 export const COPY_INDEX_KEY = 'workspace-copies';
@@ -18,14 +19,12 @@ export async function workspaceCacheBytes(store: Store): Promise<number> {
   return records.reduce((sum, record) => sum + record.storedBytes, 0);
 }
 
-export function clearWorkspaceCache(store: Store): Promise<void> {
-  return store.use(async (database) => {
-    const transaction = database.transaction(['meta', 'folders', 'files'], 'readwrite');
-    await Promise.all([
+export async function clearWorkspaceCache(store: Store): Promise<void> {
+  await transact(store, ['meta', 'folders', 'files'], (transaction) =>
+    Promise.all([
       transaction.objectStore('meta').delete(COPY_INDEX_KEY),
       transaction.objectStore('folders').clear(),
       transaction.objectStore('files').clear(),
-      transaction.done,
-    ]);
-  });
+    ]),
+  );
 }

@@ -4,6 +4,7 @@ import { formatBytes } from '#protocol/format';
 import { afterMove, isWithin } from '#protocol/paths';
 import type { Schema } from './schema';
 import type { Store } from './store';
+import { transact } from './transaction';
 import { COPY_INDEX_KEY, readCopyIndex, toCopyIndex } from './workspace-cache';
 import type { CachedFile, CopyIndex } from './workspace-records';
 
@@ -96,16 +97,11 @@ export class CopyStore {
   }
 
   #change<T>(work: (index: CopyIndex, files: Files) => Promise<T>): Promise<T> {
-    return this.store.use(async (database) => {
-      const transaction = database.transaction(['meta', 'files'], 'readwrite');
+    return transact(this.store, ['meta', 'files'], async (transaction) => {
       const meta = transaction.objectStore('meta');
-      const run = async (): Promise<T> => {
-        const index = toCopyIndex(await meta.get(COPY_INDEX_KEY));
-        const result = await work(index, transaction.objectStore('files'));
-        await meta.put(index, COPY_INDEX_KEY);
-        return result;
-      };
-      const [result] = await Promise.all([run(), transaction.done]);
+      const index = toCopyIndex(await meta.get(COPY_INDEX_KEY));
+      const result = await work(index, transaction.objectStore('files'));
+      await meta.put(index, COPY_INDEX_KEY);
       return result;
     });
   }

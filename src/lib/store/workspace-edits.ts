@@ -1,6 +1,7 @@
 // Editor text that is not saved yet. It is unsent work, so clearing the cache leaves it alone.
 import { afterMove, isWithin } from '#protocol/paths';
 import type { Store } from './store';
+import { transact } from './transaction';
 import type { UnsavedEdit } from './workspace-records';
 
 const PREFIX = 'workspace-edit:';
@@ -19,16 +20,13 @@ export function dropEdit(store: Store, path: string): Promise<void> {
 }
 
 export function moveEdits(store: Store, from: string, to: string): Promise<void> {
-  return store.use(async (database) => {
-    const { store: meta, done } = database.transaction('meta', 'readwrite');
-    const move = async (): Promise<void> => {
-      for (const key of await meta.getAllKeys()) {
-        if (!isWithin(key, PREFIX + from)) continue;
-        const edit = await meta.get(key);
-        await meta.delete(key);
-        await meta.put(edit, afterMove(key, PREFIX + from, PREFIX + to));
-      }
-    };
-    await Promise.all([move(), done]);
+  return transact(store, ['meta'], async (transaction) => {
+    const meta = transaction.objectStore('meta');
+    for (const key of await meta.getAllKeys()) {
+      if (!isWithin(key, PREFIX + from)) continue;
+      const edit = await meta.get(key);
+      await meta.delete(key);
+      await meta.put(edit, afterMove(key, PREFIX + from, PREFIX + to));
+    }
   });
 }

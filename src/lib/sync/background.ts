@@ -3,7 +3,8 @@ import { HoldallError } from '#protocol/errors';
 import { NEW_CHAT_DRAFT } from '$lib/store/drafts';
 import { browserPlatform } from './browser-platform';
 import { SyncEngine } from './engine';
-import type { Refused, SyncView } from './view';
+import type { Refused } from './view';
+import { hasSendableWork } from './view-queries';
 
 /** Adds a share to the new chat's draft. It is stored whole, or else not at all. */
 export function storeShare({ text, files }: { text: string; files: File[] }): Promise<Refused[]> {
@@ -45,24 +46,7 @@ export function drainQueue(): Promise<void> {
 }
 
 function hasWork(engine: SyncEngine): boolean {
-  return engine.context.ledger.rows('cancels').size > 0 || canProceed(engine.view());
-}
-
-/** Work that needs no decision from the user. */
-function canProceed({ chips, outbox }: SyncView): boolean {
-  if (chips.some(({ state, held }) => !held && (state === 'queued' || state === 'uploading'))) {
-    return true;
-  }
-  const stuck = new Set<string>();
-  return outbox.some(({ id, state, operation }) => {
-    if (state === 'refused') return false;
-    if (!('conversationId' in operation)) return true;
-    const hasFailedFile = chips.some(
-      ({ place, state }) => state === 'error' && place.in === 'outbox' && place.entryId === id,
-    );
-    if (hasFailedFile) stuck.add(operation.conversationId);
-    return !stuck.has(operation.conversationId);
-  });
+  return engine.context.ledger.rows('cancels').size > 0 || hasSendableWork(engine.view());
 }
 
 async function withEngine<T>(work: (engine: SyncEngine) => Promise<T>): Promise<T> {

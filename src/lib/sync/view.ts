@@ -82,6 +82,9 @@ export interface Refused {
   message: string;
 }
 
+/** Something that is in the workspace already. */
+export type Existing = AttachmentRef & { kind: 'file' | 'folder'; size: number };
+
 export interface OutgoingMessage {
   /** Its chips go with the message, and its text is cleared, in the same transaction. */
   draftId: string;
@@ -89,18 +92,15 @@ export interface OutgoingMessage {
   text: string;
   replaces?: string;
   /** Attached besides the draft's chips, as on edit and resend. */
-  attachments?: AttachmentRef[];
+  attachments?: Existing[];
 }
 
-/** Every command resolves once its effect is stored on this device. */
+/** A command resolves once its effect is stored on this device, or in memory under `storageProblem`. */
 export interface SyncCommands {
   /** Makes a chip per file, per top folder, or one for a large batch. Saving goes on after. */
   addFiles(picked: Picked[], options: AddOptions): Promise<Refused[]>;
-  /** Makes a finished chip for something that is in the workspace already. */
-  attach(
-    draftId: string,
-    item: AttachmentRef & { kind: 'file' | 'folder'; size: number },
-  ): Promise<void>;
+  /** Makes a finished chip. */
+  attach(draftId: string, item: Existing): Promise<void>;
   /** Cancels what is unfinished and detaches the rest (U10). */
   removeChip(chipId: string): Promise<void>;
   /** Retries a failed chip, or lets a held one go. */

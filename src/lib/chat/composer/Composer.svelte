@@ -9,6 +9,7 @@
   import { useIntake } from '$lib/attachments/intake.svelte';
   import { foundInTransfer, pastesAsFiles, type Found } from '$lib/attachments/picking';
   import { useSession } from '$lib/session/session.svelte';
+  import { chipsInDraft } from '$lib/sync/view-queries';
   import Button from '$lib/ui/Button.svelte';
   import IconButton from '$lib/ui/IconButton.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
@@ -28,11 +29,7 @@
   let attachButtons: AttachButtons;
   let isSending = $state(false);
 
-  const chips = $derived(
-    session.view.chips.filter(
-      ({ place }) => place.in === 'draft' && place.draftId === chat.draftId,
-    ),
-  );
+  const chips = $derived(chipsInDraft(session.view, chat.draftId));
   const excess = $derived(chat.draft.text.length - LIMITS.messageChars);
   const hasContent = $derived(chips.length > 0 || chat.draft.text.trim() !== '');
   const canQueue = $derived(hasContent && excess <= 0 && !isSending && !intake.isBusy);

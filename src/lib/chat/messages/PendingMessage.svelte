@@ -3,6 +3,7 @@
   import { formatCount } from '#protocol/format';
   import Chip from '$lib/attachments/Chip.svelte';
   import { useSession } from '$lib/session/session.svelte';
+  import { chipsInEntry } from '$lib/sync/view-queries';
   import Button from '$lib/ui/Button.svelte';
   import Callout from '$lib/ui/Callout.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
@@ -15,9 +16,7 @@
   const { commands } = session;
   const chat = useChat();
 
-  const chips = $derived(
-    session.view.chips.filter(({ place }) => place.in === 'outbox' && place.entryId === message.id),
-  );
+  const chips = $derived(chipsInEntry(session.view, message.id));
   const failed = $derived(chips.filter((chip) => chip.state === 'error'));
   const failedFiles = $derived(failed.reduce((sum, chip) => sum + (chip.filesFailed || 1), 0));
   const needsChoice = $derived(failed.length > 0 || message.state === 'refused');

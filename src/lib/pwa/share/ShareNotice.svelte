@@ -5,6 +5,7 @@
   import { onMount } from 'svelte';
   import { useSession } from '$lib/session/session.svelte';
   import { useSettings } from '$lib/settings/settings.svelte';
+  import { chipsInDraft } from '$lib/sync/view-queries';
   import Button from '$lib/ui/Button.svelte';
   import Callout from '$lib/ui/Callout.svelte';
   import IconButton from '$lib/ui/IconButton.svelte';
@@ -28,11 +29,7 @@
   let outcome = $state(report?.outcome);
   let isChoosing = $state(false);
 
-  const held = $derived(
-    session.view.chips.filter(
-      ({ held, place }) => held && place.in === 'draft' && place.draftId === draftId,
-    ),
-  );
+  const held = $derived(chipsInDraft(session.view, draftId).filter(({ held }) => held));
   const otherChats = $derived(session.view.conversations.filter(({ id }) => id !== draftId));
 
   onMount(() => {

@@ -8,6 +8,7 @@
   import Row from '$lib/settings/parts/Row.svelte';
   import { NEW_CHAT_DRAFT } from '$lib/store/drafts';
   import type { PendingOperation } from '$lib/sync/view';
+  import { chipsInEntry } from '$lib/sync/view-queries';
   import CopyButton from '$lib/ui/CopyButton.svelte';
   import IconButton from '$lib/ui/IconButton.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
@@ -22,9 +23,7 @@
   const detail = $derived.by(() => {
     if (entry.problem) return entry.problem.message;
     if (entry.state === 'sending') return 'On its way';
-    const files = session.view.chips
-      .filter(({ place }) => place.in === 'outbox' && place.entryId === entry.id)
-      .reduce((sum, chip) => sum + chip.files, 0);
+    const files = chipsInEntry(session.view, entry.id).reduce((sum, chip) => sum + chip.files, 0);
     return files > 0 ? `With ${formatCount(files, 'file')}` : undefined;
   });
 

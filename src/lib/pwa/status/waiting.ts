@@ -1,5 +1,5 @@
 import type { Chip, Reachability, SyncView } from '$lib/sync/view';
-import { unfinishedChips } from '../unsent';
+import { unfinishedChips } from '$lib/sync/view-queries';
 
 export const REACHABILITY_LABELS: Record<Reachability, string> = {
   connecting: 'Connecting',

@@ -1,8 +1,8 @@
 <script lang="ts">
   import { formatBytes } from '#protocol/format';
-  import { unfinishedChips } from '$lib/pwa/unsent';
   import { useSession } from '$lib/session/session.svelte';
   import { clearWorkspaceCache, workspaceCacheBytes } from '$lib/store/workspace-cache';
+  import { unfinishedChips } from '$lib/sync/view-queries';
   import Button from '$lib/ui/Button.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
   import Row from '../parts/Row.svelte';

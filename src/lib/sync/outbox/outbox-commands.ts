@@ -1,4 +1,4 @@
-import { HoldallError } from '#protocol/errors';
+import { fromProblem, HoldallError } from '#protocol/errors';
 import { formatBytes } from '#protocol/format';
 import { LIMITS } from '#protocol/limits';
 import { Operation } from '#protocol/operations';
@@ -10,6 +10,7 @@ import { restartChips } from '../uploads/chip-commands';
 import {
   attachmentsOf,
   cancelUpload,
+  chipOfExisting,
   chipsOfDraft,
   chipsOfEntry,
   removeChips,
@@ -19,18 +20,32 @@ import type { OutgoingMessage } from '../view';
 
 /** What the user does with the outbox. */
 export class OutboxCommands {
+  /** Messages that were cancelled while storage refused them, and so could not keep their text. */
+  readonly #withdrawn = new Set<string>();
+
   constructor(private readonly context: Context) {}
 
-  sendMessage({ draftId, attachments = [], ...message }: OutgoingMessage): Promise<string> {
+  async sendMessage({ draftId, attachments = [], ...message }: OutgoingMessage): Promise<string> {
     const { ledger } = this.context;
     const filesAreIn = attachmentsOf(ledger, chipsOfDraft(ledger, draftId)) !== undefined;
-    const operation: Operation = { type: 'send-message', attachments, ...message };
-    return this.#enqueue(operation, filesAreIn, (edit, entryId) => {
+    const operation: Operation = { type: 'send-message', attachments: [], ...message };
+    const id = await this.#enqueue(operation, filesAreIn, (edit, entryId) => {
       edit.moveText({ from: draftId });
+      const place = { in: 'outbox', entryId } as const;
       for (const chip of chipsOfDraft(ledger, draftId)) {
-        edit.put('chips', { ...chip, held: false, place: { in: 'outbox', entryId } });
+        edit.put('chips', { ...chip, held: false, place });
       }
+      for (const item of attachments) edit.put('chips', chipOfExisting(ledger, item, place));
     });
+    // Neither end has the text, so this must fail for the composer to keep it.
+    const refusal = ledger.isStored('outbox', id)
+      ? undefined
+      : ledger.rows('outbox').get(id)?.problem;
+    if (refusal) await this.cancel(id, draftId);
+    if (!this.#withdrawn.delete(id)) return id;
+    throw refusal
+      ? fromProblem(refusal)
+      : new HoldallError('cancelled', 'The message was not sent');
   }
 
   submit(operation: Operation): Promise<string> {
@@ -64,8 +79,10 @@ export class OutboxCommands {
     return this.#withEntry(entryId, (edit, { operation }) => {
       const chips = chipsOfEntry(ledger, entryId);
       edit.remove('outbox', entryId);
+      const isMessage = operation.type === 'send-message';
+      if (isMessage && !ledger.isStored('outbox', entryId)) this.#withdrawn.add(entryId);
       if (draftId === undefined) return removeChips(ledger, edit, chips);
-      if (operation.type === 'send-message') edit.moveText({ to: draftId, text: operation.text });
+      if (isMessage) edit.moveText({ to: draftId, text: operation.text });
       for (const chip of chips) edit.put('chips', { ...chip, place: { in: 'draft', draftId } });
     });
   }
@@ -102,6 +119,7 @@ export class OutboxCommands {
     while (isAtRisk()) await ledger.changed.next();
   }
 
+  /** A deleted chat's draft and messages go too, or their uploads would run on out of sight. */
   #dropUnsent(edit: Edit, conversationId: string): void {
     const { ledger } = this.context;
     edit.moveText({ from: conversationId });

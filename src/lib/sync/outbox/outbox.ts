@@ -7,7 +7,7 @@ import type { Edit } from '$lib/store/ledger-edit';
 import type { OutboxRecord } from '$lib/store/records';
 import { backoffMs } from '../backoff';
 import type { Context } from '../context';
-import { attachmentsOf, chipsOfEntry, removeChips } from '../uploads/chip-records';
+import { attachmentsOf, chipsOfEntry, moveChips, removeChips } from '../uploads/chip-records';
 import type { Applied } from '../view';
 import { mustFollow, rebase } from './order';
 
@@ -110,6 +110,8 @@ export class Outbox {
     if (!entry) return;
     edit.remove('outbox', id);
     removeChips(ledger, edit, chipsOfEntry(ledger, id));
+    const { operation, order } = entry;
+    if (operation.type === 'move') moveChips(ledger, edit, { ...operation, order });
     this.#rebaseOn(edit, entry, outcome);
   }
 

@@ -1,17 +1,14 @@
-import type { AttachmentRef } from '#protocol/attachments';
 import { HoldallError } from '#protocol/errors';
 import { AllowedFileExtensions } from '#protocol/extensions';
-import { nameOf, parentOf } from '#protocol/paths';
-import { newId } from '#protocol/schema';
 import type { Edit } from '$lib/store/ledger-edit';
 import type { ChipRecord, UploadRecord } from '$lib/store/records';
 import type { Context } from '../context';
 import type { ServerState } from '../server-state';
-import { chipsOfDraft, removeChips, uploadsOf } from './chip-records';
+import { chipOfExisting, chipsOfDraft, removeChips, uploadsOf } from './chip-records';
 import { planIntake, withSmallFilesInline, type Intake } from './intake';
 import { Saver } from './saver';
 import type { Sources } from './sources';
-import type { AddOptions, Picked, Refused } from '../view';
+import type { AddOptions, Existing, Picked, Refused } from '../view';
 
 export interface Added {
   chipIds: string[];
@@ -43,24 +40,11 @@ export class ChipCommands {
     return { chipIds, refused: intake.refused, saving: this.#saver.save(records) };
   }
 
-  attach(
-    draftId: string,
-    { kind, ...existing }: AttachmentRef & { kind: 'file' | 'folder'; size: number },
-  ): Promise<void> {
+  attach(draftId: string, item: Existing): Promise<void> {
     const { ledger } = this.context;
-    const { path } = existing;
     return ledger.change((edit) => {
-      if (chipsOfDraft(ledger, draftId).some((chip) => chip.existing?.path === path)) return;
-      edit.put('chips', {
-        id: newId(),
-        order: ledger.nextOrder(),
-        place: { in: 'draft', draftId },
-        kind,
-        name: nameOf(path),
-        into: parentOf(path),
-        held: false,
-        existing,
-      });
+      if (chipsOfDraft(ledger, draftId).some((chip) => chip.existing?.path === item.path)) return;
+      edit.put('chips', chipOfExisting(ledger, item, { in: 'draft', draftId }));
     });
   }
 

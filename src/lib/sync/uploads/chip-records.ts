@@ -1,7 +1,10 @@
 import type { AttachmentRef } from '#protocol/attachments';
+import { afterMove, isWithin, nameOf, parentOf } from '#protocol/paths';
+import { newId } from '#protocol/schema';
 import type { Ledger } from '$lib/store/ledger';
 import type { Edit } from '$lib/store/ledger-edit';
 import type { ChipPlace, ChipRecord, UploadRecord } from '$lib/store/records';
+import type { Existing } from '../view';
 
 export function uploadsByChip(ledger: Ledger): Map<string, UploadRecord[]> {
   const groups = new Map<string, UploadRecord[]>();
@@ -29,6 +32,29 @@ export function chipsOfEntry(ledger: Ledger, entryId: string): ChipRecord[] {
 
 function chipsWhere(ledger: Ledger, test: (place: ChipPlace) => boolean): ChipRecord[] {
   return [...ledger.rows('chips').values()].filter(({ place }) => test(place));
+}
+
+export function chipOfExisting(
+  ledger: Ledger,
+  { kind, ...existing }: Existing,
+  place: ChipPlace,
+): ChipRecord {
+  const [name, into] = [nameOf(existing.path), parentOf(existing.path)];
+  return { id: newId(), order: ledger.nextOrder(), place, kind, name, into, held: false, existing };
+}
+
+/** What was attached from the tree has only its path to be found by, so a later move takes it along. */
+export function moveChips(
+  ledger: Ledger,
+  edit: Edit,
+  move: { path: string; to: string; order: number },
+): void {
+  for (const chip of ledger.rows('chips').values()) {
+    const { existing, order } = chip;
+    if (!existing || order > move.order || !isWithin(existing.path, move.path)) continue;
+    const path = afterMove(existing.path, move.path, move.to);
+    edit.put('chips', { ...chip, existing: { ...existing, path } });
+  }
 }
 
 export function removeChips(ledger: Ledger, edit: Edit, chips: ChipRecord[]): void {

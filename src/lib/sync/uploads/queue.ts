@@ -160,8 +160,13 @@ export class UploadQueue {
       return;
     }
     const problem = toProblem(ending.error);
-    if (handlingOf(problem.code) === 'retry') this.#retryLater(attempts, problem);
-    else this.#settler.settle(upload.id, { failure: problem });
+    const wasSaved = upload.copy === 'saved';
+    // A saved copy is still there while its database cannot be read, as Safari's cannot after sleep.
+    const willPass =
+      handlingOf(problem.code) === 'retry' || (wasSaved && problem.code === 'storage-refused');
+    if (willPass) return this.#retryLater(attempts, problem);
+    const wasEarly = !wasSaved && problem.code === 'source-lost';
+    this.#settler.settle(upload.id, { failure: problem, wasEarly });
   }
 
   #retryLater(attempts: Attempts, problem: Problem): void {

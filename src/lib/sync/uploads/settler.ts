@@ -3,7 +3,10 @@ import type { Edit } from '$lib/store/ledger-edit';
 import type { UploadRecord } from '$lib/store/records';
 import type { Context } from '../context';
 
-type Verdict = Pick<UploadRecord, 'landed' | 'failure'>;
+interface Verdict extends Pick<UploadRecord, 'landed' | 'failure'> {
+  /** The attempt began before the file was saved, and failed for want of a copy. */
+  wasEarly?: boolean;
+}
 
 /** Records how uploads ended, many to a transaction, and then drops their saved copies. */
 export class Settler {
@@ -36,9 +39,11 @@ export class Settler {
   #record(edit: Edit): { ids: string[]; landed: string[] } {
     const { ledger } = this.context;
     const landed: string[] = [];
-    for (const [id, verdict] of this.#verdicts) {
+    for (const [id, { wasEarly, ...verdict }] of this.#verdicts) {
       const upload = ledger.rows('uploads').get(id);
       if (!upload || upload.landed) continue;
+      // Its own tab has finished saving it meanwhile, so the next attempt will find all of it (U2).
+      if (wasEarly && upload.copy === 'saved') continue;
       const bytes = verdict.landed ? undefined : upload.bytes;
       edit.put('uploads', { ...upload, bytes, failure: undefined, ...verdict });
       if (verdict.landed && !upload.bytes) landed.push(id);

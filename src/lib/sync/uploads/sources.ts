@@ -11,7 +11,7 @@ const CACHED_BLOCKS = 12;
 interface Original {
   file: Content;
   /** Each block is hashed once, so whatever is read later must be the same version. */
-  hashes: Promise<string>[];
+  hashes: (Promise<string> | undefined)[];
 }
 
 /** Gives an upload's blocks: from the original while this tab has it, else from the saved copy. */
@@ -90,8 +90,10 @@ export class Sources {
 
   async #hashOriginal(upload: UploadRecord, block: number): Promise<string> {
     const { hashes } = this.#originalOf(upload);
-    hashes[block] ??= this.#readOriginal(upload, block).then(hashBlock);
-    return hashes[block];
+    return (hashes[block] ??= this.#readOriginal(upload, block).then(hashBlock, (error) => {
+      hashes[block] = undefined;
+      throw error;
+    }));
   }
 
   async #readOriginal(upload: UploadRecord, block: number): Promise<Bytes> {
@@ -106,6 +108,8 @@ export class Sources {
     });
     this.#cache.set(key, { uploadId: upload.id, bytes, length });
     this.#cachedBytes += length;
+    // A drive or a network share may come back, and Retry must then read it again.
+    bytes.catch(() => this.#evict(key));
     for (const oldest of this.#cache.keys()) {
       if (this.#cachedBytes <= CACHED_BLOCKS * this.platform.blockBytes) break;
       this.#evict(oldest);

@@ -50,7 +50,11 @@ export class Transfer implements Outlet {
   ) {
     this.stream = plan.start.stream;
     this.kind = plan.upload.chipId + extensionOf(plan.upload.name);
-    this.#run().catch((error: unknown) => this.#end({ error }));
+    this.#run().catch((error: unknown) => {
+      // An early `end` is refused, and that frees the stream, its open file and its disk space.
+      this.#send({ type: 'end', stream: this.stream });
+      this.#end({ error });
+    });
   }
 
   receive(message: ServerMessage): void {

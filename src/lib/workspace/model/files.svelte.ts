@@ -21,6 +21,11 @@ import { serverPathOf, withPending } from './overlay';
 import { searchKnown, withKnown, type Matches } from './search';
 import { fetchEntry, searchNames } from './server';
 
+interface Move {
+  from: string;
+  to: string;
+}
+
 /** The workspace as this device sees it. Paths are as the tree shows them, the outbox included. */
 export class Files {
   readonly navigation = new Navigation();
@@ -30,6 +35,8 @@ export class Files {
   readonly folders: Folders;
   // eslint-disable-next-line svelte/prefer-svelte-reactivity -- It is filled while deriving.
   readonly #subscribers = new Map<string, () => void>();
+  /** This device's moves that the server has made, and has yet to tell every device of. */
+  #ownMoves: Move[] = [];
   #lastWritten?: { version: string; text: string };
 
   constructor(
@@ -140,15 +147,29 @@ export class Files {
   #heed(notice: Notice): void {
     if (notice.topic !== 'files') return;
     for (const { from, to } of notice.moves) {
+      // The view has long shown such a move as made, so what has the old name now is a newer file.
+      if (this.#claimMove({ from, to }) && this.find(from)) continue;
       void this.copies.move(from, to);
       this.follow(from, to);
     }
     this.listings.invalidate(notice.folders);
   }
 
+  #claimMove({ from, to }: Move): boolean {
+    const made = this.#ownMoves.findIndex((move) => move.from === from && move.to === to);
+    if (made >= 0) this.#ownMoves.splice(made, 1);
+    const isWaiting = this.outbox.waiting.some(
+      ({ operation: op }) => op.type === 'move' && op.path === from && op.to === to,
+    );
+    return made >= 0 || isWaiting;
+  }
+
   #settle({ operation, outcome }: Applied): void {
     if (isChatOperation(operation)) return;
-    if (operation.type === 'move') void this.copies.move(operation.path, operation.to);
+    if (operation.type === 'move') {
+      this.#ownMoves.push({ from: operation.path, to: operation.to });
+      void this.copies.move(operation.path, operation.to);
+    }
     if (operation.type === 'write-file' && outcome.version) {
       this.#lastWritten = { version: outcome.version, text: operation.text };
       const text = { content: operation.text, truncated: false };

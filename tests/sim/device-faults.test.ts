@@ -1,0 +1,85 @@
+// Failures on the device that need too exact a timing for random seeds to come upon.
+import { expect, vi } from 'vitest';
+import { HoldallError } from '#protocol/errors';
+import { chipsOf, landed, testPlay, until } from './plays';
+import { Tab } from './world/tab';
+
+testPlay(
+  'U2 a file that one tab saves as another gives it up arrives',
+  4,
+  async (world, users, faults) => {
+    const [saver, sender] = world.tabs;
+    faults.goOffline(saver);
+    users.drop(saver, ['film.mp4'], 'a'.repeat(3 * world.blockBytes));
+    await until(world, () => chipsOf(saver).length > 0);
+    saver.process.freeze();
+    await until(world, () => chipsOf(sender)[0]?.copy === 'unsaved');
+    saver.device.isOnline = true;
+    await until(world, () => world.referee.story.at(-1)?.includes('"type":"start"'));
+    sender.process.freeze();
+    saver.process.thaw();
+    await until(world, () => chipsOf(saver)[0].copy === 'saved');
+    sender.process.thaw();
+    await until(world, () => landed(world) === 1);
+  },
+);
+
+testPlay(
+  'U2 a saved file outlasts a database that cannot be read',
+  2,
+  async (world, users, faults) => {
+    const [saver, sender] = world.tabs;
+    faults.goOffline(saver);
+    users.drop(saver, ['film.mp4'], 'a'.repeat(3 * world.blockBytes));
+    await until(world, () => chipsOf(sender)[0]?.copy === 'saved');
+    saver.close();
+    const failure = new HoldallError('storage-refused', 'Connection to the database was lost');
+    const reads = vi.spyOn(sender.store, 'use').mockRejectedValue(failure);
+    saver.device.isOnline = true;
+    await until(world, () => chipsOf(sender)[0].problem);
+    reads.mockRestore();
+    await until(world, () => landed(world) === 1);
+    new Tab(world, saver.device);
+  },
+);
+
+testPlay(
+  'an unreadable file frees its stream, and Retry reads it again',
+  2,
+  async (world, users) => {
+    const [tab] = world.tabs;
+    users.drop(tab, ['on-a-stick.mp4'], 'a'.repeat(3 * world.blockBytes));
+    users.originals[0].isGone = true;
+    await until(world, () => chipsOf(tab)[0]?.state === 'error');
+    await until(world, () => world.referee.tally['error wrong-length']);
+    users.originals[0].isGone = false;
+    void tab.engine!.commands.startChip(chipsOf(tab)[0].id);
+    await until(world, () => landed(world) === 1);
+  },
+);
+
+testPlay(
+  'a message that is cancelled with storage full stays in the composer',
+  1,
+  async (world) => {
+    const [tab] = world.tabs;
+    const { commands, context } = tab.engine!;
+    await until(world, () => context.connection.isOpen);
+    tab.device.fullFor = 'everything';
+    vi.spyOn(context.connection, 'send').mockImplementation(() => {});
+    const outcomes = ['First', 'Second'].map((text) => {
+      const outcome = vi.fn();
+      commands
+        .sendMessage({ draftId: 'chat', conversationId: 'chat', text })
+        .then(outcome, outcome);
+      return outcome;
+    });
+    await until(world, () => tab.engine!.view().outbox.length === 2);
+    void commands.cancelEntry(tab.engine!.view().outbox[1].id, 'chat');
+    await until(world, () => outcomes[1].mock.lastCall);
+    expect(outcomes[1].mock.lastCall).toMatchObject([{ code: 'cancelled' }]);
+    tab.kill();
+    tab.device.fullFor = undefined;
+    new Tab(world, tab.device);
+  },
+);
