@@ -5,7 +5,7 @@ import { USER } from './authors';
 import type { Checkpoints } from './checkpoints/checkpoints';
 import type { WorkspaceEntry } from './entries';
 import type { HashIndex } from './hash-index';
-import { namesOf, parsePath, TEMP, type WorkspacePath } from './path';
+import { namesOf, TEMP, type WorkspacePath } from './path';
 import type { Trash } from './trash';
 import type { Workspace } from './workspace';
 
