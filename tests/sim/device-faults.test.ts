@@ -1,6 +1,7 @@
 // Failures on the device that need too exact a timing for random seeds to come upon.
 import { expect, vi } from 'vitest';
 import { HoldallError } from '#protocol/errors';
+import { readAwaited } from '$lib/store/awaited';
 import { chipsOf, landed, testPlay, until } from './plays';
 import { Tab } from './world/tab';
 
@@ -81,5 +82,22 @@ testPlay(
     tab.kill();
     tab.device.fullFor = undefined;
     new Tab(world, tab.device);
+  },
+);
+
+testPlay(
+  'an app that is killed as a message is stored knows which chat to reopen',
+  2,
+  async (world, users, faults) => {
+    const [tab] = world.tabs;
+    faults.goOffline(tab);
+    users.send(tab);
+    await until(world, () => tab.engine!.view().outbox.length > 0);
+    const [{ operation }] = tab.engine!.view().outbox;
+    tab.kill();
+    const noted = vi.fn();
+    void readAwaited(new Tab(world, tab.device).store).then(noted);
+    await until(world, () => noted.mock.lastCall);
+    expect(operation).toHaveProperty('conversationId', noted.mock.lastCall![0]);
   },
 );

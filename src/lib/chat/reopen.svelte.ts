@@ -2,11 +2,10 @@ import { onMount } from 'svelte';
 import { goto } from '$app/navigation';
 import { useSession } from '$lib/session/session.svelte';
 import { conversationUrl, NEW_CHAT_URL } from '$lib/session/urls';
+import { readAwaited, writeAwaited } from '$lib/store/awaited';
 import { NEW_CHAT_DRAFT, readDraft } from '$lib/store/drafts';
 import { chipsInDraft } from '$lib/sync/view-queries';
 import type { Chat } from './chat.svelte';
-
-const KEY = 'awaited-conversation';
 
 /**
  * An app that was closed with a message unsent opens on that conversation, so the answer needs no
@@ -25,11 +24,11 @@ export function reopenAwaitedChat(chat: Chat): void {
   }
 
   async function reopen(): Promise<void> {
-    const noted = await store.use((database) => database.get('meta', KEY));
+    const noted = await readAwaited(store);
     const draft = await readDraft(store, NEW_CHAT_DRAFT);
     if (!session.isLoaded) await session.sync.changed.next();
     const id = awaited ?? noted;
-    if (typeof id !== 'string' || draft || !isUntouched()) return;
+    if (!id || draft || !isUntouched()) return;
     await goto(conversationUrl(id), { replaceState: true });
   }
 
@@ -40,8 +39,7 @@ export function reopenAwaitedChat(chat: Chat): void {
 
   $effect(() => {
     if (!hasLaunched || !session.isLoaded) return;
-    const id = awaited;
-    store.use((database) => database.put('meta', id, KEY)).catch(ignoreStorageFailure);
+    writeAwaited(store, awaited).catch(ignoreStorageFailure);
   });
 }
 

@@ -1,3 +1,4 @@
+import { AWAITED_KEY } from './awaited';
 import { joinDrafts } from './drafts';
 import type { Schema } from './schema';
 import type { Writing } from './transaction';
@@ -30,9 +31,10 @@ interface DraftMove {
 export class Edit {
   readonly #rows = new Map<string, Write>();
   readonly #drafts: DraftMove[] = [];
+  #awaited?: string;
 
   get isEmpty(): boolean {
-    return this.#rows.size === 0 && this.#drafts.length === 0;
+    return this.#rows.size === 0 && this.#drafts.length === 0 && !this.#awaited;
   }
 
   touches(table: Table, id: string): boolean {
@@ -50,6 +52,11 @@ export class Edit {
   /** Empties the draft `from`, and appends its text, or else `text`, to the draft `to`. */
   moveText(move: DraftMove): void {
     this.#drafts.push(move);
+  }
+
+  /** Stored with the message itself, as the app may be killed the moment that it is sent. */
+  awaitAnswerIn(conversationId: string): void {
+    this.#awaited = conversationId;
   }
 
   /** Takes on a later edit's rows. Its draft text is not kept: the composer rewrites that. */
@@ -82,6 +89,7 @@ export class Edit {
         await (row ? rows.put(row) : rows.delete(id));
       }),
     );
+    if (this.#awaited) await transaction.objectStore('meta').put(this.#awaited, AWAITED_KEY);
     const drafts = transaction.objectStore('drafts');
     for (const { from, to, text } of this.#drafts) {
       const moved = from === undefined ? text : await drafts.get(from);

@@ -31,6 +31,7 @@ export class OutboxCommands {
     const operation: Operation = { type: 'send-message', attachments: [], ...message };
     const id = await this.#enqueue(operation, filesAreIn, (edit, entryId) => {
       edit.moveText({ from: draftId });
+      edit.awaitAnswerIn(message.conversationId);
       const place = { in: 'outbox', entryId } as const;
       for (const chip of chipsOfDraft(ledger, draftId)) {
         edit.put('chips', { ...chip, held: false, place });
