@@ -50,7 +50,7 @@ for (const [reachability, label] of [
     await page.reload();
     await page.getByRole('button', { name: `${label} 2 waiting` }).click();
     await page.getByRole('button', { name: 'Cancel: Send “Drop this”' }).click();
-    await expect(page.getByRole('dialog').getByRole('listitem')).toHaveText(/Keep this/);
+    await expect(page.getByRole('dialog').getByRole('listitem')).toHaveText([/Keep this/]);
     await page.keyboard.press('Escape');
     await expect(composer).toHaveValue('Drop this');
 
