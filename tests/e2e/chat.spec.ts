@@ -146,6 +146,7 @@ test('a resend that is cancelled offline returns with its files', async ({ page,
   await page.getByRole('button', { name: 'Edit and resend' }).click();
   await page.getByLabel('Edit message').fill('Hello');
   await page.keyboard.press('Enter');
+  await expect(page.getByLabel('Edit message')).toBeHidden();
   await page.getByRole('button', { name: 'Cancel' }).click();
   await expect(page.getByTestId('composer')).toHaveValue('Hello');
   await expect(page.getByTestId('chip')).toContainText('a.txt');
