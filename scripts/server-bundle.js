@@ -3,11 +3,7 @@ import { ROOT } from './run.js';
 /** @type {import('esbuild').BuildOptions} */
 export const serverBundle = {
   // The server starts the last two as processes of their own, from the folder that it is in.
-  entryPoints: [
-    'server/main.ts',
-    'server/agent/sandbox/supervisor.ts',
-    'server/agent/documents/extractor.ts',
-  ],
+  entryPoints: ['server/main.ts', 'server/sandbox/supervisor.ts', 'server/documents/extractor.ts'],
   absWorkingDir: ROOT,
   tsconfig: 'server/tsconfig.json',
   entryNames: '[name]',

@@ -4,7 +4,7 @@ import { parseArgs } from 'node:util';
 import { HoldallError, messageOf } from '#protocol/errors';
 import { AllowedFileExtensions } from '#protocol/extensions';
 import { Provider } from '#protocol/model';
-import type { ModelEnvironment } from './agent/models/settings';
+import type { ModelEnvironment } from './models/settings';
 
 const COMMANDS = ['serve', 'link', 'doctor', 'help', 'version'] as const;
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'];

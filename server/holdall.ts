@@ -2,13 +2,13 @@
 import type { Logger } from 'pino';
 import { Emitter } from '#protocol/emitter';
 import { openAgent, type Agent } from './agent/agent';
-import { openToolbox } from './agent/tools/toolbox';
+import { openToolbox } from './tools/toolbox';
 import type { Config } from './config';
 import { installation } from './installation';
 import { openDatabase } from './storage/database';
 import { nodeDisk } from './storage/disk';
 import { lockFolder } from './storage/folder-lock';
-import type { Foundation } from './storage/foundation';
+import type { CoreDeps } from './storage/core-deps';
 import { layoutOf } from './storage/layout';
 import { Settings } from './storage/settings';
 import { Credentials } from './transport/access/credentials';
@@ -16,12 +16,12 @@ import { Gate } from './transport/access/gate';
 import { SignInCodes } from './transport/access/sign-in-codes';
 import { ExtensionPolicy } from './transport/extension-policy';
 import { serve } from './transport/serve';
-import type { Services } from './transport/services';
+import type { TransportDeps } from './transport/deps';
 import { openUploads } from './uploads/open-uploads';
-import { openFiles } from './workspace/files';
+import { openFiles } from './history/files';
 
 export interface Holdall {
-  services: Services;
+  deps: TransportDeps;
   port: number;
   close: () => Promise<void>;
 }
@@ -34,22 +34,22 @@ export async function openHoldall(config: Config, log: Logger): Promise<Holdall>
     for (const closer of closers.splice(0).reverse()) await closer();
   };
   try {
-    const services = await openServices(config, log, (closer) => closers.push(closer));
-    const serving = await serve(services, config);
+    const deps = await openDeps(config, log, (closer) => closers.push(closer));
+    const serving = await serve(deps, config);
     closers.push(serving.close);
-    void services.toolbox.announce();
-    return { services, port: serving.port, close };
+    void deps.toolbox.announce();
+    return { deps, port: serving.port, close };
   } catch (error) {
     await close();
     throw error;
   }
 }
 
-async function openServices(
+async function openDeps(
   config: Config,
   log: Logger,
   onClose: (closer: Closer) => void,
-): Promise<Services> {
+): Promise<TransportDeps> {
   const layout = layoutOf(config.dir);
   onClose(lockFolder(layout));
   const database = openDatabase(layout.database);
@@ -57,7 +57,7 @@ async function openServices(
 
   const settings = new Settings(database);
   const extensionPolicy = new ExtensionPolicy(settings, config.allowedExtensions);
-  const foundation: Foundation = {
+  const core: CoreDeps = {
     layout,
     disk: nodeDisk,
     database,
@@ -66,20 +66,20 @@ async function openServices(
     notices: new Emitter(),
     log,
   };
-  settings.changed.on(() => foundation.notices.emit({ topic: 'settings' }));
+  settings.changed.on(() => core.notices.emit({ topic: 'settings' }));
 
-  const { close: closeFiles, ...files } = openFiles(foundation);
+  const { close: closeFiles, ...files } = openFiles(core);
   onClose(closeFiles);
 
-  const { close: closeUploads, ...uploads } = await openUploads(foundation, files.workspace, {
+  const { close: closeUploads, ...uploads } = await openUploads(core, files.workspace, {
     isRunActive: () => agent.isRunActive(),
   });
   onClose(closeUploads);
 
-  const toolbox = await openToolbox(foundation, files.workspace, config.tools);
+  const toolbox = await openToolbox(core, files.workspace, config.tools);
   onClose(() => toolbox.close());
 
-  const agent: Agent = await openAgent(foundation, {
+  const agent: Agent = await openAgent(core, {
     workspace: files.workspace,
     checkpoints: files.checkpoints,
     attachments: uploads.attachments,
@@ -88,9 +88,9 @@ async function openServices(
   });
   onClose(() => agent.close());
 
-  const credentials = new Credentials(foundation, config.ownerToken);
+  const credentials = new Credentials(core, config.ownerToken);
   return {
-    ...foundation,
+    ...core,
     ...files,
     ...uploads,
     toolbox,

@@ -25,7 +25,11 @@ test.each([
   ['src/routes/a.ts', '../../server/config'],
   ['server/storage/a.ts', '../workspace/workspace'],
   ['server/workspace/a.ts', '../uploads/uploads'],
-  ['server/agent/tools/a.ts', '../../transport/guards'],
+  ['server/tools/a.ts', '../agent/agent'],
+  ['server/models/a.ts', '../tools/tool'],
+  ['server/sandbox/python/a.ts', '../../history/trash'],
+  ['src/lib/pwa/a.ts', '$lib/settings/SignIn.svelte'],
+  ['src/lib/chat/a.ts', '$lib/shell/Shell.svelte'],
   ['server/transport/a.ts', '../config'],
   ['server/main.ts', '../src/lib/sync/engine'],
 ])('lint keeps %s from importing %s', async (file, module) => {

@@ -4,21 +4,21 @@ import type { Conversation, LogEntry } from '#protocol/conversations';
 import { Emitter } from '#protocol/emitter';
 import { HoldallError } from '#protocol/errors';
 import type { ChatOperation } from '#protocol/operations';
-import type { Foundation } from '../storage/foundation';
-import { discardRuns, recordUndo } from './conversations/hindsight';
+import type { CoreDeps } from '../storage/core-deps';
+import { discardRuns, recordUndo } from './conversations/undo-notes';
 import type { Appended } from './conversations/log';
 import type { StoredMessage } from './conversations/message-table';
 import { openRecords, type Records } from './conversations/records';
 import { titleOf } from './conversations/title';
-import { Models } from './models/models';
-import type { RemoteOptions } from './models/remote-model';
-import { ModelSettings, type ModelEnvironment } from './models/settings';
+import { Models } from '../models/models';
+import type { RemoteOptions } from '../models/remote-model';
+import { ModelSettings, type ModelEnvironment } from '../models/settings';
 import { resolveAll } from './runs/delivery';
 import { NO_MODEL, Runner } from './runs/runner';
 import { Scheduler } from './runs/scheduler';
-import type { Surroundings } from './runs/surroundings';
+import type { AgentDeps } from './deps';
 
-export interface AgentOptions extends Surroundings {
+export interface AgentOptions extends AgentDeps {
   modelFromEnvironment: ModelEnvironment;
   remote?: RemoteOptions;
 }
@@ -26,15 +26,15 @@ export interface AgentOptions extends Surroundings {
 type SendMessage = ChatOperation & { type: 'send-message' };
 
 /** Ends the runs that a crash left open, and starts the messages that were queued. */
-export async function openAgent(foundation: Foundation, options: AgentOptions): Promise<Agent> {
-  const records = openRecords(foundation.database);
-  const settings = new ModelSettings(foundation.settings, options.modelFromEnvironment);
+export async function openAgent(core: CoreDeps, options: AgentOptions): Promise<Agent> {
+  const records = openRecords(core.database);
+  const settings = new ModelSettings(core.settings, options.modelFromEnvironment);
   const models = new Models(settings, options.remote);
-  const runner = new Runner(records, options, () => models.current(), foundation.log);
-  const scheduler = new Scheduler(runner, records.messages, foundation.log);
+  const runner = new Runner(records, options, () => models.current(), core.log);
+  const scheduler = new Scheduler(runner, records.messages, core.log);
   for (const { id } of records.conversations.list()) {
     await runner.closeUnfinished(id).catch((error: unknown) => {
-      foundation.log.error({ err: error }, 'An interrupted run could not be recorded');
+      core.log.error({ err: error }, 'An interrupted run could not be recorded');
     });
     scheduler.advance(id);
   }
@@ -50,13 +50,13 @@ export class Agent {
     readonly models: Models,
     private readonly records: Records,
     private readonly scheduler: Scheduler,
-    private readonly surroundings: Surroundings,
+    private readonly deps: AgentDeps,
   ) {
     const announce = (): void => this.listChanged.emit();
     this.appended = records.log.appended;
     scheduler.changed.on(announce);
-    surroundings.toolbox.approvals.changed.on(announce);
-    surroundings.checkpoints.undone.on(({ runId, result }) => {
+    deps.toolbox.approvals.changed.on(announce);
+    deps.checkpoints.undone.on(({ runId, result }) => {
       recordUndo(records, runId, result);
       announce();
     });
@@ -64,7 +64,7 @@ export class Agent {
 
   /** Newest first. */
   list(): Conversation[] {
-    const asking = this.surroundings.toolbox.approvals.pending().map((a) => a.conversationId);
+    const asking = this.deps.toolbox.approvals.pending().map((a) => a.conversationId);
     return this.records.conversations.list().map((conversation) => {
       const busy = asking.includes(conversation.id) ? 'asking' : 'running';
       return {
@@ -150,7 +150,7 @@ export class Agent {
     if (!text.trim() && sent.attachments.length === 0) {
       throw new HoldallError('bad-request', 'A message needs text or an attachment');
     }
-    const attachments = await resolveAll(sent.attachments, this.surroundings);
+    const attachments = await resolveAll(sent.attachments, this.deps);
     const findReplaced = (): StoredMessage | undefined =>
       messages.find(conversationId, replaces ?? '');
 

@@ -35,8 +35,8 @@ async function createLog(level: string): Promise<Logger> {
   return pino({ level, base: null }, pretty({ sync: true, translateTime: 'SYS:HH:MM:ss' }));
 }
 
-function announce({ services, port }: Holdall, config: Config): void {
-  const { log, layout, settings, signInCodes, site } = services;
+function announce({ deps, port }: Holdall, config: Config): void {
+  const { log, layout, settings, signInCodes, site } = deps;
   const local = localUrl(config.host, port, config.tls !== undefined);
   const address = config.publicUrl?.origin ?? local;
   const shareable = shareableUrl(site, local);

@@ -1,7 +1,7 @@
 import { copyFileSync, mkdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { scratchFolder } from '../../tests/support/foundation';
+import { scratchFolder } from '../../tests/support/core-deps';
 import { openDatabase } from './database';
 
 const PAGE = 4096;

@@ -2,7 +2,7 @@ import type { HttpBindings } from '@hono/node-server';
 import type { MiddlewareHandler } from 'hono';
 import type { Caller } from '#protocol/access';
 import { HoldallError } from '#protocol/errors';
-import type { Services } from './services';
+import type { TransportDeps } from './deps';
 
 export interface HttpEnv {
   Bindings: HttpBindings;
@@ -13,7 +13,7 @@ export interface HttpEnv {
 export function signedIn({
   gate,
   credentials,
-}: Pick<Services, 'gate' | 'credentials'>): MiddlewareHandler<HttpEnv> {
+}: Pick<TransportDeps, 'gate' | 'credentials'>): MiddlewareHandler<HttpEnv> {
   return (c, next) => {
     const { incoming, outgoing } = c.env;
     const caller = gate.identify(incoming.headers);

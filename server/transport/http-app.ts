@@ -16,7 +16,7 @@ import { trashRoutes } from './routes/trash';
 import { turnRoutes } from './routes/turns';
 import { uploadRoutes } from './routes/uploads';
 import { workspaceRoutes } from './routes/workspace';
-import type { Services } from './services';
+import type { TransportDeps } from './deps';
 
 const GUARDED = ['/api/*', '/mcp/*'];
 
@@ -30,8 +30,8 @@ const DEFAULT_HEADERS = new Map([
 ]);
 
 /** Order matters: a route is guarded by everything that is registered before it. */
-export function createHttpApp(services: Services): Hono<HttpEnv> {
-  const { gate, log } = services;
+export function createHttpApp(deps: TransportDeps): Hono<HttpEnv> {
+  const { gate, log } = deps;
   const app = new Hono<HttpEnv>();
 
   app.use((c, next) => {
@@ -45,23 +45,23 @@ export function createHttpApp(services: Services): Hono<HttpEnv> {
     gate.checkOrigin(c.env.incoming.headers);
     return next();
   });
-  app.route('/', openRoutes(services));
+  app.route('/', openRoutes(deps));
 
-  for (const path of GUARDED) app.use(path, signedIn(services));
-  app.route('/', sessionRoutes(services));
-  app.route('/', deviceRoutes(services));
-  app.route('/', settingsRoutes(services));
-  app.route('/', fileRoutes(services));
-  app.route('/', workspaceRoutes(services));
-  app.route('/', trashRoutes(services));
-  app.route('/', turnRoutes(services));
-  app.route('/', uploadRoutes(services));
-  app.route('/', chatRoutes(services));
-  app.route('/', modelRoutes(services));
-  app.route('/', toolRoutes(services));
-  app.route('/', mcpRoutes(services));
+  for (const path of GUARDED) app.use(path, signedIn(deps));
+  app.route('/', sessionRoutes(deps));
+  app.route('/', deviceRoutes(deps));
+  app.route('/', settingsRoutes(deps));
+  app.route('/', fileRoutes(deps));
+  app.route('/', workspaceRoutes(deps));
+  app.route('/', trashRoutes(deps));
+  app.route('/', turnRoutes(deps));
+  app.route('/', uploadRoutes(deps));
+  app.route('/', chatRoutes(deps));
+  app.route('/', modelRoutes(deps));
+  app.route('/', toolRoutes(deps));
+  app.route('/', mcpRoutes(deps));
 
-  app.route('/', appFileRoutes(services));
+  app.route('/', appFileRoutes(deps));
 
   app.notFound((c) => {
     return refuse(c, new HoldallError('not-found', `Nothing is at ${c.req.method} ${c.req.path}`));

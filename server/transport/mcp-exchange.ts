@@ -14,9 +14,9 @@ import {
 import * as z from 'zod';
 import { LIMITS } from '#protocol/limits';
 import { newId } from '#protocol/schema';
-import type { Tool } from '../agent/tools/tool';
-import type { Toolbox } from '../agent/tools/toolbox';
-import type { Trash } from '../workspace/trash';
+import type { Tool } from '../tools/tool';
+import type { Toolbox } from '../tools/toolbox';
+import type { Trash } from '../history/trash';
 
 export interface Exchange {
   toolbox: Toolbox;

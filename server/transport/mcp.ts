@@ -1,7 +1,7 @@
 import { Hono } from 'hono';
 import { newId } from '#protocol/schema';
 import type { HttpEnv } from './guards';
-import type { Services } from './services';
+import type { TransportDeps } from './deps';
 
 const SESSION_HEADER = 'Mcp-Session-Id';
 
@@ -13,7 +13,7 @@ export function mcpRoutes({
   toolbox,
   trash,
   site,
-}: Pick<Services, 'toolbox' | 'trash' | 'site'>): Hono<HttpEnv> {
+}: Pick<TransportDeps, 'toolbox' | 'trash' | 'site'>): Hono<HttpEnv> {
   const running = new Map<string, AbortController>();
   return new Hono<HttpEnv>()
     .post('/mcp', async (c) => {

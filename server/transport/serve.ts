@@ -3,7 +3,7 @@ import { getRequestListener } from '@hono/node-server';
 import { systemClock } from '#protocol/clock';
 import { createHttpApp } from './http-app';
 import { listen, type ListenOptions } from './listener';
-import type { Services } from './services';
+import type { TransportDeps } from './deps';
 import { Fences } from './socket/fences';
 import { Operations } from './socket/operations';
 import { serveSync } from './socket/serve-sync';
@@ -18,11 +18,11 @@ export interface Serving {
 }
 
 /** Puts HTTP and the sync socket on one port. */
-export async function serve(services: Services, options: ListenOptions): Promise<Serving> {
-  const answer = getRequestListener(createHttpApp(services).fetch);
-  const operations = new Operations(services.database, services.agent, services.applyOperation);
-  const sync = { ...services, operations, fences: new Fences(), clock: systemClock };
-  const sockets = new SyncSockets(services, (socket) => serveSync(socket, sync));
+export async function serve(deps: TransportDeps, options: ListenOptions): Promise<Serving> {
+  const answer = getRequestListener(createHttpApp(deps).fetch);
+  const operations = new Operations(deps.database, deps.agent, deps.applyOperation);
+  const sync = { ...deps, operations, fences: new Fences(), clock: systemClock };
+  const sockets = new SyncSockets(deps, (socket) => serveSync(socket, sync));
   const { server, port } = await listen(options);
   server.on('request', (request, response) => void answer(request, response));
   server.on('upgrade', (request, stream, head) => sockets.upgrade(request, stream, head));

@@ -6,7 +6,7 @@ import { HoldallError, toProblem } from '#protocol/errors';
 import { KiB, LIMITS } from '#protocol/limits';
 import { SYNC_PATH } from '#protocol/messages';
 import { explain } from '../storage/disk';
-import type { Services } from './services';
+import type { TransportDeps } from './deps';
 
 const GOING_AWAY = 1001;
 /** Room for a frame's header, and for a slightly oversized message to get a coded answer. */
@@ -22,7 +22,7 @@ export class SyncSockets {
   });
 
   constructor(
-    private readonly services: Pick<Services, 'gate' | 'credentials' | 'log'>,
+    private readonly deps: Pick<TransportDeps, 'gate' | 'credentials' | 'log'>,
     private readonly serve: (socket: WebSocket) => void,
   ) {}
 
@@ -43,7 +43,7 @@ export class SyncSockets {
   }
 
   #admit({ headers, url }: IncomingMessage): Caller {
-    const { gate } = this.services;
+    const { gate } = this.deps;
     gate.checkHost(headers);
     gate.checkOrigin(headers);
     const caller = gate.identify(headers);
@@ -52,7 +52,7 @@ export class SyncSockets {
   }
 
   #open(socket: WebSocket, caller: Caller): void {
-    const { credentials, log } = this.services;
+    const { credentials, log } = this.deps;
     const stop = credentials.revoked.on((id) => {
       if (id === caller.id) dismiss(socket, REVOKED_CLOSE_CODE, 'This credential was revoked');
     });

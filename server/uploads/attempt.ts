@@ -6,7 +6,7 @@ import { KiB, LIMITS } from '#protocol/limits';
 import type { Landed, UploadRequest } from '#protocol/messages';
 import { errnoOf, explain } from '../storage/disk';
 import { discard } from './garbage';
-import type { UploadParts } from './parts';
+import type { UploadDeps } from './deps';
 import { Reception } from './reception';
 
 /** An attempt ends with one `onComplete` or one `onError`, unless its sender leaves first. */
@@ -30,7 +30,7 @@ export class Attempt {
   #state: 'open' | 'cancelling' | 'over' = 'open';
 
   constructor(
-    private readonly parts: UploadParts,
+    private readonly deps: UploadDeps,
     private readonly request: UploadRequest,
     private readonly events: AttemptEvents,
     private readonly onOver: () => void,
@@ -38,14 +38,14 @@ export class Attempt {
 
   begin(): Promise<void> {
     return this.#inTurn(async () => {
-      const { committer, records, destinations } = this.parts;
+      const { committer, records, destinations } = this.deps;
       await committer.settle(this.request.id);
       const ending = records.endingOf(this.request.id);
       if (ending === 'cancelled') throw cancelled();
       if (ending) return this.#complete(ending);
       destinations.check(this.request);
       if (this.request.isFolder) return this.#complete(await this.#makeFolder());
-      this.#reception = await Reception.open(this.parts, this.request, {
+      this.#reception = await Reception.open(this.deps, this.request, {
         onSynced: (offset) => this.#state === 'open' && this.events.onProgress(offset),
         onSyncFailed: (error) => void this.stop(explain(error)),
       });
@@ -54,21 +54,21 @@ export class Attempt {
   }
 
   announce(block: number, hash: string): void {
-    if (block * this.parts.blockBytes < this.request.size) this.#hashes.set(block, hash);
+    if (block * this.deps.blockBytes < this.request.size) this.#hashes.set(block, hash);
     else void this.stop(new HoldallError('wrong-length', `The upload has no block ${block}`));
   }
 
   write({ offset, payload, deflated }: Frame): Promise<void> {
     return this.#inTurn(() =>
       deflated
-        ? this.parts.expanding(async () => this.#write(offset, await inflate(payload)))
+        ? this.deps.expanding(async () => this.#write(offset, await inflate(payload)))
         : this.#write(offset, payload),
     );
   }
 
   /** Takes the block from wherever the server has it, and checks it like a sent one (U5). */
   copy(block: number): Promise<void> {
-    const { expanding, knownBlocks, blockBytes } = this.parts;
+    const { expanding, knownBlocks, blockBytes } = this.deps;
     return this.#inTurn(() =>
       expanding(async () => {
         const bytes = await knownBlocks.read(this.#hashOf(block));
@@ -80,7 +80,7 @@ export class Attempt {
 
   end(): Promise<void> {
     return this.#inTurn(async () => {
-      const { committer, destinations } = this.parts;
+      const { committer, destinations } = this.deps;
       const content = await this.#reception?.finish();
       if (!content) return;
       const destination = await destinations.of(this.request);
@@ -103,14 +103,14 @@ export class Attempt {
   }
 
   #inTurn(step: () => Promise<void>): Promise<void> {
-    return this.parts.turns.run([this.request.id], async () => {
+    return this.deps.turns.run([this.request.id], async () => {
       if (this.#state === 'over') return;
       try {
         if (this.#state === 'cancelling') throw cancelled();
         await step();
       } catch (thrown) {
         const error = explain(thrown);
-        if (error.status === 500) this.parts.log.error({ err: thrown }, 'An upload failed');
+        if (error.status === 500) this.deps.log.error({ err: thrown }, 'An upload failed');
         await this.#close({ keep: true });
         this.events.onError(error);
       }
@@ -128,7 +128,7 @@ export class Attempt {
   }
 
   async #makeFolder(): Promise<Landed> {
-    const { destinations, records } = this.parts;
+    const { destinations, records } = this.deps;
     const { path, droppedFolder } = await destinations.makeFolder(this.request);
     const landed = { path, size: 0, folder: droppedFolder };
     records.finish(this.request.id, landed);
@@ -145,7 +145,7 @@ export class Attempt {
     this.onOver();
     await this.#reception
       ?.close(options)
-      .catch((err: unknown) => this.parts.log.warn({ err }, 'A staging file was left behind'));
+      .catch((err: unknown) => this.deps.log.warn({ err }, 'A staging file was left behind'));
   }
 }
 

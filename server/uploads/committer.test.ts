@@ -3,7 +3,7 @@ import { expect, test, vi } from 'vitest';
 import { BLOCK_BYTES } from '#protocol/limits';
 import { testFileRoutes } from '../../tests/support/files';
 
-test("U8 a small file lands while a large one's twin is still being hashed", async () => {
+test("U8 a small file lands while a large one's duplicate is still being hashed", async () => {
   const { ask, hashIndex } = await testFileRoutes();
   const upload = async (name: string, body: string | Uint8Array) =>
     (await ask('POST', `/api/uploads?name=${name}`, {}, body)).json();

@@ -4,23 +4,23 @@ import type { Landed } from '#protocol/messages';
 import { numberedName } from '#protocol/names';
 import { nameOf } from '#protocol/paths';
 import { ignoring } from '../storage/disk';
-import { mapConcurrently } from '../workspace/concurrency';
-import type { HashIndex } from '../workspace/hash-index';
-import type { IndexedFile } from '../workspace/hash-index-table';
+import { mapConcurrently } from '../storage/concurrency';
+import type { HashIndex } from '../workspace/index/hash-index';
+import type { IndexedFile } from '../workspace/index/hash-index-table';
 import { byFolder, childOf, folderOf, type WorkspacePath } from '../workspace/path';
 import type { Workspace } from '../workspace/workspace';
 import { UPLOAD } from './destination';
 import type { Intent, UploadRecords } from './records';
 import { stagingDamaged } from './staged-file';
 import type { Staging } from './staging';
-import { mayHaveTwin, type Twins } from './twins';
+import { mayHaveDuplicate, type Duplicates } from './duplicates';
 
-export interface CommitterParts {
+export interface CommitterDeps {
   workspace: Workspace;
   index: HashIndex;
   records: UploadRecords;
   staging: Staging;
-  twins: Twins;
+  duplicates: Duplicates;
   clock: Clock;
   blockBytes: number;
 }
@@ -43,17 +43,17 @@ const DOUBLINGS_PER_LANE = 4;
  */
 export class Committer {
   /**
-   * What waits in each busy lane. A commit may have to hash a twin or copy to another mount, so only
+   * What waits in each busy lane. A commit may have to hash a duplicate or copy to another mount, so only
    * files of a like size wait for each other (U8).
    */
   readonly #lanes = new Map<number, Commit[]>();
 
-  constructor(private readonly parts: CommitterParts) {}
+  constructor(private readonly deps: CommitterDeps) {}
 
   commit(id: string, wish: Intent): Promise<Landed> {
     return new Promise((resolve, reject) => {
       const fail = (error: Error): void => {
-        this.parts.index.suspect(wish.content.size);
+        this.deps.index.markStale(wish.content.size);
         reject(error);
       };
       this.#enqueue({ id, wish, resolve, reject: fail });
@@ -62,7 +62,7 @@ export class Committer {
 
   /** Finishes or undoes a commit that a crash or a failure has left half done. */
   async settle(id: string): Promise<void> {
-    const { workspace, index, records, staging } = this.parts;
+    const { workspace, index, records, staging } = this.deps;
     const intent = records.intentOf(id);
     if (!intent) return;
     const found = await index.hash(intent.path);
@@ -77,7 +77,7 @@ export class Committer {
   }
 
   #enqueue(commit: Commit): void {
-    const blocks = Math.max(1, commit.wish.content.size / this.parts.blockBytes);
+    const blocks = Math.max(1, commit.wish.content.size / this.deps.blockBytes);
     const lane = Math.ceil(Math.log2(blocks) / DOUBLINGS_PER_LANE);
     if (!this.#lanes.get(lane)?.push(commit)) void this.#drain(lane, [commit]);
   }
@@ -91,12 +91,12 @@ export class Committer {
     this.#lanes.delete(lane);
   }
 
-  /** Of files with the same content one goes first, for the others to find as their twin. */
+  /** Of files with the same content one goes first, for the others to find as their duplicate. */
   #nextBatch(waiting: Commit[]): Commit[] {
     const contents = new Set<string>();
     const batch: Commit[] = [];
     for (const commit of waiting.splice(0)) {
-      const isLoose = mayHaveTwin(commit.wish);
+      const isLoose = mayHaveDuplicate(commit.wish);
       const { hash } = commit.wish.content;
       (isLoose && contents.has(hash) ? waiting : batch).push(commit);
       if (isLoose) contents.add(hash);
@@ -105,7 +105,7 @@ export class Committer {
   }
 
   async #commitAll(batch: Commit[]): Promise<void> {
-    const { records, staging, index, clock } = this.parts;
+    const { records, staging, index, clock } = this.deps;
     const folders = byFolder(await this.#withoutTwins(batch), ({ wish }) => wish.path);
     const named = await mapConcurrently(folders, FOLDERS_AT_ONCE, ([folder, commits]) =>
       this.#chooseNames(folder, commits).catch(failing(commits)),
@@ -129,14 +129,16 @@ export class Committer {
 
   /** Completes the uploads whose content is there already, and gives the others. */
   async #withoutTwins(batch: Commit[]): Promise<Commit[]> {
-    const { records, index, twins } = this.parts;
-    const loose = batch.filter(({ wish }) => mayHaveTwin(wish));
+    const { records, index, duplicates } = this.deps;
+    const loose = batch.filter(({ wish }) => mayHaveDuplicate(wish));
     if (loose.length > 0) await index.lookFor(new Set(loose.map(({ wish }) => wish.content.size)));
     const others: Commit[] = [];
     for (const commit of batch) {
       try {
-        const twin = mayHaveTwin(commit.wish) ? await twins.find(commit.wish) : undefined;
-        const landed = twin && landedAs(twin, commit.wish);
+        const duplicate = mayHaveDuplicate(commit.wish)
+          ? await duplicates.find(commit.wish)
+          : undefined;
+        const landed = duplicate && landedAs(duplicate, commit.wish);
         if (landed) records.finish(commit.id, landed);
         if (landed) commit.resolve(landed);
         else others.push(commit);
@@ -149,7 +151,7 @@ export class Committer {
 
   /** Names are free when they are noted, so what is found under one after a crash is ours. */
   async #chooseNames(path: WorkspacePath, commits: Commit[]): Promise<[Commit, Intent][]> {
-    const { root } = this.parts.workspace;
+    const { root } = this.deps.workspace;
     const tried = new Set<string>();
     const choose = async (
       commit: Commit,
@@ -172,7 +174,7 @@ export class Committer {
   }
 
   async #place(plans: [Commit, Intent][]): Promise<[Commit, Intent, version: string][]> {
-    const { workspace, staging } = this.parts;
+    const { workspace, staging } = this.deps;
     const [first] = plans;
     if (!first) return [];
     const files = plans.map(([{ id }, { path }]) => ({

@@ -4,7 +4,7 @@ import type { UploadRequest } from '#protocol/messages';
 import { numberedName, safeName } from '#protocol/names';
 import { joinPath, nameOf, UPLOADS_FOLDER } from '#protocol/paths';
 import type { Author } from '../workspace/authors';
-import { Serial } from '../workspace/concurrency';
+import { Serial } from '../storage/concurrency';
 import { childOf, folderOf, parsePath, type WorkspacePath } from '../workspace/path';
 import type { Workspace } from '../workspace/workspace';
 import type { UploadRecords } from './records';

@@ -1,7 +1,7 @@
 import { HoldallError } from '#protocol/errors';
 import { readAt } from '../storage/durable';
-import { hashBlock } from '../workspace/digest';
-import type { HashIndexTable } from '../workspace/hash-index-table';
+import { hashBlock } from '../workspace/index/digest';
+import type { HashIndexTable } from '../workspace/index/hash-index-table';
 import type { WorkspaceReader } from '../workspace/reader';
 import type { UploadRecords } from './records';
 import type { Staging } from './staging';

@@ -1,10 +1,10 @@
 import pLimit from 'p-limit';
 import { every, systemClock, type Clock } from '#protocol/clock';
 import { BLOCK_BYTES } from '#protocol/limits';
-import type { Foundation } from '../storage/foundation';
-import { Attachments } from '../workspace/attachments';
-import { SerialByKey } from '../workspace/concurrency';
-import { HashIndex } from '../workspace/hash-index';
+import type { CoreDeps } from '../storage/core-deps';
+import { Attachments } from '../workspace/index/attachments';
+import { SerialByKey } from '../storage/concurrency';
+import { HashIndex } from '../workspace/index/hash-index';
 import type { Workspace } from '../workspace/workspace';
 import { Committer } from './committer';
 import { Destinations } from './destination';
@@ -13,10 +13,10 @@ import { KnownBlocks } from './known-blocks';
 import { UploadRecords } from './records';
 import { Space } from './space';
 import { Staging } from './staging';
-import { Twins } from './twins';
+import { Duplicates } from './duplicates';
 import { Uploads } from './uploads';
 
-export interface UploadServices {
+export interface UploadSystem {
   uploads: Uploads;
   hashIndex: HashIndex;
   attachments: Attachments;
@@ -35,25 +35,25 @@ const EXPANDING_AT_ONCE = 4;
 
 /** Reconciles staging before it returns. The hash index catches up in the background. */
 export async function openUploads(
-  foundation: Foundation,
+  core: CoreDeps,
   workspace: Workspace,
   { isRunActive, clock = systemClock, blockBytes = BLOCK_BYTES }: UploadOptions,
-): Promise<UploadServices & { close: () => Promise<void> }> {
-  const { log } = foundation;
-  const index = new HashIndex(foundation, workspace, blockBytes, clock);
-  const records = new UploadRecords(foundation.database);
-  const staging = new Staging(foundation, blockBytes);
-  const twins = new Twins(workspace, index, isRunActive);
+): Promise<UploadSystem & { close: () => Promise<void> }> {
+  const { log } = core;
+  const index = new HashIndex(core, workspace, blockBytes, clock);
+  const records = new UploadRecords(core.database);
+  const staging = new Staging(core, blockBytes);
+  const duplicates = new Duplicates(workspace, index, isRunActive);
   const uploads = new Uploads({
     clock,
     blockBytes,
     log,
     records,
     staging,
-    space: new Space(foundation),
-    destinations: new Destinations(workspace, records, foundation.extensions),
+    space: new Space(core),
+    destinations: new Destinations(workspace, records, core.extensions),
     knownBlocks: new KnownBlocks(workspace, index.table, staging, records, blockBytes),
-    committer: new Committer({ workspace, index, records, staging, twins, clock, blockBytes }),
+    committer: new Committer({ workspace, index, records, staging, duplicates, clock, blockBytes }),
     turns: new SerialByKey(),
     expanding: pLimit(EXPANDING_AT_ONCE),
   });
@@ -61,7 +61,7 @@ export async function openUploads(
 
   workspace.moved.on(({ from, to }) => {
     try {
-      foundation.database.transaction(() => {
+      core.database.transaction(() => {
         index.table.move(from, to);
         records.moveDroppedFolders(from, to);
       })();
@@ -78,7 +78,7 @@ export async function openUploads(
     uploads,
     hashIndex: index,
     attachments: new Attachments(workspace, index),
-    inbox: new Inbox(foundation, index),
+    inbox: new Inbox(core, index),
     close: async () => {
       stopTidying();
       await Promise.all([uploads.close(), index.close()]);

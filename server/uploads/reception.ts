@@ -1,7 +1,7 @@
 import { Timer } from '#protocol/clock';
 import { HoldallError } from '#protocol/errors';
-import type { Fingerprint } from '../workspace/digest';
-import type { UploadParts } from './parts';
+import type { Fingerprint } from '../workspace/index/digest';
+import type { UploadDeps } from './deps';
 import type { Claim } from './space';
 import type { StagedFile } from './staged-file';
 
@@ -25,7 +25,7 @@ export class Reception {
   readonly #nextSync: Timer;
 
   private constructor(
-    private readonly parts: UploadParts,
+    private readonly deps: UploadDeps,
     private readonly id: string,
     private readonly size: number,
     private readonly file: StagedFile,
@@ -34,15 +34,15 @@ export class Reception {
   ) {
     this.offset = file.digest.length;
     this.#synced = { bytes: this.offset, blocks: file.digest.blocks.length };
-    this.#nextSync = new Timer(parts.clock, () => this.#syncInBackground());
+    this.#nextSync = new Timer(deps.clock, () => this.#syncInBackground());
   }
 
   static async open(
-    parts: UploadParts,
+    deps: UploadDeps,
     { id, size }: { id: string; size: number },
     events: ReceptionEvents,
   ): Promise<Reception> {
-    const { records, staging, space, clock } = parts;
+    const { records, staging, space, clock } = deps;
     const recorded = records.progressOf(id);
     if (recorded && recorded.size !== size) {
       throw new HoldallError('bad-request', `Upload ${id} began with a size of ${recorded.size}`);
@@ -56,7 +56,7 @@ export class Reception {
         await file.sync();
         records.noteProgress(id, { size, syncedBytes, blocks }, blocks.length, clock.now());
       }
-      return new Reception(parts, id, size, file, claim, events);
+      return new Reception(deps, id, size, file, claim, events);
     } catch (error) {
       claim.release();
       await file?.close();
@@ -66,7 +66,7 @@ export class Reception {
 
   /** Skips what is here already: a sender need not wait to hear the offset. */
   async write(at: number, bytes: Uint8Array, hashOf: (block: number) => string): Promise<void> {
-    const { blockBytes } = this.parts;
+    const { blockBytes } = this.deps;
     const end = at + bytes.length;
     if (at > this.offset) {
       throw new HoldallError('wrong-offset', `The next byte is ${this.offset}, not ${at}`);
@@ -97,7 +97,7 @@ export class Reception {
 
   /** With `keep`, what has arrived is recorded for the next attempt to go on from. */
   async close({ keep }: { keep: boolean }): Promise<void> {
-    const { staging, records, log } = this.parts;
+    const { staging, records, log } = this.deps;
     await this.#afterSyncs(async () => (keep ? this.#record() : undefined)).catch((err: unknown) =>
       log.warn({ err }, 'The last bytes of an upload were not kept'),
     );
@@ -112,7 +112,7 @@ export class Reception {
     this.claim.release(bytes.length);
     const { blocks, length } = this.file.digest;
     const isWrong = block < blocks.length && blocks[block] !== expected;
-    this.offset = isWrong ? block * this.parts.blockBytes : length;
+    this.offset = isWrong ? block * this.deps.blockBytes : length;
     if (isWrong) {
       throw new HoldallError('hash-mismatch', `Block ${block} does not have the announced hash`);
     }
@@ -137,7 +137,7 @@ export class Reception {
   }
 
   async #record(): Promise<void> {
-    const { records, staging, clock, blockBytes } = this.parts;
+    const { records, staging, clock, blockBytes } = this.deps;
     const { id, size, offset: syncedBytes } = this;
     if (syncedBytes === this.#synced.bytes) return;
     const whole = syncedBytes === size ? undefined : Math.floor(syncedBytes / blockBytes);

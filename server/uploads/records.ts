@@ -1,6 +1,6 @@
 import type { Landed } from '#protocol/messages';
 import { statementsOf, type Database, type Statements } from '../storage/database';
-import type { Fingerprint } from '../workspace/digest';
+import type { Fingerprint } from '../workspace/index/digest';
 import type { WorkspacePath } from '../workspace/path';
 
 /** All that is needed to record an upload, should the server die while giving it its name (U4). */

@@ -1,5 +1,5 @@
 import { ignoring } from '../storage/disk';
-import type { Foundation } from '../storage/foundation';
+import type { CoreDeps } from '../storage/core-deps';
 import { assertFits, spaceAt } from '../storage/free-space';
 
 /** Room that is promised to an upload. It is given back as the bytes are written, or at the end. */
@@ -12,7 +12,7 @@ export class Space {
   #promised = 0;
   #measuring?: Promise<number>;
 
-  constructor(private readonly foundation: Foundation) {}
+  constructor(private readonly core: CoreDeps) {}
 
   async claim(bytes: number): Promise<Claim> {
     this.#measuring ??= this.#measure().finally(() => (this.#measuring = undefined));
@@ -29,7 +29,7 @@ export class Space {
 
   /** The workspace may be another mount than the staging folder, and the file must fit on both. */
   async #measure(): Promise<number> {
-    const { disk, layout } = this.foundation;
+    const { disk, layout } = this.core;
     const mounts = await Promise.all(
       [layout.state, layout.workspace].map((path) => spaceAt(disk, path).catch(ignoring('ENOENT'))),
     );

@@ -2,7 +2,7 @@ import type { FileHandle } from 'node:fs/promises';
 import { HoldallError } from '#protocol/errors';
 import type { Disk } from '../storage/disk';
 import { writeAll } from '../storage/durable';
-import { Digest } from '../workspace/digest';
+import { Digest } from '../workspace/index/digest';
 import { versionOf } from '../workspace/entries';
 import type { Progress } from './records';
 

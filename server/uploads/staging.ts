@@ -2,9 +2,9 @@ import type { Stats } from 'node:fs';
 import { join } from 'node:path';
 import { ignoring, type Disk } from '../storage/disk';
 import { readAt, syncFolder } from '../storage/durable';
-import type { Foundation } from '../storage/foundation';
-import { Digest } from '../workspace/digest';
-import { Folder } from '../workspace/folder';
+import type { CoreDeps } from '../storage/core-deps';
+import { Digest } from '../workspace/index/digest';
+import { Folder } from '../workspace/disk/folder';
 import type { Progress } from './records';
 import { StagedFile, type Bookmark } from './staged-file';
 
@@ -17,7 +17,7 @@ export class Staging {
   readonly #bookmarks = new Map<string, Bookmark>();
 
   constructor(
-    { disk, layout }: Foundation,
+    { disk, layout }: CoreDeps,
     private readonly blockBytes: number,
   ) {
     this.#disk = disk;

@@ -1,8 +1,8 @@
 import { HoldallError } from '#protocol/errors';
 import type { Landed, UploadRequest } from '#protocol/messages';
-import { mapConcurrently } from '../workspace/concurrency';
+import { mapConcurrently } from '../storage/concurrency';
 import { Attempt, type AttemptEvents } from './attempt';
-import type { UploadParts } from './parts';
+import type { UploadDeps } from './deps';
 import { receiveWhole, type WholeBody } from './whole-body';
 
 export const EXPIRY_MS = 7 * 24 * 60 * 60 * 1000;
@@ -12,7 +12,7 @@ const REMOVED_AT_ONCE = 16;
 export class Uploads {
   readonly #attempts = new Map<string, Attempt>();
 
-  constructor(private readonly parts: UploadParts) {}
+  constructor(private readonly deps: UploadDeps) {}
 
   /** Takes the upload over from any earlier sender, whose socket may be dead without showing it. */
   attempt(request: UploadRequest, events: AttemptEvents): Attempt {
@@ -20,7 +20,7 @@ export class Uploads {
     void this.#attempts
       .get(id)
       ?.stop(new HoldallError('superseded', 'Another sender has taken this upload over'));
-    const attempt = new Attempt(this.parts, request, events, () => {
+    const attempt = new Attempt(this.deps, request, events, () => {
       if (this.#attempts.get(id) === attempt) this.#attempts.delete(id);
     });
     this.#attempts.set(id, attempt);
@@ -28,16 +28,16 @@ export class Uploads {
   }
 
   hasBlock(hash: string): boolean {
-    return this.parts.knownBlocks.has(hash);
+    return this.deps.knownBlocks.has(hash);
   }
 
   receiveWhole(body: WholeBody): Promise<Landed> {
-    return receiveWhole(this.parts, body);
+    return receiveWhole(this.deps, body);
   }
 
   /** Discards what is staged, and refuses the ids from now on. What has landed stays (U10). */
   cancel(ids: string[]): Promise<void> {
-    const { turns, records } = this.parts;
+    const { turns, records } = this.deps;
     for (const id of ids) void this.#attempts.get(id)?.cancel();
     return turns.run(ids, async () => {
       // The files go first: on a full disk, the database needs the room.
@@ -48,7 +48,7 @@ export class Uploads {
 
   /** Completes the commits that a crash cut short, and removes what is orphaned or has expired. */
   async tidy(): Promise<void> {
-    const { turns, records, staging, committer, clock, log } = this.parts;
+    const { turns, records, staging, committer, clock, log } = this.deps;
     const tidyOne = async (id: string): Promise<void> => {
       await committer.settle(id);
       const isWanted = (records.touchedAt(id) ?? -Infinity) > clock.now() - EXPIRY_MS;
@@ -65,11 +65,11 @@ export class Uploads {
 
   async close(): Promise<void> {
     for (const attempt of this.#attempts.values()) void attempt.stop();
-    await this.parts.turns.idle();
+    await this.deps.turns.idle();
   }
 
   async #unstage(id: string): Promise<void> {
-    await this.parts.committer.settle(id);
-    await this.parts.staging.remove(id);
+    await this.deps.committer.settle(id);
+    await this.deps.staging.remove(id);
   }
 }

@@ -1,8 +1,8 @@
 import { MiB } from '#protocol/limits';
 import type { Landed } from '#protocol/messages';
 import { newId } from '#protocol/schema';
-import type { Fingerprint } from '../workspace/digest';
-import type { UploadParts } from './parts';
+import type { Fingerprint } from '../workspace/index/digest';
+import type { UploadDeps } from './deps';
 
 export interface WholeBody {
   name: string;
@@ -12,13 +12,13 @@ export interface WholeBody {
 }
 
 /** Takes an upload that cannot be resumed, such as an HTTP body. It lands whole or leaves nothing. */
-export function receiveWhole(parts: UploadParts, body: WholeBody): Promise<Landed> {
-  const { turns, destinations, committer, staging, records } = parts;
+export function receiveWhole(deps: UploadDeps, body: WholeBody): Promise<Landed> {
+  const { turns, destinations, committer, staging, records } = deps;
   const id = newId();
   return turns.run([id], async () => {
     destinations.check(body);
     try {
-      const content = await stage(parts, id, body);
+      const content = await stage(deps, id, body);
       return await committer.commit(id, { ...(await destinations.of(body)), content });
     } finally {
       await committer.settle(id);
@@ -29,7 +29,7 @@ export function receiveWhole(parts: UploadParts, body: WholeBody): Promise<Lande
 }
 
 async function stage(
-  { space, staging }: UploadParts,
+  { space, staging }: UploadDeps,
   id: string,
   { size, content }: WholeBody,
 ): Promise<Fingerprint> {

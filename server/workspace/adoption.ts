@@ -2,12 +2,12 @@ import type { HoldallError } from '#protocol/errors';
 import { errnoOf, explain } from '../storage/disk';
 import { assertFits, spaceAt } from '../storage/free-space';
 import type { Author } from './authors';
-import { mapConcurrently } from './concurrency';
+import { mapConcurrently } from '../storage/concurrency';
 import { entryOf, type WorkspaceEntry } from './entries';
-import type { Folder } from './folder';
+import type { Folder } from './disk/folder';
 import { childOf, nameTaken, type WorkspacePath } from './path';
-import type { DiskPath } from './raw-names';
-import { copyFile, needsCopy, withPartial } from './transfer';
+import type { DiskPath } from './disk/raw-names';
+import { copyFile, needsCopy, withPartial } from './disk/transfer';
 import type { Workspace } from './workspace';
 
 export interface Adoptee {

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { isWithin } from '#protocol/paths';
 import { outermost, parsePath } from './path';
-import { fromDisk, toDisk } from './raw-names';
+import { fromDisk, toDisk } from './disk/raw-names';
 
 const QUICK = { seed: 4653, numRuns: 500 };
 const ROOT = '/srv/vfs';

@@ -3,9 +3,9 @@ import { HoldallError } from '#protocol/errors';
 import type { Found } from '#protocol/files';
 import { nameKey } from '#protocol/names';
 import { errnoOf, explain, ignoring } from '../storage/disk';
-import type { Foundation } from '../storage/foundation';
-import { mapConcurrently } from './concurrency';
-import { Confinement, ifUnreadable } from './confinement';
+import type { CoreDeps } from '../storage/core-deps';
+import { mapConcurrently } from '../storage/concurrency';
+import { Confinement, ifUnreadable } from './disk/confinement';
 import { entryOf, type WorkspaceEntry } from './entries';
 import { childOf, namesOf, notFound, outsideWorkspace, ROOT, type WorkspacePath } from './path';
 import { Redirects } from './redirects';
@@ -26,7 +26,7 @@ export class WorkspaceReader {
   readonly root: Confinement;
   readonly redirects: Redirects;
 
-  constructor({ disk, layout, database }: Foundation) {
+  constructor({ disk, layout, database }: CoreDeps) {
     this.root = new Confinement(disk, layout.workspace);
     this.redirects = new Redirects(database);
   }

@@ -4,20 +4,20 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { LIMITS, MiB } from '#protocol/limits';
 import { foundationOnTwoMounts, testFiles } from '../../tests/support/files';
-import { testFoundation } from '../../tests/support/foundation';
+import { testCoreDeps } from '../../tests/support/core-deps';
 import { nodeDisk } from '../storage/disk';
 import { USER } from './authors';
 import { parsePath as p } from './path';
-import { readText } from './text-files';
+import { readText } from './text/text-files';
 
 const bytes = (text: string) => Buffer.from(text);
 
 describe.each([
-  ['on one mount', () => testFoundation()],
+  ['on one mount', () => testCoreDeps()],
   ['on another mount than the state folder', foundationOnTwoMounts],
-])('a workspace %s', (_where, foundation) => {
+])('a workspace %s', (_where, core) => {
   test('takes a write with its folders, and keeps the permissions of what it replaces', async () => {
-    const { workspace, at, tree } = testFiles({}, foundation());
+    const { workspace, at, tree } = testFiles({}, core());
     await workspace.write(p('src/bin/run.sh'), bytes('one'), USER);
     fs.chmodSync(at('src/bin/run.sh'), 0o750);
     const written = await workspace.write(p('src/bin/run.sh'), bytes('two'), USER);
@@ -27,7 +27,7 @@ describe.each([
   });
 
   test('U4 takes staged files, and replaces nothing', async () => {
-    const { workspace, layout, put, tree } = testFiles({}, foundation());
+    const { workspace, layout, put, tree } = testFiles({}, core());
     put({ 'temp/taken.txt': 'old' });
     const source = join(layout.state, 'staged');
     fs.writeFileSync(source, 'new');
@@ -39,7 +39,7 @@ describe.each([
   });
 
   test('keeps the old file, and no part of the new, when a write breaks off', async () => {
-    const { workspace, layout, put, tree } = testFiles({}, foundation());
+    const { workspace, layout, put, tree } = testFiles({}, core());
     put({ 'a.txt': 'old' });
     async function* broken() {
       yield bytes('half');
@@ -51,7 +51,7 @@ describe.each([
   });
 
   test('C5 lets one of several writers of the same version win', async () => {
-    const { workspace, put, read, versionOf } = testFiles({}, foundation());
+    const { workspace, put, read, versionOf } = testFiles({}, core());
     put({ 'a.txt': 'old' });
     const version = await versionOf('a.txt');
     const results = await Promise.allSettled(
@@ -67,7 +67,7 @@ test('says that the disk is full', async () => {
     flags === 'wx'
       ? Promise.reject(Object.assign(new Error('write'), { code: 'ENOSPC' }))
       : nodeDisk.open(path, flags);
-  const { workspace } = testFiles({}, testFoundation(undefined, { disk: { ...nodeDisk, open } }));
+  const { workspace } = testFiles({}, testCoreDeps(undefined, { disk: { ...nodeDisk, open } }));
   await expect(workspace.write(p('a.txt'), bytes('a'), USER)).rejects.toMatchObject({
     code: 'disk-full',
   });
@@ -98,7 +98,7 @@ test('U6 an old name leads to the file, through a restart, until any program reu
   await first.workspace.move(p('temp/new.txt'), p('docs/new.txt'), USER);
   await first.close();
 
-  const { workspace, watcher, put, at } = testFiles({}, testFoundation(first.layout.dir));
+  const { workspace, watcher, put, at } = testFiles({}, testCoreDeps(first.layout.dir));
   expect(await workspace.find(p('temp/old.txt'))).toMatchObject({
     via: 'redirect',
     entry: { path: 'docs/new.txt' },

@@ -6,15 +6,15 @@ import type { Entry } from '#protocol/files';
 import { assertValidName, nameKey } from '#protocol/names';
 import { isWithin, nameOf } from '#protocol/paths';
 import { ignoring } from '../storage/disk';
-import type { Foundation } from '../storage/foundation';
+import type { CoreDeps } from '../storage/core-deps';
 import { adoptFiles, type Adopted, type Adoptee } from './adoption';
-import { NO_WITNESS, type Author, type Witness } from './authors';
-import { Serial } from './concurrency';
+import { NO_OBSERVER, type Author, type Observer } from './authors';
+import { Serial } from '../storage/concurrency';
 import { entryOf, type WorkspaceEntry } from './entries';
-import { Folder } from './folder';
+import { Folder } from './disk/folder';
 import { folderOf, nameTaken, notFound, ROOT, type WorkspacePath } from './path';
 import { failingAt, WorkspaceReader } from './reader';
-import { relocate, type Content } from './transfer';
+import { relocate, type ByteSource } from './disk/transfer';
 import { writeFile, type WriteOptions } from './writing';
 
 export type { Author } from './authors';
@@ -30,20 +30,20 @@ export class Workspace extends WorkspaceReader {
   readonly moved = new Emitter<Move>();
   /** Paths that this class may have altered. Changes made by other means are the watcher's. */
   readonly touched = new Emitter<WorkspacePath[]>();
-  witness: Witness = NO_WITNESS;
+  observer: Observer = NO_OBSERVER;
 
   readonly #changes = new Serial();
   readonly #scratch: string;
 
-  constructor(private readonly foundation: Foundation) {
-    super(foundation);
-    this.#scratch = join(foundation.layout.state, 'writes');
+  constructor(private readonly core: CoreDeps) {
+    super(core);
+    this.#scratch = join(core.layout.state, 'writes');
   }
 
   /** Creates or replaces a file, with the folders above it. */
   async write(
     path: WorkspacePath,
-    content: Content,
+    content: ByteSource,
     author: Author,
     options: WriteOptions = {},
   ): Promise<WorkspaceEntry> {
@@ -121,7 +121,7 @@ export class Workspace extends WorkspaceReader {
     await this.#assertNewFolders(folderOf(target));
     if (nameOf(from) !== nameOf(to)) assertValidName(nameOf(to));
     if (entry.kind === 'file' && extensionOf(from) !== extensionOf(to)) {
-      this.foundation.extensions().assertAllowed(to);
+      this.core.extensions().assertAllowed(to);
     }
     return { entry, source, target };
   }
@@ -140,7 +140,7 @@ export class Workspace extends WorkspaceReader {
 
   /** Wraps a command, so that what it does to the workspace is known to be `author`'s work. */
   whileCommandRuns<T>(author: Author, work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
-    return this.witness.command(author, work, signal);
+    return this.observer.command(author, work, signal);
   }
 
   /**
@@ -148,7 +148,7 @@ export class Workspace extends WorkspaceReader {
    * and its rename. `paths` hold no links.
    */
   change<T>(author: Author, paths: WorkspacePath[], work: () => Promise<T>): Promise<T> {
-    return this.witness.change(author, paths, () =>
+    return this.observer.change(author, paths, () =>
       this.#changes.run(work).finally(() => this.touched.emit(paths)),
     );
   }
@@ -156,7 +156,7 @@ export class Workspace extends WorkspaceReader {
   /** Applies the name rules and the extension policy (U9) to what creating `path` would add. */
   async assertNewName(path: WorkspacePath, kind: Entry['kind']): Promise<void> {
     assertValidName(nameOf(path));
-    if (kind === 'file') this.foundation.extensions().assertAllowed(path);
+    if (kind === 'file') this.core.extensions().assertAllowed(path);
     await this.#assertNewFolders(folderOf(path));
   }
 

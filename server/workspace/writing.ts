@@ -2,10 +2,10 @@ import { HoldallError } from '#protocol/errors';
 import { ignoring } from '../storage/disk';
 import type { Author } from './authors';
 import { entryOf, versionOf, type WorkspaceEntry } from './entries';
-import { Folder } from './folder';
+import { Folder } from './disk/folder';
 import { nameTaken, type WorkspacePath } from './path';
-import type { DiskPath } from './raw-names';
-import { copyFile, createFile, withPartial, type Content } from './transfer';
+import type { DiskPath } from './disk/raw-names';
+import { copyFile, createFile, withPartial, type ByteSource } from './disk/transfer';
 import type { Workspace } from './workspace';
 
 export interface WriteOptions {
@@ -28,7 +28,7 @@ export async function writeFile(
   workspace: Workspace,
   scratch: string,
   path: WorkspacePath,
-  content: Content,
+  content: ByteSource,
   author: Author,
   { version, mode, restoring, onReplace }: WriteOptions,
 ): Promise<WorkspaceEntry> {

@@ -6,7 +6,7 @@ import { hasCode } from '#protocol/errors';
 import { GiB } from '#protocol/limits';
 import type { WorkspaceEntry } from './entries';
 import type { WorkspaceReader } from './reader';
-import { chunksOf } from './transfer';
+import { chunksOf } from './disk/transfer';
 
 const COMPRESSED_ALREADY =
   /\.(7z|avif|bz2|docx|gif|gz|heic|jpe?g|m4a|mkv|mov|mp[34]|png|pptx|web[mp]|xlsx|xz|zip|zst)$/i;

@@ -5,7 +5,7 @@
   import IntakeDialogs from '$lib/attachments/IntakeDialogs.svelte';
   import PwaServices from '$lib/pwa/PwaServices.svelte';
   import { provideSession } from '$lib/session/session.svelte';
-  import { provideSettings } from '$lib/settings/settings.svelte';
+  import { provideSettings } from '$lib/session/settings.svelte';
   import SettingsDialog from '$lib/settings/SettingsDialog.svelte';
   import SignIn from '$lib/settings/SignIn.svelte';
   import Toaster from '$lib/ui/Toaster.svelte';

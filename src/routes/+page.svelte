@@ -1,5 +1,5 @@
 <script lang="ts">
-  import Shell from '$lib/chat/Shell.svelte';
+  import Shell from '$lib/shell/Shell.svelte';
 </script>
 
 <Shell />

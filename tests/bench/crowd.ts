@@ -8,7 +8,7 @@ import { encodeFrame } from '#protocol/frames';
 import { BLOCK_BYTES, MiB } from '#protocol/limits';
 import { SYNC_PATH, SYNC_VERSION, type ClientMessage, type Landed } from '#protocol/messages';
 import { newId } from '#protocol/schema';
-import { hashBlock } from '../../server/workspace/digest';
+import { hashBlock } from '../../server/workspace/index/digest';
 import type { ServerProcess } from '../support/server';
 import { sha256Of } from '../support/uploads';
 import { settle } from './contender';

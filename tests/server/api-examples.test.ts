@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import type { IssuedToken } from '#protocol/access';
 import { shell } from '../support/cli';
-import { scratchFolder } from '../support/foundation';
+import { scratchFolder } from '../support/core-deps';
 import { codeBlocks } from '../support/manual';
 import { testServer } from '../support/test-server';
 

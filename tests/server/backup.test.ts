@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { Outcome } from '#protocol/operations';
 import { holdall, shell } from '../support/cli';
-import { scratchFolder } from '../support/foundation';
+import { scratchFolder } from '../support/core-deps';
 import { redeem } from '../support/http';
 import { manualLine } from '../support/manual';
 import type { ServerProcess } from '../support/server';

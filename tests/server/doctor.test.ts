@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { layoutOf } from '../../server/storage/layout';
 import { holdall } from '../support/cli';
-import { scratchFolder } from '../support/foundation';
+import { scratchFolder } from '../support/core-deps';
 
 test('doctor passes a sound machine, and leaves nothing in a new folder', async () => {
   const dir = scratchFolder();

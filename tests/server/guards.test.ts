@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { readConfig } from '../../server/config';
 import { openHoldall } from '../../server/holdall';
 import { createHttpApp } from '../../server/transport/http-app';
-import { scratchFolder } from '../support/foundation';
+import { scratchFolder } from '../support/core-deps';
 import { bearer, dial, request } from '../support/http';
 import { manualPage } from '../support/manual';
 
@@ -19,12 +19,12 @@ const OPEN_TO_SCRIPTS = /^\w+ \/(mcp|share|api\/(session|files|uploads|inbox|con
 
 async function setUp() {
   const config = readConfig(['--dir', scratchFolder(), '--port', '0'], {});
-  const { services, port, close } = await openHoldall(config, pino({ level: 'silent' }));
+  const { deps, port, close } = await openHoldall(config, pino({ level: 'silent' }));
   onTestFinished(close);
   const url = `http://127.0.0.1:${port}`;
 
   // Read from the router, so that no route can be added without being walked.
-  const registered = createHttpApp(services).routes.flatMap(({ method, path }) => {
+  const registered = createHttpApp(deps).routes.flatMap(({ method, path }) => {
     if (method !== 'ALL') return [`${method} ${path}`];
     return GUARDS.includes(path) ? [] : VERBS.map((verb) => `${verb} ${path}`);
   });
@@ -41,7 +41,7 @@ async function setUp() {
     const statuses = await Promise.all(among.map((route) => ask(route, headers)));
     return among.filter((_, index) => statuses[index] !== status).sort();
   };
-  return { ...services, port, routes, ask, exceptions };
+  return { ...deps, port, routes, ask, exceptions };
 }
 
 test('S1 every route and the socket refuse no credential, a revoked one and foreign names', async () => {

@@ -5,7 +5,7 @@ import type { Pairing } from '#protocol/access';
 import { SYNC_VERSION } from '#protocol/messages';
 import { freePort } from '../../scripts/free-port.js';
 import { makeCertificate } from '../support/certificate';
-import { scratchFolder } from '../support/foundation';
+import { scratchFolder } from '../support/core-deps';
 import { bearer, codeOf, dial, redeem, request } from '../support/http';
 import { startNginx } from '../support/nginx';
 import type { ServerProcess } from '../support/server';

@@ -8,7 +8,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import manifest from '../../package.json';
 import { freePort } from '../../scripts/free-port.js';
 import { holdall } from '../support/cli';
-import { scratchFolder } from '../support/foundation';
+import { scratchFolder } from '../support/core-deps';
 import { bearer, codeOf, dial, redeem, request } from '../support/http';
 import { BUILT_SERVER, cleanEnvironment } from '../support/server';
 import { testServer } from '../support/test-server';

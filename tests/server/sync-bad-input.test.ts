@@ -4,7 +4,7 @@ import { deflateRawSync } from 'node:zlib';
 import { blake3 } from 'hash-wasm';
 import { expect, test } from 'vitest';
 import { LIMITS, MiB } from '#protocol/limits';
-import { scratchFolder } from '../support/foundation';
+import { scratchFolder } from '../support/core-deps';
 import { BUILT_SERVER } from '../support/server';
 import { BLOCK, connect, frame, servedHash, sha256 } from '../support/sync-client';
 import { testServer } from '../support/test-server';

@@ -13,7 +13,7 @@ import { expect, test } from 'vitest';
 import type { Attachment } from '#protocol/attachments';
 import { layoutOf } from '../../server/storage/layout';
 import { snapshot } from '../support/files';
-import { scratchFolder } from '../support/foundation';
+import { scratchFolder } from '../support/core-deps';
 import { BLOCK, connect, servedHash, sha256, type SyncClient } from '../support/sync-client';
 import { testServer } from '../support/test-server';
 

@@ -1,6 +1,6 @@
 // A play is a scripted story in the simulation. Its seeds vary only the timing.
 import { expect, test } from 'vitest';
-import { scratchFolder } from '../support/foundation';
+import { scratchFolder } from '../support/core-deps';
 import { simulate, type Play } from './simulate';
 import type { Tab } from './world/tab';
 import type { World } from './world/world';

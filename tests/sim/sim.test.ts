@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { scratchFolder } from '../support/foundation';
+import { scratchFolder } from '../support/core-deps';
 import { describeFailure, FAULTS, simulate } from './simulate';
 
 const SEEDS = 300;

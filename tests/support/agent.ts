@@ -7,8 +7,8 @@ import type { ChatOperation } from '#protocol/operations';
 import { newId } from '#protocol/schema';
 import { openAgent, type Agent } from '../../server/agent/agent';
 import { openUploads } from '../../server/uploads/open-uploads';
-import { openFiles } from '../../server/workspace/files';
-import { scratchFolder, testFoundation } from './foundation';
+import { openFiles } from '../../server/history/files';
+import { scratchFolder, testCoreDeps } from './core-deps';
 import type { ScriptedModel } from './model/server';
 import { testModel } from './model/test-model';
 import { testToolbox } from './toolbox';
@@ -30,18 +30,18 @@ let environment: string | undefined;
 /** The agent with real storage, workspace and tools, and one conversation to talk in. */
 export async function testAgent({ dir, server, connected = true, ...choice }: Options = {}) {
   const model = server ?? (await testModel());
-  const foundation = testFoundation(dir);
-  const files = openFiles(foundation);
+  const core = testCoreDeps(dir);
+  const files = openFiles(core);
   onTestFinished(() => files.close());
   const { workspace, checkpoints } = files;
-  const uploads = await openUploads(foundation, workspace, {
+  const uploads = await openUploads(core, workspace, {
     isRunActive: () => agent.isRunActive(),
   });
   onTestFinished(() => uploads.close());
-  const tools = await testToolbox({}, foundation, workspace);
+  const tools = await testToolbox({}, core, workspace);
   const described = (environment ??= await tools.toolbox.describeEnvironment());
   tools.toolbox.describeEnvironment = () => Promise.resolve(described);
-  const agent: Agent = await openAgent(foundation, {
+  const agent: Agent = await openAgent(core, {
     workspace,
     checkpoints,
     attachments: uploads.attachments,
@@ -102,7 +102,7 @@ export async function testAgent({ dir, server, connected = true, ...choice }: Op
     /** A folder with what a crash at this moment would leave on disk. */
     afterCrash() {
       const copy = scratchFolder();
-      cpSync(foundation.layout.dir, copy, { recursive: true });
+      cpSync(core.layout.dir, copy, { recursive: true });
       return copy;
     },
   };

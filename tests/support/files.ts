@@ -6,11 +6,11 @@ import type { Notice } from '#protocol/notices';
 import { newId } from '#protocol/schema';
 import { readConfig } from '../../server/config';
 import { openHoldall } from '../../server/holdall';
-import type { Foundation } from '../../server/storage/foundation';
+import type { CoreDeps } from '../../server/storage/core-deps';
 import type { Author } from '../../server/workspace/authors';
-import { openFiles, type FilesOptions } from '../../server/workspace/files';
+import { openFiles, type FilesOptions } from '../../server/history/files';
 import { parsePath } from '../../server/workspace/path';
-import { scratchFolder, testFoundation } from './foundation';
+import { scratchFolder, testCoreDeps } from './core-deps';
 import { bearer, request } from './http';
 
 /** A folder as plain data: files as Latin-1 text, `name/` for folders, `-> target` for links. */
@@ -26,7 +26,7 @@ export function snapshot(root: string, prefix = '') {
 }
 
 /** Reaches the workspace as any other program on the server would. */
-function fromOutside({ layout, notices }: Foundation) {
+function fromOutside({ layout, notices }: CoreDeps) {
   fs.mkdirSync(layout.workspace, { recursive: true });
   const heard: Notice[] = [];
   notices.on((notice) => heard.push(notice));
@@ -46,15 +46,15 @@ function fromOutside({ layout, notices }: Foundation) {
 }
 
 /** The workspace with its watcher, trash and checkpoints, on a real disk. */
-export function testFiles(options: FilesOptions = {}, foundation = testFoundation()) {
-  const outside = fromOutside(foundation);
+export function testFiles(options: FilesOptions = {}, core = testCoreDeps()) {
+  const outside = fromOutside(core);
   const checkpoints = { reserveBytes: 0, ...options.checkpoints };
-  const files = openFiles(foundation, { ...options, checkpoints });
+  const files = openFiles(core, { ...options, checkpoints });
   let closing: Promise<void> | undefined;
   const close = () => (closing ??= files.close());
   onTestFinished(close);
   return {
-    ...foundation,
+    ...core,
     ...files,
     ...outside,
     close,
@@ -70,13 +70,13 @@ export function testFiles(options: FilesOptions = {}, foundation = testFoundatio
   };
 }
 
-/** A foundation whose workspace is on the memory file system, apart from its state folder. */
+/** Dependencies whose workspace is on the memory file system, apart from its state folder. */
 export function foundationOnTwoMounts() {
-  const foundation = testFoundation();
-  const { workspace, state } = foundation.layout;
+  const core = testCoreDeps();
+  const { workspace, state } = core.layout;
   fs.symlinkSync(scratchFolder('/dev/shm'), workspace);
   expect(fs.statSync(workspace).dev).not.toBe(fs.statSync(state).dev);
-  return foundation;
+  return core;
 }
 
 /** The whole server in this process, asked over a real socket as its owner. */
@@ -84,10 +84,10 @@ export async function testFileRoutes() {
   const token = 'the-owner-token-of-the-tests';
   const dir = scratchFolder();
   const config = readConfig(['--dir', dir, '--port', '0'], { HOLDALL_TOKEN: token });
-  const { services, port, close } = await openHoldall(config, pino({ level: 'silent' }));
+  const { deps, port, close } = await openHoldall(config, pino({ level: 'silent' }));
   onTestFinished(close);
   const url = `http://127.0.0.1:${port}`;
   const ask = (method: string, path: string, headers = {}, body?: string | Uint8Array) =>
     request(url, { method, path, headers: { ...bearer(token), ...headers }, body });
-  return { ...services, ...fromOutside(services), url, token, ask };
+  return { ...deps, ...fromOutside(deps), url, token, ask };
 }

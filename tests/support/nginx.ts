@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { findProgram } from '../../scripts/programs.js';
 import { makeCertificate } from './certificate';
-import { scratchFolder } from './foundation';
+import { scratchFolder } from './core-deps';
 import { request } from './http';
 import { codeBlocks } from './manual';
 

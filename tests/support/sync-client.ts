@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { blake3 } from 'hash-wasm';
 import { onTestFinished } from 'vitest';
 import type { WebSocket } from 'ws';
-import type { Message, ServerMessage, UploadRequest } from '#protocol/messages';
+import type { SyncMessage, ServerMessage, UploadRequest } from '#protocol/messages';
 import { bearer, dial } from './http';
 import type { ServerProcess } from './server';
 
@@ -99,7 +99,7 @@ export class SyncClient {
 export class Upload {
   /** Where the server said to go on from. */
   readonly resumedAt: Promise<number>;
-  readonly ending: Promise<Message<'complete'> & Partial<Message<'error'>>>;
+  readonly ending: Promise<SyncMessage<'complete'> & Partial<SyncMessage<'error'>>>;
   #sentTo = 0;
 
   constructor(
@@ -109,7 +109,7 @@ export class Upload {
     private readonly bytes: Buffer,
   ) {
     this.ending = this.#next('complete', 'error') as never;
-    this.resumedAt = this.#next('progress').then((m) => (m as Message<'progress'>).offset);
+    this.resumedAt = this.#next('progress').then((m) => (m as SyncMessage<'progress'>).offset);
   }
 
   /** Sends up to `end`, and waits until the server has synced it. */
@@ -131,7 +131,7 @@ export class Upload {
       const block = this.bytes.subarray(index * BLOCK, (index + 1) * BLOCK);
       this.#sentTo = Math.min(end, index * BLOCK + block.length);
       this.#send({ type: 'block', index, hash: await blake3(block) });
-      const { present } = (await this.#next('have')) as Message<'have'>;
+      const { present } = (await this.#next('have')) as SyncMessage<'have'>;
       if (present) this.#send({ type: 'copy', index });
       else {
         this.client.send(frame(this.stream, at, this.bytes.subarray(at, this.#sentTo)));

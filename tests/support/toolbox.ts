@@ -2,10 +2,10 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { newId } from '#protocol/schema';
-import type { ToolCall } from '../../server/agent/tools/tool';
-import { openToolbox, type ToolboxOptions } from '../../server/agent/tools/toolbox';
+import type { ToolCaller } from '../../server/tools/tool';
+import { openToolbox, type ToolboxOptions } from '../../server/tools/toolbox';
 import { Workspace } from '../../server/workspace/workspace';
-import { scratchFolder, testFoundation } from './foundation';
+import { scratchFolder, testCoreDeps } from './core-deps';
 
 export function writeTo(path: string, content: string | Uint8Array) {
   mkdirSync(dirname(path), { recursive: true });
@@ -16,15 +16,15 @@ export function writeTo(path: string, content: string | Uint8Array) {
 /** The real tools, sandbox and Python, on a scratch workspace and with a scratch home. */
 export async function testToolbox(
   options: Partial<ToolboxOptions> = {},
-  foundation = testFoundation(),
-  workspace = new Workspace(foundation),
+  core = testCoreDeps(),
+  workspace = new Workspace(core),
 ) {
   const home = options.environment?.HOME ?? scratchFolder();
   const environment = { PATH: '/usr/local/bin:/usr/bin:/bin', HOME: home, ...options.environment };
-  const toolbox = await openToolbox(foundation, workspace, { ...options, environment });
+  const toolbox = await openToolbox(core, workspace, { ...options, environment });
   onTestFinished(() => toolbox.close());
-  const at = (path: string) => join(foundation.layout.workspace, path);
-  const call = (name: string, input: unknown, overrides: Partial<ToolCall> = {}) =>
+  const at = (path: string) => join(core.layout.workspace, path);
+  const call = (name: string, input: unknown, overrides: Partial<ToolCaller> = {}) =>
     toolbox.call(name, input, {
       runId: 'run',
       callId: newId(),
@@ -33,13 +33,13 @@ export async function testToolbox(
       ...overrides,
     });
   return {
-    ...foundation,
+    ...core,
     toolbox,
     workspace,
     home,
     at,
     call,
-    run: (command: string, overrides?: Partial<ToolCall>) =>
+    run: (command: string, overrides?: Partial<ToolCaller>) =>
       call('ExecuteCommand', { command }, overrides),
     put: (path: string, content: string | Uint8Array) => writeTo(at(path), content),
     read: (path: string) => readFileSync(at(path), 'utf8'),

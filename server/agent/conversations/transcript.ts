@@ -1,7 +1,7 @@
 import type { ToolCall } from '#protocol/chat-events';
+import type { ToolResult } from '#protocol/tool-result';
 import type { Database } from '../../storage/database';
-import type { Message } from '../models/model';
-import type { ToolResult } from '../tools/tool';
+import type { ModelMessage } from '../../models/model';
 
 /** The result of a call that the server did not live to see the end of. */
 export const INTERRUPTED: ToolResult = {
@@ -10,7 +10,7 @@ export const INTERRUPTED: ToolResult = {
 };
 
 /** Words of the app in the user's turn, told apart from the user's own. */
-export function notice(text: string): Message {
+export function notice(text: string): ModelMessage {
   return { role: 'user', text: `<notice>\n${text}\n</notice>` };
 }
 
@@ -22,12 +22,12 @@ export class Transcript {
   ) {}
 
   /** A message without a run outlasts every edit. */
-  add(runId: string | null, ...messages: Message[]): void {
+  add(runId: string | null, ...messages: ModelMessage[]): void {
     for (const message of messages) this.#insert(runId, message, false);
   }
 
   /** Puts these in place of all so far, which comes back should the run be discarded. */
-  restart(runId: string, messages: Message[]): void {
+  restart(runId: string, messages: ModelMessage[]): void {
     for (const [at, message] of messages.entries()) this.#insert(runId, message, at === 0);
   }
 
@@ -35,7 +35,7 @@ export class Transcript {
     this.database.prepare('DELETE FROM transcript WHERE run_id = ?').run(runId);
   }
 
-  read(): Message[] {
+  read(): ModelMessage[] {
     const rows = this.database
       .prepare<{ id: string }, string>(
         `SELECT message FROM transcript WHERE conversation_id = :id AND position >= (
@@ -44,10 +44,10 @@ export class Transcript {
       )
       .pluck()
       .all({ id: this.conversationId });
-    return paired(rows.map((json) => JSON.parse(json) as Message));
+    return paired(rows.map((json) => JSON.parse(json) as ModelMessage));
   }
 
-  #insert(runId: string | null, message: Message, isFreshStart: boolean): void {
+  #insert(runId: string | null, message: ModelMessage, isFreshStart: boolean): void {
     this.database
       .prepare(
         'INSERT INTO transcript (conversation_id, run_id, fresh_start, message) VALUES (?, ?, ?, ?)',
@@ -57,9 +57,9 @@ export class Transcript {
 }
 
 /** Follows every call at once with its result, whatever a crash left out or came between (C4). */
-function paired(messages: Message[]): Message[] {
+function paired(messages: ModelMessage[]): ModelMessage[] {
   const results = new Map(messages.flatMap((m) => (m.role === 'tool' ? [[m.callId, m]] : [])));
-  const resultOf = ({ callId, name }: ToolCall): Message =>
+  const resultOf = ({ callId, name }: ToolCall): ModelMessage =>
     results.get(callId) ?? { role: 'tool', callId, name, ...INTERRUPTED };
   return messages.flatMap((message) => {
     if (message.role === 'tool') return [];

@@ -1,8 +1,14 @@
 // Keeps the transcript within the model's context: older messages give way to a summary (C4).
 import type { TokenUse } from '#protocol/chat-events';
 import { notice } from '../conversations/transcript';
-import { ContextOverflow, type Message, type Model } from '../models/model';
-import { clip, messagesTokens, messageTokens, requestTokens, textTokens } from '../models/tokens';
+import { ContextOverflow, type ModelMessage, type Model } from '../../models/model';
+import {
+  clip,
+  messagesTokens,
+  messageTokens,
+  requestTokens,
+  textTokens,
+} from '../../models/tokens';
 import type { Instructions } from './instructions';
 import type { Run } from './run';
 
@@ -18,7 +24,7 @@ export async function fitContext(
   run: Run,
   model: Model,
   instructions: Instructions,
-): Promise<Message[]> {
+): Promise<ModelMessage[]> {
   const messages = run.transcript.read();
   const limit = model.contextTokens * FULL_AT;
   if (Math.max(requestTokens({ ...instructions, messages }), measured(messages)) <= limit) {
@@ -47,7 +53,7 @@ export async function fitContext(
 }
 
 /** The server's own count at the last reply, plus an estimate of what came after. */
-function measured(messages: Message[]): number {
+function measured(messages: ModelMessage[]): number {
   const at = messages.findLastIndex(({ role }) => role === 'assistant');
   const reply = messages[at];
   if (reply?.role !== 'assistant' || !reply.usage) return 0;
@@ -55,7 +61,7 @@ function measured(messages: Message[]): number {
 }
 
 /** Where the messages to keep begin: the last at least, and never between a call and its result. */
-function startOfRecent(messages: Message[], tokens: number): number {
+function startOfRecent(messages: ModelMessage[], tokens: number): number {
   let start = messages.findLastIndex(({ role }) => role !== 'tool');
   for (let at = messages.length - 1, size = 0; at > 0; at--) {
     size += messagesTokens(messages.slice(at, at + 1));
@@ -66,11 +72,11 @@ function startOfRecent(messages: Message[], tokens: number): number {
 }
 
 /** Shortens the largest messages until all fit. Token counts of the old context are dropped. */
-function fit(messages: Message[], tokens: number): Message[] {
+function fit(messages: ModelMessage[], tokens: number): ModelMessage[] {
   const sizes = messages.map(messageTokens);
   let share = tokens;
   while (sizes.reduce((sum, size) => sum + Math.min(size, share), 0) > tokens) share *= 0.9;
-  return messages.map((message): Message => {
+  return messages.map((message): ModelMessage => {
     const kept = message.role === 'assistant' ? { ...message, usage: undefined } : message;
     if (messageTokens(kept) <= share) return kept;
     const text = clip(kept.text, share);
@@ -86,7 +92,7 @@ function fit(messages: Message[], tokens: number): Message[] {
 
 /** Takes the messages in portions, since they may be more than this model can read at once. */
 async function summarize(
-  messages: Message[],
+  messages: ModelMessage[],
   tokens: number,
   run: Run,
   model: Model,
@@ -106,7 +112,7 @@ async function summarize(
   return { summary, usage };
 }
 
-function portionsOf(messages: Message[], tokens: number): string[] {
+function portionsOf(messages: ModelMessage[], tokens: number): string[] {
   const portions: string[] = [];
   let size = Infinity;
   for (const message of messages) {
@@ -118,7 +124,7 @@ function portionsOf(messages: Message[], tokens: number): string[] {
   return portions;
 }
 
-function asText(message: Message): string {
+function asText(message: ModelMessage): string {
   const brief = (text: string): string => clip(text, RESULT_TOKENS_IN_SUMMARY);
   if (message.role === 'user') return `User: ${message.text}`;
   if (message.role === 'tool') return `Result of ${message.name}: ${brief(message.text)}`;

@@ -4,13 +4,13 @@ import type { Attachment, AttachmentRef } from '#protocol/attachments';
 import { commandOf } from '#protocol/chat-events';
 import type { StoredMessage } from '../conversations/message-table';
 import { notice } from '../conversations/transcript';
-import type { Message } from '../models/model';
-import type { ToolCall } from '../tools/tool';
+import type { ModelMessage } from '../../models/model';
+import type { ToolCaller } from '../../tools/tool';
 import { driftOf, listAttachments, warningsOf } from './attachment-text';
-import type { Surroundings } from './surroundings';
+import type { AgentDeps } from '../deps';
 
-export interface Telling {
-  messages: Message[];
+export interface Delivery {
+  messages: ModelMessage[];
   /** By message id: the attachments as the model now knows them. */
   told: Map<string, Attachment[]>;
 }
@@ -21,13 +21,13 @@ const RESOLVED_AT_ONCE = 16;
 
 export async function deliver(
   { id, text, attachments: sent }: StoredMessage,
-  call: ToolCall,
-  surroundings: Surroundings,
-): Promise<Telling & { warnings: string[] }> {
-  const attachments = await resolveAgain(sent, surroundings);
+  call: ToolCaller,
+  deps: AgentDeps,
+): Promise<Delivery & { warnings: string[] }> {
+  const attachments = await resolveAgain(sent, deps);
   const command = commandOf(text);
-  const messages: Message[] = [];
-  const skill = await readSkill(text, call, surroundings);
+  const messages: ModelMessage[] = [];
+  const skill = await readSkill(text, call, deps);
   if (skill) messages.push(notice(`The user asks you to use this skill:\n\n${skill}`));
   if (attachments.length > 0) messages.push({ role: 'user', text: listAttachments(attachments) });
   if (command) messages.push(notice(`The user ran this command:\n${command}`));
@@ -36,17 +36,14 @@ export async function deliver(
 }
 
 /** What has happened to the attachments of earlier messages, each thing told once. */
-export async function catchUp(
-  earlier: StoredMessage[],
-  surroundings: Surroundings,
-): Promise<Telling> {
-  const told: Telling['told'] = new Map();
+export async function catchUp(earlier: StoredMessage[], deps: AgentDeps): Promise<Delivery> {
+  const told: Delivery['told'] = new Map();
   const lines = new Set<string>();
   let room = WATCHED_ATTACHMENTS;
   for (const { id, attachments } of earlier) {
     const watched = attachments.slice(0, room);
     room -= watched.length;
-    const now = await resolveAgain(watched, surroundings);
+    const now = await resolveAgain(watched, deps);
     const drifts = watched.flatMap((before, at) => driftOf(before, now[at] ?? before) ?? []);
     if (drifts.length > 0) told.set(id, [...now, ...attachments.slice(now.length)]);
     for (const drift of drifts) lines.add(drift);
@@ -58,12 +55,12 @@ export async function catchUp(
 /** A few at a time, as thousands at once would use up the server's file handles. */
 export function resolveAll(
   refs: AttachmentRef[],
-  { attachments }: Surroundings,
+  { attachments }: AgentDeps,
 ): Promise<Attachment[]> {
   return pLimit(RESOLVED_AT_ONCE).map(refs, (ref) => attachments.resolve(ref));
 }
 
-function resolveAgain(known: Attachment[], { attachments }: Surroundings): Promise<Attachment[]> {
+function resolveAgain(known: Attachment[], { attachments }: AgentDeps): Promise<Attachment[]> {
   return pLimit(RESOLVED_AT_ONCE).map(known, async (before) => {
     const missing: Attachment = { ...before, state: 'missing' };
     const now = await attachments.resolve(before).catch(() => missing);
@@ -74,8 +71,8 @@ function resolveAgain(known: Attachment[], { attachments }: Surroundings): Promi
 /** A message may start with a slash for other reasons, so an unknown name is no error. */
 async function readSkill(
   text: string,
-  call: ToolCall,
-  { toolbox }: Surroundings,
+  call: ToolCaller,
+  { toolbox }: AgentDeps,
 ): Promise<string | undefined> {
   const name = /^\/([\p{L}\p{N}-]+)(\s|$)/u.exec(text.trim())?.[1];
   const result = name ? await toolbox.call('ReadSkill', { name }, call) : undefined;

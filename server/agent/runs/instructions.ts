@@ -2,10 +2,10 @@ import * as z from 'zod';
 import { readAt } from '../../storage/durable';
 import { parsePath } from '../../workspace/path';
 import type { WorkspaceReader } from '../../workspace/reader';
-import { decodeText, detectEncoding } from '../../workspace/text-encoding';
-import type { Model, ModelRequest, ToolDefinition } from '../models/model';
-import type { Tool } from '../tools/tool';
-import type { Surroundings } from './surroundings';
+import { decodeText, detectEncoding } from '../../workspace/text/text-encoding';
+import type { Model, ModelRequest, ToolDefinition } from '../../models/model';
+import type { Tool } from '../../tools/tool';
+import type { AgentDeps } from '../deps';
 
 /** The part of a request that stays the same through a run, and is therefore cached. */
 export type Instructions = Omit<ModelRequest, 'messages'>;
@@ -25,7 +25,7 @@ const ROLE = `You are the agent in Holdall, a workspace of files that you share 
 
 export async function instructionsFor(
   model: Model,
-  { workspace, toolbox }: Surroundings,
+  { workspace, toolbox }: AgentDeps,
 ): Promise<Instructions> {
   // At three bytes to the token, that is a tenth of the context at most.
   const limit = Math.min(AGENTS_BYTES, Math.floor(model.contextTokens * 0.3));

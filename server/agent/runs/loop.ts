@@ -1,8 +1,8 @@
 import type { RunEnding, ToolCall } from '#protocol/chat-events';
 import { HoldallError } from '#protocol/errors';
+import type { ToolResult } from '#protocol/tool-result';
 import { notice } from '../conversations/transcript';
-import { ContextOverflow, type Model, type Reply } from '../models/model';
-import type { ToolResult } from '../tools/tool';
+import { ContextOverflow, type Model, type Reply } from '../../models/model';
 import { fitContext } from './compaction';
 import type { Instructions } from './instructions';
 import type { Run } from './run';

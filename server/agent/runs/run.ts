@@ -1,11 +1,11 @@
 import type { LastingEvent, ToolCall, TransientEvent } from '#protocol/chat-events';
 import { newId } from '#protocol/schema';
+import type { ToolResult } from '#protocol/tool-result';
 import type { Records } from '../conversations/records';
 import { notice, type Transcript } from '../conversations/transcript';
-import type { Listener, Message, ModelEvent, Reply } from '../models/model';
-import type { ToolResult } from '../tools/tool';
-import type { Turn } from '../../workspace/checkpoints/checkpoints';
-import type { Surroundings } from './surroundings';
+import type { Listener, ModelMessage, ModelEvent, Reply } from '../../models/model';
+import type { Recording } from '../../history/checkpoints';
+import type { AgentDeps } from '../deps';
 
 type Delta = TransientEvent & { type: 'text-delta' | 'reasoning-delta' };
 
@@ -18,7 +18,7 @@ export class Run implements Listener {
   readonly id = newId();
   readonly transcript: Transcript;
   /** The checkpoint, from the first call that may change a file. */
-  turn: Turn | undefined;
+  turn: Recording | undefined;
 
   #streamed = { 'text-delta': '', 'reasoning-delta': '' };
   #batch: { delta: Delta; timer: NodeJS.Timeout } | undefined;
@@ -27,7 +27,7 @@ export class Run implements Listener {
     readonly conversationId: string,
     readonly signal: AbortSignal,
     private readonly records: Records,
-    private readonly surroundings: Surroundings,
+    private readonly deps: AgentDeps,
   ) {
     this.transcript = records.transcriptOf(conversationId);
   }
@@ -82,7 +82,7 @@ export class Run implements Listener {
   }
 
   async #execute({ callId, name, input }: ToolCall): Promise<ToolResult> {
-    const { toolbox, checkpoints } = this.surroundings;
+    const { toolbox, checkpoints } = this.deps;
     const { id: runId, conversationId, signal } = this;
     if (signal.aborted) return NOT_RUN;
     if (toolbox.tools.some((tool) => tool.name === name && !tool.readOnly)) {
@@ -103,7 +103,7 @@ export class Run implements Listener {
     return result;
   }
 
-  #recordResult({ callId }: ToolCall, result: ToolResult, message: Message): void {
+  #recordResult({ callId }: ToolCall, result: ToolResult, message: ModelMessage): void {
     const { text, isError, images = [] } = result;
     this.append(
       { type: 'tool-result', runId: this.id, callId, text, isError, images: images.length },

@@ -3,16 +3,16 @@ import { commandOf, type EventOf, type RunEnding } from '#protocol/chat-events';
 import { HoldallError, toProblem } from '#protocol/errors';
 import type { TurnChanges } from '#protocol/files';
 import { explain } from '../../storage/disk';
-import { discardRuns } from '../conversations/hindsight';
+import { discardRuns } from '../conversations/undo-notes';
 import type { StoredMessage } from '../conversations/message-table';
 import type { Records } from '../conversations/records';
 import { INTERRUPTED } from '../conversations/transcript';
-import type { Model } from '../models/model';
+import type { Model } from '../../models/model';
 import { catchUp, deliver } from './delivery';
 import { instructionsFor } from './instructions';
 import { runLoop } from './loop';
 import { Run } from './run';
-import type { Surroundings } from './surroundings';
+import type { AgentDeps } from '../deps';
 
 export interface Assignment {
   message: StoredMessage;
@@ -35,7 +35,7 @@ export const NO_MODEL = new HoldallError(
 export class Runner {
   constructor(
     private readonly records: Records,
-    private readonly surroundings: Surroundings,
+    private readonly deps: AgentDeps,
     private readonly currentModel: () => Model | undefined,
     private readonly logger: Logger,
   ) {}
@@ -44,7 +44,7 @@ export class Runner {
   async perform(assignment: Assignment, signal: AbortSignal): Promise<void> {
     const { conversationId, text } = assignment.message;
     await this.closeUnfinished(conversationId);
-    const run = new Run(conversationId, signal, this.records, this.surroundings);
+    const run = new Run(conversationId, signal, this.records, this.deps);
     const command = commandOf(text);
     const model = command ? undefined : this.currentModel();
     if (!(await this.#start(run, assignment, model))) return;
@@ -68,7 +68,7 @@ export class Runner {
       log.append(conversationId, { type: 'tool-result', runId: run.id, callId, ...result });
     }
     const isDue = calls.length > 0 && !events.some(({ type }) => type === 'turn-changes');
-    const changes = isDue ? this.surroundings.checkpoints.changesOf(run.id) : undefined;
+    const changes = isDue ? this.deps.checkpoints.changesOf(run.id) : undefined;
     this.#end(conversationId, run.id, { outcome: 'interrupted' }, await this.#orNothing(changes));
   }
 
@@ -80,9 +80,9 @@ export class Runner {
     const earlier = messages
       .withAttachments(conversationId)
       .filter(({ id }) => isDelivered || id !== message.id);
-    const news = await catchUp(earlier, this.surroundings);
+    const news = await catchUp(earlier, this.deps);
     const call = { runId, callId: runId, conversationId, signal };
-    const delivery = isDelivered ? undefined : await deliver(message, call, this.surroundings);
+    const delivery = isDelivered ? undefined : await deliver(message, call, this.deps);
     if (!messages.find(conversationId, message.id)) return false;
 
     const about = { model: model?.name, contextTokens: model?.contextTokens };
@@ -106,7 +106,7 @@ export class Runner {
       return { outcome: 'done' };
     }
     if (!model) return { outcome: 'no-model', problem: toProblem(NO_MODEL) };
-    return runLoop(run, model, await instructionsFor(model, this.surroundings));
+    return runLoop(run, model, await instructionsFor(model, this.deps));
   }
 
   #endingOf(run: Run, error: unknown): RunEnding {

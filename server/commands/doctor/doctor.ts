@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { styleText } from 'node:util';
 import type { Check, ToolStatus } from '#protocol/tools';
-import { checkTools } from '../../agent/tools/status';
+import { checkTools } from '../../sandbox/status';
 import type { Config } from '../../config';
 import { layoutOf } from '../../storage/layout';
 import { checkHttps } from './https';

@@ -2,7 +2,7 @@ import { globalAgent } from 'node:https';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { freePort } from '../../../scripts/free-port.js';
 import { makeCertificate } from '../../../tests/support/certificate';
-import { scratchFolder } from '../../../tests/support/foundation';
+import { scratchFolder } from '../../../tests/support/core-deps';
 import { startNginx } from '../../../tests/support/nginx';
 import { testServer } from '../../../tests/support/test-server';
 import { readConfig } from '../../config';

@@ -2,12 +2,12 @@ import type { Caller, Credential } from '#protocol/access';
 import { Emitter } from '#protocol/emitter';
 import { HoldallError } from '#protocol/errors';
 import { newId } from '#protocol/schema';
-import type { Foundation } from '../../storage/foundation';
+import type { CoreDeps } from '../../storage/core-deps';
 import { hashOf, newSecret } from './secrets';
 
 export type CredentialKind = 'device' | 'token';
 type Listed = Omit<Credential, 'current'>;
-type Parts = Pick<Foundation, 'database' | 'notices' | 'log'>;
+type CredentialDeps = Pick<CoreDeps, 'database' | 'notices' | 'log'>;
 
 const OWNER: Caller = { id: 'owner', name: 'HOLDALL_TOKEN', kind: 'owner' };
 const LAST_SEEN_PRECISION_MS = 60_000;
@@ -16,11 +16,11 @@ const LAST_SEEN_PRECISION_MS = 60_000;
 export class Credentials {
   /** Carries the id of the credential. */
   readonly revoked = new Emitter<string>();
-  readonly #parts: Parts;
+  readonly #deps: CredentialDeps;
   readonly #ownerHash: string | undefined;
 
-  constructor(parts: Parts, ownerToken?: string) {
-    this.#parts = parts;
+  constructor(deps: CredentialDeps, ownerToken?: string) {
+    this.#deps = deps;
     this.#ownerHash = ownerToken && hashOf(ownerToken);
   }
 
@@ -28,10 +28,10 @@ export class Credentials {
     const caller = { id: newId(), name, kind };
     const secret = newSecret();
     const now = Date.now();
-    this.#parts.database
+    this.#deps.database
       .prepare('INSERT INTO credentials VALUES (?, ?, ?, ?, ?, ?)')
       .run(caller.id, kind, name, hashOf(secret), now, kind === 'device' ? now : null);
-    this.#parts.notices.emit({ topic: 'devices' });
+    this.#deps.notices.emit({ topic: 'devices' });
     return { caller, secret };
   }
 
@@ -41,7 +41,7 @@ export class Credentials {
 
   identify(secret: string): Caller | undefined {
     if (this.isOwnerToken(secret)) return OWNER;
-    const row = this.#parts.database
+    const row = this.#deps.database
       .prepare<[string], Caller & Pick<Listed, 'lastSeenAt'>>(
         'SELECT id, name, kind, last_seen_at AS lastSeenAt FROM credentials WHERE secret_hash = ?',
       )
@@ -53,7 +53,7 @@ export class Credentials {
   }
 
   list(kind: CredentialKind): Listed[] {
-    return this.#parts.database
+    return this.#deps.database
       .prepare<[string], Listed>(
         `SELECT id, name, created_at AS createdAt, last_seen_at AS lastSeenAt
          FROM credentials WHERE kind = ? ORDER BY rowid`,
@@ -62,22 +62,22 @@ export class Credentials {
   }
 
   revoke(kind: CredentialKind, id: string): void {
-    const { changes } = this.#parts.database
+    const { changes } = this.#deps.database
       .prepare('DELETE FROM credentials WHERE kind = ? AND id = ?')
       .run(kind, id);
     if (changes === 0) throw new HoldallError('not-found', `There is no such ${kind}`);
     this.revoked.emit(id);
-    this.#parts.notices.emit({ topic: 'devices' });
+    this.#deps.notices.emit({ topic: 'devices' });
   }
 
   #noteSeen(id: string): void {
     try {
-      this.#parts.database
+      this.#deps.database
         .prepare('UPDATE credentials SET last_seen_at = ? WHERE id = ?')
         .run(Date.now(), id);
     } catch (error) {
       // A full disk must not lock out the owner, who has come to make room.
-      this.#parts.log.warn({ err: error }, 'Could not record when a device was last seen');
+      this.#deps.log.warn({ err: error }, 'Could not record when a device was last seen');
     }
   }
 }

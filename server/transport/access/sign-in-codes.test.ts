@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { testFoundation } from '../../../tests/support/foundation';
+import { testCoreDeps } from '../../../tests/support/core-deps';
 import { Credentials } from './credentials';
 import {
   LINK_LIFETIME_MS,
@@ -11,9 +11,9 @@ import {
 const WRONG = 'wrong, has expired or was already used';
 
 function setUp() {
-  const foundation = testFoundation();
+  const core = testCoreDeps();
   const clock = { now: 0 };
-  return { foundation, clock, codes: new SignInCodes(foundation.database, () => clock.now) };
+  return { core, clock, codes: new SignInCodes(core.database, () => clock.now) };
 }
 
 test('S1 either half of a pairing spends both', () => {
@@ -58,8 +58,8 @@ test('S1 wrong guesses hold typed codes back for a minute, but never a link', ()
 });
 
 test('S1 a revoked device cannot come back by a pairing that it offered', () => {
-  const { codes, foundation } = setUp();
-  const credentials = new Credentials(foundation);
+  const { codes, core } = setUp();
+  const credentials = new Credentials(core);
   const { caller } = credentials.issue('device', 'A lost phone');
   const { linkCode } = codes.issuePairing(caller.id);
   credentials.revoke('device', caller.id);

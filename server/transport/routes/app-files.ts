@@ -5,7 +5,7 @@ import { Hono, type Context, type MiddlewareHandler } from 'hono';
 import { compress } from 'hono/compress';
 import { etag, RETAINED_304_HEADERS } from 'hono/etag';
 import { contentPolicy } from '../content-policy';
-import type { Services } from '../services';
+import type { TransportDeps } from '../deps';
 
 /** Vite puts a hash of the content in these names. */
 const IMMUTABLE = /^\/_app\/immutable\//;
@@ -15,7 +15,7 @@ const NEVER_A_PAGE = /^\/(_app|api|mcp)(\/|$)|\.[^/]*$/;
 const retainedHeaders = [...RETAINED_304_HEADERS, 'content-security-policy'];
 
 /** The built app. It holds no data, so it is served without a credential. */
-export function appFileRoutes({ site }: Pick<Services, 'site'>): Hono {
+export function appFileRoutes({ site }: Pick<TransportDeps, 'site'>): Hono {
   const page = async (c: Context): Promise<Response> => {
     const html = await readFile(join(site.appFolder, 'index.html'), 'utf8');
     return c.html(html, 200, { 'Content-Security-Policy': contentPolicy(html) });

@@ -3,14 +3,14 @@ import { NewToken, type Credential, type IssuedToken, type Pairing } from '#prot
 import { signInLink } from '../access/sign-in-codes';
 import { ownerOnly, type HttpEnv } from '../guards';
 import { jsonBody } from '../json-body';
-import type { Services } from '../services';
+import type { TransportDeps } from '../deps';
 import { isLoopback, shareableUrl } from '../site';
 
 export function deviceRoutes({
   site,
   credentials,
   signInCodes,
-}: Pick<Services, 'site' | 'credentials' | 'signInCodes'>): Hono<HttpEnv> {
+}: Pick<TransportDeps, 'site' | 'credentials' | 'signInCodes'>): Hono<HttpEnv> {
   const routes = new Hono<HttpEnv>();
 
   for (const kind of ['device', 'token'] as const) {

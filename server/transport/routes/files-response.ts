@@ -3,8 +3,8 @@ import type { Context } from 'hono';
 import mime from 'mime';
 import { HoldallError } from '#protocol/errors';
 import { versionOf } from '../../workspace/entries';
-import { detectFileEncoding } from '../../workspace/text-encoding';
-import { chunksOf } from '../../workspace/transfer';
+import { detectFileEncoding } from '../../workspace/text/text-encoding';
+import { chunksOf } from '../../workspace/disk/transfer';
 import type { HttpEnv } from '../guards';
 
 /** Never shown as a page: no content policy keeps a page from connecting ahead to a host (S4). */

@@ -10,7 +10,7 @@ import { MiB } from '#protocol/limits';
 import { fileUrl } from '#protocol/paths';
 import { newId } from '#protocol/schema';
 import { snapshot, testFileRoutes } from '../../../tests/support/files';
-import { scratchFolder } from '../../../tests/support/foundation';
+import { scratchFolder } from '../../../tests/support/core-deps';
 import { bearer, request } from '../../../tests/support/http';
 
 test('ordinary odd names are kept as named through PUT, GET, a listing and DELETE', async () => {

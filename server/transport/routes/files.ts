@@ -5,7 +5,7 @@ import { fileUrl } from '#protocol/paths';
 import { USER } from '../../workspace/authors';
 import { notFound, parsePath, type WorkspacePath } from '../../workspace/path';
 import type { HttpEnv } from '../guards';
-import type { Services } from '../services';
+import type { TransportDeps } from '../deps';
 import { fileResponse } from './files-response';
 
 const PREFIX = '/api/files/';
@@ -15,7 +15,7 @@ export function fileRoutes({
   workspace,
   trash,
   changeNotices,
-}: Pick<Services, 'workspace' | 'trash' | 'changeNotices'>): Hono<HttpEnv> {
+}: Pick<TransportDeps, 'workspace' | 'trash' | 'changeNotices'>): Hono<HttpEnv> {
   return new Hono<HttpEnv>()
     .get(`${PREFIX}*`, async (c) => {
       const path = pathIn(c);

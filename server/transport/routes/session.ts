@@ -6,36 +6,36 @@ import { KiB } from '#protocol/limits';
 import { deviceName } from '../access/device-name';
 import type { HttpEnv } from '../guards';
 import { jsonBody } from '../json-body';
-import type { Services } from '../services';
+import type { TransportDeps } from '../deps';
 
-type Needs = Pick<Services, 'site' | 'gate' | 'credentials' | 'signInCodes' | 'database'>;
+type Needs = Pick<TransportDeps, 'site' | 'gate' | 'credentials' | 'signInCodes' | 'database'>;
 
 /** The longest that browsers allow. Each visit starts it afresh. */
 const COOKIE_SECONDS = 400 * 24 * 60 * 60;
 
 /** The two API routes that need no credential. */
-export function openRoutes(services: Needs): Hono<HttpEnv> {
-  const { site, credentials, signInCodes, database } = services;
+export function openRoutes(deps: Needs): Hono<HttpEnv> {
+  const { site, credentials, signInCodes, database } = deps;
   return new Hono<HttpEnv>()
     .get('/api/health', (c) => c.json<Health>({ status: 'ok', linkCommand: site.linkCommand }))
     .post('/api/session', async (c) => {
       const { code, name } = await jsonBody(c, SignIn, 4 * KiB);
-      const known = knownDevice(c, services);
+      const known = knownDevice(c, deps);
       const { caller, secret } = database.transaction(() => {
         if (!credentials.isOwnerToken(code)) signInCodes.redeem(code.trim());
         return known ?? credentials.issue('device', name ?? deviceName(c.req.header('user-agent')));
       })();
-      remember(c, services, secret);
+      remember(c, deps, secret);
       return c.json(caller);
     });
 }
 
-export function sessionRoutes(services: Needs): Hono<HttpEnv> {
-  const { gate, credentials } = services;
+export function sessionRoutes(deps: Needs): Hono<HttpEnv> {
+  const { gate, credentials } = deps;
   return new Hono<HttpEnv>()
     .get('/api/session', (c) => {
-      const device = knownDevice(c, services);
-      if (device) remember(c, services, device.secret);
+      const device = knownDevice(c, deps);
+      if (device) remember(c, deps, device.secret);
       return c.json(c.get('caller'));
     })
     .delete('/api/session', (c) => {

@@ -2,12 +2,12 @@ import { Hono } from 'hono';
 import { ExtensionChange, type ServerInfo } from '#protocol/access';
 import { ownerOnly, type HttpEnv } from '../guards';
 import { jsonBody } from '../json-body';
-import type { Services } from '../services';
+import type { TransportDeps } from '../deps';
 
 export function settingsRoutes({
   site,
   extensionPolicy,
-}: Pick<Services, 'site' | 'extensionPolicy'>): Hono<HttpEnv> {
+}: Pick<TransportDeps, 'site' | 'extensionPolicy'>): Hono<HttpEnv> {
   return new Hono<HttpEnv>()
     .get('/api/server', (c) => {
       const { origin } = site.publicUrl ?? new URL(c.req.url);

@@ -4,10 +4,10 @@ import { ApprovalAnswer } from '#protocol/approvals';
 import { ToolSettings } from '#protocol/tools';
 import { ownerOnly, type HttpEnv } from '../guards';
 import { jsonBody } from '../json-body';
-import type { Services } from '../services';
+import type { TransportDeps } from '../deps';
 
 /** A script token may look, but an agent that holds one must not approve its own commands. */
-export function toolRoutes({ toolbox }: Pick<Services, 'toolbox'>): Hono<HttpEnv> {
+export function toolRoutes({ toolbox }: Pick<TransportDeps, 'toolbox'>): Hono<HttpEnv> {
   const { approvals, policy, skills } = toolbox;
   return new Hono<HttpEnv>()
     .get('/api/tools/status', async (c) => c.json(await toolbox.status()))

@@ -1,9 +1,9 @@
 import { Hono } from 'hono';
 import { ownerOnly, type HttpEnv } from '../guards';
-import type { Services } from '../services';
+import type { TransportDeps } from '../deps';
 
 /** A script token can delete a file, but only the owner can take it out of the trash. */
-export function trashRoutes({ trash }: Pick<Services, 'trash'>): Hono<HttpEnv> {
+export function trashRoutes({ trash }: Pick<TransportDeps, 'trash'>): Hono<HttpEnv> {
   return new Hono<HttpEnv>()
     .get('/api/trash', (c) => c.json(trash.list()))
     .post('/api/trash/:id/restore', ownerOnly, async (c) => {

@@ -2,11 +2,11 @@ import { Hono } from 'hono';
 import { UndoRequest } from '#protocol/files';
 import { ownerOnly, type HttpEnv } from '../guards';
 import { jsonBody } from '../json-body';
-import type { Services } from '../services';
+import type { TransportDeps } from '../deps';
 import { pathInQuery } from './workspace';
 
 /** What a turn did to the workspace, and its undo. */
-export function turnRoutes({ checkpoints }: Pick<Services, 'checkpoints'>): Hono<HttpEnv> {
+export function turnRoutes({ checkpoints }: Pick<TransportDeps, 'checkpoints'>): Hono<HttpEnv> {
   return new Hono<HttpEnv>()
     .get('/api/turns/:runId', async (c) =>
       c.json(await checkpoints.changesOf(c.req.param('runId'))),

@@ -2,14 +2,14 @@ import { Hono } from 'hono';
 import { HoldallError } from '#protocol/errors';
 import { parse, PathText } from '#protocol/schema';
 import { ownerOnly, type HttpEnv } from '../guards';
-import type { Services } from '../services';
+import type { TransportDeps } from '../deps';
 
 export function uploadRoutes({
   uploads,
   hashIndex,
   attachments,
   inbox,
-}: Pick<Services, 'uploads' | 'hashIndex' | 'attachments' | 'inbox'>): Hono<HttpEnv> {
+}: Pick<TransportDeps, 'uploads' | 'hashIndex' | 'attachments' | 'inbox'>): Hono<HttpEnv> {
   const hashesByPath = async (): Promise<Record<string, string>> =>
     Object.fromEntries((await hashIndex.all()).map(({ path, hash }) => [path, hash]));
 

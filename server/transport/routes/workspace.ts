@@ -4,11 +4,11 @@ import { HoldallError } from '#protocol/errors';
 import type { Listing, WorkspaceStatus } from '#protocol/files';
 import { parse, PathText } from '#protocol/schema';
 import { notFound, parsePath, type WorkspacePath } from '../../workspace/path';
-import { readText } from '../../workspace/text-files';
-import { clearUploads, measureUploads, pathsInUse } from '../../workspace/unused-uploads';
+import { readText } from '../../workspace/text/text-files';
+import { clearUploads, measureUploads, pathsInUse } from '../../history/unused-uploads';
 import { zipFolder } from '../../workspace/zip';
 import { ownerOnly, type HttpEnv } from '../guards';
-import type { Services } from '../services';
+import type { TransportDeps } from '../deps';
 import { disposition, streamOf } from './files-response';
 
 type Needs = 'workspace' | 'watcher' | 'nameSearch' | 'changeNotices';
@@ -24,10 +24,10 @@ export function pathInQuery(c: Context): WorkspacePath {
 }
 
 /** What the drawer reads. */
-export function workspaceRoutes(services: Pick<Services, Needs | TempNeeds>): Hono<HttpEnv> {
-  const { workspace, watcher, nameSearch, changeNotices } = services;
+export function workspaceRoutes(deps: Pick<TransportDeps, Needs | TempNeeds>): Hono<HttpEnv> {
+  const { workspace, watcher, nameSearch, changeNotices } = deps;
   return new Hono<HttpEnv>()
-    .route('/', tempRoutes(services))
+    .route('/', tempRoutes(deps))
     .get('/api/workspace', (c) => c.json<WorkspaceStatus>({ watchWarning: watcher?.warning }))
     .get('/api/workspace/list', async (c) => {
       const path = pathInQuery(c);
@@ -67,9 +67,9 @@ export function workspaceRoutes(services: Pick<Services, Needs | TempNeeds>): Ho
 }
 
 /** The size of the uploads folder, and the clearing of what no conversation uses. */
-function tempRoutes(services: Pick<Services, TempNeeds>): Hono<HttpEnv> {
-  const { workspace, trash, hashIndex, agent } = services;
-  const inUse = (): WorkspacePath[] => pathsInUse(agent.attachmentsInUse(), services);
+function tempRoutes(deps: Pick<TransportDeps, TempNeeds>): Hono<HttpEnv> {
+  const { workspace, trash, hashIndex, agent } = deps;
+  const inUse = (): WorkspacePath[] => pathsInUse(agent.attachmentsInUse(), deps);
   return new Hono<HttpEnv>()
     .get('/api/workspace/temp', async (c) => c.json(await measureUploads(workspace, inUse())))
     .post('/api/workspace/temp/clear', ownerOnly, async (c) => {

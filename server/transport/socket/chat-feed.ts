@@ -2,7 +2,7 @@ import type { LogEntry } from '#protocol/conversations';
 import type { Unsubscribe } from '#protocol/emitter';
 import { HoldallError } from '#protocol/errors';
 import { KiB, LIMITS } from '#protocol/limits';
-import type { Peer, SyncParts } from './peer';
+import type { Peer, SyncDeps } from './peer';
 
 const PAGE_ENTRIES = 200;
 /** Short enough that a slow link does not seem silent while it carries one. */
@@ -27,12 +27,12 @@ export class ChatFeed {
   #isSending = false;
 
   constructor(
-    private readonly parts: Pick<SyncParts, 'agent' | 'log'>,
+    private readonly deps: Pick<SyncDeps, 'agent' | 'log'>,
     private readonly peer: Peer,
   ) {
     this.#subscriptions = [
-      parts.agent.appended.on(({ conversationId }) => this.#wake(conversationId)),
-      parts.agent.listChanged.on(() => {
+      deps.agent.appended.on(({ conversationId }) => this.#wake(conversationId)),
+      deps.agent.listChanged.on(() => {
         this.#isListStale = true;
         this.#wake();
       }),
@@ -70,7 +70,7 @@ export class ChatFeed {
     Promise.resolve()
       .then(() => this.#catchUp())
       .catch((err: unknown) => {
-        this.parts.log.error({ err }, 'A conversation could not be read');
+        this.deps.log.error({ err }, 'A conversation could not be read');
         this.peer.close();
       });
   }
@@ -79,7 +79,7 @@ export class ChatFeed {
     while (this.#isListStale || this.#behind.size > 0) {
       if (this.#isListStale) {
         this.#isListStale = false;
-        await this.peer.send({ type: 'conversations', conversations: this.parts.agent.list() });
+        await this.peer.send({ type: 'conversations', conversations: this.deps.agent.list() });
       }
       const [conversationId = ''] = this.#behind;
       this.#behind.delete(conversationId);
@@ -91,7 +91,7 @@ export class ChatFeed {
   async #sendPage(conversationId: string): Promise<void> {
     const cursor = this.#cursors.get(conversationId);
     if (!cursor) return;
-    const entries = pageOf(this.parts.agent.read(conversationId, cursor.sent, PAGE_ENTRIES));
+    const entries = pageOf(this.deps.agent.read(conversationId, cursor.sent, PAGE_ENTRIES));
     if (entries.length === 0 && cursor.isAnswered) return;
     const after = cursor.lasting;
     cursor.isAnswered = true;

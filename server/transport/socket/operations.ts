@@ -1,8 +1,8 @@
 import { isChatOperation, type Operation, type Outcome } from '#protocol/operations';
 import type { Agent } from '../../agent/agent';
 import { statementsOf, type Database, type Statements } from '../../storage/database';
-import { SerialByKey } from '../../workspace/concurrency';
-import type { Files } from '../../workspace/files';
+import { SerialByKey } from '../../storage/concurrency';
+import type { Files } from '../../history/files';
 
 /** Applies each operation from an outbox once, and gives a repeat the first answer (C5). */
 export class Operations {

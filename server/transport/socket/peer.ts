@@ -1,7 +1,7 @@
 import type { Clock } from '#protocol/clock';
 import type { ServerMessage } from '#protocol/messages';
 import type { Agent } from '../../agent/agent';
-import type { Foundation } from '../../storage/foundation';
+import type { CoreDeps } from '../../storage/core-deps';
 import type { Uploads } from '../../uploads/uploads';
 import type { Fences } from './fences';
 import type { Operations } from './operations';
@@ -14,7 +14,7 @@ export interface Peer {
 }
 
 /** What all sync sessions share. */
-export interface SyncParts extends Pick<Foundation, 'settings' | 'extensions' | 'notices' | 'log'> {
+export interface SyncDeps extends Pick<CoreDeps, 'settings' | 'extensions' | 'notices' | 'log'> {
   clock: Clock;
   uploads: Uploads;
   agent: Pick<Agent, 'list' | 'listChanged' | 'read' | 'appended'>;

@@ -2,7 +2,7 @@ import type { WebSocket } from 'ws';
 import { every } from '#protocol/clock';
 import { MiB } from '#protocol/limits';
 import { discard } from '../../uploads/garbage';
-import type { Peer, SyncParts } from './peer';
+import type { Peer, SyncDeps } from './peer';
 import { SyncSession } from './session';
 
 /** Above the largest window that the app keeps in flight, so that its chat is never held up. */
@@ -14,8 +14,8 @@ const PING_EVERY_MS = 30_000;
 const MOST_MISSED_PINGS = 6;
 
 /** Runs a session on a WebSocket, in bounded memory however fast it sends or slowly it reads. */
-export function serveSync(socket: WebSocket, parts: SyncParts): void {
-  const session = new SyncSession(parts, peerOf(socket));
+export function serveSync(socket: WebSocket, deps: SyncDeps): void {
+  const session = new SyncSession(deps, peerOf(socket));
   let unhandled = 0;
   let missedPings = 0;
 
@@ -30,7 +30,7 @@ export function serveSync(socket: WebSocket, parts: SyncParts): void {
     });
   });
   socket.on('pong', () => (missedPings = 0));
-  const stopPinging = every(parts.clock, PING_EVERY_MS, () => {
+  const stopPinging = every(deps.clock, PING_EVERY_MS, () => {
     if (!socket.isPaused && ++missedPings > MOST_MISSED_PINGS) socket.terminate();
     else socket.ping();
   });

@@ -13,7 +13,7 @@ import {
 } from '#protocol/messages';
 import { explain } from '../../storage/disk';
 import { ChatFeed } from './chat-feed';
-import type { Peer, SyncParts } from './peer';
+import type { Peer, SyncDeps } from './peer';
 import { UploadStreams } from './upload-streams';
 
 /** Small frames that arrive together share one `taken`. */
@@ -29,10 +29,10 @@ export class SyncSession {
   #openFrames = 0;
 
   constructor(
-    private readonly parts: SyncParts,
+    private readonly deps: SyncDeps,
     private readonly peer: Peer,
   ) {
-    this.#streams = new UploadStreams(parts.uploads, peer);
+    this.#streams = new UploadStreams(deps.uploads, peer);
   }
 
   /** Messages take effect in the order given. Each resolves once dealt with, and never rejects. */
@@ -75,7 +75,7 @@ export class SyncSession {
   #dispatch(message: ClientMessage): Promise<void> | void {
     if (message.type === 'hello') return this.#greet(message.version);
     if (!this.#feed) throw new HoldallError('bad-message', 'The first message must be "hello"');
-    if ('fence' in message) this.parts.fences.pass(message.fence);
+    if ('fence' in message) this.deps.fences.pass(message.fence);
     switch (message.type) {
       case 'start':
         return this.#streams.start(message);
@@ -86,11 +86,11 @@ export class SyncSession {
       case 'end':
         return this.#streams.at(message.stream).end();
       case 'cancel':
-        return this.parts.uploads
+        return this.deps.uploads
           .cancel(message.ids)
           .then(() => void this.peer.send({ type: 'cancelled', ids: message.ids }));
       case 'apply':
-        return this.parts.operations
+        return this.deps.operations
           .apply(message.id, message.operation)
           .then((outcome) => void this.peer.send({ type: 'applied', id: message.id, outcome }));
       case 'follow':
@@ -101,27 +101,27 @@ export class SyncSession {
   }
 
   #greet(version: number): void {
-    const { parts, peer } = this;
+    const { deps, peer } = this;
     if (version < 1 || version > SYNC_VERSION) {
       const message = `This server speaks sync version ${SYNC_VERSION}, not ${version}`;
       throw new HoldallError('unsupported-version', message);
     }
     if (this.#feed) throw new HoldallError('bad-message', '"hello" can be said only once');
     const sendPolicy = (): void =>
-      void peer.send({ type: 'policy', allowedExtensions: parts.extensions().list });
+      void peer.send({ type: 'policy', allowedExtensions: deps.extensions().list });
     void peer.send({ type: 'welcome', version });
     sendPolicy();
-    this.#feed = new ChatFeed(parts, peer);
+    this.#feed = new ChatFeed(deps, peer);
     this.#subscriptions.push(
-      every(parts.clock, HEARTBEAT_MS, () => void peer.send({ type: 'heartbeat' })),
-      parts.settings.changed.on(sendPolicy),
-      parts.notices.on((notice) => void peer.send({ type: 'notice', notice })),
+      every(deps.clock, HEARTBEAT_MS, () => void peer.send({ type: 'heartbeat' })),
+      deps.settings.changed.on(sendPolicy),
+      deps.notices.on((notice) => void peer.send({ type: 'notice', notice })),
     );
   }
 
   #refuse(thrown: unknown, subject: Subject): void {
     const error = explain(thrown);
-    if (error.status === 500) this.parts.log.error({ err: thrown }, 'A sync message failed');
+    if (error.status === 500) this.deps.log.error({ err: thrown }, 'A sync message failed');
     if (subject.stream !== undefined) this.#streams.drop(subject.stream);
     void this.peer.send({ type: 'error', ...toProblem(error), ...subject });
   }

@@ -1,6 +1,6 @@
 import { HoldallError, toProblem } from '#protocol/errors';
 import { LIMITS } from '#protocol/limits';
-import type { Message } from '#protocol/messages';
+import type { SyncMessage } from '#protocol/messages';
 import type { Attempt } from '../../uploads/attempt';
 import type { Uploads } from '../../uploads/uploads';
 import type { Peer } from './peer';
@@ -14,7 +14,7 @@ export class UploadStreams {
     private readonly peer: Peer,
   ) {}
 
-  start({ stream, hash, ...request }: Message<'start'>): Promise<void> {
+  start({ stream, hash, ...request }: SyncMessage<'start'>): Promise<void> {
     if (this.#attempts.has(stream)) {
       throw new HoldallError('bad-message', `Stream ${stream} is open already`);
     }
@@ -22,7 +22,7 @@ export class UploadStreams {
       const message = `At most ${LIMITS.openUploads} uploads can be open on one socket`;
       throw new HoldallError('too-many-uploads', message);
     }
-    const end = (message: Message<'complete' | 'error'>): void => {
+    const end = (message: SyncMessage<'complete' | 'error'>): void => {
       if (this.#attempts.get(stream) !== attempt) return;
       this.#attempts.delete(stream);
       void this.peer.send(message);
@@ -38,7 +38,7 @@ export class UploadStreams {
     return begun;
   }
 
-  announce({ stream, index, hash }: Message<'block'>): void {
+  announce({ stream, index, hash }: SyncMessage<'block'>): void {
     this.at(stream).announce(index, hash);
     void this.peer.send({ type: 'have', stream, index, present: this.uploads.hasBlock(hash) });
   }

@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { ModelStatus } from '#protocol/model';
   import { Remote } from '$lib/session/remote.svelte';
-  import { useSettings } from '$lib/settings/settings.svelte';
+  import { useSettings } from '$lib/session/settings.svelte';
   import Button from '$lib/ui/Button.svelte';
   import Callout from '$lib/ui/Callout.svelte';
 

@@ -96,7 +96,7 @@ export const ServerMessage = z.discriminatedUnion('type', [
 ]);
 export type ServerMessage = z.infer<typeof ServerMessage>;
 
-export type Message<Type> = Extract<ClientMessage | ServerMessage, { type: Type }>;
+export type SyncMessage<Type> = Extract<ClientMessage | ServerMessage, { type: Type }>;
 
 /** What an error is about, read leniently so that even a malformed request gets its own answer. */
 export const Subject = z.catch(

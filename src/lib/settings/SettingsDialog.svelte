@@ -3,7 +3,7 @@
   import { onMount } from 'svelte';
   import { clearAddress } from '$lib/pwa/address';
   import Lazy from '$lib/ui/Lazy.svelte';
-  import { SECTIONS, useSettings } from './settings.svelte';
+  import { SECTIONS, useSettings } from '$lib/session/settings.svelte';
 
   const settings = useSettings();
 

@@ -16,7 +16,7 @@
   import FilesSection from './files/FilesSection.svelte';
   import IntegrationsSection from './integrations/IntegrationsSection.svelte';
   import ModelSection from './model/ModelSection.svelte';
-  import { SECTIONS, useSettings, type Section } from './settings.svelte';
+  import { SECTIONS, useSettings, type Section } from '$lib/session/settings.svelte';
 
   const TABS: Record<Section, { label: string; icon: Icon; content: Component }> = {
     model: { label: 'Model', icon: Sparkles, content: ModelSection },

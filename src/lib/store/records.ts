@@ -54,12 +54,12 @@ export interface OutboxRecord extends Ordered {
 /** An upload whose staging the server has yet to discard. It has the upload's id. */
 export type CancelRecord = Ordered;
 
-export type Content = Blob | Uint8Array<ArrayBuffer>;
+export type FileBytes = Blob | Uint8Array<ArrayBuffer>;
 
-export interface Chunk {
+export interface SavedBlock {
   /** BLAKE3 of the block as the original gave it. */
   hash: string;
-  data: Content;
+  data: FileBytes;
 }
 
 export interface LeaseRecord {

@@ -1,6 +1,6 @@
 import type { DBSchema, IDBPDatabase } from 'idb';
 import type { LogEntry } from '#protocol/conversations';
-import type { CancelRecord, ChipRecord, Chunk, OutboxRecord, UploadRecord } from './records';
+import type { CancelRecord, ChipRecord, SavedBlock, OutboxRecord, UploadRecord } from './records';
 import type { CachedFile, CachedFolder } from './workspace-records';
 
 export interface Schema extends DBSchema {
@@ -13,7 +13,7 @@ export interface Schema extends DBSchema {
   outbox: { key: string; value: OutboxRecord };
   cancels: { key: string; value: CancelRecord };
   /** The saved copy of a file, by upload id and block. */
-  chunks: { key: [string, number]; value: Chunk };
+  chunks: { key: [string, number]; value: SavedBlock };
   /** Lasting log entries by conversation id and number. */
   log: { key: [string, number]; value: LogEntry };
   /** Listings as last seen, by folder path. */

@@ -19,7 +19,7 @@ export function storeShare({ text, files }: { text: string; files: File[] }): Pr
       if (chips.some(({ copy }) => copy !== 'saved')) {
         throw new HoldallError('storage-refused', 'This device has no room for the shared files');
       }
-      await engine.context.ledger.change((edit) => edit.moveText({ to: NEW_CHAT_DRAFT, text }), {
+      await engine.deps.ledger.change((edit) => edit.moveText({ to: NEW_CHAT_DRAFT, text }), {
         mustStore: true,
         durability: 'strict',
       });
@@ -46,7 +46,7 @@ export function drainQueue(): Promise<void> {
 }
 
 function hasWork(engine: SyncEngine): boolean {
-  return engine.context.ledger.rows('cancels').size > 0 || hasSendableWork(engine.view());
+  return engine.deps.ledger.rows('cancels').size > 0 || hasSendableWork(engine.view());
 }
 
 async function withEngine<T>(work: (engine: SyncEngine) => Promise<T>): Promise<T> {

@@ -3,7 +3,7 @@ import { Emitter, type Unsubscribe } from '#protocol/emitter';
 import type { Notice } from '#protocol/notices';
 import { Ledger } from '$lib/store/ledger';
 import { Connection } from './connection';
-import type { Context } from './context';
+import type { EngineDeps } from './deps';
 import { Lease } from './lease';
 import { Logs } from './logs';
 import { Outbox } from './outbox/outbox';
@@ -29,7 +29,7 @@ export class SyncEngine {
   readonly commands: SyncCommands;
   readonly chips: ChipCommands;
   readonly logs: Logs;
-  readonly context: Context;
+  readonly deps: EngineDeps;
 
   readonly #server: ServerState;
   readonly #queue: UploadQueue;
@@ -42,7 +42,7 @@ export class SyncEngine {
 
   static async open(platform: Platform): Promise<SyncEngine> {
     const engine = new SyncEngine(platform);
-    await Promise.all([engine.context.ledger.refresh(), engine.#server.load()]);
+    await Promise.all([engine.deps.ledger.refresh(), engine.#server.load()]);
     return engine;
   }
 
@@ -51,19 +51,19 @@ export class SyncEngine {
     const ledger = new Ledger(platform.store, tabs.id);
     const lease = new Lease(platform, tabs);
     const connection = new Connection(platform);
-    const context = (this.context = { platform, tabs, ledger, lease, connection });
+    const deps = (this.deps = { platform, tabs, ledger, lease, connection });
     const sources = new Sources(platform);
 
-    this.#server = new ServerState(context);
-    this.#queue = new UploadQueue(context, sources);
-    this.#outbox = new Outbox(context);
-    this.#chipViews = new ChipViews(context);
+    this.#server = new ServerState(deps);
+    this.#queue = new UploadQueue(deps, sources);
+    this.#outbox = new Outbox(deps);
+    this.#chipViews = new ChipViews(deps);
     this.#repaint = new Timer(platform.clock, () => this.#publish());
-    this.logs = new Logs(context);
-    this.chips = new ChipCommands(context, sources, this.#server);
+    this.logs = new Logs(deps);
+    this.chips = new ChipCommands(deps, sources, this.#server);
     this.applied = this.#outbox.applied;
-    this.commands = this.#commands(new OutboxCommands(context));
-    new Janitor(context, sources);
+    this.commands = this.#commands(new OutboxCommands(deps));
+    new Janitor(deps, sources);
 
     this.#stops.push(
       tabs.heard.on((news) => this.#hear(news)),
@@ -83,7 +83,7 @@ export class SyncEngine {
 
   /** Connects, and sends when the lease falls to this tab. Until then it only stores. */
   startSending(): void {
-    const { connection, lease, platform } = this.context;
+    const { connection, lease, platform } = this.deps;
     this.#isSender = true;
     connection.connect();
     void lease.renew();
@@ -91,7 +91,7 @@ export class SyncEngine {
   }
 
   stop(): void {
-    const { connection, platform, tabs } = this.context;
+    const { connection, platform, tabs } = this.deps;
     this.#isSender = false;
     connection.stop();
     for (const stop of this.#stops) stop();
@@ -103,7 +103,7 @@ export class SyncEngine {
   }
 
   view(): SyncView {
-    const { connection, ledger } = this.context;
+    const { connection, ledger } = this.deps;
     return {
       ...this.#server.known,
       reachability: connection.reachability,
@@ -114,10 +114,10 @@ export class SyncEngine {
   }
 
   #commands(outbox: OutboxCommands): SyncCommands {
-    const { chips, context } = this;
+    const { chips, deps } = this;
     /** The tab in which the user acts becomes the one that sends. */
     const acting = <T>(work: Promise<T>): Promise<T> => {
-      if (this.#isSender && !context.lease.isHeld) void context.lease.seize();
+      if (this.#isSender && !deps.lease.isHeld) void deps.lease.seize();
       return work;
     };
     return {
@@ -131,23 +131,23 @@ export class SyncEngine {
       retryEntry: (entryId) => acting(outbox.retry(entryId)),
       sendWithoutFailed: (entryId) => acting(outbox.sendWithoutFailed(entryId)),
       cancelEntry: (entryId, draftId) => outbox.cancel(entryId, draftId),
-      reconnect: () => Promise.resolve(context.connection.connect()),
+      reconnect: () => Promise.resolve(deps.connection.connect()),
     };
   }
 
   #tick(): void {
-    this.context.tabs.tell({ type: 'present' });
-    if (this.#isSender) void this.context.lease.renew();
+    this.deps.tabs.tell({ type: 'present' });
+    if (this.#isSender) void this.deps.lease.renew();
     // A tab may have died between writing and telling, or with a file that it had not saved.
     this.#refresh();
     this.#queue.review();
-    if (this.context.ledger.rows('uploads').size > 0) this.#publish();
+    if (this.deps.ledger.rows('uploads').size > 0) this.#publish();
   }
 
   #hear(news: News): void {
     if (news.type === 'ledger') this.#refresh();
     if (this.#isSender && (news.type === 'lease' || news.type === 'leaving')) {
-      void this.context.lease.renew();
+      void this.deps.lease.renew();
     }
     if (news.type === 'progress') {
       this.#chipViews.reported = news.progress;
@@ -159,13 +159,13 @@ export class SyncEngine {
   #refresh(): void {
     if (this.#isRefreshDue) return;
     this.#isRefreshDue = true;
-    void this.context.ledger.change(() => (this.#isRefreshDue = false));
+    void this.deps.ledger.change(() => (this.#isRefreshDue = false));
   }
 
   #publish(): void {
     const { progress } = this.#queue;
-    const isSending = this.context.lease.isHeld || [...progress.values()].some((m) => m.isActive);
-    if (isSending && progress.size > 0) this.context.tabs.tell({ type: 'progress', progress });
+    const isSending = this.deps.lease.isHeld || [...progress.values()].some((m) => m.isActive);
+    if (isSending && progress.size > 0) this.deps.tabs.tell({ type: 'progress', progress });
     this.changed.emit();
   }
 }

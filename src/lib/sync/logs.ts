@@ -1,9 +1,9 @@
 import type { Conversation, LogEntry } from '#protocol/conversations';
 import type { Unsubscribe } from '#protocol/emitter';
-import type { Message } from '#protocol/messages';
+import type { SyncMessage } from '#protocol/messages';
 import { extendLog, forgetLog, lastCachedSeq, lastCachedSeqs, readLog } from '$lib/store/log-cache';
 import { idsIn } from '$lib/store/transaction';
-import type { Context } from './context';
+import type { EngineDeps } from './deps';
 
 /** The latest conversations are kept current unopened, so that they are there offline. */
 const KEPT_CURRENT = 10;
@@ -26,7 +26,7 @@ class Cursor {
   }
 
   /** Moves past the entries, and gives those not seen before. */
-  advance({ after, entries }: Message<'entries'>): LogEntry[] {
+  advance({ after, entries }: SyncMessage<'entries'>): LogEntry[] {
     // These answer an earlier `follow` from further on. Ours is still to be answered.
     if (after > this.lasting) return [];
     return entries.filter(({ seq, transient }) => {
@@ -45,8 +45,8 @@ export class Logs {
   /** Taken before the server lists its logs, so that none can be ahead by having grown since. */
   #reached?: Promise<Map<string, number>>;
 
-  constructor(private readonly context: Context) {
-    const { connection } = context;
+  constructor(private readonly deps: EngineDeps) {
+    const { connection } = deps;
     connection.opened.on(() => {
       this.#reached = this.#measure();
       for (const conversationId of this.#cursors.keys()) this.#request(conversationId);
@@ -75,12 +75,12 @@ export class Logs {
       const cursors = this.#cursors.get(conversationId);
       if (!cursor || !cursors?.delete(cursor) || cursors.size > 0) return;
       this.#cursors.delete(conversationId);
-      this.context.connection.send({ type: 'unfollow', conversationId });
+      this.deps.connection.send({ type: 'unfollow', conversationId });
     };
   }
 
   async #startOf(conversationId: string, deliver?: Deliver): Promise<Cursor> {
-    const { store } = this.context.platform;
+    const { store } = this.deps.platform;
     if (!deliver) return new Cursor(await lastCachedSeq(store, conversationId).catch(() => 0));
     const cached = await readLog(store, conversationId).catch(() => []);
     deliver(cached);
@@ -90,10 +90,10 @@ export class Logs {
   #request(conversationId: string): void {
     const cursors = [...(this.#cursors.get(conversationId) ?? [])];
     const after = Math.min(...cursors.map(({ lasting }) => lasting));
-    this.context.connection.send({ type: 'follow', conversationId, after });
+    this.deps.connection.send({ type: 'follow', conversationId, after });
   }
 
-  #receive(message: Message<'entries'>): void {
+  #receive(message: SyncMessage<'entries'>): void {
     const { conversationId, after, entries } = message;
     for (const cursor of this.#cursors.get(conversationId) ?? []) {
       const fresh = cursor.advance(message);
@@ -101,7 +101,7 @@ export class Logs {
     }
     const lasting = entries.filter(({ transient }) => !transient);
     if (lasting.length === 0) return;
-    extendLog(this.context.platform.store, conversationId, after, lasting).catch(() => undefined);
+    extendLog(this.deps.platform.store, conversationId, after, lasting).catch(() => undefined);
   }
 
   #track(conversations: Conversation[]): void {
@@ -123,7 +123,7 @@ export class Logs {
 
   /** How far this device has each log, in its cache or in an open chat. */
   async #measure(): Promise<Map<string, number>> {
-    const { store } = this.context.platform;
+    const { store } = this.deps.platform;
     const reached = new Map<string, number>();
     for (const [id, cursors] of this.#cursors) {
       reached.set(id, Math.max(...[...cursors].map(({ lasting }) => lasting)));
@@ -139,7 +139,7 @@ export class Logs {
     conversations: Conversation[],
     reached?: Promise<Map<string, number>>,
   ): Promise<void> {
-    const { store } = this.context.platform;
+    const { store } = this.deps.platform;
     const lastSeqs = new Map(conversations.map(({ id, lastSeq }) => [id, lastSeq]));
     for (const [id, seq] of (await reached) ?? []) {
       const lastSeq = lastSeqs.get(id) ?? 0;

@@ -3,7 +3,7 @@ import type { AttachmentRef } from '#protocol/attachments';
 import type { Conversation } from '#protocol/conversations';
 import type { Problem } from '#protocol/errors';
 import type { Operation, Outcome } from '#protocol/operations';
-import type { ChipPlace, Content, CopyState, OutboxRecord } from '$lib/store/records';
+import type { ChipPlace, FileBytes, CopyState, OutboxRecord } from '$lib/store/records';
 
 export type Reachability =
   | 'connecting'
@@ -66,7 +66,7 @@ export interface Applied {
 /** A picked or dropped item. A path with a "/" lies in a dropped folder; no file: an empty folder. */
 export interface Picked {
   path: string;
-  file?: Content;
+  file?: FileBytes;
 }
 
 export interface AddOptions {

@@ -72,7 +72,7 @@ const api = {
   },
 
   async networkChanged(): Promise<void> {
-    (await opening).context.connection.redial();
+    (await opening).deps.connection.redial();
   },
 };
 

@@ -1,5 +1,5 @@
 import { nameOf } from '#protocol/paths';
-import { isPartial } from '../../../server/workspace/folder';
+import { isPartial } from '../../../server/workspace/disk/folder';
 import { LAYOUT } from '../world/host';
 import type { Content } from '../world/inodes';
 import type { Referee } from './referee';

@@ -3,15 +3,15 @@ import { Emitter } from '#protocol/emitter';
 import { AllowedFileExtensions } from '#protocol/extensions';
 import { openAgent, type Agent } from '../../../server/agent/agent';
 import type { Database } from '../../../server/storage/database';
-import type { Foundation } from '../../../server/storage/foundation';
+import type { CoreDeps } from '../../../server/storage/core-deps';
 import { layoutOf } from '../../../server/storage/layout';
 import { MIGRATIONS } from '../../../server/storage/migrations';
 import { Settings } from '../../../server/storage/settings';
 import { Fences } from '../../../server/transport/socket/fences';
 import { Operations } from '../../../server/transport/socket/operations';
-import type { SyncParts } from '../../../server/transport/socket/peer';
+import type { SyncDeps } from '../../../server/transport/socket/peer';
 import { openUploads } from '../../../server/uploads/open-uploads';
-import { openFiles } from '../../../server/workspace/files';
+import { openFiles } from '../../../server/history/files';
 import type { Workspace } from '../../../server/workspace/workspace';
 import { diskFor, fail } from './disk';
 import { FileSystem } from './file-system';
@@ -34,7 +34,7 @@ export class Host {
   readonly diskMs: number;
   process!: Process;
   /** Set while the server is listening. */
-  server?: SyncParts & { agent: Agent };
+  server?: SyncDeps & { agent: Agent };
   failingSyncs = 0;
   /** Changes to the workspace that are under way, perhaps between their check and their rename. */
   changing = 0;
@@ -65,7 +65,7 @@ export class Host {
     const report = (about: { err?: unknown }, what: string) => {
       if (clock.isAlive) referee.noteServerFailure(what, about.err);
     };
-    const foundation = {
+    const core = {
       // Checkpoints open a database file of their own, past `Disk`. It stays empty here.
       layout: { ...LAYOUT, checkpoints: scratch },
       disk: diskFor(this, clock),
@@ -74,20 +74,20 @@ export class Host {
       extensions: () => extensions,
       notices: new Emitter(),
       log: { warn: report, error: report },
-    } as unknown as Foundation;
+    } as unknown as CoreDeps;
 
-    const { workspace, checkpoints, applyOperation, close } = openFiles(foundation, {
+    const { workspace, checkpoints, applyOperation, close } = openFiles(core, {
       watch: false,
     });
     this.#closeFiles = close;
     this.#countChanges(workspace);
     const isRunActive = () => agent.isRunActive();
-    const { uploads, attachments } = await openUploads(foundation, workspace, {
+    const { uploads, attachments } = await openUploads(core, workspace, {
       isRunActive,
       clock,
       blockBytes,
     });
-    const agent: Agent = await openAgent(foundation, {
+    const agent: Agent = await openAgent(core, {
       workspace,
       checkpoints,
       attachments,
@@ -97,7 +97,7 @@ export class Host {
     if (!clock.isAlive) return;
     agent.appended.on((appended) => referee.chat.seeEntry(appended));
     const operations = new Operations(database, agent, applyOperation);
-    this.server = { ...foundation, clock, uploads, agent, operations, fences: new Fences() };
+    this.server = { ...core, clock, uploads, agent, operations, fences: new Fences() };
   }
 
   /** SIGKILL. The system keeps what was written, synced or not. */

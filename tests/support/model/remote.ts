@@ -1,6 +1,6 @@
-import type { Message, ModelEvent } from '../../../server/agent/models/model';
-import { RemoteModel } from '../../../server/agent/models/remote-model';
-import type { Wire } from '../../../server/agent/models/wires';
+import type { Message, ModelEvent } from '../../../server/models/model';
+import { RemoteModel } from '../../../server/models/remote-model';
+import type { Wire } from '../../../server/models/wires';
 import { testModel } from './test-model';
 
 const TOOLS = [{ name: 'ReadFile', description: 'Reads', parameters: { type: 'object' } }];

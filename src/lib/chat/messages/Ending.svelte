@@ -1,7 +1,7 @@
 <!-- @component Why a run stopped short of an answer, and the way on. -->
 <script lang="ts">
   import type { RunEnding } from '#protocol/chat-events';
-  import { useSettings } from '$lib/settings/settings.svelte';
+  import { useSettings } from '$lib/session/settings.svelte';
   import Button from '$lib/ui/Button.svelte';
   import Callout from '$lib/ui/Callout.svelte';
   import { useChat } from '../chat.svelte';

@@ -4,7 +4,7 @@
   import X from '@lucide/svelte/icons/x';
   import { onMount } from 'svelte';
   import { useSession } from '$lib/session/session.svelte';
-  import { useSettings } from '$lib/settings/settings.svelte';
+  import { useSettings } from '$lib/session/settings.svelte';
   import { chipsInDraft } from '$lib/sync/view-queries';
   import Button from '$lib/ui/Button.svelte';
   import Callout from '$lib/ui/Callout.svelte';

@@ -3,8 +3,8 @@
   import CircleCheck from '@lucide/svelte/icons/circle-check';
   import type { ToolStatus } from '#protocol/tools';
   import CodeBlock from '$lib/ui/CodeBlock.svelte';
-  import Row from '../parts/Row.svelte';
-  import Rows from '../parts/Rows.svelte';
+  import Row from '$lib/ui/Row.svelte';
+  import Rows from '$lib/ui/Rows.svelte';
 
   let { status }: { status: ToolStatus } = $props();
 

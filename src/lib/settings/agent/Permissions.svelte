@@ -6,8 +6,8 @@
   import { toast } from '$lib/ui/toasts.svelte';
   import Group from '../parts/Group.svelte';
   import InlineForm from '../parts/InlineForm.svelte';
-  import Row from '../parts/Row.svelte';
-  import Rows from '../parts/Rows.svelte';
+  import Row from '$lib/ui/Row.svelte';
+  import Rows from '$lib/ui/Rows.svelte';
 
   let {
     settings,

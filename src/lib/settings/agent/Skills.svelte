@@ -2,8 +2,8 @@
   import BookOpen from '@lucide/svelte/icons/book-open';
   import CircleAlert from '@lucide/svelte/icons/circle-alert';
   import type { SkillList } from '#protocol/tools';
-  import Row from '../parts/Row.svelte';
-  import Rows from '../parts/Rows.svelte';
+  import Row from '$lib/ui/Row.svelte';
+  import Rows from '$lib/ui/Rows.svelte';
 
   let { list }: { list: SkillList } = $props();
 </script>

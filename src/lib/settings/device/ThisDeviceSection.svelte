@@ -9,8 +9,8 @@
   import Button from '$lib/ui/Button.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
   import Group from '../parts/Group.svelte';
-  import Row from '../parts/Row.svelte';
-  import Rows from '../parts/Rows.svelte';
+  import Row from '$lib/ui/Row.svelte';
+  import Rows from '$lib/ui/Rows.svelte';
 
   const INSTALL: Record<InstallState, string> = {
     installed: 'Holdall is installed on this device.',

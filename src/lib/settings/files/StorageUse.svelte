@@ -5,8 +5,8 @@
   import { unfinishedChips } from '$lib/sync/view-queries';
   import Button from '$lib/ui/Button.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
-  import Row from '../parts/Row.svelte';
-  import Rows from '../parts/Rows.svelte';
+  import Row from '$lib/ui/Row.svelte';
+  import Rows from '$lib/ui/Rows.svelte';
 
   interface Use {
     cacheBytes: number;

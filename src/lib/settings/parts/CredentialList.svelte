@@ -6,8 +6,8 @@
   import ConfirmDialog from '$lib/ui/ConfirmDialog.svelte';
   import type { Icon } from '$lib/ui/icon';
   import { toast } from '$lib/ui/toasts.svelte';
-  import Row from './Row.svelte';
-  import Rows from './Rows.svelte';
+  import Row from '$lib/ui/Row.svelte';
+  import Rows from '$lib/ui/Rows.svelte';
 
   interface Props {
     credentials: Credential[];

@@ -5,7 +5,7 @@ import { Operation } from '#protocol/operations';
 import { newId, parse } from '#protocol/schema';
 import type { Edit } from '$lib/store/ledger-edit';
 import type { OutboxRecord } from '$lib/store/records';
-import type { Context } from '../context';
+import type { EngineDeps } from '../deps';
 import { restartChips } from '../uploads/chip-commands';
 import {
   attachmentsOf,
@@ -23,10 +23,10 @@ export class OutboxCommands {
   /** Messages that were cancelled while storage refused them, and so could not keep their text. */
   readonly #withdrawn = new Set<string>();
 
-  constructor(private readonly context: Context) {}
+  constructor(private readonly deps: EngineDeps) {}
 
   async sendMessage({ draftId, attachments = [], ...message }: OutgoingMessage): Promise<string> {
-    const { ledger } = this.context;
+    const { ledger } = this.deps;
     const filesAreIn = attachmentsOf(ledger, chipsOfDraft(ledger, draftId)) !== undefined;
     const operation: Operation = { type: 'send-message', attachments: [], ...message };
     const id = await this.#enqueue(operation, filesAreIn, (edit, entryId) => {
@@ -59,12 +59,12 @@ export class OutboxCommands {
   async retry(entryId: string): Promise<void> {
     await this.#withEntry(entryId, (edit, entry) => {
       edit.put('outbox', { ...entry, state: 'waiting', problem: undefined });
-      restartChips(this.context, edit, chipsOfEntry(this.context.ledger, entryId));
+      restartChips(this.deps, edit, chipsOfEntry(this.deps.ledger, entryId));
     });
   }
 
   async sendWithoutFailed(entryId: string): Promise<void> {
-    const { ledger } = this.context;
+    const { ledger } = this.deps;
     await this.#withEntry(entryId, (edit) => {
       for (const chip of chipsOfEntry(ledger, entryId)) {
         const uploads = uploadsOf(ledger, [chip]);
@@ -76,7 +76,7 @@ export class OutboxCommands {
   }
 
   cancel(entryId: string, draftId?: string): Promise<boolean> {
-    const { ledger } = this.context;
+    const { ledger } = this.deps;
     return this.#withEntry(entryId, (edit, { operation }) => {
       const chips = chipsOfEntry(ledger, entryId);
       edit.remove('outbox', entryId);
@@ -94,7 +94,7 @@ export class OutboxCommands {
     canGoNow: boolean,
     also: (edit: Edit, entryId: string) => void,
   ): Promise<string> {
-    const { connection, ledger, platform, tabs } = this.context;
+    const { connection, ledger, platform, tabs } = this.deps;
     const operation = checked(input);
     const id = newId();
     const createdAt = platform.clock.now();
@@ -112,7 +112,7 @@ export class OutboxCommands {
   }
 
   async #untilSafe(id: string): Promise<void> {
-    const { ledger } = this.context;
+    const { ledger } = this.deps;
     const isAtRisk = (): boolean => {
       const state = ledger.rows('outbox').get(id)?.state;
       return state !== undefined && state !== 'refused' && !ledger.isStored('outbox', id);
@@ -122,7 +122,7 @@ export class OutboxCommands {
 
   /** A deleted chat's draft and messages go too, or their uploads would run on out of sight. */
   #dropUnsent(edit: Edit, conversationId: string): void {
-    const { ledger } = this.context;
+    const { ledger } = this.deps;
     edit.moveText({ from: conversationId });
     removeChips(ledger, edit, chipsOfDraft(ledger, conversationId));
     for (const { id, operation, state } of ledger.rows('outbox').values()) {
@@ -135,7 +135,7 @@ export class OutboxCommands {
 
   /** False if the entry is gone, or on its way. It must be stored, or another tab could send it. */
   #withEntry(entryId: string, decide: (edit: Edit, entry: OutboxRecord) => void): Promise<boolean> {
-    const { ledger } = this.context;
+    const { ledger } = this.deps;
     return ledger.change(
       (edit) => {
         const entry = ledger.rows('outbox').get(entryId);

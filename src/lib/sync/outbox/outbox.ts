@@ -6,7 +6,7 @@ import type { Operation, Outcome } from '#protocol/operations';
 import type { Edit } from '$lib/store/ledger-edit';
 import type { OutboxRecord } from '$lib/store/records';
 import { backoffMs } from '../backoff';
-import type { Context } from '../context';
+import type { EngineDeps } from '../deps';
 import { attachmentsOf, chipsOfEntry, moveChips, removeChips } from '../uploads/chip-records';
 import type { Applied } from '../view';
 import { mustFollow, rebase } from './order';
@@ -20,8 +20,8 @@ export class Outbox {
   #awaited?: { id: string; resolve(reply?: ServerMessage): void };
   #isDraining = false;
 
-  constructor(private readonly context: Context) {
-    const { connection, ledger, lease, platform, tabs } = context;
+  constructor(private readonly deps: EngineDeps) {
+    const { connection, ledger, lease, platform, tabs } = deps;
     this.#retry = new Timer(platform.clock, () => void this.#drain());
     for (const event of [connection.opened, ledger.changed, lease.changed]) {
       event.on(() => void this.#drain());
@@ -43,7 +43,7 @@ export class Outbox {
     try {
       while (this.#next()) {
         // Stored first, so that no tab can cancel what the server may be about to apply.
-        const entry = await this.context.ledger.change((edit) => {
+        const entry = await this.deps.ledger.change((edit) => {
           const next = this.#next();
           if (next?.state === 'waiting') edit.put('outbox', { ...next, state: 'sending' });
           return next;
@@ -56,7 +56,7 @@ export class Outbox {
   }
 
   #next(): OutboxRecord | undefined {
-    const { connection, ledger, lease, platform } = this.context;
+    const { connection, ledger, lease, platform } = this.deps;
     if (!connection.isOpen) return undefined;
     const held: OutboxRecord[] = [];
     for (const entry of ledger.rows('outbox').values()) {
@@ -75,13 +75,13 @@ export class Outbox {
 
   #withAttachments({ id, operation }: OutboxRecord): Operation | undefined {
     if (operation.type !== 'send-message') return operation;
-    const { ledger } = this.context;
+    const { ledger } = this.deps;
     const landed = attachmentsOf(ledger, chipsOfEntry(ledger, id));
     return landed && { ...operation, attachments: [...operation.attachments, ...landed] };
   }
 
   async #send(entry: OutboxRecord): Promise<void> {
-    const { connection, lease } = this.context;
+    const { connection, lease } = this.deps;
     const { id } = entry;
     const operation = this.#withAttachments(entry);
     if (!operation || !connection.isOpen) return;
@@ -96,7 +96,7 @@ export class Outbox {
   }
 
   async #finish(applied: Applied): Promise<void> {
-    const { ledger, tabs } = this.context;
+    const { ledger, tabs } = this.deps;
     this.#setbacks.delete(applied.id);
     // Told first, so that the page never sees an entry vanish without knowing why.
     this.applied.emit(applied);
@@ -105,7 +105,7 @@ export class Outbox {
   }
 
   #remove(edit: Edit, id: string, outcome: Outcome): void {
-    const { ledger } = this.context;
+    const { ledger } = this.deps;
     const entry = ledger.rows('outbox').get(id);
     if (!entry) return;
     edit.remove('outbox', id);
@@ -116,21 +116,21 @@ export class Outbox {
   }
 
   #rebaseOn(edit: Edit, done: OutboxRecord, outcome: Outcome): void {
-    const queue = [...this.context.ledger.rows('outbox').values()];
+    const queue = [...this.deps.ledger.rows('outbox').values()];
     const later = queue.filter(({ order }) => order > done.order);
     for (const rebased of rebase(done, outcome, later)) edit.put('outbox', rebased);
   }
 
   /** The tab that sent it cannot see what storage has refused of this one's. */
   #hearOf(applied: Applied): void {
-    const { ledger } = this.context;
+    const { ledger } = this.deps;
     const done = ledger.rows('outbox').get(applied.id);
     this.applied.emit(applied);
     if (done) void ledger.change((edit) => this.#rebaseOn(edit, done, applied.outcome));
   }
 
   async #setBack(id: string, problem: Problem): Promise<void> {
-    const { ledger, platform } = this.context;
+    const { ledger, platform } = this.deps;
     const willRetry = handlingOf(problem.code) === 'retry';
     const failures = (this.#setbacks.get(id)?.failures ?? 0) + 1;
     const notBefore = platform.clock.now() + backoffMs(failures);

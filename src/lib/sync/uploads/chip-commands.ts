@@ -2,7 +2,7 @@ import { HoldallError } from '#protocol/errors';
 import { AllowedFileExtensions } from '#protocol/extensions';
 import type { Edit } from '$lib/store/ledger-edit';
 import type { ChipRecord, UploadRecord } from '$lib/store/records';
-import type { Context } from '../context';
+import type { EngineDeps } from '../deps';
 import type { ServerState } from '../server-state';
 import { chipOfExisting, chipsOfDraft, removeChips, uploadsOf } from './chip-records';
 import { planIntake, withSmallFilesInline, type Intake } from './intake';
@@ -22,17 +22,17 @@ export class ChipCommands {
   readonly #saver: Saver;
 
   constructor(
-    private readonly context: Context,
+    private readonly deps: EngineDeps,
     private readonly sources: Sources,
     private readonly server: ServerState,
   ) {
-    this.#saver = new Saver(context, sources);
+    this.#saver = new Saver(deps, sources);
   }
 
   async add(picked: Picked[], options: AddOptions): Promise<Added> {
     const extensions = new AllowedFileExtensions(this.server.known.allowedExtensions);
     const intake = planIntake(picked, options, extensions);
-    const records = await this.context.ledger.changeOr(
+    const records = await this.deps.ledger.changeOr(
       (edit) => this.#record(edit, withSmallFilesInline(intake)),
       (edit) => this.#record(edit, intake),
     );
@@ -41,7 +41,7 @@ export class ChipCommands {
   }
 
   attach(draftId: string, item: Existing): Promise<void> {
-    const { ledger } = this.context;
+    const { ledger } = this.deps;
     return ledger.change((edit) => {
       if (chipsOfDraft(ledger, draftId).some((chip) => chip.existing?.path === item.path)) return;
       edit.put('chips', chipOfExisting(ledger, item, { in: 'draft', draftId }));
@@ -49,7 +49,7 @@ export class ChipCommands {
   }
 
   remove(chipId: string): Promise<void> {
-    const { ledger } = this.context;
+    const { ledger } = this.deps;
     return this.#withChip(chipId, (edit, chip) => {
       const { place } = chip;
       if (place.in === 'outbox' && ledger.rows('outbox').get(place.entryId)?.state === 'sending') {
@@ -60,11 +60,11 @@ export class ChipCommands {
   }
 
   start(chipId: string): Promise<void> {
-    return this.#withChip(chipId, (edit, chip) => restartChips(this.context, edit, [chip]));
+    return this.#withChip(chipId, (edit, chip) => restartChips(this.deps, edit, [chip]));
   }
 
   moveDraft(from: string, to: string): Promise<void> {
-    const { ledger } = this.context;
+    const { ledger } = this.deps;
     return ledger.change(
       (edit) => {
         if (from === to) return;
@@ -78,7 +78,7 @@ export class ChipCommands {
   }
 
   #record(edit: Edit, { chips, uploads }: Intake): UploadRecord[] {
-    const { ledger, tabs } = this.context;
+    const { ledger, tabs } = this.deps;
     for (const chip of chips) edit.put('chips', { ...chip, order: ledger.nextOrder() });
     return uploads.map(({ record, file }) => {
       const upload = { ...record, tabId: tabs.id, order: ledger.nextOrder() };
@@ -90,7 +90,7 @@ export class ChipCommands {
   }
 
   #withChip(chipId: string, decide: (edit: Edit, chip: ChipRecord) => void): Promise<void> {
-    const { ledger } = this.context;
+    const { ledger } = this.deps;
     return ledger.change((edit) => {
       const chip = ledger.rows('chips').get(chipId);
       if (chip) decide(edit, chip);
@@ -98,7 +98,7 @@ export class ChipCommands {
   }
 }
 
-export function restartChips({ ledger }: Context, edit: Edit, chips: ChipRecord[]): void {
+export function restartChips({ ledger }: EngineDeps, edit: Edit, chips: ChipRecord[]): void {
   for (const chip of chips) edit.put('chips', { ...chip, held: false });
   for (const upload of uploadsOf(ledger, chips)) {
     if (upload.failure) edit.put('uploads', { ...upload, failure: undefined });

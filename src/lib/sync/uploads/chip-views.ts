@@ -1,6 +1,6 @@
 import { nameOf } from '#protocol/paths';
 import type { ChipRecord, CopyState, UploadRecord } from '$lib/store/records';
-import type { Context } from '../context';
+import type { EngineDeps } from '../deps';
 import type { Chip } from '../view';
 import { uploadsByChip } from './chip-records';
 import { Speedometer, type Motion, type UploadProgress } from './progress';
@@ -11,10 +11,10 @@ export class ChipViews {
   /** What the tab that sends last reported. */
   reported: UploadProgress = new Map();
 
-  constructor(private readonly context: Context) {}
+  constructor(private readonly deps: EngineDeps) {}
 
   all(own: UploadProgress): Chip[] {
-    const { ledger, lease, platform } = this.context;
+    const { ledger, lease, platform } = this.deps;
     const motionOf = (id: string): Motion | undefined => {
       const ours = own.get(id);
       return lease.isHeld || ours?.isActive ? ours : (this.reported.get(id) ?? ours);
@@ -47,7 +47,7 @@ export class ChipViews {
     const landed = uploads.find((upload) => upload.landed)?.landed;
     const path = kind === 'batch' ? undefined : (existing?.path ?? landed?.folder ?? landed?.path);
     const size = existing?.size ?? sum(files, (file) => file.size);
-    const isMoving = this.context.connection.isOpen && motions.some(isUnderWay);
+    const isMoving = this.deps.connection.isOpen && motions.some(isUnderWay);
 
     let state: Chip['state'] = isMoving ? 'uploading' : 'queued';
     if (failed.length === unfinished.length) state = failed.length > 0 ? 'error' : 'done';
@@ -72,7 +72,7 @@ export class ChipViews {
   }
 
   #copyOf(unfinished: UploadRecord[]): CopyState {
-    const { ledger, tabs } = this.context;
+    const { ledger, tabs } = this.deps;
     const isAtRisk = ({ id, copy, tabId }: UploadRecord): boolean =>
       copy === 'unsaved' ||
       !ledger.isStored('uploads', id) ||

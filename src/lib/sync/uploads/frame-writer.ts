@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { encodeFrame, FRAME_HEADER_BYTES } from '#protocol/frames';
 import { KiB } from '#protocol/limits';
-import type { Context } from '../context';
+import type { EngineDeps } from '../deps';
 import type { Bytes } from './content';
 import { LARGEST_FRAME, Pacer } from './pacer';
 
@@ -38,13 +38,13 @@ export class FrameWriter {
   readonly #frameSpace = new ArrayBuffer(FRAME_HEADER_BYTES + LARGEST_FRAME);
   #compressorRate = ASSUMED_COMPRESSOR_RATE;
 
-  constructor(private readonly context: Context) {
-    this.#pacer = new Pacer(context.platform.clock);
-    context.connection.closed.on(() => {
+  constructor(private readonly deps: EngineDeps) {
+    this.#pacer = new Pacer(deps.platform.clock);
+    deps.connection.closed.on(() => {
       this.#pacer.reset();
       this.#shrinkage.clear();
     });
-    context.connection.received.on((message) => {
+    deps.connection.received.on((message) => {
       if (message.type === 'taken') this.#pacer.taken(message.bytes);
     });
   }
@@ -74,7 +74,7 @@ export class FrameWriter {
     // The callback must not hold on to the block while the frame is in flight.
     const end = offset + plain.length;
     this.#pacer.sent(frame.length, () => outlet.onTaken(end));
-    this.context.connection.send(frame);
+    this.deps.connection.send(frame);
     return plain.length;
   }
 
@@ -85,7 +85,7 @@ export class FrameWriter {
   }
 
   async #deflate(plain: Bytes, shrinkage: Shrinkage): Promise<Uint8Array> {
-    const { platform } = this.context;
+    const { platform } = this.deps;
     const startedAt = platform.clock.now();
     // A browser without the compressor sends plain bytes.
     const deflated = await platform.deflate(plain).catch(() => plain);

@@ -5,7 +5,7 @@ import { LIMITS, MiB } from '#protocol/limits';
 import { safeName } from '#protocol/names';
 import { nameOf, UPLOADS_FOLDER } from '#protocol/paths';
 import { newId } from '#protocol/schema';
-import type { ChipRecord, Content, UploadRecord } from '$lib/store/records';
+import type { ChipRecord, FileBytes, UploadRecord } from '$lib/store/records';
 import type { AddOptions, Picked, Refused } from '../view';
 import { sizeOf } from './content';
 
@@ -16,7 +16,7 @@ const MOST_INLINE_BYTES = 8 * MiB;
 
 export interface Intake {
   chips: Omit<ChipRecord, 'order'>[];
-  uploads: { record: Omit<UploadRecord, 'order' | 'tabId'>; file?: Content }[];
+  uploads: { record: Omit<UploadRecord, 'order' | 'tabId'>; file?: FileBytes }[];
   refused: Refused[];
 }
 

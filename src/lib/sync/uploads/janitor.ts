@@ -1,10 +1,10 @@
 import { Timer } from '#protocol/clock';
 import { LIMITS } from '#protocol/limits';
-import { discardChunks } from '$lib/store/chunks';
+import { discardBlocks } from '$lib/store/blocks';
 import type { UploadRecord } from '$lib/store/records';
 import { idsIn } from '$lib/store/transaction';
-import type { Context } from '../context';
-import { needsChunks } from './saver';
+import type { EngineDeps } from '../deps';
+import { needsBlocks } from './saver';
 import type { Sources } from './sources';
 
 /** A `cancel` that fails, as on a full disk, gets an error that names no upload. */
@@ -17,10 +17,10 @@ export class Janitor {
   readonly #patience: Timer;
 
   constructor(
-    private readonly context: Context,
+    private readonly deps: EngineDeps,
     sources: Sources,
   ) {
-    const { connection, ledger, lease, platform } = context;
+    const { connection, ledger, lease, platform } = deps;
     this.#patience = new Timer(platform.clock, () => this.#stopWaiting());
     connection.closed.on(() => this.#stopWaiting());
     connection.opened.on(() => this.#sendCancels());
@@ -38,27 +38,27 @@ export class Janitor {
     });
   }
 
-  /** Removes chunks that a crash has left between a record and its clean-up. */
+  /** Removes blocks that a crash has left between a record and its clean-up. */
   async #sweep(): Promise<void> {
-    const { ledger, platform } = this.context;
-    // In this order: an upload is recorded before its chunks, so none of these can be too new.
+    const { ledger, platform } = this.deps;
+    // In this order: an upload is recorded before its blocks, so none of these can be too new.
     const ids = await idsIn(platform.store, 'chunks').catch(() => []);
     await ledger.refresh();
     if (ledger.problem) return;
-    const leftOver = ids.filter((id) => !needsChunks(ledger.rows('uploads').get(id)));
-    await discardChunks(platform.store, leftOver);
+    const leftOver = ids.filter((id) => !needsBlocks(ledger.rows('uploads').get(id)));
+    await discardBlocks(platform.store, leftOver);
   }
 
   #discardCancelled(): void {
-    const { ledger, platform } = this.context;
+    const { ledger, platform } = this.deps;
     const ids = [...ledger.rows('cancels').keys()].filter((id) => ledger.isStored('cancels', id));
     const fresh = ids.filter((id) => !this.#cancelled.has(id));
     this.#cancelled = new Set(ids);
-    void discardChunks(platform.store, fresh);
+    void discardBlocks(platform.store, fresh);
   }
 
   #sendCancels(): void {
-    const { connection, ledger, lease } = this.context;
+    const { connection, ledger, lease } = this.deps;
     const cancels = ledger.rows('cancels');
     if (cancels.size === 0 || this.#isAwaitingReply || !lease.isHeld || !connection.isOpen) return;
     this.#isAwaitingReply = true;
@@ -67,7 +67,7 @@ export class Janitor {
   }
 
   async #forgetCancels(ids: string[]): Promise<void> {
-    await this.context.ledger.change((edit) => ids.forEach((id) => edit.remove('cancels', id)));
+    await this.deps.ledger.change((edit) => ids.forEach((id) => edit.remove('cancels', id)));
     this.#stopWaiting();
   }
 

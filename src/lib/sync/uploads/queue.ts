@@ -4,12 +4,12 @@ import { handlingOf, toProblem, type Problem } from '#protocol/errors';
 import { LIMITS } from '#protocol/limits';
 import type { ChipRecord, UploadRecord } from '$lib/store/records';
 import { backoffMs } from '../backoff';
-import type { Context } from '../context';
+import type { EngineDeps } from '../deps';
 import { FrameWriter } from './frame-writer';
 import type { Motion, UploadProgress } from './progress';
 import { Settler } from './settler';
 import type { Sources } from './sources';
-import { BLOCKS_AHEAD, Transfer, type Ending, type TransferParts } from './transfer';
+import { BLOCKS_AHEAD, Transfer, type Ending, type TransferDeps } from './transfer';
 
 /** Small files land in batches, so many must be under way. Cancelled ones may still be open. */
 const MOST_TRANSFERS = LIMITS.openUploads - 16;
@@ -26,19 +26,19 @@ export class UploadQueue {
   readonly progressed = new Emitter();
   readonly #attempts = new Map<string, Attempts>();
   readonly #running = new Map<number, { upload: UploadRecord; transfer: Transfer }>();
-  readonly #parts: TransferParts;
+  readonly #transferDeps: TransferDeps;
   readonly #settler: Settler;
   readonly #next: Timer;
   #lastStream = 0;
 
   constructor(
-    private readonly context: Context,
+    private readonly deps: EngineDeps,
     sources: Sources,
   ) {
-    const { connection, ledger, lease, platform } = context;
-    const frames = new FrameWriter(context);
-    this.#parts = { connection, sources, frames, blockBytes: platform.blockBytes };
-    this.#settler = new Settler(context);
+    const { connection, ledger, lease, platform } = deps;
+    const frames = new FrameWriter(deps);
+    this.#transferDeps = { connection, sources, frames, blockBytes: platform.blockBytes };
+    this.#settler = new Settler(deps);
     this.#next = new Timer(platform.clock, () => this.review());
     for (const event of [connection.opened, connection.closed, ledger.changed, lease.changed]) {
       event.on(() => this.review());
@@ -54,7 +54,7 @@ export class UploadQueue {
 
   /** Stops what this tab should no longer send, and starts what it should. */
   review(): void {
-    const { ledger } = this.context;
+    const { ledger } = this.deps;
     for (const [stream, { upload }] of this.#running) {
       if (!this.#isOursToSend(ledger.rows('uploads').get(upload.id))) this.#stop(stream);
     }
@@ -62,7 +62,7 @@ export class UploadQueue {
       const upload = ledger.rows('uploads').get(id);
       if (!upload || upload.landed || upload.failure) this.#attempts.delete(id);
     }
-    if (this.context.connection.isOpen) this.#startWaiting();
+    if (this.deps.connection.isOpen) this.#startWaiting();
   }
 
   stop(): void {
@@ -70,7 +70,7 @@ export class UploadQueue {
   }
 
   #startWaiting(): void {
-    const { ledger, platform } = this.context;
+    const { ledger, platform } = this.deps;
     const now = platform.clock.now();
     const perLargeFile = (BLOCKS_AHEAD + 1) * platform.blockBytes;
     const memoryFor = ({ size }: UploadRecord): number => Math.min(size, perLargeFile);
@@ -94,7 +94,7 @@ export class UploadQueue {
   }
 
   #isOursToSend(upload: UploadRecord | undefined): boolean {
-    const { connection, ledger, lease, tabs } = this.context;
+    const { connection, ledger, lease, tabs } = this.deps;
     if (!upload || upload.landed || upload.failure || !connection.isOpen) return false;
     if (ledger.rows('chips').get(upload.chipId)?.held || this.#settler.has(upload.id)) return false;
     if (upload.copy === 'saved') return lease.isHeld;
@@ -115,7 +115,7 @@ export class UploadQueue {
     };
     attempts.isActive = true;
     this.#attempts.set(id, attempts);
-    const transfer = new Transfer(this.#parts, {
+    const transfer = new Transfer(this.#transferDeps, {
       upload,
       start: {
         type: 'start',
@@ -126,7 +126,7 @@ export class UploadQueue {
         into: chip.into,
         folder: chip.kind === 'folder' ? { id: chip.id, name: chip.name } : undefined,
         isFolder: upload.isFolder || undefined,
-        fence: this.context.lease.fence,
+        fence: this.deps.lease.fence,
       },
       likelyOffset: attempts.offset,
       distrustSource: attempts.failures > 0,
@@ -172,7 +172,7 @@ export class UploadQueue {
   #retryLater(attempts: Attempts, problem: Problem): void {
     const isRoutine = problem.code === 'superseded' || problem.code === 'block-missing';
     attempts.problem = isRoutine ? undefined : problem;
-    attempts.notBefore = this.context.platform.clock.now() + backoffMs(++attempts.failures);
+    attempts.notBefore = this.deps.platform.clock.now() + backoffMs(++attempts.failures);
     this.#next.set(0);
   }
 }

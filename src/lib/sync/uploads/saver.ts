@@ -1,8 +1,8 @@
 import pLimit from 'p-limit';
 import { KiB } from '#protocol/limits';
-import { discardChunks, writeChunks, type KeyedChunk } from '$lib/store/chunks';
+import { discardBlocks, writeBlocks, type KeyedBlock } from '$lib/store/blocks';
 import type { CopyState, UploadRecord } from '$lib/store/records';
-import type { Context } from '../context';
+import type { EngineDeps } from '../deps';
 import { inSavingOrder } from './saving-order';
 import type { Sources } from './sources';
 
@@ -19,15 +19,15 @@ export class Saver {
   #slicesWork: boolean;
 
   constructor(
-    private readonly context: Context,
+    private readonly deps: EngineDeps,
     private readonly sources: Sources,
   ) {
-    this.#slicesWork = context.platform.keepsSlices;
+    this.#slicesWork = deps.platform.keepsSlices;
   }
 
   /** Resolves when each is saved, sent, cancelled or marked as unsaved. */
   async save(uploads: UploadRecord[]): Promise<void> {
-    const { connection, platform } = this.context;
+    const { connection, platform } = this.deps;
     const unsaved = uploads.filter(({ copy }) => copy === 'saving');
     const blocksLeft = new Map(unsaved.map((file) => [file.id, this.sources.blockCount(file)]));
     const sender = {
@@ -45,7 +45,7 @@ export class Saver {
 
   /** Each is saved in one transaction. */
   *#batches(uploads: UploadRecord[]): Generator<Part[]> {
-    const { blockBytes } = this.context.platform;
+    const { blockBytes } = this.deps.platform;
     let parts: Part[] = [];
     let bytes = 0;
     for (const upload of uploads) {
@@ -77,17 +77,17 @@ export class Saver {
     if (outcomes.size > 0) await this.#record(outcomes);
 
     // These were sent or cancelled meanwhile, or will never be whole.
-    const useless = new Set(parts.map(([{ id }]) => id).filter((id) => !this.#needsChunks(id)));
-    await discardChunks(this.context.platform.store, [...useless]);
+    const useless = new Set(parts.map(([{ id }]) => id).filter((id) => !this.#needsBlocks(id)));
+    await discardBlocks(this.deps.platform.store, [...useless]);
   }
 
   /** Says of each part whether it is stored. */
   async #write(parts: Part[]): Promise<boolean[]> {
-    const chunks = await Promise.all(parts.map((part) => this.#chunkOf(part)));
-    const readable = chunks.filter((chunk) => chunk !== undefined);
+    const blocks = await Promise.all(parts.map((part) => this.#blockOf(part)));
+    const readable = blocks.filter((copy) => copy !== undefined);
     try {
-      await writeChunks(this.context.platform.store, readable);
-      return chunks.map((chunk) => chunk !== undefined);
+      await writeBlocks(this.deps.platform.store, readable);
+      return blocks.map((copy) => copy !== undefined);
     } catch {
       if (readable.every(({ data }) => ArrayBuffer.isView(data))) return parts.map(() => false);
       // Some private windows refuse Blobs but take bytes.
@@ -98,14 +98,14 @@ export class Saver {
     }
   }
 
-  async #chunkOf([upload, block]: Part): Promise<KeyedChunk | undefined> {
+  async #blockOf([upload, block]: Part): Promise<KeyedBlock | undefined> {
     const asSlice = this.#slicesWork && upload.size >= SMALLEST_SLICE;
-    const chunk = await this.sources.chunkToSave(upload, block, asSlice).catch(() => undefined);
-    return chunk && { ...chunk, uploadId: upload.id, block };
+    const copy = await this.sources.blockToSave(upload, block, asSlice).catch(() => undefined);
+    return copy && { ...copy, uploadId: upload.id, block };
   }
 
   #record(outcomes: Map<string, CopyState>): Promise<void> {
-    const { ledger } = this.context;
+    const { ledger } = this.deps;
     return ledger.change((edit) => {
       for (const [id, copy] of outcomes) {
         const upload = ledger.rows('uploads').get(id);
@@ -118,14 +118,14 @@ export class Saver {
   }
 
   #isSaving(id: string): boolean {
-    return this.#needsChunks(id) && this.context.ledger.rows('uploads').get(id)?.copy === 'saving';
+    return this.#needsBlocks(id) && this.deps.ledger.rows('uploads').get(id)?.copy === 'saving';
   }
 
-  #needsChunks(id: string): boolean {
-    return needsChunks(this.context.ledger.rows('uploads').get(id));
+  #needsBlocks(id: string): boolean {
+    return needsBlocks(this.deps.ledger.rows('uploads').get(id));
   }
 }
 
-export function needsChunks(upload: UploadRecord | undefined): boolean {
+export function needsBlocks(upload: UploadRecord | undefined): boolean {
   return upload !== undefined && !upload.landed && upload.copy !== 'unsaved';
 }

@@ -1,7 +1,7 @@
-import { discardChunks } from '$lib/store/chunks';
+import { discardBlocks } from '$lib/store/blocks';
 import type { Edit } from '$lib/store/ledger-edit';
 import type { UploadRecord } from '$lib/store/records';
-import type { Context } from '../context';
+import type { EngineDeps } from '../deps';
 
 interface Verdict extends Pick<UploadRecord, 'landed' | 'failure'> {
   /** The attempt began before the file was saved, and failed for want of a copy. */
@@ -13,7 +13,7 @@ export class Settler {
   readonly #verdicts = new Map<string, Verdict>();
   #isWriting = false;
 
-  constructor(private readonly context: Context) {}
+  constructor(private readonly deps: EngineDeps) {}
 
   /** True from the server's last word on an upload until the ledger shows it. */
   has(uploadId: string): boolean {
@@ -26,18 +26,18 @@ export class Settler {
   }
 
   async #writeAll(): Promise<void> {
-    const { ledger, platform } = this.context;
+    const { ledger, platform } = this.deps;
     this.#isWriting = true;
     while (this.#verdicts.size > 0) {
       const { ids, landed } = await ledger.change((edit) => this.#record(edit));
       for (const id of ids) this.#verdicts.delete(id);
-      void discardChunks(platform.store, landed);
+      void discardBlocks(platform.store, landed);
     }
     this.#isWriting = false;
   }
 
   #record(edit: Edit): { ids: string[]; landed: string[] } {
-    const { ledger } = this.context;
+    const { ledger } = this.deps;
     const landed: string[] = [];
     for (const [id, { wasEarly, ...verdict }] of this.#verdicts) {
       const upload = ledger.rows('uploads').get(id);

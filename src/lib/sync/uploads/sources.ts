@@ -1,6 +1,6 @@
 import { HoldallError } from '#protocol/errors';
-import { readChunk } from '$lib/store/chunks';
-import type { Chunk, Content, UploadRecord } from '$lib/store/records';
+import { readBlock } from '$lib/store/blocks';
+import type { SavedBlock, FileBytes, UploadRecord } from '$lib/store/records';
 import type { Platform } from '../platform';
 import { bytesOf, sizeOf, type Bytes } from './content';
 import { hashBlock } from './hasher';
@@ -9,7 +9,7 @@ import { hashBlock } from './hasher';
 const CACHED_BLOCKS = 12;
 
 interface Original {
-  file: Content;
+  file: FileBytes;
   /** Each block is hashed once, so whatever is read later must be the same version. */
   hashes: (Promise<string> | undefined)[];
 }
@@ -22,7 +22,7 @@ export class Sources {
 
   constructor(private readonly platform: Platform) {}
 
-  add(uploadId: string, file: Content): void {
+  add(uploadId: string, file: FileBytes): void {
     this.#originals.set(uploadId, { file, hashes: [] });
   }
 
@@ -47,7 +47,7 @@ export class Sources {
   }
 
   /** The block as it should be stored. Rejects if the original cannot be read. */
-  async chunkToSave(upload: UploadRecord, block: number, asSlice: boolean): Promise<Chunk> {
+  async blockToSave(upload: UploadRecord, block: number, asSlice: boolean): Promise<SavedBlock> {
     const { file } = this.#originalOf(upload);
     const hash = await this.#hashOriginal(upload, block);
     const data = asSlice ? this.#slice(file, block) : await this.#readOriginal(upload, block);
@@ -58,7 +58,7 @@ export class Sources {
     try {
       return await this.#hashOriginal(upload, block);
     } catch {
-      return (await this.#savedChunk(upload, block)).hash;
+      return (await this.#savedBlock(upload, block)).hash;
     }
   }
 
@@ -70,19 +70,19 @@ export class Sources {
 
     const fresh = await this.#readOriginal(upload, block).catch(() => undefined);
     if (fresh && (await isRight(fresh))) return fresh;
-    const { data } = await this.#savedChunk(upload, block);
+    const { data } = await this.#savedBlock(upload, block);
     const saved = await bytesOf(data).catch(() => undefined);
     if (saved && (await isRight(saved))) return saved;
     throw lost(`This device's copy of ${upload.name} is damaged`);
   }
 
-  async #savedChunk(upload: UploadRecord, block: number): Promise<Chunk> {
+  async #savedBlock(upload: UploadRecord, block: number): Promise<SavedBlock> {
     if (upload.bytes) {
       const data = this.#slice(upload.bytes, block);
       return { data, hash: await hashBlock(await bytesOf(data)) };
     }
-    const chunk = await readChunk(this.platform.store, upload.id, block);
-    if (chunk) return chunk;
+    const copy = await readBlock(this.platform.store, upload.id, block);
+    if (copy) return copy;
     throw this.hasOriginal(upload.id)
       ? lost(`${upload.name} was changed, moved or deleted while it was being read`)
       : lost(`The app was closed before ${upload.name} was saved on this device`);
@@ -128,7 +128,7 @@ export class Sources {
     return original;
   }
 
-  #slice(file: Content, block: number): Content {
+  #slice(file: FileBytes, block: number): FileBytes {
     const { blockBytes } = this.platform;
     return sizeOf(file) <= blockBytes
       ? file

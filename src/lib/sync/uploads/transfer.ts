@@ -1,7 +1,7 @@
 import { fromProblem } from '#protocol/errors';
 import { extensionOf } from '#protocol/extensions';
 import { KiB } from '#protocol/limits';
-import type { Landed, Message, ServerMessage } from '#protocol/messages';
+import type { Landed, SyncMessage, ServerMessage } from '#protocol/messages';
 import type { UploadRecord } from '$lib/store/records';
 import type { Connection } from '../connection';
 import type { FrameWriter, Outlet } from './frame-writer';
@@ -12,7 +12,7 @@ const SMALL_FILE_BYTES = 32 * KiB;
 /** Blocks announced beyond the one being sent, so that the answer is there when it is needed. */
 export const BLOCKS_AHEAD = 3;
 
-export interface TransferParts {
+export interface TransferDeps {
   connection: Connection;
   sources: Sources;
   frames: FrameWriter;
@@ -21,7 +21,7 @@ export interface TransferParts {
 
 export interface TransferPlan {
   upload: UploadRecord;
-  start: Message<'start'>;
+  start: SyncMessage<'start'>;
   /** Where the last attempt got to. The server decides; this only saves a round trip. */
   likelyOffset: number;
   /** Check each block against its hash before sending it. */
@@ -45,7 +45,7 @@ export class Transfer implements Outlet {
   #wake?: () => void;
 
   constructor(
-    private readonly parts: TransferParts,
+    private readonly deps: TransferDeps,
     private readonly plan: TransferPlan,
   ) {
     this.stream = plan.start.stream;
@@ -92,7 +92,7 @@ export class Transfer implements Outlet {
     const small = await this.#readIfSmall();
     const start = (): void => this.#send({ ...this.plan.start, hash: small?.hash });
     // With its bytes, or the server would open hundreds of files before it wrote to the first.
-    if (small) await this.parts.frames.write(this, 0, small.bytes, start);
+    if (small) await this.deps.frames.write(this, 0, small.bytes, start);
     else {
       start();
       if (this.plan.upload.size > 0) await this.#sendBlocks();
@@ -103,10 +103,10 @@ export class Transfer implements Outlet {
   /** A failure here is left to the long way, which first hears whether the file has landed. */
   async #readIfSmall(): Promise<{ hash: string; bytes: Uint8Array<ArrayBuffer> } | undefined> {
     const { size } = this.plan.upload;
-    if (size === 0 || size > Math.min(SMALL_FILE_BYTES, this.parts.blockBytes / 2)) return;
+    if (size === 0 || size > Math.min(SMALL_FILE_BYTES, this.deps.blockBytes / 2)) return;
     try {
       return {
-        hash: await this.parts.sources.hash(this.plan.upload, 0),
+        hash: await this.deps.sources.hash(this.plan.upload, 0),
         bytes: await this.#read(0),
       };
     } catch {
@@ -115,7 +115,7 @@ export class Transfer implements Outlet {
   }
 
   async #sendBlocks(): Promise<void> {
-    const { blockBytes, frames } = this.parts;
+    const { blockBytes, frames } = this.deps;
     this.#announceFrom(Math.floor(this.plan.likelyOffset / blockBytes), 1);
     let offset = await this.#until(() => this.#offset);
 
@@ -135,7 +135,7 @@ export class Transfer implements Outlet {
   }
 
   #announceFrom(first: number, ahead: number): void {
-    const { sources } = this.parts;
+    const { sources } = this.deps;
     const last = Math.min(first + ahead, sources.blockCount(this.plan.upload) - 1);
     for (let index = first; index <= last && this.isOpen; index++) {
       if (this.#hashes.has(index)) continue;
@@ -151,7 +151,7 @@ export class Transfer implements Outlet {
 
   async #read(index: number): Promise<Uint8Array<ArrayBuffer>> {
     const { upload, distrustSource } = this.plan;
-    const { sources } = this.parts;
+    const { sources } = this.deps;
     return sources.read(
       upload,
       index,
@@ -168,7 +168,7 @@ export class Transfer implements Outlet {
     throw new Error('The transfer has ended');
   }
 
-  #send(message: Message<'start' | 'block' | 'copy' | 'end'>): void {
-    if (this.isOpen) this.parts.connection.send(message);
+  #send(message: SyncMessage<'start' | 'block' | 'copy' | 'end'>): void {
+    if (this.isOpen) this.deps.connection.send(message);
   }
 }

@@ -3,13 +3,13 @@
   import type { Files } from '../model/files.svelte';
   import type { Item } from '../model/item';
   import { mediaOf } from '../model/media';
-  import { Content } from '../viewer/content.svelte';
+  import { LoadedFile } from '../viewer/content.svelte';
   import { drawingUrl } from '../viewer/rendering';
 
   let { files, item, onopen }: { files: Files; item: Item; onopen: () => void } = $props();
 
   // svelte-ignore state_referenced_locally (there is one for the life of the page)
-  const content = new Content(files, () => item);
+  const content = new LoadedFile(files, () => item);
   const { path } = $derived(item);
   let src = $state<string>();
 

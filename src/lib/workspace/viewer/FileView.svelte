@@ -9,13 +9,14 @@
   import type { Item } from '../model/item';
   import { mediaOf } from '../model/media';
   import Placeholder from '../Placeholder.svelte';
-  import type { Content } from './content.svelte';
+  import type { LoadedFile } from './content.svelte';
   import MediaView from './MediaView.svelte';
   import NoPreview from './NoPreview.svelte';
   import Strip from './Strip.svelte';
   import TextView from './TextView.svelte';
 
-  let { item, content, asSource }: { item: Item; content: Content; asSource: boolean } = $props();
+  let { item, content, asSource }: { item: Item; content: LoadedFile; asSource: boolean } =
+    $props();
 
   const { files } = useActions();
   const { shown, problem } = $derived(content);

@@ -16,7 +16,7 @@
   import { menuFor } from '../drawer/menu';
   import type { DrawerWidth } from '../drawer/width.svelte';
   import type { Item } from '../model/item';
-  import { Content } from './content.svelte';
+  import { LoadedFile } from './content.svelte';
   import { Editing } from './editing.svelte';
   import FileView from './FileView.svelte';
   import { renderingOf } from './rendering';
@@ -33,7 +33,7 @@
   let { viewed, item, width, onclose }: Props = $props();
 
   const actions = useActions();
-  const content = new Content(actions.files, () => item);
+  const content = new LoadedFile(actions.files, () => item);
   const editing = new Editing(actions.files, () => item.path);
   const { shown } = $derived(content);
   let element: HTMLElement;

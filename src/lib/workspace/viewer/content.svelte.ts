@@ -11,7 +11,7 @@ import { pendingTextOf } from '../model/overlay';
 export type Shown = Omit<CachedFile, 'version'> & { version: string | null };
 
 /** What the viewer shows: the outbox's text, else this device's copy, then the server's. */
-export class Content {
+export class LoadedFile {
   shown = $state.raw<Shown>();
   /** Why the newest version could not be had. An older one may be shown all the same. */
   problem = $state.raw<Problem>();

@@ -1,0 +1,25 @@
+import type { Attachment, AttachmentRef } from '#protocol/attachments';
+import type { Emitter } from '#protocol/emitter';
+import type { TurnChanges, UndoResult } from '#protocol/files';
+import type { ToolResult } from '#protocol/tool-result';
+import type { Recording } from '../history/checkpoints';
+import type { WorkspaceReader } from '../workspace/reader';
+import type { Approvals } from '../tools/approvals';
+import type { Tool, ToolCaller } from '../tools/tool';
+
+/** As much of the rest of the server as a run uses. */
+export interface AgentDeps {
+  workspace: WorkspaceReader;
+  attachments: { resolve(ref: AttachmentRef): Promise<Attachment> };
+  checkpoints: {
+    begin(runId: string): Recording;
+    changesOf(runId: string): Promise<TurnChanges>;
+    undone: Emitter<{ runId: string; result: UndoResult }>;
+  };
+  toolbox: {
+    tools: readonly Tool[];
+    approvals: Pick<Approvals, 'pending' | 'changed'>;
+    call(name: string, input: unknown, call: ToolCaller): Promise<ToolResult>;
+    describeEnvironment(): Promise<string>;
+  };
+}

@@ -1,0 +1,337 @@
+import { execFileSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import fs from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import type { TurnChanges } from '#protocol/files';
+import { KiB } from '#protocol/limits';
+import { foundationOnTwoMounts, testFiles } from '../../tests/support/files';
+import { testCoreDeps } from '../../tests/support/core-deps';
+import { nodeDisk, type Disk } from '../storage/disk';
+import { USER } from '../workspace/authors';
+import type { FilesOptions } from './files';
+import { parsePath as p } from '../workspace/path';
+
+/** As in a large workspace, where only what the watcher reports is looked at. */
+const WATCHED = { checkpoints: { fullScanBelow: 0 } };
+
+function setUp(options: FilesOptions = WATCHED, core = testCoreDeps()) {
+  const files = testFiles(options, core);
+  const sh = (script: string) => execFileSync('sh', ['-c', script], { cwd: files.at('') });
+  return {
+    ...files,
+    sh,
+    async turnOf(script: string) {
+      const turn = files.beginTurn();
+      await turn.command(() => sh(script));
+      return turn.finish();
+    },
+    async upload(name: string, content: string) {
+      const source = join(files.layout.state, 'staged');
+      fs.writeFileSync(source, content);
+      await files.workspace.adopt(p('temp'), [{ source, name }], { kind: 'upload' });
+      fs.rmSync(source);
+    },
+  };
+}
+
+function summary({ changes }: TurnChanges) {
+  return changes.map(({ change, path, uncertain }) => `${change} ${path}${uncertain ? '?' : ''}`);
+}
+
+describe.each([
+  ['in a small workspace', {}, () => testCoreDeps()],
+  ['in a large workspace', WATCHED, () => testCoreDeps()],
+  ['with no watcher', { watch: false as const }, () => testCoreDeps()],
+  ['across mounts', WATCHED, foundationOnTwoMounts],
+])('%s', (_where, options, core) => {
+  test('`rm -r` and a rewrite are undone byte for byte, and an upload during them stays', async () => {
+    const { put, at, sh, tree, upload, beginTurn, checkpoints, trash } = setUp(options, core());
+    put({ 'data/raw/big.bin': randomBytes(300 * KiB), 'data/run.sh': 'exit', 'a.txt': 'one\n' });
+    sh('mkdir data/empty && ln -s run.sh data/link && chmod 750 data/run.sh');
+    const before = tree();
+
+    const turn = beginTurn();
+    await turn.command(async () => {
+      sh('rm -r data && echo two > a.txt');
+      await upload('photo.jpg', 'pixels');
+      sh('mkdir out && echo chart > out/chart.png');
+    });
+    expect(summary(await turn.finish())).toEqual([
+      'changed a.txt',
+      'deleted data/empty',
+      'deleted data/link',
+      'deleted data/run.sh',
+      'created out/chart.png',
+      'deleted data/raw/big.bin',
+    ]);
+
+    const result = await checkpoints.undo(turn.runId);
+    expect(result).toMatchObject({ removed: ['out/chart.png'], skipped: [] });
+    expect(result.restored).toHaveLength(5);
+    expect(tree()).toEqual({ ...before, 'temp/': '', 'temp/photo.jpg': 'pixels' });
+    expect(fs.statSync(at('data/run.sh')).mode & 0o777).toBe(0o750);
+    expect(trash.list().items.map(({ path }) => path)).toEqual(['a.txt', 'out']);
+  });
+});
+
+test('any run of shell commands is undone exactly', async () => {
+  const { put, sh, tree, at, beginTurn, checkpoints } = setUp();
+  const path = fc.constantFrom('a', 'b', 'd', 'd/a', 'd/e', 'd/e/a', 'n', 'n/a');
+  const templates = [
+    'rm -r X',
+    'mv X Y',
+    'cp -R X Y',
+    'mkdir -p X',
+    'echo Y >> X',
+    'ln -s a X',
+    ': > X',
+  ];
+  const line = fc
+    .tuple(fc.constantFrom(...templates), path, path)
+    .map(([template, x, y]) => `(${template.replace('X', x).replace('Y', y)}) 2>&-; `);
+  const script = fc
+    .array(line, { minLength: 1, maxLength: 5 })
+    .map((lines) => `${lines.join('')}:`);
+  put({ a: '1', b: '2', 'd/a': '3', 'd/e/a': '4' });
+  fs.mkdirSync(at('d/empty'));
+  const before = tree();
+  let changes = 0;
+
+  const property = fc.asyncProperty(fc.array(script, { maxLength: 3 }), async (scripts) => {
+    const turn = beginTurn();
+    for (const one of scripts) await turn.command(() => sh(one));
+    changes += (await turn.finish()).total;
+    expect((await checkpoints.undo(turn.runId)).skipped).toEqual([]);
+    expect(tree()).toEqual(before);
+  });
+  await fc.assert(property, { seed: 4653, numRuns: 30, endOnFailure: true });
+  expect(changes).toBeGreaterThan(30);
+});
+
+test('lists the net effect of all tools, with a diff', async () => {
+  const { put, sh, workspace, beginTurn, checkpoints } = setUp();
+  put({ 'a.txt': 'one\r\ntwo\r\n', 'same.txt': 'same', 'sly.txt': 'old', 'b.bin': '\0\0\0' });
+  sh('touch -d 2001-01-01 sly.txt');
+  const turn = beginTurn();
+  await workspace.write(p('a.txt'), Buffer.from('one\r\n2\r\n'), turn.author);
+  await workspace.write(p('scratch/x.py'), Buffer.from('x'), turn.author);
+  await turn.command(() =>
+    sh(
+      'rm -r scratch b.bin; printf same > same.txt; printf new > sly.txt; touch -d 2001-01-01 sly.txt',
+    ),
+  );
+  expect(summary(await turn.finish())).toEqual([
+    'changed a.txt',
+    'deleted b.bin',
+    'changed sly.txt',
+  ]);
+  expect(await checkpoints.diff(turn.runId, p('a.txt'))).toEqual({
+    kind: 'text',
+    hunks: [{ oldStart: 1, newStart: 1, lines: [' one', '-two', '+2'] }],
+  });
+  expect(await checkpoints.diff(turn.runId, p('b.bin'))).toMatchObject({ reason: 'not-text' });
+});
+
+describe('authorship', () => {
+  test("a drawer edit, another run's write and a change between commands are not the turn's", async () => {
+    const { put, sh, workspace, trash, beginTurn } = setUp();
+    put({ 'old.txt': 'old' });
+    const [turn, other] = [beginTurn(), beginTurn()];
+    await turn.command(async () => {
+      sh('echo mine > mine.txt');
+      await workspace.write(p('docs/drawer.txt'), Buffer.from('user'), USER);
+      await trash.put(p('old.txt'), USER, 'deleted');
+      await workspace.write(p('other.txt'), Buffer.from('other'), other.author);
+    });
+    sh('echo cron > cron.txt');
+    await turn.command(() => sh('true'));
+    expect(summary(await turn.finish())).toEqual(['created mine.txt']);
+    expect(summary(await other.finish())).toEqual(['created other.txt']);
+  });
+
+  test('an upload that the turn goes on to edit returns to what was uploaded', async () => {
+    const { sh, read, upload, beginTurn, checkpoints } = setUp();
+    const turn = beginTurn();
+    await upload('a.csv', 'uploaded');
+    await turn.command(() => sh('echo edited > temp/a.csv'));
+    await turn.finish();
+    await checkpoints.undo(turn.runId);
+    expect(read('temp/a.csv')).toBe('uploaded');
+  });
+
+  test("undo asks about what happened while two runs' commands overlapped", async () => {
+    const { sh, tree, beginTurn, checkpoints } = setUp();
+    const [turn, other] = [beginTurn(), beginTurn()];
+    await turn.command(async () => {
+      sh('touch alone');
+      await other.command(() => sh('touch either or'));
+    });
+    expect(summary(await turn.finish())).toEqual([
+      'created alone',
+      'created either?',
+      'created or?',
+    ]);
+    expect(await checkpoints.undo(turn.runId)).toMatchObject({
+      removed: ['alone'],
+      skipped: [{ reason: 'uncertain' }, { reason: 'uncertain' }],
+    });
+    expect(await checkpoints.undo(turn.runId, { confirmed: ['either'] })).toMatchObject({
+      removed: ['alone', 'either'],
+      skipped: [{ path: 'or' }],
+    });
+    expect(tree()).toEqual({ or: '' });
+  });
+
+  test("undo asks about a file that the user edited between two of the turn's changes", async () => {
+    const { put, sh, workspace, beginTurn } = setUp();
+    put({ 'a.txt': 'base' });
+    const turn = beginTurn();
+    await turn.command(() => sh('echo first >> a.txt'));
+    await workspace.write(p('a.txt'), Buffer.from('user'), USER);
+    await turn.command(() => sh('echo second >> a.txt'));
+    expect(summary(await turn.finish())).toEqual(['changed a.txt?']);
+  });
+
+  test('what a command did before a crash is listed after it, as uncertain', async () => {
+    const first = setUp();
+    first.put({ 'a.txt': 'precious' });
+    const turn = first.beginTurn();
+    await new Promise((started) => void turn.command(() => new Promise(() => started(null))));
+    await first.close();
+    first.sh('rm a.txt');
+
+    const { checkpoints, read } = setUp(WATCHED, testCoreDeps(first.layout.dir));
+    expect(summary(await checkpoints.changesOf(turn.runId))).toEqual(['deleted a.txt?']);
+    await checkpoints.undo(turn.runId, { confirmed: 'all' });
+    expect(read('a.txt')).toBe('precious');
+  });
+});
+
+describe('undo claims no more than it did', () => {
+  test('a file edited since is left alone, as is a folder that others now use', async () => {
+    const { put, tree, turnOf, checkpoints } = setUp();
+    put({ 'a.txt': 'base', 'b.txt': 'base' });
+    const { runId } = await turnOf('echo x > a.txt; rm b.txt; mkdir out; touch out/made');
+    put({ 'a.txt': 'since', 'b.txt': 'again', 'out/mine': 'mine' });
+    const result = await checkpoints.undo(runId);
+    expect(result).toMatchObject({ restored: [], removed: ['out/made'] });
+    expect(result.skipped.map(({ path, reason }) => `${path} ${reason}`).sort()).toEqual([
+      'a.txt edited-since',
+      'b.txt edited-since',
+      'out edited-since',
+    ]);
+    expect(tree()).toEqual({ 'a.txt': 'since', 'b.txt': 'again', 'out/': '', 'out/mine': 'mine' });
+  });
+
+  test('a file too large to copy is listed, unless it was only moved', async () => {
+    const { put, tree, turnOf, checkpoints } = setUp({ checkpoints: { maxFileBytes: 4 } });
+    put({ lost: 'too large', 'box/moved': 'too large' });
+    const { runId, changes } = await turnOf('rm lost; mv box crate');
+    expect(changes[0]).toMatchObject({ path: 'lost', unrestorable: true });
+    expect(await checkpoints.undo(runId)).toMatchObject({
+      restored: ['box/moved'],
+      skipped: [{ path: 'lost', reason: 'too-large' }],
+    });
+    expect(tree()).toEqual({ 'box/': '', 'box/moved': 'too large' });
+  });
+
+  test('what may be the only form of a file without a copy is asked about', async () => {
+    const { put, tree, turnOf, checkpoints } = setUp({ checkpoints: { maxFileBytes: 4 } });
+    put({ 'big.csv': 'too large' });
+    const { runId } = await turnOf('mkdir out; tr a-z A-Z < big.csv > out/big.up; rm big.csv');
+    const message = expect.stringContaining('all that is left') as string;
+    expect((await checkpoints.undo(runId)).skipped).toMatchObject([
+      { path: 'big.csv', reason: 'too-large' },
+      { path: 'out/big.up', reason: 'uncertain', message },
+      { path: 'out', reason: 'uncertain', message },
+    ]);
+    expect(tree()).toEqual({ 'out/': '', 'out/big.up': 'TOO LARGE' });
+    await checkpoints.undo(runId, { confirmed: ['out', 'out/big.up'] });
+    expect(tree()).toEqual({});
+  });
+
+  test('a damaged copy never replaces a file', async () => {
+    const { put, read, turnOf, checkpoints, layout } = setUp();
+    put({ 'big.bin': randomBytes(200 * KiB) });
+    const { runId } = await turnOf('printf new > big.bin');
+    const copies = join(layout.checkpoints, 'copies');
+    for (const name of fs.readdirSync(copies)) fs.truncateSync(join(copies, name), 10);
+    expect((await checkpoints.undo(runId)).skipped).toEqual([
+      { path: 'big.bin', reason: 'failed', message: 'The copy of its earlier content is damaged' },
+    ]);
+    expect(read('big.bin')).toBe('new');
+  });
+
+  test('a running or unknown turn is refused, and a repeat is announced once', async () => {
+    const { sh, beginTurn, checkpoints } = setUp();
+    const announced: string[] = [];
+    checkpoints.undone.on(({ runId }) => announced.push(runId));
+    const turn = beginTurn();
+    await turn.command(() => sh('touch a'));
+    await expect(checkpoints.undo(turn.runId)).rejects.toThrow('still running');
+    await expect(checkpoints.undo('unknown')).rejects.toThrow('no longer on record');
+    await turn.finish();
+    const result = await checkpoints.undo(turn.runId);
+    expect(await checkpoints.undo(turn.runId)).toEqual(result);
+    expect((await checkpoints.changesOf(turn.runId)).undo).toEqual(result);
+    expect(announced).toEqual([turn.runId]);
+  });
+});
+
+test('turns are undone one after another, newest first', async () => {
+  const { put, tree, turnOf, checkpoints } = setUp();
+  put({ 'a.txt': 'base' });
+  const turns = [
+    await turnOf('echo 1 >> a.txt; echo 1 > b.txt'),
+    await turnOf('rm a.txt; echo 2 >> b.txt'),
+  ];
+  for (const { runId } of turns.reverse()) await checkpoints.undo(runId);
+  expect(tree()).toEqual({ 'a.txt': 'base' });
+});
+
+test('copies are shared by content and capped, and the oldest turns give way first', async () => {
+  const size = 150 * KiB;
+  const { put, turnOf, checkpoints, layout } = setUp({ checkpoints: { maxBytes: 4 * size } });
+  const content = randomBytes(size);
+  put({ 'a.bin': content, 'twin.bin': content });
+  const stored = () => fs.readdirSync(join(layout.checkpoints, 'copies')).length;
+  await turnOf('rm twin.bin');
+  expect(stored()).toBe(1);
+
+  const runIds: string[] = [];
+  for (let n = 0; n < 6; n++)
+    runIds.push((await turnOf(`head -c ${size} /dev/urandom > a.bin`)).runId);
+  expect(stored()).toBeLessThanOrEqual(4);
+  expect((await checkpoints.changesOf(runIds[0]!)).changes).toMatchObject([{ unrestorable: true }]);
+  expect(await checkpoints.undo(runIds[5]!)).toMatchObject({ restored: ['a.bin'] });
+});
+
+test('a turn in an unchanged large workspace reads none of it', async () => {
+  let calls = 0;
+  const disk = new Proxy(nodeDisk, { get: (real, name: keyof Disk) => (calls++, real[name]) });
+  const { put, turnOf } = setUp(WATCHED, testCoreDeps(undefined, { disk }));
+  put(Object.fromEntries(Array.from({ length: 200 }, (_, n) => [`${n % 10}/${n}.txt`, `${n}`])));
+  await turnOf('true');
+  expect(calls).toBeGreaterThan(200);
+  calls = 0;
+  expect((await turnOf('true')).total).toBe(0);
+  expect(calls).toBe(0);
+});
+
+test('Stop ends the wait for a checkpoint, and the command never runs', async () => {
+  let release = () => {};
+  const held = new Promise<void>((resolve) => (release = resolve));
+  const disk = { ...nodeDisk, statfs: (path) => held.then(() => nodeDisk.statfs(path)) } as Disk;
+  const { put, beginTurn, workspace } = setUp(WATCHED, testCoreDeps(undefined, { disk }));
+  onTestFinished(release);
+  put({ 'slow-to-copy.bin': 'content' });
+  const turn = beginTurn();
+  const [stop, work] = [new AbortController(), vi.fn()];
+  const waiting = workspace.whileCommandRuns(turn.author, work, stop.signal);
+  stop.abort(new Error('Stopped'));
+  await expect(waiting).rejects.toThrow('Stopped');
+  expect((await turn.finish()).changes).toEqual([]);
+  expect(work).not.toHaveBeenCalled();
+});

@@ -1,0 +1,187 @@
+// A crash can fall between an operation and its receipt, so each one recognises its own result.
+import { hasCode, HoldallError } from '#protocol/errors';
+import { LIMITS } from '#protocol/limits';
+import { numberedName } from '#protocol/names';
+import type { FileOperation, Outcome } from '#protocol/operations';
+import { isWithin, nameOf } from '#protocol/paths';
+import { USER } from '../workspace/authors';
+import { ifNoFolder } from '../workspace/disk/confinement';
+import type { WorkspaceEntry } from '../workspace/entries';
+import type { Folder } from '../workspace/disk/folder';
+import {
+  assertNotRoot,
+  childOf,
+  folderOf,
+  nameTaken,
+  notFound,
+  parsePath,
+  type WorkspacePath,
+} from '../workspace/path';
+import { decodeText, detectEncoding, reencode } from '../workspace/text/text-encoding';
+import { readStart } from '../workspace/text/text-files';
+import type { Trash } from './trash';
+import type { Workspace } from '../workspace/workspace';
+import { versionChanged } from '../workspace/writing';
+
+type Version = string | null;
+
+/** The most that the text of one message can come to, in the widest encoding. */
+const LARGEST_EDITED = 4 * LIMITS.messageBytes;
+
+/** A file as it is, and as it would be with the new text. */
+interface Edit {
+  bytes: Buffer;
+  /** The file has this text already. */
+  isDone: boolean;
+  /** The editor cannot have held all of the old content, or its encoding has to give way. */
+  isLossy: boolean;
+}
+
+/** Applies what the drawer queued, by the version that it last saw (C5). */
+export class FileOperations {
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly trash: Trash,
+  ) {}
+
+  async apply(operation: FileOperation): Promise<Outcome> {
+    const path = parsePath(operation.path);
+    switch (operation.type) {
+      case 'write-file':
+        return this.#write(path, operation.version, operation.text);
+      case 'make-folder':
+        return this.#confirm(await this.workspace.makeFolder(path, USER));
+      case 'move':
+        return this.#move(path, operation.version, parsePath(operation.to), operation.replace);
+      case 'delete':
+        return this.#delete(path, operation.version);
+    }
+  }
+
+  async #write(path: WorkspacePath, version: Version, text: string): Promise<Outcome> {
+    assertNotRoot(path);
+    const current = await this.workspace.stat(path);
+    const edit = await this.#edit(current, text);
+    if (current && edit.isDone) return this.#confirm(current);
+    if (current && version === null && text === '') throw nameTaken(path);
+    if (current && current.version !== version) return this.#keepBeside(path, text, edit.bytes);
+    // The file that an earlier attempt had to make way for may have gone since.
+    const earlier = !current && version !== null && (await this.#lookBeside(path, text)).kept;
+    if (earlier) return this.#confirm(earlier);
+
+    let trashId: string | undefined;
+    const keepOld = async (folder: Folder, real: WorkspacePath): Promise<void> => {
+      trashId = await this.trash.keep(folder, real, 'replaced');
+    };
+    try {
+      const written = await this.workspace.write(path, edit.bytes, USER, {
+        version: current?.version ?? null,
+        // An edit of a file that was deleted meanwhile brings it back.
+        restoring: version !== null,
+        onReplace: edit.isLossy ? keepOld : undefined,
+      });
+      return { ...outcomeOf(written), ...(trashId && { trashId }) };
+    } catch (error) {
+      if (!hasCode(error, 'version-changed', 'name-taken')) throw error;
+      return this.#keepBeside(path, text, edit.bytes);
+    }
+  }
+
+  async #edit(entry: WorkspaceEntry | undefined, typed: string): Promise<Edit> {
+    const text = Buffer.from(typed).toString();
+    const asNew = { bytes: Buffer.from(text), isDone: false, isLossy: true };
+    if (entry?.kind !== 'file' || entry.size > LARGEST_EDITED) return asNew;
+    const start = await readStart(this.workspace, entry.path, LARGEST_EDITED).catch(ifGone);
+    if (!start) return asNew;
+    const original = start.bytes;
+    const encoding = detectEncoding(original);
+    if (!encoding) return { ...asNew, isDone: original.equals(asNew.bytes) };
+    const bytes = reencode(original, encoding, text);
+    return {
+      // The mark tells programs that expect the old encoding, such as Excel, that it has changed.
+      bytes: bytes ?? Buffer.from(`\ufeff${text}`),
+      isDone: decodeText(original, encoding) === text,
+      isLossy: !bytes || original.length > LIMITS.textBytes,
+    };
+  }
+
+  async #keepBeside(path: WorkspacePath, text: string, bytes: Buffer): Promise<Outcome> {
+    for (;;) {
+      const { beside, kept } = await this.#lookBeside(path, text);
+      if (kept) return this.#confirm(kept);
+      try {
+        const options = { version: null, restoring: true };
+        return outcomeOf(await this.workspace.write(beside, bytes, USER, options));
+      } catch (error) {
+        if (!hasCode(error, 'name-taken')) throw error;
+      }
+    }
+  }
+
+  /** The first numbered name that is free, or under which this text has been `kept` already. */
+  async #lookBeside(
+    path: WorkspacePath,
+    text: string,
+  ): Promise<{ beside: WorkspacePath; kept?: WorkspaceEntry }> {
+    for (let nth = 2; ; nth++) {
+      const beside = childOf(folderOf(path), numberedName(nameOf(path), nth));
+      const kept = await this.workspace.describe(beside);
+      if (!kept || (await this.#edit(kept, text)).isDone) return { beside, kept };
+    }
+  }
+
+  async #move(
+    from: WorkspacePath,
+    version: Version,
+    to: WorkspacePath,
+    replace = false,
+  ): Promise<Outcome> {
+    const occupant = await this.workspace.describe(to);
+    const isDone = occupant && isSeen(occupant, version) && !(await this.workspace.describe(from));
+    if (isDone) return this.#confirm(occupant);
+    const { entry, source, target } = await this.workspace.checkMove(from, to);
+    if (!isSeen(entry, version)) throw versionChanged(from);
+    const displaces = replace && occupant && occupant.version !== entry.version;
+    if (displaces && isWithin(source, target)) {
+      throw new HoldallError('move-into-itself', `${from} cannot replace the folder it is in`);
+    }
+    const trashId = displaces && (await this.trash.put(to, USER, 'replaced'));
+    return { ...outcomeOf(await this.workspace.move(from, to, USER)), ...(trashId && { trashId }) };
+  }
+
+  async #delete(path: WorkspacePath, version: Version): Promise<Outcome> {
+    const entry = await this.workspace.describe(path);
+    if (entry && isSeen(entry, version)) {
+      return { trashId: await this.trash.put(path, USER, 'deleted', entry.version) };
+    }
+    const trashId = this.trash.idOfDeleted(path, version);
+    if (!trashId) throw entry ? versionChanged(path) : notFound(path);
+    await this.#syncFolderOf(path);
+    return { trashId };
+  }
+
+  /** The attempt that made this result may have ended before it was synced. */
+  async #confirm(entry: WorkspaceEntry): Promise<Outcome> {
+    await this.#syncFolderOf(entry.path);
+    return outcomeOf(entry);
+  }
+
+  async #syncFolderOf(path: WorkspacePath): Promise<void> {
+    const { root } = this.workspace;
+    const real = await root.resolve(folderOf(path));
+    await root.inFolder(real, (folder) => folder.sync()).catch(ifNoFolder);
+  }
+}
+
+function ifGone(error: unknown): undefined {
+  if (!hasCode(error, 'not-found')) throw error;
+}
+
+/** A folder that queued work made along the way has no version that its client could know. */
+function isSeen(entry: WorkspaceEntry, version: Version): boolean {
+  return version === null ? entry.kind === 'folder' : entry.version === version;
+}
+
+function outcomeOf({ path, version }: WorkspaceEntry): Outcome {
+  return { path, version };
+}

@@ -1,0 +1,87 @@
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { foundationOnTwoMounts, testFiles } from '../../tests/support/files';
+import { testCoreDeps } from '../../tests/support/core-deps';
+import { USER } from '../workspace/authors';
+import { parsePath as p } from '../workspace/path';
+
+const MINUTE = 60_000;
+const DAY = 24 * 60 * MINUTE;
+
+test.each([
+  ['on one mount', () => testCoreDeps()],
+  ['across mounts', foundationOnTwoMounts],
+])('a folder and a replaced file come back as they were, %s', async (_where, core) => {
+  const { workspace, trash, put, at, tree, heard } = testFiles({}, core());
+  put({ 'box/a.txt': 'aaa', 'box/deep/run.sh': 'bb', 'note.txt': 'old' });
+  fs.mkdirSync(at('box/empty'));
+  fs.symlinkSync('a.txt', at('box/link'));
+  fs.chmodSync(at('box/deep/run.sh'), 0o755);
+  const before = tree();
+
+  await trash.put(p('box'), USER, 'deleted');
+  await workspace.write(p('note.txt'), Buffer.from('new'), USER, {
+    onReplace: (folder, path) => trash.keep(folder, path, 'replaced'),
+  });
+  expect(tree()).toEqual({ 'note.txt': 'new' });
+  expect(heard).toContainEqual({ topic: 'trash' });
+  expect(trash.list()).toMatchObject({
+    bytes: 8,
+    items: [
+      { path: 'note.txt', kind: 'file', size: 3, reason: 'replaced' },
+      { path: 'box', kind: 'folder', size: 5, reason: 'deleted' },
+    ],
+  });
+
+  for (const { id } of trash.list().items) await trash.restore(id);
+  expect(tree()).toEqual({ ...before, 'note.txt': 'new', 'note (2).txt': 'old' });
+  expect(fs.statSync(at('box/deep/run.sh')).mode & 0o777).toBe(0o755);
+  expect(trash.list().items).toEqual([]);
+});
+
+test('restores into a folder that is gone, or to the top if a file took its place', async () => {
+  const { trash, put, at, tree } = testFiles();
+  put({ 'gone/a.txt': 'a', 'blocked/b.txt': 'b' });
+  const ids = [
+    await trash.put(p('gone/a.txt'), USER, 'deleted'),
+    await trash.put(p('blocked/b.txt'), USER, 'deleted'),
+  ];
+  for (const name of ['gone', 'blocked']) fs.rmdirSync(at(name));
+  put({ blocked: 'a file' });
+  for (const id of ids) await trash.restore(id);
+  expect(tree()).toEqual({ 'gone/': '', 'gone/a.txt': 'a', blocked: 'a file', 'b.txt': 'b' });
+  await expect(trash.restore(ids[0]!)).rejects.toThrow('That is no longer in the trash');
+});
+
+test('is capped in size and age, but what was just deleted can always be had back', async () => {
+  const { trash, put, layout } = testFiles({
+    trash: { maxBytes: 10, maxDays: 30, graceMs: 10 * MINUTE },
+  });
+  const contents = { oldest: '1234', older: '1234', newer: '1234', huge: '12345678901' };
+  put(contents);
+  for (const name of Object.keys(contents)) await trash.put(p(name), USER, 'deleted');
+  const keptAfter = async (ms: number) => {
+    await trash.prune(Date.now() + ms);
+    expect(fs.readdirSync(layout.trash)).toHaveLength(trash.list().items.length);
+    return trash.list().items.map(({ path }) => path);
+  };
+  expect(await keptAfter(0)).toHaveLength(4);
+  expect(await keptAfter(11 * MINUTE)).toEqual(['newer', 'older']);
+  expect(await keptAfter(29 * DAY)).toEqual(['newer', 'older']);
+  expect(await keptAfter(31 * DAY)).toEqual([]);
+});
+
+test('outlives a restart, less the items that a crash left without content', async () => {
+  const first = testFiles();
+  first.put({ 'a.txt': 'a', 'b.txt': 'b' });
+  const kept = await first.trash.put(p('a.txt'), USER, 'deleted');
+  const lost = await first.trash.put(p('b.txt'), USER, 'deleted');
+  await first.close();
+  fs.renameSync(join(first.layout.trash, lost), first.at('b.txt'));
+
+  const { trash, tree } = testFiles({}, testCoreDeps(first.layout.dir));
+  await expect.poll(() => trash.list().items.map(({ id }) => id)).toEqual([kept]);
+  await trash.restore(kept);
+  expect(tree()).toEqual({ 'a.txt': 'a', 'b.txt': 'b' });
+});

@@ -1,0 +1,228 @@
+import { hasCode, HoldallError } from '#protocol/errors';
+import type { TrashItem, TrashListing } from '#protocol/files';
+import { numberedName } from '#protocol/names';
+import { nameOf } from '#protocol/paths';
+import { newId } from '#protocol/schema';
+import { ignoring } from '../storage/disk';
+import type { CoreDeps } from '../storage/core-deps';
+import { USER, type Author } from '../workspace/authors';
+import { mapConcurrently, Serial } from '../storage/concurrency';
+import { entryOf, type WorkspaceEntry } from '../workspace/entries';
+import { Folder } from '../workspace/disk/folder';
+import { childOf, folderOf, notFound, ROOT, type WorkspacePath } from '../workspace/path';
+import { failingAt } from '../workspace/reader';
+import { copyWhole, needsCopy, relocate } from '../workspace/disk/transfer';
+import type { Workspace } from '../workspace/workspace';
+import { versionChanged } from '../workspace/writing';
+
+export interface TrashLimits {
+  maxBytes: number;
+  maxDays: number;
+  /** How long an item is kept whatever its size, so that Undo always works. */
+  graceMs: number;
+}
+
+const TRASH_LIMITS: TrashLimits = { maxBytes: 5_000_000_000, maxDays: 30, graceMs: 10 * 60_000 };
+const DAY_MS = 24 * 60 * 60_000;
+const ITEMS = 'SELECT id, path, kind, size, reason, deleted_at AS deletedAt FROM trash';
+
+type Reason = TrashItem['reason'];
+
+/**
+ * Deleted and replaced files, each under its id in the state folder. An item's row is written
+ * before it arrives and removed after it leaves, so a crash never strands content without a name.
+ */
+export class Trash {
+  /** Keeps an item from being removed while it is on its way out, and the other way round. */
+  readonly #departures = new Serial();
+  readonly #arriving = new Set<string>();
+
+  constructor(
+    private readonly core: CoreDeps,
+    private readonly workspace: Workspace,
+    private readonly limits = TRASH_LIMITS,
+  ) {}
+
+  list(): TrashListing {
+    const items = this.core.database
+      .prepare<[], TrashItem>(`${ITEMS} ORDER BY rowid DESC`)
+      .all()
+      .filter(({ id }) => !this.#arriving.has(id));
+    const { maxBytes, maxDays } = this.limits;
+    return { items, bytes: items.reduce((sum, { size }) => sum + size, 0), maxBytes, maxDays };
+  }
+
+  /** The item that this version of `path` became when it was deleted. Null fits any folder. */
+  idOfDeleted(path: WorkspacePath, version: string | null): string | undefined {
+    return this.core.database
+      .prepare<[string, string | null], string>(
+        `SELECT id FROM trash WHERE path = ? AND reason = 'deleted'
+         AND coalesce(version = ?, kind = 'folder') ORDER BY rowid DESC`,
+      )
+      .pluck()
+      .get(path, version);
+  }
+
+  /** Moves a file, link or folder here, and gives its id. With `version`, only that version. */
+  async put(
+    path: WorkspacePath,
+    author: Author,
+    reason: Reason,
+    version?: string,
+  ): Promise<string> {
+    const { root } = this.workspace;
+    const real = await root.resolveFolderOf(path).catch(failingAt(path));
+    const take = async (folder: Folder, name: string): Promise<string> => {
+      const entry = await this.workspace.describe(real);
+      if (!entry) throw notFound(path);
+      if (version && entry.version !== version) throw versionChanged(path);
+      return this.#admit({ ...entry, path }, reason, (bin, id) => relocate(folder, name, bin, id));
+    };
+    const id = await this.workspace
+      .change(author, [real], () => root.atName(real, take))
+      .catch(failingAt(path));
+    this.workspace.redirects.followDelete(path);
+    await this.#measure(id);
+    return id;
+  }
+
+  /** For `WriteOptions.onReplace`: keeps the file without taking it from its place. */
+  async keep(folder: Folder, path: WorkspacePath, reason: Reason): Promise<string> {
+    const name = nameOf(path);
+    const entry = entryOf(path, await folder.disk.lstat(folder.at(name)));
+    return this.#admit(entry, reason, async (bin, id) => {
+      await bin.disk.link(folder.at(name), bin.at(id)).catch((error: unknown) => {
+        if (!needsCopy(error)) throw error;
+        return copyWhole(folder, name, bin, id);
+      });
+      await bin.sync();
+    });
+  }
+
+  /** Never replaces: if the old name is taken, the item comes back under a numbered one. */
+  restore(id: string): Promise<WorkspaceEntry> {
+    return this.#departures.run(async () => {
+      const item = this.#item(id);
+      const path = await this.#bringBack(item).catch(failingAt(item.path));
+      this.#forget([item]);
+      const entry = await this.workspace.describe(path);
+      if (!entry) throw notFound(path);
+      return entry;
+    });
+  }
+
+  remove(id: string): Promise<void> {
+    return this.#destroy(() => [this.#item(id)]);
+  }
+
+  empty(): Promise<void> {
+    return this.#destroy(() => this.list().items);
+  }
+
+  /** Removes what is too old, and the oldest of what is over the cap. */
+  prune(now = Date.now()): Promise<void> {
+    const { maxBytes, maxDays, graceMs } = this.limits;
+    return this.#destroy(() => {
+      let bytes = 0;
+      return this.list().items.filter(({ size, deletedAt }) => {
+        const age = now - deletedAt;
+        const goes = age > maxDays * DAY_MS || (bytes + size > maxBytes && age >= graceMs);
+        if (!goes) bytes += size;
+        return goes;
+      });
+    });
+  }
+
+  /** Drops the rows that a crash left without content. */
+  async reconcile(): Promise<void> {
+    const { items } = this.list();
+    const held = new Set((await this.#inBin((bin) => bin.children())).map(({ name }) => name));
+    this.#forget(items.filter(({ id }) => !held.has(id)));
+  }
+
+  async #admit(
+    { path, kind, size, version }: WorkspaceEntry,
+    reason: Reason,
+    bring: (bin: Folder, id: string) => Promise<void>,
+  ): Promise<string> {
+    const id = newId();
+    this.core.database
+      .prepare('INSERT INTO trash VALUES (?, ?, ?, ?, ?, ?, ?)')
+      .run(id, path, kind, size, version, reason, Date.now());
+    this.#arriving.add(id);
+    try {
+      await this.#inBin((bin) => bring(bin, id));
+      return id;
+    } finally {
+      this.#arriving.delete(id);
+      if (await this.#inBin((bin) => bin.lstat(id))) this.#announce();
+      else this.#forget([{ id }]);
+    }
+  }
+
+  async #measure(id: string): Promise<void> {
+    const size = await this.#inBin((bin) => bin.sizeOf(id)).catch(ignoring('ENOENT', 'EACCES'));
+    const { changes } = this.core.database
+      .prepare('UPDATE trash SET size = @size WHERE id = @id AND size <> @size')
+      .run({ id, size: size ?? 0 });
+    if (changes > 0) this.#announce();
+  }
+
+  async #bringBack({ id, path, kind }: TrashItem): Promise<WorkspacePath> {
+    const { root } = this.workspace;
+    const home = await this.workspace
+      .makeFolder(folderOf(path as WorkspacePath), USER, { restoring: true })
+      .then((folder) => root.resolve(folder.path))
+      .catch((error: unknown) => {
+        const blocked = hasCode(error, 'name-taken', 'not-a-folder', 'outside-workspace');
+        if (!blocked) throw error;
+        return ROOT;
+      });
+    for (let nth = 1; ; nth++) {
+      const target = childOf(
+        home,
+        numberedName(nameOf(path), nth, kind === 'folder' ? kind : 'file'),
+      );
+      const placed = await this.workspace.change(USER, [target], () =>
+        root.atName(target, async (folder, name) => {
+          if (await folder.lstat(name)) return false;
+          await this.#inBin((bin) => relocate(bin, id, folder, name));
+          return true;
+        }),
+      );
+      if (placed) return target;
+    }
+  }
+
+  #destroy(choose: () => TrashItem[]): Promise<void> {
+    return this.#departures.run(async () => {
+      const items = choose();
+      if (items.length === 0) return;
+      await this.#inBin((bin) => mapConcurrently(items, 8, ({ id }) => bin.remove(id)));
+      this.#forget(items);
+    });
+  }
+
+  #item(id: string): TrashItem {
+    const { database } = this.core;
+    const item = database.prepare<[string], TrashItem>(`${ITEMS} WHERE id = ?`).get(id);
+    if (!item) throw new HoldallError('not-found', 'That is no longer in the trash');
+    return item;
+  }
+
+  #forget(items: { id: string }[]): void {
+    if (items.length === 0) return;
+    this.core.database
+      .prepare('DELETE FROM trash WHERE id IN (SELECT value FROM json_each(?))')
+      .run(JSON.stringify(items.map(({ id }) => id)));
+    this.#announce();
+  }
+
+  #announce(): void {
+    this.core.notices.emit({ topic: 'trash' });
+  }
+
+  async #inBin<T>(work: (bin: Folder) => Promise<T>): Promise<T> {
+    return (await Folder.make(this.core.disk, this.core.layout.trash)).use(work);
+  }
+}

@@ -1,0 +1,82 @@
+import type { AttachmentRef } from '#protocol/attachments';
+import { hasCode } from '#protocol/errors';
+import type { Cleared, TempUsage, Usage } from '#protocol/files';
+import { USER } from '../workspace/authors';
+import type { Checkpoints } from './checkpoints';
+import type { WorkspaceEntry } from '../workspace/entries';
+import type { HashIndex } from '../workspace/index/hash-index';
+import { namesOf, TEMP, type WorkspacePath } from '../workspace/path';
+import type { Trash } from './trash';
+import type { Workspace } from '../workspace/workspace';
+
+/** A file directly in the uploads folder, or a folder there with all that it holds. */
+interface Upload extends Usage {
+  entry: WorkspaceEntry;
+  isUsed: boolean;
+}
+
+/** Where the attachments of conversations are by now, and what turns have made among the uploads. */
+export function pathsInUse(
+  attachments: AttachmentRef[],
+  parts: { workspace: Workspace; hashIndex: HashIndex; checkpoints: Checkpoints },
+): WorkspacePath[] {
+  const { workspace, hashIndex, checkpoints } = parts;
+  const attached = attachments.map(({ fileId, path }) => {
+    const followed = fileId ? hashIndex.table.byId(fileId)?.path : undefined;
+    // The path is only compared, and one that was missing on delivery has never been checked.
+    const sent = path as WorkspacePath;
+    return followed ?? workspace.redirects.targetOf(sent) ?? sent;
+  });
+  return [...attached, ...checkpoints.madeByTurns(TEMP)];
+}
+
+export async function measureUploads(
+  workspace: Workspace,
+  inUse: WorkspacePath[],
+): Promise<TempUsage> {
+  const uploads = await survey(workspace, inUse);
+  return { ...total(uploads), unused: total(uploads.filter(({ isUsed }) => !isUsed)) };
+}
+
+/** Moves to the trash each upload that has nothing in use in it. */
+export async function clearUploads(
+  workspace: Workspace,
+  trash: Trash,
+  inUse: WorkspacePath[],
+): Promise<Cleared> {
+  const cleared: Upload[] = [];
+  const trashIds: string[] = [];
+  for (const upload of await survey(workspace, inUse)) {
+    if (upload.isUsed) continue;
+    try {
+      trashIds.push(await trash.put(upload.entry.path, USER, 'cleared', upload.entry.version));
+      cleared.push(upload);
+    } catch (error) {
+      if (!hasCode(error, 'not-found', 'version-changed')) throw error;
+    }
+  }
+  return { ...total(cleared), trashIds };
+}
+
+async function survey(workspace: Workspace, inUse: WorkspacePath[]): Promise<Upload[]> {
+  const temp = await workspace.describe(TEMP);
+  // Through a link, clearing would take the files of some other folder.
+  if (temp?.kind !== 'folder' || temp.isLink) return [];
+  const used = new Set(inUse.map((path) => namesOf(path).slice(0, 2).join('/')));
+  const uploads: Upload[] = [];
+  for await (const entry of workspace.walk(TEMP)) {
+    if (namesOf(entry.path).length === 2) {
+      uploads.push({ entry, files: 0, bytes: 0, isUsed: used.has(TEMP) || used.has(entry.path) });
+    }
+    const upload = uploads.at(-1);
+    if (!upload || entry.kind !== 'file' || entry.isLink) continue;
+    upload.files++;
+    upload.bytes += entry.size;
+  }
+  return uploads;
+}
+
+function total(parts: Usage[]): Usage {
+  const sum = (key: keyof Usage): number => parts.reduce((all, part) => all + part[key], 0);
+  return { files: sum('files'), bytes: sum('bytes') };
+}

@@ -1,0 +1,76 @@
+// A model as the run loop knows it, whatever the provider.
+import type { LanguageModelV3Message } from '@ai-sdk/provider';
+import type { TokenUse, ToolCall } from '#protocol/chat-events';
+import { HoldallError } from '#protocol/errors';
+import type { ToolResult } from '#protocol/tool-result';
+
+export interface UserMessage {
+  role: 'user';
+  text: string;
+}
+
+export interface AssistantMessage {
+  role: 'assistant';
+  text: string;
+  calls: ToolCall[];
+  usage?: TokenUse;
+  /** The reply with its reasoning, signatures and call ids. Only its `source` gets it back. */
+  native?: { id: string; source: string; message: NativeReply };
+}
+
+export interface ToolMessage extends ToolResult {
+  role: 'tool';
+  callId: string;
+  name: string;
+}
+
+/** Stored as JSON, so a field may be added but never changed. */
+export type ModelMessage = UserMessage | AssistantMessage | ToolMessage;
+export type NativeReply = Extract<LanguageModelV3Message, { role: 'assistant' }>;
+
+export interface ToolDefinition {
+  name: string;
+  description: string;
+  /** A JSON Schema. */
+  parameters: object;
+}
+
+export interface ModelRequest {
+  system: string;
+  tools: ToolDefinition[];
+  messages: ModelMessage[];
+}
+
+export interface Reply {
+  message: AssistantMessage;
+  reasoning: string;
+  finish: 'complete' | 'output-limit' | 'filtered';
+}
+
+export type ModelEvent =
+  | { type: 'text-delta' | 'reasoning-delta'; text: string }
+  | { type: 'call-forming'; name: string }
+  | { type: 'waiting'; text: string; until?: number }
+  | { type: 'note'; text: string };
+
+export interface Listener {
+  signal: AbortSignal;
+  onEvent: (event: ModelEvent) => void;
+}
+
+export interface Model {
+  readonly name: string;
+  /** Shrinks when the server turns out to take less. */
+  readonly contextTokens: number;
+  /** Goes back to the size that the user has set. */
+  forgetContextSize(): void;
+  /** Retries where that helps. Otherwise throws `model-failed`, or the signal's reason. */
+  respond(request: ModelRequest, listener: Listener): Promise<Reply>;
+}
+
+export class ContextOverflow extends HoldallError {
+  constructor(detail: string) {
+    const advice = 'Use a model with a larger context window, or start a new chat.';
+    super('model-failed', `This is more than the model can hold at once. ${advice} (${detail})`);
+  }
+}

@@ -1,0 +1,115 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { HoldallError } from '#protocol/errors';
+import { DEFAULT_CONTEXT_TOKENS } from '#protocol/model';
+import { describeFailure, failureOf, type Failure } from './failures';
+import { adapt, FIRST_QUIRKS, type Quirks } from './quirks';
+import { ContextOverflow } from './model';
+import type { Listener, Model, ModelRequest, Reply } from './model';
+import { toPrompt } from './prompt';
+import { readReply } from './reply-stream';
+import type { ModelConfig } from './settings';
+import { requestTokens } from './tokens';
+import { connect, wireOf, type Wire } from './wires';
+
+export interface RemoteOptions {
+  wire?: Wire;
+  /** One pause for each new attempt, where the server names none itself. */
+  pausesMs?: number[];
+}
+
+const PAUSES_MS = [1000, 3000, 8000, 20_000];
+const LONGEST_PAUSE_MS = 120_000;
+const IMAGE_NOTE = 'The model did not accept an image, and goes on without seeing it.';
+
+/** A model behind an HTTP API. */
+export class RemoteModel implements Model {
+  readonly name: string;
+  readonly #wire: Wire;
+  readonly #pausesMs: number[];
+  #quirks = FIRST_QUIRKS;
+  #learnedTokens: number | undefined;
+
+  constructor(
+    readonly config: ModelConfig,
+    { wire = wireOf(config), pausesMs = PAUSES_MS }: RemoteOptions = {},
+  ) {
+    this.name = config.model;
+    this.#wire = wire;
+    this.#pausesMs = pausesMs;
+  }
+
+  get contextTokens(): number {
+    const { contextTokens, provider } = this.config;
+    return this.#learnedTokens ?? contextTokens ?? DEFAULT_CONTEXT_TOKENS[provider];
+  }
+
+  forgetContextSize(): void {
+    this.#learnedTokens = undefined;
+  }
+
+  async respond(request: ModelRequest, listener: Listener): Promise<Reply> {
+    const { signal, onEvent } = listener;
+    const pausesMs = [...this.#pausesMs];
+    const known = this.#quirks;
+    for (let quirks = known; ;) {
+      try {
+        const reply = await this.#attempt(request, quirks, listener);
+        if (quirks.refusedImages !== known.refusedImages)
+          onEvent({ type: 'note', text: IMAGE_NOTE });
+        // A quirk is a guess until a request has gone through with it.
+        if (quirks !== known) this.#quirks = quirks;
+        return reply;
+      } catch (error) {
+        signal.throwIfAborted();
+        const failure = failureOf(error, this.config);
+        const adapted = adapt(quirks, failure, request.messages);
+        if (adapted) {
+          quirks = adapted;
+          continue;
+        }
+        if (failure.kind === 'overflow') {
+          this.#learnContext(failure, request);
+          throw new ContextOverflow(failure.detail);
+        }
+        const usual = failure.kind === 'passing' ? pausesMs.shift() : undefined;
+        const pause = failure.retryAfterMs ?? usual ?? 0;
+        // The SDK's error is not kept as the cause: it holds the request, and may quote the key.
+        if (usual === undefined || pause > LONGEST_PAUSE_MS) {
+          throw new HoldallError('model-failed', describeFailure(failure));
+        }
+        onEvent({
+          type: 'waiting',
+          text: `${failure.cause} Trying again.`,
+          until: Date.now() + pause,
+        });
+        await sleep(pause, undefined, { signal }).catch(() => signal.throwIfAborted());
+      }
+    }
+  }
+
+  /** A size that was known already and still overflowed shows that the estimates run low. */
+  #learnContext({ contextTokens: stated = Infinity }: Failure, request: ModelRequest): void {
+    const refused = Math.min(this.contextTokens, requestTokens(request));
+    this.#learnedTokens = stated < refused ? stated : Math.floor(0.8 * refused);
+  }
+
+  async #attempt(request: ModelRequest, quirks: Quirks, listener: Listener): Promise<Reply> {
+    const wire = this.#wire;
+    const source = `v3 ${wire} ${this.config.baseUrl} ${this.name}`;
+    const { sdk, options } = await connect(wire, this.config, quirks);
+    const { stream } = await sdk.doStream({
+      ...options,
+      prompt: toPrompt(request, { wire, source, quirks }),
+      tools: request.tools.map(({ name, description, parameters }) => ({
+        type: 'function',
+        name,
+        description,
+        inputSchema: parameters,
+        // The Responses API is strict unless told otherwise, and then has no optional parameters.
+        strict: wire === 'responses' ? false : undefined,
+      })),
+      abortSignal: listener.signal,
+    });
+    return readReply(stream, source, listener.onEvent);
+  }
+}

@@ -1,0 +1,101 @@
+import { realpathSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
+import { isWithin } from '#protocol/paths';
+import type { Layout } from '../storage/layout';
+
+export interface HostOptions {
+  /** The server's environment. Commands get only its search path, locale and time zone. */
+  environment: Record<string, string | undefined>;
+  /** The interpreter to use in place of `python3`. */
+  python?: string;
+  /** Secrets that may lie outside the home and the server's folder, such as the TLS key. */
+  hiddenPaths?: string[];
+}
+
+/** The machine as commands may know it. All paths are absolute and free of links. */
+export interface Host {
+  workspace: string;
+  /** Lasts between commands: their home, temporary files and Python environment. */
+  scratch: string;
+  /** Long outputs. The server writes there, so commands must not be able to. */
+  outputs: string;
+  skills: string[];
+  hidden: string[];
+  /** Safe outside the sandbox: its `PATH` holds no folder that a command can write. */
+  environment: Record<string, string> & { PATH: string };
+  proxyEnvironment: Record<string, string>;
+}
+
+const LOCALE_VARIABLES = /^(LANG|LANGUAGE|LC_\w+|TZ)$/;
+const PROXY_VARIABLES = /^(http|https|no)_proxy$/i;
+const DEFAULT_PATH = '/usr/local/bin:/usr/bin:/bin';
+/** On Linux a hidden folder is an empty one in memory, which gives each command its own /tmp. */
+const HIDDEN_ON_LINUX = ['/tmp', '/var/tmp', '/run/user', '/run/credentials', '/run/secrets'];
+
+export async function surveyHost(layout: Layout, options: HostOptions): Promise<Host> {
+  const own = join(dirname(layout.state), 'sandbox');
+  const [workspace, scratch, outputs] = await Promise.all([
+    ensureFolder(layout.workspace),
+    ensureFolder(join(own, 'scratch'), 0o700),
+    ensureFolder(join(own, 'outputs'), 0o700),
+  ]);
+  const { HOME = homedir(), PATH = DEFAULT_PATH } = options.environment;
+  const hidden = [HOME, homedir(), layout.dir, dirname(layout.state), layout.state]
+    .concat(options.hiddenPaths ?? [], process.platform === 'linux' ? HIDDEN_ON_LINUX : [])
+    .map(canonical)
+    .filter((path) => path !== '/');
+  const searchPath = PATH.split(delimiter).filter(
+    (folder) => isAbsolute(folder) && !isWritable(folder, { workspace, scratch }),
+  );
+  return {
+    workspace,
+    scratch,
+    outputs,
+    skills: [layout.systemSkills, layout.skills].map(canonical),
+    hidden: [...new Set(hidden)],
+    environment: {
+      LANG: 'C.UTF-8',
+      ...pick(options.environment, LOCALE_VARIABLES),
+      PATH: searchPath.join(delimiter) || DEFAULT_PATH,
+    },
+    proxyEnvironment: pick(options.environment, PROXY_VARIABLES),
+  };
+}
+
+/** True if a command could change what `path` leads to. */
+export function isWritable(path: string, host: Pick<Host, 'workspace' | 'scratch'>): boolean {
+  const location = canonical(path);
+  if (isWithin(location, host.workspace) || isWithin(location, host.scratch)) return true;
+  return dirname(path) !== path && isWritable(dirname(path), host);
+}
+
+/** The parts of an installation that its programs need, as its prefix may be the whole home. */
+export function programFolders(prefix: string): string[] {
+  return ['bin', 'lib', 'lib64', 'include', 'ssl', 'pyvenv.cfg'].map((part) => join(prefix, part));
+}
+
+export function canonical(path: string): string {
+  try {
+    return realpathSync(path);
+  } catch {
+    return resolve(path);
+  }
+}
+
+export function pick(
+  environment: HostOptions['environment'],
+  names: RegExp,
+): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(environment).flatMap(([name, value]) =>
+      value && names.test(name) ? [[name, value]] : [],
+    ),
+  );
+}
+
+async function ensureFolder(path: string, mode?: number): Promise<string> {
+  await mkdir(path, { recursive: true, mode });
+  return canonical(path);
+}

@@ -1,0 +1,19 @@
+// Where the server's child programs are: in the source tree under test, beside the bundle otherwise.
+import { createRequire } from 'node:module';
+import { basename, dirname, join } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+
+const isSource = import.meta.url.endsWith('.ts');
+const here = dirname(fileURLToPath(import.meta.url));
+const resolvePackage = createRequire(import.meta.url).resolve;
+
+/** What to pass to Node to run one of the programs that work in a process of their own. */
+export function programArguments(program: 'sandbox/supervisor' | 'documents/extractor'): string[] {
+  if (!isSource) return [join(here, `${basename(program)}.js`)];
+  return ['--import', pathToFileURL(resolvePackage('tsx')).href, join(here, `../${program}.ts`)];
+}
+
+/** Holds the seccomp helper, which runs inside the sandbox and so must be visible there. */
+export function sandboxRuntimeBinaries(): string {
+  return join(dirname(resolvePackage('@anthropic-ai/sandbox-runtime')), '../vendor');
+}

@@ -1,0 +1,120 @@
+import type { Decision } from '#protocol/approvals';
+import { HoldallError } from '#protocol/errors';
+import type { ToolName, ToolSettings } from '#protocol/tools';
+import type { Setting, Settings } from '../storage/settings';
+import type { Approvals } from './approvals';
+import type { ToolCaller } from './tool';
+
+const DEFAULTS: ToolSettings = { approvalMode: 'standard', allowedHosts: [], allowedCommands: [] };
+const ALL_DECISIONS: Decision[] = ['once', 'always', 'deny'];
+const HOST_RULE = /^((\*\.)([\w-]+\.)+[\w-]+|([\w-]+\.)*[\w-]+|\[[\da-f:.]+\])(:[1-9]\d{0,4})?$/;
+/** A write is shown in part. A command never is: what is cut off could be the harm. */
+const PREVIEW_CHARS = 4000;
+const UNSANDBOXED_QUESTION =
+  'Run this without a sandbox? It can do all that you can do on the server.';
+const ALWAYS_WARNING = ' "Always" also trusts any file it runs, which the agent can rewrite.';
+
+export function isHostRule(text: string): boolean {
+  return HOST_RULE.test(text);
+}
+
+/** Decides what needs the user's consent, asks for it, and remembers what they always allow. */
+export class ApprovalPolicy {
+  readonly #stored: Setting<ToolSettings>;
+
+  constructor(
+    settings: Settings,
+    private readonly approvals: Approvals,
+  ) {
+    this.#stored = settings.define('tools', DEFAULTS);
+  }
+
+  settings(): ToolSettings {
+    return { ...DEFAULTS, ...this.#stored.get() };
+  }
+
+  update(changes: Partial<ToolSettings>): ToolSettings {
+    const { approvalMode, allowedHosts, allowedCommands } = { ...this.settings(), ...changes };
+    const hosts = allowedHosts.map((host) => host.trim().toLowerCase());
+    const invalid = hosts.find((host) => !isHostRule(host));
+    if (invalid !== undefined) {
+      const examples = 'example.org, *.github.com or 192.168.1.5:8080';
+      throw new HoldallError('bad-request', `"${invalid}" is not a host such as ${examples}`);
+    }
+    this.#stored.set({
+      approvalMode,
+      allowedHosts: [...new Set(hosts)],
+      allowedCommands: [...new Set(allowedCommands)],
+    });
+    return this.settings();
+  }
+
+  /** Throws if the user says no. */
+  async permitWrite(tool: ToolName, path: string, change: string, call: ToolCaller): Promise<void> {
+    if (this.settings().approvalMode !== 'strict') return;
+    const isLong = change.length > PREVIEW_CHARS;
+    const detail = isLong ? `${change.slice(0, PREVIEW_CHARS)}\n…` : change;
+    const decision = await this.approvals.ask(
+      { kind: 'write', title: `Write to ${path}?`, detail, decisions: ['once', 'deny'] },
+      tool,
+      call,
+    );
+    if (decision === 'deny') throw denied('write');
+  }
+
+  /** Throws if the user says no. "Always" covers that exact text and nothing else. */
+  async permitCommand(
+    tool: ToolName,
+    { text, isSandboxed, runsScript }: { text: string; isSandboxed: boolean; runsScript?: boolean },
+    call: ToolCaller,
+  ): Promise<void> {
+    const { approvalMode, allowedCommands } = this.settings();
+    const isStrict = approvalMode === 'strict';
+    if (!isStrict && isSandboxed) return;
+    // The agent can rewrite a script unasked, so its name says nothing of what will run (S3).
+    const offersAlways = !isStrict && !runsScript;
+    if (offersAlways && allowedCommands.includes(text)) return;
+    const decision = await this.approvals.ask(
+      {
+        kind: isSandboxed ? 'command' : 'unsandboxed-command',
+        title: isSandboxed
+          ? 'Run this in the sandbox?'
+          : UNSANDBOXED_QUESTION + (offersAlways ? ALWAYS_WARNING : ''),
+        detail: text,
+        decisions: offersAlways ? ALL_DECISIONS : ['once', 'deny'],
+      },
+      tool,
+      call,
+    );
+    if (decision === 'deny') throw denied('command');
+    if (decision === 'always') {
+      this.update({ allowedCommands: [...this.settings().allowedCommands, text] });
+    }
+  }
+
+  async askForHost(
+    tool: ToolName,
+    host: string,
+    command: string,
+    call: ToolCaller,
+  ): Promise<Decision> {
+    if (this.settings().allowedHosts.includes(host)) return 'always';
+    const title = `Let commands reach ${host}?`;
+    const decision = await this.approvals.ask(
+      { kind: 'host', title, detail: command, decisions: ALL_DECISIONS },
+      tool,
+      call,
+    );
+    if (decision === 'always') {
+      this.update({ allowedHosts: [...this.settings().allowedHosts, host] });
+    }
+    return decision;
+  }
+}
+
+function denied(what: string): HoldallError {
+  return new HoldallError(
+    'forbidden',
+    `The user denied this ${what}, so nothing was done. Do not try another way to do the same.`,
+  );
+}

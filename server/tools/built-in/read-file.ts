@@ -1,0 +1,44 @@
+import { open, type FileHandle } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import * as z from 'zod';
+import { HoldallError } from '#protocol/errors';
+import type { ToolResult } from '#protocol/tool-result';
+import type { ToolDeps } from '../deps';
+import { locate, withFile } from './locate';
+import { presentFile } from './present-file';
+import { defineTool, withNote, type Tool } from '../tool';
+
+export function readFileTool(deps: ToolDeps): Tool {
+  const { workspace, extraction, host } = deps;
+  return defineTool({
+    name: 'ReadFile',
+    description:
+      'Reads a workspace file of any size: at most 2,000 lines or 50 KB at a time, with a note on ' +
+      'how to read on. Detects the encoding, extracts the text of PDF, DOCX and XLSX, and shows ' +
+      'images and scanned pages. To analyse a large data file, use RunPython rather than paging through it.',
+    schema: z.object({
+      path: z.string().describe('Relative to the workspace'),
+      startLine: z.int().min(1).optional().describe('The first line to read, counted from 1'),
+      endLine: z.int().min(1).optional().describe('The last line to read'),
+    }),
+    readOnly: true,
+    async run({ path, startLine = 1, endLine }, { signal }) {
+      if (endLine !== undefined && endLine < startLine) {
+        throw new HoldallError(
+          'bad-request',
+          `endLine ${endLine} is before startLine ${startLine}`,
+        );
+      }
+      const readOn = (line: number): string => `To read on, use startLine=${line}.`;
+      const present = (file: FileHandle): Promise<ToolResult> =>
+        presentFile(file, { path, startLine, endLine, extraction, signal, readOn });
+
+      // The one place outside the workspace: where a command's long output was saved.
+      if (dirname(path) === host.outputs && path.endsWith('.log')) {
+        return withFile(open(join(host.outputs, basename(path))), present);
+      }
+      const { entry, note } = await locate(deps, path, 'file');
+      return withNote(note, await withFile(workspace.open(entry.path), present));
+    },
+  });
+}

@@ -1,0 +1,40 @@
+import { resolve } from 'node:path';
+import * as z from 'zod';
+import { MANIFEST_FILE } from '../skills/manifest';
+import { bundledFiles, openSkillFile } from '../skills/skills';
+import type { ToolDeps } from '../deps';
+import { withFile } from './locate';
+import { presentFile } from './present-file';
+import { answer, defineTool, type Tool } from '../tool';
+
+const MOST_FILES = 100;
+
+export function readSkillTool({ skills, extraction }: ToolDeps): Tool {
+  return defineTool({
+    name: 'ReadSkill',
+    description:
+      "Reads a skill's instructions and lists its bundled files, or with path reads one of those. " +
+      'Read a skill before you start on work that its description fits.',
+    schema: z.object({
+      name: z.string(),
+      path: z.string().optional().describe("Relative to the skill's folder"),
+    }),
+    readOnly: true,
+    async run(input, { signal }) {
+      const { folder } = await skills.find(input.name.replace(/^\//, ''));
+      const path = input.path || MANIFEST_FILE;
+      const readOn = (line: number): string =>
+        `To read on, run sed -n '${line},+500p' on ${resolve(folder, path)}`;
+      const content = await withFile(openSkillFile(folder, path), (file) =>
+        presentFile(file, { path, extraction, signal, readOn }),
+      );
+      if (path !== MANIFEST_FILE) return content;
+      const files = (await bundledFiles(folder)).slice(0, MOST_FILES);
+      return answer(
+        content.text,
+        `\n[This skill's folder is ${folder}. Commands can read it and run its scripts from there.]`,
+        files.length > 0 && `[Bundled files: ${files.join(', ')}]`,
+      );
+    },
+  });
+}

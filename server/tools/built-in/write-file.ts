@@ -1,0 +1,36 @@
+import * as z from 'zod';
+import { formatBytes } from '#protocol/format';
+import type { ToolDeps } from '../deps';
+import { pathOf } from './locate';
+import { answer, defineTool, type Tool } from '../tool';
+
+export function writeFileTool(deps: ToolDeps): Tool {
+  const { workspace, policy } = deps;
+  return defineTool({
+    name: 'WriteFile',
+    description:
+      'Creates a UTF-8 text file, with any folders above it, or replaces all of an existing one. ' +
+      'To change part of a file, use EditFile.',
+    schema: z.object({
+      path: z.string().describe('Relative to the workspace'),
+      content: z.string(),
+    }),
+    readOnly: false,
+    async run(input, call) {
+      const path = pathOf(deps, input.path);
+      await policy.permitWrite('WriteFile', path, input.content, call);
+      // An old or look-alike name is not followed: a guess must never decide what is replaced.
+      const before = await workspace.find(path);
+      const author = { kind: 'run', runId: call.runId } as const;
+      const { size } = await workspace.write(path, Buffer.from(input.content), author, {
+        onReplace: call.onReplace,
+      });
+      const relation =
+        before?.via === 'redirect' ? 'that had this name is now' : 'with a like name is';
+      return answer(
+        `${before && !before.via ? 'Replaced' : 'Created'} ${path} (${formatBytes(size)})`,
+        before?.via && `[The file ${relation} ${before.entry.path}, and was left as it is.]`,
+      );
+    },
+  });
+}

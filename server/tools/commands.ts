@@ -1,0 +1,130 @@
+import { HoldallError } from '#protocol/errors';
+import type { ToolResult } from '#protocol/tool-result';
+import type { ToolName } from '#protocol/tools';
+import type { WorkspacePath } from '../workspace/path';
+import type { Workspace } from '../workspace/workspace';
+import { isHostRule, type ApprovalPolicy } from './approval-policy';
+import type { Skills } from './skills/skills';
+import type { Runtime } from '../sandbox/status';
+import { STOPPED, type ToolCaller } from './tool';
+import { isWritable, type Host } from '../sandbox/host';
+import type { Report } from '../sandbox/job';
+import { launch, type Launch } from '../sandbox/launch';
+import { CapturedOutput, LiveOutput } from '../sandbox/output';
+
+export interface Command extends Pick<Launch, 'command' | 'files' | 'timeoutSeconds'> {
+  tool: ToolName;
+  /** What the user is asked about: the command, or the code that it stands for. */
+  shownAs: string;
+  /** What runs is in a file, which the user is not shown. */
+  runsScript?: boolean;
+  workingDirectory: WorkspacePath;
+}
+
+interface CommandDeps {
+  host: Host;
+  workspace: Workspace;
+  skills: Skills;
+  policy: ApprovalPolicy;
+  runtime: () => Promise<Runtime>;
+}
+
+/** The one way from a tool to a running program: consent first, then the sandbox. */
+export class Commands {
+  /** Hosts allowed "once", by conversation. They go to its next command. */
+  readonly #grants = new Map<string | undefined, string[]>();
+
+  constructor(private readonly deps: CommandDeps) {}
+
+  async run(command: Command, call: ToolCaller): Promise<ToolResult> {
+    const { policy } = this.deps;
+    const { status, python } = await this.deps.runtime();
+    const isSandboxed = status.sandbox.works;
+    const { tool, runsScript } = command;
+    await policy.permitCommand(tool, { text: describe(command), isSandboxed, runsScript }, call);
+
+    const granted = this.#grants.get(call.conversationId) ?? [];
+    this.#grants.delete(call.conversationId);
+    const hosts = [...policy.settings().allowedHosts, ...granted];
+    const { report, output } = await this.#launch(
+      { ...command, python, sandbox: isSandboxed && { hosts } },
+      call,
+    );
+    if (report.ending === 'not-started') {
+      throw new HoldallError('internal', `The command could not be run: ${report.reason}`);
+    }
+    const notes = await this.#askAbout(report.refusedHosts, granted, command, call);
+    return {
+      text: [output.trimEnd(), ...notes, endingOf(report, command)].filter(Boolean).join('\n'),
+      isError: report.ending !== 'exited' || report.exitCode !== 0,
+    };
+  }
+
+  async #launch(
+    request: Omit<Launch, 'onOutput'>,
+    { runId, signal, onOutput }: ToolCaller,
+  ): Promise<{ report: Report; output: string }> {
+    const { host, workspace, skills } = this.deps;
+    // A skill may be a link to a folder that is hidden otherwise. The agent must not choose which.
+    const linked = (await skills.scan()).skills.map(({ folder }) => folder);
+    const visible = [...host.skills, ...linked.filter((folder) => !isWritable(folder, host))];
+    const live = new LiveOutput(onOutput);
+    const captured = new CapturedOutput(host.outputs);
+    const take = (bytes: Buffer): Promise<void> => {
+      live.add(bytes);
+      return captured.add(bytes);
+    };
+    const report = await workspace
+      .whileCommandRuns(
+        { kind: 'run', runId },
+        () => launch({ ...host, skills: visible }, { ...request, signal, onOutput: take }),
+        signal,
+      )
+      .finally(() => {
+        live.flush();
+        return captured.close();
+      });
+    return { report, output: captured.text() };
+  }
+
+  /** The sandbox has refused these already, as no client would wait hours for its connection. */
+  async #askAbout(
+    refusedHosts: string[],
+    granted: string[],
+    command: Command,
+    call: ToolCaller,
+  ): Promise<string[]> {
+    if (call.signal.aborted) return [];
+    const notes: string[] = [];
+    // One job may need several hosts, and meets each only after the last was allowed.
+    const next = [...granted];
+    for (const host of refusedHosts.filter(isHostRule)) {
+      const decision = await this.deps.policy
+        .askForHost(command.tool, host, command.shownAs, call)
+        .catch((error: unknown) => {
+          if (!call.signal.aborted) throw error;
+        });
+      // The command has run, and the model must hear of it or would run it twice.
+      if (!decision) return [...notes, `[The sandbox refused ${host}. The user has not answered.]`];
+      if (decision === 'deny') {
+        notes.push(`[The sandbox refused ${host}, and the user denied it. Do without it.]`);
+        continue;
+      }
+      if (decision === 'once') next.push(host);
+      this.#grants.set(call.conversationId, next);
+      const scope = decision === 'once' ? 'for your next command' : 'from now on';
+      notes.push(`[The sandbox refused ${host}. The user has allowed it ${scope}: run it again.]`);
+    }
+    return notes;
+  }
+}
+
+function describe({ shownAs, workingDirectory }: Command): string {
+  return workingDirectory ? `# in ${JSON.stringify(workingDirectory)}\n${shownAs}` : shownAs;
+}
+
+function endingOf(report: Report, { timeoutSeconds }: Command): string {
+  if (report.ending === 'exited') return `Exit code: ${report.exitCode}`;
+  if (report.ending !== 'timed-out') return STOPPED;
+  return `Timed out: ended at its time limit of ${timeoutSeconds} s.`;
+}

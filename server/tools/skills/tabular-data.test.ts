@@ -1,0 +1,59 @@
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import iconv from 'iconv-lite';
+import { expect, test } from 'vitest';
+import { scratchFolder } from '../../../tests/support/core-deps';
+import { testToolbox, writeTo } from '../../../tests/support/toolbox';
+import { installation } from '../../installation';
+
+const python = '/usr/bin/python3';
+const SCRIPT = 'tabular-data/scripts/profile_table.py';
+
+function profile(content: string) {
+  const path = writeTo(join(scratchFolder(), 'table.csv'), content);
+  const script = join(installation.skillsFolder, SCRIPT);
+  return execFileSync(python, ['-B', script, path], { encoding: 'utf8' });
+}
+
+test("the code that it prints loads a spreadsheet's German export right", async () => {
+  const { put, run, call, layout } = await testToolbox({ python });
+  const lines = [
+    'Umsätze 2026;;;;',
+    'Stand:;31.12.2026;;;',
+    ';;;;',
+    'Datum;PLZ;Land;Betrag;Gewicht',
+    '03.04.2026;01067;NA;1.234,50 €;1,5',
+    '05.04.2026;80331;"DE; Süd";-12,25 €;n/a',
+    ';;;;',
+  ];
+  put('export.csv', iconv.encode(lines.join('\r\n'), 'windows-1252'));
+
+  const { text } = await run(`python ${join(layout.systemSkills, SCRIPT)} export.csv`);
+  const [, loading] = /\nLoad:\n(.*)\nExit code: 0$/s.exec(text) ?? [];
+  const loaded = await call('RunPython', { code: `${loading}\nprint(df.to_csv(index=False))` });
+
+  expect(text).toContain('Rows: 2, and 1 blank');
+  expect(text).toContain('Above the table: Umsätze 2026');
+  expect(loaded.text.split('\n')).toEqual([
+    'Datum,PLZ,Land,Betrag,Gewicht',
+    '2026-04-03,01067,NA,1234.5,1.5',
+    '2026-04-05,80331,DE; Süd,-12.25,',
+    'Exit code: 0',
+  ]);
+});
+
+test.each([
+  ['an ambiguous number', 'item;price\ntea;1.234\n', 'price is ambiguous'],
+  ['an ambiguous date', 'day,n\n03/04/2026,1\n', 'day is ambiguous'],
+  ['the one date that settles it', 'day,n\n03/04/2026,1\n03/14/2026,2\n', "format='%m/%d/%Y'"],
+  ['serial dates', 'date,n\n46142,1\n', 'date may hold dates, as spreadsheet serials'],
+  ['dates in words', 'when,n\n30 Apr 2026,1\n', 'when may hold dates, as words'],
+  ['a total row', 'item,n\ntea,1\nTotal,1\n', 'total row, line 3'],
+  ['a row of another width', 'a,b\n1,2\n3,4\n5,6,7\n', 'line 4: 5,6,7'],
+  ['a word far down a column', `a,n\n${'x,1\n'.repeat(50_000)}x,<5\n`, "'<9' (1 times)"],
+  ['a missing header', '2026-01-01,5\n2026-01-02,6\n', 'Header: none'],
+  ['one column of decimal commas', 'price\n1,50\n2,75\n', "price: number; '1,50'"],
+  ["Excel's sep line", 'sep=|\na|b\n1,5|2\n', "delimiter: '|'; decimal: ','"],
+])('reports %s', (_, content, finding) => {
+  expect(profile(content)).toContain(finding);
+});

@@ -1,0 +1,146 @@
+import type { Logger } from 'pino';
+import { HoldallError } from '#protocol/errors';
+import { parse } from '#protocol/schema';
+import type { ToolResult } from '#protocol/tool-result';
+import type { Check, ToolStatus } from '#protocol/tools';
+import { explain } from '../storage/disk';
+import type { CoreDeps } from '../storage/core-deps';
+import type { Workspace } from '../workspace/workspace';
+import { Approvals } from './approvals';
+import { ApprovalPolicy } from './approval-policy';
+import { Extraction } from '../documents/extraction';
+import { Commands } from './commands';
+import { surveyHost, type HostOptions } from '../sandbox/host';
+import { Skills } from './skills/skills';
+import type { ToolDeps } from './deps';
+import { editFileTool } from './built-in/edit-file';
+import { describeEnvironment } from './environment-notes';
+import { executeCommandTool } from './built-in/execute-command';
+import { listFilesTool } from './built-in/list-files';
+import { readFileTool } from './built-in/read-file';
+import { readSkillTool } from './built-in/read-skill';
+import { runPythonTool } from './built-in/run-python';
+import { searchFilesTool } from './built-in/search-files';
+import { probeRuntime, type Runtime } from '../sandbox/status';
+import { STOPPED, type Tool, type ToolCaller } from './tool';
+import { writeFileTool } from './built-in/write-file';
+
+export type ToolboxOptions = HostOptions;
+
+const TOOLS = [
+  readFileTool,
+  writeFileTool,
+  editFileTool,
+  listFilesTool,
+  searchFilesTool,
+  runPythonTool,
+  executeCommandTool,
+  readSkillTool,
+];
+
+/** Quick: the sandbox and Python are probed when they are first asked about. */
+export async function openToolbox(
+  { layout, settings, notices, log }: CoreDeps,
+  workspace: Workspace,
+  options: ToolboxOptions,
+): Promise<Toolbox> {
+  const skills = new Skills(layout);
+  await skills.install().catch((err: unknown) => log.warn({ err }, 'Skills were not installed'));
+  const host = await surveyHost(layout, options);
+  const approvals = new Approvals();
+  approvals.changed.on(() => notices.emit({ topic: 'approvals' }));
+  const policy = new ApprovalPolicy(settings, approvals);
+
+  const closing = new AbortController();
+  let probed: Promise<Runtime> | undefined;
+  const runtime = (): Promise<Runtime> => (probed ??= probeRuntime(host, options, closing.signal));
+  const commandDeps = { host, workspace, skills, policy, runtime };
+  const deps = { ...commandDeps, commands: new Commands(commandDeps), extraction: new Extraction() };
+  return new Toolbox(deps, approvals, closing, log);
+}
+
+/** The one registry of tools, behind both the chat and MCP. */
+export class Toolbox {
+  readonly tools: readonly Tool[];
+  readonly skills: Skills;
+  readonly policy: ApprovalPolicy;
+  readonly #working = new Set<Promise<unknown>>();
+
+  constructor(
+    private readonly deps: ToolDeps,
+    readonly approvals: Approvals,
+    private readonly closing: AbortController,
+    private readonly log: Logger,
+  ) {
+    this.tools = TOOLS.map((make) => make(deps));
+    this.skills = deps.skills;
+    this.policy = deps.policy;
+  }
+
+  /** Never throws: every failure is a result that the model can read. */
+  async call(name: string, input: unknown, call: ToolCaller): Promise<ToolResult> {
+    const signal = AbortSignal.any([call.signal, this.closing.signal]);
+    try {
+      signal.throwIfAborted();
+      const tool = this.#named(name);
+      const parsed = parse(tool.schema, withoutNulls(input));
+      const result = await this.#track(tool.run(parsed, { ...call, signal }));
+      // A lone surrogate, as a cut can leave, makes some providers refuse the whole conversation.
+      return { ...result, text: result.text.replace(/\p{Cs}/gu, '\ufffd') };
+    } catch (thrown) {
+      if (signal.aborted) return { text: STOPPED, isError: true };
+      const error = explain(thrown);
+      if (error.code === 'internal') this.log.error({ err: thrown }, `${name} failed`);
+      return { text: error.message, isError: true };
+    }
+  }
+
+  describeEnvironment(): Promise<string> {
+    return this.#track(describeEnvironment(this.deps));
+  }
+
+  async status(): Promise<ToolStatus> {
+    return (await this.#track(this.deps.runtime())).status;
+  }
+
+  /** Probes the sandbox and Python now, and says in the log what works and how to mend the rest. */
+  async announce(): Promise<void> {
+    const { sandbox, python } = await this.status();
+    if (this.closing.signal.aborted) return;
+    if (sandbox.works) this.log.info(`Commands run in a sandbox (${sandbox.detail})`);
+    else this.log.warn(`Every command will ask first. ${complaintOf(sandbox)}`);
+    if (process.getuid?.() === 0) {
+      this.log.warn('Running as root lets commands read system secrets: use an ordinary user');
+    }
+    if (python.works) this.log.info(`The agent uses Python ${python.detail}`);
+    else this.log.warn(`The agent has no Python: ${complaintOf(python)}`);
+  }
+
+  /** Stops every call, and resolves when no process of theirs is left. */
+  async close(): Promise<void> {
+    this.closing.abort();
+    await Promise.allSettled(this.#working);
+  }
+
+  #named(name: string): Tool {
+    const tool = this.tools.find((candidate) => candidate.name === name);
+    if (tool) return tool;
+    const names = this.tools.map((known) => known.name).join(', ');
+    throw new HoldallError('not-found', `There is no tool named "${name}". Tools: ${names}`);
+  }
+
+  #track<T>(work: Promise<T>): Promise<T> {
+    this.#working.add(work);
+    return work.finally(() => this.#working.delete(work));
+  }
+}
+
+function complaintOf({ detail, fix }: Check & { works: false }): string {
+  return fix ? `${detail}. To mend it, run this and restart: ${fix}` : detail;
+}
+
+/** Many models send null for a parameter that they mean to leave out. */
+function withoutNulls(input: unknown): unknown {
+  if (typeof input !== 'object' || Array.isArray(input)) return input ?? {};
+  return Object.fromEntries(Object.entries(input ?? {}).filter(([, value]) => value !== null));
+}

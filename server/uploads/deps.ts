@@ -1,0 +1,26 @@
+import type { LimitFunction } from 'p-limit';
+import type { Logger } from 'pino';
+import type { Clock } from '#protocol/clock';
+import type { SerialByKey } from '../storage/concurrency';
+import type { Committer } from './committer';
+import type { Destinations } from './destination';
+import type { KnownBlocks } from './known-blocks';
+import type { UploadRecords } from './records';
+import type { Space } from './space';
+import type { Staging } from './staging';
+
+/** What all uploads share. */
+export interface UploadDeps {
+  clock: Clock;
+  blockBytes: number;
+  log: Logger;
+  records: UploadRecords;
+  staging: Staging;
+  space: Space;
+  destinations: Destinations;
+  knownBlocks: KnownBlocks;
+  committer: Committer;
+  turns: SerialByKey;
+  /** For work that turns a short message into a block in memory: copying and inflating. */
+  expanding: LimitFunction;
+}

@@ -1,0 +1,50 @@
+import { hasCode } from '#protocol/errors';
+import type { HashIndex } from '../workspace/index/hash-index';
+import type { IndexedFile } from '../workspace/index/hash-index-table';
+import { folderOf, TEMP, type WorkspacePath } from '../workspace/path';
+import type { Workspace } from '../workspace/workspace';
+import { UPLOAD } from './destination';
+import type { Intent } from './records';
+
+export function mayHaveDuplicate({ path, content, droppedFolder }: Intent): boolean {
+  return content.size > 0 && !droppedFolder && folderOf(path) === TEMP;
+}
+
+/** Keeps `temp/` to one file per content (U6). */
+export class Duplicates {
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly index: HashIndex,
+    private readonly isRunActive: () => boolean,
+  ) {}
+
+  /** The file that stands in for this upload, under the upload's name where it may take that. */
+  async find({ path, content }: Intent): Promise<IndexedFile | undefined> {
+    const candidates = this.index.table.directlyIn(TEMP, content.hash);
+    candidates.sort((a, b) => Number(b.path === path) - Number(a.path === path));
+    for (const candidate of candidates) {
+      // The client deletes its copy on our word, so the index's word is not enough.
+      const hashed = await this.index.hash(candidate.path, { sync: true });
+      if (!hashed) this.index.table.remove(candidate);
+      const file = hashed && this.index.note(candidate.path, hashed);
+      const duplicate = file?.hash === content.hash && (await this.#rename(file, path));
+      if (duplicate) return duplicate;
+    }
+  }
+
+  /** Gives nothing if the file has been changed, moved or deleted since it was hashed. */
+  async #rename(file: IndexedFile, to: WorkspacePath): Promise<IndexedFile | undefined> {
+    const from = file.path;
+    if (from !== to && !this.isRunActive()) {
+      try {
+        const { path, version } = await this.workspace.move(from, to, UPLOAD, { redirect: true });
+        return version === file.version ? { ...file, path } : undefined;
+      } catch (error) {
+        if (hasCode(error, 'not-found')) return undefined;
+        if (!hasCode(error, 'name-taken')) throw error;
+      }
+    }
+    await this.workspace.root.inFolder(await this.workspace.root.resolve(TEMP), (f) => f.sync());
+    return file;
+  }
+}

@@ -1,0 +1,117 @@
+import { HoldallError, hasCode } from '#protocol/errors';
+import { isWithin, nameOf } from '#protocol/paths';
+import { errnoOf, ignoring, type Disk } from '../../storage/disk';
+import { Folder } from './folder';
+import {
+  assertNotRoot,
+  childOf,
+  folderOf,
+  namesOf,
+  outsideWorkspace,
+  ROOT,
+  type WorkspacePath,
+} from '../path';
+import { fromDisk, toDisk } from './raw-names';
+
+const MOST_LINKS = 40;
+
+/** For `.catch` on a strict walk: the folder is gone, or a file or link has taken its place. */
+export function ifNoFolder(error: unknown): undefined {
+  return hasCode(error, 'outside-workspace') ? undefined : ignoring('ENOENT', 'ENOTDIR')(error);
+}
+
+/** For `.catch` on a strict walk that passes over what it cannot read. */
+export function ifUnreadable(error: unknown): undefined {
+  return errnoOf(error) === 'EACCES' ? undefined : ifNoFolder(error);
+}
+
+/**
+ * The one way into the workspace (S2). `resolve` works out where links lead, and may be outrun by
+ * a command. Safety rests on `inFolder` alone, which goes name by name and follows no link.
+ */
+export class Confinement {
+  constructor(
+    readonly disk: Disk,
+    readonly location: string,
+  ) {}
+
+  async inFolder<T>(
+    path: WorkspacePath,
+    work: (folder: Folder) => Promise<T>,
+    { create = false } = {},
+  ): Promise<T> {
+    let folder = await Folder.make(this.disk, this.location);
+    for (const name of namesOf(path)) {
+      folder = await folder.use((parent) =>
+        create ? enterOrMake(parent, name) : parent.enter(name),
+      );
+    }
+    return folder.use(work);
+  }
+
+  /** Works on the last name of `path`, in the folder that holds it. */
+  atName<T>(
+    path: WorkspacePath,
+    work: (folder: Folder, name: string) => Promise<T>,
+    options?: { create?: boolean },
+  ): Promise<T> {
+    return this.inFolder(folderOf(path), (folder) => work(folder, nameOf(path)), options);
+  }
+
+  /** For background work, which must not bring back a workspace that someone is replacing. */
+  async exists(): Promise<boolean> {
+    return (await this.disk.realpath(this.location).catch(ignoring('ENOENT'))) !== undefined;
+  }
+
+  /** The same place as a path without links. It need not exist. */
+  async resolve(path: WorkspacePath): Promise<WorkspacePath> {
+    const ahead = namesOf(path);
+    let real = ROOT;
+    let links = 0;
+    for (let name = ahead.shift(); name !== undefined; name = ahead.shift()) {
+      if (name === '' || name === '.') continue;
+      if (name === '..' && real === ROOT) throw outsideWorkspace();
+      const next = name === '..' ? folderOf(real) : childOf(real, name);
+      const target = await this.#linkTarget(next);
+      if (target === undefined) real = next;
+      else if (++links > MOST_LINKS) {
+        throw new HoldallError('not-a-file', `${path} is a loop of links`);
+      } else if (target.startsWith('/')) {
+        ahead.unshift(...(await this.#belowRoot(target)).split('/'));
+        real = ROOT;
+      } else ahead.unshift(...target.split('/'));
+    }
+    return real;
+  }
+
+  /** Like `resolve`, but a link at the end stays itself, as it must to be moved or deleted. */
+  async resolveFolderOf(path: WorkspacePath): Promise<WorkspacePath> {
+    assertNotRoot(path);
+    return childOf(await this.resolve(folderOf(path)), nameOf(path));
+  }
+
+  async #linkTarget(path: WorkspacePath): Promise<string | undefined> {
+    const target = await this.disk
+      .readlink(toDisk(`${this.location}/${path}`), 'buffer')
+      .catch(ignoring('EINVAL', 'ENOENT', 'ENOTDIR', 'ELOOP'));
+    return target && fromDisk(target);
+  }
+
+  async #belowRoot(absolute: string): Promise<string> {
+    const roots = [this.location, await this.disk.realpath(this.location)];
+    const root = roots.find((candidate) => isWithin(absolute, candidate));
+    if (root === undefined) throw outsideWorkspace();
+    return absolute.slice(root.length);
+  }
+}
+
+async function enterOrMake(parent: Folder, name: string): Promise<Folder> {
+  try {
+    return await parent.enter(name);
+  } catch (error) {
+    if (errnoOf(error) !== 'ENOENT') throw error;
+  }
+  await parent.disk.mkdir(parent.at(name)).catch(ignoring('EEXIST'));
+  await parent.sync();
+  return parent.enter(name);
+}

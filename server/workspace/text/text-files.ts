@@ -1,0 +1,42 @@
+import { HoldallError } from '#protocol/errors';
+import type { TextContent } from '#protocol/files';
+import { LIMITS } from '#protocol/limits';
+import { readAt } from '../../storage/durable';
+import { versionOf } from '../entries';
+import type { WorkspacePath } from '../path';
+import type { WorkspaceReader } from '../reader';
+import { decodeText, detectEncoding } from './text-encoding';
+
+export interface FileStart {
+  bytes: Buffer;
+  version: string;
+  size: number;
+}
+
+/** The version is taken first, so an edit that lands during the read shows as a conflict. */
+export async function readStart(
+  workspace: WorkspaceReader,
+  path: WorkspacePath,
+  limit: number,
+): Promise<FileStart> {
+  const file = await workspace.open(path);
+  try {
+    const stats = await file.stat();
+    const bytes = await readAt(file, 0, Math.min(limit, stats.size));
+    return { bytes, version: versionOf(stats), size: stats.size };
+  } finally {
+    await file.close();
+  }
+}
+
+export async function readText(
+  workspace: WorkspaceReader,
+  path: WorkspacePath,
+): Promise<TextContent> {
+  const { bytes, version, size } = await readStart(workspace, path, LIMITS.textBytes);
+  const encoding = detectEncoding(bytes);
+  if (!encoding) throw new HoldallError('unreadable', `${path} is not a text file`);
+  const truncated = size > bytes.length;
+  const text = decodeText(bytes, encoding, { cut: truncated });
+  return { text, encoding: encoding.name, version, size, truncated };
+}

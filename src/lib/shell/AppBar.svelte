@@ -1,0 +1,68 @@
+<script lang="ts">
+  import FolderOpen from '@lucide/svelte/icons/folder-open';
+  import PanelLeft from '@lucide/svelte/icons/panel-left';
+  import SquarePen from '@lucide/svelte/icons/square-pen';
+  import StatusIndicator from './status/StatusIndicator.svelte';
+  import { NEW_CHAT_URL } from '$lib/session/urls';
+  import Button from '$lib/ui/Button.svelte';
+  import IconButton from '$lib/ui/IconButton.svelte';
+  import { phone } from '$lib/ui/viewport';
+  import { useWorkspace } from '$lib/workspace/context.svelte';
+  import { useChat } from '$lib/chat/chat.svelte';
+
+  let { hasSidebar, onsidebar }: { hasSidebar: boolean; onsidebar: () => void } = $props();
+  const workspace = useWorkspace();
+  const chat = useChat();
+
+  const title = $derived(chat.listing?.title);
+  const drawerToggle = $derived({
+    icon: FolderOpen,
+    'aria-expanded': workspace.isOpen,
+    'data-testid': 'drawer-toggle',
+    onclick: () => workspace.toggle(),
+  });
+</script>
+
+<svelte:head><title>{title ? `${title} · Holdall` : 'Holdall'}</title></svelte:head>
+
+<header>
+  <IconButton
+    icon={PanelLeft}
+    label={hasSidebar ? 'Hide conversations' : 'Show conversations'}
+    onclick={onsidebar}
+  />
+  <h1 class="truncate">{title ?? 'New chat'}</h1>
+  <StatusIndicator />
+  {#if !hasSidebar}
+    <IconButton icon={SquarePen} label="New chat" href={NEW_CHAT_URL} data-testid="new-chat" />
+  {/if}
+  {#if phone.current}
+    <IconButton label="Workspace" {...drawerToggle} />
+  {:else}
+    <Button variant="ghost" {...drawerToggle}>Workspace</Button>
+  {/if}
+</header>
+
+<style>
+  header {
+    display: flex;
+    flex: none;
+    align-items: center;
+    gap: var(--space-1);
+    height: var(--bar-height);
+    padding-inline: 10px;
+  }
+
+  h1 {
+    flex: 1;
+    padding-inline: var(--space-1);
+    font-weight: 500;
+  }
+
+  @media (max-width: 767px) {
+    header {
+      gap: 0;
+      padding-inline: var(--space-1);
+    }
+  }
+</style>

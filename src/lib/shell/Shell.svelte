@@ -1,0 +1,82 @@
+<!-- @component The three columns: conversations, the chat and the workspace. -->
+<script lang="ts">
+  import { MediaQuery } from 'svelte/reactivity';
+  import { afterNavigate } from '$app/navigation';
+  import { useSession } from '$lib/session/session.svelte';
+  import Lazy from '$lib/ui/Lazy.svelte';
+  import { toast } from '$lib/ui/toasts.svelte';
+  import { phone } from '$lib/ui/viewport';
+  import { useWorkspace } from '$lib/workspace/context.svelte';
+  import WorkspaceDrawer from '$lib/workspace/WorkspaceDrawer.svelte';
+  import AppBar from './AppBar.svelte';
+  import { provideChat } from '$lib/chat/chat.svelte';
+  import ChatPane from '$lib/chat/ChatPane.svelte';
+  import { reopenAwaitedChat } from '$lib/chat/reopen.svelte';
+  import Sidebar from './sidebar/Sidebar.svelte';
+
+  const { commands } = useSession();
+  const workspace = useWorkspace();
+  const chat = provideChat();
+  reopenAwaitedChat(chat);
+  const fitsThreeColumns = new MediaQuery('min-width: 1100px');
+
+  let isCollapsed = $state(false);
+  let isSheetOpen = $state(false);
+
+  const hasRoom = $derived(!phone.current && (fitsThreeColumns.current || !workspace.isOpen));
+  const hasSidebar = $derived(hasRoom && !isCollapsed);
+
+  function toggleSidebar(): void {
+    if (hasRoom) isCollapsed = !isCollapsed;
+    else isSheetOpen = true;
+  }
+
+  function closeSheet(): void {
+    isSheetOpen = false;
+  }
+
+  afterNavigate(closeSheet);
+</script>
+
+<div class="shell">
+  {#if hasSidebar}
+    <div class="sidebar"><Sidebar /></div>
+  {:else if isSheetOpen}
+    <Lazy load={() => import('$lib/ui/Sheet.svelte')}>
+      {#snippet children(Sheet)}
+        <Sheet side="left" label="Conversations" onclose={closeSheet}>
+          <Sidebar onclose={closeSheet} />
+        </Sheet>
+      {/snippet}
+    </Lazy>
+  {/if}
+  <main>
+    <AppBar {hasSidebar} onsidebar={toggleSidebar} />
+    <ChatPane />
+  </main>
+  <WorkspaceDrawer onattach={(item) => commands.attach(chat.draftId, item).catch(toast.error)} />
+</div>
+
+<style>
+  .shell {
+    position: fixed;
+    inset: 0;
+    display: flex;
+    padding: env(safe-area-inset-top) env(safe-area-inset-right) 0 env(safe-area-inset-left);
+    overflow: clip;
+  }
+
+  .sidebar {
+    display: flex;
+    flex: none;
+    width: 16.5rem;
+    border-right: 1px solid var(--border);
+  }
+
+  main {
+    display: flex;
+    flex: 1;
+    flex-direction: column;
+    min-width: min(20rem, 100%);
+  }
+</style>

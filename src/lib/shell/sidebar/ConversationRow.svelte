@@ -1,0 +1,98 @@
+<script lang="ts">
+  import Clock from '@lucide/svelte/icons/clock';
+  import Pencil from '@lucide/svelte/icons/pencil';
+  import ShieldQuestionMark from '@lucide/svelte/icons/shield-question-mark';
+  import Trash from '@lucide/svelte/icons/trash';
+  import { conversationUrl } from '$lib/session/urls';
+  import Lazy from '$lib/ui/Lazy.svelte';
+  import Menu from '$lib/ui/Menu.svelte';
+  import Spinner from '$lib/ui/Spinner.svelte';
+  import { useChat } from '$lib/chat/chat.svelte';
+  import type { ListedConversation } from '$lib/chat/conversation-list';
+
+  let { conversation }: { conversation: ListedConversation } = $props();
+  const chat = useChat();
+
+  let dialog = $state<'rename' | 'delete'>();
+  const isCurrent = $derived(conversation.id === chat.id);
+  const onclose = (): void => (dialog = undefined);
+</script>
+
+<li class={{ current: isCurrent }} data-testid="conversation">
+  <a href={conversationUrl(conversation.id)} aria-current={isCurrent ? 'page' : undefined}>
+    <span class="truncate">{conversation.title}</span>
+    {#if conversation.activity === 'asking'}
+      <ShieldQuestionMark size={15} color="var(--warning)" role="img" aria-label="Needs approval" />
+    {:else if conversation.activity === 'running'}
+      <Spinner size={14} label="Working" />
+    {:else if conversation.unsent > 0}
+      <Clock size={14} color="var(--text-muted)" role="img" aria-label="Waiting to send" />
+    {/if}
+  </a>
+  <div class="menu">
+    <Menu
+      size="sm"
+      align="start"
+      label="Actions for {conversation.title}"
+      items={[
+        { label: 'Rename', icon: Pencil, onselect: () => (dialog = 'rename') },
+        { label: 'Delete', icon: Trash, danger: true, onselect: () => (dialog = 'delete') },
+      ]}
+    />
+  </div>
+  {#if dialog === 'rename'}
+    <Lazy load={() => import('./RenameDialog.svelte')}>
+      {#snippet children(RenameDialog)}<RenameDialog {conversation} {onclose} />{/snippet}
+    </Lazy>
+  {:else if dialog === 'delete'}
+    <Lazy load={() => import('./DeleteDialog.svelte')}>
+      {#snippet children(DeleteDialog)}<DeleteDialog {conversation} {onclose} />{/snippet}
+    </Lazy>
+  {/if}
+</li>
+
+<style>
+  li {
+    display: flex;
+    align-items: center;
+    margin-bottom: 1px;
+    border-radius: var(--radius-md);
+  }
+
+  a {
+    display: flex;
+    flex: 1;
+    align-items: center;
+    gap: var(--space-2);
+    min-width: 0;
+    height: var(--control);
+    padding-left: 11px;
+    border-radius: inherit;
+    outline-offset: -2px;
+    color: inherit;
+    text-decoration: none;
+  }
+
+  span {
+    flex: 1;
+  }
+
+  .menu {
+    display: flex;
+    padding-inline: 2px;
+  }
+
+  @media (hover: hover) {
+    li:hover {
+      background: var(--bg-hover);
+    }
+
+    li:not(:hover, :focus-within, :has(:global([aria-expanded='true']))) .menu {
+      opacity: 0;
+    }
+  }
+
+  li.current {
+    background: var(--bg-active);
+  }
+</style>
