@@ -1,8 +1,6 @@
 import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ROOT, fail, run, say, works } from './run.js';
-
-const OPEN_SQLITE = [process.execPath, '-e', "new (require('better-sqlite3'))(':memory:')"];
+import { ROOT, fail, run, say } from './run.js';
 
 /** @param {string} path */
 function readJson(path) {
@@ -25,14 +23,6 @@ export function ensurePackages() {
   if (isInstalled && existsSync(join(ROOT, 'node_modules/.package-lock.json'))) return;
   say('installing packages');
   npm('ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund');
-}
-
-/** Builds the native modules if they are missing, or were built for another version of Node. */
-export function ensureNativeModules() {
-  if (works(OPEN_SQLITE)) return;
-  say('setting up SQLite; where no ready binary can be fetched, it compiles for a few minutes');
-  npm('rebuild', '--ignore-scripts=false', ...Object.keys(manifest.allowScripts));
-  if (!works(OPEN_SQLITE)) fail('SQLite does not load. Compiling it takes python3, make and g++');
 }
 
 /** @param {string[]} args */

@@ -1,12 +1,11 @@
 // Vite serves the app with hot reload, and passes the API on to a server that restarts on a change.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { ensureNativeModules, ensurePackages } from './dependencies.js';
+import { ensurePackages } from './dependencies.js';
 import { freePort } from './free-port.js';
 import { serverBundle } from './server-bundle.js';
 
 ensurePackages();
-ensureNativeModules();
 const { context } = await import('esbuild');
 const { createServer } = await import('vite');
 

@@ -1,4 +1,4 @@
-// Apart from `npm test`, since it installs Holdall three times over and each compiles SQLite.
+// Apart from `npm test`, since it installs Holdall three times over.
 import { ensurePackages } from './dependencies.js';
 import { fail, run } from './run.js';
 import { ensureSystemPackages } from './system-packages.js';

@@ -1,4 +1,4 @@
-import { ensureNativeModules, ensurePackages } from './dependencies.js';
+import { ensurePackages } from './dependencies.js';
 import { ensureSystemPackages } from './system-packages.js';
 import { ensureBuilt } from './targets.js';
 
@@ -9,6 +9,5 @@ import { ensureBuilt } from './targets.js';
 export async function setUpForTests(morePackages) {
   ensurePackages();
   ensureSystemPackages(morePackages);
-  ensureNativeModules();
   await ensureBuilt();
 }

@@ -1,7 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Statement } from 'better-sqlite3';
 import { nameOf } from '#protocol/paths';
-import type { Database } from '../storage/database';
+import type { Database, Statement } from '../storage/sqlite';
 import { errnoOf } from '../storage/disk';
 import { mapConcurrently } from '../storage/concurrency';
 import { ifNoFolder, type Confinement } from '../workspace/disk/confinement';

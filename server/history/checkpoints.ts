@@ -1,7 +1,7 @@
 import { Emitter } from '#protocol/emitter';
 import { HoldallError } from '#protocol/errors';
 import type { FileDiff, TurnChanges, UndoRequest, UndoResult } from '#protocol/files';
-import type { Database } from '../storage/database';
+import type { Database } from '../storage/sqlite';
 import type { CoreDeps } from '../storage/core-deps';
 import { Serial } from '../storage/concurrency';
 import type { WorkspacePath } from '../workspace/path';

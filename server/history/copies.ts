@@ -3,7 +3,7 @@ import type { FileHandle } from 'node:fs/promises';
 import { join } from 'node:path';
 import { HoldallError } from '#protocol/errors';
 import { KiB } from '#protocol/limits';
-import type { Database } from '../storage/database';
+import type { Database } from '../storage/sqlite';
 import { ignoring, type Disk } from '../storage/disk';
 import { readAt } from '../storage/durable';
 import { Folder } from '../workspace/disk/folder';
@@ -143,12 +143,12 @@ export class Copies {
 
   async *#stored(hash: string): AsyncGenerator<Buffer> {
     const small = this.index
-      .prepare<[string], Buffer>(
+      .prepare<[string], Uint8Array>(
         'SELECT content FROM copies JOIN bytes ON id = bytes_id WHERE hash = ?',
       )
       .pluck()
       .get(hash);
-    if (small) return yield small;
+    if (small) return yield Buffer.from(small);
     const file = await this.disk.open(join(this.#location, hash), 'r').catch(ignoring('ENOENT'));
     try {
       if (file) yield* chunksOf(file, 0, (await file.stat()).size);

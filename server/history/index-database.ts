@@ -1,7 +1,6 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import Sqlite from 'better-sqlite3';
-import type { Database } from '../storage/database';
+import { openSqlite, type Database } from '../storage/sqlite';
 import { errnoOf } from '../storage/disk';
 import type { CoreDeps } from '../storage/core-deps';
 
@@ -38,7 +37,7 @@ export function openIndex({ layout, log }: CoreDeps): Database {
 
 function open(folder: string, path: string): Database {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const index = new Sqlite(path);
+  const index = openSqlite(path);
   try {
     index.pragma('auto_vacuum = FULL');
     index.pragma('journal_mode = WAL');

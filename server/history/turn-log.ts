@@ -1,5 +1,5 @@
 import type { SkippedChange } from '#protocol/files';
-import type { Database } from '../storage/database';
+import type { Database } from '../storage/sqlite';
 import { shallowestFirst, type WorkspacePath } from '../workspace/path';
 import { isSame, type Difference, type FileState } from './file-state';
 

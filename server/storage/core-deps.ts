@@ -2,7 +2,7 @@ import type { Logger } from 'pino';
 import type { Emitter } from '#protocol/emitter';
 import type { AllowedFileExtensions } from '#protocol/extensions';
 import type { Notice } from '#protocol/notices';
-import type { Database } from './database';
+import type { Database } from './sqlite';
 import type { Disk } from './disk';
 import type { Layout } from './layout';
 import type { Settings } from './settings';

@@ -10,7 +10,8 @@ function usedDatabase(sql = '') {
   const path = join(scratchFolder(), 'holdall.db');
   const database = openDatabase(path);
   database.prepare('INSERT INTO settings VALUES (?, ?)').run('long', 'x'.repeat(20 * PAGE));
-  database.exec(sql).close();
+  database.exec(sql);
+  database.close();
   return path;
 }
 

@@ -1,22 +1,9 @@
 import { existsSync, mkdirSync, renameSync, rmSync, statfsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import Sqlite from 'better-sqlite3';
 import { HoldallError, messageOf } from '#protocol/errors';
 import { errnoOf } from './disk';
 import { MIGRATIONS } from './migrations';
-
-export type Database = Sqlite.Database;
-
-export type Statements = <Row = unknown>(sql: string) => Sqlite.Statement<unknown[], Row>;
-
-/** For queries on a hot path: each is compiled once, when it is first used. */
-export function statementsOf(database: Database): Statements {
-  const compiled = new Map<string, Sqlite.Statement>();
-  return <Row>(sql: string) => {
-    if (!compiled.has(sql)) compiled.set(sql, database.prepare(sql));
-    return compiled.get(sql) as Sqlite.Statement<unknown[], Row>;
-  };
-}
+import { openSqlite, type Database } from './sqlite';
 
 export function openDatabase(path: string): Database {
   try {
@@ -29,7 +16,7 @@ export function openDatabase(path: string): Database {
 function open(path: string): Database {
   if (!existsSync(path)) create(path);
   const version = inspect(path);
-  const database = new Sqlite(path);
+  const database = openSqlite(path);
   database.pragma('journal_mode = WAL');
   // Clients delete their own copy on our word, so a commit must survive a power cut.
   database.pragma('synchronous = FULL');
@@ -47,7 +34,7 @@ function create(path: string): void {
   const draft = `${path}.new`;
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   rmSync(draft, { force: true });
-  const database = new Sqlite(draft);
+  const database = openSqlite(draft);
   migrate(database, 0);
   database.pragma('journal_mode = WAL');
   database.close();
@@ -64,7 +51,7 @@ function migrate(database: Database, from: number): void {
 /** Finds the stored version without writing, so that a database we refuse stays as it was. */
 export function inspect(path: string): number {
   if (statSync(path).size === 0) throw damaged(path, 'it is empty');
-  const database = new Sqlite(path, { readonly: true });
+  const database = openSqlite(path, { readOnly: true });
   try {
     const version = database.pragma('user_version', { simple: true }) as number;
     if (version > MIGRATIONS.length) {

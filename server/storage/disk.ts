@@ -21,9 +21,19 @@ export type Disk = Pick<
 
 export const nodeDisk: Disk = fs;
 
+/** The binding's `all` and `iterate` give SQLite's fixed words for a failure, without its code. */
+const SQLITE_CODES: Record<string, string | undefined> = {
+  'database disk image is malformed': 'SQLITE_CORRUPT',
+  'database or disk is full': 'SQLITE_FULL',
+  'file is not a database': 'SQLITE_NOTADB',
+};
+
 export function errnoOf(error: unknown): string | undefined {
   if (!(error instanceof Error) || error instanceof HoldallError) return undefined;
-  return 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+  if ('sqliteCodeName' in error) return String(error.sqliteCodeName);
+  if (!('code' in error) || typeof error.code !== 'string') return undefined;
+  if (error.code !== 'ERR_SQLITE_ERROR') return error.code;
+  return SQLITE_CODES[error.message] ?? 'SQLITE_ERROR';
 }
 
 /** For `.catch`: turns the given system errors into `undefined`. */

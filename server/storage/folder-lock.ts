@@ -1,9 +1,9 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import Sqlite from 'better-sqlite3';
 import { HoldallError } from '#protocol/errors';
 import { errnoOf } from './disk';
 import type { Layout } from './layout';
+import { openSqlite } from './sqlite';
 
 /**
  * Keeps a second server off the folder, and returns the way to let go. SQLite lends us the
@@ -11,7 +11,7 @@ import type { Layout } from './layout';
  */
 export function lockFolder({ dir, state }: Layout): () => void {
   mkdirSync(state, { recursive: true, mode: 0o700 });
-  const lock = new Sqlite(join(state, 'lock'), { timeout: 500 });
+  const lock = openSqlite(join(state, 'lock'), { timeout: 500 });
   try {
     lock.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
   } catch (cause) {
@@ -20,5 +20,5 @@ export function lockFolder({ dir, state }: Layout): () => void {
     const message = `Holdall is already running on ${dir}. Stop it, or choose another folder with --dir`;
     throw new HoldallError('cannot-start', message, { cause });
   }
-  return () => void lock.close();
+  return () => lock.close();
 }

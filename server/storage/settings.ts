@@ -1,5 +1,5 @@
 import { Emitter } from '#protocol/emitter';
-import type { Database } from './database';
+import type { Database } from './sqlite';
 
 export interface Setting<T> {
   get(): T;

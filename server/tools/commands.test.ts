@@ -110,8 +110,8 @@ test.each([
   const request = { command: `setsid ${command} & ${command}`, workingDirectory: '', sandbox };
   const program = `
     import { layoutOf } from './server/storage/layout';
-    import { surveyHost } from './server/agent/sandbox/host';
-    import { launch } from './server/agent/sandbox/launch';
+    import { surveyHost } from './server/sandbox/host';
+    import { launch } from './server/sandbox/launch';
     const host = await surveyHost(layoutOf('${dir}'), { environment: { HOME: '${HOME}' } });
     await launch(host, { ...${JSON.stringify(request)}, timeoutSeconds: 100, onOutput() {} });`;
   const server = spawn(process.execPath, ['--import', 'tsx', '--input-type=module', '-e', program]);

@@ -1,5 +1,5 @@
 import type { Landed } from '#protocol/messages';
-import { statementsOf, type Database, type Statements } from '../storage/database';
+import { statementsOf, type Database, type Statements } from '../storage/sqlite';
 import type { Fingerprint } from '../workspace/index/digest';
 import type { WorkspacePath } from '../workspace/path';
 

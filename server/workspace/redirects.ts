@@ -1,5 +1,5 @@
 import { afterMove, isWithin } from '#protocol/paths';
-import type { Database } from '../storage/database';
+import type { Database } from '../storage/sqlite';
 import type { WorkspacePath } from './path';
 
 /** Old names of uploads that took a new one. Each leads on until its name is reused (U6). */

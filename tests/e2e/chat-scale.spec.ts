@@ -1,5 +1,5 @@
 import type { Page } from '@playwright/test';
-import Database from 'better-sqlite3';
+import { openSqlite } from '../../server/storage/sqlite';
 import type { LastingEvent } from '#protocol/chat-events';
 import { answers, ask, asked, say } from '../support/chat';
 import { expect, test } from '../support/chat-fixtures';
@@ -18,7 +18,7 @@ function turn(n: number): LastingEvent[] {
 }
 
 function storeConversation(file: string, id: string, events: LastingEvent[]) {
-  const database = new Database(file);
+  const database = openSqlite(file);
   const append = database.prepare('INSERT INTO chat_log VALUES (?, ?, 0, ?)');
   database.transaction(() => {
     database

@@ -13,9 +13,9 @@ import { doMainJob } from './main-job';
 const USER_ENVIRONMENT = {
   // `npm run` has put this checkout's tools on the path.
   PATH: process.env.PATH?.replace(/[^:]*node_modules[^:]*:/g, ''),
-  // Optimising SQLite takes minutes, and tests nothing of ours.
-  CFLAGS: '-O0',
-  CXXFLAGS: '-O0',
+  // Nothing may need compiling.
+  CC: 'false',
+  CXX: 'false',
 };
 
 interface Fixtures {

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { closeSync, openSync, readdirSync, rmSync, truncateSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
-import Sqlite from 'better-sqlite3';
+import { openSqlite, type Database } from '../../server/storage/sqlite';
 import { expect, test } from 'vitest';
 import type { ServerProcess } from '../support/server';
 import { BLOCK, connect, servedHash, sha256 } from '../support/sync-client';
@@ -10,9 +10,9 @@ import { testServer } from '../support/test-server';
 const HOUR = 60 * 60 * 1000;
 
 /** Kills the server, does `harm`, and starts it again. */
-async function afterCrash(server: ServerProcess, harm: (database: Sqlite.Database) => void) {
+async function afterCrash(server: ServerProcess, harm: (database: Database) => void) {
   await server.kill();
-  const database = new Sqlite(server.layout.database);
+  const database = openSqlite(server.layout.database);
   harm(database);
   database.close();
   return connect(await server.start());

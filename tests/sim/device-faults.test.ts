@@ -64,10 +64,10 @@ testPlay(
   1,
   async (world) => {
     const [tab] = world.tabs;
-    const { commands, context } = tab.engine!;
-    await until(world, () => context.connection.isOpen);
+    const { commands, deps } = tab.engine!;
+    await until(world, () => deps.connection.isOpen);
     tab.device.fullFor = 'everything';
-    vi.spyOn(context.connection, 'send').mockImplementation(() => {});
+    vi.spyOn(deps.connection, 'send').mockImplementation(() => {});
     const outcomes = ['First', 'Second'].map((text) => {
       const outcome = vi.fn();
       commands

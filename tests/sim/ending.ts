@@ -40,7 +40,7 @@ function unfinishedWork(world: World, users: Users) {
   if (world.tabs.length < 4 || !world.host.server) return 'not everything has started';
   if (!world.referee.chat.isIdle) return 'C1 a message has not reached the agent';
   for (const tab of world.tabs) {
-    const { commands, context } = tab.engine!;
+    const { commands, deps } = tab.engine!;
     const { chips, outbox, storageProblem, reachability } = tab.engine!.view();
     for (const entry of outbox) if (entry.state === 'refused') void commands.cancelEntry(entry.id);
     for (const { id, place } of chips.filter(({ state }) => state === 'error')) {
@@ -53,15 +53,15 @@ function unfinishedWork(world: World, users: Users) {
       storageProblem,
       ...chips.filter(({ state }) => state !== 'done'),
       ...outbox,
-      ...[...context.ledger.rows('uploads').values()].filter(
-        ({ chipId }) => !context.ledger.rows('chips').has(chipId),
+      ...[...deps.ledger.rows('uploads').values()].filter(
+        ({ chipId }) => !deps.ledger.rows('chips').has(chipId),
       ),
-      ...context.ledger.rows('cancels').values(),
+      ...deps.ledger.rows('cancels').values(),
     ].find(Boolean);
     if (stuck) return `${tab.name} still has ${JSON.stringify(stuck)}`;
   }
   for (const { name, tabs } of world.devices) {
-    const senders = [...tabs].filter(({ engine }) => engine!.context.lease.isHeld);
+    const senders = [...tabs].filter(({ engine }) => engine!.deps.lease.isHeld);
     if (senders.length !== 1) return `C6 ${senders.length} tabs hold the lease of the ${name}`;
   }
 }

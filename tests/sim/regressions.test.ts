@@ -59,7 +59,7 @@ testPlay('U10 a cancel that meets a full disk is made again', 1, async (world, u
 
 testPlay('C5 an operation that storage refuses keeps its place', 2, async (world, users) => {
   const [tab] = world.tabs;
-  await until(world, () => tab.engine!.context.connection.isOpen);
+  await until(world, () => tab.engine!.deps.connection.isOpen);
   tab.device.fullFor = 'everything';
   users.workAhead(tab);
   await until(world, () => tab.store.refusals > 0);
@@ -72,14 +72,14 @@ testPlay(
   4,
   async (world, users) => {
     const [writer, sender] = world.tabs;
-    const { connection, ledger } = writer.engine!.context;
+    const { connection, ledger } = writer.engine!.deps;
     await until(world, () => connection.isOpen);
     users.workAhead(writer);
     await until(world, () => ledger.rows('outbox').size > 0);
     writer.device.fullFor = 'everything';
     await until(world, () => ledger.rows('outbox').size === 3);
     writer.process.freeze();
-    void sender.engine!.context.lease.seize();
+    void sender.engine!.deps.lease.seize();
     await until(world, () => world.referee.tally['applied write-file']);
     await world.runFor(100);
     writer.process.thaw();

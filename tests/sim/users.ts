@@ -124,7 +124,7 @@ export class Users {
     ];
     void Promise.all(steps).then((ids) => {
       // Had one been applied before the next was queued, the app would know its version.
-      const outbox = tab.engine!.context.ledger.rows('outbox');
+      const outbox = tab.engine!.deps.ledger.rows('outbox');
       if (ids.every((id) => outbox.has(id!))) edits.expected.set(to, second);
     });
   }
@@ -192,7 +192,7 @@ export class Users {
     const { files, edits } = this.world.referee;
     files.supply(text, `"${text}"`);
     // An edit is made on top of its tab's own waiting ones, and of those that the tab opened with.
-    const { startedAt } = tab.engine!.context.tabs;
+    const { startedAt } = tab.engine!.deps.tabs;
     for (const earlier of this.#edits) {
       const wasThere = earlier.tab.device === tab.device && earlier.at <= startedAt;
       const isSameFile = earlier.path === path || (version && earlier.version === version);
@@ -212,7 +212,7 @@ export class Users {
   }
 
   #uploadsOf(tab: Tab, entry: PendingOperation) {
-    const chipIds = chipsOfEntry(tab.engine!.context.ledger, entry.id).map(({ id }) => id);
+    const chipIds = chipsOfEntry(tab.engine!.deps.ledger, entry.id).map(({ id }) => id);
     return this.world.referee.uploads.ofChips(tab, chipIds);
   }
 }

@@ -1,5 +1,5 @@
 import type { Conversation } from '#protocol/conversations';
-import type { Database } from '../../storage/database';
+import type { Database } from '../../storage/sqlite';
 
 export type StoredConversation = Omit<Conversation, 'activity'>;
 

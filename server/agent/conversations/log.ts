@@ -1,7 +1,7 @@
 import type { ChatEvent, LastingEvent, TransientEvent } from '#protocol/chat-events';
 import type { LogEntry } from '#protocol/conversations';
 import { Emitter } from '#protocol/emitter';
-import type { Database } from '../../storage/database';
+import type { Database } from '../../storage/sqlite';
 
 export interface Appended {
   conversationId: string;

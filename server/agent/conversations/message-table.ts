@@ -1,5 +1,5 @@
 import type { Attachment } from '#protocol/attachments';
-import type { Database } from '../../storage/database';
+import type { Database } from '../../storage/sqlite';
 
 export interface StoredMessage {
   id: string;
@@ -22,9 +22,10 @@ export class MessageTable {
   enqueue({ id, conversationId, text, attachments }: Omit<StoredMessage, 'isQueued'>): void {
     this.database
       .prepare(
-        'INSERT INTO chat_messages (id, conversation_id, text, attachments) VALUES (?, ?, ?, ?)',
+        `INSERT INTO chat_messages (id, conversation_id, text, attachments)
+         VALUES (?, ?, ? ->> '$', ?)`,
       )
-      .run(id, conversationId, text, JSON.stringify(attachments));
+      .run(id, conversationId, JSON.stringify(text), JSON.stringify(attachments));
   }
 
   find(conversationId: string, id: string): StoredMessage | undefined {
@@ -72,12 +73,14 @@ export class MessageTable {
   #select(clause: string, ...values: string[]): StoredMessage[] {
     return this.database
       .prepare<string[], Row>(
-        `SELECT id, conversation_id AS conversationId, text, attachments, queued
+        `SELECT id, conversation_id AS conversationId, json_quote(text) AS text,
+           attachments, queued
          FROM chat_messages WHERE ${clause}`,
       )
       .all(...values)
-      .map(({ attachments, queued, ...message }) => ({
+      .map(({ text, attachments, queued, ...message }) => ({
         ...message,
+        text: JSON.parse(text) as string,
         attachments: JSON.parse(attachments) as Attachment[],
         isQueued: queued === 1,
       }));

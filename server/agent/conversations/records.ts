@@ -1,4 +1,4 @@
-import type { Database } from '../../storage/database';
+import type { Database } from '../../storage/sqlite';
 import { ConversationTable } from './conversation-table';
 import { ChatLog } from './log';
 import { MessageTable } from './message-table';

@@ -1,5 +1,5 @@
 import type { RunEnding } from '#protocol/chat-events';
-import type { Database } from '../../storage/database';
+import type { Database } from '../../storage/sqlite';
 
 export interface StoredRun {
   id: string;

@@ -1,6 +1,6 @@
 import type { ToolCall } from '#protocol/chat-events';
 import type { ToolResult } from '#protocol/tool-result';
-import type { Database } from '../../storage/database';
+import type { Database } from '../../storage/sqlite';
 import type { ModelMessage } from '../../models/model';
 
 /** The result of a call that the server did not live to see the end of. */
@@ -37,7 +37,7 @@ export class Transcript {
 
   read(): ModelMessage[] {
     const rows = this.database
-      .prepare<{ id: string }, string>(
+      .prepare<[{ id: string }], string>(
         `SELECT message FROM transcript WHERE conversation_id = :id AND position >= (
            SELECT coalesce(max(position), 0) FROM transcript WHERE conversation_id = :id AND fresh_start = 1
          ) ORDER BY position`,

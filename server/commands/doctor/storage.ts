@@ -1,11 +1,9 @@
 import { constants, existsSync } from 'node:fs';
 import { access, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import Sqlite from 'better-sqlite3';
 import { messageOf } from '#protocol/errors';
 import { formatBytes } from '#protocol/format';
 import type { Check } from '#protocol/tools';
-import { installation } from '../../installation';
 import { inspect } from '../../storage/database';
 import { nodeDisk } from '../../storage/disk';
 import { spaceAt } from '../../storage/free-space';
@@ -33,15 +31,6 @@ export async function checkDisk({ workspace, state }: Layout): Promise<Check> {
 }
 
 export function checkDatabase({ database }: Layout): Check {
-  try {
-    new Sqlite(':memory:').close();
-  } catch {
-    return {
-      works: false,
-      detail: `SQLite is not built for Node ${process.versions.node}`,
-      fix: `npm rebuild better-sqlite3 --prefix ${installation.root}`,
-    };
-  }
   if (!existsSync(database)) return { works: true, detail: 'None yet: the first start makes it' };
   try {
     inspect(database);

@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { HoldallError } from '#protocol/errors';
-import type { Database } from '../../storage/database';
+import type { Database } from '../../storage/sqlite';
 import { hashOf, newSecret } from './secrets';
 
 const MINUTE = 60_000;

@@ -1,6 +1,6 @@
 import { isChatOperation, type Operation, type Outcome } from '#protocol/operations';
 import type { Agent } from '../../agent/agent';
-import { statementsOf, type Database, type Statements } from '../../storage/database';
+import { statementsOf, type Database, type Statements } from '../../storage/sqlite';
 import { SerialByKey } from '../../storage/concurrency';
 import type { Files } from '../../history/files';
 

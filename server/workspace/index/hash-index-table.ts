@@ -1,6 +1,6 @@
 import type { StoredFile } from '#protocol/attachments';
 import { newId } from '#protocol/schema';
-import { statementsOf, type Database, type Statements } from '../../storage/database';
+import { statementsOf, type Database, type Statements } from '../../storage/sqlite';
 import type { Fingerprint } from './digest';
 import type { WorkspacePath } from '../path';
 

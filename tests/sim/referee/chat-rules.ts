@@ -31,7 +31,7 @@ export class ChatRules {
   }
 
   seeLedger(tab: Tab) {
-    const { ledger } = tab.engine!.context;
+    const { ledger } = tab.engine!.deps;
     for (const { id, operation } of ledger.rows('outbox').values()) {
       const message = operation.type === 'send-message' && this.byText.get(operation.text);
       if (!message || message.uploads) continue;

@@ -60,7 +60,7 @@ export class Referee {
       this.uploads.seeLedger(tab);
       this.chat.seeLedger(tab);
     };
-    tab.engine!.context.ledger.changed.on(look);
+    tab.engine!.deps.ledger.changed.on(look);
     look();
   }
 }

@@ -36,7 +36,7 @@ export class UploadRules {
   constructor(private readonly referee: Referee) {}
 
   expect(tab: Tab, uploads: Upload[]) {
-    const { id } = tab.engine!.context.tabs;
+    const { id } = tab.engine!.deps.tabs;
     this.#unnamed.set(id, [...(this.#unnamed.get(id) ?? []), ...uploads]);
     for (const { content, path } of uploads) {
       if (content !== undefined) this.referee.files.supply(content, path);
@@ -44,7 +44,7 @@ export class UploadRules {
   }
 
   ofChips(tab: Tab, chipIds: string[]) {
-    const records = [...tab.engine!.context.ledger.rows('uploads').values()];
+    const records = [...tab.engine!.deps.ledger.rows('uploads').values()];
     return records.filter((r) => chipIds.includes(r.chipId)).map(({ id }) => this.byId.get(id)!);
   }
 
@@ -54,7 +54,7 @@ export class UploadRules {
   }
 
   seeLedger(tab: Tab) {
-    const { ledger } = tab.engine!.context;
+    const { ledger } = tab.engine!.deps;
     for (const { id, tabId, copy, failure } of ledger.rows('uploads').values()) {
       const upload = this.byId.get(id) ?? this.#unnamed.get(tabId)!.shift()!;
       this.byId.set(id, upload);

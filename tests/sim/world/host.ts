@@ -1,8 +1,7 @@
-import Sqlite from 'better-sqlite3';
 import { Emitter } from '#protocol/emitter';
 import { AllowedFileExtensions } from '#protocol/extensions';
 import { openAgent, type Agent } from '../../../server/agent/agent';
-import type { Database } from '../../../server/storage/database';
+import { openSqlite, type Database, type Statement } from '../../../server/storage/sqlite';
 import type { CoreDeps } from '../../../server/storage/core-deps';
 import { layoutOf } from '../../../server/storage/layout';
 import { MIGRATIONS } from '../../../server/storage/migrations';
@@ -21,14 +20,13 @@ import type { World } from './world';
 
 export const LAYOUT = layoutOf('/holdall');
 
-const EMPTY_DATABASE = new Sqlite(':memory:').exec(MIGRATIONS.join('\n')).serialize();
 /** No model is connected, so a run takes its message and ends without calling a tool. */
 const NO_TOOLS = { tools: [], approvals: { pending: () => [], changed: { on() {} } } };
 
 /** The machine that the shipped server runs on. Its disk and database outlast the server. */
 export class Host {
   readonly fs = new FileSystem();
-  readonly database = new Sqlite(EMPTY_DATABASE);
+  readonly database = openSqlite(':memory:');
   readonly openNodes = new Map<number, Node>();
   readonly crashed = new Emitter();
   readonly diskMs: number;
@@ -44,7 +42,7 @@ export class Host {
 
   constructor(readonly world: World) {
     this.diskMs = world.random.scale(0.1, 3);
-    this.database.pragma('foreign_keys = ON');
+    this.database.exec(MIGRATIONS.join('\n'));
     this.fs.makeFolder(LAYOUT.state);
     this.fs.makeFolder(LAYOUT.workspace, world.random.chance(0.25) ? 'other' : undefined);
   }
@@ -135,18 +133,18 @@ export class Host {
 
   /** Real SQLite, whose writes fail when the disk is full. A commit counts as synced. */
   #databaseFor(process: Process): Database {
-    const compiled = new Map<string, Sqlite.Statement>();
+    const compiled = new Map<string, Statement>();
     const prepare = (sql: string) => {
       if (compiled.has(sql)) return compiled.get(sql);
       const statement = this.database.prepare(sql);
       compiled.set(sql, statement);
       const run = statement.run.bind(statement);
-      statement.run = (...values) => {
+      const runOrFail = (...values: unknown[]) => {
         this.beforeWrite(process);
         return this.fs.room === 0 ? fail('SQLITE_FULL') : run(...values);
       };
-      return statement;
+      return Object.defineProperty(statement, 'run', { value: runOrFail });
     };
-    return Object.assign(Object.create(this.database), { prepare });
+    return { prepare, transaction: (work) => this.database.transaction(work) } as Database;
   }
 }

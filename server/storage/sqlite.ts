@@ -1,0 +1,38 @@
+import { DatabaseSync, enhance } from '@photostructure/sqlite';
+
+/** The binding cuts text off at a NUL. Store text that may hold one as JSON, or cast it to a blob. */
+export interface Statement<Values extends unknown[] = unknown[], Row = unknown> {
+  run(...values: Values): { changes: number; lastInsertRowid: number };
+  get(...values: Values): Row | undefined;
+  all(...values: Values): Row[];
+  iterate(...values: Values): IterableIterator<Row>;
+  /** From now on a row is its first column. */
+  pluck(): this;
+  /** From now on a row is an array. */
+  raw(): this;
+}
+
+/** The binding's own types say `any` for every row, so a query states its own here. */
+export interface Database {
+  prepare<Values extends unknown[] = unknown[], Row = unknown>(sql: string): Statement<Values, Row>;
+  exec(sql: string): void;
+  pragma(source: string, options?: { simple: boolean }): unknown;
+  transaction<T>(work: () => T): () => T;
+  close(): void;
+}
+
+export type Statements = <Row = unknown>(sql: string) => Statement<unknown[], Row>;
+
+/** `timeout` is how many milliseconds to wait for another process's lock. */
+export function openSqlite(path: string, { readOnly = false, timeout = 5000 } = {}): Database {
+  return enhance(new DatabaseSync(path, { readOnly, timeout })) as Database;
+}
+
+/** For queries on a hot path: each is compiled once, when it is first used. */
+export function statementsOf(database: Database): Statements {
+  const compiled = new Map<string, Statement>();
+  return <Row>(sql: string) => {
+    if (!compiled.has(sql)) compiled.set(sql, database.prepare(sql));
+    return compiled.get(sql) as Statement<unknown[], Row>;
+  };
+}
