@@ -56,7 +56,8 @@ test('a database from a newer release is refused and kept as it is', () => {
 
 test('commits that a crash left in the log are there at the next start', () => {
   const path = usedDatabase();
-  const running = openDatabase(path).exec(`INSERT INTO settings VALUES ('late', '1')`);
+  const running = openDatabase(path);
+  running.exec(`INSERT INTO settings VALUES ('late', '1')`);
   const crashed = join(scratchFolder(), 'holdall.db');
   for (const suffix of ['', '-wal']) copyFileSync(path + suffix, crashed + suffix);
   running.close();

@@ -25,7 +25,24 @@ export type Statements = <Row = unknown>(sql: string) => Statement<unknown[], Ro
 
 /** `timeout` is how many milliseconds to wait for another process's lock. */
 export function openSqlite(path: string, { readOnly = false, timeout = 5000 } = {}): Database {
-  return enhance(new DatabaseSync(path, { readOnly, timeout })) as Database;
+  const connection = enhance(new DatabaseSync(path, { readOnly, timeout }));
+  return {
+    prepare: connection.prepare as Database['prepare'],
+    exec: (sql) => connection.exec(sql),
+    pragma: (source, options) => connection.pragma(source, options),
+    transaction: (work) => connection.transaction(work),
+    close() {
+      if (!connection.isOpen) return;
+      try {
+        // The binding closes the file only once its statements are garbage, which is too late to
+        // leave a stopped server's database whole in one file.
+        if (!readOnly) connection.exec('PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)');
+      } catch {
+        // The log stays, and the next start reads it.
+      }
+      connection.close();
+    },
+  };
 }
 
 /** For queries on a hot path: each is compiled once, when it is first used. */
