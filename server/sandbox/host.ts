@@ -1,4 +1,4 @@
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
@@ -62,6 +62,10 @@ export async function surveyHost(layout: Layout, options: HostOptions): Promise<
     },
     proxyEnvironment: pick(options.environment, PROXY_VARIABLES),
   };
+}
+
+export function isInstalled(host: Host, program: string): boolean {
+  return host.environment.PATH.split(delimiter).some((folder) => existsSync(join(folder, program)));
 }
 
 /** True if a command could change what `path` leads to. */

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { readFile, rm, writeFile } from 'node:fs/promises';
-import { delimiter, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { messageOf } from '#protocol/errors';
 import { newId } from '#protocol/schema';
 import type { Check } from '#protocol/tools';
-import type { Host } from './host';
+import { isInstalled, type Host } from './host';
 import { launch } from './launch';
 import { quote } from './shell';
 
@@ -46,10 +46,6 @@ export async function probeSandbox(host: Host, signal?: AbortSignal): Promise<Ch
 export function installCommand(host: Host, packages: string): string | undefined {
   const manager = Object.entries(PACKAGE_MANAGERS).find(([name]) => isInstalled(host, name));
   return manager && `${manager[1]} ${packages}`;
-}
-
-function isInstalled(host: Host, program: string): boolean {
-  return host.environment.PATH.split(delimiter).some((folder) => existsSync(join(folder, program)));
 }
 
 function findObstacle(host: Host): Check | undefined {

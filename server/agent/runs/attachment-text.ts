@@ -2,28 +2,42 @@
 import type { Attachment } from '#protocol/attachments';
 import { formatBytes, formatCount } from '#protocol/format';
 import { parentOf } from '#protocol/paths';
+import type { WorkspaceReader } from '../../workspace/reader';
+import { describeFolder } from './folder-text';
 
 const LISTED = 50;
+const DESCRIBED_FOLDERS = 5;
 const NAMED_TO_USER = 5;
 
 const quoted = (path: string): string => JSON.stringify(path);
 
 /** The same few lines whether ten files came or ten thousand. */
-export function listAttachments(attachments: Attachment[]): string {
+export async function listAttachments(
+  attachments: Attachment[],
+  workspace: WorkspaceReader,
+): Promise<string> {
   const isTroubled = ({ state }: Attachment): number => Number(state !== 'intact');
   const sorted = attachments.toSorted((a, b) => isTroubled(b) - isTroubled(a));
   const listed = attachments.length > LISTED ? sorted.slice(0, LISTED) : attachments;
-  const lines = listed.map(lineOf);
+  const folders = listed.filter(({ kind }) => kind === 'folder').slice(0, DESCRIBED_FOLDERS);
+  const lines = await Promise.all(
+    listed.map(async (each) =>
+      lineOf(each, folders.includes(each) ? await describeFolder(workspace, each.path) : undefined),
+    ),
+  );
   if (attachments.length > LISTED) lines.push(summaryOf(sorted.slice(LISTED)));
   return `<attachments>\n${lines.join('\n')}\n</attachments>`;
 }
 
-function lineOf({ path, kind, size, mediaType, state, renamedFrom }: Attachment): string {
+function lineOf(
+  { path, kind, size, mediaType, state, renamedFrom }: Attachment,
+  holds?: string,
+): string {
   if (state === 'missing') return `- ${quoted(path)}: no longer in the workspace`;
   const facts = kind === 'folder' ? ['folder'] : [mediaType, formatBytes(size)];
   if (renamedFrom) facts.push(`attached as ${quoted(renamedFrom)}`);
   if (state === 'changed') facts.push('changed since it was attached');
-  return `- ${quoted(path)}: ${facts.join(', ')}`;
+  return `- ${quoted(path)}: ${facts.join(', ')}${holds ? `. ${holds}` : ''}`;
 }
 
 function summaryOf(rest: Attachment[]): string {

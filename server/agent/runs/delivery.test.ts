@@ -16,10 +16,23 @@ describe('attachments', () => {
     await ask('', { attachments: [file, { path: 'project' }] });
 
     expect(model.requests[0]?.everything).toBe(
-      `<attachments>\n- "temp/Zoë's #1 100%.csv": text/csv, 14 B\n- "project": folder\n</attachments>`,
+      `<attachments>\n- "temp/Zoë's #1 100%.csv": text/csv, 14 B\n- "project": folder. It holds 1 file (0 B): "project/main.py"\n</attachments>`,
     );
     expect(agent.list()).toMatchObject([{ title: "Zoë's #1 100%.csv" }]);
     expect(agent.attachmentsInUse().map(({ path }) => path)).toEqual([file.path, 'project']);
+  });
+
+  test('C2 a large folder is summed up, with the files nearest its top named', async () => {
+    const { model, ask, put } = await testAgent();
+    for (let n = 0; n < 30; n++) put(`taxes/2025/${n}.PDF`, 'x');
+    put('taxes/summary.csv', 'x');
+    put('taxes/.git/HEAD', 'x');
+
+    await ask('Add these up', { attachments: [{ path: 'taxes' }] });
+
+    const { everything } = model.requests[0]!;
+    expect(everything).toContain('31 files (31 B; 30 .pdf, 1 .csv), such as "taxes/summary.csv"');
+    expect(everything.length).toBeLessThan(500);
   });
 
   test('C2 what happens to a file while its message waits is told to both', async () => {

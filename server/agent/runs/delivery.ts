@@ -29,7 +29,9 @@ export async function deliver(
   const messages: ModelMessage[] = [];
   const skill = await readSkill(text, call, deps);
   if (skill) messages.push(notice(`The user asks you to use this skill:\n\n${skill}`));
-  if (attachments.length > 0) messages.push({ role: 'user', text: listAttachments(attachments) });
+  if (attachments.length > 0) {
+    messages.push({ role: 'user', text: await listAttachments(attachments, deps.workspace) });
+  }
   if (command) messages.push(notice(`The user ran this command:\n${command}`));
   else if (text.trim()) messages.push({ role: 'user', text });
   return { messages, told: new Map([[id, attachments]]), warnings: warningsOf(attachments) };

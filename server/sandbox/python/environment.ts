@@ -1,4 +1,3 @@
-import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { quote } from '../shell';
 import { minorVersion, type Python } from './interpreter';
@@ -48,16 +47,4 @@ export function activation(python: Python): string {
     [ -e "$VIRTUAL_ENV/ready" ] ||
       ${quote(python.executable)} -I "$HOLDALL_JOB/create_environment.py" ${places.map(quote).join(' ')}
     export PATH="$VIRTUAL_ENV/bin:$PATH"`;
-}
-
-/** `name version` of each package, the agent's own first. Read from folder names: nothing runs. */
-export async function installedPackages(python: Python): Promise<string[]> {
-  const packages = new Map<string, string>();
-  for (const folder of [packagesFolder(python), ...python.siteFolders]) {
-    for (const entry of (await readdir(folder).catch(() => [])).sort()) {
-      const [, name, version] = /^([\w.]+)-(\d[\w.+!]*?)(?:-py.*)?\.\w+-info$/.exec(entry) ?? [];
-      if (name && !packages.has(name)) packages.set(name, `${name} ${version}`);
-    }
-  }
-  return [...packages.values()];
 }

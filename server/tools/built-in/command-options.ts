@@ -10,7 +10,7 @@ const MOST_SECONDS = 600;
 
 /** The parameters that RunPython and ExecuteCommand share. */
 export const CommandOptions = z.object({
-  workingDirectory: z.string().optional().describe('A workspace folder. Default: the workspace'),
+  workingDirectory: z.string().optional(),
   timeoutSeconds: z
     .number()
     .positive()

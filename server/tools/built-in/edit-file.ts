@@ -15,12 +15,10 @@ export function editFileTool(deps: ToolDeps): Tool {
   const { workspace, policy } = deps;
   return defineTool({
     name: 'EditFile',
-    description:
-      'Replaces one piece of a text file. oldText must occur exactly once, so include enough of ' +
-      'the lines around it. The encoding, line ends and every other byte stay as they are.',
+    description: 'Replaces oldText, which must occur exactly once in a text file, with newText.',
     schema: z.object({
-      path: z.string().describe('Relative to the workspace'),
-      oldText: z.string().min(1).describe('The exact text to replace, with its indentation'),
+      path: z.string(),
+      oldText: z.string().min(1),
       newText: z.string(),
     }),
     readOnly: false,

@@ -11,9 +11,9 @@ const { compare } = new Intl.Collator('en', { numeric: true });
 export function listFilesTool(deps: ToolDeps): Tool {
   return defineTool({
     name: 'ListFiles',
-    description: `Lists one folder with file sizes, folders first, up to ${MOST_ENTRIES} entries.`,
+    description: 'Lists one folder, with file sizes.',
     schema: z.object({
-      path: z.string().optional().describe('Relative to the workspace, which is the default'),
+      path: z.string().optional(),
     }),
     readOnly: true,
     async run({ path = '' }) {

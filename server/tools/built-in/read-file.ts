@@ -13,13 +13,11 @@ export function readFileTool(deps: ToolDeps): Tool {
   return defineTool({
     name: 'ReadFile',
     description:
-      'Reads a workspace file of any size: at most 2,000 lines or 50 KB at a time, with a note on ' +
-      'how to read on. Detects the encoding, extracts the text of PDF, DOCX and XLSX, and shows ' +
-      'images and scanned pages. To analyse a large data file, use RunPython rather than paging through it.',
+      'Reads text, a document such as PDF, Word or Excel, or an image. A long file comes in parts.',
     schema: z.object({
-      path: z.string().describe('Relative to the workspace'),
-      startLine: z.int().min(1).optional().describe('The first line to read, counted from 1'),
-      endLine: z.int().min(1).optional().describe('The last line to read'),
+      path: z.string(),
+      startLine: z.int().min(1).optional(),
+      endLine: z.int().min(1).optional(),
     }),
     readOnly: true,
     async run({ path, startLine = 1, endLine }, { signal }) {

@@ -12,12 +12,10 @@ const MOST_FILES = 100;
 export function readSkillTool({ skills, extraction }: ToolDeps): Tool {
   return defineTool({
     name: 'ReadSkill',
-    description:
-      "Reads a skill's instructions and lists its bundled files, or with path reads one of those. " +
-      'Read a skill before you start on work that its description fits.',
+    description: "Reads a skill's instructions, or with path one of its files.",
     schema: z.object({
       name: z.string(),
-      path: z.string().optional().describe("Relative to the skill's folder"),
+      path: z.string().optional(),
     }),
     readOnly: true,
     async run(input, { signal }) {

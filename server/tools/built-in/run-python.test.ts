@@ -22,7 +22,7 @@ test('runs code and scripts beside their modules, with tracebacks that quote the
   expect(readdirSync(at('project'))).toEqual(['helper.py', 'main.py']);
 });
 
-test('a local wheel installs outside the workspace, lasts, and the model is told', async () => {
+test('a local wheel installs outside the workspace, and lasts', async () => {
   const core = testCoreDeps();
   const { put, run } = await testToolbox({ python }, core);
   const wheel = 'greeting-1.2-py3-none-any.whl';
@@ -40,9 +40,6 @@ test('a local wheel installs outside the workspace, lasts, and the model is told
 
   const code = 'import greeting; print(greeting.TEXT)';
   expect((await restarted.call('RunPython', { code })).text).toBe('hello\nExit code: 0');
-  expect(await restarted.toolbox.describeEnvironment()).toMatch(
-    /Installed: greeting 1\.2,.* pandas \d/,
-  );
   expect(readdirSync(core.layout.workspace)).toEqual([wheel]);
 });
 

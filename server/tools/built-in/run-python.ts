@@ -17,14 +17,10 @@ export function runPythonTool(deps: ToolDeps): Tool {
   return defineTool({
     name: 'RunPython',
     description:
-      'Runs Python, given as either code or scriptPath, and returns its output and exit code. Each ' +
-      'call is a new process: print what you need to see, and save charts and results as files.',
+      'Runs Python code, or the script at scriptPath, in a new process. Print what you need to see.',
     schema: z.object({
       code: z.string().optional(),
-      scriptPath: z
-        .string()
-        .optional()
-        .describe("Relative to the workspace, or the absolute path of a skill's script"),
+      scriptPath: z.string().optional(),
       ...CommandOptions.shape,
     }),
     readOnly: false,

@@ -21,12 +21,10 @@ export function searchFilesTool(deps: ToolDeps): Tool {
   return defineTool({
     name: 'SearchFiles',
     description:
-      'Finds files by name, and lines of text files by content. The pattern is plain text or a ' +
-      'regular expression, or for names a glob such as *.csv. In lower case it ignores case. It ' +
-      `does not look inside PDF, DOCX or XLSX, nor in ${SKIPPED_FOLDERS.join(', ')} unless path does.`,
+      'Finds files by name and lines of text files by content. pattern is text, a regex or a glob such as *.csv.',
     schema: z.object({
       pattern: z.string().min(1).max(1000),
-      path: z.string().optional().describe('The folder or file to search. Default: the workspace'),
+      path: z.string().optional(),
     }),
     readOnly: true,
     async run({ pattern, path = '' }, call) {

@@ -8,11 +8,9 @@ export function writeFileTool(deps: ToolDeps): Tool {
   const { workspace, policy } = deps;
   return defineTool({
     name: 'WriteFile',
-    description:
-      'Creates a UTF-8 text file, with any folders above it, or replaces all of an existing one. ' +
-      'To change part of a file, use EditFile.',
+    description: 'Creates a text file and its folders, or replaces the whole file.',
     schema: z.object({
-      path: z.string().describe('Relative to the workspace'),
+      path: z.string(),
       content: z.string(),
     }),
     readOnly: false,
