@@ -1,5 +1,6 @@
 import { createContext, untrack } from 'svelte';
 import { isChatOperation } from '#protocol/operations';
+import type { Place } from '#protocol/place';
 import { useSession, type Session } from '$lib/session/session.svelte';
 import { readCopyIndex } from '$lib/store/workspace-cache';
 import { toast } from '$lib/ui/toasts.svelte';
@@ -37,11 +38,11 @@ export class Workspace {
     this.isOpen = !this.isOpen;
   }
 
-  /** Opens the drawer on a file or folder. */
-  show(path: string): void {
+  /** Opens the drawer on a file or folder, and the viewer at `place`. */
+  show(path: string, place?: Place): void {
     this.isOpen = true;
     this.load()
-      .then((files) => files.show(path))
+      .then((files) => files.show(path, place))
       .catch(toast.error);
   }
 

@@ -5,6 +5,7 @@ import { hasCode, messageOf } from '#protocol/errors';
 import type { Notice } from '#protocol/notices';
 import { isChatOperation, type FileOperation } from '#protocol/operations';
 import { parentOf } from '#protocol/paths';
+import type { Place } from '#protocol/place';
 import type { Session } from '$lib/session/session.svelte';
 import { moveEdits } from '$lib/store/workspace-edits';
 import { listCachedFolders } from '$lib/store/workspace-folders';
@@ -92,7 +93,7 @@ export class Files {
     });
   }
 
-  async show(path: string): Promise<void> {
+  async show(path: string, place?: Place): Promise<void> {
     const { navigation } = this;
     navigation.query = '';
     await this.listings.recall(this.serverPath(parentOf(path)));
@@ -101,7 +102,7 @@ export class Files {
       navigation.notFound = undefined;
       navigation.reveal(item.path);
       if (item.kind === 'folder') navigation.expanded.add(item.path);
-      else navigation.view(item.path);
+      else navigation.view(item.path, place);
     } catch (error) {
       navigation.notFound = hasCode(error, 'not-found')
         ? `${path} is not in the workspace any more.`

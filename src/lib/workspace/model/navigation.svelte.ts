@@ -1,5 +1,6 @@
 import { SvelteSet } from 'svelte/reactivity';
 import { afterMove, isWithin } from '#protocol/paths';
+import type { Place } from '#protocol/place';
 import { ancestorsOf } from './item';
 
 /** Where the user is in the workspace. It lasts while the drawer is closed. */
@@ -10,6 +11,8 @@ export class Navigation {
   cursor = $state<string>();
   /** The file in the viewer. It shows only while the file exists. */
   viewed = $state<string>();
+  /** Where the viewer was asked to open. Each request is a new object, so a view goes there again. */
+  place = $state.raw<Place>();
   /** Counts the files opened. A rename is not an opening, so the viewer keeps its state. */
   openings = $state(0);
   /** Why the last `show` found nothing. */
@@ -20,9 +23,10 @@ export class Navigation {
     this.cursor = path;
   }
 
-  view(path: string): void {
+  view(path: string, place?: Place): void {
     if (path !== this.viewed) this.openings++;
     this.viewed = path;
+    this.place = place && { ...place };
     this.notFound = undefined;
   }
 

@@ -43,7 +43,11 @@
 {:else if kind === 'pdf'}
   <Lazy load={() => import('./pdf/PdfView.svelte')}>
     {#snippet children(PdfView)}
-      <PdfView source={bytes ?? streamUrl} onfail={(reason) => (failure = reason)} />
+      <PdfView
+        source={bytes ?? streamUrl}
+        place={files.navigation.place}
+        onfail={(reason) => (failure = reason)}
+      />
     {/snippet}
   </Lazy>
 {:else if src && kind === 'image'}

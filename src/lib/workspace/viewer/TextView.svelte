@@ -23,6 +23,7 @@
   const MOST_PLAIN_CHARS = 30_000;
 
   const { files } = useActions();
+  const { place } = $derived(files.navigation);
   const rendering = $derived(asSource ? undefined : renderingOf(item.name));
   const language = $derived(extensionOf(item.name).slice(1) || item.name.toLowerCase());
   const links = { open: (path: string) => files.show(joinPath(parentOf(item.path), path)) };
@@ -47,12 +48,14 @@
     name={item.name}
     onerror={() => (brokenDrawing = text)}
   />
-{:else if text.length <= MOST_PLAIN_CHARS}
+{:else if text.length <= MOST_PLAIN_CHARS && !place?.line}
   <!-- A lone carriage return would not break the line. -->
   <Scroller><pre><Code code={text.replace(/\r\n?/g, '\n')} {language} /></pre></Scroller>
 {:else}
   <Lazy load={() => import('./Editor.svelte')}>
-    {#snippet children(Editor)}{#key text}<Editor name={item.name} {text} />{/key}{/snippet}
+    {#snippet children(Editor)}
+      {#key text}{#key place}<Editor name={item.name} {text} line={place?.line} />{/key}{/key}
+    {/snippet}
   </Lazy>
 {/if}
 

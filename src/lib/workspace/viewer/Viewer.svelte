@@ -37,7 +37,8 @@
   const editing = new Editing(actions.files, () => item.path);
   const { shown } = $derived(content);
   let element: HTMLElement;
-  let asSource = $state(false);
+  /** Only the source has lines to go to. */
+  let asSource = $derived(actions.files.navigation.place?.line !== undefined);
 
   $effect(() => {
     viewed.holdsEdit = editing.isDirty;

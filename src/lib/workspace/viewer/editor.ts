@@ -1,14 +1,16 @@
 import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
 import { HighlightStyle, LanguageDescription, syntaxHighlighting } from '@codemirror/language';
 import { languages } from '@codemirror/language-data';
-import { ChangeSet, Compartment, EditorState, StateField } from '@codemirror/state';
-import { EditorView, keymap, lineNumbers } from '@codemirror/view';
+import { ChangeSet, Compartment, EditorState, StateEffect, StateField } from '@codemirror/state';
+import { Decoration, EditorView, keymap, lineNumbers } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 import { applyReplacements, type Replacement } from './line-ends';
 
 export interface EditorOptions {
   name: string;
   text: string;
+  /** Marked, and scrolled to. */
+  line?: number;
   /** Without it the text can only be read. */
   onchange?: (text: string) => void;
   onsave?: () => void;
@@ -29,6 +31,7 @@ const theme = EditorView.theme({
   '&.cm-focused': { outline: 'none' },
   '.cm-scroller': { fontFamily: 'var(--font-mono)', lineHeight: '1.6' },
   '.cm-content': { padding: '12px 0', caretColor: 'var(--text)' },
+  '.cm-wanted': { background: 'var(--warning-soft)' },
   '.cm-gutters': { background: 'none', border: 'none', color: 'var(--text-muted)' },
   '.cm-lineNumbers .cm-gutterElement': { padding: '0 6px 0 12px' },
 });
@@ -47,9 +50,20 @@ function replacementsIn(changes: ChangeSet): Replacement[] {
   return replacements;
 }
 
+function goToLine(view: EditorView, line: number): void {
+  const { from } = view.state.doc.line(Math.min(line, view.state.doc.lines));
+  const marked = Decoration.set(Decoration.line({ class: 'cm-wanted' }).range(from));
+  view.dispatch({
+    effects: [
+      StateEffect.appendConfig.of(EditorView.decorations.of(marked)),
+      EditorView.scrollIntoView(from, { y: 'center' }),
+    ],
+  });
+}
+
 /** Gives the function that removes the editor again. */
 export function mountEditor(host: HTMLElement, options: EditorOptions): () => void {
-  const { name, text, onchange, onsave } = options;
+  const { name, text, line, onchange, onsave } = options;
   const language = new Compartment();
   const view = new EditorView({
     parent: host,
@@ -77,6 +91,7 @@ export function mountEditor(host: HTMLElement, options: EditorOptions): () => vo
     ],
   });
   if (onchange) view.focus();
+  if (line) goToLine(view, line);
   LanguageDescription.matchFilename(languages, name)
     ?.load()
     .then(

@@ -1,16 +1,24 @@
 <!-- @component Draws the pages that are in sight. A PDF's scripts, forms and links stay inert (S4). -->
 <script lang="ts">
   import type { PDFDocumentProxy } from 'pdfjs-dist';
-  import { Virtualizer } from 'virtua/svelte';
+  import { untrack } from 'svelte';
+  import { Virtualizer, type VirtualizerHandle } from 'virtua/svelte';
+  import type { Place } from '#protocol/place';
   import Placeholder from '../../Placeholder.svelte';
   import Scroller from '../Scroller.svelte';
   import { openPdf, whyUnreadable } from './document';
   import PdfPage from './PdfPage.svelte';
 
-  let { source, onfail }: { source: ArrayBuffer | string; onfail: (reason: string) => void } =
-    $props();
+  interface Props {
+    source: ArrayBuffer | string;
+    place?: Place;
+    onfail: (reason: string) => void;
+  }
+
+  let { source, place, onfail }: Props = $props();
 
   let pdf = $state.raw<PDFDocumentProxy>();
+  let pages = $state<VirtualizerHandle>();
   const numbers = $derived(Array.from({ length: pdf?.numPages ?? 0 }, (_, index) => index + 1));
 
   $effect(() => {
@@ -24,12 +32,17 @@
       void task.destroy();
     };
   });
+
+  $effect(() => {
+    const [list, page] = [pages, place?.page];
+    if (page) untrack(() => list?.scrollToIndex(Math.min(page, numbers.length) - 1));
+  });
 </script>
 
 {#if pdf}
   {const opened = $derived(pdf)}
   <Scroller style="background: var(--bg-subtle); scrollbar-gutter: stable">
-    <Virtualizer data={numbers}>
+    <Virtualizer bind:this={pages} data={numbers}>
       {#snippet children(number)}<PdfPage pdf={opened} {number} />{/snippet}
     </Virtualizer>
   </Scroller>
