@@ -1,7 +1,7 @@
 // The composition root: opens each part, hands it what it needs, and closes them in reverse.
 import type { Logger } from 'pino';
 import { Emitter } from '#protocol/emitter';
-import { openAgent, type Agent } from './agent/agent';
+import { openAgent } from './agent/agent';
 import { openToolbox } from './tools/toolbox';
 import type { Config } from './config';
 import { installation } from './installation';
@@ -71,15 +71,13 @@ async function openDeps(
   const { close: closeFiles, ...files } = openFiles(core);
   onClose(closeFiles);
 
-  const { close: closeUploads, ...uploads } = await openUploads(core, files.workspace, {
-    isRunActive: () => agent.isRunActive(),
-  });
+  const { close: closeUploads, ...uploads } = await openUploads(core, files.workspace);
   onClose(closeUploads);
 
   const toolbox = await openToolbox(core, files.workspace, config.tools);
   onClose(() => toolbox.close());
 
-  const agent: Agent = await openAgent(core, {
+  const agent = await openAgent(core, {
     workspace: files.workspace,
     checkpoints: files.checkpoints,
     attachments: uploads.attachments,

@@ -3,10 +3,10 @@ import { once } from 'node:events';
 import type { FileHandle } from 'node:fs/promises';
 import type { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
+import pLimit from 'p-limit';
 import { HoldallError } from '#protocol/errors';
 import { formatBytes } from '#protocol/format';
 import type { ToolImage } from '#protocol/tool-result';
-import { Serial } from '../storage/concurrency';
 import { programArguments } from '../storage/programs';
 import { OUTPUT_FD, type DocumentFormat, type Format } from './formats';
 
@@ -27,7 +27,7 @@ const INSTEAD = 'Work on it in parts with RunPython or ExecuteCommand.';
 
 /** Parses untrusted files in a child process, one at a time, within limits of time and memory. */
 export class Extraction {
-  readonly #queue = new Serial();
+  readonly #queue = pLimit(1);
   readonly #limits: ExtractionLimits;
 
   constructor(limits: Partial<ExtractionLimits> = {}) {
@@ -41,13 +41,13 @@ export class Extraction {
     signal: AbortSignal | undefined,
     read: (text: AsyncIterable<string>) => Promise<T>,
   ): Promise<T> {
-    return this.#queue.run(() => read(decode(this.#extract(file, format, signal))));
+    return this.#queue(() => read(decode(this.#extract(file, format, signal))));
   }
 
   /** The file as a picture, or with `page`, that page of a PDF. */
   async image(file: FileHandle, signal: AbortSignal, page?: number): Promise<ToolImage> {
     const format = page ? 'pdf' : 'image';
-    const bytes = await this.#queue.run(() => buffer(this.#extract(file, format, signal, page)));
+    const bytes = await this.#queue(() => buffer(this.#extract(file, format, signal, page)));
     const isPng = bytes.toString('latin1', 1, 4) === 'PNG';
     return { mediaType: isPng ? 'image/png' : 'image/jpeg', base64: bytes.toString('base64') };
   }

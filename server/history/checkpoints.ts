@@ -1,9 +1,10 @@
+import pLimit from 'p-limit';
 import { Emitter } from '#protocol/emitter';
 import { HoldallError } from '#protocol/errors';
 import type { FileDiff, TurnChanges, UndoRequest, UndoResult } from '#protocol/files';
 import type { Database } from '../storage/sqlite';
+import { BackgroundJobs } from '../storage/background-jobs';
 import type { CoreDeps } from '../storage/core-deps';
-import { Serial } from '../storage/concurrency';
 import type { WorkspacePath } from '../workspace/path';
 import type { Trash } from './trash';
 import type { Watcher } from '../workspace/watch/watcher';
@@ -40,12 +41,11 @@ export class Checkpoints {
   readonly #copier: Copier;
   readonly #recorder: Recorder;
   readonly #limits: CopyLimits;
-  readonly #chores = new Serial();
-  readonly #undos = new Serial();
-  readonly #quiet: NodeJS.Timeout;
+  readonly #undos = pLimit(1);
+  readonly #jobs: BackgroundJobs;
 
   constructor(
-    private readonly core: CoreDeps,
+    core: CoreDeps,
     private readonly workspace: Workspace,
     private readonly trash: Trash,
     { watcher, fullScanBelow = 2000, ...limits }: CheckpointOptions = {},
@@ -65,16 +65,15 @@ export class Checkpoints {
     this.#recorder = new Recorder({ baseline, copier, turns, log, watcher, fullScanBelow });
     workspace.observer = this.#recorder;
 
-    this.#quiet = setTimeout(
-      () => watcher && this.#inBackground(() => this.#tidy()),
-      QUIET_MS,
-    ).unref();
+    const jobs = (this.#jobs = new BackgroundJobs(log));
+    const putOffTidying =
+      watcher && jobs.after(QUIET_MS, 'tidy the checkpoints', () => this.#tidy());
     watcher?.changed.on(({ paths }) => {
       this.#recorder.markStale(paths);
-      this.#quiet.refresh();
+      putOffTidying?.();
     });
     const recovered = this.#recorder.recover();
-    this.#inBackground(() => recovered);
+    void jobs.run('recover the checkpoints', () => recovered);
   }
 
   /** Returns at once. The turn's first command is what waits for the checkpoint. */
@@ -104,7 +103,7 @@ export class Checkpoints {
   }
 
   undo(runId: string, request: UndoRequest = {}): Promise<UndoResult> {
-    return this.#undos.run(async () => {
+    return this.#undos(async () => {
       await this.#recorder.idle();
       if (!this.#turns.has(runId)) {
         throw new HoldallError(
@@ -136,10 +135,9 @@ export class Checkpoints {
   }
 
   async close(): Promise<void> {
-    clearTimeout(this.#quiet);
-    await this.#undos.idle();
+    await this.#undos(() => undefined);
     await this.#copier.stop();
-    await Promise.all([this.#chores.idle(), this.#recorder.idle()]);
+    await Promise.all([this.#jobs.close(), this.#recorder.idle()]);
     this.#index.close();
   }
 
@@ -160,11 +158,5 @@ export class Checkpoints {
     await this.#recorder.prepare();
     this.#turns.forgetOld();
     await this.#copier.sweep();
-  }
-
-  #inBackground(chore: () => Promise<void>): void {
-    this.#chores.run(chore).catch((error: unknown) => {
-      this.core.log.warn({ err: error }, 'Could not tidy the checkpoints');
-    });
   }
 }

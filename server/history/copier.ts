@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import { hasCode } from '#protocol/errors';
 import { GiB, MiB } from '#protocol/limits';
 import { nameOf } from '#protocol/paths';
 import type { CoreDeps } from '../storage/core-deps';
-import { mapConcurrently, Serial } from '../storage/concurrency';
+import { mapConcurrently } from '../storage/concurrency';
 import { ifUnreadable, type Confinement } from '../workspace/disk/confinement';
 import { versionOf } from '../workspace/entries';
 import type { Folder } from '../workspace/disk/folder';
@@ -33,7 +34,7 @@ const TICK_MS = 15;
 
 /** Decides which files get a copy, makes the copies, and keeps them within the cap. */
 export class Copier {
-  readonly #fills = new Serial();
+  readonly #fills = pLimit(1);
   #stopped = false;
 
   constructor(
@@ -46,7 +47,7 @@ export class Copier {
   /** Copies whatever in the baseline has no copy yet. */
   fill(): Promise<void> {
     const { baseline } = this.stores;
-    return this.#fills.run(async () => {
+    return this.#fills(async () => {
       if (this.#stopped) return;
       const files = baseline.uncopied(this.limits.maxFileBytes);
       await this.copy(files, (batch) => baseline.noteCopies(batch));
@@ -79,7 +80,7 @@ export class Copier {
 
   async stop(): Promise<void> {
     this.#stopped = true;
-    await this.#fills.idle();
+    await this.#fills(() => undefined);
   }
 
   /** Smallest first, since that protects the most files. */

@@ -1,9 +1,9 @@
 import type { FileOperation, Outcome } from '#protocol/operations';
+import { BackgroundJobs } from '../storage/background-jobs';
 import { explain } from '../storage/disk';
 import type { CoreDeps } from '../storage/core-deps';
 import { ChangeNotices } from '../workspace/watch/change-notices';
 import { Checkpoints, type CheckpointOptions } from './checkpoints';
-import { Serial } from '../storage/concurrency';
 import { NameSearch } from '../workspace/index/name-search';
 import { FileOperations } from './operations';
 import type { WorkspacePath } from '../workspace/path';
@@ -48,10 +48,7 @@ export function openFiles(
   const operations = new FileOperations(workspace, trash);
   const changeNotices = new ChangeNotices(core, workspace);
 
-  const chores = new Serial();
-  const inBackground = (chore: () => Promise<void>): void => {
-    chores.run(chore).catch((err: unknown) => log.warn({ err }, 'Could not tidy the workspace'));
-  };
+  const jobs = new BackgroundJobs(log);
   const forgetIfReused = async (path: WorkspacePath): Promise<void> => {
     if (await workspace.describe(path)) workspace.redirects.forget(path);
   };
@@ -61,14 +58,15 @@ export function openFiles(
   watcher?.changed.on((changes) => {
     changeNotices.add(changes);
     for (const path of changes.paths) {
-      if (workspace.redirects.targetOf(path)) inBackground(() => forgetIfReused(path));
+      if (!workspace.redirects.targetOf(path)) continue;
+      void jobs.run('check an old name', () => forgetIfReused(path));
     }
   });
 
-  inBackground(() => workspace.discardPartials());
-  inBackground(() => trash.reconcile());
-  inBackground(() => trash.prune());
-  const pruning = setInterval(() => inBackground(() => trash.prune()), PRUNE_EVERY_MS).unref();
+  void jobs.run('remove unfinished writes', () => workspace.discardPartials());
+  void jobs.run('check the trash', () => trash.reconcile());
+  void jobs.run('prune the trash', () => trash.prune());
+  jobs.every(PRUNE_EVERY_MS, 'prune the trash', () => trash.prune());
 
   return {
     workspace,
@@ -80,10 +78,9 @@ export function openFiles(
     applyOperation: (operation) =>
       operations.apply(operation).catch((error: unknown) => Promise.reject(explain(error))),
     close: async () => {
-      clearInterval(pruning);
       await checkpoints.close();
       await watcher?.close();
-      await chores.idle();
+      await jobs.close();
       changeNotices.close();
     },
   };

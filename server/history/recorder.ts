@@ -1,6 +1,7 @@
+import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import type { Author, Observer } from '../workspace/authors';
-import { Serial, unlessAborted } from '../storage/concurrency';
+import { unlessAborted } from '../storage/concurrency';
 import { ROOT, type WorkspacePath } from '../workspace/path';
 import type { Watcher } from '../workspace/watch/watcher';
 import type { Baseline, KnownFile } from './baseline';
@@ -33,7 +34,7 @@ const MOST_STALE_PATHS = 20_000;
  * could be changing it changes, so each difference falls to those who were at work at the time.
  */
 export class Recorder implements Observer {
-  readonly #surveys = new Serial();
+  readonly #surveys = pLimit(1);
   readonly #commands = new Set<RunningCommand>();
   readonly #unwitnessed = new Set<Promise<unknown>>();
   /** Commands that run or are about to. While there are none, other changes need no looking at. */
@@ -50,7 +51,7 @@ export class Recorder implements Observer {
 
   /** Does the slow part of a checkpoint ahead of the command that will wait for it. */
   prepare(): Promise<void> {
-    this.#prepared = this.#surveys.run(() => this.#catchUp()).then(() => this.#fill());
+    this.#prepared = this.#surveys(() => this.#catchUp()).then(() => this.#fill());
     return this.#prepared;
   }
 
@@ -63,7 +64,7 @@ export class Recorder implements Observer {
   }
 
   idle(): Promise<void> {
-    return this.#surveys.idle();
+    return this.#surveys(() => undefined);
   }
 
   async command<T>(author: Author, work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
@@ -72,7 +73,7 @@ export class Recorder implements Observer {
     this.#expected++;
     await Promise.allSettled(this.#unwitnessed);
     try {
-      await this.#surveys.run(async () => {
+      await this.#surveys(async () => {
         command.isCertain = await this.#catchUp({ thorough: true });
         if (command.runId) this.deps.turns.countBusy(command.runId, 1);
         this.#commands.add(command);
@@ -86,8 +87,8 @@ export class Recorder implements Observer {
 
   change<T>(author: Author, paths: WorkspacePath[], work: () => Promise<T>): Promise<T> {
     const runId = this.#turnOf(author);
-    if (runId) return this.#surveys.run(() => this.#changeInTurn(runId, paths, work));
-    if (this.#expected > 0) return this.#surveys.run(() => this.#changeBesideCommand(paths, work));
+    if (runId) return this.#surveys(() => this.#changeInTurn(runId, paths, work));
+    if (this.#expected > 0) return this.#surveys(() => this.#changeBesideCommand(paths, work));
     const result = work();
     this.#unwitnessed.add(result);
     return result.finally(() => this.#unwitnessed.delete(result));
@@ -125,7 +126,7 @@ export class Recorder implements Observer {
   }
 
   #end(command: RunningCommand): Promise<void> {
-    return this.#surveys.run(async () => {
+    return this.#surveys(async () => {
       await this.#catchUp({ thorough: true });
       this.#expected--;
       const began = this.#commands.delete(command);

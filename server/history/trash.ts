@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { hasCode, HoldallError } from '#protocol/errors';
 import type { TrashItem, TrashListing } from '#protocol/files';
 import { numberedName } from '#protocol/names';
@@ -6,7 +7,7 @@ import { newId } from '#protocol/schema';
 import { ignoring } from '../storage/disk';
 import type { CoreDeps } from '../storage/core-deps';
 import { USER, type Author } from '../workspace/authors';
-import { mapConcurrently, Serial } from '../storage/concurrency';
+import { mapConcurrently } from '../storage/concurrency';
 import { entryOf, type WorkspaceEntry } from '../workspace/entries';
 import { Folder } from '../workspace/disk/folder';
 import { childOf, folderOf, notFound, ROOT, type WorkspacePath } from '../workspace/path';
@@ -34,7 +35,7 @@ type Reason = TrashItem['reason'];
  */
 export class Trash {
   /** Keeps an item from being removed while it is on its way out, and the other way round. */
-  readonly #departures = new Serial();
+  readonly #departures = pLimit(1);
   readonly #arriving = new Set<string>();
 
   constructor(
@@ -101,7 +102,7 @@ export class Trash {
 
   /** Never replaces: if the old name is taken, the item comes back under a numbered one. */
   restore(id: string): Promise<WorkspaceEntry> {
-    return this.#departures.run(async () => {
+    return this.#departures(async () => {
       const item = this.#item(id);
       const path = await this.#bringBack(item).catch(failingAt(item.path));
       this.#forget([item]);
@@ -195,7 +196,7 @@ export class Trash {
   }
 
   #destroy(choose: () => TrashItem[]): Promise<void> {
-    return this.#departures.run(async () => {
+    return this.#departures(async () => {
       const items = choose();
       if (items.length === 0) return;
       await this.#inBin((bin) => mapConcurrently(items, 8, ({ id }) => bin.remove(id)));

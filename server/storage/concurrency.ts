@@ -1,20 +1,5 @@
 import { once } from 'node:events';
 
-/** Runs one piece of work at a time, in the order asked. */
-export class Serial {
-  #last: Promise<unknown> = Promise.resolve();
-
-  run<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#last.then(work);
-    this.#last = result.catch(() => undefined);
-    return result;
-  }
-
-  async idle(): Promise<void> {
-    await this.#last;
-  }
-}
-
 /** Runs the work on any one key a piece at a time, in the order asked. */
 export class SerialByKey {
   readonly #last = new Map<string, Promise<unknown>>();

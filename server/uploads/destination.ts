@@ -1,10 +1,10 @@
+import pLimit from 'p-limit';
 import { HoldallError } from '#protocol/errors';
 import type { AllowedFileExtensions } from '#protocol/extensions';
 import type { UploadRequest } from '#protocol/messages';
 import { numberedName, safeName } from '#protocol/names';
 import { joinPath, nameOf, UPLOADS_FOLDER } from '#protocol/paths';
 import type { Author } from '../workspace/authors';
-import { Serial } from '../storage/concurrency';
 import { childOf, folderOf, parsePath, type WorkspacePath } from '../workspace/path';
 import type { Workspace } from '../workspace/workspace';
 import type { UploadRecords } from './records';
@@ -21,7 +21,7 @@ export interface Destination {
 
 /** Turns the names that a client sends into safe paths (U7, U9). */
 export class Destinations {
-  readonly #namings = new Serial();
+  readonly #namings = pLimit(1);
   /** The dropped folders that this process has seen made, by id. */
   readonly #made = new Set<string>();
 
@@ -59,7 +59,7 @@ export class Destinations {
   }
 
   async #folderFor(id: string, wanted: WorkspacePath): Promise<WorkspacePath> {
-    return this.#namings.run(async () => {
+    return this.#namings(async () => {
       const known = this.records.droppedFolder(id);
       if (known && this.#made.has(id)) return known;
       this.#made.delete(id);

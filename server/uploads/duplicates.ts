@@ -15,7 +15,6 @@ export class Duplicates {
   constructor(
     private readonly workspace: Workspace,
     private readonly index: HashIndex,
-    private readonly isRunActive: () => boolean,
   ) {}
 
   /** The file that stands in for this upload, under the upload's name where it may take that. */
@@ -35,7 +34,7 @@ export class Duplicates {
   /** Gives nothing if the file has been changed, moved or deleted since it was hashed. */
   async #rename(file: IndexedFile, to: WorkspacePath): Promise<IndexedFile | undefined> {
     const from = file.path;
-    if (from !== to && !this.isRunActive()) {
+    if (from !== to && !this.workspace.hasStableNames) {
       try {
         const { path, version } = await this.workspace.move(from, to, UPLOAD, { redirect: true });
         return version === file.version ? { ...file, path } : undefined;

@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
-import { every, systemClock, type Clock } from '#protocol/clock';
+import { systemClock, type Clock } from '#protocol/clock';
 import { BLOCK_BYTES } from '#protocol/limits';
+import { BackgroundJobs } from '../storage/background-jobs';
 import type { CoreDeps } from '../storage/core-deps';
 import { Attachments } from '../workspace/index/attachments';
 import { SerialByKey } from '../storage/concurrency';
@@ -24,8 +25,6 @@ export interface UploadSystem {
 }
 
 export interface UploadOptions {
-  /** While a run is active no file is renamed under it (U6). */
-  isRunActive: () => boolean;
   clock?: Clock;
   blockBytes?: number;
 }
@@ -37,13 +36,13 @@ const EXPANDING_AT_ONCE = 4;
 export async function openUploads(
   core: CoreDeps,
   workspace: Workspace,
-  { isRunActive, clock = systemClock, blockBytes = BLOCK_BYTES }: UploadOptions,
+  { clock = systemClock, blockBytes = BLOCK_BYTES }: UploadOptions = {},
 ): Promise<UploadSystem & { close: () => Promise<void> }> {
   const { log } = core;
   const index = new HashIndex(core, workspace, blockBytes, clock);
   const records = new UploadRecords(core.database);
   const staging = new Staging(core, blockBytes);
-  const duplicates = new Duplicates(workspace, index, isRunActive);
+  const duplicates = new Duplicates(workspace, index);
   const uploads = new Uploads({
     clock,
     blockBytes,
@@ -57,7 +56,6 @@ export async function openUploads(
     turns: new SerialByKey(),
     expanding: pLimit(EXPANDING_AT_ONCE),
   });
-  const warn = (err: unknown): void => log.warn({ err }, 'Could not tidy the uploads');
 
   workspace.moved.on(({ from, to }) => {
     try {
@@ -65,14 +63,15 @@ export async function openUploads(
         index.table.move(from, to);
         records.moveDroppedFolders(from, to);
       })();
-    } catch (error) {
+    } catch (err) {
       // The move itself has happened, and must not seem to have failed.
-      warn(error);
+      log.warn({ err }, 'Could not record a move in the hash index');
     }
   });
-  await uploads.tidy().catch(warn);
-  index.refresh().catch(warn);
-  const stopTidying = every(clock, TIDY_EVERY_MS, () => void uploads.tidy().catch(warn));
+  const jobs = new BackgroundJobs(log, clock);
+  await jobs.run('tidy the uploads', () => uploads.tidy());
+  void jobs.run('update the hash index', () => index.refresh());
+  jobs.every(TIDY_EVERY_MS, 'tidy the uploads', () => uploads.tidy());
 
   return {
     uploads,
@@ -80,8 +79,7 @@ export async function openUploads(
     attachments: new Attachments(workspace, index),
     inbox: new Inbox(core, index),
     close: async () => {
-      stopTidying();
-      await Promise.all([uploads.close(), index.close()]);
+      await Promise.all([jobs.close(), uploads.close(), index.close()]);
     },
   };
 }

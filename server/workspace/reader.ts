@@ -25,10 +25,21 @@ export function failingAt(path: string): (error: unknown) => never {
 export class WorkspaceReader {
   readonly root: Confinement;
   readonly redirects: Redirects;
+  #nameHolds = 0;
 
   constructor({ disk, layout, database }: CoreDeps) {
     this.root = new Confinement(disk, layout.workspace);
     this.redirects = new Redirects(database);
+  }
+
+  get hasStableNames(): boolean {
+    return this.#nameHolds > 0;
+  }
+
+  /** Until `work` ends, the server renames no file of its own accord (U6). */
+  withStableNames<T>(work: () => Promise<T>): Promise<T> {
+    this.#nameHolds++;
+    return work().finally(() => this.#nameHolds--);
   }
 
   /** What `path` leads to. A link that leads outside is an error. */

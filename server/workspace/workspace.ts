@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import { Emitter } from '#protocol/emitter';
 import { HoldallError } from '#protocol/errors';
 import { extensionOf } from '#protocol/extensions';
@@ -9,7 +10,6 @@ import { ignoring } from '../storage/disk';
 import type { CoreDeps } from '../storage/core-deps';
 import { adoptFiles, type Adopted, type Adoptee } from './adoption';
 import { NO_OBSERVER, type Author, type Observer } from './authors';
-import { Serial } from '../storage/concurrency';
 import { entryOf, type WorkspaceEntry } from './entries';
 import { Folder } from './disk/folder';
 import { folderOf, nameTaken, notFound, ROOT, type WorkspacePath } from './path';
@@ -32,7 +32,7 @@ export class Workspace extends WorkspaceReader {
   readonly touched = new Emitter<WorkspacePath[]>();
   observer: Observer = NO_OBSERVER;
 
-  readonly #changes = new Serial();
+  readonly #changes = pLimit(1);
   readonly #scratch: string;
 
   constructor(private readonly core: CoreDeps) {
@@ -149,7 +149,7 @@ export class Workspace extends WorkspaceReader {
    */
   change<T>(author: Author, paths: WorkspacePath[], work: () => Promise<T>): Promise<T> {
     return this.observer.change(author, paths, () =>
-      this.#changes.run(work).finally(() => this.touched.emit(paths)),
+      this.#changes(work).finally(() => this.touched.emit(paths)),
     );
   }
 

@@ -5,7 +5,7 @@ import { eventOf, type ChatEvent, type EventOf } from '#protocol/chat-events';
 import type { ModelUpdate } from '#protocol/model';
 import type { ChatOperation } from '#protocol/operations';
 import { newId } from '#protocol/schema';
-import { openAgent, type Agent } from '../../server/agent/agent';
+import { openAgent } from '../../server/agent/agent';
 import { openUploads } from '../../server/uploads/open-uploads';
 import { openFiles } from '../../server/history/files';
 import { scratchFolder, testCoreDeps } from './core-deps';
@@ -34,14 +34,12 @@ export async function testAgent({ dir, server, connected = true, ...choice }: Op
   const files = openFiles(core);
   onTestFinished(() => files.close());
   const { workspace, checkpoints } = files;
-  const uploads = await openUploads(core, workspace, {
-    isRunActive: () => agent.isRunActive(),
-  });
+  const uploads = await openUploads(core, workspace);
   onTestFinished(() => uploads.close());
   const tools = await testToolbox({}, core, workspace);
   const described = (environment ??= await tools.toolbox.describeEnvironment());
   tools.toolbox.describeEnvironment = () => Promise.resolve(described);
-  const agent: Agent = await openAgent(core, {
+  const agent = await openAgent(core, {
     workspace,
     checkpoints,
     attachments: uploads.attachments,

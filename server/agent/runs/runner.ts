@@ -41,7 +41,11 @@ export class Runner {
   ) {}
 
   /** Rejects only where the log cannot be written. */
-  async perform(assignment: Assignment, signal: AbortSignal): Promise<void> {
+  perform(assignment: Assignment, signal: AbortSignal): Promise<void> {
+    return this.deps.workspace.withStableNames(() => this.#perform(assignment, signal));
+  }
+
+  async #perform(assignment: Assignment, signal: AbortSignal): Promise<void> {
     const { conversationId, text } = assignment.message;
     await this.closeUnfinished(conversationId);
     const run = new Run(conversationId, signal, this.records, this.deps);

@@ -1,9 +1,10 @@
+import pLimit from 'p-limit';
 import { systemClock, type Clock } from '#protocol/clock';
 import { hasCode } from '#protocol/errors';
 import { BLOCK_BYTES } from '#protocol/limits';
 import { isWithin } from '#protocol/paths';
 import type { CoreDeps } from '../../storage/core-deps';
-import { mapConcurrently, Serial } from '../../storage/concurrency';
+import { mapConcurrently } from '../../storage/concurrency';
 import { Digest, type Fingerprint } from './digest';
 import { versionOf, type WorkspaceEntry } from '../entries';
 import { HashIndexTable, type IndexedFile } from './hash-index-table';
@@ -25,7 +26,7 @@ const REST_PER_LOOK = 9;
  */
 export class HashIndex {
   readonly table: HashIndexTable;
-  readonly #refreshes = new Serial();
+  readonly #refreshes = pLimit(1);
   readonly #staleSizes = new Set<number>();
   #nextLookAt = 0;
   #isClosed = false;
@@ -47,7 +48,7 @@ export class HashIndex {
 
   /** Hashes what has changed, or with `rehash` everything. */
   refresh({ rehash = false } = {}): Promise<void> {
-    return this.#refreshes.run(async () => {
+    return this.#refreshes(async () => {
       const entries = await this.#followFolder();
       await this.#update(entries.filter((entry) => rehash || !this.#rowOf(entry)));
     });
@@ -110,7 +111,7 @@ export class HashIndex {
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    await this.#refreshes.idle();
+    await this.#refreshes(() => undefined);
   }
 
   #rowOf({ path, version, size }: WorkspaceEntry): IndexedFile | undefined {

@@ -1,10 +1,11 @@
 import { watch, type FSWatcher } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import { Emitter } from '#protocol/emitter';
 import { errnoOf } from '../../storage/disk';
-import { mapConcurrently, Serial } from '../../storage/concurrency';
+import { mapConcurrently } from '../../storage/concurrency';
 import { ifUnreadable, type Confinement } from '../disk/confinement';
 import { isPartial } from '../disk/folder';
 import { childOf, folderOf, namesByFolder, outermost, ROOT, type WorkspacePath } from '../path';
@@ -46,7 +47,7 @@ export class Watcher {
 
   readonly #watched = new Map<WorkspacePath, Watched>();
   readonly #polled = new Set<WorkspacePath>();
-  readonly #batches = new Serial();
+  readonly #batches = pLimit(1);
   /** Names that came or went, and so may be folders to watch or to let go of. */
   #renamed = new Set([ROOT]);
   #edited = new Set<WorkspacePath>();
@@ -87,7 +88,7 @@ export class Watcher {
     clearTimeout(this.#batchTimer);
     clearTimeout(this.#pollTimer);
     this.#above?.close();
-    await this.#batches.idle();
+    await this.#batches(() => undefined);
     this.#release(ROOT);
   }
 
@@ -111,7 +112,7 @@ export class Watcher {
   }
 
   #report(): Promise<boolean> {
-    return this.#batches.run(async () => {
+    return this.#batches(async () => {
       clearTimeout(this.#batchTimer);
       this.#batchTimer = undefined;
       const renamed = outermost(this.#renamed);

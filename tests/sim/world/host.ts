@@ -79,13 +79,11 @@ export class Host {
     });
     this.#closeFiles = close;
     this.#countChanges(workspace);
-    const isRunActive = () => agent.isRunActive();
     const { uploads, attachments } = await openUploads(core, workspace, {
-      isRunActive,
       clock,
       blockBytes,
     });
-    const agent: Agent = await openAgent(core, {
+    const agent = await openAgent(core, {
       workspace,
       checkpoints,
       attachments,
