@@ -4,6 +4,7 @@ import { LIMITS } from '#protocol/limits';
 import { numberedName } from '#protocol/names';
 import type { FileOperation, Outcome } from '#protocol/operations';
 import { isWithin, nameOf } from '#protocol/paths';
+import { ignoring } from '../storage/disk';
 import { USER } from '../workspace/authors';
 import { ifNoFolder } from '../workspace/disk/confinement';
 import type { WorkspaceEntry } from '../workspace/entries';
@@ -33,7 +34,7 @@ interface Edit {
   bytes: Buffer;
   /** The file has this text already. */
   isDone: boolean;
-  /** The editor cannot have held all of the old content, or its encoding has to give way. */
+  /** The editor cannot have held all of the old content, or its encoding must change. */
   isLossy: boolean;
 }
 
@@ -71,7 +72,8 @@ export class FileOperations {
 
     let trashId: string | undefined;
     const keepOld = async (folder: Folder, real: WorkspacePath): Promise<void> => {
-      trashId = await this.trash.keep(folder, real, 'replaced');
+      // Another program may take the file away even now. Then there is nothing to keep.
+      trashId = await this.trash.keep(folder, real, 'replaced').catch(ignoring('ENOENT'));
     };
     try {
       const written = await this.workspace.write(path, edit.bytes, USER, {

@@ -47,6 +47,8 @@ export class Committer {
    * files of a like size wait for each other (U8).
    */
   readonly #lanes = new Map<number, Commit[]>();
+  /** Placed, but not yet recorded. A copy to another mount leaves no second link to show that. */
+  readonly #placed = new Set<string>();
 
   constructor(private readonly deps: CommitterDeps) {}
 
@@ -68,11 +70,13 @@ export class Committer {
     const found = await index.hash(intent.path);
     const isThere = found?.hash === intent.content.hash;
     // A second link shows that the file was placed, even if it has been edited or moved since.
-    if (!isThere && ((await staging.stat(id))?.nlink ?? 1) === 1) return records.dropIntent(id);
+    if (isThere || ((await staging.stat(id))?.nlink ?? 1) > 1) this.#placed.add(id);
+    if (!this.#placed.has(id)) return records.dropIntent(id);
     const folder = await workspace.root.resolve(folderOf(intent.path));
     await workspace.root.inFolder(folder, (placed) => placed.sync()).catch(ignoring('ENOENT'));
     const file = index.table.put(intent.path, isThere ? found.version : '', intent.content);
     records.finish(id, landedAs(file, intent));
+    this.#placed.delete(id);
     await staging.remove(id);
   }
 
@@ -106,7 +110,7 @@ export class Committer {
 
   async #commitAll(batch: Commit[]): Promise<void> {
     const { records, staging, index, clock } = this.deps;
-    const folders = byFolder(await this.#withoutTwins(batch), ({ wish }) => wish.path);
+    const folders = byFolder(await this.#withoutDuplicates(batch), ({ wish }) => wish.path);
     const named = await mapConcurrently(folders, FOLDERS_AT_ONCE, ([folder, commits]) =>
       this.#chooseNames(folder, commits).catch(failing(commits)),
     );
@@ -121,14 +125,17 @@ export class Committer {
       placed.flat().map(([commit, intent, version]) => {
         const landed = landedAs(index.table.put(intent.path, version, intent.content), intent);
         records.finish(commit.id, landed);
-        return () => commit.resolve(landed);
+        return [commit, landed] as const;
       }),
     );
-    for (const announce of results) announce();
+    for (const [commit, landed] of results) {
+      this.#placed.delete(commit.id);
+      commit.resolve(landed);
+    }
   }
 
   /** Completes the uploads whose content is there already, and gives the others. */
-  async #withoutTwins(batch: Commit[]): Promise<Commit[]> {
+  async #withoutDuplicates(batch: Commit[]): Promise<Commit[]> {
     const { records, index, duplicates } = this.deps;
     const loose = batch.filter(({ wish }) => mayHaveDuplicate(wish));
     if (loose.length > 0) await index.lookFor(new Set(loose.map(({ wish }) => wish.content.size)));
@@ -180,6 +187,7 @@ export class Committer {
     const files = plans.map(([{ id }, { path }]) => ({
       source: staging.pathOf(id),
       name: nameOf(path),
+      onPlaced: () => this.#placed.add(id),
     }));
     const outcomes = await workspace.adopt(folderOf(first[1].path), files, UPLOAD);
     return plans.flatMap(([commit, intent], at) => {

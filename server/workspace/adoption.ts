@@ -14,6 +14,8 @@ export interface Adoptee {
   /** The absolute path of a whole, synced file. */
   source: string;
   name: string;
+  /** Called once the file can be seen under its name, even if the sync then fails. */
+  onPlaced?: () => void;
 }
 
 export type Adopted = WorkspaceEntry | HoldallError;
@@ -38,6 +40,7 @@ export async function adoptFiles(
       const stats = await into.disk.lstat(from);
       if (from === file.source) await into.disk.link(from, into.at(file.name));
       else await nameCopy(into, from, file.name);
+      file.onPlaced?.();
       outcomes.set(file, entryOf(path, stats));
     } catch (error) {
       if (from === file.source && needsCopy(error)) return;

@@ -30,7 +30,7 @@ testPlay('C5 an edit survives a delete at any moment', 12, async (world, users, 
 });
 
 testPlay(
-  'U6 an upload lands though its twin is deleted just before the rename',
+  'U6 an upload lands though its duplicate is deleted just before the rename',
   1,
   async (world, users, faults) => {
     const { host, referee, tabs } = world;
@@ -103,7 +103,7 @@ testPlay('U10 a write that storage takes late does not undo a cancel', 1, async 
 });
 
 testPlay(
-  'C3 a cached log gives way to a server that was restored from a backup',
+  'C3 a cached log is replaced by that of a server that was restored from a backup',
   1,
   async (world, users) => {
     const { host, referee, tabs } = world;
@@ -149,7 +149,7 @@ testPlay(
 );
 
 testPlay(
-  'U6 a file whose commit failed after it was placed still counts as a twin',
+  'U6 a file whose commit failed after it was placed still counts as a duplicate',
   12,
   async (world, users) => {
     const { host, referee, tabs } = world;
@@ -159,5 +159,41 @@ testPlay(
     await until(world, () => host.fs.find(`${LAYOUT.workspace}/temp/same.txt`));
     host.failingSyncs = 1;
     await until(world, () => referee.tally['error io-failed'] && landed(world) === 3);
+  },
+);
+
+testPlay(
+  'U4 a copy to another mount is not made again though it was moved before it was recorded',
+  4,
+  async (world, users, faults) => {
+    const { host, referee, tabs } = world;
+    const path = `${LAYOUT.workspace}/temp/empty.txt`;
+    Object.assign(host.fs.find(LAYOUT.workspace)!, { mount: 'other' });
+    users.drop(tabs[0], ['empty.txt'], '');
+    await until(world, () => host.fs.find(path));
+    host.fs.room = 0;
+    await until(world, () => referee.tally['error disk-full']);
+    referee.files.accountOf('').wasMoved = true;
+    faults.name([`${LAYOUT.workspace}/temp/moved.txt`, host.fs.find(path)], [path]);
+    host.fs.room = AMPLE_ROOM;
+    await until(world, () => landed(world) === 1);
+    expect([...host.fs.filesIn(LAYOUT.workspace).keys()]).toEqual(['temp/moved.txt']);
+  },
+);
+
+testPlay(
+  'C5 a save goes through though the old file is renamed on its way to the trash',
+  2,
+  async (world, users, faults) => {
+    const { host, referee, tabs } = world;
+    const path = `${LAYOUT.workspace}/temp/photo.jpg`;
+    const trashed = host.database.prepare('SELECT 1 FROM trash');
+    users.drop(tabs[0], ['photo.jpg'], '\0\0\0\x01');
+    await until(world, () => landed(world) === 1);
+    users.editFile(tabs[0]);
+    await until(world, () => trashed.get());
+    faults.name([`${LAYOUT.workspace}/temp/renamed.jpg`, host.fs.find(path)], [path]);
+    await until(world, () => referee.tally['applied write-file']);
+    expect(host.fs.filesIn(LAYOUT.workspace).size).toBe(2);
   },
 );
