@@ -86,14 +86,27 @@ describe('follow-ups', () => {
     expect(events('run-ended').map(({ outcome }) => outcome)).toEqual(['stopped', 'done']);
   });
 
+  test('are not stopped by a second Stop of the run before', async () => {
+    const { agent, send, ended, events } = await busyAgent();
+    const { runId } = events('run-started')[0]!;
+    await send('Do this instead');
+
+    await agent.stop(CHAT, runId);
+    await agent.stop(CHAT, runId);
+
+    expect(await ended()).toMatchObject({ outcome: 'done' });
+  });
+
   test('can be edited without disturbing the run', async () => {
     const { send, finish, ended, lastSeen } = await busyAgent();
-    await send('Second', { replaces: await send('Secnod') });
+    const replaces = await send('Secnod');
+    await send('Third');
+    await send('Second', { replaces });
 
     finish();
     await ended();
 
-    expect(lastSeen()).toEqual(['First', 'Working', 'Second']);
+    expect(lastSeen()).toEqual(['First', 'Working', 'Second', 'You said: Second', 'Third']);
   });
 
   test('in another conversation do not wait', async () => {
@@ -107,16 +120,58 @@ describe('follow-ups', () => {
 });
 
 describe('edit and retry', () => {
-  test('an edit takes the place of the message, its run and the queue', async () => {
-    const { model, send, ended, events, first, lastSeen } = await busyAgent();
-    await send('Queued');
+  test('C7 an edit stops the run, and the queued messages follow the edit', async () => {
+    const { send, ended, events, first, lastSeen } = await busyAgent();
+    await send('Queued', { afterRun: events('run-started')[0]!.runId });
 
     await send('Edited', { replaces: first });
     await ended();
 
-    expect(lastSeen()).toEqual(['Edited']);
-    expect(model.requests).toHaveLength(2);
-    expect(events('message').at(-1)).toMatchObject({ replaces: first });
+    expect(lastSeen()).toEqual(['Edited', 'You said: Edited', 'Queued']);
+    expect(events('message').slice(2)).toMatchObject([{ replaces: first }, { text: 'Queued' }]);
+  });
+
+  test('C7 a message goes on from the branch that its sender saw, to the end of it', async () => {
+    const { model, send, ask, ended, events } = await testAgent();
+    const said = () => model.requests.at(-1)!.messages.filter(({ role }) => role === 'user');
+    await ask('One');
+    const two = await send('Two');
+    const afterRun = (await ended())!.runId;
+    await ask('Three');
+    model.script({ calls: [WRITE] });
+    await ask('Deux', { replaces: two });
+
+    await ask('Four', { afterRun });
+    expect(said().map(({ text }) => text)).toEqual([
+      'One',
+      'Two',
+      'Three',
+      expect.stringMatching(/still stand: "draft.md".*Four$/s),
+    ]);
+    await ask('Five');
+    expect(said()).toHaveLength(5);
+    await ask('Trois', { afterRun: events('run-started')[3]!.runId });
+    expect(said().map(({ text }) => text)).toEqual(['One', 'Deux', 'Trois']);
+  });
+
+  test('C7 a Retry that fails leaves the good answer to go on from', async () => {
+    const { agent, model, ask, ended } = await testAgent();
+    model.script('Good', {});
+    const { runId } = (await ask('Hello'))!;
+    agent.resume(CHAT, 'retry');
+    const failed = (await ended())!;
+    expect(failed.outcome).toBe('failed');
+
+    await ask('Thanks', { afterRun: runId });
+    expect(model.requests[2]?.messages.map(({ text }) => text)).toEqual([
+      'Hello',
+      'Good',
+      'Thanks',
+    ]);
+    agent.resume(CHAT, 'retry', failed.runId);
+    await ended();
+    expect(model.requests[3]?.everything).toBe('Hello');
+    expect(() => agent.resume(CHAT, 'retry', failed.runId)).toThrow('has gone on since');
   });
 
   test('an edit keeps what came before, and tells of files that the lost turn changed', async () => {
@@ -188,6 +243,7 @@ describe('the list', () => {
 
     expect(agent.list()).toMatchObject([{ title: 'From the train' }]);
     expect(entries()[0]?.seq).toBeGreaterThan(cursor);
+    expect(entries()[0]?.event).toMatchObject({ startsOver: true });
     expect(model.requests[1]?.everything).toBe('From the train');
   });
 });

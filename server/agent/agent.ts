@@ -5,11 +5,11 @@ import { Emitter } from '#protocol/emitter';
 import { HoldallError } from '#protocol/errors';
 import type { ChatOperation } from '#protocol/operations';
 import type { CoreDeps } from '../storage/core-deps';
-import { discardRuns, recordUndo } from './conversations/undo-notes';
+import { endOfBranch } from './conversations/branches';
 import type { Appended } from './conversations/log';
-import type { StoredMessage } from './conversations/message-table';
+import { queueMessage } from './conversations/queue';
 import { openRecords, type Records } from './conversations/records';
-import { titleOf } from './conversations/title';
+import { recordUndo } from './conversations/undo-notes';
 import { Models } from '../models/models';
 import type { RemoteOptions } from '../models/remote-model';
 import { ModelSettings, type ModelEnvironment } from '../models/settings';
@@ -109,26 +109,33 @@ export class Agent {
     this.listChanged.emit();
   }
 
-  async stop(conversationId: string): Promise<void> {
+  /** With `runId`, a request that comes late leaves the next run alone. */
+  async stop(conversationId: string, runId?: string): Promise<void> {
     this.#assertExists(conversationId);
+    if (runId && this.records.runs.find(runId)?.outcome !== null) return;
     await this.scheduler.stop(conversationId);
   }
 
-  /** Only a finished answer is thrown away by a retry: unfinished work goes on. */
-  resume(conversationId: string, wish: 'continue' | 'retry'): void {
+  /** Takes up the latest run, or `runId`. A finished answer gets a new one beside it. */
+  resume(conversationId: string, wish: 'continue' | 'retry', runId?: string): void {
     this.#assertExists(conversationId);
-    const run = this.records.runs.latest(conversationId);
-    const message = this.records.messages.find(conversationId, run?.messageId ?? '');
+    const { runs, messages } = this.records;
+    const run = runId ? runs.find(runId) : runs.latest(conversationId);
+    const message = messages.find(conversationId, run?.messageId ?? '');
     if (this.scheduler.isActive(conversationId)) {
       throw new HoldallError('conflict', 'The agent is already at work in this conversation');
     }
     const isDone = run?.outcome === 'done';
-    if (!message || (isDone && wish === 'continue')) {
+    if (!run || !message || (isDone && wish === 'continue')) {
       throw new HoldallError('conflict', `There is nothing to ${wish}`);
     }
     const isCommand = commandOf(message.text) !== undefined;
     if (!isCommand && !this.models.current()) throw NO_MODEL;
-    this.scheduler.start({ message, cause: isDone || isCommand ? 'retry' : 'continue' });
+    if (isDone || isCommand) return this.scheduler.start({ message, cause: 'retry' });
+    if (endOfBranch(conversationId, run.id, runs) !== run.id) {
+      throw new HoldallError('conflict', 'The conversation has gone on since that reply');
+    }
+    this.scheduler.start({ message, cause: 'continue', follows: run.id });
   }
 
   withdraw(conversationId: string, messageId: string): void {
@@ -145,28 +152,16 @@ export class Agent {
     return this.scheduler.close();
   }
 
-  async #send(id: string, { conversationId, text, replaces, ...sent }: SendMessage): Promise<void> {
-    const { conversations, messages, log } = this.records;
+  async #send(id: string, sent: SendMessage): Promise<void> {
+    const { conversationId, text, replaces, afterRun } = sent;
     if (!text.trim() && sent.attachments.length === 0) {
       throw new HoldallError('bad-request', 'A message needs text or an attachment');
     }
     const attachments = await resolveAll(sent.attachments, this.deps);
-    const findReplaced = (): StoredMessage | undefined =>
-      messages.find(conversationId, replaces ?? '');
-
-    const accept = (): void => {
-      if (conversations.wasApplied(id)) return;
-      const replaced = findReplaced();
-      const message = { messageId: id, text, attachments, replaces: replaced?.id };
-      log.append(conversationId, { type: 'message', ...message }, () => {
-        conversations.ensure(conversationId, titleOf(text, attachments));
-        for (const gone of replaced ? messages.removeFrom(replaced) : [])
-          discardRuns(this.records, gone);
-        messages.enqueue({ id, conversationId, text, attachments });
-        conversations.markApplied(id);
-      });
-    };
-    if (findReplaced()?.isQueued === false) return this.scheduler.interrupt(conversationId, accept);
+    const accept = (): void =>
+      queueMessage(this.records, { id, conversationId, text, attachments, replaces, afterRun });
+    const replaced = this.records.messages.find(conversationId, replaces ?? '');
+    if (replaced?.isQueued === false) return this.scheduler.interrupt(conversationId, accept);
     accept();
     this.scheduler.advance(conversationId);
   }

@@ -59,7 +59,7 @@ export class ApprovalPolicy {
       tool,
       call,
     );
-    if (decision === 'deny') throw denied('write');
+    if (decision === 'deny') throw denied('write', call);
   }
 
   /** Throws if the user says no. "Always" covers that exact text and nothing else. */
@@ -86,7 +86,7 @@ export class ApprovalPolicy {
       tool,
       call,
     );
-    if (decision === 'deny') throw denied('command');
+    if (decision === 'deny') throw denied('command', call);
     if (decision === 'always') {
       this.update({ allowedCommands: [...this.settings().allowedCommands, text] });
     }
@@ -99,7 +99,9 @@ export class ApprovalPolicy {
     call: ToolCaller,
   ): Promise<Decision> {
     if (this.settings().allowedHosts.includes(host)) return 'always';
-    const title = `Let commands reach ${host}?`;
+    const title = call.isDirect
+      ? `Let this command reach ${host}? It will run again from its start.`
+      : `Let commands reach ${host}?`;
     const decision = await this.approvals.ask(
       { kind: 'host', title, detail: command, decisions: ALL_DECISIONS },
       tool,
@@ -112,7 +114,8 @@ export class ApprovalPolicy {
   }
 }
 
-function denied(what: string): HoldallError {
+function denied(what: string, { isDirect }: ToolCaller): HoldallError {
+  if (isDirect) return new HoldallError('forbidden', 'Not run.');
   return new HoldallError(
     'forbidden',
     `The user denied this ${what}, so nothing was done. Do not try another way to do the same.`,

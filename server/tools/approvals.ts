@@ -39,10 +39,12 @@ export class Approvals {
       };
       const withdraw = (): void => {
         close();
+        call.onUnapproved?.('stopped');
         reject(new HoldallError('cancelled', 'Stopped while waiting for approval'));
       };
       const settle = (decision: Decision): void => {
         close();
+        if (decision === 'deny') call.onUnapproved?.('denied');
         resolve(decision);
       };
       signal.addEventListener('abort', withdraw);

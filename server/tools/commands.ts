@@ -1,3 +1,4 @@
+import type { Decision } from '#protocol/approvals';
 import { HoldallError } from '#protocol/errors';
 import type { ToolResult } from '#protocol/tool-result';
 import type { ToolName } from '#protocol/tools';
@@ -19,6 +20,19 @@ export interface Command extends Pick<Launch, 'command' | 'files' | 'timeoutSeco
   /** What runs is in a file, which the user is not shown. */
   runsScript?: boolean;
   workingDirectory: WorkspacePath;
+}
+
+type Prepared = Command & Pick<Launch, 'python'> & { isSandboxed: boolean };
+
+interface Finished {
+  report: Exclude<Report, { ending: 'not-started' }>;
+  output: string;
+}
+
+interface HostAnswer {
+  host: string;
+  /** Absent if the call was stopped first. */
+  decision?: Decision;
 }
 
 interface CommandDeps {
@@ -43,21 +57,44 @@ export class Commands {
     const { tool, runsScript } = command;
     await policy.permitCommand(tool, { text: describe(command), isSandboxed, runsScript }, call);
 
+    const prepared = { ...command, python, isSandboxed };
+    if (call.isDirect) return this.#runForUser(prepared, call);
+
     const granted = this.#grants.get(call.conversationId) ?? [];
     this.#grants.delete(call.conversationId);
-    const hosts = [...policy.settings().allowedHosts, ...granted];
-    const { report, output } = await this.#launch(
-      { ...command, python, sandbox: isSandboxed && { hosts } },
+    const finished = await this.#runWith(granted, prepared, call);
+    const answers = await this.#askAbout(finished.report.refusedHosts, command, call);
+    // One job may need several hosts, and meets each only after the last was allowed.
+    if (answers.some(isAllowed))
+      this.#grants.set(call.conversationId, [...granted, ...onceIn(answers)]);
+    return resultOf(finished, answers.map(noteForModel), command);
+  }
+
+  /** No model is there to run it again, and what is allowed once ends with this command. */
+  async #runForUser(command: Prepared, call: ToolCaller): Promise<ToolResult> {
+    const answers: HostAnswer[] = [];
+    for (;;) {
+      const finished = await this.#runWith(onceIn(answers), command, call);
+      const isNew = (host: string): boolean => !answers.some((answer) => answer.host === host);
+      const fresh = await this.#askAbout(finished.report.refusedHosts.filter(isNew), command, call);
+      answers.push(...fresh);
+      if (fresh.some(isAllowed) && !call.signal.aborted) continue;
+      const refused = finished.report.refusedHosts.map((host) => `[The sandbox refused ${host}.]`);
+      return resultOf(finished, refused, command);
+    }
+  }
+
+  async #runWith(granted: string[], command: Prepared, call: ToolCaller): Promise<Finished> {
+    const hosts = [...this.deps.policy.settings().allowedHosts, ...granted];
+    const finished = await this.#launch(
+      { ...command, sandbox: command.isSandboxed && { hosts } },
       call,
     );
+    const { report } = finished;
     if (report.ending === 'not-started') {
       throw new HoldallError('internal', `The command could not be run: ${report.reason}`);
     }
-    const notes = await this.#askAbout(report.refusedHosts, granted, command, call);
-    return {
-      text: [output.trimEnd(), ...notes, endingOf(report, command)].filter(Boolean).join('\n'),
-      isError: report.ending !== 'exited' || report.exitCode !== 0,
-    };
+    return { ...finished, report };
   }
 
   async #launch(
@@ -90,33 +127,47 @@ export class Commands {
   /** The sandbox has refused these already, as no client would wait hours for its connection. */
   async #askAbout(
     refusedHosts: string[],
-    granted: string[],
     command: Command,
     call: ToolCaller,
-  ): Promise<string[]> {
+  ): Promise<HostAnswer[]> {
     if (call.signal.aborted) return [];
-    const notes: string[] = [];
-    // One job may need several hosts, and meets each only after the last was allowed.
-    const next = [...granted];
+    const answers: HostAnswer[] = [];
     for (const host of refusedHosts.filter(isHostRule)) {
       const decision = await this.deps.policy
         .askForHost(command.tool, host, command.shownAs, call)
         .catch((error: unknown) => {
           if (!call.signal.aborted) throw error;
+          return undefined;
         });
+      answers.push({ host, decision });
       // The command has run, and the model must hear of it or would run it twice.
-      if (!decision) return [...notes, `[The sandbox refused ${host}. The user has not answered.]`];
-      if (decision === 'deny') {
-        notes.push(`[The sandbox refused ${host}, and the user denied it. Do without it.]`);
-        continue;
-      }
-      if (decision === 'once') next.push(host);
-      this.#grants.set(call.conversationId, next);
-      const scope = decision === 'once' ? 'for your next command' : 'from now on';
-      notes.push(`[The sandbox refused ${host}. The user has allowed it ${scope}: run it again.]`);
+      if (!decision) break;
     }
-    return notes;
+    return answers;
   }
+}
+
+function isAllowed({ decision }: HostAnswer): boolean {
+  return decision === 'once' || decision === 'always';
+}
+
+function onceIn(answers: HostAnswer[]): string[] {
+  return answers.filter(({ decision }) => decision === 'once').map(({ host }) => host);
+}
+
+function noteForModel({ host, decision }: HostAnswer): string {
+  if (!decision) return `[The sandbox refused ${host}. The user has not answered.]`;
+  if (decision === 'deny')
+    return `[The sandbox refused ${host}, and the user denied it. Do without it.]`;
+  const scope = decision === 'once' ? 'for your next command' : 'from now on';
+  return `[The sandbox refused ${host}. The user has allowed it ${scope}: run it again.]`;
+}
+
+function resultOf({ report, output }: Finished, notes: string[], command: Command): ToolResult {
+  return {
+    text: [output.trimEnd(), ...notes, endingOf(report, command)].filter(Boolean).join('\n'),
+    isError: report.ending !== 'exited' || report.exitCode !== 0,
+  };
 }
 
 function describe({ shownAs, workingDirectory }: Command): string {

@@ -13,6 +13,10 @@ export interface ToolCaller {
   /** Absent for an MCP client. */
   conversationId?: string;
   signal: AbortSignal;
+  /** The user typed the call as a `!command`, and so reads its result in place of a model. */
+  isDirect?: boolean;
+  /** Hears of each question about the call that did not get a yes. */
+  onUnapproved?: (why: 'stopped' | 'denied') => void;
   /** Gets a command's output as it appears, batched and bounded. */
   onOutput?: (text: string) => void;
   /** Lets a caller that has no turn to undo keep what WriteFile or EditFile replaces. */

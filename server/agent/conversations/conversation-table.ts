@@ -21,6 +21,11 @@ export class ConversationTable {
     return find.get(id) !== undefined;
   }
 
+  wasDeleted(id: string): boolean {
+    const find = this.database.prepare('SELECT 1 FROM conversations WHERE id = ? AND deleted');
+    return find.get(id) !== undefined;
+  }
+
   /** A message written offline to a conversation since deleted brings it back, not to be lost. */
   ensure(id: string, title: string): void {
     this.database

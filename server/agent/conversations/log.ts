@@ -25,21 +25,20 @@ export class ChatLog {
 
   constructor(private readonly database: Database) {}
 
-  /** `alongside` commits with the entry or not at all. Nobody hears of the entry before that. */
-  append(conversationId: string, event: LastingEvent, alongside?: () => void): void {
-    const entry = this.database.transaction((): LogEntry => {
+  /** `alongside` commits with the entries or not at all. Nobody hears of them before that. */
+  append(
+    conversationId: string,
+    events: LastingEvent | LastingEvent[],
+    alongside?: () => void,
+  ): void {
+    const entries = this.database.transaction(() => {
       alongside?.();
-      const [seq, at] = [this.#nextSeq(conversationId), Date.now()];
-      this.database
-        .prepare('INSERT INTO chat_log VALUES (?, ?, ?, ?)')
-        .run(conversationId, seq, at, JSON.stringify(event));
-      this.database
-        .prepare('UPDATE conversations SET last_seq = ?, updated_at = ? WHERE id = ?')
-        .run(seq, at, conversationId);
-      return { seq, at, event };
+      return [events].flat().map((event) => this.#insert(conversationId, event));
     })();
-    if (SUPERSEDING.has(event.type)) this.#transient.delete(conversationId);
-    this.appended.emit({ conversationId, entry });
+    for (const entry of entries) {
+      if (SUPERSEDING.has(entry.event.type)) this.#transient.delete(conversationId);
+      this.appended.emit({ conversationId, entry });
+    }
   }
 
   stream(conversationId: string, event: TransientEvent): void {
@@ -82,6 +81,17 @@ export class ChatLog {
     this.database
       .prepare('UPDATE conversations SET last_seq = last_seq + ? WHERE id = ?')
       .run(CRASH_GAP, conversationId);
+  }
+
+  #insert(conversationId: string, event: LastingEvent): LogEntry & { event: LastingEvent } {
+    const [seq, at] = [this.#nextSeq(conversationId), Date.now()];
+    this.database
+      .prepare('INSERT INTO chat_log VALUES (?, ?, ?, ?)')
+      .run(conversationId, seq, at, JSON.stringify(event));
+    this.database
+      .prepare('UPDATE conversations SET last_seq = ?, updated_at = ? WHERE id = ?')
+      .run(seq, at, conversationId);
+    return { seq, at, event };
   }
 
   #nextSeq(conversationId: string): number {

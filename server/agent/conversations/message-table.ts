@@ -1,5 +1,6 @@
 import type { Attachment } from '#protocol/attachments';
 import type { Database } from '../../storage/sqlite';
+import { WITH_BRANCH } from './run-table';
 
 export interface StoredMessage {
   id: string;
@@ -8,6 +9,10 @@ export interface StoredMessage {
   /** As the model was last told of them, or as they were sent while it has not been. */
   attachments: Attachment[];
   isQueued: boolean;
+  /** It goes beside this message, of which it is an edit. */
+  replaces?: string | null;
+  /** It goes at the end of this run's branch. With neither, it follows the latest run. */
+  afterRun?: string | null;
 }
 
 interface Row extends Omit<StoredMessage, 'attachments' | 'isQueued'> {
@@ -15,17 +20,25 @@ interface Row extends Omit<StoredMessage, 'attachments' | 'isQueued'> {
   queued: number;
 }
 
-/** The user's messages that still stand, in the order they came. */
+/** The user's messages on every branch, in the order they came. */
 export class MessageTable {
   constructor(private readonly database: Database) {}
 
-  enqueue({ id, conversationId, text, attachments }: Omit<StoredMessage, 'isQueued'>): void {
+  enqueue(message: Omit<StoredMessage, 'isQueued'>): void {
+    const { id, conversationId, text, attachments, replaces = null, afterRun = null } = message;
     this.database
       .prepare(
-        `INSERT INTO chat_messages (id, conversation_id, text, attachments)
-         VALUES (?, ?, ? ->> '$', ?)`,
+        `INSERT INTO chat_messages (id, conversation_id, text, attachments, replaces, after_run)
+         VALUES (?, ?, ? ->> '$', ?, ?, ?)`,
       )
-      .run(id, conversationId, JSON.stringify(text), JSON.stringify(attachments));
+      .run(
+        id,
+        conversationId,
+        JSON.stringify(text),
+        JSON.stringify(attachments),
+        replaces,
+        afterRun,
+      );
   }
 
   find(conversationId: string, id: string): StoredMessage | undefined {
@@ -39,10 +52,16 @@ export class MessageTable {
     )[0];
   }
 
-  /** Delivered messages that have attachments, newest first. */
-  withAttachments(conversationId: string): StoredMessage[] {
-    const clause = `conversation_id = ? AND NOT queued AND attachments != '[]' ORDER BY position DESC`;
-    return this.#select(clause, conversationId);
+  queuedAfter({ id, conversationId }: StoredMessage): StoredMessage[] {
+    const later = 'position > (SELECT position FROM chat_messages WHERE id = ?)';
+    const clause = `conversation_id = ? AND queued AND ${later} ORDER BY position`;
+    return this.#select(clause, conversationId, id);
+  }
+
+  /** The messages with attachments on the branch that ends with this run, newest first. */
+  withAttachments(last: string | null): StoredMessage[] {
+    const ids = `${WITH_BRANCH} SELECT message_id FROM runs JOIN branch USING (id)`;
+    return this.#select(`id IN (${ids}) AND attachments != '[]' ORDER BY position DESC`, { last });
   }
 
   everyAttachment(): Attachment[] {
@@ -59,22 +78,11 @@ export class MessageTable {
     this.database.prepare('DELETE FROM chat_messages WHERE id = ?').run(id);
   }
 
-  /** Removes the message and all after it, and gives their ids. */
-  removeFrom({ id, conversationId }: StoredMessage): string[] {
+  #select(clause: string, ...values: unknown[]): StoredMessage[] {
     return this.database
-      .prepare<[string, string], string>(
-        `DELETE FROM chat_messages WHERE conversation_id = ?
-         AND position >= (SELECT position FROM chat_messages WHERE id = ?) RETURNING id`,
-      )
-      .pluck()
-      .all(conversationId, id);
-  }
-
-  #select(clause: string, ...values: string[]): StoredMessage[] {
-    return this.database
-      .prepare<string[], Row>(
+      .prepare<unknown[], Row>(
         `SELECT id, conversation_id AS conversationId, json_quote(text) AS text,
-           attachments, queued
+           attachments, queued, replaces, after_run AS afterRun
          FROM chat_messages WHERE ${clause}`,
       )
       .all(...values)

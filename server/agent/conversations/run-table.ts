@@ -4,21 +4,27 @@ import type { Database } from '../../storage/sqlite';
 export interface StoredRun {
   id: string;
   conversationId: string;
-  /** Null once the run is discarded. */
-  messageId: string | null;
+  messageId: string;
+  /** The run before it on its branch. Runs that follow the same one are branches of each other. */
+  follows: string | null;
   /** Null until it has ended. */
   outcome: RunEnding['outcome'] | null;
   /** What it changed and nobody has undone. */
   changedPaths: string[];
 }
 
+/** Defines `branch`: the ids of the run `:last` and of all that lead up to it. */
+export const WITH_BRANCH = `WITH RECURSIVE branch (id) AS (
+  SELECT :last UNION ALL SELECT follows FROM runs JOIN branch USING (id) WHERE follows IS NOT NULL
+)`;
+
 export class RunTable {
   constructor(private readonly database: Database) {}
 
-  start(id: string, conversationId: string, messageId: string): void {
+  start(run: Omit<StoredRun, 'outcome' | 'changedPaths'>): void {
     this.database
-      .prepare('INSERT INTO runs (id, conversation_id, message_id) VALUES (?, ?, ?)')
-      .run(id, conversationId, messageId);
+      .prepare('INSERT INTO runs (id, conversation_id, message_id, follows) VALUES (?, ?, ?, ?)')
+      .run(run.id, run.conversationId, run.messageId, run.follows);
   }
 
   end(id: string, outcome: RunEnding['outcome']): void {
@@ -30,29 +36,33 @@ export class RunTable {
     update.run(JSON.stringify(paths), id);
   }
 
-  discard(id: string): void {
-    this.database.prepare('UPDATE runs SET message_id = NULL WHERE id = ?').run(id);
-  }
-
   find(id: string): StoredRun | undefined {
     return this.#select('id = ?', id)[0];
   }
 
+  /** Oldest first. */
   ofMessage(messageId: string): StoredRun[] {
-    return this.#select('message_id = ?', messageId);
+    return this.#select('message_id = ? ORDER BY position', messageId);
   }
 
   latest(conversationId: string): StoredRun | undefined {
     return this.#select('conversation_id = ? ORDER BY position DESC LIMIT 1', conversationId)[0];
   }
 
-  #select(clause: string, value: string): StoredRun[] {
+  /** Those that started after this run, on any branch, oldest first. After null come all. */
+  since(conversationId: string, id: string | null): StoredRun[] {
+    const position = 'coalesce((SELECT position FROM runs WHERE id = ?), 0)';
+    const clause = `conversation_id = ? AND position > ${position} ORDER BY position`;
+    return this.#select(clause, conversationId, id);
+  }
+
+  #select(clause: string, ...values: (string | null)[]): StoredRun[] {
     return this.database
-      .prepare<[string], Omit<StoredRun, 'changedPaths'> & { paths: string }>(
-        `SELECT id, conversation_id AS conversationId, message_id AS messageId, outcome,
+      .prepare<(string | null)[], Omit<StoredRun, 'changedPaths'> & { paths: string }>(
+        `SELECT id, conversation_id AS conversationId, message_id AS messageId, follows, outcome,
          changed_paths AS paths FROM runs WHERE ${clause}`,
       )
-      .all(value)
+      .all(...values)
       .map(({ paths, ...run }) => ({ ...run, changedPaths: JSON.parse(paths) as string[] }));
   }
 }

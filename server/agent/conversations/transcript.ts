@@ -2,6 +2,7 @@ import type { ToolCall } from '#protocol/chat-events';
 import type { ToolResult } from '#protocol/tool-result';
 import type { Database } from '../../storage/sqlite';
 import type { ModelMessage } from '../../models/model';
+import { WITH_BRANCH } from './run-table';
 
 /** The result of a call that the server did not live to see the end of. */
 export const INTERRUPTED: ToolResult = {
@@ -14,36 +15,41 @@ export function notice(text: string): ModelMessage {
   return { role: 'user', text: `<notice>\n${text}\n</notice>` };
 }
 
-/** A conversation as the model sees it. Unlike the log, it shrinks by edits and by compaction. */
+/** A conversation as the model sees it: the branch of its latest run, since the last compaction. */
 export class Transcript {
   constructor(
     private readonly database: Database,
     private readonly conversationId: string,
   ) {}
 
-  /** A message without a run outlasts every edit. */
+  /** A message without a run is on every branch. */
   add(runId: string | null, ...messages: ModelMessage[]): void {
     for (const message of messages) this.#insert(runId, message, false);
   }
 
-  /** Puts these in place of all so far, which comes back should the run be discarded. */
+  /** Puts these in place of all so far, on the branches that hold this run. */
   restart(runId: string, messages: ModelMessage[]): void {
     for (const [at, message] of messages.entries()) this.#insert(runId, message, at === 0);
   }
 
-  discard(runId: string): void {
-    this.database.prepare('DELETE FROM transcript WHERE run_id = ?').run(runId);
-  }
-
   read(): ModelMessage[] {
+    const id = this.conversationId;
+    const last = this.database
+      .prepare<[string], string>(
+        'SELECT id FROM runs WHERE conversation_id = ? ORDER BY position DESC',
+      )
+      .pluck()
+      .get(id);
     const rows = this.database
-      .prepare<[{ id: string }], string>(
-        `SELECT message FROM transcript WHERE conversation_id = :id AND position >= (
-           SELECT coalesce(max(position), 0) FROM transcript WHERE conversation_id = :id AND fresh_start = 1
+      .prepare<[{ id: string; last: string | null }], string>(
+        `${WITH_BRANCH} SELECT message FROM transcript
+         WHERE conversation_id = :id AND (run_id IS NULL OR run_id IN branch) AND position >= (
+           SELECT coalesce(max(position), 0) FROM transcript
+           WHERE conversation_id = :id AND fresh_start = 1 AND run_id IN branch
          ) ORDER BY position`,
       )
       .pluck()
-      .all({ id: this.conversationId });
+      .all({ id, last: last ?? null });
     return paired(rows.map((json) => JSON.parse(json) as ModelMessage));
   }
 

@@ -1,20 +1,17 @@
 // What happens to a run after its end, and how the model comes to know.
 import type { UndoResult } from '#protocol/files';
+import type { ModelMessage } from '../../models/model';
 import type { Records } from './records';
+import type { StoredRun } from './run-table';
 import { notice } from './transcript';
 
 const LISTED_PATHS = 30;
 
-/** Takes a message's runs out of the model's sight. What they did to files stays, so it is told. */
-export function discardRuns({ runs, transcriptOf }: Records, messageId: string): void {
-  for (const { id, conversationId, changedPaths } of runs.ofMessage(messageId)) {
-    const transcript = transcriptOf(conversationId);
-    runs.discard(id);
-    transcript.discard(id);
-    if (changedPaths.length === 0) continue;
-    const text = 'The user discarded a turn of yours. Its changes to these files still stand';
-    transcript.add(null, notice(`${text}: ${listOf(changedPaths)}`));
-  }
+/** The model does not see the runs of other branches, but it does see what they did to files. */
+export function noticeOfChanges(unseen: StoredRun[]): ModelMessage[] {
+  const paths = [...new Set(unseen.flatMap(({ changedPaths }) => changedPaths))];
+  const text = 'The user set aside a turn of yours. Its changes to these files still stand';
+  return paths.length > 0 ? [notice(`${text}: ${listOf(paths)}`)] : [];
 }
 
 export function recordUndo(records: Records, runId: string, result: UndoResult): void {
@@ -32,7 +29,7 @@ export function recordUndo(records: Records, runId: string, result: UndoResult):
   const text = ['The user undid the file changes of an earlier turn.', ...lines].join('\n');
   records.log.append(run.conversationId, { type: 'turn-undone', runId, result }, () => {
     records.runs.setChangedPaths(runId, skipped);
-    records.transcriptOf(run.conversationId).add(runId, notice(text));
+    records.transcriptOf(run.conversationId).add(null, notice(text));
   });
 }
 

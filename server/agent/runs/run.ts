@@ -1,4 +1,4 @@
-import type { LastingEvent, ToolCall, TransientEvent } from '#protocol/chat-events';
+import type { EventOf, LastingEvent, ToolCall, TransientEvent } from '#protocol/chat-events';
 import { newId } from '#protocol/schema';
 import type { ToolResult } from '#protocol/tool-result';
 import type { Records } from '../conversations/records';
@@ -8,6 +8,12 @@ import type { Recording } from '../../history/checkpoints';
 import type { AgentDeps } from '../deps';
 
 type Delta = TransientEvent & { type: 'text-delta' | 'reasoning-delta' };
+
+type Halted = EventOf<'tool-result'>['halted'];
+interface Execution {
+  result: ToolResult;
+  halted?: Halted;
+}
 
 /** Models send a few characters at a time, which is more often than a screen can use. */
 const DELTA_BATCH_MS = 50;
@@ -21,6 +27,8 @@ export class Run implements Listener {
   turn: Recording | undefined;
 
   #streamed = { 'text-delta': '', 'reasoning-delta': '' };
+  /** The most text that an attempt at this step had streamed before it broke off. */
+  #abandoned = '';
   #batch: { delta: Delta; timer: NodeJS.Timeout } | undefined;
 
   constructor(
@@ -38,7 +46,7 @@ export class Run implements Listener {
     if (event.type === 'text-delta' || event.type === 'reasoning-delta') {
       return this.#gather({ ...event, runId });
     }
-    if (event.type === 'waiting') this.#streamed = { 'text-delta': '', 'reasoning-delta': '' };
+    if (event.type === 'waiting') this.#abandonAttempt();
     this.#stream({ ...event, runId });
   };
 
@@ -49,7 +57,8 @@ export class Run implements Listener {
 
   recordReply({ message, reasoning }: Pick<Reply, 'message' | 'reasoning'>): void {
     const { text, calls, usage } = message;
-    this.#streamed = { 'text-delta': '', 'reasoning-delta': '' };
+    this.#abandonAttempt();
+    this.#abandoned = '';
     this.append({ type: 'reply', runId: this.id, reasoning, text, calls, usage }, () => {
       // Providers refuse an empty message.
       if (text.trim() || calls.length > 0) this.transcript.add(this.id, message);
@@ -63,32 +72,37 @@ export class Run implements Listener {
       this.recordReply({ message: { role: 'assistant', text, calls: [] }, reasoning });
   }
 
+  /** The same after a failure, for the user alone: Retry asks the model for that step afresh. */
+  recordBrokenReply(): void {
+    this.#abandonAttempt();
+    const text = this.#abandoned;
+    if (!text.trim()) return this.flush();
+    this.append({ type: 'reply', runId: this.id, reasoning: '', text, calls: [], isBroken: true });
+  }
+
   async callTool(call: ToolCall, refusal?: ToolResult): Promise<void> {
-    const result = refusal ?? (await this.#execute(call));
-    this.#recordResult(call, result, {
-      role: 'tool',
-      callId: call.callId,
-      name: call.name,
-      ...result,
-    });
+    const execution = refusal ? { result: refusal } : await this.#execute(call);
+    const { callId, name } = call;
+    this.#recordResult(call, execution, { role: 'tool', callId, name, ...execution.result });
   }
 
   /** The model did not make this call, so it reads of it as of something the user did. */
   async runCommand(command: string): Promise<void> {
     const call = { callId: newId(), name: 'ExecuteCommand', input: { command } };
     this.append({ type: 'reply', runId: this.id, reasoning: '', text: '', calls: [call] });
-    const result = await this.#execute(call);
-    this.#recordResult(call, result, notice(`The command's output:\n${result.text}`));
+    const execution = await this.#execute(call, true);
+    this.#recordResult(call, execution, notice(`The command's output:\n${execution.result.text}`));
   }
 
-  async #execute({ callId, name, input }: ToolCall): Promise<ToolResult> {
+  async #execute({ callId, name, input }: ToolCall, isDirect = false): Promise<Execution> {
     const { toolbox, checkpoints } = this.deps;
     const { id: runId, conversationId, signal } = this;
-    if (signal.aborted) return NOT_RUN;
+    if (signal.aborted) return { result: NOT_RUN, halted: 'stopped' };
     if (toolbox.tools.some((tool) => tool.name === name && !tool.readOnly)) {
       this.turn ??= checkpoints.begin(runId);
     }
     let isOpen = true;
+    let halted: Halted;
     const onOutput = (text: string): void => {
       if (isOpen) this.#stream({ type: 'tool-output', runId, callId, text });
     };
@@ -97,18 +111,26 @@ export class Run implements Listener {
       callId,
       conversationId,
       signal,
+      isDirect,
       onOutput,
+      onUnapproved: (why) => (halted = why),
     });
     isOpen = false;
-    return result;
+    return { result, halted: signal.aborted && result.isError ? 'stopped' : halted };
   }
 
-  #recordResult({ callId }: ToolCall, result: ToolResult, message: ModelMessage): void {
+  #recordResult({ callId }: ToolCall, { result, halted }: Execution, message: ModelMessage): void {
     const { text, isError, images = [] } = result;
     this.append(
-      { type: 'tool-result', runId: this.id, callId, text, isError, images: images.length },
+      { type: 'tool-result', runId: this.id, callId, text, isError, images: images.length, halted },
       () => this.transcript.add(this.id, message),
     );
+  }
+
+  #abandonAttempt(): void {
+    const text = this.#streamed['text-delta'];
+    if (text.length > this.#abandoned.length) this.#abandoned = text;
+    this.#streamed = { 'text-delta': '', 'reasoning-delta': '' };
   }
 
   #gather(delta: Delta): void {

@@ -3,10 +3,11 @@ import { commandOf, type EventOf, type RunEnding } from '#protocol/chat-events';
 import { HoldallError, toProblem } from '#protocol/errors';
 import type { TurnChanges } from '#protocol/files';
 import { explain } from '../../storage/disk';
-import { discardRuns } from '../conversations/undo-notes';
+import { placeOf } from '../conversations/branches';
 import type { StoredMessage } from '../conversations/message-table';
 import type { Records } from '../conversations/records';
 import { INTERRUPTED } from '../conversations/transcript';
+import { noticeOfChanges } from '../conversations/undo-notes';
 import type { Model } from '../../models/model';
 import { catchUp, deliver } from './delivery';
 import { instructionsFor } from './instructions';
@@ -17,6 +18,8 @@ import type { AgentDeps } from '../deps';
 export interface Assignment {
   message: StoredMessage;
   cause: EventOf<'run-started'>['cause'];
+  /** The run that it continues. */
+  follows?: string;
 }
 
 /** The reason of a run's abort signal. */
@@ -68,7 +71,12 @@ export class Runner {
     const calls = events.flatMap((event) => (event.type === 'reply' ? event.calls : []));
     for (const { callId } of calls) {
       if (events.some((event) => event.type === 'tool-result' && event.callId === callId)) continue;
-      const result = { text: INTERRUPTED.text, isError: true, images: 0 };
+      const result = {
+        text: INTERRUPTED.text,
+        isError: true,
+        images: 0,
+        halted: 'stopped',
+      } as const;
       log.append(conversationId, { type: 'tool-result', runId: run.id, callId, ...result });
     }
     const isDue = calls.length > 0 && !events.some(({ type }) => type === 'turn-changes');
@@ -77,22 +85,22 @@ export class Runner {
   }
 
   /** The message leaves the queue in the commit that hands it to the model, so it does so once (C1). */
-  async #start(run: Run, { message, cause }: Assignment, model?: Model): Promise<boolean> {
+  async #start(run: Run, assignment: Assignment, model?: Model): Promise<boolean> {
     const { messages, runs } = this.records;
     const { id: runId, conversationId, signal } = run;
+    const { message, cause, follows = placeOf(message, runs) } = assignment;
+    const messageId = message.id;
     const isDelivered = cause === 'continue';
-    const earlier = messages
-      .withAttachments(conversationId)
-      .filter(({ id }) => isDelivered || id !== message.id);
-    const news = await catchUp(earlier, this.deps);
+    const news = await catchUp(messages.withAttachments(follows), this.deps);
     const call = { runId, callId: runId, conversationId, signal };
     const delivery = isDelivered ? undefined : await deliver(message, call, this.deps);
-    if (!messages.find(conversationId, message.id)) return false;
+    if (!messages.find(conversationId, messageId)) return false;
 
     const about = { model: model?.name, contextTokens: model?.contextTokens };
-    run.append({ type: 'run-started', runId, messageId: message.id, cause, ...about }, () => {
-      if (cause === 'retry') discardRuns(this.records, message.id);
-      runs.start(runId, conversationId, message.id);
+    run.append({ type: 'run-started', runId, messageId, cause, follows, ...about }, () => {
+      // Every run since the one that this follows is on another branch.
+      run.transcript.add(runId, ...noticeOfChanges(runs.since(conversationId, follows)));
+      runs.start({ id: runId, conversationId, messageId, follows });
       run.transcript.add(null, ...news.messages);
       run.transcript.add(runId, ...(delivery?.messages ?? []));
       for (const [id, told] of [...news.told, ...(delivery?.told ?? [])])
@@ -118,7 +126,7 @@ export class Runner {
       run.recordPartialReply();
       return { outcome: error.outcome };
     }
-    run.flush();
+    run.recordBrokenReply();
     const problem = toProblem(explain(error));
     if (error instanceof HoldallError) this.logger.warn(`A run failed: ${problem.message}`);
     else this.logger.error({ err: error }, 'A run failed');

@@ -140,6 +140,7 @@ test('a failure names its cause, and Retry repeats none of the work', async () =
   const problem = { code: 'model-failed', message: expect.stringContaining('broke off') as string };
   expect(await ask('List')).toMatchObject({ outcome: 'failed', problem });
   expect(events('text-delta')).toEqual([]);
+  expect(events('reply').at(-1)).toMatchObject({ text: 'Half', isBroken: true });
   agent.resume(CHAT, 'retry');
 
   expect(await ended()).toMatchObject({ outcome: 'done' });

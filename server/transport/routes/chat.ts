@@ -5,15 +5,15 @@ import type { HttpEnv } from '../guards';
 export function chatRoutes({ agent }: { agent: Agent }): Hono<HttpEnv> {
   return new Hono<HttpEnv>()
     .post('/api/conversations/:id/stop', async (c) => {
-      await agent.stop(c.req.param('id'));
+      await agent.stop(c.req.param('id'), c.req.query('run'));
       return c.body(null, 204);
     })
     .post('/api/conversations/:id/continue', (c) => {
-      agent.resume(c.req.param('id'), 'continue');
+      agent.resume(c.req.param('id'), 'continue', c.req.query('run'));
       return c.body(null, 204);
     })
     .post('/api/conversations/:id/retry', (c) => {
-      agent.resume(c.req.param('id'), 'retry');
+      agent.resume(c.req.param('id'), 'retry', c.req.query('run'));
       return c.body(null, 204);
     })
     .delete('/api/conversations/:id/queue/:messageId', (c) => {

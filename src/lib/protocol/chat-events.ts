@@ -11,9 +11,10 @@
 //
 //   POST   /api/conversations/:id/stop      ends the active run, if any; a queued message goes next
 //   POST   /api/conversations/:id/continue  goes on from where the last run ended
-//   POST   /api/conversations/:id/retry     the same, but a run that ended `done` is done afresh
+//   POST   /api/conversations/:id/retry     the same, but a run that ended `done` gets a rival
 //   DELETE /api/conversations/:id/queue/:messageId   takes back a queued message
 //
+// The first three take `?run=ID`, to act on that run and not on the latest.
 // Continue and retry give `conflict` while a run is active, and `no-model` without a model.
 import type { Attachment } from './attachments';
 import type { LogEntry } from './conversations';
@@ -48,16 +49,23 @@ export type LastingEvent =
       messageId: string;
       text: string;
       attachments: Attachment[];
-      /** Edit and resend: drop that message and all that the chat shows after it, queue included. */
+      /**
+       * Edit and resend: it starts a branch beside that message. Whatever was queued behind that
+       * one leaves the queue, and is logged again after this.
+       */
       replaces?: string;
+      /** The conversation was deleted, and this message brought it back: forget all before it. */
+      startsOver?: boolean;
     }
   | { type: 'message-withdrawn'; messageId: string }
   | {
       type: 'run-started';
       runId: string;
       messageId: string;
-      /** `continue` adds to the message's earlier runs; `retry` takes their place. */
+      /** `continue` adds to the message's earlier runs; `retry` starts a branch beside them. */
       cause: 'message' | 'continue' | 'retry';
+      /** The run before it on its branch, or null for none. Absent from logs of version 0.1. */
+      follows?: string | null;
       /** Absent for a `!command`, and when no model is connected. */
       model?: string;
       contextTokens?: number;
@@ -74,6 +82,8 @@ export type LastingEvent =
       /** They run one at a time, in this order. */
       calls: ToolCall[];
       usage?: TokenUse;
+      /** What had streamed before a failure. The model does not see it. */
+      isBroken?: boolean;
     }
   | {
       type: 'tool-result';
@@ -83,6 +93,8 @@ export type LastingEvent =
       isError: boolean;
       /** How many images came with it for the model. */
       images: number;
+      /** Why the call did not do all that it was asked, where that is no fault of its own. */
+      halted?: 'stopped' | 'denied';
     }
   /** A sentence for the user: an attachment changed or vanished, the model takes no images. */
   | { type: 'note'; runId: string; text: string }

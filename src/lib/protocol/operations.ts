@@ -14,8 +14,10 @@ export const ChatOperation = z.discriminatedUnion('type', [
     conversationId: Id,
     text: z.string().check(z.maxLength(LIMITS.messageChars)),
     attachments: z.array(AttachmentRef).check(z.maxLength(LIMITS.attachments)),
-    /** Edit and resend: that message, and all after it, give way to this one. */
+    /** Edit and resend: this message starts a branch beside that one. */
     replaces: z.optional(Id),
+    /** The last run that the sender saw. The message goes at the end of that run's branch. */
+    afterRun: z.optional(Id),
   }),
   z.object({
     type: z.literal('rename-conversation'),

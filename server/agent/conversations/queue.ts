@@ -1,0 +1,37 @@
+import type { EventOf } from '#protocol/chat-events';
+import type { StoredMessage } from './message-table';
+import type { Records } from './records';
+import { titleOf } from './title';
+
+type NewMessage = Omit<StoredMessage, 'isQueued'>;
+
+/** Puts a message in its conversation's queue, once. An edit goes ahead of those that it precedes. */
+export function queueMessage({ conversations, messages, log }: Records, message: NewMessage): void {
+  const { id, conversationId, text, attachments, replaces } = message;
+  if (conversations.wasApplied(id)) return;
+  const replaced = replaces ? messages.find(conversationId, replaces) : undefined;
+  const startsOver = conversations.wasDeleted(conversationId) || undefined;
+  // Readers of the log empty the queue behind an edited message, so it is filled again.
+  const behind = replaced ? messages.queuedAfter(replaced) : [];
+  const events = [
+    { ...eventFor(message), replaces: replaced?.id, startsOver },
+    ...behind.map(eventFor),
+  ];
+
+  log.append(conversationId, events, () => {
+    conversations.ensure(conversationId, titleOf(text, attachments));
+    if (replaced?.isQueued) {
+      messages.remove(replaced.id);
+      messages.enqueue({ ...replaced, id, text, attachments });
+    } else messages.enqueue({ ...message, replaces: replaced?.id });
+    for (const waiting of behind) {
+      messages.remove(waiting.id);
+      messages.enqueue({ ...waiting, afterRun: null });
+    }
+    conversations.markApplied(id);
+  });
+}
+
+function eventFor({ id, text, attachments }: NewMessage): EventOf<'message'> {
+  return { type: 'message', messageId: id, text, attachments };
+}
