@@ -7,6 +7,7 @@ import { appFileRoutes } from './routes/app-files';
 import { chatRoutes } from './routes/chat';
 import { deviceRoutes } from './routes/devices';
 import { fileRoutes } from './routes/files';
+import { messageRoutes } from './routes/messages';
 import { modelRoutes } from './routes/model';
 import { openRoutes, sessionRoutes } from './routes/session';
 import { settingsRoutes } from './routes/settings';
@@ -57,6 +58,7 @@ export function createHttpApp(deps: TransportDeps): Hono<HttpEnv> {
   app.route('/', turnRoutes(deps));
   app.route('/', uploadRoutes(deps));
   app.route('/', chatRoutes(deps));
+  app.route('/', messageRoutes(deps));
   app.route('/', modelRoutes(deps));
   app.route('/', toolRoutes(deps));
   app.route('/', mcpRoutes(deps));

@@ -3,13 +3,18 @@ import { HoldallError } from '#protocol/errors';
 import { parse, PathText } from '#protocol/schema';
 import { ownerOnly, type HttpEnv } from '../guards';
 import type { TransportDeps } from '../deps';
+import { MessageQuery, sendMessage } from './messages';
 
 export function uploadRoutes({
+  agent,
   uploads,
   hashIndex,
   attachments,
   inbox,
-}: Pick<TransportDeps, 'uploads' | 'hashIndex' | 'attachments' | 'inbox'>): Hono<HttpEnv> {
+}: Pick<
+  TransportDeps,
+  'agent' | 'uploads' | 'hashIndex' | 'attachments' | 'inbox'
+>): Hono<HttpEnv> {
   const hashesByPath = async (): Promise<Record<string, string>> =>
     Object.fromEntries((await hashIndex.all()).map(({ path, hash }) => [path, hash]));
 
@@ -17,6 +22,7 @@ export function uploadRoutes({
     .post('/api/uploads', async (c) => {
       const name = parse(PathText, c.req.query('name') ?? '');
       if (!name) throw new HoldallError('bad-request', 'Name the file: /api/uploads?name=NAME');
+      const { message, id } = parse(MessageQuery, c.req.query());
       const length = c.req.header('Content-Length');
       const { path, size, hash, fileId } = await uploads.receiveWhole({
         name,
@@ -24,6 +30,12 @@ export function uploadRoutes({
         // Left open on a failure, so that the refusal can still be sent.
         content: c.env.incoming.iterator({ destroyOnReturn: false }),
       });
+      if (message !== undefined) {
+        const chat = { conversationId: id, messageId: id };
+        const attachments = [{ path, fileId, hash }];
+        const sent = await sendMessage(c, agent, { ...chat, text: message, attachments });
+        return c.json({ path, size, hash, ...sent });
+      }
       if (fileId) inbox.add(fileId);
       return c.json({ path, size, hash });
     })
