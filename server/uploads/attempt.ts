@@ -5,7 +5,6 @@ import type { Frame } from '#protocol/frames';
 import { KiB, LIMITS } from '#protocol/limits';
 import type { Landed, UploadRequest } from '#protocol/messages';
 import { errnoOf, explain } from '../storage/disk';
-import { discard } from './garbage';
 import type { UploadDeps } from './deps';
 import { Reception } from './reception';
 
@@ -71,9 +70,7 @@ export class Attempt {
     const { expanding, knownBlocks, blockBytes } = this.deps;
     return this.#inTurn(() =>
       expanding(async () => {
-        const bytes = await knownBlocks.read(this.#hashOf(block));
-        await this.#write(block * blockBytes, bytes);
-        discard(bytes);
+        await this.#write(block * blockBytes, await knownBlocks.read(this.#hashOf(block)));
       }),
     );
   }

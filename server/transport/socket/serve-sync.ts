@@ -1,7 +1,6 @@
 import type { WebSocket } from 'ws';
 import { every } from '#protocol/clock';
 import { MiB } from '#protocol/limits';
-import { discard } from '../../uploads/garbage';
 import type { Peer, SyncDeps } from './peer';
 import { SyncSession } from './session';
 
@@ -25,7 +24,6 @@ export function serveSync(socket: WebSocket, deps: SyncDeps): void {
     if (unhandled > MOST_UNHANDLED) socket.pause();
     void (isBinary ? session.receiveFrame(bytes) : session.receiveText(bytes)).then(() => {
       unhandled -= bytes.length + OVERHEAD;
-      discard(bytes);
       if (socket.isPaused && unhandled <= MOST_UNHANDLED / 2) socket.resume();
     });
   });
