@@ -25,6 +25,7 @@ import type { Workspace } from '../workspace/workspace';
 import { versionChanged } from '../workspace/writing';
 
 type Version = string | null;
+type Typed = { text: string; encoding?: string };
 
 /** The most that the text of one message can come to, in the widest encoding. */
 const LARGEST_EDITED = 4 * LIMITS.messageBytes;
@@ -49,7 +50,7 @@ export class FileOperations {
     const path = parsePath(operation.path);
     switch (operation.type) {
       case 'write-file':
-        return this.#write(path, operation.version, operation.text);
+        return this.#write(path, operation.version, operation);
       case 'make-folder':
         return this.#confirm(await this.workspace.makeFolder(path, USER));
       case 'move':
@@ -59,15 +60,15 @@ export class FileOperations {
     }
   }
 
-  async #write(path: WorkspacePath, version: Version, text: string): Promise<Outcome> {
+  async #write(path: WorkspacePath, version: Version, typed: Typed): Promise<Outcome> {
     assertNotRoot(path);
     const current = await this.workspace.stat(path);
-    const edit = await this.#edit(current, text);
+    const edit = await this.#edit(current, typed);
     if (current && edit.isDone) return this.#confirm(current);
-    if (current && version === null && text === '') throw nameTaken(path);
-    if (current && current.version !== version) return this.#keepBeside(path, text, edit.bytes);
+    if (current && version === null && typed.text === '') throw nameTaken(path);
+    if (current && current.version !== version) return this.#keepBeside(path, typed, edit.bytes);
     // The file that an earlier attempt had to make way for may have gone since.
-    const earlier = !current && version !== null && (await this.#lookBeside(path, text)).kept;
+    const earlier = !current && version !== null && (await this.#lookBeside(path, typed)).kept;
     if (earlier) return this.#confirm(earlier);
 
     let trashId: string | undefined;
@@ -85,18 +86,18 @@ export class FileOperations {
       return { ...outcomeOf(written), ...(trashId && { trashId }) };
     } catch (error) {
       if (!hasCode(error, 'version-changed', 'name-taken')) throw error;
-      return this.#keepBeside(path, text, edit.bytes);
+      return this.#keepBeside(path, typed, edit.bytes);
     }
   }
 
-  async #edit(entry: WorkspaceEntry | undefined, typed: string): Promise<Edit> {
-    const text = Buffer.from(typed).toString();
+  async #edit(entry: WorkspaceEntry | undefined, typed: Typed): Promise<Edit> {
+    const text = Buffer.from(typed.text).toString();
     const asNew = { bytes: Buffer.from(text), isDone: false, isLossy: true };
     if (entry?.kind !== 'file' || entry.size > LARGEST_EDITED) return asNew;
     const start = await readStart(this.workspace, entry.path, LARGEST_EDITED).catch(ifGone);
     if (!start) return asNew;
     const original = start.bytes;
-    const encoding = detectEncoding(original);
+    const encoding = detectEncoding(original, typed.encoding);
     if (!encoding) return { ...asNew, isDone: original.equals(asNew.bytes) };
     const bytes = reencode(original, encoding, text);
     return {
@@ -107,9 +108,9 @@ export class FileOperations {
     };
   }
 
-  async #keepBeside(path: WorkspacePath, text: string, bytes: Buffer): Promise<Outcome> {
+  async #keepBeside(path: WorkspacePath, typed: Typed, bytes: Buffer): Promise<Outcome> {
     for (;;) {
-      const { beside, kept } = await this.#lookBeside(path, text);
+      const { beside, kept } = await this.#lookBeside(path, typed);
       if (kept) return this.#confirm(kept);
       try {
         const options = { version: null, restoring: true };
@@ -123,12 +124,12 @@ export class FileOperations {
   /** The first numbered name that is free, or under which this text has been `kept` already. */
   async #lookBeside(
     path: WorkspacePath,
-    text: string,
+    typed: Typed,
   ): Promise<{ beside: WorkspacePath; kept?: WorkspaceEntry }> {
     for (let nth = 2; ; nth++) {
       const beside = childOf(folderOf(path), numberedName(nameOf(path), nth));
       const kept = await this.workspace.describe(beside);
-      if (!kept || (await this.#edit(kept, text)).isDone) return { beside, kept };
+      if (!kept || (await this.#edit(kept, typed)).isDone) return { beside, kept };
     }
   }
 

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import type { Locator } from '@playwright/test';
+import iconv from 'iconv-lite';
 import sharp from 'sharp';
 import { writeTree } from '../support/chat';
 import { pdfOf } from '../support/documents';
@@ -156,7 +157,7 @@ test('an edit changes only the edited bytes, in every encoding', async ({ page, 
 
   for (const [name, encode] of Object.entries(encoders)) {
     await expect(cellsIn(await drawer.view(name))).toHaveText(['Café', '12,50 €']);
-    const guess = drawer.viewer.getByText('Read as windows-1252, by a guess');
+    const guess = drawer.viewer.getByLabel('Encoding');
     await expect(guess).toHaveCount(name === 'ansi.csv' ? 1 : 0);
     await drawer.append('Thé;3,20 €');
     await page.keyboard.press('Enter');
@@ -164,6 +165,30 @@ test('an edit changes only the edited bytes, in every encoding', async ({ page, 
     const edited = encode('Café;12,50 €\r\nThé;3,20 €\r\n');
     await expectOnDisk(server, name, 'hex').toBe(edited.toString('hex'));
   }
+});
+
+test('the encoding that the user picks is remembered, and used for saving', async ({
+  page,
+  server,
+}) => {
+  writeFileSync(server.pathOf('dos.csv'), iconv.encode('Иван;12\r\n', 'cp866'));
+  writeFileSync(server.pathOf('build.log'), '\x1b\x01\x02 passed');
+  const drawer = await Drawer.open(page, '/');
+
+  const viewer = await drawer.view('dos.csv');
+  await viewer.getByLabel('Encoding').selectOption('cp866');
+  await expect(cellsIn(viewer)).toHaveText(['Иван', '12']);
+  await expectSoundScreen(page, 'viewer-encoding');
+  await drawer.view('build.log');
+  await viewer.getByRole('button', { name: 'Open as text' }).click();
+  await expect(viewer).toContainText('passed');
+
+  await page.reload();
+  await expect(cellsIn(await drawer.view('dos.csv'))).toHaveText(['Иван', '12']);
+  await drawer.append('Ольга;7');
+  await drawer.save();
+  const edited = iconv.encode('Иван;12\r\nОльга;7', 'cp866');
+  await expectOnDisk(server, 'dos.csv', 'hex').toBe(edited.toString('hex'));
 });
 
 test('C5 typed text outlives a reload, a change by someone else and a delete', async ({

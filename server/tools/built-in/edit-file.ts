@@ -2,7 +2,12 @@ import * as z from 'zod';
 import { HoldallError } from '#protocol/errors';
 import { formatBytes } from '#protocol/format';
 import { readAt } from '../../storage/durable';
-import { decodeText, detectEncoding, reencode } from '../../workspace/text/text-encoding';
+import {
+  decodeText,
+  detectEncoding,
+  EncodingArgument,
+  reencode,
+} from '../../workspace/text/text-encoding';
 import type { ToolDeps } from '../deps';
 import { locate, withFile } from './locate';
 import { answer, defineTool, type Tool } from '../tool';
@@ -20,9 +25,10 @@ export function editFileTool(deps: ToolDeps): Tool {
       path: z.string(),
       oldText: z.string().min(1),
       newText: z.string(),
+      encoding: EncodingArgument,
     }),
     readOnly: false,
-    async run({ path: asked, oldText, newText }, call) {
+    async run({ path: asked, oldText, newText, encoding: named }, call) {
       const { entry, note } = await locate(deps, asked, 'file');
       const { path, size, version } = entry;
       if (size > LARGEST_FILE_BYTES) {
@@ -30,8 +36,12 @@ export function editFileTool(deps: ToolDeps): Tool {
         throw new HoldallError('too-large', `${path} is over ${limit}: edit it with a command`);
       }
       const original = await withFile(workspace.open(path), (file) => readAt(file, 0, size));
-      const encoding = detectEncoding(original);
-      if (!encoding) throw new HoldallError('unreadable', `${path} is not a text file`);
+      const encoding = detectEncoding(original, named);
+      if (!encoding)
+        throw new HoldallError(
+          'unreadable',
+          `${path} does not look like text. If it is, give its encoding`,
+        );
       const { text, line } = replaceOnce(decodeText(original, encoding), oldText, newText);
       const edited = reencode(original, encoding, text);
       if (!edited) {

@@ -111,7 +111,7 @@ describe('ReadFile', () => {
 
   test('reads an export with a stray zero byte, and says when it guessed an encoding', async () => {
     const { call, put } = await testToolbox();
-    const text = 'date;customer;amount\n2026-01-03;Zoë\0;12,50 €';
+    const text = `date;dessert;amount\n${'2026-01-03;Crème brûlée;12,50 €\n'.repeat(4)}2026-01-04;Café\0;2 €`;
     put('export.csv', iconv.encode(text, 'windows-1252'));
 
     expect((await call('ReadFile', { path: 'export.csv' })).text).toContain(
@@ -149,18 +149,28 @@ describe.each([
 
   test('is read and searched right, and an edit changes only the edited bytes', async () => {
     const { call, put, at } = await testToolbox();
-    put('menu.csv', encode('Item;Price\r\nCafé;12,50 €\r\nTea;3\nEnd\r\n'));
+    put('menu.csv', encode('Crème brûlée;Price\r\nCafé;12,50 €\r\nTea;3\nEnd\r\n'));
 
     const { text } = await call('ReadFile', { path: 'menu.csv' });
-    expect(text).toContain(`Item;Price\nCafé;12,50 €\nTea;3\nEnd\n[Encoding: ${encoding}`);
+    expect(text).toContain(`Crème brûlée;Price\nCafé;12,50 €\nTea;3\nEnd\n[Encoding: ${encoding}`);
     expect((await call('SearchFiles', { pattern: 'café' })).text).toContain(
       'menu.csv:2: Café;12,50 €',
     );
     await call('EditFile', { path: 'menu.csv', oldText: '€\nTea', newText: '€\n$&;1\nThé' });
 
-    const edited = encode('Item;Price\r\nCafé;12,50 €\r\n$&;1\r\nThé;3\nEnd\r\n');
+    const edited = encode('Crème brûlée;Price\r\nCafé;12,50 €\r\n$&;1\r\nThé;3\nEnd\r\n');
     expect(readFileSync(at('menu.csv'))).toEqual(edited);
   });
+});
+
+test('ReadFile and EditFile take the encoding that the model names', async () => {
+  const { call, put, at } = await testToolbox();
+  const named = { path: 'dos.txt', encoding: 'cp866' };
+  put('dos.txt', iconv.encode('Иван;Москва\r\n', 'cp866'));
+
+  expect((await call('ReadFile', named)).text).toBe('Иван;Москва');
+  await call('EditFile', { ...named, oldText: 'Москва', newText: 'Казань' });
+  expect(readFileSync(at('dos.txt'))).toEqual(iconv.encode('Иван;Казань\r\n', 'cp866'));
 });
 
 test('EditFile leaves the file alone unless it can make exactly the edit asked for', async () => {

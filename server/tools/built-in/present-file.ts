@@ -16,6 +16,8 @@ const SIGNATURE_BYTES = 8 * KiB;
 
 export interface Reading extends LineRange {
   path: string;
+  /** In place of a guess. */
+  encoding?: string;
   extraction: Extraction;
   signal: AbortSignal;
   /** How to get the lines from `nextLine` on. */
@@ -38,20 +40,24 @@ export async function presentFile(file: FileHandle, reading: Reading): Promise<T
     const images = await Promise.all(pages.map((page) => extraction.image(file, signal, page)));
     return { ...answer(window.lines.join('\n'), footerOf(window, reading, size)), images };
   }
-  const encoding = await detectFileEncoding(file);
+  const encoding = await detectFileEncoding(file, reading.encoding);
   if (!encoding) {
-    const instead = 'RunPython or ExecuteCommand may be able to open it';
+    const instead = 'If it is text, give its encoding. Otherwise try RunPython or ExecuteCommand';
     const what = `${path} is a binary file of ${formatBytes(size)}`;
     throw new HoldallError('unreadable', `${what}, not text or a known document. ${instead}.`);
   }
   const window = await readWindow(textOf(file, encoding, signal), reading);
-  return answer(window.lines.join('\n'), footerOf(window, reading, size), encodingNote(encoding));
+  return answer(
+    window.lines.join('\n'),
+    footerOf(window, reading, size),
+    encodingNote(encoding, reading),
+  );
 }
 
-function encodingNote({ name, bomBytes }: TextEncoding): string | undefined {
+function encodingNote({ name, bomBytes }: TextEncoding, reading: Reading): string | undefined {
   if (bomBytes > 0) return `[Encoding: ${name}, with a byte order mark]`;
-  if (name === UTF8.name) return undefined;
-  return `[Encoding: ${name}, by a guess. If letters look wrong, decode it with a command.]`;
+  if (name === UTF8.name || reading.encoding) return undefined;
+  return `[Encoding: ${name}, by a guess. If letters look wrong, give the right one as encoding.]`;
 }
 
 function footerOf(window: LineWindow, { path, readOn }: Reading, size: number): string | undefined {

@@ -3,6 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
 import { HoldallError } from '#protocol/errors';
 import type { ToolResult } from '#protocol/tool-result';
+import { EncodingArgument } from '../../workspace/text/text-encoding';
 import type { ToolDeps } from '../deps';
 import { locate, withFile } from './locate';
 import { presentFile } from './present-file';
@@ -18,9 +19,10 @@ export function readFileTool(deps: ToolDeps): Tool {
       path: z.string(),
       startLine: z.int().min(1).optional(),
       endLine: z.int().min(1).optional(),
+      encoding: EncodingArgument,
     }),
     readOnly: true,
-    async run({ path, startLine = 1, endLine }, { signal }) {
+    async run({ path, startLine = 1, endLine, encoding }, { signal }) {
       if (endLine !== undefined && endLine < startLine) {
         throw new HoldallError(
           'bad-request',
@@ -29,7 +31,7 @@ export function readFileTool(deps: ToolDeps): Tool {
       }
       const readOn = (line: number): string => `To read on, use startLine=${line}.`;
       const present = (file: FileHandle): Promise<ToolResult> =>
-        presentFile(file, { path, startLine, endLine, extraction, signal, readOn });
+        presentFile(file, { path, startLine, endLine, encoding, extraction, signal, readOn });
 
       // The one place outside the workspace: where a command's long output was saved.
       if (dirname(path) === host.outputs && path.endsWith('.log')) {

@@ -1,4 +1,5 @@
 import { createContext, Script } from 'node:vm';
+import picomatch from 'picomatch';
 import { HoldallError } from '#protocol/errors';
 
 /** One batch of lines takes a sound pattern about a millisecond. */
@@ -16,7 +17,8 @@ export class SearchPattern {
     const flags = text.replace(/\\./g, '') === text.replace(/\\./g, '').toLowerCase() ? 'i' : '';
     const readings = [escaped(text), ...(isRegExp(text) ? [text] : [])];
     this.#content = new RegExp(readings.join('|'), flags);
-    this.#name = new RegExp([...readings, globSource(text)].join('|'), flags);
+    const glob = picomatch.makeRe(`**/${text}`, { dot: true });
+    this.#name = new RegExp([...readings, glob.source].join('|'), flags);
   }
 
   /** Where each line matches, or -1. */
@@ -47,16 +49,6 @@ export class SearchPattern {
 
 function escaped(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-}
-
-function globSource(glob: string): string {
-  const parts: Record<string, string> = {
-    '**/': '(?:.*/)?',
-    '**': '.*',
-    '*': '[^/]*',
-    '?': '[^/]',
-  };
-  return `(?:^|/)${glob.replace(/\*\*\/?|./gs, (part) => parts[part] ?? escaped(part))}$`;
 }
 
 function isRegExp(text: string): boolean {

@@ -28,7 +28,10 @@ test("the code that it prints loads a spreadsheet's German export right", async 
   ];
   put('export.csv', iconv.encode(lines.join('\r\n'), 'windows-1252'));
 
-  const { text } = await run(`python ${join(layout.systemSkills, SCRIPT)} export.csv`);
+  const command = `python ${join(layout.systemSkills, SCRIPT)} export.csv`;
+  expect((await run(command)).text).toContain('it is not utf-8 text. ReadFile names its encoding');
+  const read = await call('ReadFile', { path: 'export.csv' });
+  const { text } = await run(`${command} --encoding ${/Encoding: ([\w-]+)/.exec(read.text)![1]}`);
   const [, loading] = /\nLoad:\n(.*)\nExit code: 0$/s.exec(text) ?? [];
   const loaded = await call('RunPython', { code: `${loading}\nprint(df.to_csv(index=False))` });
 
@@ -53,6 +56,7 @@ test.each([
   ['a word far down a column', `a,n\n${'x,1\n'.repeat(50_000)}x,<5\n`, "'<9' (1 times)"],
   ['a missing header', '2026-01-01,5\n2026-01-02,6\n', 'Header: none'],
   ['one column of decimal commas', 'price\n1,50\n2,75\n', "price: number; '1,50'"],
+  ['a header after a byte order mark', '\ufeffday,n\n03/04/2026,1\n', '- day is ambiguous'],
   ["Excel's sep line", 'sep=|\na|b\n1,5|2\n', "delimiter: '|'; decimal: ','"],
 ])('reports %s', (_, content, finding) => {
   expect(profile(content)).toContain(finding);

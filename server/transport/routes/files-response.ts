@@ -1,6 +1,8 @@
 import type { FileHandle } from 'node:fs/promises';
+import { create as disposition } from 'content-disposition';
 import type { Context } from 'hono';
 import mime from 'mime';
+import parseRange from 'range-parser';
 import { HoldallError } from '#protocol/errors';
 import { versionOf } from '../../workspace/entries';
 import { detectFileEncoding } from '../../workspace/text/text-encoding';
@@ -11,6 +13,8 @@ import type { HttpEnv } from '../guards';
 const MARKUP = /html|xml|xsl|multipart|message/;
 /** Under these types a file could be loaded as part of the app, whose origin it shares. */
 const LOADABLE = /script|css|wasm|node/;
+const UNSATISFIABLE = -1;
+const MALFORMED = -2;
 
 /** Answers a GET or HEAD with the open file, and closes it when it is done. */
 export async function fileResponse(
@@ -34,21 +38,15 @@ export async function fileResponse(
     const type = await mediaTypeOf(file, name);
     const isDownload = c.req.query('download') !== undefined || MARKUP.test(type);
     c.header('Content-Type', type);
-    c.header('Content-Disposition', disposition(isDownload ? 'attachment' : 'inline', name));
+    c.header(
+      'Content-Disposition',
+      disposition(name, { type: isDownload ? 'attachment' : 'inline' }),
+    );
     if (c.req.method !== 'HEAD') body = streamOf(c, exactly(file, start, end), () => file.close());
     return c.newResponse(body, range ? 206 : 200);
   } finally {
     if (!body) await file.close();
   }
-}
-
-export function disposition(type: 'inline' | 'attachment', name: string): string {
-  const plain = name.replace(/[^ -~]|["\\%]/g, '_');
-  const exact = encodeURIComponent(name).replace(
-    /['()*]/g,
-    (c) => `%${c.charCodeAt(0).toString(16)}`,
-  );
-  return `${type}; filename="${plain}"; filename*=UTF-8''${exact}`;
 }
 
 /** Reads only as fast as the client takes it, and calls `release` however the response ends. */
@@ -86,11 +84,14 @@ async function* exactly(file: FileHandle, start: number, end: number): AsyncGene
 
 /** One range, as a start and an exclusive end. RFC 9110 lets any other request have the whole. */
 function rangeOf(c: Context, size: number): [number, number] | undefined {
-  const [, first, last] = /^bytes=(\d*)-(\d*)$/.exec(c.req.header('Range') ?? '') ?? [];
-  if (!first && !last) return undefined;
-  const start = first ? Number(first) : Math.max(0, size - Number(last));
-  const end = first && last ? Math.min(size, Number(last) + 1) : size;
-  if (start < end) return [start, end];
+  const header = c.req.header('Range') ?? '';
+  const ranges = parseRange(size, header);
+  if (ranges === MALFORMED || !header.startsWith('bytes=')) return undefined;
+  if (ranges !== UNSATISFIABLE) {
+    return ranges.length === 1 ? [ranges[0]!.start, ranges[0]!.end + 1] : undefined;
+  }
+  // The last bytes of a file that has fewer are all of it, which the parser does not allow for.
+  if (/^bytes=-[1-9]/.test(header)) return undefined;
   c.header('Content-Range', `bytes */${size}`);
   throw new HoldallError('range-not-satisfiable', `The file has ${size} bytes`);
 }

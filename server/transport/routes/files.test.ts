@@ -5,6 +5,7 @@ import fs from 'node:fs';
 import type { FileHandle } from 'node:fs/promises';
 import http from 'node:http';
 import { join } from 'node:path';
+import { parse as parseDisposition } from 'content-disposition';
 import { expect, test, vi } from 'vitest';
 import { MiB } from '#protocol/limits';
 import { fileUrl } from '#protocol/paths';
@@ -33,8 +34,10 @@ test('ordinary odd names are kept as named through PUT, GET, a listing and DELET
   for (const name of names) {
     const { bytes, headers } = await ask('GET', `${fileUrl(`box/${name}`)}?download`);
     expect(bytes.toString()).toBe(name);
-    const [, encoded] = /^attachment;.*UTF-8''(.*)$/.exec(headers['content-disposition']!)!;
-    expect(decodeURIComponent(encoded!)).toBe(name);
+    expect(parseDisposition(headers['content-disposition']!)).toMatchObject({
+      type: 'attachment',
+      parameters: { filename: name },
+    });
     const text = await ask('GET', `/api/workspace/text?path=${encodeURIComponent(`box/${name}`)}`);
     expect(text.json()).toMatchObject({ text: name, truncated: false });
     expect((await ask('DELETE', fileUrl(`box/${name}`))).status).toBe(200);
@@ -105,6 +108,7 @@ test('serves ranges, and answers conditional requests by the version', async () 
   expect(await get({ range: 'bytes=2-4' })).toEqual([206, 'bytes 2-4/10', '234']);
   expect(await get({ range: 'bytes=7-' })).toEqual([206, 'bytes 7-9/10', '789']);
   expect(await get({ range: 'bytes=-2' })).toEqual([206, 'bytes 8-9/10', '89']);
+  expect(await get({ range: 'bytes=-99' })).toEqual([200, undefined, '0123456789']);
   expect(await get({ range: 'bytes=9-99' })).toEqual([206, 'bytes 9-9/10', '9']);
   expect(await get({ range: 'bytes=10-' })).toEqual([
     416,
@@ -202,7 +206,7 @@ test('a folder downloads as a zip that another program opens to the same tree', 
   execFileSync('mkfifo', [at('box/pipe')]);
 
   const { bytes, headers } = await ask('GET', '/api/workspace/zip?path=box');
-  expect(headers['content-disposition']).toContain('filename="box.zip"');
+  expect(headers['content-disposition']).toContain('filename=box.zip');
   const out = scratchFolder();
   fs.writeFileSync(join(out, 'box.zip'), bytes);
   execFileSync('python3', ['-m', 'zipfile', '-e', 'box.zip', '.'], { cwd: out });

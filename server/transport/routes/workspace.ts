@@ -1,3 +1,4 @@
+import { create as disposition } from 'content-disposition';
 import { Hono, type Context } from 'hono';
 import * as z from 'zod/mini';
 import { HoldallError } from '#protocol/errors';
@@ -9,7 +10,7 @@ import { clearUploads, measureUploads, pathsInUse } from '../../history/unused-u
 import { zipFolder } from '../../workspace/zip';
 import { ownerOnly, type HttpEnv } from '../guards';
 import type { TransportDeps } from '../deps';
-import { disposition, streamOf } from './files-response';
+import { streamOf } from './files-response';
 
 type Needs = 'workspace' | 'watcher' | 'nameSearch' | 'changeNotices';
 type TempNeeds = 'workspace' | 'trash' | 'checkpoints' | 'hashIndex' | 'agent';
@@ -43,7 +44,7 @@ export function workspaceRoutes(deps: Pick<TransportDeps, Needs | TempNeeds>): H
     })
     .get('/api/workspace/text', async (c) => {
       const path = pathInQuery(c);
-      const content = await readText(workspace, path);
+      const content = await readText(workspace, path, c.req.query('encoding'));
       changeNotices.follow({ path, version: content.version });
       return c.json(content);
     })
@@ -59,7 +60,7 @@ export function workspaceRoutes(deps: Pick<TransportDeps, Needs | TempNeeds>): H
         throw new HoldallError('not-a-folder', `${path} is not a folder`);
       const name = folder.name || 'workspace';
       c.header('Content-Type', 'application/zip');
-      c.header('Content-Disposition', disposition('attachment', `${name}.zip`));
+      c.header('Content-Disposition', disposition(`${name}.zip`));
       if (c.req.method === 'HEAD') return c.body(null);
       const zip = zipFolder(workspace, folder, name);
       return c.body(streamOf(c, zip, () => zip.destroy()));

@@ -1,10 +1,11 @@
-// The one judge of what is text and how it is encoded, so the viewer and the tools always agree.
-import { isUtf8 } from 'node:buffer';
+// Bytes to text and back, in one place, so that the viewer and the tools always agree.
 import type { FileHandle } from 'node:fs/promises';
 import iconv from 'iconv-lite';
-import { KiB, LIMITS } from '#protocol/limits';
+import { chardet } from 'jschardet';
+import * as z from 'zod';
+import { HoldallError } from '#protocol/errors';
+import { LIMITS } from '#protocol/limits';
 import { readAt } from '../../storage/durable';
-import { legacyEncoding, WESTERN } from './legacy-encoding';
 import { spliceBytes } from './splice-bytes';
 
 export interface TextEncoding {
@@ -14,45 +15,45 @@ export interface TextEncoding {
   bomBytes: number;
 }
 
-export interface Decoder {
-  write(bytes: Buffer): string;
-  end(): string | undefined;
-}
-
 export const UTF8: TextEncoding = { name: 'utf-8', bomBytes: 0 };
 
-const MARKS: [string, Buffer][] = [
-  ['utf-32le', Buffer.of(0xff, 0xfe, 0, 0)],
-  ['utf-32be', Buffer.of(0, 0, 0xfe, 0xff)],
-  ['utf-8', Buffer.of(0xef, 0xbb, 0xbf)],
-  ['utf-16le', Buffer.of(0xff, 0xfe)],
-  ['utf-16be', Buffer.of(0xfe, 0xff)],
-];
-const LAYOUT = '\t\n\v\f\r\b\x1b';
-const SAMPLE_BYTES = 16 * KiB;
-// These two run over bytes that were read as Latin-1.
-const UTF8_RUN =
-  /((?:[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}){1,4096})/;
-const UNFINISHED_UTF8 = /(?:[\xc2-\xf4]|[\xe0-\xf4][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2})$/;
+export const EncodingArgument = z
+  .string()
+  .optional()
+  .describe('Only if the text came out wrong without it, e.g. "windows-1250" or "utf-8"');
+
+const DETECTION = {
+  maxBytes: LIMITS.textBytes,
+  // Left to choose among all that it knows, it takes a short Windows-1252 file for a DOS one.
+  includeEncodings: `ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252
+    cp1253 cp1254 cp1255 cp1256 cp1257 cp874 cp850 mac-roman koi8-r cp932 euc-jis-2004 cp949
+    gb18030 big5hkscs`.split(/\s+/),
+};
+/** From jschardet's names to those that browsers know. */
+const WEB_NAMES = new Map([
+  ['ascii', 'utf-8'],
+  ['cp874', 'windows-874'],
+  ['cp932', 'shift_jis'],
+  ['cp949', 'euc-kr'],
+  ['macroman', 'macintosh'],
+]);
 
 /** Judges a file by its start, and gives nothing if it is not text. */
-export async function detectFileEncoding(file: FileHandle): Promise<TextEncoding | undefined> {
-  return detectEncoding(await readAt(file, 0, LIMITS.textBytes));
+export async function detectFileEncoding(
+  file: FileHandle,
+  named?: string,
+): Promise<TextEncoding | undefined> {
+  return detectEncoding(await readAt(file, 0, LIMITS.textBytes), named);
 }
 
-/** Takes a whole file or its start. Gives nothing if it is not text. */
-export function detectEncoding(content: Buffer): TextEncoding | undefined {
-  const bytes = content.subarray(0, LIMITS.textBytes);
-  const sample = bytes.subarray(0, SAMPLE_BYTES);
-  const marked = MARKS.find(([, mark]) => mark.equals(bytes.subarray(0, mark.length)));
-  const wide = marked?.[0] ?? unmarkedUtf16(sample);
-  if (wide) {
-    const encoding = { name: wide, bomBytes: marked?.[1].length ?? 0 };
-    return readsAsText(decodeText(sample, encoding)) ? encoding : undefined;
-  }
-  const start = sample.toString('latin1');
-  if (start.startsWith('%PDF-') || !readsAsText(start)) return undefined;
-  return isMostlyUtf8(bytes) ? UTF8 : { name: legacyEncoding(bytes), bomBytes: 0 };
+/**
+ * Takes a whole file or its start, and gives nothing if it is not text. An encoding that the user
+ * or the model has `named` replaces the guess, but not a byte order mark.
+ */
+export function detectEncoding(bytes: Buffer, named?: string): TextEncoding | undefined {
+  const guess = chardet.detect(bytes, DETECTION).encoding;
+  const guessed = guess ? encodingOf(bytes, guess) : undefined;
+  return named && !guessed?.bomBytes ? encodingOf(bytes, named) : guessed;
 }
 
 /** Decodes from the start of a file. If `cut`, a character that the cut split is left out. */
@@ -63,18 +64,8 @@ export function decodeText(bytes: Buffer, encoding: TextEncoding, { cut = false 
 }
 
 /** Decodes in pieces. Start feeding it at `bomBytes`. */
-export function createDecoder({ name }: TextEncoding): Decoder {
-  if (name !== UTF8.name) return iconv.getDecoder(name as iconv.Encoding, { stripBOM: false });
-  let held = Buffer.alloc(0);
-  return {
-    write(chunk) {
-      const bytes = held.length ? Buffer.concat([held, chunk]) : chunk;
-      const whole = bytes.length - unfinishedBytes(bytes);
-      held = Buffer.from(bytes.subarray(whole));
-      return decodeUtf8(bytes.subarray(0, whole));
-    },
-    end: () => decodeUtf8(held),
-  };
+export function createDecoder({ name }: TextEncoding): ReturnType<typeof iconv.getDecoder> {
+  return iconv.getDecoder(name as iconv.Encoding, { stripBOM: false });
 }
 
 /**
@@ -97,46 +88,15 @@ export function reencode(
   return decodeText(result, encoding) === text ? result : undefined;
 }
 
-function readsAsText(sample: string): boolean {
-  const controls = (sample.match(/\p{Cc}/gu) ?? []).filter((c) => c < ' ' && !LAYOUT.includes(c));
-  const strayZeros = Math.ceil((sample.length - 32) / 1000);
-  const allowed = controls.includes('\0') ? strayZeros : sample.length / 20 + 1;
-  return controls.length <= allowed;
-}
-
-/** Without a mark, UTF-16 shows by the zero byte beside each ASCII character. */
-function unmarkedUtf16(sample: Buffer): string | undefined {
-  const zeros = (side: number): number => sample.filter((b, i) => !b && i % 2 === side).length;
-  const [even, odd] = [zeros(0), zeros(1)];
-  const [many, few] = [Math.max(even, odd), Math.min(even, odd)];
-  if (many < 2 || many < sample.length / 30 || few > many / 10) return undefined;
-  return odd > even ? 'utf-16le' : 'utf-16be';
-}
-
-function unfinishedBytes(bytes: Buffer): number {
-  return UNFINISHED_UTF8.exec(bytes.subarray(-3).toString('latin1'))?.[0].length ?? 0;
-}
-
-function isMostlyUtf8(content: Buffer): boolean {
-  const cut = content.length === LIMITS.textBytes ? unfinishedBytes(content) : 0;
-  const bytes = content.subarray(0, content.length - cut);
-  if (isUtf8(bytes)) return true;
-  const parts = bytes.toString('latin1').split(UTF8_RUN);
-  const highBytes = (side: number): number =>
-    parts
-      .filter((_, i) => i % 2 === side)
-      .join('')
-      .replace(/[^\x80-\xff]/g, '').length;
-  return highBytes(1) >= highBytes(0) * 2;
-}
-
-/** Bytes that are not UTF-8 read as Windows-1252: a long export may have its first é far down. */
-function decodeUtf8(bytes: Buffer): string {
-  if (isUtf8(bytes)) return bytes.toString();
-  const parts = bytes.toString('latin1').split(UTF8_RUN);
-  return parts
-    .map((p, i) =>
-      iconv.decode(Buffer.from(p, 'latin1'), i % 2 ? 'utf-8' : WESTERN, { stripBOM: false }),
-    )
-    .join('');
+function encodingOf(bytes: Buffer, label: string): TextEncoding {
+  const lower = label.trim().toLowerCase();
+  const [, bits, order] = /^utf-?(8|16|32)-?(?:([lb]e)|sig)?$/.exec(lower) ?? [];
+  if (bits) {
+    const markedOrder = bytes[0] === 0xfe || bytes[0] === 0 ? 'be' : 'le';
+    const name = bits === '8' ? UTF8.name : `utf-${bits}${order ?? markedOrder}`;
+    const mark = iconv.encode('\ufeff', name, { addBOM: false });
+    return { name, bomBytes: mark.equals(bytes.subarray(0, mark.length)) ? mark.length : 0 };
+  }
+  if (iconv.encodingExists(lower)) return { name: WEB_NAMES.get(lower) ?? lower, bomBytes: 0 };
+  throw new HoldallError('bad-request', `"${label}" is not an encoding, such as windows-1252`);
 }

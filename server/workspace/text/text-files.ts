@@ -32,9 +32,10 @@ export async function readStart(
 export async function readText(
   workspace: WorkspaceReader,
   path: WorkspacePath,
+  namedEncoding?: string,
 ): Promise<TextContent> {
   const { bytes, version, size } = await readStart(workspace, path, LIMITS.textBytes);
-  const encoding = detectEncoding(bytes);
+  const encoding = detectEncoding(bytes, namedEncoding);
   if (!encoding) throw new HoldallError('unreadable', `${path} is not a text file`);
   const truncated = size > bytes.length;
   const text = decodeText(bytes, encoding, { cut: truncated });

@@ -12,7 +12,6 @@ from table_layout import (
     SAMPLE_CHARS,
     filled,
     find_delimiter,
-    find_encoding,
     find_table,
     first_rows,
     rows_of,
@@ -36,11 +35,13 @@ TO_NUMBER = '''def to_number(text, decimal):
 
 
 class Table:
-    def __init__(self, path, encoding=None, delimiter=None, header_line=None):
+    def __init__(self, path, encoding, delimiter=None, header_line=None):
         self.path = path
-        self.encoding = encoding or find_encoding(path)
+        self.encoding = encoding.replace("windows-874", "cp874")
         with self.open() as file:
-            sample = file.read(SAMPLE_CHARS)
+            sample = file.read(SAMPLE_CHARS).lstrip("\ufeff")
+        if sample.count("\0") > len(sample) / 8:
+            raise UnicodeError
         if not sample.strip():
             raise ValueError("it is empty")
         self.delimiter = delimiter or find_delimiter(sample)
@@ -172,8 +173,6 @@ class Report:
         if table.ragged:
             checks.append(f"Rows without {table.width} cells, not counted: {table.ragged_count:,}")
             checks += table.ragged
-        if table.encoding in ("cp1252", "latin-1"):
-            checks.append(f"Not UTF-8. If the examples look garbled, {table.encoding} is wrong")
         yield f"Rows: {table.count:,}, and {table.blank_count:,} blank"
         yield f"Encoding: {table.encoding}; delimiter: {table.delimiter!r}; decimal: {self.mark!r}"
         yield f"Header: {f'row {table.start + 1}' if table.has_header else 'none'}"
@@ -186,7 +185,7 @@ class Report:
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("path")
-    parser.add_argument("--encoding")
+    parser.add_argument("--encoding", default="utf-8", help="as ReadFile names it")
     parser.add_argument("--delimiter", type=lambda text: text.replace("\\t", "\t"))
     parser.add_argument("--header-line", type=int, help="counted from 1; 0 for no header")
     parser.add_argument("--decimal", choices=[".", ","])
@@ -196,6 +195,9 @@ def main():
     try:
         table = Table(given.path, given.encoding, given.delimiter, given.header_line)
         table.scan()
+    except UnicodeError:
+        advice = "ReadFile names its encoding or format: pass that encoding as --encoding"
+        sys.exit(f"Cannot profile {given.path}: it is not {given.encoding} text. {advice}")
     except (OSError, ValueError, LookupError, csv.Error) as error:
         sys.exit(f"Cannot profile {given.path}: {error}")
     print("\n".join(Report(table, given.decimal).lines()))

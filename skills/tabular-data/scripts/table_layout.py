@@ -1,6 +1,5 @@
-"""Finds how a delimited text file is written: encoding, delimiter and where its table starts."""
+"""Finds how a delimited text file is written: its delimiter, and where its table starts."""
 
-import codecs
 import csv
 import io
 import re
@@ -10,40 +9,8 @@ from itertools import islice
 DELIMITERS = "\t;|,"
 SAMPLE_CHARS = 256 * 1024
 SAMPLE_ROWS = 500
-MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
 VALUE = re.compile(r"[-+(€$£\s]*\d[\d\s.,:/'T-]*[)%€$£\s]*")
 YEAR = re.compile(r"(19|20)\d\d(-\d\d)?")
-
-
-def find_encoding(path):
-    """Reads the whole file if it must, since its first accent may be far down."""
-    with open(path, "rb") as file:
-        head = file.read(4096)
-        for mark, name in MARKS:
-            if head.startswith(mark):
-                return name
-        if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1", b"\x1f\x8b")):
-            raise ValueError("it is a workbook, Parquet or an archive, not delimited text")
-        if head.count(0) > len(head) / 8:
-            return "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
-        return next((name for name in ("utf-8", "cp1252") if decodes(file, name)), "latin-1")
-
-
-def decodes(file, encoding):
-    file.seek(0)
-    decoder = codecs.getincrementaldecoder(encoding)()
-    try:
-        for chunk in iter(lambda: file.read(1 << 20), b""):
-            decoder.decode(chunk)
-    except UnicodeDecodeError:
-        return False
-    return True
 
 
 def rows_of(file, delimiter):

@@ -6,7 +6,7 @@
 //   GET    /api/workspace                     → WorkspaceStatus
 //   GET    /api/workspace/list?path=          → Listing
 //   GET    /api/workspace/entry?path=         → Found
-//   GET    /api/workspace/text?path=          → TextContent; `unreadable` if it is not text
+//   GET    /api/workspace/text?path=&encoding= → TextContent; `unreadable` if it is not text
 //   GET    /api/workspace/search?q=[&limit=]  → SearchResult
 //   GET    /api/workspace/zip?path=           a folder as a zip
 //   GET    /api/workspace/temp                → TempUsage

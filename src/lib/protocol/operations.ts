@@ -29,7 +29,14 @@ export const ChatOperation = z.discriminatedUnion('type', [
 export type ChatOperation = z.infer<typeof ChatOperation>;
 
 export const FileOperation = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('write-file'), path: PathText, version: Version, text: z.string() }),
+  z.object({
+    type: z.literal('write-file'),
+    path: PathText,
+    version: Version,
+    text: z.string(),
+    /** What the user chose to read the file as, in place of the server's guess. */
+    encoding: z.optional(z.string()),
+  }),
   z.object({ type: z.literal('make-folder'), path: PathText }),
   z.object({
     type: z.literal('move'),

@@ -14,8 +14,8 @@ export interface CachedFolder {
 export interface CachedFile {
   version: string;
   size: number;
-  /** `guessedEncoding` is set for a file that is not Unicode. */
-  text?: { content: string; truncated: boolean; guessedEncoding?: string };
+  /** `guessedEncoding` is set for a file that is not Unicode, `chosenEncoding` by the user. */
+  text?: { content: string; truncated: boolean; guessedEncoding?: string; chosenEncoding?: string };
   // Not a Blob: Safari has returned those empty.
   bytes?: ArrayBuffer;
 }

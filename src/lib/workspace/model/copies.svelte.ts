@@ -33,9 +33,22 @@ export class Copies {
 
   /** Fetches what the viewer needs, and remembers it. A file that is not text comes with neither. */
   async fetch(path: string): Promise<CachedFile> {
-    const file = mediaOf(path) ? await fetchBytes(path) : await fetchText(path);
+    const file = mediaOf(path) ? await fetchBytes(path) : await this.#fetchText(path);
     await this.remember(path, file);
     return file;
+  }
+
+  /** The choice stays with this device's copy, and so holds for later versions too. */
+  async readAs(path: string, encoding: string | undefined): Promise<CachedFile> {
+    const file = await fetchText(path, encoding);
+    const kept = this.isKept(path) ? await this.recall(path) : undefined;
+    if (kept?.version !== file.version) await this.remember(path, file);
+    else await this.#quietly(this.#store.put(path, { bytes: kept.bytes, ...file }, { keep: true }));
+    return file;
+  }
+
+  async chosenEncoding(path: string): Promise<string | undefined> {
+    return (await this.recall(path))?.text?.chosenEncoding;
   }
 
   /** A kept file is left to `keep`, which stores all of it. */
@@ -47,7 +60,7 @@ export class Copies {
   async keep(path: string, size: number): Promise<void> {
     try {
       await this.#store.assertRoom(path, size);
-      const decoded = mediaOf(path) ? undefined : await fetchText(path);
+      const decoded = mediaOf(path) ? undefined : await this.#fetchText(path);
       const whole = await fetchBytes(path);
       // Should the file change between the two, the older version gets it fetched again.
       await this.#store.put(path, { ...whole, ...decoded }, { keep: true });
@@ -69,6 +82,10 @@ export class Copies {
 
   async drop(isGone: IsGone): Promise<void> {
     if ([...this.index.keys()].some(isGone)) await this.#quietly(this.#store.drop(isGone));
+  }
+
+  async #fetchText(path: string): Promise<CachedFile> {
+    return fetchText(path, await this.chosenEncoding(path));
   }
 
   async #quietly(change: Promise<void>): Promise<void> {

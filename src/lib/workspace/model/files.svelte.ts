@@ -173,7 +173,11 @@ export class Files {
     }
     if (operation.type === 'write-file' && outcome.version) {
       this.#lastWritten = { version: outcome.version, text: operation.text };
-      const text = { content: operation.text, truncated: false };
+      const text = {
+        content: operation.text,
+        truncated: false,
+        chosenEncoding: operation.encoding,
+      };
       const file = { version: outcome.version, size: new Blob([operation.text]).size, text };
       void this.copies.remember(outcome.path ?? operation.path, file);
     }

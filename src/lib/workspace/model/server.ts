@@ -25,12 +25,13 @@ export async function searchNames(query: string): Promise<Matches> {
 }
 
 /** A file that is not text comes with its version and size alone. */
-export async function fetchText(path: string): Promise<CachedFile> {
+export async function fetchText(path: string, chosenEncoding?: string): Promise<CachedFile> {
   try {
-    const content = await api<TextContent>(workspaceUrl('text', path));
+    const choice = chosenEncoding ? `&encoding=${encodeURIComponent(chosenEncoding)}` : '';
+    const content = await api<TextContent>(workspaceUrl('text', path) + choice);
     const { text, truncated, encoding, version, size } = content;
     const guessedEncoding = encoding.startsWith('utf-') ? undefined : encoding;
-    return { version, size, text: { content: text, truncated, guessedEncoding } };
+    return { version, size, text: { content: text, truncated, guessedEncoding, chosenEncoding } };
   } catch (error) {
     if (!hasCode(error, 'unreadable')) throw error;
     const { version, size } = await fetchEntry(path);

@@ -5,11 +5,13 @@
   import { KiB, LIMITS } from '#protocol/limits';
   import Button from '$lib/ui/Button.svelte';
   import { fileIcon } from '$lib/ui/file-icon';
+  import { toast } from '$lib/ui/toasts.svelte';
   import { useActions } from '../drawer/actions.svelte';
   import type { Item } from '../model/item';
   import { mediaOf } from '../model/media';
   import Placeholder from '../Placeholder.svelte';
   import type { LoadedFile } from './content.svelte';
+  import EncodingMenu from './EncodingMenu.svelte';
   import MediaView from './MediaView.svelte';
   import NoPreview from './NoPreview.svelte';
   import Strip from './Strip.svelte';
@@ -38,17 +40,24 @@
         file for the rest.
       </Strip>
     {/if}
-    {#if shown.text.guessedEncoding}
-      <Strip>
-        Read as {shown.text.guessedEncoding}, by a guess. If letters look wrong, save it as UTF-8
-        where it came from.
-      </Strip>
+    {#if shown.text.guessedEncoding || content.encoding}
+      <EncodingMenu {content} guessed={shown.text.guessedEncoding} />
     {/if}
     <TextView {item} text={shown.text.content} truncated={shown.text.truncated} {asSource} />
   {:else if media && (shown.bytes || files.session.isOnline)}
     {#key shown}<MediaView {item} {...media} bytes={shown.bytes} />{/key}
   {:else}
-    <NoPreview {item} reason={media && 'Not on this device'} />
+    <NoPreview {item} reason={media && 'Not on this device'}>
+      {#if !media}
+        <Button
+          size="sm"
+          variant="ghost"
+          onclick={() => content.readAs('utf-8').catch(toast.error)}
+        >
+          Open as text
+        </Button>
+      {/if}
+    </NoPreview>
   {/if}
 {:else if problem?.code === 'unreachable'}
   <Placeholder

@@ -1,5 +1,6 @@
 <script lang="ts">
   import Download from '@lucide/svelte/icons/download';
+  import type { Snippet } from 'svelte';
   import { formatBytes } from '#protocol/format';
   import Button from '$lib/ui/Button.svelte';
   import { fileIcon } from '$lib/ui/file-icon';
@@ -9,7 +10,13 @@
   import type { Item } from '../model/item';
   import Placeholder from '../Placeholder.svelte';
 
-  let { item, reason = 'No preview for this file' }: { item: Item; reason?: string } = $props();
+  interface Props {
+    item: Item;
+    reason?: string;
+    children?: Snippet;
+  }
+
+  let { item, reason = 'No preview for this file', children }: Props = $props();
   const { files } = useActions();
 </script>
 
@@ -17,4 +24,5 @@
   <Button size="sm" icon={Download} onclick={() => download(files, item).catch(toast.error)}>
     Download
   </Button>
+  {@render children?.()}
 </Placeholder>

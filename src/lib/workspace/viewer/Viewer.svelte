@@ -78,7 +78,7 @@
       <Button
         size="sm"
         variant="primary"
-        onclick={() => editing.save(shown).then(stop, toast.error)}
+        onclick={() => editing.save(content).then(stop, toast.error)}
       >
         Save
       </Button>
@@ -120,7 +120,7 @@
           name={item.name}
           text={editing.edit?.text ?? ''}
           onchange={(text) => editing.change(text)}
-          onsave={() => editing.save(shown).catch(toast.error)}
+          onsave={() => editing.save(content).catch(toast.error)}
         />
       {/snippet}
     </Lazy>

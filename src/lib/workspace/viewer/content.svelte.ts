@@ -15,16 +15,22 @@ export class LoadedFile {
   shown = $state.raw<Shown>();
   /** Why the newest version could not be had. An older one may be shown all the same. */
   problem = $state.raw<Problem>();
+  /** What the user chose to read the file as. A save must encode it the same way. */
+  encoding = $state<string>();
   #attempts = $state(0);
   #latest = 0;
 
   constructor(
     private readonly files: Files,
-    item: () => Item,
+    private readonly item: () => Item,
   ) {
     const { path, version, size, kind } = $derived(item());
     const serverPath = $derived(files.serverPath(path));
     const pendingText = $derived(pendingTextOf(path, files.outbox.waiting));
+
+    void files.copies
+      .chosenEncoding(untrack(() => serverPath))
+      .then((name) => (this.encoding = name));
 
     $effect(() => {
       void [this.#attempts, files.session.isOnline];
@@ -40,6 +46,13 @@ export class LoadedFile {
 
   retry(): void {
     this.#attempts++;
+  }
+
+  /** Without an encoding, the server guesses again. */
+  async readAs(encoding: string | undefined): Promise<void> {
+    const { files } = this;
+    this.#show(await files.copies.readAs(files.serverPath(this.item().path), encoding));
+    this.encoding = encoding;
   }
 
   #show(shown: Shown): void {

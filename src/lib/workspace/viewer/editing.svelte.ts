@@ -3,7 +3,7 @@ import type { UnsavedEdit } from '$lib/store/workspace-records';
 import { toast } from '$lib/ui/toasts.svelte';
 import { ignoreCacheFailure } from '../model/cache-failure';
 import type { Files } from '../model/files.svelte';
-import type { Shown } from './content.svelte';
+import type { LoadedFile, Shown } from './content.svelte';
 
 /** An edit in progress. It is stored as it is typed, so closing or reloading loses nothing. */
 export class Editing {
@@ -33,12 +33,12 @@ export class Editing {
     return !!base && !!shown && shown.version !== base.version && shown.text?.content !== base.text;
   }
 
-  async save(shown: Shown | undefined): Promise<void> {
+  async save({ shown, encoding }: LoadedFile): Promise<void> {
     if (!this.edit || !this.isDirty) return;
     const { text, base } = this.edit;
     // The same text under a newer version is our own earlier save, or a mere touch.
     const { version } = shown?.text?.content === base.text && !shown.text.truncated ? shown : base;
-    await this.files.submit({ type: 'write-file', path: this.path(), version, text });
+    await this.files.submit({ type: 'write-file', path: this.path(), version, text, encoding });
     if (this.edit) this.edit = { text: this.edit.text, base: { text, version } };
     this.#store();
   }

@@ -15,6 +15,7 @@ test.each(
     tabs: 'item\tprice\nTea, green\t3.20\nCafé\t007\n',
     "Excel's hint": 'sep=|\nitem|price\nTea, green|3.20\nCafé|007\n',
     'a title above': 'Prices 2026\n\nitem,price\n"Tea, green",3.20\nCafé,007\n',
+    'a title above semicolons': 'Prices 2026\n\nitem;price\nTea, green;3.20\nCafé;007\n',
     'spaces before quotes': '"item", "price"\n "Tea, green", "3.20"\n"Café", "007"\n',
   }),
 )('reads a table with %s', (_, text) => {

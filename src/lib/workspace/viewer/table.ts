@@ -27,7 +27,6 @@ interface Parsed extends Papa.ParseResult<string[]> {
   lineAt: (offset: number) => number;
 }
 
-const SAMPLE_ROWS = 200;
 const EXCEL_HINT = /^"?sep=([\t;,|])"?\n/i;
 
 export function readTable(source: string, options: TableOptions = {}): Table {
@@ -58,33 +57,20 @@ export function readTable(source: string, options: TableOptions = {}): Table {
 }
 
 /** Papa Parse takes a quote after `, ` as text, and would cut that cell at its commas. */
-function parse(source: string, delimiter: Delimiter, preview?: number): Parsed {
+function parse(source: string, delimiter: Delimiter): Parsed {
   const quotedCell = new RegExp(`(^|[${delimiter}]) *("[^"]*(?:""[^"]*)*")`, 'gm');
   const text = source.replace(quotedCell, '$1$2');
   return {
-    ...Papa.parse<string[]>(text, { delimiter, newline: '\n', preview }),
+    ...Papa.parse<string[]>(text, { delimiter, newline: '\n' }),
     lineAt: (offset) => text.slice(0, offset).split('\n').length,
   };
 }
 
-/** The delimiter that gives the most rows one same width. */
 function guessDelimiter(text: string): Delimiter {
-  const score = (delimiter: Delimiter): number => {
-    const { data, errors } = parse(text, delimiter, SAMPLE_ROWS);
-    const rows = data.filter(hasContent);
-    const width = usualWidth(rows);
-    const even = rows.filter((row) => row.length === width).length;
-    if (width < 2 || even * 2 < rows.length) return 0;
-    // A quote left inside a cell suggests that the cut went through a quoted field.
-    const cutQuotes = rows.filter((row) => row.some((cell) => /[\t;,|]"/.test(cell))).length;
-    return (even - cutQuotes / 2) / rows.length / (errors.length > 0 ? 2 : 1);
-  };
-  const scored = (Object.keys(DELIMITERS) as Delimiter[]).map((delimiter) => ({
-    delimiter,
-    score: score(delimiter),
-  }));
-  const best = scored.reduce((first, second) => (second.score > first.score ? second : first));
-  return best.score > 0 ? best.delimiter : ',';
+  // A title above the table would count against every delimiter.
+  const rows = text.match(/^[^\t;,|\n]*[\t;,|].*/gm)?.join('\n') ?? '';
+  const delimitersToGuess = Object.keys(DELIMITERS);
+  return Papa.parse(rows, { delimitersToGuess, preview: 1 }).meta.delimiter as Delimiter;
 }
 
 /** The commonest number of cells in a row, not counting lines that have no delimiter. */
