@@ -1,11 +1,12 @@
 import type { AttachmentRef } from '#protocol/attachments';
 import { commandOf } from '#protocol/chat-events';
 import type { Conversation, LogEntry } from '#protocol/conversations';
-import { Emitter } from '#protocol/emitter';
+import type { Emitter } from '#protocol/emitter';
 import { HoldallError } from '#protocol/errors';
 import type { ChatOperation } from '#protocol/operations';
 import type { CoreDeps } from '../storage/core-deps';
 import { endOfBranch } from './conversations/branches';
+import { ConversationList } from './conversations/conversation-list';
 import type { Appended } from './conversations/log';
 import { queueMessage } from './conversations/queue';
 import { openRecords, type Records } from './conversations/records';
@@ -32,7 +33,7 @@ export async function openAgent(core: CoreDeps, options: AgentOptions): Promise<
   const models = new Models(settings, options.remote);
   const runner = new Runner(records, options, () => models.current(), core.log);
   const scheduler = new Scheduler(runner, records.messages, core.log);
-  for (const { id } of records.conversations.list()) {
+  for (const id of records.conversations.withWorkLeft()) {
     await runner.closeUnfinished(id).catch((error: unknown) => {
       core.log.error({ err: error }, 'An interrupted run could not be recorded');
     });
@@ -43,8 +44,9 @@ export async function openAgent(core: CoreDeps, options: AgentOptions): Promise<
 
 /** The conversations, and all that a user can do with them. */
 export class Agent {
-  readonly listChanged = new Emitter();
+  readonly conversations: ConversationList;
   readonly appended: Emitter<Appended>;
+  #asking = new Set<string | undefined>();
 
   constructor(
     readonly models: Models,
@@ -52,26 +54,24 @@ export class Agent {
     private readonly scheduler: Scheduler,
     private readonly deps: AgentDeps,
   ) {
-    const announce = (): void => this.listChanged.emit();
+    this.conversations = new ConversationList(records.conversations, (id) => {
+      if (!scheduler.isActive(id)) return 'idle';
+      return this.#asking.has(id) ? 'asking' : 'running';
+    });
     this.appended = records.log.appended;
-    scheduler.changed.on(announce);
-    deps.toolbox.approvals.changed.on(announce);
+    scheduler.changed.on((id) => this.conversations.announce(id));
+    deps.toolbox.approvals.changed.on(() => this.#noteQuestions());
     deps.checkpoints.undone.on(({ runId, result }) => {
       recordUndo(records, runId, result);
-      announce();
+      const run = records.runs.find(runId);
+      if (run) this.conversations.announce(run.conversationId);
     });
+    this.#noteQuestions();
   }
 
   /** Newest first. */
   list(): Conversation[] {
-    const asking = this.deps.toolbox.approvals.pending().map((a) => a.conversationId);
-    return this.records.conversations.list().map((conversation) => {
-      const busy = asking.includes(conversation.id) ? 'asking' : 'running';
-      return {
-        ...conversation,
-        activity: this.scheduler.isActive(conversation.id) ? busy : 'idle',
-      };
-    });
+    return this.conversations.all();
   }
 
   /** Oldest first, with the transient entries that still stand. */
@@ -106,7 +106,7 @@ export class Agent {
       const remove = (): void => commit(() => conversations.delete(conversationId));
       await this.scheduler.interrupt(conversationId, remove);
     }
-    this.listChanged.emit();
+    this.conversations.announce(conversationId);
   }
 
   /** With `runId`, a request that comes late leaves the next run alone. */
@@ -145,7 +145,7 @@ export class Agent {
     if (!message.isQueued) throw new HoldallError('conflict', 'The agent has this message already');
     const remove = (): void => messages.remove(messageId);
     log.append(conversationId, { type: 'message-withdrawn', messageId }, remove);
-    this.listChanged.emit();
+    this.conversations.announce(conversationId);
   }
 
   close(): Promise<void> {
@@ -164,6 +164,14 @@ export class Agent {
     if (replaced?.isQueued === false) return this.scheduler.interrupt(conversationId, accept);
     accept();
     this.scheduler.advance(conversationId);
+  }
+
+  #noteQuestions(): void {
+    const before = this.#asking;
+    this.#asking = new Set(this.deps.toolbox.approvals.pending().map((a) => a.conversationId));
+    for (const id of new Set([...before, ...this.#asking])) {
+      if (id && before.has(id) !== this.#asking.has(id)) this.conversations.announce(id);
+    }
   }
 
   #assertExists(conversationId: string): void {

@@ -16,7 +16,7 @@ export type Answer = Progress & RunEnding;
 
 interface AnswerDeps {
   appended: Emitter<Appended>;
-  listChanged: Emitter;
+  conversations: { changed: Emitter<string> };
   read(conversationId: string, afterSeq: number, limit: number): LogEntry[];
 }
 
@@ -48,7 +48,7 @@ export class AnswerReader {
     const subscriptions = [
       this.deps.appended.on(({ entry }) => entry.transient || wake()),
       // Deleting a conversation appends nothing.
-      this.deps.listChanged.on(() => wake()),
+      this.deps.conversations.changed.on(() => wake()),
     ];
     try {
       for (;;) {

@@ -1,18 +1,41 @@
-import type { Conversation } from '#protocol/conversations';
-import type { Database } from '../../storage/sqlite';
+import type { Conversation, ListPosition } from '#protocol/conversations';
+import { statementsOf, type Database, type Statements } from '../../storage/sqlite';
 
 export type StoredConversation = Omit<Conversation, 'activity'>;
 
+type Row = Omit<StoredConversation, 'pinned' | 'unread'> & { pinned: number; unread: number };
+
+const TOP: ListPosition = { updatedAt: Number.MAX_SAFE_INTEGER, id: '' };
+
 export class ConversationTable {
-  constructor(private readonly database: Database) {}
+  readonly #sql: Statements;
+
+  constructor(private readonly database: Database) {
+    this.#sql = statementsOf(database);
+  }
 
   /** Newest first. */
-  list(): StoredConversation[] {
+  list(before = TOP, limit = -1): StoredConversation[] {
+    const clause = '(updated_at, id) < (?, ?) ORDER BY updated_at DESC, id DESC LIMIT ?';
+    return this.#select(clause, before.updatedAt, before.id, limit);
+  }
+
+  pinned(): StoredConversation[] {
+    return this.#select('pinned');
+  }
+
+  withIds(ids: string[]): StoredConversation[] {
+    return this.#select('id IN (SELECT value FROM json_each(?))', JSON.stringify(ids));
+  }
+
+  /** Those with a run that has not ended, or a message that waits for one. */
+  withWorkLeft(): string[] {
     return this.database
-      .prepare<[], StoredConversation>(
-        `SELECT id, title, updated_at AS updatedAt, last_seq AS lastSeq
-         FROM conversations WHERE NOT deleted ORDER BY updated_at DESC`,
+      .prepare<[], string>(
+        `SELECT conversation_id FROM runs WHERE outcome IS NULL
+         UNION SELECT conversation_id FROM chat_messages WHERE queued`,
       )
+      .pluck()
       .all();
   }
 
@@ -30,21 +53,50 @@ export class ConversationTable {
   ensure(id: string, title: string): void {
     this.database
       .prepare(
-        `INSERT INTO conversations (id, title, updated_at) VALUES (?, ?, ?)
-         ON CONFLICT DO UPDATE SET title = excluded.title, deleted = 0 WHERE deleted`,
+        `INSERT INTO conversations (id, title, updated_at, wants_title) VALUES (?, ?, ?, 1)
+         ON CONFLICT DO UPDATE SET title = excluded.title, wants_title = 1, deleted = 0 WHERE deleted`,
       )
       .run(id, title, Date.now());
   }
 
   rename(id: string, title: string): void {
-    this.database.prepare('UPDATE conversations SET title = ? WHERE id = ?').run(title, id);
+    this.#sql('UPDATE conversations SET title = ?, wants_title = 0 WHERE id = ?').run(title, id);
+  }
+
+  wantsTitle(id: string): boolean {
+    return !!this.#sql('SELECT 1 FROM conversations WHERE id = ? AND wants_title').get(id);
+  }
+
+  /** False if it has a title by now, or is deleted. */
+  offerTitle(id: string, title: string): boolean {
+    const isWanted = this.wantsTitle(id);
+    if (isWanted) this.rename(id, title);
+    return isWanted;
+  }
+
+  pin(id: string, isPinned: boolean): void {
+    this.#sql('UPDATE conversations SET pinned = ? WHERE id = ?').run(Number(isPinned), id);
+  }
+
+  /** False if that changes nothing. */
+  markRead(id: string, seq: number): boolean {
+    const update = 'UPDATE conversations SET unread_seq = NULL WHERE id = ? AND unread_seq <= ?';
+    return this.#sql(update).run(id, seq).changes > 0;
+  }
+
+  countUnread(): number {
+    const count = 'SELECT count(*) FROM conversations WHERE unread_seq IS NOT NULL';
+    return this.#sql<number>(count).pluck().get() ?? 0;
   }
 
   delete(id: string): void {
     for (const table of ['chat_log', 'chat_messages', 'runs', 'transcript']) {
       this.database.prepare(`DELETE FROM ${table} WHERE conversation_id = ?`).run(id);
     }
-    this.database.prepare(`UPDATE conversations SET title = '', deleted = 1 WHERE id = ?`).run(id);
+    this.#sql(
+      `UPDATE conversations SET title = '', deleted = 1, pinned = 0, unread_seq = NULL, wants_title = 0
+       WHERE id = ?`,
+    ).run(id);
   }
 
   wasApplied(operationId: string): boolean {
@@ -54,5 +106,18 @@ export class ConversationTable {
 
   markApplied(operationId: string): void {
     this.database.prepare('INSERT OR IGNORE INTO chat_operations VALUES (?)').run(operationId);
+  }
+
+  #select(clause: string, ...values: (string | number)[]): StoredConversation[] {
+    return this.#sql<Row>(
+      `SELECT id, title, updated_at AS updatedAt, last_seq AS lastSeq, pinned,
+       unread_seq IS NOT NULL AS unread FROM conversations WHERE NOT deleted AND ${clause}`,
+    )
+      .all(...values)
+      .map(({ pinned, unread, ...row }) => ({
+        ...row,
+        ...(pinned === 1 && { pinned: true }),
+        ...(unread === 1 && { unread: true }),
+      }));
   }
 }

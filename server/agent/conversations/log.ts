@@ -88,9 +88,14 @@ export class ChatLog {
     this.database
       .prepare('INSERT INTO chat_log VALUES (?, ?, ?, ?)')
       .run(conversationId, seq, at, JSON.stringify(event));
+    // Whoever stopped a run knows that it ended.
+    const isNews = event.type === 'run-ended' && event.outcome !== 'stopped';
     this.database
-      .prepare('UPDATE conversations SET last_seq = ?, updated_at = ? WHERE id = ?')
-      .run(seq, at, conversationId);
+      .prepare(
+        `UPDATE conversations SET last_seq = ?, updated_at = ?, unread_seq = coalesce(?, unread_seq)
+         WHERE id = ?`,
+      )
+      .run(seq, at, isNews ? seq : null, conversationId);
     return { seq, at, event };
   }
 

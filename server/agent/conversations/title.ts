@@ -2,7 +2,26 @@ import type { Attachment } from '#protocol/attachments';
 
 const TITLE_CHARACTERS = 60;
 
-/** A conversation is named after its first message, which costs no request to the model. */
+export const TITLE_INSTRUCTIONS =
+  'Write a title of two to six words for this chat, in the language of the user. ' +
+  'Do not answer the chat. Reply with the title alone.';
+
+/** Without the labels and quotes that models add. Anything long is an answer, not a title. */
+export function titleIn(reply: string): string | undefined {
+  const lines = reply
+    .replace(/^.*<\/think>/s, '')
+    .trim()
+    .split(/\n+/);
+  const title = lines[0]
+    ?.replace(/^[#*\s]*(title\**\s*:)?[*\s]*|[*\s]+$/gi, '')
+    .replace(/^["'`“„«「](.*)["'`”“»」]$/, '$1')
+    .replace(/[.。]$/, '')
+    .replace(/[\s\p{Cc}\p{Cs}]+/gu, ' ')
+    .trim();
+  return lines.length === 1 && title && title.length <= TITLE_CHARACTERS ? title : undefined;
+}
+
+/** Until the model or the user gives it a title, a conversation is named after its first message. */
 export function titleOf(text: string, attachments: Attachment[]): string {
   const [line = ''] = text.trim().split('\n', 1);
   const start = (line || (attachments[0]?.name ?? '')).slice(0, 1000).replace(/\s+/g, ' ').trim();

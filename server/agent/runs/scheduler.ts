@@ -14,7 +14,8 @@ const AFTER_WRITE_FAILURE_MS = 10_000;
 
 /** One run at a time in each conversation, and its queued messages in order. */
 export class Scheduler {
-  readonly changed = new Emitter();
+  /** With the id of the conversation in which a run started or ended. */
+  readonly changed = new Emitter<string>();
   readonly #active = new Map<string, Active>();
   #isClosed = false;
 
@@ -48,11 +49,11 @@ export class Scheduler {
       .then(() => {
         this.#active.delete(conversationId);
         if (!active.holdsQueue) this.advance(conversationId);
-        this.changed.emit();
+        this.changed.emit(conversationId);
       });
     const active: Active = { controller, ended, holdsQueue: false };
     this.#active.set(conversationId, active);
-    this.changed.emit();
+    this.changed.emit(conversationId);
   }
 
   async stop(conversationId: string): Promise<void> {

@@ -1,7 +1,8 @@
-import type { LogEntry } from '#protocol/conversations';
+import type { ListPosition, LogEntry } from '#protocol/conversations';
 import type { Unsubscribe } from '#protocol/emitter';
 import { HoldallError } from '#protocol/errors';
 import { KiB, LIMITS } from '#protocol/limits';
+import type { ServerMessage } from '#protocol/messages';
 import type { Peer, SyncDeps } from './peer';
 
 const PAGE_ENTRIES = 200;
@@ -26,13 +27,15 @@ export class ChatFeed {
   #isListStale = true;
   #isSending = false;
 
+  /** @param listVersion What the client has. Without one, it gets the whole list at each change. */
   constructor(
     private readonly deps: Pick<SyncDeps, 'agent' | 'log'>,
     private readonly peer: Peer,
+    private listVersion?: string,
   ) {
     this.#subscriptions = [
       deps.agent.appended.on(({ conversationId }) => this.#wake(conversationId)),
-      deps.agent.listChanged.on(() => {
+      deps.agent.conversations.changed.on(() => {
         this.#isListStale = true;
         this.#wake();
       }),
@@ -54,6 +57,16 @@ export class ChatFeed {
   unfollow(conversationId: string): void {
     this.#cursors.delete(conversationId);
     this.#behind.delete(conversationId);
+  }
+
+  sendOlder(before: ListPosition): Promise<void> {
+    const page = this.deps.agent.conversations.page(before);
+    return this.peer.send({ type: 'older-conversations', ...page });
+  }
+
+  lookUp(ids: string[]): Promise<void> {
+    const found = this.deps.agent.conversations.lookUp(ids);
+    return this.peer.send({ type: 'conversation-changes', ...found });
   }
 
   close(): void {
@@ -79,13 +92,22 @@ export class ChatFeed {
     while (this.#isListStale || this.#behind.size > 0) {
       if (this.#isListStale) {
         this.#isListStale = false;
-        await this.peer.send({ type: 'conversations', conversations: this.deps.agent.list() });
+        await this.peer.send(this.#newsOfList());
       }
       const [conversationId = ''] = this.#behind;
       this.#behind.delete(conversationId);
       await this.#sendPage(conversationId);
     }
     this.#isSending = false;
+  }
+
+  #newsOfList(): ServerMessage {
+    const list = this.deps.agent.conversations;
+    if (this.listVersion === undefined) return { type: 'conversations', conversations: list.all() };
+    const changes = list.changesSince(this.listVersion);
+    const version = (this.listVersion = list.version);
+    if (changes) return { type: 'conversation-changes', version, ...changes };
+    return { type: 'conversations', version, ...list.page() };
   }
 
   async #sendPage(conversationId: string): Promise<void> {

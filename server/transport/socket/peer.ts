@@ -17,7 +17,7 @@ export interface Peer {
 export interface SyncDeps extends Pick<CoreDeps, 'settings' | 'extensions' | 'notices' | 'log'> {
   clock: Clock;
   uploads: Uploads;
-  agent: Pick<Agent, 'list' | 'listChanged' | 'read' | 'appended'>;
+  agent: Pick<Agent, 'conversations' | 'read' | 'appended'>;
   operations: Operations;
   fences: Fences;
 }

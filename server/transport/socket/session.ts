@@ -10,6 +10,7 @@ import {
   Subject,
   SYNC_VERSION,
   type ClientMessage,
+  type SyncMessage,
 } from '#protocol/messages';
 import { explain } from '../../storage/disk';
 import { ChatFeed } from './chat-feed';
@@ -73,7 +74,7 @@ export class SyncSession {
   }
 
   #dispatch(message: ClientMessage): Promise<void> | void {
-    if (message.type === 'hello') return this.#greet(message.version);
+    if (message.type === 'hello') return this.#greet(message);
     if (!this.#feed) throw new HoldallError('bad-message', 'The first message must be "hello"');
     if ('fence' in message) this.deps.fences.pass(message.fence);
     switch (message.type) {
@@ -97,10 +98,16 @@ export class SyncSession {
         return this.#feed.follow(message.conversationId, message.after);
       case 'unfollow':
         return this.#feed.unfollow(message.conversationId);
+      case 'list-older':
+        return this.#feed.sendOlder(message.before);
+      case 'look-up':
+        return this.#feed.lookUp(message.ids);
+      case 'read':
+        return this.deps.agent.conversations.markRead(message.conversationId, message.seq);
     }
   }
 
-  #greet(version: number): void {
+  #greet({ version, listSince }: SyncMessage<'hello'>): void {
     const { deps, peer } = this;
     if (version < 1 || version > SYNC_VERSION) {
       const message = `This server speaks sync version ${SYNC_VERSION}, not ${version}`;
@@ -111,7 +118,7 @@ export class SyncSession {
       void peer.send({ type: 'policy', allowedExtensions: deps.extensions().list });
     void peer.send({ type: 'welcome', version });
     sendPolicy();
-    this.#feed = new ChatFeed(deps, peer);
+    this.#feed = new ChatFeed(deps, peer, listSince);
     this.#subscriptions.push(
       every(deps.clock, HEARTBEAT_MS, () => void peer.send({ type: 'heartbeat' })),
       deps.settings.changed.on(sendPolicy),

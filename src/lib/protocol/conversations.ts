@@ -9,8 +9,31 @@ export const Conversation = z.object({
   activity: z.catch(z.enum(['idle', 'running', 'asking']), 'idle'),
   /** The number of the last lasting entry in its log. */
   lastSeq: Count,
+  pinned: z.optional(z.boolean()),
+  /** A run has ended, and no device has shown that yet. */
+  unread: z.optional(z.boolean()),
 });
 export type Conversation = z.infer<typeof Conversation>;
+
+export const PAGE_CONVERSATIONS = 50;
+export const MOST_LOOKED_UP = 200;
+
+export const ListPosition = z.object({ updatedAt: Count, id: Id });
+export type ListPosition = z.infer<typeof ListPosition>;
+
+export const ConversationPage = z.object({
+  conversations: z.array(Conversation),
+  /** Where the next page starts. Absent from the last. */
+  older: z.optional(ListPosition),
+});
+export type ConversationPage = z.infer<typeof ConversationPage>;
+
+export const ConversationChanges = z.object({
+  conversations: z.array(Conversation),
+  /** Deleted, or never there. */
+  gone: z.array(Id),
+});
+export type ConversationChanges = z.infer<typeof ConversationChanges>;
 
 /**
  * One entry of a conversation's append-only log (C3). Numbers rise and may have gaps. The sync

@@ -1,6 +1,12 @@
 // The JSON messages of the sync socket; docs/sync-protocol.md tells how they fit together.
 import * as z from 'zod/mini';
-import { Conversation, LogEntry } from './conversations';
+import {
+  ConversationChanges,
+  ConversationPage,
+  ListPosition,
+  LogEntry,
+  MOST_LOOKED_UP,
+} from './conversations';
 import { HoldallError } from './errors';
 import { LIMITS } from './limits';
 import { Notice } from './notices';
@@ -19,6 +25,9 @@ const BlockHash = z.string().check(z.regex(/^[0-9a-f]{64}$/));
 /** The server refuses a message whose epoch is below the highest it has seen from the device. */
 const Fence = z.object({ device: Id, epoch: Count });
 export type Fence = z.infer<typeof Fence>;
+
+/** Names one state of the list of conversations. */
+const ListVersion = z.string().check(z.maxLength(100));
 
 export const UploadRequest = z.object({
   id: Id,
@@ -46,7 +55,12 @@ export const Landed = z.object({
 export type Landed = z.infer<typeof Landed>;
 
 export const ClientMessage = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('hello'), version: Count }),
+  z.object({
+    type: z.literal('hello'),
+    version: Count,
+    /** Asks for the list's changes since this version, "" for none, and not for all of it each time. */
+    listSince: z.optional(ListVersion),
+  }),
   z.extend(UploadRequest, {
     type: z.literal('start'),
     stream: Stream,
@@ -61,6 +75,9 @@ export const ClientMessage = z.discriminatedUnion('type', [
   z.object({ type: z.literal('apply'), id: Id, operation: Operation, fence: z.optional(Fence) }),
   z.object({ type: z.literal('follow'), conversationId: Id, after: Count }),
   z.object({ type: z.literal('unfollow'), conversationId: Id }),
+  z.object({ type: z.literal('list-older'), before: ListPosition }),
+  z.object({ type: z.literal('look-up'), ids: z.array(Id).check(z.maxLength(MOST_LOOKED_UP)) }),
+  z.object({ type: z.literal('read'), conversationId: Id, seq: Count }),
 ]);
 export type ClientMessage = z.infer<typeof ClientMessage>;
 
@@ -76,7 +93,17 @@ export const ServerMessage = z.discriminatedUnion('type', [
   z.extend(Landed, { type: z.literal('complete'), stream: Stream }),
   z.object({ type: z.literal('cancelled'), ids: z.array(Id) }),
   z.object({ type: z.literal('applied'), id: Id, outcome: Outcome }),
-  z.object({ type: z.literal('conversations'), conversations: z.array(Conversation) }),
+  /** Replaces the client's list: with all of it, or after `listSince` with the first page. */
+  z.extend(ConversationPage, {
+    type: z.literal('conversations'),
+    version: z.optional(ListVersion),
+  }),
+  z.extend(ConversationPage, { type: z.literal('older-conversations') }),
+  /** Without `version` it answers a `look-up`. */
+  z.extend(ConversationChanges, {
+    type: z.literal('conversation-changes'),
+    version: z.optional(ListVersion),
+  }),
   z.object({
     type: z.literal('entries'),
     conversationId: Id,
