@@ -19,6 +19,7 @@ const Call = z.strictObject({
 const Assistant = z.strictObject({
   role: z.literal('assistant'),
   content: z.string().nullable(),
+  reasoning: z.string().optional(),
   reasoning_content: z.string().optional(),
   reasoning_details: z.array(z.object({ text: z.string(), signature: z.string() })).optional(),
   tool_calls: z.array(Call).min(1).optional(),
@@ -38,6 +39,7 @@ const Body = z.strictObject({
   stream: z.literal(true),
   stream_options: z.object({ include_usage: z.boolean() }).optional(),
   cache_control: z.object({ type: z.literal('ephemeral') }).optional(),
+  max_tokens: z.int().positive().optional(),
   tool_choice: z.string().optional(),
   tools: z.array(Tool).min(1).optional(),
   messages: z.array(Message).min(1),
@@ -68,7 +70,10 @@ function readAssistant(message: z.infer<typeof Assistant>, traits: Traits): Seen
   return {
     role: 'assistant',
     text: content ?? '',
-    reasoning: reasoning_details?.[0]?.text ?? reasoning_content,
+    reasoning:
+      traits.reasoning === 'renamed'
+        ? message.reasoning
+        : (reasoning_details?.[0]?.text ?? reasoning_content),
     calls: tool_calls.map((call) => ({ id: call.id, name: call.function.name })),
   };
 }
@@ -89,6 +94,7 @@ function readMessage(message: z.infer<typeof Message>, traits: Traits): SeenMess
 }
 
 function reasoningDeltas({ reasoning }: Answer, traits: Traits): object[] {
+  if (traits.reasoning === 'renamed') return pieces(reasoning).map((text) => ({ reasoning: text }));
   if (traits.reasoning !== 'details') {
     return pieces(reasoning).map((reasoning_content) => ({ reasoning_content }));
   }
@@ -165,7 +171,10 @@ export const chatCompletions: WireFormat = {
       opening.map((delta) => chunk(delta)),
       [
         ...callDeltas(answer, traits).map((call) => chunk({ tool_calls: [call] })),
-        chunk({}, answer.truncated ? 'length' : callsTools ? 'tool_calls' : 'stop'),
+        chunk(
+          {},
+          answer.finish ?? (answer.truncated ? 'length' : callsTools ? 'tool_calls' : 'stop'),
+        ),
         ...(request.body.stream_options ? [{ ...head, choices: [], usage }] : []),
         '[DONE]',
       ],

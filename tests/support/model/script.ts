@@ -47,12 +47,16 @@ export interface Answer {
   fault?: 'cut' | 'end' | 'overloaded';
   /** The reply ran into the output limit. */
   truncated?: boolean;
+  /** In the chat and Gemini formats: a reason of the server's own for ending. */
+  finish?: string;
 }
 
 export interface Refusal {
   status: number;
   message: string;
   headers?: Record<string, string>;
+  /** In place of the format's usual body. */
+  body?: unknown;
 }
 
 /** A string is short for `{ text }`. */
@@ -62,13 +66,17 @@ export type Step = Reply | ((request: SeenRequest) => Reply | Promise<Reply>);
 /** How one server differs from the next. */
 export interface Traits {
   contextTokens: number;
+  /** What it poses as, to tell its context's size as that server does. Without, it tells none. */
+  posesAs?: 'Ollama' | 'llama.cpp' | 'LM Studio' | 'OpenRouter' | 'vLLM';
+  /** Whether it drops the oldest messages of a long prompt in silence, as Ollama does. */
+  cutsPrompts: boolean;
   takesImages: boolean;
   /**
    * `required`: a tool call must come back with `reasoning_content`, as at DeepSeek. `refused`: it
    * must not, as at Groq. `details`: with `reasoning_details`, as at OpenRouter. `signed`: with its
-   * thought signature, as at Gemini.
+   * thought signature, as at Gemini. `renamed`: it goes both ways as `reasoning`, as at Ollama.
    */
-  reasoning: 'optional' | 'required' | 'refused' | 'details' | 'signed';
+  reasoning: 'optional' | 'required' | 'refused' | 'details' | 'signed' | 'renamed';
   /** Whether the Anthropic format takes `thinking: {type: "adaptive"}`. */
   adaptiveThinking: boolean;
   /** Whether the chat format takes a user message right after a tool result. Mistral does not. */

@@ -6,14 +6,17 @@ import { messageOf } from '#protocol/errors';
 import type { Provider } from '#protocol/model';
 import { anthropic } from './anthropic';
 import { chatCompletions } from './chat-completions';
+import { gemini } from './gemini';
 import { responses } from './responses';
 import { check, checkPairing, Rejection } from './script';
-import type { Answer, Refusal, SeenRequest, Step, Traits, WireFormat } from './script';
+import { selfDescription } from './self-description';
+import type { Answer, Refusal, SeenMessage, SeenRequest, Step, Traits, WireFormat } from './script';
 
 const FORMATS: Record<string, WireFormat | undefined> = {
   '/v1/messages': anthropic,
   '/v1/chat/completions': chatCompletions,
   '/v1/responses': responses,
+  '/v1/models/scripted-model:streamGenerateContent?alt=sse': gemini,
 };
 const LONE_SURROGATE = /(?<!\\)\\ud[89a-f][\da-f]{2}/;
 const TOKENS_PER_IMAGE = 1000;
@@ -28,6 +31,7 @@ export class ScriptedModel {
   readonly rejections: string[] = [];
   readonly traits: Traits = {
     contextTokens: Infinity,
+    cutsPrompts: false,
     takesImages: true,
     reasoning: 'optional',
     adaptiveThinking: true,
@@ -74,17 +78,22 @@ export class ScriptedModel {
 
   async #serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const format = FORMATS[incoming.url ?? ''];
-    const refuse = ({ status, message, headers }: Refusal): void => {
+    const refuse = ({ status, message, headers, body }: Refusal): void => {
       response.writeHead(status, { 'content-type': 'application/json', ...headers });
-      response.end(JSON.stringify((format ?? chatCompletions).error(status, message)));
+      response.end(JSON.stringify(body ?? (format ?? chatCompletions).error(status, message)));
     };
     try {
-      const key = incoming.headers['x-api-key'] ?? incoming.headers.authorization?.slice(7);
-      check(key === this.apiKey, `Incorrect API key provided: ${String(key)}`, 401);
-      if (incoming.url?.startsWith('/v1/models')) {
-        return void response.end(JSON.stringify({ data: [{ id: this.name }] }));
+      const { headers, url = '' } = incoming;
+      const key =
+        headers['x-api-key'] ?? headers['x-goog-api-key'] ?? headers.authorization?.slice(7);
+      const wrongKey = { status: 401, message: `Incorrect API key provided: ${String(key)}` };
+      if (!format) {
+        const description = selfDescription(url, this.name, this.traits);
+        if (key !== this.apiKey) return refuse(wrongKey);
+        if (!description) return refuse({ status: 404, message: 'Not found' });
+        return void response.end(JSON.stringify(description));
       }
-      check(format, 'Not found', 404);
+      check(key === this.apiKey, wrongKey.message, 401);
       const request = this.#read(format, incoming, await readText(incoming));
       this.requests.push(request);
       const step = this.#steps.shift() ?? this.fallback;
@@ -109,11 +118,14 @@ export class ScriptedModel {
     const { system, messages } = seen;
     checkPairing(messages);
 
+    const { contextTokens, cutsPrompts, takesImages } = this.traits;
+    const fixed = system + JSON.stringify(body.tools ?? '');
+    while (cutsPrompts && messages.length > 1 && tokensOf(fixed, messages) > contextTokens) {
+      messages.shift();
+    }
+    const tokens = Math.min(tokensOf(fixed, messages), cutsPrompts ? contextTokens : Infinity);
     const images = messages.flatMap((message) => message.images ?? []);
     const everything = messages.map(({ text }) => text).join('\n');
-    const characters = system.length + everything.length + JSON.stringify(body.tools ?? '').length;
-    const tokens = Math.ceil(characters / 4) + images.length * TOKENS_PER_IMAGE;
-    const { contextTokens, takesImages } = this.traits;
     check(takesImages || images.length === 0, 'This model does not support image input');
     check(tokens <= contextTokens, format.tooLong(tokens, contextTokens));
 
@@ -148,6 +160,12 @@ export class ScriptedModel {
     if (!answer.fault) await send(closing);
     response.end();
   }
+}
+
+function tokensOf(fixed: string, messages: SeenMessage[]): number {
+  const characters = fixed.length + messages.map(({ text }) => text).join('\n').length;
+  const images = messages.flatMap((message) => message.images ?? []);
+  return Math.ceil(characters / 4) + images.length * TOKENS_PER_IMAGE;
 }
 
 function serverSentEvent(event: object | string): string {
