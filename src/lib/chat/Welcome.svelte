@@ -4,6 +4,7 @@
   import { useSettings } from '$lib/session/settings.svelte';
   import Button from '$lib/ui/Button.svelte';
   import Callout from '$lib/ui/Callout.svelte';
+  import SampleJobs from './SampleJobs.svelte';
 
   const settings = useSettings();
   const model = new Remote<ModelStatus>('/api/model', 'settings');
@@ -14,11 +15,7 @@
     <img src="/icons/icon.svg" alt="" width="48" height="48" />
     <h2>What shall we work on?</h2>
     <p class="muted">Drop in files or whole folders. They reach your server on any connection.</p>
-    <ul class="muted">
-      <li><kbd>@</kbd> attach from the workspace</li>
-      <li><kbd>/</kbd> use a skill</li>
-      <li><kbd>!</kbd> run a command</li>
-    </ul>
+    <SampleJobs />
   </div>
   {#if model.value && !model.value.current}
     <Callout tone="accent">
@@ -58,26 +55,5 @@
     margin-top: var(--space-2);
     font-size: var(--text-xl);
     letter-spacing: -0.02em;
-  }
-
-  ul {
-    display: flex;
-    flex-wrap: wrap;
-    justify-content: center;
-    gap: var(--space-2) var(--space-5);
-    margin: var(--space-5) 0 0;
-    padding: 0;
-    font-size: var(--text-sm);
-    list-style: none;
-  }
-
-  kbd {
-    display: inline-block;
-    width: 22px;
-    margin-right: 2px;
-    border: 1px solid var(--border);
-    border-radius: var(--radius-sm);
-    background: var(--bg-subtle);
-    color: var(--text);
   }
 </style>
