@@ -4,6 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { text as readText } from 'node:stream/consumers';
 import { messageOf } from '#protocol/errors';
 import type { Provider } from '#protocol/model';
+import { TITLE_INSTRUCTIONS } from '../../../server/agent/conversations/title';
 import { anthropic } from './anthropic';
 import { chatCompletions } from './chat-completions';
 import { gemini } from './gemini';
@@ -41,6 +42,10 @@ export class ScriptedModel {
   };
   /** Answers once the script has run out. */
   fallback: Step = ({ prompt }) => `You said: ${prompt}`;
+  /** Requests for a chat's title come at no fixed time, so they are kept apart from the script. */
+  readonly titleRequests: SeenRequest[] = [];
+  /** Answers those. By default it refuses, and a chat stays named after its first message. */
+  title: Step = { status: 403, message: 'No title is scripted' };
 
   readonly #steps: Step[] = [];
   readonly #server = createServer((request, response) => void this.#serve(request, response));
@@ -82,6 +87,7 @@ export class ScriptedModel {
       response.writeHead(status, { 'content-type': 'application/json', ...headers });
       response.end(JSON.stringify(body ?? (format ?? chatCompletions).error(status, message)));
     };
+    let isForTitle = false;
     try {
       const { headers, url = '' } = incoming;
       const key =
@@ -94,15 +100,17 @@ export class ScriptedModel {
         return void response.end(JSON.stringify(description));
       }
       check(key === this.apiKey, wrongKey.message, 401);
-      const request = this.#read(format, incoming, await readText(incoming));
-      this.requests.push(request);
-      const step = this.#steps.shift() ?? this.fallback;
+      const json = await readText(incoming);
+      isForTitle = json.includes(TITLE_INSTRUCTIONS);
+      const request = this.#read(format, incoming, json);
+      (isForTitle ? this.titleRequests : this.requests).push(request);
+      const step = isForTitle ? this.title : (this.#steps.shift() ?? this.fallback);
       const reply = typeof step === 'function' ? await step(request) : step;
       const answer = typeof reply === 'string' ? { text: reply } : reply;
       if ('status' in answer) refuse(answer);
       else await this.#stream(format, answer, request, response);
     } catch (error) {
-      this.rejections.push(messageOf(error));
+      if (!isForTitle) this.rejections.push(messageOf(error));
       refuse({
         status: error instanceof Rejection ? error.status : 400,
         message: messageOf(error),
