@@ -75,8 +75,13 @@ export class Agent {
   }
 
   /** Oldest first, with the transient entries that still stand. */
-  read(conversationId: string, afterSeq: number, limit: number): LogEntry[] {
-    return this.records.log.read(conversationId, afterSeq, limit);
+  read(
+    conversationId: string,
+    afterSeq: number,
+    limit: number,
+    afterStreamed?: number,
+  ): LogEntry[] {
+    return this.records.log.read(conversationId, afterSeq, limit, afterStreamed);
   }
 
   isRunActive(): boolean {

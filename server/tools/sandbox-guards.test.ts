@@ -114,6 +114,20 @@ test('S3 a new host is refused and asked about: deny, once and always each mean 
   expect((await run(fetchThroughProxy)).text).toContain('hello from the listener');
 });
 
+test('S3 "once" runs the user\'s own command again, and lets no later one through', async () => {
+  const { run, toolbox, question } = await testToolbox();
+  const { requests, fetchThroughProxy } = await listener();
+  const runAndAnswer = async (decision: 'once' | 'deny') => {
+    const running = run(fetchThroughProxy, { isDirect: true });
+    toolbox.approvals.answer((await question()).id, decision);
+    return (await running).text;
+  };
+
+  expect(await runAndAnswer('once')).toBe('hello from the listener\nExit code: 0');
+  expect(await runAndAnswer('deny')).toMatch(/\[The sandbox refused [\d.:]+\.\]/);
+  expect(requests).toHaveLength(1);
+});
+
 test("a stop while a host is asked about keeps the finished command's output", async () => {
   const { run, question } = await testToolbox();
   const { fetchThroughProxy } = await listener();

@@ -41,7 +41,7 @@ for (const [name, device] of Object.entries({ desktop: DESKTOP, phone: PHONE }))
       await expectSoundScreen(page, 'welcome');
 
       await ask(page, 'Which region sells most?');
-      await page.getByRole('button', { name: /ReadFile/ }).click();
+      await page.getByRole('button', { name: /^Read temp/ }).click();
       await expect(answers(page)).toContainText('North,1');
       await expectSoundScreen(page, 'reply');
 

@@ -49,7 +49,7 @@ test('a setting, a file, a question and an approval need the keyboard alone', as
   await use('Allow once');
   await expect(answers(page)).toHaveAttribute('data-state', 'done');
   await expect(page.getByTestId('composer')).toBeFocused();
-  await use(/^WriteFile/);
+  await use(/^Wrote/);
   await expect(page.getByTestId('tool-card')).toContainText('written');
   await use('a.txt');
   await expect(page.getByTestId('viewer')).toBeVisible();
@@ -95,6 +95,8 @@ test('C3 a reply streams, survives a reload, stops and continues', async ({ page
   await expect(page.getByTestId('stop')).toBeHidden();
   await page.getByRole('button', { name: 'Continue' }).click();
   await expect(answers(page)).toContainText(/It begins\s+and ends/);
+  await expect(answers(page)).not.toContainText('tokens');
+  await page.getByRole('button', { name: 'Model and tokens' }).click();
   await expect(answers(page)).toContainText(/scripted-model · \S+ tokens in.*, \d+ out/);
 });
 
@@ -111,7 +113,7 @@ test('follow-ups queue during a run, and one can be taken back', async ({ page, 
   await expect(page.getByTestId('message')).toHaveText([/One/, /Busy/, /Three/, /said: Three/]);
 });
 
-test('C4 a failure names its cause, Retry answers, and an edit replaces what followed', async ({
+test('C4 a failure names its cause, Retry answers, and an edit starts anew', async ({
   page,
   model,
 }) => {

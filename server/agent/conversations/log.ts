@@ -49,14 +49,19 @@ export class ChatLog {
     this.appended.emit({ conversationId, entry });
   }
 
-  read(conversationId: string, afterSeq: number, limit: number): LogEntry[] {
+  read(
+    conversationId: string,
+    afterSeq: number,
+    limit: number,
+    afterStreamed = afterSeq,
+  ): LogEntry[] {
     const lasting = this.database
       .prepare<[string, number, number], { seq: number; at: number; event: string }>(
         'SELECT seq, at, event FROM chat_log WHERE conversation_id = ? AND seq > ? ORDER BY seq LIMIT ?',
       )
       .all(conversationId, afterSeq, limit)
       .map((row) => ({ ...row, event: JSON.parse(row.event) as LastingEvent }));
-    const transient = this.#transient.get(conversationId)?.filter(({ seq }) => seq > afterSeq);
+    const transient = this.#transient.get(conversationId)?.filter(({ seq }) => seq > afterStreamed);
     return [...lasting, ...(transient ?? [])].sort((a, b) => a.seq - b.seq).slice(0, limit);
   }
 

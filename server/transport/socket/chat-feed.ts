@@ -10,9 +10,11 @@ const PAGE_ENTRIES = 200;
 const PAGE_CHARS = 64 * KiB;
 
 interface Cursor {
-  sent: number;
   /** The last entry sent that the client stores. */
   lasting: number;
+  /** The last transient entry sent. A queued message can come after some that were not. */
+  streamed: number;
+  allStreamed: boolean;
   isAnswered: boolean;
 }
 
@@ -43,14 +45,15 @@ export class ChatFeed {
     this.#wake();
   }
 
-  follow(conversationId: string, after: number): void {
+  follow(conversationId: string, after: number, allStreamed = false): void {
     if (this.#cursors.size >= LIMITS.follows && !this.#cursors.has(conversationId)) {
       throw new HoldallError(
         'too-large',
         `At most ${LIMITS.follows} chats can be followed at once`,
       );
     }
-    this.#cursors.set(conversationId, { sent: after, lasting: after, isAnswered: false });
+    const streamed = allStreamed ? 0 : after;
+    this.#cursors.set(conversationId, { lasting: after, streamed, allStreamed, isAnswered: false });
     this.#wake(conversationId);
   }
 
@@ -113,16 +116,14 @@ export class ChatFeed {
   async #sendPage(conversationId: string): Promise<void> {
     const cursor = this.#cursors.get(conversationId);
     if (!cursor) return;
-    const entries = pageOf(this.deps.agent.read(conversationId, cursor.sent, PAGE_ENTRIES));
+    const { lasting: after, streamed } = cursor;
+    const entries = pageOf(this.deps.agent.read(conversationId, after, PAGE_ENTRIES, streamed));
     if (entries.length === 0 && cursor.isAnswered) return;
-    const after = cursor.lasting;
+    const isFirst = (cursor.allStreamed && !cursor.isAnswered) || undefined;
     cursor.isAnswered = true;
-    for (const { seq, transient } of entries) {
-      cursor.sent = seq;
-      if (!transient) cursor.lasting = seq;
-    }
+    for (const { seq, transient } of entries) cursor[transient ? 'streamed' : 'lasting'] = seq;
     this.#behind.add(conversationId);
-    await this.peer.send({ type: 'entries', conversationId, after, entries });
+    await this.peer.send({ type: 'entries', conversationId, after, entries, isFirst });
   }
 }
 

@@ -95,7 +95,7 @@ export class SyncSession {
           .apply(message.id, message.operation)
           .then((outcome) => void this.peer.send({ type: 'applied', id: message.id, outcome }));
       case 'follow':
-        return this.#feed.follow(message.conversationId, message.after);
+        return this.#feed.follow(message.conversationId, message.after, message.allStreamed);
       case 'unfollow':
         return this.#feed.unfollow(message.conversationId);
       case 'list-older':

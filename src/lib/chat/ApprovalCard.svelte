@@ -43,8 +43,8 @@
       <Button
         variant={decision === 'once' ? 'primary' : 'secondary'}
         busy={chosen === decision}
-        disabled={!!chosen}
-        onclick={() => answer(decision)}
+        disabled={chat.guards.approval.isBusy}
+        onclick={() => chat.guards.approval.run(() => answer(decision))}
       >
         {LABELS[decision] ?? decision}
       </Button>

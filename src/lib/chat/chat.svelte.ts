@@ -9,11 +9,22 @@ import { api } from '$lib/session/api';
 import { Remote } from '$lib/session/remote.svelte';
 import { useSession } from '$lib/session/session.svelte';
 import { conversationIdIn, conversationUrl, NEW_CHAT_URL } from '$lib/session/urls';
-import { NEW_CHAT_DRAFT } from '$lib/store/drafts';
+import { editDraftId, NEW_CHAT_DRAFT } from '$lib/store/drafts';
 import { toast } from '$lib/ui/toasts.svelte';
+import { ClickGuard } from './click-guard.svelte';
 import { listConversations, unsentMessages } from './conversation-list';
 import { Draft } from './draft.svelte';
-import { activeRun, advance, EMPTY_TRANSCRIPT, holdsMessage, type Message } from './transcript';
+import { Edits } from './edits.svelte';
+import {
+  activeRun,
+  advance,
+  branchThrough,
+  EMPTY_TRANSCRIPT,
+  holdsMessage,
+  latestRun,
+  type Message,
+  type Turn,
+} from './transcript';
 
 /** How long the rest of a log is waited for, before the part that has come is shown. */
 const NEXT_BATCH_MS = 300;
@@ -22,6 +33,12 @@ const NEXT_BATCH_MS = 300;
 export class Chat {
   readonly #session = useSession();
   readonly draft = new Draft(this.#session.store);
+  readonly edits = new Edits(this.#session.store);
+  readonly guards = {
+    approval: new ClickGuard(),
+    stop: new ClickGuard(),
+    resume: new ClickGuard(),
+  };
   readonly approvals = new Remote<Approval[]>('/api/approvals', 'approvals');
 
   /** Absent for a chat not yet started. It follows the address, and runs ahead of it on a send. */
@@ -33,6 +50,14 @@ export class Chat {
   readonly isGone = $derived(!!this.id && !this.listing && this.#session.isOnline);
 
   transcript = $state.raw(EMPTY_TRANSCRIPT);
+  /** The branch that the user went to. It shows until another run starts. */
+  #chosen = $state.raw<{ turnId: string; latestRunId?: string }>();
+  /** The branch on screen. */
+  readonly turns = $derived.by(() => {
+    const holds = this.#chosen?.latestRunId === latestRun(this.transcript)?.id;
+    return branchThrough(this.transcript, holds ? this.#chosen?.turnId : undefined);
+  });
+  readonly #lastShownRun = $derived(this.turns.at(-1)?.runs.at(-1));
   readonly activeRun = $derived(this.isGone ? undefined : activeRun(this.transcript));
   readonly unsent = $derived(
     unsentMessages(this.#session.view, this.id).filter(
@@ -64,7 +89,15 @@ export class Chat {
     const { draftId } = this;
     const { text } = this.draft;
     const conversationId = this.id && !this.isGone ? this.id : newId();
-    await this.#session.commands.sendMessage({ draftId, conversationId, text: text.trim() });
+    // Behind a message that still waits, it goes wherever that one does.
+    const isNext = this.unsent.length + this.transcript.queue.length === 0;
+    const afterRun = isNext ? this.#lastShownRun?.id : undefined;
+    await this.#session.commands.sendMessage({
+      draftId,
+      conversationId,
+      text: text.trim(),
+      afterRun,
+    });
     if (draftId !== this.draftId) return;
     this.draft.consume(text, conversationId);
     if (conversationId === this.id) return;
@@ -76,7 +109,7 @@ export class Chat {
   async resend({ id, attachments }: Message, text: string): Promise<void> {
     if (!this.id) return;
     await this.#session.commands.sendMessage({
-      draftId: `edit-${id}`,
+      draftId: editDraftId(id),
       conversationId: this.id,
       text,
       replaces: id,
@@ -97,10 +130,17 @@ export class Chat {
     const endsConversation = this.listing?.isLocal && this.listing.unsent === 1;
     if (!(await commands.cancelEntry(entryId, draftId))) {
       toast.show('Too late to cancel: the message is on its way');
-    } else if (endsConversation) {
-      await commands.moveDraft(draftId, NEW_CHAT_DRAFT);
-      await goto(NEW_CHAT_URL, { replaceState: true });
-    }
+    } else if (endsConversation) await this.#returnToNewChat(draftId);
+  }
+
+  /** A message that was nothing but its failed files is dropped. */
+  async sendWithoutFailed(entryId: string): Promise<void> {
+    const { commands } = this.#session;
+    const { draftId } = this;
+    const endsConversation = this.listing?.isLocal && this.listing.unsent === 1;
+    if ((await commands.sendWithoutFailed(entryId)) !== 'dropped') return;
+    toast.show('Nothing was left to send');
+    if (endsConversation) await this.#returnToNewChat(draftId);
   }
 
   /** Takes a queued follow-up back from the server and into the composer. */
@@ -111,8 +151,31 @@ export class Chat {
     for (const attachment of attachments) await this.#session.commands.attach(draftId, attachment);
   }
 
+  /** Stops the active run, or takes up the last one on screen. */
   control(action: 'stop' | 'continue' | 'retry'): void {
-    api(`/api/conversations/${this.id}/${action}`, { method: 'POST' }).catch(toast.error);
+    const isStop = action === 'stop';
+    const run = isStop ? this.activeRun : this.#lastShownRun;
+    if (!run) return;
+    this.guards[isStop ? 'stop' : 'resume']
+      .run(() => api(`/api/conversations/${this.id}/${action}?run=${run.id}`, { method: 'POST' }))
+      .catch(toast.error);
+  }
+
+  showBranch({ id }: Turn): void {
+    this.#chosen = { turnId: id, latestRunId: latestRun(this.transcript)?.id };
+  }
+
+  /** Goes to the branch that holds a message, and with `runId` to that answer to it. */
+  showMessage(messageId: string, runId?: string): void {
+    const isIt = ({ message, runs }: Turn): boolean =>
+      message.id === messageId && (!runId || runs.some(({ id }) => id === runId));
+    const turn = this.transcript.turns.findLast(isIt);
+    if (turn && !this.turns.some(isIt)) this.showBranch(turn);
+  }
+
+  async #returnToNewChat(draftId: string): Promise<void> {
+    await this.#session.commands.moveDraft(draftId, NEW_CHAT_DRAFT);
+    await goto(NEW_CHAT_URL, { replaceState: true });
   }
 
   /** A long log comes in batches. Drawing each would build a screenful only to throw it away. */

@@ -4,7 +4,7 @@ import type { TurnChanges, UndoResult } from '#protocol/files';
 export interface Call extends ToolCall {
   /** The latest of what it has printed while it runs. */
   output: string;
-  result?: { text: string; isError: boolean };
+  result?: Pick<EventOf<'tool-result'>, 'text' | 'isError' | 'halted'>;
 }
 
 export interface Step {
@@ -12,6 +12,8 @@ export interface Step {
   reasoning: string;
   text: string;
   calls: Call[];
+  /** A failure cut it off, and a retry writes it anew. */
+  isBroken?: boolean;
 }
 
 export type Part = Step | { kind: 'note'; text: string } | { kind: 'compacted'; summary: string };
@@ -48,13 +50,13 @@ export function advanceRun(run: Run, event: ChatEvent): Run {
     case 'reasoning-delta':
       return withStreamed(run, 'reasoning', event.text);
     case 'call-forming':
-      return { ...run, activity: `Preparing ${event.name}` };
+      return { ...run, activity: 'Preparing the next step' };
     case 'waiting':
       return { ...run, ...SETTLED, activity: event.text };
     case 'reply': {
       const calls = event.calls.map((call) => ({ ...call, output: '' }));
-      const step: Step = { kind: 'step', reasoning: event.reasoning, text: event.text, calls };
-      return withPart(run, step, event.usage);
+      const { reasoning, text, isBroken, usage } = event;
+      return withPart(run, { kind: 'step', reasoning, text, calls, isBroken }, usage);
     }
     case 'tool-output':
       return withCall(run, event.callId, ({ output }) => ({
@@ -81,11 +83,6 @@ export function advanceRun(run: Run, event: ChatEvent): Run {
 export function runningCall(run: Run): Call | undefined {
   if (run.ending) return undefined;
   return run.parts.flatMap(callsOf).find((call) => !call.result);
-}
-
-export function textOf(runs: Run[]): string {
-  const texts = runs.flatMap((run) => run.parts).map((part) => part.kind === 'step' && part.text);
-  return texts.filter(Boolean).join('\n\n');
 }
 
 function callsOf(part: Part): Call[] {

@@ -1,8 +1,14 @@
 import { expect, test } from 'vitest';
 import type { ChatEvent } from '#protocol/chat-events';
-import type { TurnChanges } from '#protocol/files';
-import { LIVE_OUTPUT_CHARS, runningCall, textOf } from './run';
-import { activeRun, advance, EMPTY_TRANSCRIPT } from './transcript';
+import { LIVE_OUTPUT_CHARS, runningCall } from './run';
+import {
+  activeRun,
+  advance,
+  branchThrough,
+  EMPTY_TRANSCRIPT,
+  versionsOf,
+  type Turn,
+} from './transcript';
 
 const fold = (...events: ChatEvent[]) => events.reduce(advance, EMPTY_TRANSCRIPT);
 const message = (id: string, replaces?: string): ChatEvent => ({
@@ -12,8 +18,8 @@ const message = (id: string, replaces?: string): ChatEvent => ({
   attachments: [],
   replaces,
 });
-const start = (runId: string, messageId: string, cause = 'message') =>
-  ({ type: 'run-started', runId, messageId, cause }) as ChatEvent;
+const start = (runId: string, messageId: string, cause = 'message', follows?: string | null) =>
+  ({ type: 'run-started', runId, messageId, cause, follows }) as ChatEvent;
 const reply = (runId: string, text: string, ...callIds: string[]): ChatEvent => ({
   type: 'reply',
   runId,
@@ -61,20 +67,38 @@ test('a flood of output keeps its end, and calls run in order', () => {
   expect(runningCall(activeRun(next)!)?.callId).toBe('two');
 });
 
-test('an edited message drops the original and all after it, the queue included', () => {
-  const edited = fold(...turn('a'), ...turn('b'), ...turn('c'), message('d'), message('B', 'b'));
-  expect(edited.turns.map(({ message }) => message.id)).toEqual(['a']);
-  expect(edited.queue.map(({ id }) => id)).toEqual(['B']);
+const ids = (turns: Turn[]) => turns.map(({ id }) => id).join('');
+
+test.each([
+  ['this version', (id: string | null) => id],
+  ['version 0.1', () => undefined],
+])('C7 in a log of %s, an edit and a retry each start a branch', (_, follows) => {
+  const transcript = fold(
+    ...turn('a'),
+    ...turn('b'),
+    ...turn('c'),
+    message('B', 'b'),
+    start('B', 'B', 'message', follows('a')),
+    start('more', 'B', 'continue', follows('B')),
+    start('R', 'B', 'retry', follows('a')),
+  );
+
+  const shown = branchThrough(transcript);
+  const { edits, answers } = versionsOf(transcript, shown[1]!);
+  expect([shown, edits, answers].map(ids)).toEqual(['aR', 'bR', 'BR']);
+  expect(answers[0]?.runs).toHaveLength(2);
+  expect(ids(branchThrough(transcript, 'b'))).toBe('abc');
+
+  const onward = [message('d'), start('d', 'd', 'message', 'c')].reduce(advance, transcript);
+  expect(ids(branchThrough(onward))).toBe('abcd');
 });
 
-test('Continue adds to an answer, and Retry replaces it but leaves its changes open to undo', () => {
-  const changes = {} as TurnChanges;
-  const first = [...turn('a'), { type: 'turn-changes', runId: 'a', changes } as const];
-  const again = (cause: string) => fold(...first, start('b', 'a', cause), reply('b', 'more'));
+test('the queue is refilled behind an edit, and a deleted chat starts over', () => {
+  const edited = fold(...turn('a'), message('q'), message('A', 'a'), message('q'));
+  expect(edited.queue.map(({ id }) => id)).toEqual(['A', 'q']);
 
-  expect(textOf(again('continue').turns[0]!.runs)).toBe('re a\n\nmore');
-  expect(textOf(again('retry').turns[0]!.runs)).toBe('more');
-  expect(again('retry').turns[0]!.runs[0]!.changes).toBe(changes);
+  const revived = advance(edited, { ...message('new'), startsOver: true } as ChatEvent);
+  expect(revived).toMatchObject({ turns: [], queue: [{ id: 'new' }] });
 });
 
 test('an event leaves other turns as they are, and an unknown kind changes nothing', () => {

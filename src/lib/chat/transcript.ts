@@ -8,16 +8,25 @@ export interface Message {
   id: string;
   text: string;
   attachments: Attachment[];
+  /** The message that this is an edit of. */
+  replaces?: string;
 }
 
-/** A message and the runs that answer it. */
+/** A message and one answer to it, which takes several runs if it was continued. */
 export interface Turn {
+  /** That of its first run. */
+  id: string;
+  /** The turn before it. Edits and retries follow the same turn as their original (C7). */
+  follows?: string;
   message: Message;
   runs: Run[];
 }
 
 export interface Transcript {
+  /** Of every branch, in the order that they started. */
   turns: Turn[];
+  /** The turn of the latest run. */
+  latestId?: string;
   /** Messages that the server has, and whose run has not started. */
   queue: Message[];
 }
@@ -26,11 +35,8 @@ export const EMPTY_TRANSCRIPT: Transcript = { turns: [], queue: [] };
 
 export function advance(transcript: Transcript, event: ChatEvent): Transcript {
   switch (event.type) {
-    case 'message': {
-      const { turns, queue } = event.replaces ? cutAt(transcript, event.replaces) : transcript;
-      const message = { id: event.messageId, text: event.text, attachments: event.attachments };
-      return { turns, queue: [...queue, message] };
-    }
+    case 'message':
+      return withMessage(event.startsOver ? EMPTY_TRANSCRIPT : transcript, event);
     case 'message-withdrawn':
       return { ...transcript, queue: transcript.queue.filter(({ id }) => id !== event.messageId) };
     case 'run-started':
@@ -40,8 +46,12 @@ export function advance(transcript: Transcript, event: ChatEvent): Transcript {
   }
 }
 
-export function activeRun({ turns }: Transcript): Run | undefined {
-  const run = turns.at(-1)?.runs.at(-1);
+export function latestRun({ turns, latestId }: Transcript): Run | undefined {
+  return turns.findLast(({ id }) => id === latestId)?.runs.at(-1);
+}
+
+export function activeRun(transcript: Transcript): Run | undefined {
+  const run = latestRun(transcript);
   return run?.ending ? undefined : run;
 }
 
@@ -49,37 +59,76 @@ export function holdsMessage({ turns, queue }: Transcript, id: string): boolean 
   return queue.some((message) => message.id === id) || turns.some((turn) => turn.message.id === id);
 }
 
-function cutAt({ turns, queue }: Transcript, messageId: string): Transcript {
-  const turn = turns.findIndex(({ message }) => message.id === messageId);
-  if (turn >= 0) return { turns: turns.slice(0, turn), queue: [] };
-  const queued = queue.findIndex(({ id }) => id === messageId);
-  return { turns, queue: queued >= 0 ? queue.slice(0, queued) : queue };
-}
-
-function withNewRun({ turns, queue }: Transcript, event: EventOf<'run-started'>): Transcript {
-  const run = startRun(event);
-  const message = queue.find(({ id }) => id === event.messageId);
-  if (message) {
-    const rest = queue.filter((other) => other !== message);
-    return { turns: [...turns, { message, runs: [run] }], queue: rest };
+/** From the first turn through `turnId`, and on to the newest turn that this leads to. */
+export function branchThrough({ turns, latestId }: Transcript, turnId = latestId): Turn[] {
+  const reached = new Set([turnId]);
+  let wanted = turnId;
+  for (const { id, follows } of turns) {
+    if (follows && reached.has(follows)) reached.add((wanted = id));
   }
-  const turn = turns.findLast(({ message }) => message.id === event.messageId);
-  if (!turn) return { turns, queue };
-  const earlier = event.cause === 'retry' ? onlyTheirChanges(turn.runs) : turn.runs;
-  return { turns: replace(turns, turn, { ...turn, runs: [...earlier, run] }), queue };
+  const branch: Turn[] = [];
+  for (const turn of turns.toReversed()) {
+    if (turn.id !== wanted) continue;
+    branch.push(turn);
+    wanted = turn.follows;
+  }
+  return branch.reverse();
 }
 
-/** A retry takes back an answer but not what it did to files, so that stays open to undo. */
-function onlyTheirChanges(runs: Run[]): Run[] {
-  return runs.filter((run) => run.changes).map((run) => ({ ...run, parts: [] }));
+/** The turns that ‹ and › lead to: one for each wording of the message, and each answer to this one. */
+export function versionsOf({ turns }: Transcript, turn: Turn): Record<'edits' | 'answers', Turn[]> {
+  const rivals = turns.filter(({ follows }) => follows === turn.follows);
+  const byMessage = new Map([...rivals, turn].map((rival) => [rival.message.id, rival]));
+  const answers = rivals.filter(({ message }) => message.id === turn.message.id);
+  return { edits: [...byMessage.values()], answers };
+}
+
+function withMessage(transcript: Transcript, event: EventOf<'message'>): Transcript {
+  const { messageId: id, text, attachments, replaces } = event;
+  const { queue } = transcript;
+  const at = queue.findIndex((queued) => queued.id === replaces);
+  const ahead = replaces ? queue.slice(0, Math.max(at, 0)) : queue;
+  return { ...transcript, queue: [...ahead, { id, text, attachments, replaces }] };
+}
+
+function withNewRun(transcript: Transcript, event: EventOf<'run-started'>): Transcript {
+  const { turns } = transcript;
+  const run = startRun(event);
+  const queued = transcript.queue.find(({ id }) => id === event.messageId);
+  const message = queued ?? turns.findLast((turn) => turn.message.id === event.messageId)?.message;
+  if (!message) return transcript;
+
+  const queue = transcript.queue.filter((other) => other !== queued);
+  const before = turnBefore(transcript, event, message);
+  if (event.cause === 'continue' && before) {
+    const continued = { ...before, runs: [...before.runs, run] };
+    return { turns: replace(turns, before, continued), latestId: before.id, queue };
+  }
+  const turn = { id: run.id, follows: before?.id, message, runs: [run] };
+  return { turns: [...turns, turn], latestId: turn.id, queue };
+}
+
+function turnBefore(
+  { turns, latestId }: Transcript,
+  { follows, cause }: EventOf<'run-started'>,
+  { id, replaces }: Message,
+): Turn | undefined {
+  if (follows !== undefined) return turnOfRun(turns, follows);
+  // The logs of version 0.1 do not say, as there was one branch to go on from.
+  const isRival = ({ message }: Turn): boolean => message.id === id || message.id === replaces;
+  const rival = cause === 'continue' ? undefined : turns.findLast(isRival);
+  return turns.findLast((turn) => turn.id === (rival ? rival.follows : latestId));
 }
 
 function withRunAdvanced(transcript: Transcript, event: ChatEvent & { runId: string }): Transcript {
-  const isIt = (run: Run): boolean => run.id === event.runId;
-  const turn = transcript.turns.findLast(({ runs }) => runs.some(isIt));
+  const turn = turnOfRun(transcript.turns, event.runId);
   if (!turn) return transcript;
-  const runs = turn.runs.map((run) => (isIt(run) ? advanceRun(run, event) : run));
+  const runs = turn.runs.map((run) => (run.id === event.runId ? advanceRun(run, event) : run));
   return { ...transcript, turns: replace(transcript.turns, turn, { ...turn, runs }) };
+}
+
+function turnOfRun(turns: Turn[], runId: string | null): Turn | undefined {
+  return turns.findLast(({ runs }) => runs.some(({ id }) => id === runId));
 }
 
 function replace<T>(items: T[], old: T, fresh: T): T[] {

@@ -73,7 +73,13 @@ export const ClientMessage = z.discriminatedUnion('type', [
   z.object({ type: z.literal('end'), stream: Stream }),
   z.object({ type: z.literal('cancel'), ids: z.array(Id).check(z.maxLength(LIMITS.openUploads)) }),
   z.object({ type: z.literal('apply'), id: Id, operation: Operation, fence: z.optional(Fence) }),
-  z.object({ type: z.literal('follow'), conversationId: Id, after: Count }),
+  z.object({
+    type: z.literal('follow'),
+    conversationId: Id,
+    after: Count,
+    /** Also sends the transient entries that still stand from before `after`. */
+    allStreamed: z.optional(z.boolean()),
+  }),
   z.object({ type: z.literal('unfollow'), conversationId: Id }),
   z.object({ type: z.literal('list-older'), before: ListPosition }),
   z.object({ type: z.literal('look-up'), ids: z.array(Id).check(z.maxLength(MOST_LOOKED_UP)) }),
@@ -110,6 +116,8 @@ export const ServerMessage = z.discriminatedUnion('type', [
     /** The log has nothing between this number and the first of these entries. */
     after: Count,
     entries: z.array(LogEntry),
+    /** Marks the first answer to a `follow` with `allStreamed`. */
+    isFirst: z.optional(z.boolean()),
   }),
   z.object({ type: z.literal('notice'), notice: Notice }),
   /** With `stream` it ends that stream; with `id` it refuses that operation. */

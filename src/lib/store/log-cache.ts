@@ -34,6 +34,10 @@ export function extendLog(
     if ((await lastSeq(transaction, conversationId)) < after) return;
     const log = transaction.objectStore('log');
     await Promise.all(entries.map((entry) => log.put(entry, [conversationId, entry.seq])));
+    // The conversation was deleted, and what came before this entry is gone everywhere else.
+    const first = entries.findLast(({ event }) => event.startsOver);
+    if (first)
+      await log.delete(IDBKeyRange.bound([conversationId, 0], [conversationId, first.seq - 1]));
   });
 }
 

@@ -12,27 +12,27 @@ type Deliver = (entries: LogEntry[]) => void;
 
 /** A place in a log. A new socket asks again from the last lasting entry, and repeats are dropped. */
 class Cursor {
-  #last: number;
+  /** The last transient entry. Unset until an answer has brought those that stand from their start. */
+  #streamed?: number;
 
   constructor(
     public lasting: number,
     readonly deliver?: Deliver,
-  ) {
-    this.#last = lasting;
-  }
+  ) {}
 
   rewind(seq: number): void {
-    if (seq < this.lasting) this.#last = this.lasting = seq;
+    if (seq < this.lasting) this.#streamed = this.lasting = seq;
   }
 
   /** Moves past the entries, and gives those not seen before. */
-  advance({ after, entries }: SyncMessage<'entries'>): LogEntry[] {
+  advance({ after, entries, isFirst }: SyncMessage<'entries'>): LogEntry[] {
     // These answer an earlier `follow` from further on. Ours is still to be answered.
     if (after > this.lasting) return [];
+    if (isFirst) this.#streamed ??= 0;
     return entries.filter(({ seq, transient }) => {
-      if (seq <= (transient ? this.#last : this.lasting)) return false;
-      this.#last = seq;
-      if (!transient) this.lasting = seq;
+      if (seq <= (transient ? (this.#streamed ?? Infinity) : this.lasting)) return false;
+      if (transient) this.#streamed = seq;
+      else this.lasting = seq;
       return true;
     });
   }
@@ -90,7 +90,7 @@ export class Logs {
   #request(conversationId: string): void {
     const cursors = [...(this.#cursors.get(conversationId) ?? [])];
     const after = Math.min(...cursors.map(({ lasting }) => lasting));
-    this.deps.connection.send({ type: 'follow', conversationId, after });
+    this.deps.connection.send({ type: 'follow', conversationId, after, allStreamed: true });
   }
 
   #receive(message: SyncMessage<'entries'>): void {

@@ -91,6 +91,7 @@ export interface OutgoingMessage {
   conversationId: string;
   text: string;
   replaces?: string;
+  afterRun?: string;
   /** Attached besides the draft's chips, as on edit and resend. */
   attachments?: Existing[];
 }
@@ -113,8 +114,8 @@ export interface SyncCommands {
   /** Puts any other operation in the outbox. Gives the entry's id. */
   submit(operation: Operation): Promise<string>;
   retryEntry(entryId: string): Promise<void>;
-  /** Drops a message's failed files and lets it go. */
-  sendWithoutFailed(entryId: string): Promise<void>;
+  /** Drops a message's failed files and lets it go. One that has nothing else is dropped. */
+  sendWithoutFailed(entryId: string): Promise<'kept' | 'dropped'>;
   /** A message's text and chips return to `draftId`, if given. False if it is too late. */
   cancelEntry(entryId: string, draftId?: string): Promise<boolean>;
 

@@ -8,17 +8,15 @@
     language?: string;
     /** Heads the block. Without one, the copy button sits beside the code. */
     caption?: string;
-    /** Sits at the foot of a card, with no frame of its own. */
-    flush?: boolean;
     /** Keeps the last line in view as the text grows. */
     followsEnd?: boolean;
   }
 
-  let { code, language, caption, flush, followsEnd }: Props = $props();
+  let { code, language, caption, followsEnd }: Props = $props();
   const follower = new EndFollower();
 </script>
 
-<div class={['block', { captioned: caption, flush }]}>
+<div class={['block', { captioned: caption }]}>
   {#if caption}<span class="caption truncate muted">{caption}</span>{/if}
   <div class="copy"><CopyButton text={code} label="Copy code" /></div>
   <!-- svelte-ignore a11y_no_noninteractive_tabindex (a keyboard must be able to scroll it) -->
@@ -32,11 +30,6 @@
     border: 1px solid var(--border);
     border-radius: var(--radius-lg);
     background: var(--bg-subtle);
-  }
-
-  .flush {
-    border-width: 1px 0 0;
-    border-radius: 0;
   }
 
   .captioned {

@@ -5,13 +5,20 @@
   import IconButton from './IconButton.svelte';
   import { toast } from './toasts.svelte';
 
-  let { text, label = 'Copy' }: { text: string; label?: string } = $props();
+  interface Props {
+    text: string | (() => string);
+    /** The same with its formatting, for programs that take that. */
+    html?: () => string;
+    label?: string;
+  }
+
+  let { text, html, label = 'Copy' }: Props = $props();
 
   const CONFIRMATION_MS = 1500;
   let copied = $state(false);
 
   async function copy(): Promise<void> {
-    await copyText(text);
+    await copyText(typeof text === 'string' ? text : text(), html?.());
     copied = true;
     setTimeout(() => (copied = false), CONFIRMATION_MS);
   }

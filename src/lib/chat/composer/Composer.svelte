@@ -107,6 +107,7 @@
         variant="secondary"
         icon={Square}
         label="Stop"
+        disabled={chat.guards.stop.isBusy}
         data-testid="stop"
         onclick={stop}
       />

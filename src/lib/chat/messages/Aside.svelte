@@ -1,52 +1,23 @@
 <!-- @component Text that is not the answer, folded away: reasoning, or a summary for the model. -->
 <script lang="ts">
-  import ChevronRight from '@lucide/svelte/icons/chevron-right';
   import Markdown from '$lib/ui/Markdown.svelte';
+  import Fold from './Fold.svelte';
 
-  /** `unfolded` holds until the user chooses. */
-  let {
-    label,
-    text,
-    unfolded = false,
-  }: { label: string; text: string; unfolded?: boolean } = $props();
-
-  let chosen = $state<boolean>();
-  const isOpen = $derived(chosen ?? unfolded);
+  let { label, text, unfolded }: { label: string; text: string; unfolded?: boolean } = $props();
 </script>
 
-<div class="muted">
-  <button type="button" aria-expanded={isOpen} onclick={() => (chosen = !isOpen)}>
-    {label}
-    <ChevronRight size={14} />
-  </button>
-  {#if isOpen}<div class="text"><Markdown {text} breaks /></div>{/if}
+<div>
+  <Fold {unfolded}>
+    {#snippet line()}{label}{/snippet}
+    <div class="text muted"><Markdown {text} breaks /></div>
+  </Fold>
 </div>
 
 <style>
-  div {
-    font-size: var(--text-md);
-  }
-
-  button {
-    display: flex;
-    align-items: center;
-    gap: var(--space-1);
-    min-height: var(--control-sm);
-    border-radius: var(--radius-sm);
-    text-align: start;
-  }
-
-  button:hover {
-    color: var(--text);
-  }
-
-  [aria-expanded='true'] :global(svg) {
-    rotate: 90deg;
-  }
-
   .text {
     margin-block: var(--space-1);
     padding-left: var(--space-3);
     border-left: 2px solid var(--border);
+    font-size: var(--text-md);
   }
 </style>

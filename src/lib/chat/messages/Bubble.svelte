@@ -70,7 +70,7 @@
   }
 
   @media (hover: hover) {
-    .sent:not(:hover, :focus-within) footer {
+    .sent:not(:hover, :focus-within) footer > :global(button) {
       opacity: 0;
     }
   }

@@ -5,15 +5,18 @@
   import Button from '$lib/ui/Button.svelte';
   import Callout from '$lib/ui/Callout.svelte';
   import { useChat } from '../chat.svelte';
+  import type { Turn } from '../transcript';
 
   interface Props {
     ending: RunEnding;
-    /** Only the conversation's last run can be taken up again. */
+    /** Only a branch's last run can be taken up again. */
     canResume: boolean;
     isDirect: boolean;
+    /** A finished answer to the same message, on the branch beside this one. */
+    earlier?: Turn;
   }
 
-  let { ending, canResume, isDirect }: Props = $props();
+  let { ending, canResume, isDirect, earlier }: Props = $props();
   const settings = useSettings();
   const chat = useChat();
 
@@ -21,6 +24,7 @@
     if ('problem' in ending) return ending.problem.message;
     return ending.outcome === 'stopped' ? 'Stopped.' : 'Interrupted: the server stopped midway.';
   });
+  const disabled = $derived(chat.guards.resume.isBusy);
   const hasFailed = $derived(ending.outcome === 'failed');
   const lacksModel = $derived(ending.outcome === 'no-model');
 </script>
@@ -29,15 +33,18 @@
   <Callout tone={hasFailed ? 'danger' : lacksModel ? 'accent' : 'neutral'}>
     {explanation}
     {#snippet actions()}
+      {#if earlier}
+        <Button size="sm" onclick={() => chat.showBranch(earlier)}>Show the earlier answer</Button>
+      {/if}
       {#if lacksModel}
         <Button size="sm" variant="primary" onclick={() => settings.open('model')}>
           Connect a model
         </Button>
       {/if}
       {#if hasFailed || lacksModel || isDirect}
-        <Button size="sm" onclick={() => chat.control('retry')}>Retry</Button>
+        <Button size="sm" {disabled} onclick={() => chat.control('retry')}>Retry</Button>
       {:else}
-        <Button size="sm" onclick={() => chat.control('continue')}>Continue</Button>
+        <Button size="sm" {disabled} onclick={() => chat.control('continue')}>Continue</Button>
       {/if}
     {/snippet}
   </Callout>

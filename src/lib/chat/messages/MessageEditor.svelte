@@ -6,22 +6,44 @@
   import { asksToSend, belongsToIme } from '../composer/keys';
   import type { Message } from '../transcript';
 
-  let { message, onclose }: { message: Message; onclose: () => void } = $props();
+  interface Props {
+    message: Message;
+    takesFocus: boolean;
+    onclose: () => void;
+  }
+
+  let { message, takesFocus, onclose }: Props = $props();
   const chat = useChat();
 
-  let text = $derived(message.text);
+  const text = $derived(chat.edits.textOf(message.id) ?? '');
   let isSending = $state(false);
   const canSend = $derived(!isSending && (text.trim() !== '' || message.attachments.length > 0));
 
   async function resend(): Promise<void> {
     if (!canSend) return;
     isSending = true;
-    await chat.resend(message, text.trim()).then(onclose, toast.error);
+    const { id } = message;
+    await chat.resend(message, text.trim()).then(() => close(id), toast.error);
     isSending = false;
   }
 
+  function cancel(): void {
+    const [{ id }, typed] = [message, text];
+    if (typed.trim() && typed !== message.text) {
+      toast.show('Edit discarded', {
+        action: { label: 'Undo', run: () => chat.edits.set(id, typed) },
+      });
+    }
+    close(id);
+  }
+
+  function close(messageId: string): void {
+    onclose();
+    chat.edits.close(messageId);
+  }
+
   function onkeydown(event: KeyboardEvent): void {
-    if (event.key === 'Escape' && !belongsToIme(event)) onclose();
+    if (event.key === 'Escape' && !belongsToIme(event)) cancel();
     if (!asksToSend(event)) return;
     event.preventDefault();
     void resend();
@@ -30,14 +52,14 @@
 
 <div class="editor">
   <GrowingText
-    bind:value={text}
+    bind:value={() => text, (typed) => chat.edits.set(message.id, typed)}
     aria-label="Edit message"
     {onkeydown}
-    {@attach (field: HTMLElement) => field.focus()}
+    {@attach takesFocus && ((field: HTMLElement) => field.focus())}
   />
   <div class="controls">
-    <p class="muted">Replaces this message and all after it. Files stay as they are.</p>
-    <Button onclick={onclose}>Cancel</Button>
+    <p class="muted">The earlier version is kept. Files stay as they are.</p>
+    <Button onclick={cancel}>Cancel</Button>
     <Button variant="primary" disabled={!canSend} onclick={resend}>Resend</Button>
   </div>
 </div>

@@ -4,6 +4,7 @@
   import { EndFollower } from '$lib/ui/end-follower.svelte';
   import IconButton from '$lib/ui/IconButton.svelte';
   import { useChat } from '../chat.svelte';
+  import type { Turn } from '../transcript';
   import PendingMessage from './PendingMessage.svelte';
   import QueuedMessage from './QueuedMessage.svelte';
   import TurnView from './TurnView.svelte';
@@ -16,7 +17,7 @@
   const follower = new EndFollower();
   let scroller = $state<HTMLElement>();
 
-  const turns = $derived(chat.transcript.turns);
+  const turns = $derived(chat.turns);
   const older = $derived(turns.slice(0, -RECENT_TURNS));
   const recent = $derived(turns.slice(-RECENT_TURNS));
   const unsentCount = $derived(chat.unsent.length);
@@ -35,9 +36,15 @@
     if (unsentCount > 0) follower.follow();
   });
 
-  /** Unfolding a card is reading it, so the chat must not scroll it away. */
+  /** A turn's versions share their place, so ‹ and › keep the focus as they change it. */
+  function placeOf(turn: Turn): string {
+    return turn.follows ?? '';
+  }
+
+  /** Unfolding a card or going to another version is reading it, so the chat must not scroll it away. */
   function holdStillForCard({ target }: MouseEvent): void {
-    if (target instanceof Element && target.closest('[aria-expanded="false"]')) follower.pause();
+    const reading = '[aria-expanded="false"], [aria-label="Versions"]';
+    if (target instanceof Element && target.closest(reading)) follower.pause();
   }
 
   /** The browser would glide there, and stop short as the turns on the way were measured. */
@@ -64,7 +71,7 @@
       {#if scroller && older.length > 0}
         <Virtualizer
           data={older}
-          getKey={(turn) => turn.message.id}
+          getKey={placeOf}
           scrollRef={scroller}
           itemSize={TYPICAL_TURN_PX}
           bufferSize={600}
@@ -72,7 +79,7 @@
           {#snippet children(turn)}<TurnView {turn} />{/snippet}
         </Virtualizer>
       {/if}
-      {#each recent as turn (turn.message.id)}
+      {#each recent as turn (placeOf(turn))}
         <TurnView {turn} isLast={turn === turns.at(-1)} />
       {/each}
       {#each chat.transcript.queue as message (message.id)}<QueuedMessage {message} />{/each}

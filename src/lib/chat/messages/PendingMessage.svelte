@@ -50,10 +50,7 @@
       {#snippet actions()}
         <Button size="sm" onclick={() => retry().catch(toast.error)}>Retry</Button>
         {#if failed.length > 0}
-          <Button
-            size="sm"
-            onclick={() => commands.sendWithoutFailed(message.id).catch(toast.error)}
-          >
+          <Button size="sm" onclick={() => chat.sendWithoutFailed(message.id).catch(toast.error)}>
             Send without {failedFiles === 1 ? 'it' : 'them'}
           </Button>
         {/if}

@@ -1,47 +1,76 @@
 <script lang="ts">
+  import Info from '@lucide/svelte/icons/info';
   import RotateCcw from '@lucide/svelte/icons/rotate-ccw';
   import { commandOf } from '#protocol/chat-events';
+  import { htmlOf } from '$lib/ui/clipboard';
   import CopyButton from '$lib/ui/CopyButton.svelte';
   import IconButton from '$lib/ui/IconButton.svelte';
   import { useChat } from '../chat.svelte';
-  import { textOf } from '../run';
-  import type { Turn } from '../transcript';
+  import { versionsOf, type Turn } from '../transcript';
+  import Answer from './Answer.svelte';
   import Ending from './Ending.svelte';
-  import RunParts from './RunParts.svelte';
+  import { sectionsOf, textIn } from './sections';
   import { describeTokenUse } from './token-use';
   import UserMessage from './UserMessage.svelte';
+  import Versions from './Versions.svelte';
 
   let { turn, isLast = false }: { turn: Turn; isLast?: boolean } = $props();
   const chat = useChat();
 
-  const message = $derived(turn.message);
-  const isDirect = $derived(commandOf(message.text) !== undefined);
-  const ending = $derived(turn.runs.at(-1)?.ending);
-  const text = $derived(textOf(turn.runs));
+  let article: HTMLElement;
+  let showsUse = $state(false);
+
+  const isDirect = $derived(commandOf(turn.message.text) !== undefined);
+  const run = $derived(turn.runs.at(-1));
+  const ending = $derived(run?.ending);
+  const sections = $derived(sectionsOf(turn.runs));
+  const text = $derived(textIn(sections));
+  const use = $derived(describeTokenUse(turn.runs));
+  const { edits, answers } = $derived(versionsOf(chat.transcript, turn));
+  const earlier = $derived(answers.findLast(({ runs }) => runs.at(-1)?.ending?.outcome === 'done'));
+  const canResume = $derived(isLast && !chat.activeRun);
 </script>
 
-<UserMessage {message} />
+<UserMessage {turn} {edits} />
 <article
+  bind:this={article}
   aria-label="Agent"
   aria-busy={!ending}
   data-testid="message"
   data-role="assistant"
   data-state={ending?.outcome ?? 'running'}
 >
-  {#each turn.runs as run (run.id)}<RunParts {run} {isDirect} />{/each}
-  {#if ending && ending.outcome !== 'done'}<Ending {ending} canResume={isLast} {isDirect} />{/if}
-  {#if ending && (text || ending.outcome === 'done')}
+  {#key turn.id}<Answer {sections} active={ending ? undefined : run} {isDirect} />{/key}
+  {#if ending && ending.outcome !== 'done'}<Ending {ending} {canResume} {isDirect} {earlier} />{/if}
+  {#if answers.length > 1 || (ending && (text || ending.outcome === 'done'))}
     <footer class={{ quiet: !isLast }}>
-      {#if text}<CopyButton {text} label="Copy reply" />{/if}
-      {#if isLast && ending.outcome === 'done'}
+      <Versions {turn} among={answers} noun="answer" />
+      {#if ending && text}
+        <CopyButton
+          {text}
+          html={() => htmlOf(...article.querySelectorAll('[data-reply]'))}
+          label="Copy reply"
+        />
+      {/if}
+      {#if canResume && ending?.outcome === 'done'}
         <IconButton
           size="sm"
           icon={RotateCcw}
           label="Retry"
+          disabled={chat.guards.resume.isBusy}
           onclick={() => chat.control('retry')}
         />
       {/if}
-      <span class="muted">{describeTokenUse(turn.runs)}</span>
+      {#if ending && use}
+        <IconButton
+          size="sm"
+          icon={Info}
+          label="Model and tokens"
+          aria-pressed={showsUse}
+          onclick={() => (showsUse = !showsUse)}
+        />
+        {#if showsUse}<span class="muted">{use}</span>{/if}
+      {/if}
     </footer>
   {/if}
 </article>
@@ -57,6 +86,7 @@
 
   footer {
     display: flex;
+    flex-wrap: wrap;
     align-items: center;
     margin: calc(-1 * var(--space-1)) 0 0 calc((15px - var(--control-sm)) / 2);
     font-size: var(--text-xs);
@@ -67,7 +97,7 @@
   }
 
   @media (hover: hover) {
-    article:not(:hover, :focus-within) .quiet {
+    article:not(:hover, :focus-within) .quiet > :global(button) {
       opacity: 0;
     }
   }

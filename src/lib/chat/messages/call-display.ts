@@ -43,7 +43,7 @@ const DISPLAYS: Record<ToolName, (input: Parameters) => Partial<CallDisplay>> = 
   }),
   RunPython: ({ code, scriptPath }) => ({
     icon: Code,
-    subject: scriptPath ?? code,
+    subject: scriptPath,
     code,
     language: 'python',
   }),

@@ -1,21 +1,31 @@
 <script lang="ts">
   import Clock from '@lucide/svelte/icons/clock';
+  import Download from '@lucide/svelte/icons/download';
   import Pencil from '@lucide/svelte/icons/pencil';
   import ShieldQuestionMark from '@lucide/svelte/icons/shield-question-mark';
   import Trash from '@lucide/svelte/icons/trash';
+  import { useSession } from '$lib/session/session.svelte';
   import { conversationUrl } from '$lib/session/urls';
   import Lazy from '$lib/ui/Lazy.svelte';
   import Menu from '$lib/ui/Menu.svelte';
   import Spinner from '$lib/ui/Spinner.svelte';
+  import { toast } from '$lib/ui/toasts.svelte';
   import { useChat } from '$lib/chat/chat.svelte';
   import type { ListedConversation } from '$lib/chat/conversation-list';
 
   let { conversation }: { conversation: ListedConversation } = $props();
+  const session = useSession();
   const chat = useChat();
 
   let dialog = $state<'rename' | 'delete'>();
   const isCurrent = $derived(conversation.id === chat.id);
   const onclose = (): void => (dialog = undefined);
+
+  function save(): void {
+    import('$lib/chat/export')
+      .then(({ exportChat }) => exportChat(conversation, chat, session))
+      .catch(toast.error);
+  }
 </script>
 
 <li class={{ current: isCurrent }} data-testid="conversation">
@@ -36,6 +46,7 @@
       label="Actions for {conversation.title}"
       items={[
         { label: 'Rename', icon: Pencil, onselect: () => (dialog = 'rename') },
+        { label: 'Export as Markdown', icon: Download, onselect: save },
         { label: 'Delete', icon: Trash, danger: true, onselect: () => (dialog = 'delete') },
       ]}
     />

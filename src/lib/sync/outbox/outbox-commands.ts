@@ -63,16 +63,21 @@ export class OutboxCommands {
     });
   }
 
-  async sendWithoutFailed(entryId: string): Promise<void> {
+  async sendWithoutFailed(entryId: string): Promise<'kept' | 'dropped'> {
     const { ledger } = this.deps;
-    await this.#withEntry(entryId, (edit) => {
+    let isEmpty = false;
+    await this.#withEntry(entryId, (edit, { operation }) => {
+      isEmpty = operation.type === 'send-message' && !operation.text.trim();
       for (const chip of chipsOfEntry(ledger, entryId)) {
         const uploads = uploadsOf(ledger, [chip]);
         const failed = uploads.filter(({ failure }) => failure);
         for (const upload of failed) cancelUpload(edit, upload);
         if (failed.length > 0 && failed.length === uploads.length) edit.remove('chips', chip.id);
+        else isEmpty = false;
       }
+      if (isEmpty) edit.remove('outbox', entryId);
     });
+    return isEmpty ? 'dropped' : 'kept';
   }
 
   cancel(entryId: string, draftId?: string): Promise<boolean> {

@@ -1,0 +1,86 @@
+<script lang="ts">
+  import Callout from '$lib/ui/Callout.svelte';
+  import Markdown from '$lib/ui/Markdown.svelte';
+  import type { WorkspaceLinks } from '$lib/ui/markdown/links';
+  import { useWorkspace } from '$lib/workspace/context.svelte';
+  import TurnChanges from '$lib/workspace/TurnChanges.svelte';
+  import { runningCall, type Run } from '../run';
+  import Aside from './Aside.svelte';
+  import type { Section } from './sections';
+  import Steps from './Steps.svelte';
+
+  interface Props {
+    sections: Section[];
+    /** The run that is adding to them. */
+    active?: Run;
+    isDirect: boolean;
+  }
+
+  let { sections, active, isDirect }: Props = $props();
+  const workspace = useWorkspace();
+
+  const links: WorkspaceLinks = {
+    open: (path) => workspace.show(path),
+    has: (path) => workspace.has(path),
+  };
+  const running = $derived(active && runningCall(active));
+  const activity = $derived.by(() => {
+    if (!active || running) return undefined;
+    return active.activity ?? (active.streamed ? undefined : 'Working');
+  });
+  /** While the model only thinks, it may go on with the same piece of work. */
+  const lastDeed = $derived(sections.findLast(({ kind }) => kind === 'work' || kind === 'text'));
+</script>
+
+<!-- A finished step takes the streamed one's place in the list, and so keeps its elements. -->
+{#each sections as section, index (index)}
+  {#if section.kind === 'text'}
+    {#if section.isBroken && section !== lastDeed}
+      <Aside label="An attempt that broke off" text={section.text} />
+    {:else}
+      <div data-reply><Markdown text={section.text} {links} breaks /></div>
+    {/if}
+  {:else if section.kind === 'work'}
+    <Steps items={section.items} {running} isLive={!!active && section === lastDeed} {isDirect} />
+  {:else if section.kind === 'reasoning'}
+    <Aside
+      label={section.isLive ? 'Thinking' : 'Reasoning'}
+      text={section.text}
+      unfolded={section.isLive}
+    />
+  {:else if section.kind === 'note'}
+    <Callout>{section.text}</Callout>
+  {:else if section.kind === 'compacted'}
+    <Aside label="Earlier messages were summarised to make room" text={section.summary} />
+  {:else if section.run.changes}
+    {const run = $derived(section.run)}
+    {#key run.id}<TurnChanges runId={run.id} changes={run.changes!} undone={run.undone} />{/key}
+  {/if}
+{/each}
+{#if activity}<p class="activity muted">{activity}</p>{/if}
+
+<style>
+  .activity {
+    display: flex;
+    align-items: center;
+    gap: var(--space-2);
+    min-height: var(--control-sm);
+    font-size: var(--text-md);
+  }
+
+  .activity::before {
+    content: '';
+    flex: none;
+    width: 8px;
+    height: 8px;
+    border-radius: 50%;
+    background: var(--accent);
+    animation: breathe 0.8s ease-in-out infinite alternate;
+  }
+
+  @keyframes breathe {
+    to {
+      opacity: 0.3;
+    }
+  }
+</style>

@@ -1,0 +1,93 @@
+// What a tool call is called in the chat: plain words, in the tense of what has happened.
+import { formatCount } from '#protocol/format';
+import type { Call } from '../run';
+
+export type Outcome = 'done' | 'failed' | 'stopped' | 'denied';
+
+interface Wording {
+  /** For a call that has not happened, or not to its end. */
+  plain: string;
+  doing: string;
+  done: string;
+  several?: (count: number) => string;
+}
+
+const counting = (verb: string, noun: string) => (count: number) =>
+  `${verb} ${count === 1 ? `a ${noun}` : formatCount(count, noun)}`;
+
+const WORDINGS = new Map<string, Wording>(
+  Object.entries({
+    ReadFile: { plain: 'Read', doing: 'Reading', done: 'Read', several: counting('Read', 'file') },
+    WriteFile: {
+      plain: 'Write',
+      doing: 'Writing',
+      done: 'Wrote',
+      several: counting('Wrote', 'file'),
+    },
+    EditFile: {
+      plain: 'Edit',
+      doing: 'Editing',
+      done: 'Edited',
+      several: counting('Edited', 'file'),
+    },
+    ListFiles: {
+      plain: 'List files',
+      doing: 'Listing files',
+      done: 'Listed files',
+      several: counting('Listed', 'folder'),
+    },
+    SearchFiles: { plain: 'Search files', doing: 'Searching files', done: 'Searched files' },
+    SearchChats: { plain: 'Search chats', doing: 'Searching chats', done: 'Searched chats' },
+    RunPython: { plain: 'Run Python', doing: 'Running Python', done: 'Ran Python' },
+    ExecuteCommand: {
+      plain: 'Run a command',
+      doing: 'Running a command',
+      done: 'Ran a command',
+      several: counting('Ran', 'command'),
+    },
+    ReadSkill: {
+      plain: 'Read a skill',
+      doing: 'Reading a skill',
+      done: 'Read a skill',
+      several: counting('Read', 'skill'),
+    },
+    FetchUrl: {
+      plain: 'Fetch',
+      doing: 'Fetching',
+      done: 'Fetched',
+      several: counting('Fetched', 'page'),
+    },
+  }),
+);
+
+export function outcomeOf({ result }: Call): Outcome | undefined {
+  return result && (result.halted ?? (result.isError ? 'failed' : 'done'));
+}
+
+export function wordingOf(name: string): Wording {
+  return (
+    WORDINGS.get(name) ?? { plain: `Use ${name}`, doing: `Using ${name}`, done: `Used ${name}` }
+  );
+}
+
+/** "Read 30 files, ran Python twice · 1 failed". A file that was read in parts counts once. */
+export function summarize(calls: Call[]): string {
+  const done = calls.filter((call) => outcomeOf(call) === 'done');
+  const deeds = [...new Set(done.map(({ name }) => name))].map((name, at) => {
+    const { size } = new Set(done.filter((call) => call.name === name).map(objectOf));
+    const { several, done: once } = wordingOf(name);
+    const deed = several?.(size) ?? once + (['', ' twice'][size - 1] ?? ` ${size} times`);
+    return at === 0 ? deed : deed.charAt(0).toLowerCase() + deed.slice(1);
+  });
+  const mishaps = (['failed', 'denied', 'stopped'] as const).flatMap((outcome) => {
+    const { length } = calls.filter((call) => outcomeOf(call) === outcome);
+    return length > 0 ? `${length} ${outcome}` : [];
+  });
+  const start = deeds.join(', ') || formatCount(calls.length, 'step');
+  return mishaps.length > 0 ? `${start} · ${mishaps.join(', ')}` : start;
+}
+
+function objectOf(call: Call): unknown {
+  const isOnFile = /^(Read|Write|Edit)File$/.test(call.name);
+  return (isOnFile && (call.input as { path?: string }).path) || call;
+}
