@@ -7,23 +7,31 @@ import { fail, run, say } from './run.js';
 
 export const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'holdall-tests');
 
-const SERVERS = join(CACHE, 'servers');
-const PACKAGES = ['ollama=0.24.*=cpu*', 'llama.cpp=9222=cpu*', 'huggingface_hub'];
+/** Each has a folder of its own: Ollama crashes beside llama.cpp's build of the same library. */
+const PACKAGES = {
+  ollama: 'ollama=0.24.*=cpu*',
+  'llama-server': 'llama.cpp=9222=cpu*',
+  hf: 'huggingface_hub',
+};
 
-/** @param {'ollama' | 'llama-server' | 'hf'} name */
+/** @param {keyof typeof PACKAGES} name */
 export function programPath(name) {
-  return join(SERVERS, 'bin', name);
+  return join(CACHE, 'programs', name, 'bin', name);
 }
 
 export function ensureModelServers() {
-  if (existsSync(programPath('llama-server'))) return;
-  const conda = findProgram('micromamba', 'mamba', 'conda');
-  if (!conda)
-    fail('Ollama and llama.cpp come from conda-forge: install micromamba, and run this again');
-  say(`installing Ollama and llama.cpp in ${SERVERS}`);
-  const channel = ['--override-channels', '--channel', 'conda-forge'];
-  if (!run([conda, 'create', '--yes', '--prefix', SERVERS, ...channel, ...PACKAGES])) {
-    fail('the model servers could not be installed; the output is above');
+  for (const name of /** @type {(keyof typeof PACKAGES)[]} */ (Object.keys(PACKAGES))) {
+    if (existsSync(programPath(name))) continue;
+    const conda = findProgram('micromamba', 'mamba', 'conda');
+    if (!conda) fail(`${name} comes from conda-forge: install micromamba, and run this again`);
+    const prefix = join(CACHE, 'programs', name);
+    say(`installing ${name} in ${prefix}`);
+    const channel = ['--override-channels', '--channel', 'conda-forge'];
+    if (
+      !run([conda, 'create', '--yes', '--quiet', '--prefix', prefix, ...channel, PACKAGES[name]])
+    ) {
+      fail(`${name} could not be installed; the output is above`);
+    }
   }
 }
 

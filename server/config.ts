@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { HoldallError, messageOf } from '#protocol/errors';
 import { AllowedFileExtensions } from '#protocol/extensions';
-import { Provider } from '#protocol/model';
+import { LEAST_CONTEXT_TOKENS, LONGEST_WAIT_SECONDS, OpenAiApi, Provider } from '#protocol/model';
 import type { ModelEnvironment } from './models/settings';
 
 const COMMANDS = ['serve', 'link', 'doctor', 'help', 'version'] as const;
@@ -47,11 +47,13 @@ Environment
   HOLDALL_TOKEN                A fixed owner's token, good as a bearer and in a sign-in link
   HOLDALL_ALLOWED_EXTENSIONS   Such as ".md,.csv" or "*,!.exe"
   HOLDALL_PYTHON               The Python that the agent uses (default: python3)
-  HOLDALL_PROVIDER             anthropic, openai or openai-compatible
+  HOLDALL_PROVIDER             anthropic, openai, openai-compatible or google
   HOLDALL_MODEL                The model's name
   HOLDALL_BASE_URL             The provider's address, ending in /v1
-  HOLDALL_API_KEY              Its key (or ANTHROPIC_API_KEY, OPENAI_API_KEY)
-  HOLDALL_CONTEXT_TOKENS       The size of the model's context
+  HOLDALL_API_KEY              Its key (or ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY)
+  HOLDALL_CONTEXT_TOKENS       The most context to use
+  HOLDALL_MODEL_API            responses or chat-completions
+  HOLDALL_MODEL_WAIT_SECONDS   How long the model's server may be silent
   HOLDALL_LOG_LEVEL            ${LOG_LEVELS.join(', ')} (default: info)`;
 
 const FLAGS = {
@@ -120,18 +122,33 @@ function readPublicUrl(text: string): URL {
 }
 
 function readModel(env: Environment): ModelEnvironment {
-  const { HOLDALL_CONTEXT_TOKENS: tokens } = env;
-  if (tokens && !(Number.isInteger(Number(tokens)) && Number(tokens) >= 2000)) {
-    refuse(`HOLDALL_CONTEXT_TOKENS must be a whole number from 2000 up, not "${tokens}"`);
-  }
   return {
     provider: readChoice(env, 'HOLDALL_PROVIDER', Provider.options),
     model: env.HOLDALL_MODEL,
     baseUrl: env.HOLDALL_BASE_URL,
     apiKey: env.HOLDALL_API_KEY,
-    contextTokens: tokens ? Number(tokens) : undefined,
-    providerKeys: { anthropic: env.ANTHROPIC_API_KEY, openai: env.OPENAI_API_KEY },
+    contextTokens: readCount(env, 'HOLDALL_CONTEXT_TOKENS', LEAST_CONTEXT_TOKENS),
+    api: readChoice(env, 'HOLDALL_MODEL_API', OpenAiApi.options),
+    waitSeconds: readCount(env, 'HOLDALL_MODEL_WAIT_SECONDS', 1, LONGEST_WAIT_SECONDS),
+    providerKeys: {
+      anthropic: env.ANTHROPIC_API_KEY,
+      openai: env.OPENAI_API_KEY,
+      google: env.GEMINI_API_KEY,
+    },
   };
+}
+
+function readCount(
+  env: Environment,
+  name: string,
+  least: number,
+  most = Infinity,
+): number | undefined {
+  if (!env[name]) return undefined;
+  const count = Number(env[name]);
+  if (Number.isInteger(count) && count >= least && count <= most) return count;
+  const range = `from ${least} ${most < Infinity ? `to ${most}` : 'up'}`;
+  return refuse(`${name} must be a whole number ${range}, not "${env[name]}"`);
 }
 
 function readChoice<T>(env: Environment, name: string, choices: readonly T[]): T | undefined {

@@ -15,7 +15,7 @@ import { Models } from '../models/models';
 import type { RemoteOptions } from '../models/remote-model';
 import { ModelSettings, type ModelEnvironment } from '../models/settings';
 import { resolveAll } from './runs/delivery';
-import { NO_MODEL, Runner } from './runs/runner';
+import { MODEL_REMOVED, NO_MODEL, Runner } from './runs/runner';
 import { Scheduler } from './runs/scheduler';
 import type { AgentDeps } from './deps';
 
@@ -31,7 +31,7 @@ export async function openAgent(core: CoreDeps, options: AgentOptions): Promise<
   const records = openRecords(core.database);
   const settings = new ModelSettings(core.settings, options.modelFromEnvironment);
   const models = new Models(settings, options.remote);
-  const runner = new Runner(records, options, () => models.current(), core.log);
+  const runner = new Runner(records, options, (id) => models.current(id), core.log);
   const scheduler = new Scheduler(runner, records.messages, core.log);
   for (const id of records.conversations.withWorkLeft()) {
     await runner.closeUnfinished(id).catch((error: unknown) => {
@@ -122,9 +122,14 @@ export class Agent {
   }
 
   /** Takes up the latest run, or `runId`. A finished answer gets a new one beside it. */
-  resume(conversationId: string, wish: 'continue' | 'retry', runId?: string): void {
+  resume(
+    conversationId: string,
+    wish: 'continue' | 'retry',
+    runId?: string,
+    connectionId?: string,
+  ): void {
     this.#assertExists(conversationId);
-    const { runs, messages } = this.records;
+    const { conversations, runs, messages } = this.records;
     const run = runId ? runs.find(runId) : runs.latest(conversationId);
     const message = messages.find(conversationId, run?.messageId ?? '');
     if (this.scheduler.isActive(conversationId)) {
@@ -135,7 +140,9 @@ export class Agent {
       throw new HoldallError('conflict', `There is nothing to ${wish}`);
     }
     const isCommand = commandOf(message.text) !== undefined;
-    if (!isCommand && !this.models.current()) throw NO_MODEL;
+    const chosen = connectionId ?? conversations.connectionOf(conversationId);
+    if (!isCommand && !this.models.current(chosen)) throw chosen ? MODEL_REMOVED : NO_MODEL;
+    if (connectionId) conversations.setConnection(conversationId, connectionId);
     if (isDone || isCommand) return this.scheduler.start({ message, cause: 'retry' });
     if (endOfBranch(conversationId, run.id, runs) !== run.id) {
       throw new HoldallError('conflict', 'The conversation has gone on since that reply');
@@ -158,14 +165,13 @@ export class Agent {
   }
 
   async #send(id: string, sent: SendMessage): Promise<void> {
-    const { conversationId, text, replaces, afterRun } = sent;
+    const { conversationId, text } = sent;
     if (!text.trim() && sent.attachments.length === 0) {
       throw new HoldallError('bad-request', 'A message needs text or an attachment');
     }
     const attachments = await resolveAll(sent.attachments, this.deps);
-    const accept = (): void =>
-      queueMessage(this.records, { id, conversationId, text, attachments, replaces, afterRun });
-    const replaced = this.records.messages.find(conversationId, replaces ?? '');
+    const accept = (): void => queueMessage(this.records, { ...sent, id, attachments });
+    const replaced = this.records.messages.find(conversationId, sent.replaces ?? '');
     if (replaced?.isQueued === false) return this.scheduler.interrupt(conversationId, accept);
     accept();
     this.scheduler.advance(conversationId);

@@ -19,9 +19,19 @@ const limited = (retryAfter: string) => ({
   headers: { 'retry-after': retryAfter },
 });
 
-test('waits as long as Retry-After says, and can be stopped meanwhile', async () => {
-  const { server, remote } = await setUp('anthropic');
-  server.script(limited('90'));
+const QUOTA = 'You exceeded your current quota, please check your plan and billing details.';
+const gemini = (status: number, message: string) => ({
+  status,
+  message,
+  body: [{ error: { code: status, message } }],
+});
+
+test.each([
+  ['Retry-After', limited('90')],
+  ["Gemini's text", gemini(429, `${QUOTA}\nPlease retry in 90.578569677s.`)],
+])('waits as long as %s says, and can be stopped meanwhile', async (_, refusal) => {
+  const { server, remote } = await setUp('chat-completions');
+  server.script(refusal);
   const controller = new AbortController();
   const earliest = Date.now() + 90_000;
   let until = 0;
@@ -41,6 +51,28 @@ test.each([
   ['a limit that keeps coming', limited('0'), /is limiting your requests/, 3],
   ['a limit that lasts an hour', limited('3600'), /is limiting your requests/, 1],
   ['no credit', { status: 429, message: 'You exceeded your current quota' }, /out of credit/, 1],
+  ['a plan without the model', gemini(429, `${QUOTA} limit: 0. Please retry in 0.01s.`), /plan/, 1],
+  [
+    "Gemini's quota",
+    gemini(429, `${QUOTA} limit: 10. Please retry in 0.01s.`),
+    /limiting.*quota/,
+    3,
+  ],
+  ["Gemini's refusal of a key", gemini(400, 'API key not valid.'), /accept the API key/, 1],
+  ['a model without tools', { status: 400, message: 'm does not support tools' }, /give tools/, 1],
+  [
+    'a model for the other API',
+    { status: 400, message: 'Please use /v1/responses' },
+    /Responses/,
+    1,
+  ],
+  [
+    'a malformed call',
+    { finish: 'MALFORMED_FUNCTION_CALL' },
+    /gave up.*MALFORMED_FUNCTION_CALL/,
+    3,
+  ],
+  ['an unknown ending', { text: 'Half', finish: 'OTHER' }, /gave up.*OTHER/, 3],
   ['an unknown model', { status: 404, message: 'model not found' }, /no such model/, 1],
 ])('gives up on %s, and names it', async (_, refusal, cause, attempts) => {
   const { server, ask } = await setUp('chat-completions');
@@ -58,6 +90,48 @@ test("C4 a request over the account's limit for a minute is made shorter, not re
   await expect(ask()).rejects.toBeInstanceOf(ContextOverflow);
   expect(server.requests).toHaveLength(1);
   expect(remote.contextTokens).toBeLessThanOrEqual(30_000);
+});
+
+test.each([
+  ['LM Studio', 400, { error: 'Cannot truncate prompt with n_keep (11378) >= n_ctx (4096)' }, 4096],
+  [
+    'llama.cpp',
+    400,
+    {
+      error: {
+        message:
+          'request (9030 tokens) exceeds the available context size (8192 tokens), try increasing it',
+      },
+    },
+    8192,
+  ],
+  ['vLLM', 400, { object: 'error', message: 'max_tokens must be at least 1, got -2119.' }, 16_000],
+  ['Ollama', 500, { error: { message: 'no user query found in messages' } }, 16_000],
+])("C4 %s's way to say that the context is full is understood", async (_, status, body, size) => {
+  const { server, remote, ask } = await setUp('chat-completions');
+  server.fallback = { status, message: '', body };
+
+  await expect(ask([{ role: 'user', text: 'x'.repeat(60_000) }])).rejects.toThrow(ContextOverflow);
+  expect(server.requests).toHaveLength(1);
+  expect(remote.contextTokens / size).toBeCloseTo(1, 1);
+});
+
+test.each(['eos_token', 'end_turn', 'STOP'])('%s is a normal end of a reply', async (finish) => {
+  const { server, ask } = await setUp('chat-completions');
+  server.script({ text: 'Whole', finish });
+
+  expect(await ask()).toMatchObject({ finish: 'complete', message: { text: 'Whole' } });
+});
+
+test.each([
+  ['before its reply', () => new Promise<never>(() => {})],
+  ['within its reply', { text: 'Half', hold: new Promise(() => {}) }],
+])('a local server that is silent %s for the set wait is not asked again', async (_, step) => {
+  const { server, ask } = await setUp('chat-completions', { waitSeconds: 1 });
+  server.fallback = step;
+
+  await expect(ask()).rejects.toThrow(/silent for too long. Raise the wait/);
+  expect(server.requests).toHaveLength(1);
 });
 
 test('says that a server which is not running cannot be reached', async () => {

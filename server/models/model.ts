@@ -45,6 +45,8 @@ export interface Reply {
   message: AssistantMessage;
   reasoning: string;
   finish: 'complete' | 'output-limit' | 'filtered';
+  /** The size of the context as it was known for this request. */
+  contextTokens?: number;
 }
 
 export type ModelEvent =
@@ -62,6 +64,10 @@ export interface Model {
   readonly name: string;
   /** Shrinks when the server turns out to take less. */
   readonly contextTokens: number;
+  /** Where the context is small: how the user can raise it. */
+  readonly contextAdvice: string | undefined;
+  /** Asks the server how much context it has now. A server that does not tell is no failure. */
+  prepare(listener: Listener): Promise<void>;
   /** Goes back to the size that the user has set. */
   forgetContextSize(): void;
   /** Retries where that helps. Otherwise throws `model-failed`, or the signal's reason. */
@@ -69,8 +75,10 @@ export interface Model {
 }
 
 export class ContextOverflow extends HoldallError {
-  constructor(detail: string) {
-    const advice = 'Use a model with a larger context window, or start a new chat.';
+  constructor(
+    detail: string,
+    advice = 'Use a model with a larger context window, or start a new chat.',
+  ) {
     super('model-failed', `This is more than the model can hold at once. ${advice} (${detail})`);
   }
 }

@@ -1,7 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { OFFICIAL_BASE_URLS } from '#protocol/model';
+import { defaultWaitSecondsOf, OFFICIAL_BASE_URLS } from '#protocol/model';
 import { testCoreDeps } from '../../tests/support/core-deps';
 import { testModel } from '../../tests/support/model/test-model';
+import { MIGRATIONS } from '../storage/migrations';
+import { modelTables } from '../storage/schema/models';
+import { Settings } from '../storage/settings';
+import { openSqlite } from '../storage/sqlite';
 import { Models } from './models';
 import { ModelSettings, type ModelEnvironment } from './settings';
 
@@ -44,6 +48,58 @@ describe('settings', () => {
     expect(settings.current()?.apiKey).toBe('');
   });
 
+  test('S1 each connection has its own key, and a new one borrows only from its own address', () => {
+    const settings = settingsWith();
+    settings.save({ ...LOCAL, apiKey: 'work' }, 'a');
+    settings.save({ ...LOCAL, apiKey: 'home' }, 'b');
+
+    settings.save({ ...LOCAL, model: 'renamed' }, 'b');
+    settings.save(LOCAL, 'c');
+    settings.save({ ...LOCAL, baseUrl: 'http://127.0.0.1:2/v1' }, 'd');
+
+    const keys = settings.list().map(({ id }) => settings.current(id)?.apiKey);
+    expect(keys).toEqual(['work', 'home', 'work', '']);
+    expect(JSON.stringify(settings.list())).not.toMatch(/work|home/);
+  });
+
+  test('without an id, a change is one of the default, and the next takes its place', () => {
+    const settings = settingsWith();
+    const listed = () => settings.list().map(({ id, model }) => `${id} ${model}`);
+    settings.save(LOCAL, 'a');
+    settings.save(LOCAL, 'b');
+
+    settings.makeDefault('b');
+    settings.save({ ...LOCAL, model: 'new' });
+    expect(listed()).toEqual(['b new', 'a m']);
+    settings.remove();
+    expect(listed()).toEqual(['a m']);
+    expect(() => settings.makeDefault('b')).toThrow('no such model');
+  });
+
+  test.each([
+    [JSON.stringify({ ...LOCAL, apiKey: 'secret' }), [{ ...LOCAL, apiKey: 'secret', id: 'first' }]],
+    ['null', []],
+  ])('the model setting %s of version 1 becomes a list', (value, list) => {
+    const database = openSqlite(':memory:');
+    database.exec(MIGRATIONS[0]!);
+    database.prepare(`INSERT INTO settings VALUES ('model', ?)`).run(value);
+
+    database.exec(modelTables);
+
+    expect(new Settings(database).define('models', undefined).get()).toEqual(list);
+  });
+
+  test.each([
+    ['http://localhost:11434/v1', true],
+    ['http://192.168.1.20:8080/v1', true],
+    ['http://[::1]:1234/v1', true],
+    ['https://gpu.tail1234.ts.net/v1', true],
+    ['https://10.example.com/v1', false],
+    ['https://openrouter.ai/api/v1', false],
+  ])('%s gets the long wait of a local server: %s', (baseUrl, isLong) => {
+    expect(defaultWaitSecondsOf({ baseUrl })).toBe(isLong ? 1800 : 300);
+  });
+
   test('HOLDALL_CONTEXT_TOKENS also holds for a model that is chosen in the app', () => {
     const settings = settingsWith({ contextTokens: 8000 });
     settings.save(LOCAL);
@@ -62,6 +118,9 @@ describe('settings', () => {
       apiKey: 'k',
     });
     expect(() => settings.save(LOCAL)).toThrow('HOLDALL_PROVIDER sets the model');
+    settings.save(LOCAL, 'more');
+    expect(() => settings.makeDefault('more')).toThrow('HOLDALL_PROVIDER sets the model');
+    expect(settings.list().map((each) => each.fromEnvironment)).toEqual([true, false]);
   });
 
   test.each([
@@ -81,7 +140,7 @@ describe('settings', () => {
   });
 });
 
-describe.each(['anthropic', 'openai-compatible'] as const)('trying %s', (provider) => {
+describe.each(['anthropic', 'google', 'openai-compatible'] as const)('trying %s', (provider) => {
   async function setUp() {
     const server = await testModel();
     const choice = { provider, model: server.name, baseUrl: server.baseUrl, apiKey: server.apiKey };

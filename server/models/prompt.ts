@@ -14,7 +14,7 @@ import type {
   NativeReply,
   ToolMessage,
 } from './model';
-import type { Wire } from './wires';
+import { COMPATIBLE, type Wire } from './wires';
 
 export interface Target {
   wire: Wire;
@@ -22,6 +22,7 @@ export interface Target {
   quirks: Quirks;
 }
 
+type ReplyPart = NativeReply['content'][number];
 type UserParts = Extract<LanguageModelV3Message, { role: 'user' }>['content'];
 
 const MAX_IMAGES = 50;
@@ -94,7 +95,12 @@ function toReply({ text, calls, native }: AssistantMessage, target: Target): Nat
       ...providerOptions?.openaiCompatible,
       ...(!hasReasoning && padding),
     };
-    return { role: 'assistant', content, providerOptions: { openaiCompatible } };
+    // The SDK would send a second copy as `reasoning_content`.
+    const isCopied = 'reasoning' in openaiCompatible && !quirks.padsReasoning;
+    const parts = content
+      .filter(({ type }) => !isCopied || type !== 'reasoning')
+      .map(withSignature);
+    return { role: 'assistant', content: parts, providerOptions: { openaiCompatible } };
   }
   return {
     role: 'assistant',
@@ -110,6 +116,12 @@ function toReply({ text, calls, native }: AssistantMessage, target: Target): Nat
       })),
     ],
   };
+}
+
+/** The SDK files Gemini's signature under the provider's name, but looks for it under "google". */
+function withSignature(part: ReplyPart): ReplyPart {
+  const google = part.providerOptions?.[COMPATIBLE];
+  return google ? { ...part, providerOptions: { google } } : part;
 }
 
 function toOutput({ text, images = [], isError }: ToolMessage): LanguageModelV3ToolResultOutput {

@@ -48,7 +48,7 @@ export function adapt(
   if (refusedImages && failure.status === 413) return { ...quirks, refusedImages };
   if (kind !== 'rejected') return undefined;
 
-  if (/reasoning_content/.test(detail)) {
+  if (/reasoning_content|['"`.]reasoning['"`]/.test(detail)) {
     const isWanted = /passed back|missing|required/i.test(detail);
     if (isWanted && !quirks.padsReasoning) return { ...quirks, padsReasoning: true };
     if (!isWanted && !quirks.withholdsReasoning) return { ...quirks, withholdsReasoning: true };

@@ -4,7 +4,7 @@ import { HELLO, setUp } from '../../tests/support/model/remote';
 import { ContextOverflow, type ModelMessage, type Reply } from './model';
 import type { Wire } from './wires';
 
-const WIRES: Wire[] = ['anthropic', 'chat-completions', 'responses'];
+const WIRES: Wire[] = ['anthropic', 'chat-completions', 'google', 'responses'];
 const READ = { name: 'ReadFile', input: { path: 'Zoë’s "notes" 报告.txt' } };
 
 const photo = sharp({ create: { width: 8, height: 8, channels: 3, background: 'red' } });
@@ -91,7 +91,8 @@ describe.each(WIRES)('%s', (wire) => {
 
     await ask([...answered(reply, { text: '', isError: true }), { role: 'user', text: 'a\ud83d' }]);
 
-    expect(reply.message.calls[0]?.input).toBe('{"path": "unfinis');
+    // Gemini sends arguments as an object, never as text.
+    if (wire !== 'google') expect(reply.message.calls[0]?.input).toBe('{"path": "unfinis');
     expect(server.requests[1]?.prompt).toBe('a\ufffd');
     expect(server.rejections).toEqual([]);
   });
@@ -150,7 +151,7 @@ describe('OpenAI-compatible servers', () => {
     },
   );
 
-  test.each(['required', 'details', 'signed'] as const)(
+  test.each(['required', 'details', 'signed', 'renamed'] as const)(
     'reasoning that is %s comes back after a restart',
     async (reasoning) => {
       const { server, ask, open } = await setUp('chat-completions');

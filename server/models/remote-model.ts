@@ -1,12 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HoldallError } from '#protocol/errors';
-import { DEFAULT_CONTEXT_TOKENS } from '#protocol/model';
+import { DEFAULT_CONTEXT_TOKENS, isLocal } from '#protocol/model';
+import { cutOf } from './cut-prompt';
 import { describeFailure, failureOf, type Failure } from './failures';
 import { adapt, FIRST_QUIRKS, type Quirks } from './quirks';
 import { ContextOverflow } from './model';
 import type { Listener, Model, ModelRequest, Reply } from './model';
 import { toPrompt } from './prompt';
 import { readReply } from './reply-stream';
+import { askServer, howToRaise, type ServerFacts } from './server-facts';
 import type { ModelConfig } from './settings';
 import { requestTokens } from './tokens';
 import { connect, wireOf, type Wire } from './wires';
@@ -19,6 +21,10 @@ export interface RemoteOptions {
 
 const PAUSES_MS = [1000, 3000, 8000, 20_000];
 const LONGEST_PAUSE_MS = 120_000;
+/** OpenRouter holds back the price of this many from the balance, or else of the model's most. */
+const RESERVED_OUTPUT_TOKENS = 16_000;
+/** Less than this holds the instructions and hardly one file. */
+const SMALL_CONTEXT_TOKENS = 16_000;
 const IMAGE_NOTE = 'The model did not accept an image, and goes on without seeing it.';
 
 /** A model behind an HTTP API. */
@@ -27,6 +33,7 @@ export class RemoteModel implements Model {
   readonly #wire: Wire;
   readonly #pausesMs: number[];
   #quirks = FIRST_QUIRKS;
+  #facts: ServerFacts | undefined;
   #learnedTokens: number | undefined;
 
   constructor(
@@ -39,8 +46,27 @@ export class RemoteModel implements Model {
   }
 
   get contextTokens(): number {
-    const { contextTokens, provider } = this.config;
-    return this.#learnedTokens ?? contextTokens ?? DEFAULT_CONTEXT_TOKENS[provider];
+    const { contextTokens = Infinity, provider } = this.config;
+    const known = Math.min(contextTokens, this.toldTokens ?? Infinity);
+    return this.#learnedTokens ?? (known < Infinity ? known : DEFAULT_CONTEXT_TOKENS[provider]);
+  }
+
+  /** The size of the context, as the server gave it. */
+  get toldTokens(): number | undefined {
+    return this.#facts?.contextTokens;
+  }
+
+  get contextAdvice(): string | undefined {
+    const isSmall = (this.toldTokens ?? Infinity) < SMALL_CONTEXT_TOKENS;
+    return isSmall && this.#facts ? howToRaise(this.#facts) : undefined;
+  }
+
+  async prepare(listener: Listener): Promise<void> {
+    const before = this.#facts;
+    // Only a server that the user runs can have been given more room since.
+    if (before && !before.program && !isLocal(this.config)) return;
+    this.#facts = await askServer(this.config, before?.program, listener);
+    if (this.toldTokens !== before?.contextTokens) this.forgetContextSize();
   }
 
   forgetContextSize(): void {
@@ -48,6 +74,24 @@ export class RemoteModel implements Model {
   }
 
   async respond(request: ModelRequest, listener: Listener): Promise<Reply> {
+    const reply = await this.#persist(request, listener);
+    const mayCut = this.#facts?.program !== undefined || isLocal(this.config);
+    const cut = mayCut ? cutOf(request, reply.message, this.toldTokens) : undefined;
+    if (!cut) return { ...reply, contextTokens: this.contextTokens };
+
+    const cause = 'The server left out part of the conversation, so its reply was set aside.';
+    const advice = howToRaise({
+      ...this.#facts,
+      contextTokens: this.toldTokens ?? cut.contextTokens,
+    });
+    listener.onEvent({ type: 'note', text: `${cause} ${advice}` });
+    listener.onEvent({ type: 'waiting', text: 'Asking again with less…' });
+    this.#learnContext(cut, request);
+    throw new ContextOverflow('the server cut the prompt short', advice);
+  }
+
+  /** Asks until there is a reply, or no hope of one. */
+  async #persist(request: ModelRequest, listener: Listener): Promise<Reply> {
     const { signal, onEvent } = listener;
     const pausesMs = [...this.#pausesMs];
     const known = this.#quirks;
@@ -69,7 +113,7 @@ export class RemoteModel implements Model {
         }
         if (failure.kind === 'overflow') {
           this.#learnContext(failure, request);
-          throw new ContextOverflow(failure.detail);
+          throw new ContextOverflow(failure.detail, this.contextAdvice);
         }
         const usual = failure.kind === 'passing' ? pausesMs.shift() : undefined;
         const pause = failure.retryAfterMs ?? usual ?? 0;
@@ -88,9 +132,18 @@ export class RemoteModel implements Model {
   }
 
   /** A size that was known already and still overflowed shows that the estimates run low. */
-  #learnContext({ contextTokens: stated = Infinity }: Failure, request: ModelRequest): void {
+  #learnContext(
+    { contextTokens: stated = Infinity }: Pick<Failure, 'contextTokens'>,
+    request: ModelRequest,
+  ): void {
     const refused = Math.min(this.contextTokens, requestTokens(request));
     this.#learnedTokens = stated < refused ? stated : Math.floor(0.8 * refused);
+  }
+
+  /** The limit counts towards the context, of which a fifth is kept free for the reply. */
+  #outputLimit(): number | undefined {
+    const most = this.#facts?.reservedOutputTokens;
+    return most && Math.min(most, RESERVED_OUTPUT_TOKENS, Math.floor(this.contextTokens / 5));
   }
 
   async #attempt(request: ModelRequest, quirks: Quirks, listener: Listener): Promise<Reply> {
@@ -98,6 +151,7 @@ export class RemoteModel implements Model {
     const source = `v3 ${wire} ${this.config.baseUrl} ${this.name}`;
     const { sdk, options } = await connect(wire, this.config, quirks);
     const { stream } = await sdk.doStream({
+      maxOutputTokens: this.#outputLimit(),
       ...options,
       prompt: toPrompt(request, { wire, source, quirks }),
       tools: request.tools.map(({ name, description, parameters }) => ({

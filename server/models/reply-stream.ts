@@ -11,8 +11,13 @@ import type { Listener, NativeReply, Reply } from './model';
 type Prose = LanguageModelV3TextPart | LanguageModelV3ReasoningPart;
 type PartOf<Type> = Extract<LanguageModelV3StreamPart, { type: Type }>;
 
-/** No reason at all, OpenRouter's and DeepSeek's for a reply that the server gave up on. */
-const GIVING_UP = [undefined, 'error', 'insufficient_system_resource'];
+/** Servers have their own words for a normal end. Any other reason means that they gave up. */
+const NORMAL_END = /stop|eos|^end|finish(ed)?$|^complete|done|^tool|^$/i;
+const ENDED_EARLY = 'The stream ended before the reply did';
+const OUTPUT_LIMIT = /length|max_tokens/i;
+
+/** The server ended a reply for a reason such as Gemini's `MALFORMED_FUNCTION_CALL`. */
+export class AbandonedReply extends Error {}
 
 /** Gathers a streamed reply. Throws unless the stream says that it is complete. */
 export async function readReply(
@@ -67,15 +72,20 @@ export async function readReply(
       case 'error':
         throw part.error;
       case 'finish':
-        if (wasCut(part)) break;
-        return toReply(content, calls, part, source);
+        return { ...toReply(content, calls, part, source), finish: finishOf(part) };
     }
   }
-  throw new Error('The stream ended before the reply did');
+  throw new Error(ENDED_EARLY);
 }
 
-function wasCut({ finishReason: { unified, raw } }: PartOf<'finish'>): boolean {
-  return unified === 'error' || (unified === 'other' && GIVING_UP.includes(raw));
+function finishOf({ finishReason: { unified, raw } }: PartOf<'finish'>): Reply['finish'] {
+  if (unified === 'length') return 'output-limit';
+  if (unified === 'content-filter') return 'filtered';
+  if (unified !== 'other' && unified !== 'error') return 'complete';
+  if (raw === undefined) throw new Error(ENDED_EARLY);
+  if (OUTPUT_LIMIT.test(raw)) return 'output-limit';
+  if (NORMAL_END.test(raw)) return 'complete';
+  throw new AbandonedReply(raw);
 }
 
 function parseInput(json: string): object | undefined {
@@ -90,9 +100,9 @@ function parseInput(json: string): object | undefined {
 function toReply(
   parts: NativeReply['content'],
   calls: ToolCall[],
-  { finishReason: { unified }, usage, providerMetadata }: PartOf<'finish'>,
+  { usage, providerMetadata }: PartOf<'finish'>,
   source: string,
-): Reply {
+): Omit<Reply, 'finish'> {
   const content = parts.filter((part) => part.type !== 'text' || part.text.trim() !== '');
   const textOf = (type: Prose['type']): string =>
     content.flatMap((part) => (part.type === type && part.text ? part.text : [])).join('\n\n');
@@ -102,12 +112,6 @@ function toReply(
   return {
     message: { role: 'assistant', text: textOf('text'), calls, usage: toUse(usage), native },
     reasoning: textOf('reasoning'),
-    finish:
-      unified === 'length'
-        ? 'output-limit'
-        : unified === 'content-filter'
-          ? 'filtered'
-          : 'complete',
   };
 }
 

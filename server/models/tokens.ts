@@ -5,8 +5,10 @@ const BYTES_PER_TOKEN = 3;
 const TOKENS_PER_IMAGE = 1600;
 const TOKENS_PER_MESSAGE = 4;
 
+/** Most open models spend a token on every digit, so a table of figures takes far more than prose. */
 export function textTokens(text: string): number {
-  return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
+  const digits = text.length - text.replace(/\d+/g, '').length;
+  return digits + Math.ceil((Buffer.byteLength(text) - digits) / BYTES_PER_TOKEN);
 }
 
 export function messageTokens(message: ModelMessage): number {

@@ -1,47 +1,31 @@
-// The three wire formats. Each SDK is loaded when first used, to keep the idle server small.
+// The four wire formats. Each SDK is loaded when first used, to keep the idle server small.
 import type { LanguageModelV3, LanguageModelV3CallOptions } from '@ai-sdk/provider';
-import { OFFICIAL_BASE_URLS, type ModelEndpoint } from '#protocol/model';
+import { defaultApiOf, type OpenAiApi } from '#protocol/model';
+import { fetchStream } from './http';
 import type { Quirks } from './quirks';
-import { reasoningDetails } from './reasoning-details';
+import { reasoningFields } from './reasoning-fields';
 import type { ModelConfig } from './settings';
 
-export type Wire = 'anthropic' | 'responses' | 'chat-completions';
+export type Wire = 'anthropic' | 'google' | OpenAiApi;
 
-export interface Connection {
+export interface Client {
   sdk: LanguageModelV3;
   options: Pick<LanguageModelV3CallOptions, 'maxOutputTokens' | 'providerOptions'>;
 }
 
+/** The SDK's name for any server that speaks Chat Completions. */
+export const COMPATIBLE = 'compatible';
+
 const ANTHROPIC_OUTPUT_TOKENS = 32_000;
 
-/** Only OpenAI itself is sure to have the Responses API. Its gateways all have the older one. */
-export function wireOf({ provider, baseUrl }: ModelEndpoint): Wire {
-  if (provider === 'anthropic') return 'anthropic';
-  return baseUrl === OFFICIAL_BASE_URLS.openai ? 'responses' : 'chat-completions';
+export function wireOf(config: ModelConfig): Wire {
+  const { provider, api = defaultApiOf(config) } = config;
+  return provider === 'anthropic' || provider === 'google' ? provider : api;
 }
 
-/** A redirect would take the key and the conversation to an address that nobody chose. */
-export const fetchDirectly: typeof fetch = (url, init) =>
-  fetch(url, { ...init, redirect: 'manual' });
-
-/** A web site answers any path with a page, and LM Studio answers an unknown one with a 200. */
-const fetchStream: typeof fetch = async (url, init) => {
-  const response = await fetchDirectly(url, init);
-  const type = /text\/html|application\/json/.exec(response.headers.get('content-type') ?? '')?.[0];
-  if (!response.ok || !type) return response;
-  // A home-made server may send its events under either type.
-  const body = await response.text();
-  const status = /^data:/m.test(body) ? 200 : 404;
-  return new Response(body, { status, statusText: `it answered with ${type}` });
-};
-
-export async function connect(
-  wire: Wire,
-  config: ModelConfig,
-  quirks: Quirks,
-): Promise<Connection> {
+export async function connect(wire: Wire, config: ModelConfig, quirks: Quirks): Promise<Client> {
   // Both are always given, as the SDKs would otherwise take them from the environment.
-  const endpoint = { baseURL: config.baseUrl, apiKey: config.apiKey, fetch: fetchStream };
+  const endpoint = { baseURL: config.baseUrl, apiKey: config.apiKey, fetch: fetchStream(config) };
   switch (wire) {
     case 'anthropic': {
       const { createAnthropic } = await import('@ai-sdk/anthropic');
@@ -52,6 +36,14 @@ export async function connect(
           maxOutputTokens: ANTHROPIC_OUTPUT_TOKENS,
           providerOptions: { anthropic: quirks.asksForReasoning ? { thinking } : {} },
         },
+      };
+    }
+    case 'google': {
+      const { createGoogleGenerativeAI } = await import('@ai-sdk/google');
+      const google = quirks.asksForReasoning ? { thinkingConfig: { includeThoughts: true } } : {};
+      return {
+        sdk: createGoogleGenerativeAI(endpoint)(config.model),
+        options: { providerOptions: { google } },
       };
     }
     case 'responses': {
@@ -69,10 +61,9 @@ export async function connect(
       const caching = asksForCaching && { cache_control: { type: 'ephemeral' } };
       const provider = createOpenAICompatible({
         ...endpoint,
-        // The SDK files thought signatures under this name, and sends back only those of "google".
-        name: 'google',
+        name: COMPATIBLE,
         includeUsage: quirks.asksForUsage,
-        metadataExtractor: reasoningDetails,
+        metadataExtractor: reasoningFields,
         transformRequestBody: (body) => ({ ...body, ...caching }),
       });
       return { sdk: provider(config.model), options: {} };

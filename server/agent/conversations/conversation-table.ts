@@ -3,7 +3,11 @@ import { statementsOf, type Database, type Statements } from '../../storage/sqli
 
 export type StoredConversation = Omit<Conversation, 'activity'>;
 
-type Row = Omit<StoredConversation, 'pinned' | 'unread'> & { pinned: number; unread: number };
+type Row = Omit<StoredConversation, 'pinned' | 'unread' | 'connectionId'> & {
+  pinned: number;
+  unread: number;
+  connectionId: string | null;
+};
 
 const TOP: ListPosition = { updatedAt: Number.MAX_SAFE_INTEGER, id: '' };
 
@@ -89,13 +93,23 @@ export class ConversationTable {
     return this.#sql<number>(count).pluck().get() ?? 0;
   }
 
+  connectionOf(id: string): string | undefined {
+    const find = 'SELECT connection_id FROM conversations WHERE id = ?';
+    return this.#sql<string | null>(find).pluck().get(id) ?? undefined;
+  }
+
+  setConnection(id: string, connectionId: string): void {
+    const update = 'UPDATE conversations SET connection_id = ? WHERE id = ?';
+    this.#sql(update).run(connectionId, id);
+  }
+
   delete(id: string): void {
     for (const table of ['chat_log', 'chat_messages', 'runs', 'transcript']) {
       this.database.prepare(`DELETE FROM ${table} WHERE conversation_id = ?`).run(id);
     }
     this.#sql(
-      `UPDATE conversations SET title = '', deleted = 1, pinned = 0, unread_seq = NULL, wants_title = 0
-       WHERE id = ?`,
+      `UPDATE conversations SET title = '', deleted = 1, pinned = 0, unread_seq = NULL, wants_title = 0,
+       connection_id = NULL WHERE id = ?`,
     ).run(id);
   }
 
@@ -110,12 +124,13 @@ export class ConversationTable {
 
   #select(clause: string, ...values: (string | number)[]): StoredConversation[] {
     return this.#sql<Row>(
-      `SELECT id, title, updated_at AS updatedAt, last_seq AS lastSeq, pinned,
+      `SELECT id, title, updated_at AS updatedAt, last_seq AS lastSeq, connection_id AS connectionId, pinned,
        unread_seq IS NOT NULL AS unread FROM conversations WHERE NOT deleted AND ${clause}`,
     )
       .all(...values)
-      .map(({ pinned, unread, ...row }) => ({
+      .map(({ pinned, unread, connectionId, ...row }) => ({
         ...row,
+        ...(connectionId !== null && { connectionId }),
         ...(pinned === 1 && { pinned: true }),
         ...(unread === 1 && { unread: true }),
       }));

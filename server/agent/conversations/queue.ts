@@ -3,11 +3,11 @@ import type { StoredMessage } from './message-table';
 import type { Records } from './records';
 import { titleOf } from './title';
 
-type NewMessage = Omit<StoredMessage, 'isQueued'>;
+type NewMessage = Omit<StoredMessage, 'isQueued'> & { connectionId?: string };
 
 /** Puts a message in its conversation's queue, once. An edit goes ahead of those that it precedes. */
 export function queueMessage({ conversations, messages, log }: Records, message: NewMessage): void {
-  const { id, conversationId, text, attachments, replaces } = message;
+  const { id, conversationId, text, attachments, replaces, connectionId } = message;
   if (conversations.wasApplied(id)) return;
   const replaced = replaces ? messages.find(conversationId, replaces) : undefined;
   const startsOver = conversations.wasDeleted(conversationId) || undefined;
@@ -20,6 +20,7 @@ export function queueMessage({ conversations, messages, log }: Records, message:
 
   log.append(conversationId, events, () => {
     conversations.ensure(conversationId, titleOf(text, attachments));
+    if (connectionId) conversations.setConnection(conversationId, connectionId);
     if (replaced?.isQueued) {
       messages.remove(replaced.id);
       messages.enqueue({ ...replaced, id, text, attachments });

@@ -15,6 +15,10 @@ export function notice(text: string): ModelMessage {
   return { role: 'user', text: `<notice>\n${text}\n</notice>` };
 }
 
+export function isFromUser({ role, text }: ModelMessage): boolean {
+  return role === 'user' && !text.startsWith('<notice>\n');
+}
+
 /** A conversation as the model sees it: the branch of its latest run, since the last compaction. */
 export class Transcript {
   constructor(

@@ -20,19 +20,26 @@ export async function runLoop(
   if (run.transcript.read().at(-1)?.role === 'assistant') {
     run.transcript.add(run.id, notice('Your reply was cut short. Go on from where it ends.'));
   }
+  let wasEmpty = false;
   for (let step = 1; step <= STEP_LIMIT; step++) {
     const reply = await ask(run, model, instructions);
     const { text, calls } = reply.message;
     run.recordReply(reply);
     for (const call of calls) await run.callTool(call, refusalOf(call, reply));
     run.signal.throwIfAborted();
-    if (calls.length > 0) continue;
+    if (calls.length > 0) {
+      wasEmpty = false;
+      continue;
+    }
 
     if (reply.finish === 'output-limit')
       return paused("The reply reached the model's length limit.");
     if (reply.finish === 'filtered') throw failure("The provider's filter stopped the reply.");
-    if (step === 1 && !text.trim()) throw failure('The model sent an empty reply.');
-    return { outcome: 'done' };
+    if (text.trim()) return { outcome: 'done' };
+    if (step === 1 || wasEmpty) throw failure('The model sent an empty reply.');
+    // Models fall silent after a tool's result, and the same request would get the same silence.
+    run.transcript.add(run.id, notice('Your reply was empty. Go on, or tell the user the result.'));
+    wasEmpty = true;
   }
   return paused(`The agent paused after ${STEP_LIMIT} steps.`);
 }

@@ -26,6 +26,8 @@ export class Run implements Listener {
   /** The checkpoint, from the first call that may change a file. */
   turn: Recording | undefined;
 
+  /** Each is said once, however many steps it holds for. */
+  readonly #notes = new Set<string>();
   #streamed = { 'text-delta': '', 'reasoning-delta': '' };
   /** The most text that an attempt at this step had streamed before it broke off. */
   #abandoned = '';
@@ -42,7 +44,10 @@ export class Run implements Listener {
 
   readonly onEvent = (event: ModelEvent): void => {
     const runId = this.id;
-    if (event.type === 'note') return this.append({ ...event, runId });
+    if (event.type === 'note') {
+      if (!this.#notes.has(event.text)) this.append({ ...event, runId });
+      return void this.#notes.add(event.text);
+    }
     if (event.type === 'text-delta' || event.type === 'reasoning-delta') {
       return this.#gather({ ...event, runId });
     }
@@ -55,14 +60,17 @@ export class Run implements Listener {
     this.records.log.append(this.conversationId, event, alongside);
   }
 
-  recordReply({ message, reasoning }: Pick<Reply, 'message' | 'reasoning'>): void {
+  recordReply({ message, reasoning, contextTokens }: Omit<Reply, 'finish'>): void {
     const { text, calls, usage } = message;
     this.#abandonAttempt();
     this.#abandoned = '';
-    this.append({ type: 'reply', runId: this.id, reasoning, text, calls, usage }, () => {
-      // Providers refuse an empty message.
-      if (text.trim() || calls.length > 0) this.transcript.add(this.id, message);
-    });
+    this.append(
+      { type: 'reply', runId: this.id, reasoning, text, calls, usage, contextTokens },
+      () => {
+        // Providers refuse an empty message.
+        if (text.trim() || calls.length > 0) this.transcript.add(this.id, message);
+      },
+    );
   }
 
   /** Keeps what the user has already read of a reply that Stop cut short. */

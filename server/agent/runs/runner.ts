@@ -34,12 +34,18 @@ export const NO_MODEL = new HoldallError(
   'No model is connected. Choose one in Settings, then retry: your message is kept.',
 );
 
+/** A chat that was kept to one model never goes to another unasked. */
+export const MODEL_REMOVED = new HoldallError(
+  'no-model',
+  "This chat's model was removed. Choose another, then retry: your message is kept.",
+);
+
 /** Takes a run from its start to its end, and sees that the log has both. */
 export class Runner {
   constructor(
     private readonly records: Records,
     private readonly deps: AgentDeps,
-    private readonly currentModel: () => Model | undefined,
+    private readonly currentModel: (connectionId?: string) => Model | undefined,
     private readonly logger: Logger,
   ) {}
 
@@ -53,7 +59,8 @@ export class Runner {
     await this.closeUnfinished(conversationId);
     const run = new Run(conversationId, signal, this.records, this.deps);
     const command = commandOf(text);
-    const model = command ? undefined : this.currentModel();
+    const connectionId = this.records.conversations.connectionOf(conversationId);
+    const model = command ? undefined : this.currentModel(connectionId);
     if (!(await this.#start(run, assignment, model))) return;
     const ending = await this.#work(run, command, model).catch((error: unknown) =>
       this.#endingOf(run, error),
@@ -117,7 +124,11 @@ export class Runner {
       run.signal.throwIfAborted();
       return { outcome: 'done' };
     }
-    if (!model) return { outcome: 'no-model', problem: toProblem(NO_MODEL) };
+    if (!model) {
+      const wasChosen = this.records.conversations.connectionOf(run.conversationId);
+      return { outcome: 'no-model', problem: toProblem(wasChosen ? MODEL_REMOVED : NO_MODEL) };
+    }
+    await model.prepare(run);
     return runLoop(run, model, await instructionsFor(model, this.deps));
   }
 

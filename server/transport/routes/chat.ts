@@ -9,11 +9,11 @@ export function chatRoutes({ agent }: { agent: Agent }): Hono<HttpEnv> {
       return c.body(null, 204);
     })
     .post('/api/conversations/:id/continue', (c) => {
-      agent.resume(c.req.param('id'), 'continue', c.req.query('run'));
+      agent.resume(c.req.param('id'), 'continue', c.req.query('run'), c.req.query('connection'));
       return c.body(null, 204);
     })
     .post('/api/conversations/:id/retry', (c) => {
-      agent.resume(c.req.param('id'), 'retry', c.req.query('run'));
+      agent.resume(c.req.param('id'), 'retry', c.req.query('run'), c.req.query('connection'));
       return c.body(null, 204);
     })
     .delete('/api/conversations/:id/queue/:messageId', (c) => {

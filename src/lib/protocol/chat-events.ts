@@ -15,6 +15,7 @@
 //   DELETE /api/conversations/:id/queue/:messageId   takes back a queued message
 //
 // The first three take `?run=ID`, to act on that run and not on the latest.
+// Continue and retry take `?connection=ID`, which makes that model the conversation's.
 // Continue and retry give `conflict` while a run is active, and `no-model` without a model.
 import type { Attachment } from './attachments';
 import type { LogEntry } from './conversations';
@@ -82,6 +83,8 @@ export type LastingEvent =
       /** They run one at a time, in this order. */
       calls: ToolCall[];
       usage?: TokenUse;
+      /** Takes the place of the size at the run's start, when the server had not yet been asked. */
+      contextTokens?: number;
       /** What had streamed before a failure. The model does not see it. */
       isBroken?: boolean;
     }

@@ -9,6 +9,8 @@ export const Conversation = z.object({
   activity: z.catch(z.enum(['idle', 'running', 'asking']), 'idle'),
   /** The number of the last lasting entry in its log. */
   lastSeq: Count,
+  /** The model that was chosen for it. Without one, the default answers. */
+  connectionId: z.optional(Id),
   pinned: z.optional(z.boolean()),
   /** A run has ended, and no device has shown that yet. */
   unread: z.optional(z.boolean()),

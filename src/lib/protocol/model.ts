@@ -1,17 +1,29 @@
-// Which model answers. Only the owner's devices may use these routes.
+// Which models answer. Only the owner's devices may use these routes.
 //
-//   GET    /api/model                      → ModelStatus
-//   PUT    /api/model       ModelUpdate    → ModelStatus, and the notice `settings`
-//   DELETE /api/model                      → ModelStatus; forgets the model and its key
-//   POST   /api/model/test  ModelUpdate    → ConnectionTest; saves nothing
-//   POST   /api/model/list  ModelEndpoint  → string[], the models that the server offers
+//   GET    /api/models                       → ModelConnection[], the default first
+//   PUT    /api/models/:id     ModelUpdate   → the same; adds or changes one
+//   DELETE /api/models/:id                   → the same; forgets one and its key
+//   POST   /api/models/:id/default           → the same
+//   GET    /api/model                        → ModelStatus, of the default
+//   PUT    /api/model          ModelUpdate   → ModelStatus
+//   DELETE /api/model                        → ModelStatus
+//   POST   /api/model/test     ModelUpdate   → ConnectionTest; saves nothing
+//   POST   /api/model/list     ModelEndpoint → string[], the models that the server offers
 //
-// A model that cannot be reached or refuses gives `model-failed`, with the cause and what to do.
-// PUT and DELETE give `conflict` while the environment sets the model.
+// Test and list take `?connection=ID`, to use the key stored with that one. Every change sends the
+// notice `settings`. A model that cannot be reached or refuses gives `model-failed`, with the cause
+// and what to do. Changing a default that the environment sets gives `conflict`.
 import * as z from 'zod/mini';
 
-export const Provider = z.enum(['anthropic', 'openai', 'openai-compatible']);
+export const Provider = z.enum(['anthropic', 'openai', 'openai-compatible', 'google']);
 export type Provider = z.infer<typeof Provider>;
+
+/** OpenAI has two APIs, and other servers copy one or both. */
+export const OpenAiApi = z.enum(['responses', 'chat-completions']);
+export type OpenAiApi = z.infer<typeof OpenAiApi>;
+
+export const LEAST_CONTEXT_TOKENS = 2000;
+export const LONGEST_WAIT_SECONDS = 24 * 3600;
 
 export const ModelEndpoint = z.object({
   provider: Provider,
@@ -24,8 +36,12 @@ export type ModelEndpoint = z.infer<typeof ModelEndpoint>;
 
 export const ModelUpdate = z.extend(ModelEndpoint, {
   model: z.string().check(z.trim(), z.minLength(1), z.maxLength(200)),
-  /** The context window. Left out: `DEFAULT_CONTEXT_TOKENS` of the provider. */
-  contextTokens: z.optional(z.int().check(z.minimum(2000))),
+  /** The most context to use. Left out: what the server tells, or `DEFAULT_CONTEXT_TOKENS`. */
+  contextTokens: z.optional(z.int().check(z.minimum(LEAST_CONTEXT_TOKENS))),
+  /** Left out: `defaultApiOf` the endpoint. Anthropic and Google have only their own. */
+  api: z.optional(OpenAiApi),
+  /** How long the server may be silent. Left out: `defaultWaitSecondsOf` the endpoint. */
+  waitSeconds: z.optional(z.int().check(z.minimum(1), z.maximum(LONGEST_WAIT_SECONDS))),
 });
 export type ModelUpdate = z.infer<typeof ModelUpdate>;
 
@@ -34,10 +50,15 @@ export interface ModelChoice extends Omit<ModelUpdate, 'apiKey'> {
   hasKey: boolean;
 }
 
+export interface ModelConnection extends ModelChoice {
+  id: string;
+  /** Set by `HOLDALL_PROVIDER` and its companions, so Settings can show and test it, no more. */
+  fromEnvironment: boolean;
+}
+
 export interface ModelStatus {
   /** Absent while no model is connected. */
   current?: ModelChoice;
-  /** Set by `HOLDALL_PROVIDER` and its companions, so Settings can show and test it, no more. */
   fromEnvironment: boolean;
 }
 
@@ -45,18 +66,57 @@ export interface ConnectionTest {
   milliseconds: number;
   /** False if the model answered in words when asked to call a tool: it cannot work on files. */
   callsTools: boolean;
+  /** The size of the context, where the server tells it. */
+  contextTokens?: number;
+  /** Where that is small: how to raise it. */
+  advice?: string;
 }
 
 export const DEFAULT_CONTEXT_TOKENS: Record<Provider, number> = {
   anthropic: 200_000,
   openai: 128_000,
+  google: 1_000_000,
   'openai-compatible': 64_000,
 };
 
 export const OFFICIAL_BASE_URLS = {
   anthropic: 'https://api.anthropic.com/v1',
   openai: 'https://api.openai.com/v1',
+  google: 'https://generativelanguage.googleapis.com/v1beta',
 } as const;
+
+/** Loopback, the private and Tailscale ranges, and names that only a private network resolves. */
+const LOCAL_HOST =
+  /^(10|127|192\.168|172\.(1[6-9]|2\d|3[01])|100\.(6[4-9]|[7-9]\d|1[01]\d|12[0-7]))(\.\d+)+$|^\[(::1\]|f[cde])|^[\w-]+$|\.(localhost|local|lan|internal|home\.arpa|ts\.net)$/;
+
+export function isLocal({ baseUrl }: Pick<ModelEndpoint, 'baseUrl'>): boolean {
+  return LOCAL_HOST.test(urlOf(baseUrl)?.hostname ?? '');
+}
+
+/** Without a graphics card, reading a long prompt can take a quarter of an hour. */
+export function defaultWaitSecondsOf(endpoint: Pick<ModelEndpoint, 'baseUrl'>): number {
+  return isLocal(endpoint) ? 30 * 60 : 5 * 60;
+}
+
+/** Only OpenAI itself is sure to have the Responses API. Its gateways all have the older one. */
+export function defaultApiOf({ baseUrl }: Pick<ModelEndpoint, 'baseUrl'>): OpenAiApi {
+  return baseUrl === OFFICIAL_BASE_URLS.openai ? 'responses' : 'chat-completions';
+}
+
+/** Where a model runs, as people say it: a preset's name, or else the host. */
+export function placeOf({ baseUrl }: Pick<ModelEndpoint, 'baseUrl'>): string {
+  const preset = MODEL_PRESETS.find((each) => each.baseUrl === baseUrl);
+  return preset?.name ?? urlOf(baseUrl)?.host ?? baseUrl;
+}
+
+/** Safari has `URL.canParse` only from 17 on. */
+export function urlOf(text: string): URL | undefined {
+  try {
+    return new URL(text.trim());
+  } catch {
+    return undefined;
+  }
+}
 
 /** Fills in the form, no more: nothing is contacted before the user tests, lists or saves. */
 export interface ModelPreset {
@@ -86,6 +146,7 @@ export const MODEL_PRESETS: readonly ModelPreset[] = [
     needsKey: true,
     model: 'gpt-5.5',
   },
+  { ...hosted, name: 'Gemini', provider: 'google', baseUrl: OFFICIAL_BASE_URLS.google, model: '' },
   { ...hosted, name: 'OpenRouter', baseUrl: 'https://openrouter.ai/api/v1', model: '' },
   { ...hosted, name: 'DeepSeek', baseUrl: 'https://api.deepseek.com/v1', model: '' },
   { ...local, name: 'Ollama', baseUrl: 'http://127.0.0.1:11434/v1' },

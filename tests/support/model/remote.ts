@@ -1,10 +1,10 @@
-import type { Message, ModelEvent } from '../../../server/models/model';
+import type { ModelEvent, ModelMessage } from '../../../server/models/model';
 import { RemoteModel } from '../../../server/models/remote-model';
 import type { Wire } from '../../../server/models/wires';
 import { testModel } from './test-model';
 
 const TOOLS = [{ name: 'ReadFile', description: 'Reads', parameters: { type: 'object' } }];
-export const HELLO: Message = { role: 'user', text: 'Hello' };
+export const HELLO: ModelMessage = { role: 'user', text: 'Hello' };
 
 /** The product's model client, connected to a scripted server. */
 export async function setUp(wire: Wire, overrides = {}) {
@@ -19,7 +19,7 @@ export async function setUp(wire: Wire, overrides = {}) {
   const ask = (messages = [HELLO], { by = remote, system = 'Be brief.' } = {}) =>
     by.respond(
       // As from the database.
-      { system, tools: TOOLS, messages: JSON.parse(JSON.stringify(messages)) as Message[] },
+      { system, tools: TOOLS, messages: JSON.parse(JSON.stringify(messages)) as ModelMessage[] },
       { signal: new AbortController().signal, onEvent: (event) => events.push(event) },
     );
   return { server, remote, open, ask, events };
