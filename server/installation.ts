@@ -10,5 +10,6 @@ export const installation = {
   root,
   version: (require('#package') as { version: string }).version,
   appFolder: join(root, 'dist', 'app'),
+  pythonFolder: join(root, 'python'),
   skillsFolder: join(root, 'skills'),
 };

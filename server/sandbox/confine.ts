@@ -1,14 +1,24 @@
 // Runs in the supervisor only: sandbox-runtime is one global, and follows the working folder.
-import { isIP, isIPv6 } from 'node:net';
-import { SandboxManager } from '@anthropic-ai/sandbox-runtime';
+import { SandboxManager, type SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
+import { addressRules, missingRule, PRIVATE_RANGES } from './host-rules';
 import type { Policy } from './job';
 
 /** sandbox-runtime opens these to writing by itself, and other programs may run what is there. */
 const SHARED_TEMP_FOLDERS = ['/tmp/claude', '/private/tmp/claude'];
+const NOTHING: Policy = { hidden: [], readable: [], writable: [], hosts: [] };
 
-export interface Confinement {
-  commandLine: string;
-  release: () => Promise<void>;
+let current: { hosts: string[]; onRefused: (host: string) => void } | undefined;
+let prepared: Promise<void> | undefined;
+
+/** Starts the network filter, which then serves one command after another. */
+export function prepare(): Promise<void> {
+  return (prepared ??= SandboxManager.initialize(configOf(NOTHING), async ({ host, port }) => {
+    const command = current;
+    if (!command || port === undefined) return false;
+    const missing = await missingRule(command.hosts, host, port);
+    if (missing) command.onRefused(missing);
+    return !missing;
+  }));
 }
 
 /** Wraps a command line. A host outside the policy is refused at once and reported. */
@@ -16,31 +26,33 @@ export async function confine(
   commandLine: string,
   policy: Policy,
   onRefused: (host: string) => void,
-): Promise<Confinement> {
-  await SandboxManager.initialize(
-    {
-      network: { allowedDomains: policy.hosts, deniedDomains: [] },
-      filesystem: {
-        denyRead: policy.hidden,
-        allowRead: policy.readable,
-        allowWrite: policy.writable,
-        denyWrite: SHARED_TEMP_FOLDERS,
-      },
-    },
-    ({ host, port }) => {
-      onRefused(hostRule(host, port));
-      return Promise.resolve(false);
-    },
-  );
-  return {
-    commandLine: await SandboxManager.wrapWithSandbox(commandLine),
-    release: () => SandboxManager.reset(),
-  };
+): Promise<string> {
+  await prepare();
+  SandboxManager.updateConfig(configOf(policy));
+  current = { hosts: policy.hosts, onRefused };
+  return SandboxManager.wrapWithSandbox(commandLine);
 }
 
-/** A web site is allowed by its name, anything else one port at a time. */
-function hostRule(host: string, port: number | undefined): string {
-  const name = isIPv6(host) ? `[${host}]` : host.toLowerCase().replace(/\.$/, '');
-  const isWebSite = !isIP(host) && name !== 'localhost' && (port === 80 || port === 443);
-  return isWebSite || port === undefined ? name : `${name}:${port}`;
+/** Between commands the filter lets nothing through. */
+export function release(): void {
+  current = undefined;
+  SandboxManager.updateConfig(configOf(NOTHING));
+  SandboxManager.cleanupAfterCommand();
+}
+
+function configOf({ hosts, hidden, readable, writable }: Policy): SandboxRuntimeConfig {
+  return {
+    // The filter looks a name up again as it connects, and holds that answer to these two lists.
+    network: {
+      allowedDomains: addressRules(hosts),
+      deniedResolvedAddresses: PRIVATE_RANGES,
+      deniedDomains: [],
+    },
+    filesystem: {
+      denyRead: hidden,
+      allowRead: readable,
+      allowWrite: writable,
+      denyWrite: SHARED_TEMP_FOLDERS,
+    },
+  };
 }

@@ -1,9 +1,11 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
-import { homedir } from 'node:os';
+import { homedir, tmpdir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import { isWithin } from '#protocol/paths';
 import type { Layout } from '../storage/layout';
+import type { CommandLimits } from './job';
+import { limitsOf } from './limits';
 
 export interface HostOptions {
   /** The server's environment. Commands get only its search path, locale and time zone. */
@@ -12,6 +14,7 @@ export interface HostOptions {
   python?: string;
   /** Secrets that may lie outside the home and the server's folder, such as the TLS key. */
   hiddenPaths?: string[];
+  limits?: Partial<CommandLimits>;
 }
 
 /** The machine as commands may know it. All paths are absolute and free of links. */
@@ -21,29 +24,41 @@ export interface Host {
   scratch: string;
   /** Long outputs. The server writes there, so commands must not be able to. */
   outputs: string;
+  /** Where the server installs the Python toolkit, likewise. */
+  toolkits: string;
   skills: string[];
   hidden: string[];
   /** Safe outside the sandbox: its `PATH` holds no folder that a command can write. */
   environment: Record<string, string> & { PATH: string };
   proxyEnvironment: Record<string, string>;
+  /** How the owner's pip finds its settings. They may hold a password, so no command gets them. */
+  pipEnvironment: Record<string, string>;
+  limits: CommandLimits;
 }
 
 const LOCALE_VARIABLES = /^(LANG|LANGUAGE|LC_\w+|TZ)$/;
 const PROXY_VARIABLES = /^(http|https|no)_proxy$/i;
+const PIP_VARIABLES =
+  /^(PIP_\w+|SSL_CERT_(FILE|DIR)|(REQUESTS|CURL)_CA_BUNDLE|HOME|NETRC|XDG_CONFIG_\w+)$/;
 const DEFAULT_PATH = '/usr/local/bin:/usr/bin:/bin';
 /** On Linux a hidden folder is an empty one in memory, which gives each command its own /tmp. */
 const HIDDEN_ON_LINUX = ['/tmp', '/var/tmp', '/run/user', '/run/credentials', '/run/secrets'];
+const HIDDEN_ON_MACOS = ['/tmp', '/var/tmp', tmpdir()];
 
 export async function surveyHost(layout: Layout, options: HostOptions): Promise<Host> {
   const own = join(dirname(layout.state), 'sandbox');
-  const [workspace, scratch, outputs] = await Promise.all([
+  const [workspace, scratch, outputs, toolkits] = await Promise.all([
     ensureFolder(layout.workspace),
     ensureFolder(join(own, 'scratch'), 0o700),
     ensureFolder(join(own, 'outputs'), 0o700),
+    ensureFolder(join(own, 'toolkits'), 0o700),
   ]);
   const { HOME = homedir(), PATH = DEFAULT_PATH } = options.environment;
   const hidden = [HOME, homedir(), layout.dir, dirname(layout.state), layout.state]
-    .concat(options.hiddenPaths ?? [], process.platform === 'linux' ? HIDDEN_ON_LINUX : [])
+    .concat(
+      options.hiddenPaths ?? [],
+      process.platform === 'linux' ? HIDDEN_ON_LINUX : HIDDEN_ON_MACOS,
+    )
     .map(canonical)
     .filter((path) => path !== '/');
   const searchPath = PATH.split(delimiter).filter(
@@ -53,6 +68,7 @@ export async function surveyHost(layout: Layout, options: HostOptions): Promise<
     workspace,
     scratch,
     outputs,
+    toolkits,
     skills: [layout.systemSkills, layout.skills].map(canonical),
     hidden: [...new Set(hidden)],
     environment: {
@@ -61,6 +77,8 @@ export async function surveyHost(layout: Layout, options: HostOptions): Promise<
       PATH: searchPath.join(delimiter) || DEFAULT_PATH,
     },
     proxyEnvironment: pick(options.environment, PROXY_VARIABLES),
+    pipEnvironment: pick(options.environment, PIP_VARIABLES),
+    limits: limitsOf(options.limits),
   };
 }
 

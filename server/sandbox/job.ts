@@ -1,4 +1,4 @@
-// What the server and a command's supervisor tell each other.
+// What the server and a supervisor tell each other.
 
 /** What a sandboxed command may touch. All paths are absolute and free of links. */
 export interface Policy {
@@ -9,21 +9,31 @@ export interface Policy {
   hosts: string[];
 }
 
+/** For all of one command's processes together. */
+export interface CommandLimits {
+  memoryBytes: number;
+  processes: number;
+}
+
 export interface Job {
+  /** Shell text. */
+  script: string;
+  /** Put in the folder `$HOLDALL_JOB`, where a sandboxed command can read but not change them. */
+  files?: Record<string, string>;
   /** Absent for a command that runs with the user's own rights. */
   policy?: Policy;
   /** The environment up to the sandbox's wall. It names nothing that a command can write. */
   environment: Record<string, string>;
-  timeoutSeconds: number;
+  limits?: CommandLimits;
 }
 
+export type Ending =
+  { ending: 'exited'; exitCode: number } | { ending: 'stopped' | 'memory' | 'processes' };
+
 export type Report =
-  | { ending: 'exited'; exitCode: number; refusedHosts: string[] }
-  | { ending: 'timed-out' | 'stopped'; refusedHosts: string[] }
-  | { ending: 'not-started'; reason: string };
+  (Ending & { refusedHosts: string[] }) | { ending: 'not-started'; reason: string };
 
-/** In the job's private folder, which is the supervisor's working folder. */
-export const JOB_FILE = 'job.json';
-export const SCRIPT_FILE = 'script.sh';
+/** `more` answers each `output`, so that a command waits for a server that is behind. */
+export type ToSupervisor = { type: 'run'; job: Job } | { type: 'prepare' | 'more' | 'stop' };
 
-export const REPORT_FD = 3;
+export type FromSupervisor = { type: 'output'; bytes: Buffer } | { type: 'report'; report: Report };

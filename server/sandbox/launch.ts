@@ -1,14 +1,14 @@
 import { delimiter, dirname, join } from 'node:path';
 import { isWithin } from '#protocol/paths';
-import { activation, SETUP_FILES } from './python/environment';
-import type { Python } from './python/interpreter';
 import { sandboxRuntimeBinaries } from '../storage/programs';
 import { canonical, programFolders, type Host } from './host';
-import { SCRIPT_FILE, type Policy, type Report } from './job';
-import { runJob, type JobRequest } from './run-job';
+import type { Job, Policy } from './job';
+import { networkScript } from './network-script';
+import { activation } from './python/environment';
+import type { Python } from './python/interpreter';
 import { quote } from './shell';
 
-export interface Launch extends Pick<JobRequest, 'timeoutSeconds' | 'signal' | 'onOutput'> {
+export interface Launch {
   /** Shell text. It finds `files` in the folder `$HOLDALL_JOB`. */
   command: string;
   files?: Record<string, string>;
@@ -17,30 +17,24 @@ export interface Launch extends Pick<JobRequest, 'timeoutSeconds' | 'signal' | '
   /** The hosts it may reach from the sandbox, or `false` to run it without one. */
   sandbox: { hosts: string[] } | false;
   python?: Python;
+  variables?: Record<string, string>;
 }
 
-// sandbox-runtime starts its bridge to the proxy in the background, and a quick command can win.
-const AWAIT_PROXY = `for _ in {1..500}; do
-  (: </dev/tcp/127.0.0.1/"\${HTTP_PROXY##*:}") 2>/dev/null && break; sleep 0.01
-done`;
+const NICENESS = 5;
+/** For processes and threads together. It slows a fork bomb until the supervisor looks again. */
+const TASKS_PER_PROCESS = 8;
+const FEWEST_TASKS = 4096;
 
-/** Runs a command as it is told to. Whether it may run is the caller's question. */
-export function launch(host: Host, request: Launch): Promise<Report> {
-  const { sandbox, python, timeoutSeconds, signal, onOutput } = request;
-  return runJob({
-    files: {
-      ...SETUP_FILES,
-      ...request.files,
-      command: request.command,
-      [SCRIPT_FILE]: scriptFor(host, request),
-    },
+/** The job that runs a command as it is told to. Whether it may run is the caller's question. */
+export function jobFor(host: Host, request: Launch): Job {
+  const { sandbox, python } = request;
+  return {
+    script: scriptFor(host, request),
+    files: { ...request.files, command: request.command },
     policy: sandbox ? policyFor(host, sandbox.hosts, python) : undefined,
     environment: host.environment,
-    proxyEnvironment: host.proxyEnvironment,
-    timeoutSeconds,
-    signal,
-    onOutput,
-  });
+    limits: host.limits,
+  };
 }
 
 function policyFor(host: Host, hosts: string[], python: Python | undefined): Policy {
@@ -61,24 +55,41 @@ function policyFor(host: Host, hosts: string[], python: Python | undefined): Pol
 }
 
 /** Whatever leads into the scratch folder is set here, on the inner side of the sandbox's wall. */
-function scriptFor(host: Host, { sandbox, python, workingDirectory }: Launch): string {
+function scriptFor(host: Host, request: Launch): string {
+  const { sandbox, python, workingDirectory } = request;
   const variables = {
     HOME: join(host.scratch, 'home'),
     TMPDIR: join(host.scratch, 'tmp'),
     PATH: [host.environment.PATH, dirname(process.execPath)].join(delimiter),
     TERM: 'dumb',
     NO_COLOR: '1',
-    // Other machines on the local network go through the filter too, so that they can be allowed.
-    NO_PROXY: 'localhost,127.0.0.1,::1',
-    no_proxy: 'localhost,127.0.0.1,::1',
+    // Each would have npm call its registry unasked, and so raise a question about that host.
+    npm_config_update_notifier: 'false',
+    npm_config_audit: 'false',
+    ...request.variables,
   };
   return [
     ...Object.entries(variables).map(([name, value]) => `export ${name}=${quote(value)}`),
-    'mkdir -p "$HOME" "$TMPDIR"',
-    sandbox ? AWAIT_PROXY : '',
+    '[ -d "$HOME" -a -d "$TMPDIR" ] || mkdir -p "$HOME" "$TMPDIR"',
+    process.platform === 'linux' ? linuxLimits(host, Boolean(sandbox)) : '',
+    sandbox ? networkScript(sandbox.hosts) : '',
     python ? activation(python) : '',
     `cd ${quote(join(host.workspace, workingDirectory))} || exit`,
     // Through a file, as an argument can be only 128 KiB long.
-    `exec bash -c 'eval "$(<"$HOLDALL_JOB/command")"'`,
+    `exec nice -n ${NICENESS} bash -c 'eval "$(<"$HOLDALL_JOB/command")"'`,
   ].join('\n');
+}
+
+/** Each holds only where the kernel has it. */
+function linuxLimits({ limits }: Host, isSandboxed: boolean): string {
+  const tasks = Math.max(FEWEST_TASKS, limits.processes * TASKS_PER_PROCESS);
+  const steps = [
+    // If memory runs out between two looks, the kernel picks the command and not the server.
+    'echo 1000 >/proc/self/oom_score_adj',
+    // Where the kernel shares time between sessions, `nice` counts only inside one.
+    `echo ${NICENESS} >/proc/self/autogroup`,
+    // Outside the sandbox this would count all of the user's programs.
+    ...(isSandboxed ? [`ulimit -u ${tasks}`] : []),
+  ];
+  return `{ ${steps.join('; ')}; } 2>/dev/null`;
 }

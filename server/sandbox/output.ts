@@ -12,13 +12,18 @@ const SAVED_BYTES = 64 * MiB;
 const SAVED_OUTPUTS = 16;
 const STREAMED_BYTES = 256 * KiB;
 const STREAM_INTERVAL_MS = 50;
+const THINNED_CHARS = 1000;
+const THINNED_INTERVAL_MS = 1000;
 
 /** Text that every provider and database takes: no terminal codes, no control characters. */
 function printable(text: string): string {
   return stripVTControlCharacters(text).replace(/[^\P{Cc}\t\n\r]/gu, '');
 }
 
-/** Passes on the start of a command's output as it comes, a batch at a time. */
+/**
+ * Passes on a command's output as it comes, a batch at a time. Once much has gone, it passes on
+ * only the latest lines, and less often, so that a flood or a long job stays cheap to watch.
+ */
 export class LiveOutput {
   readonly #decoder = new StringDecoder();
   #room = STREAMED_BYTES;
@@ -28,11 +33,14 @@ export class LiveOutput {
   constructor(private readonly onText?: (text: string) => void) {}
 
   add(bytes: Buffer): void {
-    if (this.#room <= 0) return;
-    this.#batch += this.#decoder.write(bytes.subarray(0, this.#room));
+    this.#batch += this.#decoder.write(bytes);
     this.#room -= bytes.length;
-    if (this.#room <= 0) this.#batch += '\n[The rest is shown when the command ends]\n';
-    this.#timer ??= setTimeout(() => this.flush(), STREAM_INTERVAL_MS);
+    const isThinned = this.#room < 0;
+    if (isThinned && this.#batch.length > THINNED_CHARS) {
+      this.#batch = `\n…\n${this.#batch.slice(-THINNED_CHARS).replace(/^(.*\n(?=.)|\p{Cs})/u, '')}`;
+    }
+    const interval = isThinned ? THINNED_INTERVAL_MS : STREAM_INTERVAL_MS;
+    this.#timer ??= setTimeout(() => this.flush(), interval);
   }
 
   flush(): void {

@@ -5,8 +5,9 @@ import { messageOf } from '#protocol/errors';
 import { newId } from '#protocol/schema';
 import type { Check } from '#protocol/tools';
 import { isInstalled, type Host } from './host';
-import { launch } from './launch';
+import { jobFor } from './launch';
 import { quote } from './shell';
+import type { Supervisors } from './supervisors';
 
 const PACKAGE_MANAGERS = {
   'apt-get': 'sudo apt-get install -y',
@@ -26,10 +27,14 @@ const KERNEL_SETTINGS = [
 ] as const;
 
 /** Tries the sandbox for real, since bubblewrap can be installed and still be refused. */
-export async function probeSandbox(host: Host, signal?: AbortSignal): Promise<Check> {
+export async function probeSandbox(
+  host: Host,
+  supervisors: Supervisors,
+  signal?: AbortSignal,
+): Promise<Check> {
   const obstacle = findObstacle(host);
   if (obstacle) return obstacle;
-  const failure = await tryCommand(host, signal).catch(messageOf);
+  const failure = await tryCommand(host, supervisors, signal).catch(messageOf);
   if (failure === undefined) {
     return { works: true, detail: process.platform === 'linux' ? 'bubblewrap' : 'sandbox-exec' };
   }
@@ -68,23 +73,29 @@ function findObstacle(host: Host): Check | undefined {
 }
 
 /** Says what went wrong, if a command cannot write to its folders or can see a hidden file. */
-async function tryCommand(host: Host, signal?: AbortSignal): Promise<string | undefined> {
+async function tryCommand(
+  host: Host,
+  supervisors: Supervisors,
+  signal?: AbortSignal,
+): Promise<string | undefined> {
   const canary = join(dirname(host.scratch), `probe-${newId()}`);
   let output = '';
   await writeFile(canary, '');
   try {
-    const report = await launch(host, {
+    const job = jobFor(host, {
       command: `if cat ${quote(canary)} 2>/dev/null; then echo 'it hides nothing'; exit 1; fi
         test -w . -a -w "$HOME" || { echo 'the workspace is read-only in it'; exit 1; }`,
       workingDirectory: '',
       sandbox: { hosts: [] },
-      timeoutSeconds: 60,
-      signal,
+    });
+    const deadline = AbortSignal.timeout(60_000);
+    const report = await supervisors.run(job, {
+      signal: signal ? AbortSignal.any([signal, deadline]) : deadline,
       onOutput: (bytes) => void (output += bytes.toString()),
     });
     if (report.ending === 'not-started') return report.reason;
     if (report.ending === 'exited' && report.exitCode === 0) return undefined;
-    return output.trim() || `a trial command ${report.ending}`;
+    return output.trim() || 'a trial command did not finish';
   } finally {
     await rm(canary, { force: true });
   }

@@ -3,7 +3,9 @@ import type { Check, ToolStatus } from '#protocol/tools';
 import type { Layout } from '../storage/layout';
 import { findPython, type Python } from './python/interpreter';
 import { surveyHost, type Host, type HostOptions } from './host';
+import { describeLimits } from './limits';
 import { installCommand, probeSandbox } from './probe';
+import { Supervisors } from './supervisors';
 
 /** What commands have to work with on this machine. */
 export interface Runtime {
@@ -15,18 +17,21 @@ export interface Runtime {
 export async function probeRuntime(
   host: Host,
   options: HostOptions,
+  supervisors: Supervisors,
   signal?: AbortSignal,
 ): Promise<Runtime> {
   const [sandbox, { check, python }] = await Promise.all([
-    probeSandbox(host, signal),
+    probeSandbox(host, supervisors, signal),
     probePython(host, options),
   ]);
-  return { status: { sandbox, python: check }, python };
+  return { status: { sandbox, python: check, limits: describeLimits(host.limits) }, python };
 }
 
 /** The same probes without a server, for `holdall doctor`. */
 export async function checkTools(layout: Layout, options: HostOptions): Promise<ToolStatus> {
-  return (await probeRuntime(await surveyHost(layout, options), options)).status;
+  const host = await surveyHost(layout, options);
+  const supervisors = new Supervisors(host);
+  return (await probeRuntime(host, options, supervisors).finally(() => supervisors.close())).status;
 }
 
 async function probePython(

@@ -1,86 +1,128 @@
-// A program of its own, one for each command. It ends the command's processes when the command
-// exits, when time is up, and when standard input closes, which it does however the server dies.
+// A program of its own, which runs one command at a time. It ends a command's processes when the
+// command exits, passes a limit or is stopped, and when the server is gone, however it died.
 import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { closeSync, constants, openSync, readFileSync, rmSync, writeSync } from 'node:fs';
+import { EventEmitter, once } from 'node:events';
+import { closeSync, constants, mkdtempSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { constants as system } from 'node:os';
 import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '#protocol/errors';
-import { JOB_FILE, REPORT_FD, SCRIPT_FILE, type Job, type Report } from './job';
+import type { Ending, FromSupervisor, Job, Report, ToSupervisor } from './job';
 import { endProcessTree, kill, MARK_VARIABLE } from './process-tree';
 import { quote } from './shell';
+import { limitPassed } from './usage';
 
 const MOST_REFUSED_HOSTS = 5;
 /** Without a sandbox, a process that hid from us can hold the pipe open for ever. */
 const DRAIN_MS = 5000;
 
-const folder = process.cwd();
-const refusedHosts: string[] = [];
-const stop = new AbortController();
-const stopped = once(stop.signal, 'abort');
-process.stdin.on('close', () => stop.abort()).resume();
-process.on('SIGTERM', () => stop.abort());
+const home = process.cwd();
+const acknowledgements = new EventEmitter();
+let stop = new AbortController();
+let working = Promise.resolve();
 
-function noteRefusal(host: string): void {
-  if (refusedHosts.length < MOST_REFUSED_HOSTS && !refusedHosts.includes(host)) {
-    refusedHosts.push(host);
-  }
+function send(message: FromSupervisor): void {
+  process.send?.(message, undefined, undefined, () => undefined);
 }
 
 /** Node's own pipes are sockets, on which `echo > /dev/stderr` fails. */
-function openPipe(): { reader: Socket; writer: number } {
-  execFileSync('mkfifo', ['output']);
-  const fd = openSync('output', constants.O_RDONLY | constants.O_NONBLOCK);
-  return { writer: openSync('output', 'w'), reader: new Socket({ fd, writable: false }) };
+function openPipe(path: string): { reader: Socket; writer: number } {
+  execFileSync('mkfifo', [path]);
+  const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  const writer = openSync(path, 'w');
+  rmSync(path);
+  return { writer, reader: new Socket({ fd, writable: false }) };
 }
 
-async function run(commandLine: string, job: Job): Promise<Report> {
-  const { reader, writer } = openPipe();
-  const relayed = pipeline(reader, process.stdout).catch(() => stop.abort());
+async function relay(reader: Socket): Promise<void> {
+  for await (const bytes of reader) {
+    send({ type: 'output', bytes: bytes as Buffer });
+    if (process.connected) await once(acknowledgements, 'more');
+  }
+}
+
+async function run(commandLine: string, job: Job, folder: string): Promise<Ending> {
+  if (stop.signal.aborted) return { ending: 'stopped' };
+  const { reader, writer } = openPipe(join(folder, 'output'));
+  const relayed = relay(reader).catch(() => undefined);
   const child = spawn('bash', ['-c', commandLine], {
     env: { ...job.environment, [MARK_VARIABLE]: folder },
     stdio: ['ignore', writer, writer],
     detached: true,
   });
   closeSync(writer);
+  const over = new AbortController();
   const exited = once(child, 'exit') as Promise<[number, null] | [null, NodeJS.Signals]>;
-  const report = await Promise.race<Report>([
-    exited.then(([code, signal]) => {
-      const exitCode = signal === null ? code : 128 + system.signals[signal];
-      return { ending: 'exited', exitCode, refusedHosts };
-    }),
-    sleep(job.timeoutSeconds * 1000, { ending: 'timed-out', refusedHosts }),
-    stopped.then(() => ({ ending: 'stopped', refusedHosts })),
-  ]);
-  if (child.pid) await endProcessTree(child.pid, folder);
-  await Promise.race([relayed, sleep(DRAIN_MS)]);
-  return report;
-}
-
-async function supervise(): Promise<Report> {
-  const job = JSON.parse(readFileSync(JOB_FILE, 'utf8')) as Job;
-  const commandLine = `exec bash ${quote(join(folder, SCRIPT_FILE))}`;
-  if (!job.policy) return run(commandLine, job);
-  const { confine } = await import('./confine');
-  const confinement = await confine(commandLine, job.policy, noteRefusal);
   try {
-    if (stop.signal.aborted) return { ending: 'stopped', refusedHosts };
-    return await run(confinement.commandLine, job);
+    return await Promise.race<Ending>([
+      exited.then(([code, signal]) => {
+        return {
+          ending: 'exited',
+          exitCode: signal === null ? code : 128 + system.signals[signal],
+        };
+      }),
+      once(stop.signal, 'abort').then(() => ({ ending: 'stopped' })),
+      ...(child.pid && job.limits
+        ? [limitPassed(child.pid, job.limits, job.policy?.hidden ?? [], over.signal)]
+        : []),
+    ]);
   } finally {
-    await confinement.release();
+    if (child.pid) await endProcessTree(child.pid, folder);
+    await Promise.race([relayed, sleep(DRAIN_MS, undefined, { signal: over.signal })]);
+    over.abort();
+    reader.destroy();
   }
 }
 
-const report = await supervise().catch((error: unknown): Report => {
-  return { ending: 'not-started', reason: messageOf(error) };
-});
-try {
-  rmSync(folder, { recursive: true, force: true });
-  writeSync(REPORT_FD, JSON.stringify(report));
-} finally {
-  // Our own group: this process, and whatever is left of the network bridge.
-  kill(-process.pid);
+async function supervise(job: Job): Promise<Report> {
+  const folder = mkdtempSync(join(home, 'job-'));
+  const refusedHosts: string[] = [];
+  const noteRefusal = (host: string): void => {
+    const isNew = !refusedHosts.includes(host);
+    if (isNew && refusedHosts.length < MOST_REFUSED_HOSTS) refusedHosts.push(host);
+  };
+  try {
+    for (const [name, content] of Object.entries({ ...job.files, 'script.sh': job.script })) {
+      writeFileSync(join(folder, name), content);
+    }
+    let commandLine = `exec bash ${quote(join(folder, 'script.sh'))}`;
+    if (job.policy) {
+      const { confine } = await import('./confine');
+      const policy = { ...job.policy, readable: [...job.policy.readable, home] };
+      commandLine = await confine(commandLine, policy, noteRefusal);
+    }
+    return { ...(await run(commandLine, job, folder)), refusedHosts };
+  } finally {
+    if (job.policy) (await import('./confine')).release();
+    rmSync(folder, { recursive: true, force: true });
+  }
 }
+
+async function quit(): Promise<void> {
+  stop.abort();
+  acknowledgements.emit('more');
+  await working;
+  try {
+    rmSync(home, { recursive: true, force: true });
+  } finally {
+    // Our own group: this process and the network bridge.
+    kill(-process.pid);
+  }
+}
+
+process.on('message', (message: ToSupervisor) => {
+  if (message.type === 'more') acknowledgements.emit('more');
+  if (message.type === 'stop') stop.abort();
+  // A failure here comes again with the first command, which reports it.
+  if (message.type === 'prepare') import('./confine').then((it) => it.prepare()).catch(() => {});
+  if (message.type === 'run') {
+    stop = new AbortController();
+    working = supervise(message.job)
+      .catch((error: unknown): Report => ({ ending: 'not-started', reason: messageOf(error) }))
+      .then((report) => send({ type: 'report', report }));
+  }
+});
+process.on('disconnect', () => void quit());
+process.on('SIGTERM', () => void quit());
+if (!process.connected) await quit();

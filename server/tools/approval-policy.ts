@@ -1,22 +1,18 @@
 import type { Decision } from '#protocol/approvals';
 import { HoldallError } from '#protocol/errors';
 import type { ToolName, ToolSettings } from '#protocol/tools';
+import { parseHostRule } from '../sandbox/host-rules';
 import type { Setting, Settings } from '../storage/settings';
 import type { Approvals } from './approvals';
 import type { ToolCaller } from './tool';
 
 const DEFAULTS: ToolSettings = { approvalMode: 'standard', allowedHosts: [], allowedCommands: [] };
 const ALL_DECISIONS: Decision[] = ['once', 'always', 'deny'];
-const HOST_RULE = /^((\*\.)([\w-]+\.)+[\w-]+|([\w-]+\.)*[\w-]+|\[[\da-f:.]+\])(:[1-9]\d{0,4})?$/;
 /** A write is shown in part. A command never is: what is cut off could be the harm. */
 const PREVIEW_CHARS = 4000;
 const UNSANDBOXED_QUESTION =
   'Run this without a sandbox? It can do all that you can do on the server.';
 const ALWAYS_WARNING = ' "Always" also trusts any file it runs, which the agent can rewrite.';
-
-export function isHostRule(text: string): boolean {
-  return HOST_RULE.test(text);
-}
 
 /** Decides what needs the user's consent, asks for it, and remembers what they always allow. */
 export class ApprovalPolicy {
@@ -36,9 +32,11 @@ export class ApprovalPolicy {
   update(changes: Partial<ToolSettings>): ToolSettings {
     const { approvalMode, allowedHosts, allowedCommands } = { ...this.settings(), ...changes };
     const hosts = allowedHosts.map((host) => host.trim().toLowerCase());
-    const invalid = hosts.find((host) => !isHostRule(host));
+    // A rule that an earlier release took must not block every later change.
+    const known = this.settings().allowedHosts;
+    const invalid = hosts.find((host) => !known.includes(host) && !parseHostRule(host));
     if (invalid !== undefined) {
-      const examples = 'example.org, *.github.com or 192.168.1.5:8080';
+      const examples = 'example.org, *.github.com or 192.168.1.5:8080, with a port up to 65535';
       throw new HoldallError('bad-request', `"${invalid}" is not a host such as ${examples}`);
     }
     this.#stored.set({

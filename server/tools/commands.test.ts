@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
-import { chmodSync, existsSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { chmodSync, existsSync, rmSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { scratchFolder } from '../../tests/support/core-deps';
 import { uniqueSleep } from '../../tests/support/processes';
@@ -43,6 +43,39 @@ test('streams output while the command runs', async () => {
   await running;
 
   expect(streamed).toBe('first\nsecond\n');
+});
+
+test('the latest output still streams after a flood', async () => {
+  const { run, put } = await testToolbox();
+  let streamed = '';
+  const running = run('seq 500000; echo latest; until [ -e go ]; do sleep 0.02; done', {
+    onOutput: (text) => (streamed += text),
+  });
+
+  await expect.poll(() => streamed.slice(-14)).toBe('500000\nlatest\n');
+  put('go', '');
+  await running;
+});
+
+test('npm test in a project with no dependencies asks about no host', async () => {
+  const PATH = `${dirname(process.execPath)}:/usr/bin:/bin`;
+  const { run, put } = await testToolbox({ environment: { PATH } });
+  put('package.json', JSON.stringify({ scripts: { test: 'sleep 1; echo passed' } }));
+
+  expect((await run('npm test')).text).toMatch(/passed\nExit code: 0$/);
+});
+
+test('one supervisor serves command after command, and is replaced if its folder is cleared', async () => {
+  const { run } = await testToolbox();
+  const supervisorOf = async (command = 'true') =>
+    (await run(`${command} && dirname "$HOLDALL_JOB"`)).text.split('\n')[0]!;
+
+  const first = await supervisorOf('export LEFT=1; touch /tmp/left');
+  expect(await supervisorOf('test ! -e /tmp/left -a -z "$LEFT"')).toBe(first);
+  expect(first).toMatch(/\/holdall-job-\w+$/);
+  rmSync(first, { recursive: true });
+
+  expect(await supervisorOf()).toMatch(/\/holdall-job-\w+$/);
 });
 
 test('cuts 50 MB of output to a well-formed head and tail, and the rest can be read', async () => {
@@ -111,9 +144,10 @@ test.each([
   const program = `
     import { layoutOf } from './server/storage/layout';
     import { surveyHost } from './server/sandbox/host';
-    import { launch } from './server/sandbox/launch';
+    import { jobFor } from './server/sandbox/launch';
+    import { Supervisors } from './server/sandbox/supervisors';
     const host = await surveyHost(layoutOf('${dir}'), { environment: { HOME: '${HOME}' } });
-    await launch(host, { ...${JSON.stringify(request)}, timeoutSeconds: 100, onOutput() {} });`;
+    await new Supervisors(host).run(jobFor(host, ${JSON.stringify(request)}), { onOutput() {} });`;
   const server = spawn(process.execPath, ['--import', 'tsx', '--input-type=module', '-e', program]);
   onTestFinished(() => void server.kill('SIGKILL'));
   await expect.poll(count).toBe(2);
@@ -172,7 +206,7 @@ test('names the programs that are missing and the command that installs them', a
   for (const present of ['apt-get', 'bash', 'rg']) writeTo(join(bin, present), '');
   const { toolbox, call } = await testToolbox({ environment: { PATH: bin } });
 
-  expect(await toolbox.status()).toEqual({
+  expect(await toolbox.status()).toMatchObject({
     sandbox: {
       works: false,
       detail: 'The sandbox needs programs that are not installed: bwrap, socat',

@@ -4,17 +4,21 @@ import type { ToolResult } from '#protocol/tool-result';
 import type { ToolName } from '#protocol/tools';
 import type { WorkspacePath } from '../workspace/path';
 import type { Workspace } from '../workspace/workspace';
-import { isHostRule, type ApprovalPolicy } from './approval-policy';
+import type { ApprovalPolicy } from './approval-policy';
+import { endingOf } from './command-endings';
 import type { Skills } from './skills/skills';
 import type { Runtime } from '../sandbox/status';
-import { STOPPED, type ToolCaller } from './tool';
-import { isWritable, type Host } from '../sandbox/host';
+import type { ToolCaller } from './tool';
+import { execute, type Execution, type ExecutionDeps } from '../sandbox/execute';
+import { isWritable } from '../sandbox/host';
+import { parseHostRule } from '../sandbox/host-rules';
 import type { Report } from '../sandbox/job';
-import { launch, type Launch } from '../sandbox/launch';
+import type { Launch } from '../sandbox/launch';
 import { CapturedOutput, LiveOutput } from '../sandbox/output';
 
-export interface Command extends Pick<Launch, 'command' | 'files' | 'timeoutSeconds'> {
+export interface Command extends Pick<Launch, 'command' | 'files'> {
   tool: ToolName;
+  timeoutSeconds: number;
   /** What the user is asked about: the command, or the code that it stands for. */
   shownAs: string;
   /** What runs is in a file, which the user is not shown. */
@@ -24,7 +28,7 @@ export interface Command extends Pick<Launch, 'command' | 'files' | 'timeoutSeco
 
 type Prepared = Command & Pick<Launch, 'python'> & { isSandboxed: boolean };
 
-interface Finished {
+interface Finished extends Execution {
   report: Exclude<Report, { ending: 'not-started' }>;
   output: string;
 }
@@ -35,13 +39,15 @@ interface HostAnswer {
   decision?: Decision;
 }
 
-interface CommandDeps {
-  host: Host;
+interface CommandDeps extends ExecutionDeps {
   workspace: Workspace;
   skills: Skills;
   policy: ApprovalPolicy;
   runtime: () => Promise<Runtime>;
 }
+
+const TOOLKIT_ADVICE =
+  'The next run that needs it tries again, as does Settings > Agent. The standard library works.';
 
 /** The one way from a tool to a running program: consent first, then the sandbox. */
 export class Commands {
@@ -67,7 +73,7 @@ export class Commands {
     // One job may need several hosts, and meets each only after the last was allowed.
     if (answers.some(isAllowed))
       this.#grants.set(call.conversationId, [...granted, ...onceIn(answers)]);
-    return resultOf(finished, answers.map(noteForModel), command);
+    return this.#resultOf(finished, answers.map(noteForModel), command, call);
   }
 
   /** No model is there to run it again, and what is allowed once ends with this command. */
@@ -80,7 +86,7 @@ export class Commands {
       answers.push(...fresh);
       if (fresh.some(isAllowed) && !call.signal.aborted) continue;
       const refused = finished.report.refusedHosts.map((host) => `[The sandbox refused ${host}.]`);
-      return resultOf(finished, refused, command);
+      return this.#resultOf(finished, refused, command, call);
     }
   }
 
@@ -98,9 +104,9 @@ export class Commands {
   }
 
   async #launch(
-    request: Omit<Launch, 'onOutput'>,
+    request: Launch & Pick<Command, 'timeoutSeconds'>,
     { runId, signal, onOutput }: ToolCaller,
-  ): Promise<{ report: Report; output: string }> {
+  ): Promise<Execution & { output: string }> {
     const { host, workspace, skills } = this.deps;
     // A skill may be a link to a folder that is hidden otherwise. The agent must not choose which.
     const linked = (await skills.scan()).skills.map(({ folder }) => folder);
@@ -111,17 +117,35 @@ export class Commands {
       live.add(bytes);
       return captured.add(bytes);
     };
-    const report = await workspace
+    const deps = { ...this.deps, host: { ...host, skills: visible } };
+    const onProgress = (line: string): void => live.add(Buffer.from(`[${line}]\n`));
+    const execution = await workspace
       .whileCommandRuns(
         { kind: 'run', runId },
-        () => launch({ ...host, skills: visible }, { ...request, signal, onOutput: take }),
+        () => execute(deps, request, { signal, onOutput: take, onProgress }),
         signal,
       )
       .finally(() => {
         live.flush();
         return captured.close();
       });
-    return { report, output: captured.text() };
+    return { ...execution, output: captured.text() };
+  }
+
+  #resultOf(finished: Finished, notes: string[], command: Command, call: ToolCaller): ToolResult {
+    const { report, output, toolkitFailure } = finished;
+    const limits = { ...this.deps.host.limits, timeoutSeconds: command.timeoutSeconds };
+    const lines = [
+      output.trimEnd(),
+      toolkitFailure &&
+        `[The Python toolkit did not install. ${toolkitFailure}. ${TOOLKIT_ADVICE}]`,
+      ...notes,
+      endingOf(finished, limits, call.signal),
+    ];
+    return {
+      text: lines.filter(Boolean).join('\n'),
+      isError: report.ending !== 'exited' || report.exitCode !== 0,
+    };
   }
 
   /** The sandbox has refused these already, as no client would wait hours for its connection. */
@@ -132,7 +156,7 @@ export class Commands {
   ): Promise<HostAnswer[]> {
     if (call.signal.aborted) return [];
     const answers: HostAnswer[] = [];
-    for (const host of refusedHosts.filter(isHostRule)) {
+    for (const host of refusedHosts.filter(parseHostRule)) {
       const decision = await this.deps.policy
         .askForHost(command.tool, host, command.shownAs, call)
         .catch((error: unknown) => {
@@ -163,19 +187,6 @@ function noteForModel({ host, decision }: HostAnswer): string {
   return `[The sandbox refused ${host}. The user has allowed it ${scope}: run it again.]`;
 }
 
-function resultOf({ report, output }: Finished, notes: string[], command: Command): ToolResult {
-  return {
-    text: [output.trimEnd(), ...notes, endingOf(report, command)].filter(Boolean).join('\n'),
-    isError: report.ending !== 'exited' || report.exitCode !== 0,
-  };
-}
-
 function describe({ shownAs, workingDirectory }: Command): string {
   return workingDirectory ? `# in ${JSON.stringify(workingDirectory)}\n${shownAs}` : shownAs;
-}
-
-function endingOf(report: Report, { timeoutSeconds }: Command): string {
-  if (report.ending === 'exited') return `Exit code: ${report.exitCode}`;
-  if (report.ending !== 'timed-out') return STOPPED;
-  return `Timed out: ended at its time limit of ${timeoutSeconds} s.`;
 }

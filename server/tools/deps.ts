@@ -3,6 +3,8 @@ import type { ApprovalPolicy } from './approval-policy';
 import type { Extraction } from '../documents/extraction';
 import type { Commands } from './commands';
 import type { Host } from '../sandbox/host';
+import type { Toolkit } from '../sandbox/python/toolkit';
+import type { Supervisors } from '../sandbox/supervisors';
 import type { Skills } from './skills/skills';
 import type { Runtime } from '../sandbox/status';
 
@@ -12,6 +14,8 @@ export interface ToolDeps {
   host: Host;
   policy: ApprovalPolicy;
   commands: Commands;
+  supervisors: Supervisors;
+  toolkit: Toolkit;
   extraction: Extraction;
   skills: Skills;
   runtime: () => Promise<Runtime>;

@@ -1,5 +1,6 @@
 import type { ToolSettings } from '#protocol/tools';
 import { isInstalled, type Host } from '../sandbox/host';
+import { TOOLKIT_MODULES } from '../sandbox/python/packages';
 import type { Runtime } from '../sandbox/status';
 import type { ToolDeps } from './deps';
 
@@ -38,7 +39,7 @@ function programNotes(host: Host): string {
 
 function pythonNotes({ python, status }: Runtime): string {
   if (!python) return `Python is not available: ${status.python.detail}`;
-  const toolkit = 'pandas, matplotlib, openpyxl, docx, pptx, PIL, pypdf and reportlab';
+  const toolkit = Object.values(TOOLKIT_MODULES).join(', ');
   return `Python ${python.version} can import ${toolkit}. pip install adds others for good.`;
 }
 

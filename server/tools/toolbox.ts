@@ -11,6 +11,8 @@ import { ApprovalPolicy } from './approval-policy';
 import { Extraction } from '../documents/extraction';
 import { Commands } from './commands';
 import { surveyHost, type HostOptions } from '../sandbox/host';
+import { Toolkit } from '../sandbox/python/toolkit';
+import { Supervisors } from '../sandbox/supervisors';
 import { Skills } from './skills/skills';
 import type { ToolDeps } from './deps';
 import { editFileTool } from './built-in/edit-file';
@@ -40,7 +42,7 @@ const TOOLS = [
 
 /** Quick: the sandbox and Python are probed when they are first asked about. */
 export async function openToolbox(
-  { layout, settings, notices, log }: CoreDeps,
+  { layout, disk, settings, notices, log }: CoreDeps,
   workspace: Workspace,
   options: ToolboxOptions,
 ): Promise<Toolbox> {
@@ -52,10 +54,18 @@ export async function openToolbox(
   const policy = new ApprovalPolicy(settings, approvals);
 
   const closing = new AbortController();
+  const supervisors = new Supervisors(host);
+  const toolkit = new Toolkit({ host, disk, supervisors, signal: closing.signal });
+  toolkit.changed.on(() => notices.emit({ topic: 'settings' }));
   let probed: Promise<Runtime> | undefined;
-  const runtime = (): Promise<Runtime> => (probed ??= probeRuntime(host, options, closing.signal));
-  const commandDeps = { host, workspace, skills, policy, runtime };
-  const deps = { ...commandDeps, commands: new Commands(commandDeps), extraction: new Extraction() };
+  const runtime = (): Promise<Runtime> =>
+    (probed ??= probeRuntime(host, options, supervisors, closing.signal));
+  const commandDeps = { host, disk, supervisors, toolkit, workspace, skills, policy, runtime };
+  const deps = {
+    ...commandDeps,
+    commands: new Commands(commandDeps),
+    extraction: new Extraction(),
+  };
   return new Toolbox(deps, approvals, closing, log);
 }
 
@@ -100,7 +110,17 @@ export class Toolbox {
   }
 
   async status(): Promise<ToolStatus> {
-    return (await this.#track(this.deps.runtime())).status;
+    const { status, python } = await this.#track(this.deps.runtime());
+    return { ...status, toolkit: python && (await this.deps.toolkit.status(python)) };
+  }
+
+  /** Resolves once it has begun. `status` tells how it goes. */
+  async installToolkit(): Promise<void> {
+    const { status, python } = await this.#track(this.deps.runtime());
+    if (!python) {
+      throw new HoldallError('conflict', `Python is not available: ${status.python.detail}`);
+    }
+    void this.deps.toolkit.install(python);
   }
 
   /** Probes the sandbox and Python now, and says in the log what works and how to mend the rest. */
@@ -119,7 +139,8 @@ export class Toolbox {
   /** Stops every call, and resolves when no process of theirs is left. */
   async close(): Promise<void> {
     this.closing.abort();
-    await Promise.allSettled(this.#working);
+    await Promise.allSettled([...this.#working, this.deps.toolkit.settled()]);
+    await this.deps.supervisors.close();
   }
 
   #named(name: string): Tool {

@@ -4,6 +4,7 @@ import { parseArgs } from 'node:util';
 import { GiB } from '#protocol/limits';
 import { BrowserTab } from './browser';
 import { chatDuringUpload } from './chat-during-upload';
+import { commands } from './commands';
 import { crowd } from './crowd';
 import { firstScreen } from './first-screen';
 import { largeWorkspace } from './large-workspace';
@@ -19,6 +20,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   memory,
   files: manyFiles,
   crowd,
+  commands,
   script: firstScreen,
   workspace: largeWorkspace,
 };

@@ -9,7 +9,7 @@ test('doctor passes a sound machine, and leaves nothing in a new folder', async 
   const dir = scratchFolder();
   const { code, stdout } = await holdall(['doctor', '--dir', dir]);
   expect(stdout.match(/^\w+ +\w+/gm)).toEqual(
-    ['Sandbox', 'Python', 'Disk', 'Database', 'HTTPS'].map((name) => `ok   ${name}`),
+    ['Sandbox', 'Python', 'Limits', 'Disk', 'Database', 'HTTPS'].map((name) => `ok   ${name}`),
   );
   expect(code).toBe(0);
   expect(readdirSync(dir)).toEqual([]);

@@ -22,6 +22,7 @@ export async function runDoctor(config: Config): Promise<void> {
   const checks = {
     Sandbox: tools.sandbox,
     Python: tools.python,
+    Limits: { works: true, detail: tools.limits } satisfies Check,
     Disk: disk,
     Database: checkDatabase(layout),
     HTTPS: https,

@@ -1,8 +1,10 @@
 import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { HoldallError } from '#protocol/errors';
+import { installation } from '../../installation';
 import { errnoOf } from '../../storage/disk';
 import { isWritable, pick, programFolders, type Host, type HostOptions } from '../host';
 
@@ -12,13 +14,20 @@ export interface Python {
   version: string;
   /** Where the packages that came with it are. */
   siteFolders: string[];
+  hasNumpy: boolean;
   /** All that the sandbox must show for it to run. */
   folders: string[];
   /** The agent's virtual environment. Commands write there, so the server never runs it. */
   environment: string;
+  /** Where the toolkit is, once it is installed. */
+  toolkit: string;
 }
 
-type Description = Pick<Python, 'executable' | 'version' | 'siteFolders'> & { prefixes: string[] };
+type Description = Pick<Python, 'executable' | 'version' | 'siteFolders' | 'hasNumpy'> & {
+  prefixes: string[];
+};
+
+export const TOOLKIT_LIST = join(installation.pythonFolder, 'toolkit.txt');
 
 const DESCRIBE = `
 import json, os, site, sys
@@ -28,6 +37,7 @@ print(json.dumps({
     "version": "%d.%d.%d" % sys.version_info[:3],
     "prefixes": [sys.prefix, sys.base_prefix],
     "siteFolders": [folder for folder in folders if os.path.isdir(folder)],
+    "hasNumpy": any(os.path.isdir(os.path.join(folder, "numpy")) for folder in folders),
 }))`;
 
 /** What version managers and relocated builds need to find their interpreter. */
@@ -51,12 +61,18 @@ export async function findPython(host: Host, options: HostOptions): Promise<Pyth
   });
   const { prefixes, ...found } = JSON.parse(stdout.trim().split('\n').at(-1) ?? '') as Description;
   // Installed packages suit one interpreter and minor version, so each gets its own environment.
-  const digest = createHash('sha256').update(found.executable).digest('hex').slice(0, 8);
+  const name = `python${minorVersion(found)}-${digestOf(found.executable)}`;
+  const programs = [dirname(found.executable), ...prefixes.flatMap(programFolders)];
   return {
     ...found,
-    folders: [dirname(found.executable), ...prefixes.flatMap(programFolders), ...found.siteFolders],
-    environment: join(host.scratch, `python${minorVersion(found)}-${digest}`),
+    folders: [...programs, ...found.siteFolders, installation.pythonFolder, host.toolkits],
+    environment: join(host.scratch, name),
+    toolkit: join(host.toolkits, `${name}-${digestOf(await readFile(TOOLKIT_LIST))}`),
   };
+}
+
+export function digestOf(content: string | Buffer): string {
+  return createHash('sha256').update(content).digest('hex').slice(0, 8);
 }
 
 export function minorVersion({ version }: Pick<Python, 'version'>): string {

@@ -6,7 +6,7 @@ import { locate } from './locate';
 import { withNote, type ToolCaller } from '../tool';
 
 const DEFAULT_SECONDS = 120;
-const MOST_SECONDS = 600;
+const MOST_SECONDS = 43_200;
 
 /** The parameters that RunPython and ExecuteCommand share. */
 export const CommandOptions = z.object({
@@ -14,6 +14,7 @@ export const CommandOptions = z.object({
   timeoutSeconds: z
     .number()
     .positive()
+    .max(MOST_SECONDS, `A command may run for at most ${MOST_SECONDS} seconds, which is 12 hours`)
     .optional()
     .describe(`Default ${DEFAULT_SECONDS}, at most ${MOST_SECONDS}`),
 });
@@ -25,9 +26,6 @@ export async function runWithOptions(
   call: ToolCaller,
 ): Promise<ToolResult> {
   const { entry, note } = await locate(deps, workingDirectory, 'folder');
-  const options = {
-    workingDirectory: entry.path,
-    timeoutSeconds: Math.min(timeoutSeconds, MOST_SECONDS),
-  };
+  const options = { workingDirectory: entry.path, timeoutSeconds };
   return withNote(note, await deps.commands.run({ ...command, ...options }, call));
 }

@@ -66,16 +66,15 @@
 
 <style>
   .jobs {
-    display: flex;
-    flex-wrap: wrap;
-    justify-content: center;
+    display: grid;
+    grid-template-columns: repeat(auto-fit, minmax(13rem, 1fr));
+    width: 100%;
     gap: var(--space-2);
     margin-top: var(--space-5);
   }
 
   button {
     display: grid;
-    flex: 0 1 13.5rem;
     grid-template-columns: auto 1fr;
     align-items: center;
     column-gap: 10px;
@@ -106,12 +105,6 @@
 
   .file {
     font-size: var(--text-xs);
-  }
-
-  @media (max-width: 767px) {
-    button {
-      flex-basis: 100%;
-    }
   }
 
   /* With the keyboard up there is room for the composer only. */

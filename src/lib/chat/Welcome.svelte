@@ -42,7 +42,7 @@
   .greeting {
     display: grid;
     flex: 1;
-    place-content: center;
+    align-content: center;
     justify-items: center;
     gap: var(--space-2);
     min-height: 0;

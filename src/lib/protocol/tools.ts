@@ -27,6 +27,19 @@ export type Check =
 export interface ToolStatus {
   sandbox: Check;
   python: Check;
+  /** What a command may use, as a sentence. */
+  limits: string;
+  /** Absent where Python does not work. */
+  toolkit?: ToolkitStatus;
+}
+
+/** The Python packages for tables, charts and documents. `POST /api/tools/toolkit` installs them. */
+export interface ToolkitStatus {
+  state: 'missing' | 'installing' | 'installed' | 'failed';
+  /** The step under way, or why it failed. */
+  detail?: string;
+  /** With a version if a command can import it, wherever it came from. */
+  packages: { name: string; version?: string }[];
 }
 
 export interface Skill {

@@ -1,10 +1,12 @@
 <script lang="ts">
   import CircleAlert from '@lucide/svelte/icons/circle-alert';
   import CircleCheck from '@lucide/svelte/icons/circle-check';
+  import Gauge from '@lucide/svelte/icons/gauge';
   import type { ToolStatus } from '#protocol/tools';
   import CodeBlock from '$lib/ui/CodeBlock.svelte';
   import Row from '$lib/ui/Row.svelte';
   import Rows from '$lib/ui/Rows.svelte';
+  import Toolkit from './Toolkit.svelte';
 
   let { status }: { status: ToolStatus } = $props();
 
@@ -27,6 +29,8 @@
       <Row title={bad} {detail} icon={CircleAlert} tone="warning" />
     {/if}
   {/each}
+  {#if status.toolkit}<Toolkit toolkit={status.toolkit} />{/if}
+  <Row title="Limits" detail={status.limits} icon={Gauge} />
 </Rows>
 {#each checks as check (check.name)}
   {#if !check.works && check.fix}

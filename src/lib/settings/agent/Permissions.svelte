@@ -78,7 +78,10 @@
   </div>
 </Group>
 
-<Group title="Allowed hosts" about="Commands reach no other host without asking you.">
+<Group
+  title="Allowed hosts"
+  about="Commands reach no other host without asking you. An address on this machine or your own network needs its port."
+>
   {@render allowed('allowedHosts')}
   <InlineForm
     label="Host to allow"
