@@ -5,12 +5,15 @@ import { openAgent } from './agent/agent';
 import { openToolbox } from './tools/toolbox';
 import type { Config } from './config';
 import { installation } from './installation';
+import { BackgroundJobs } from './storage/background-jobs';
 import { openDatabase } from './storage/database';
 import { nodeDisk } from './storage/disk';
 import { lockFolder } from './storage/folder-lock';
 import type { CoreDeps } from './storage/core-deps';
 import { layoutOf } from './storage/layout';
+import { Reserve } from './storage/reserve';
 import { Settings } from './storage/settings';
+import { WriteGuard } from './storage/write-guard';
 import { Credentials } from './transport/access/credentials';
 import { Gate } from './transport/access/gate';
 import { SignInCodes } from './transport/access/sign-in-codes';
@@ -27,6 +30,8 @@ export interface Holdall {
 }
 
 type Closer = () => void | Promise<void>;
+
+const REFILL_EVERY_MS = 30_000;
 
 export async function openHoldall(config: Config, log: Logger): Promise<Holdall> {
   const closers: Closer[] = [];
@@ -52,8 +57,20 @@ async function openDeps(
 ): Promise<TransportDeps> {
   const layout = layoutOf(config.dir);
   onClose(lockFolder(layout));
-  const database = openDatabase(layout.database);
-  onClose(() => void database.close());
+  const reserve = new Reserve(layout.state);
+  reserve.draw();
+  const opened = openDatabase(layout.database);
+  onClose(() => opened.close());
+  const guard = new WriteGuard(layout, opened, reserve);
+  const database = guard.guarded();
+
+  const jobs = new BackgroundJobs(log);
+  onClose(() => jobs.close());
+  await jobs.run('set room aside', () => reserve.refill());
+  jobs.every(REFILL_EVERY_MS, 'set room aside', async () => {
+    guard.assertInPlace();
+    await reserve.refill();
+  });
 
   const settings = new Settings(database);
   const extensionPolicy = new ExtensionPolicy(settings, config.allowedExtensions);
@@ -61,6 +78,7 @@ async function openDeps(
     layout,
     disk: nodeDisk,
     database,
+    beforeWrite: guard.beforeWrite,
     settings,
     extensions: () => extensionPolicy.current,
     notices: new Emitter(),

@@ -12,6 +12,8 @@ export interface CoreDeps {
   layout: Layout;
   disk: Disk;
   database: Database;
+  /** Makes room on a full disk, and throws if the state folder is gone. `database` calls it too. */
+  beforeWrite: () => void;
   settings: Settings;
   /** The policy in force at this moment. */
   extensions: () => AllowedFileExtensions;

@@ -46,6 +46,12 @@ export function createHttpApp(deps: TransportDeps): Hono<HttpEnv> {
     gate.checkOrigin(c.env.incoming.headers);
     return next();
   });
+  for (const path of GUARDED) {
+    app.use(path, (_, next) => {
+      deps.beforeWrite();
+      return next();
+    });
+  }
   app.route('/', openRoutes(deps));
 
   for (const path of GUARDED) app.use(path, signedIn(deps));

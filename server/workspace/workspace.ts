@@ -147,7 +147,8 @@ export class Workspace extends WorkspaceReader {
    * Every alteration goes through here, one at a time, so none can slip between another's check
    * and its rename. `paths` hold no links.
    */
-  change<T>(author: Author, paths: WorkspacePath[], work: () => Promise<T>): Promise<T> {
+  async change<T>(author: Author, paths: WorkspacePath[], work: () => Promise<T>): Promise<T> {
+    this.core.beforeWrite();
     return this.observer.change(author, paths, () =>
       this.#changes(work).finally(() => this.touched.emit(paths)),
     );

@@ -52,6 +52,12 @@ test('record both databases in the middle of some work', async ({
   const browser = { unsent, storage: await stored() };
   writeFileSync(join(folder, 'browser.json'), JSON.stringify(browser));
   await server.stop();
-  const archive = ['-czf', join(folder, 'agents.tar.gz'), '--owner=0', '--group=0'];
+  const archive = [
+    '-czf',
+    join(folder, 'agents.tar.gz'),
+    '--owner=0',
+    '--group=0',
+    '--exclude=reserve',
+  ];
   execFileSync('tar', [...archive, '-C', server.dir, '.agents/vfs', '.agents/state']);
 });

@@ -27,6 +27,7 @@ export function testCoreDeps(dir = scratchFolder(), overrides: Partial<CoreDeps>
     layout,
     disk: nodeDisk,
     database,
+    beforeWrite: () => undefined,
     settings: new Settings(database),
     extensions: () => new AllowedFileExtensions(),
     notices: new Emitter(),

@@ -68,6 +68,7 @@ export class Host {
       layout: { ...LAYOUT, checkpoints: scratch },
       disk: diskFor(this, clock),
       database,
+      beforeWrite() {},
       settings: new Settings(database),
       extensions: () => extensions,
       notices: new Emitter(),
