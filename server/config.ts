@@ -5,6 +5,7 @@ import { HoldallError, messageOf } from '#protocol/errors';
 import { AllowedFileExtensions } from '#protocol/extensions';
 import { LEAST_CONTEXT_TOKENS, LONGEST_WAIT_SECONDS, OpenAiApi, Provider } from '#protocol/model';
 import type { ModelEnvironment } from './models/settings';
+import type { HostOptions } from './sandbox/host';
 
 const COMMANDS = ['serve', 'link', 'doctor', 'help', 'version'] as const;
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'];
@@ -22,7 +23,7 @@ export interface Config {
   ownerToken: string | undefined;
   allowedExtensions: AllowedFileExtensions | undefined;
   model: ModelEnvironment;
-  tools: { environment: Environment; python: string | undefined; hiddenPaths: string[] };
+  tools: HostOptions;
   logLevel: string;
 }
 
@@ -47,6 +48,8 @@ Environment
   HOLDALL_TOKEN                A fixed owner's token, good as a bearer and in a sign-in link
   HOLDALL_ALLOWED_EXTENSIONS   Such as ".md,.csv" or "*,!.exe"
   HOLDALL_PYTHON               The Python that the agent uses (default: python3)
+  HOLDALL_COMMAND_MEMORY_MB    What one command may use (default: half of the memory)
+  HOLDALL_COMMAND_PROCESSES    How many processes it may have (default: 512)
   HOLDALL_PROVIDER             anthropic, openai, openai-compatible or google
   HOLDALL_MODEL                The model's name
   HOLDALL_BASE_URL             The provider's address, ending in /v1
@@ -96,7 +99,12 @@ export function readConfig(args = process.argv.slice(2), given: Environment = pr
       ? explained('HOLDALL_ALLOWED_EXTENSIONS: ', () => new AllowedFileExtensions(extensions))
       : undefined,
     model: readModel(env),
-    tools: { environment: env, python: env.HOLDALL_PYTHON, hiddenPaths: tls ? [tls.key] : [] },
+    tools: {
+      environment: env,
+      python: env.HOLDALL_PYTHON,
+      hiddenPaths: tls ? [tls.key] : [],
+      limits: readLimits(env),
+    },
     logLevel: readChoice(env, 'HOLDALL_LOG_LEVEL', LOG_LEVELS) ?? 'info',
   };
 }
@@ -149,6 +157,14 @@ function readCount(
   if (Number.isInteger(count) && count >= least && count <= most) return count;
   const range = `from ${least} ${most < Infinity ? `to ${most}` : 'up'}`;
   return refuse(`${name} must be a whole number ${range}, not "${env[name]}"`);
+}
+
+function readLimits(env: Environment): HostOptions['limits'] {
+  const megabytes = readCount(env, 'HOLDALL_COMMAND_MEMORY_MB', 50);
+  return {
+    memoryBytes: megabytes && megabytes * 1e6,
+    processes: readCount(env, 'HOLDALL_COMMAND_PROCESSES', 16),
+  };
 }
 
 function readChoice<T>(env: Environment, name: string, choices: readonly T[]): T | undefined {

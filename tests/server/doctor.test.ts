@@ -7,7 +7,10 @@ import { scratchFolder } from '../support/core-deps';
 
 test('doctor passes a sound machine, and leaves nothing in a new folder', async () => {
   const dir = scratchFolder();
-  const { code, stdout } = await holdall(['doctor', '--dir', dir]);
+  const { code, stdout } = await holdall(['doctor', '--dir', dir], {
+    HOLDALL_COMMAND_MEMORY_MB: '750',
+  });
+  expect(stdout).toContain('750 MB of memory and 512 processes');
   expect(stdout.match(/^\w+ +\w+/gm)).toEqual(
     ['Sandbox', 'Python', 'Limits', 'Disk', 'Database', 'HTTPS'].map((name) => `ok   ${name}`),
   );

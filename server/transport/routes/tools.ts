@@ -11,6 +11,10 @@ export function toolRoutes({ toolbox }: Pick<TransportDeps, 'toolbox'>): Hono<Ht
   const { approvals, policy, skills } = toolbox;
   return new Hono<HttpEnv>()
     .get('/api/tools/status', async (c) => c.json(await toolbox.status()))
+    .post('/api/tools/toolkit', ownerOnly, async (c) => {
+      await toolbox.installToolkit();
+      return c.body(null, 204);
+    })
     .get('/api/tools/settings', (c) => c.json(policy.settings()))
     .patch('/api/tools/settings', ownerOnly, async (c) => {
       return c.json(policy.update(await jsonBody(c, z.partial(ToolSettings))));
