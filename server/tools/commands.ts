@@ -105,12 +105,13 @@ export class Commands {
 
   async #launch(
     request: Launch & Pick<Command, 'timeoutSeconds'>,
-    { runId, signal, onOutput }: ToolCaller,
+    { runId, signal, onStart, onOutput }: ToolCaller,
   ): Promise<Execution & { output: string }> {
     const { host, workspace, skills } = this.deps;
     // A skill may be a link to a folder that is hidden otherwise. The agent must not choose which.
     const linked = (await skills.scan()).skills.map(({ folder }) => folder);
     const visible = [...host.skills, ...linked.filter((folder) => !isWritable(folder, host))];
+    onStart?.();
     const live = new LiveOutput(onOutput);
     const captured = new CapturedOutput(host.outputs);
     const take = (bytes: Buffer): Promise<void> => {

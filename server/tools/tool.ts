@@ -17,6 +17,8 @@ export interface ToolCaller {
   isDirect?: boolean;
   /** Hears of each question about the call that did not get a yes. */
   onUnapproved?: (why: 'stopped' | 'denied') => void;
+  /** Hears that a command starts, which may be long after the call if it had to ask. */
+  onStart?: () => void;
   /** Gets a command's output as it appears, batched and bounded. */
   onOutput?: (text: string) => void;
   /** Lets a caller that has no turn to undo keep what WriteFile or EditFile replaces. */

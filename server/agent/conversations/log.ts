@@ -1,4 +1,9 @@
-import type { ChatEvent, LastingEvent, TransientEvent } from '#protocol/chat-events';
+import {
+  eventOf,
+  type ChatEvent,
+  type LastingEvent,
+  type TransientEvent,
+} from '#protocol/chat-events';
 import type { LogEntry } from '#protocol/conversations';
 import { Emitter } from '#protocol/emitter';
 import type { Database } from '../../storage/sqlite';
@@ -17,6 +22,8 @@ const SUPERSEDING = new Set<ChatEvent['type']>([
 ]);
 /** More numbers than one step of a run can stream. */
 const CRASH_GAP = 10_000_000;
+/** A command may print for hours, and a device that joins needs only the end. */
+const KEPT_OUTPUT = { chars: 20_000, entries: 500 };
 
 /** Each conversation's numbered log (C3). Transient entries live in memory, between the others. */
 export class ChatLog {
@@ -45,7 +52,10 @@ export class ChatLog {
     const entry = { seq: this.#nextSeq(conversationId), at: Date.now(), transient: true, event };
     const entries = SUPERSEDING.has(event.type) ? [] : (this.#transient.get(conversationId) ?? []);
     entries.push(entry);
-    this.#transient.set(conversationId, entries);
+    this.#transient.set(
+      conversationId,
+      event.type === 'tool-output' ? withoutOldOutput(entries) : entries,
+    );
     this.appended.emit({ conversationId, entry });
   }
 
@@ -111,4 +121,16 @@ export class ChatLog {
       .get(conversationId);
     return Math.max(lasting ?? 0, this.#transient.get(conversationId)?.at(-1)?.seq ?? 0) + 1;
   }
+}
+
+function withoutOldOutput(entries: LogEntry[]): LogEntry[] {
+  const room = { ...KEPT_OUTPUT };
+  const isKept = (entry: LogEntry): boolean => {
+    const event = eventOf(entry);
+    if (event.type !== 'tool-output') return true;
+    const fits = room.chars > 0 && room.entries-- > 0;
+    room.chars -= event.text.length;
+    return fits;
+  };
+  return entries.toReversed().filter(isKept).reverse();
 }

@@ -120,6 +120,7 @@ export class Run implements Listener {
       conversationId,
       signal,
       isDirect,
+      onStart: () => this.#stream({ type: 'command-started', runId, callId, at: Date.now() }),
       onOutput,
       onUnapproved: (why) => (halted = why),
     });

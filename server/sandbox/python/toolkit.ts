@@ -162,6 +162,6 @@ function complaintIn(output: string): string {
     const advice = "Check the server's network, and pip's index, proxy and certificate settings";
     return `pip could not reach its package index: ${cause.replace(/<.*?>/g, '…')}. ${advice}`;
   }
-  const errors = output.match(/^ERROR: .*/gm) ?? output.trim().split('\n');
-  return `pip failed: ${(errors.at(-1) || 'it was stopped').replace('ERROR: ', '').slice(0, 500)}`;
+  const last = output.match(/^\w*(ERROR|Error): .*/gm)?.at(-1) ?? output.trim().split('\n').at(-1);
+  return `pip failed: ${(last || 'it was stopped').replace('ERROR: ', '').slice(0, 500)}`;
 }

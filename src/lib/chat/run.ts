@@ -4,6 +4,8 @@ import type { TurnChanges, UndoResult } from '#protocol/files';
 export interface Call extends ToolCall {
   /** The latest of what it has printed while it runs. */
   output: string;
+  /** By the server's clock, once a command runs. */
+  startedAt?: number;
   result?: Pick<EventOf<'tool-result'>, 'text' | 'isError' | 'halted'>;
 }
 
@@ -58,6 +60,8 @@ export function advanceRun(run: Run, event: ChatEvent): Run {
       const { reasoning, text, isBroken, usage } = event;
       return withPart(run, { kind: 'step', reasoning, text, calls, isBroken }, usage);
     }
+    case 'command-started':
+      return withCall(run, event.callId, () => ({ startedAt: event.at }));
     case 'tool-output':
       return withCall(run, event.callId, ({ output }) => ({
         output: (output + event.text).slice(-LIVE_OUTPUT_CHARS),

@@ -117,6 +117,7 @@ export type TransientEvent =
   | { type: 'text-delta' | 'reasoning-delta'; runId: string; text: string }
   /** The model is writing a call, which can take long for a large file. */
   | { type: 'call-forming'; runId: string; name: string }
+  | { type: 'command-started'; runId: string; callId: string; at: number }
   /** Append it. A flood is thinned out, so there may be gaps. */
   | { type: 'tool-output'; runId: string; callId: string; text: string }
   /** Why nothing streams: a pause before a new attempt, or compaction. Over at the next event. */

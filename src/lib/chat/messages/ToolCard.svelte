@@ -4,6 +4,7 @@
   import { useChat } from '../chat.svelte';
   import type { Call } from '../run';
   import { displayOf } from './call-display';
+  import Elapsed from './Elapsed.svelte';
   import Fold from './Fold.svelte';
   import { outcomeOf, wordingOf } from './step-labels';
 
@@ -42,6 +43,7 @@
       {#if display.subject && !isDirect}<code class="truncate">{display.subject}</code>{/if}
       {#if phase === 'running'}
         <Spinner size={14} label="Running" />
+        {#if call.startedAt}<Elapsed since={call.startedAt} />{/if}
       {:else if phase !== 'done'}
         <span class={['remark', phase]}>{REMARKS[phase]}</span>
       {/if}

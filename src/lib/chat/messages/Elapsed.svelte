@@ -1,0 +1,31 @@
+<!-- @component The time since a moment on the server, as a running clock. -->
+<script lang="ts">
+  let { since }: { since: number } = $props();
+
+  /** Most commands are over by then, and a device's clock is seldom further off. */
+  const SHOWN_FROM_SECONDS = 3;
+
+  let now = $state(Date.now());
+  $effect(() => {
+    const timer = setInterval(() => (now = Date.now()), 1000);
+    return () => clearInterval(timer);
+  });
+
+  const seconds = $derived(Math.floor((now - since) / 1000));
+  const clock = $derived(
+    new Date(seconds * 1000)
+      .toISOString()
+      .slice(11, 19)
+      .replace(/^0(0:0?)?/, ''),
+  );
+</script>
+
+{#if seconds >= SHOWN_FROM_SECONDS}<span role="timer">{clock}</span>{/if}
+
+<style>
+  span {
+    flex: none;
+    font-size: var(--text-sm);
+    font-variant-numeric: tabular-nums;
+  }
+</style>
