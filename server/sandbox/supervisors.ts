@@ -1,6 +1,7 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { on, once } from 'node:events';
-import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, realpathSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { programArguments } from '../storage/programs';
@@ -98,7 +99,7 @@ class Supervisor {
       .then(() => {
         // One that was killed leaves its folder and its network bridge behind.
         if (child.pid) kill(-child.pid);
-        rmSync(this.#folder, { recursive: true, force: true });
+        return rm(this.#folder, { recursive: true, force: true }).catch(() => undefined);
       });
   }
 

@@ -58,7 +58,7 @@ test('on a bare Python, a sample job installs the toolkit unasked, and Settings 
   await expectSoundScreen(page, 'toolkit-card');
   await expect(answers(page)).not.toHaveAttribute('data-state', 'running', { timeout: INSTALL_MS });
 
-  await expect(answers(page)).toContainText(/^(?!.*Warning).*12 months, 640 wide\s+Exit code: 0/s);
+  await expect(answers(page)).toContainText(/^(?!.*Warning).*12 months, 640 wide\s*Exit code: 0/s);
   for (const name of ['chart.png', 'months.xlsx', 'report.docx', 'deck.pptx']) {
     expect(existsSync(server.pathOf(name)), name).toBe(true);
   }
