@@ -36,7 +36,7 @@ export class Attempt {
   ) {}
 
   begin(): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#step(async () => {
       const { committer, records, destinations } = this.deps;
       await committer.settle(this.request.id);
       const ending = records.endingOf(this.request.id);
@@ -58,7 +58,7 @@ export class Attempt {
   }
 
   write({ offset, payload, deflated }: Frame): Promise<void> {
-    return this.#inTurn(() =>
+    return this.#step(() =>
       deflated
         ? this.deps.expanding(async () => this.#write(offset, await inflate(payload)))
         : this.#write(offset, payload),
@@ -68,7 +68,7 @@ export class Attempt {
   /** Takes the block from wherever the server has it, and checks it like a sent one (U5). */
   copy(block: number): Promise<void> {
     const { expanding, knownBlocks, blockBytes } = this.deps;
-    return this.#inTurn(() =>
+    return this.#step(() =>
       expanding(async () => {
         await this.#write(block * blockBytes, await knownBlocks.read(this.#hashOf(block)));
       }),
@@ -76,7 +76,7 @@ export class Attempt {
   }
 
   end(): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#step(async () => {
       const { committer, destinations } = this.deps;
       const content = await this.#reception?.finish();
       if (!content) return;
@@ -87,7 +87,7 @@ export class Attempt {
 
   /** What has arrived by then is kept. Without an error, the sender is not told. */
   stop(error?: HoldallError): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#step(async () => {
       if (error) throw error;
       await this.#close({ keep: true });
     });
@@ -99,8 +99,8 @@ export class Attempt {
     return this.stop(cancelled());
   }
 
-  #inTurn(step: () => Promise<void>): Promise<void> {
-    return this.deps.turns.run([this.request.id], async () => {
+  #step(step: () => Promise<void>): Promise<void> {
+    return this.deps.serial.run([this.request.id], async () => {
       if (this.#state === 'over') return;
       try {
         if (this.#state === 'cancelling') throw cancelled();

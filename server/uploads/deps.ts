@@ -20,7 +20,8 @@ export interface UploadDeps {
   destinations: Destinations;
   knownBlocks: KnownBlocks;
   committer: Committer;
-  turns: SerialByKey;
-  /** For work that turns a short message into a block in memory: copying and inflating. */
+  /** By upload id, so that no two steps of one upload overlap. */
+  serial: SerialByKey;
+  /** For work that serial a short message into a block in memory: copying and inflating. */
   expanding: LimitFunction;
 }

@@ -66,7 +66,7 @@ export class Destinations {
       const path = known ?? (await this.#freeName(wanted));
       // Recorded first, so that a crash cannot leave an empty folder and make a second.
       if (!known) this.records.noteDroppedFolder(id, path);
-      // Within this turn, also after a failed attempt: until it is there, its name looks free.
+      // Before the next naming, also after a failed attempt: until it is there, its name looks free.
       await this.workspace.makeFolder(path, UPLOAD);
       this.#made.add(id);
       return path;

@@ -53,7 +53,7 @@ export async function openUploads(
     destinations: new Destinations(workspace, records, core.extensions),
     knownBlocks: new KnownBlocks(workspace, index.table, staging, records, blockBytes),
     committer: new Committer({ workspace, index, records, staging, duplicates, clock, blockBytes }),
-    turns: new SerialByKey(),
+    serial: new SerialByKey(),
     expanding: pLimit(EXPANDING_AT_ONCE),
   });
 

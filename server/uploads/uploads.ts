@@ -37,9 +37,9 @@ export class Uploads {
 
   /** Discards what is staged, and refuses the ids from now on. What has landed stays (U10). */
   cancel(ids: string[]): Promise<void> {
-    const { turns, records } = this.deps;
+    const { serial, records } = this.deps;
     for (const id of ids) void this.#attempts.get(id)?.cancel();
-    return turns.run(ids, async () => {
+    return serial.run(ids, async () => {
       // The files go first: on a full disk, the database needs the room.
       await mapConcurrently([...new Set(ids)], REMOVED_AT_ONCE, (id) => this.#unstage(id));
       records.atomically(() => ids.forEach((id) => records.finish(id, 'cancelled')));
@@ -48,7 +48,7 @@ export class Uploads {
 
   /** Completes the commits that a crash cut short, and removes what is orphaned or has expired. */
   async tidy(): Promise<void> {
-    const { turns, records, staging, committer, clock, log } = this.deps;
+    const { serial, records, staging, committer, clock, log } = this.deps;
     const tidyOne = async (id: string): Promise<void> => {
       await committer.settle(id);
       const isWanted = (records.touchedAt(id) ?? -Infinity) > clock.now() - EXPIRY_MS;
@@ -57,7 +57,7 @@ export class Uploads {
       records.forget(id);
     };
     for (const id of new Set([...records.unfinished(), ...(await staging.ids())])) {
-      await turns
+      await serial
         .run([id], () => tidyOne(id))
         .catch((err: unknown) => log.warn({ err }, 'Could not tidy an unfinished upload'));
     }
@@ -65,7 +65,7 @@ export class Uploads {
 
   async close(): Promise<void> {
     for (const attempt of this.#attempts.values()) void attempt.stop();
-    await this.deps.turns.idle();
+    await this.deps.serial.idle();
   }
 
   async #unstage(id: string): Promise<void> {

@@ -13,9 +13,9 @@ export interface WholeBody {
 
 /** Takes an upload that cannot be resumed, such as an HTTP body. It lands whole or leaves nothing. */
 export function receiveWhole(deps: UploadDeps, body: WholeBody): Promise<Landed> {
-  const { turns, destinations, committer, staging, records } = deps;
+  const { serial, destinations, committer, staging, records } = deps;
   const id = newId();
-  return turns.run([id], async () => {
+  return serial.run([id], async () => {
     destinations.check(body);
     try {
       const content = await stage(deps, id, body);

@@ -242,7 +242,7 @@ test('the tree is live, searchable, virtualised and works by keyboard', async ({
 test.describe('on a phone', () => {
   test.use(PHONE);
 
-  test('the drawer is a sheet that gives way to the file, then to the chat', async ({
+  test('the drawer is a sheet that closes for the file, then for the chat', async ({
     page,
     server,
   }) => {

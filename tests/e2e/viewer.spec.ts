@@ -99,9 +99,9 @@ test('S4 HTML, SVG, Markdown and names run nothing and fetch nothing', async ({ 
 
 test('awkward names open, download and attach as they are', async ({ page, server }) => {
   const names = ['报告 2026.txt', "Zoë's #1 100%.txt", '-rf', '.env', 'Makefile', 'A.CSV'];
-  const twins = ['a.csv', 'café.txt', 'café.txt'.normalize('NFD'), 'a b.txt', 'a\u202fb.txt'];
-  const contentOf = (name: string) => `file${[...names, ...twins].indexOf(name)}end`;
-  for (const name of [...names, ...twins]) writeFileSync(server.pathOf(name), contentOf(name));
+  const lookAlikes = ['a.csv', 'café.txt', 'café.txt'.normalize('NFD'), 'a b.txt', 'a\u202fb.txt'];
+  const contentOf = (name: string) => `file${[...names, ...lookAlikes].indexOf(name)}end`;
+  for (const name of [...names, ...lookAlikes]) writeFileSync(server.pathOf(name), contentOf(name));
   const drawer = await Drawer.open(page, '/');
 
   for (const name of names) {
@@ -114,7 +114,7 @@ test('awkward names open, download and attach as they are', async ({ page, serve
   }
   await drawer.view('.env');
   await drawer.button('Widen').click();
-  for (const name of [...names, ...twins]) {
+  for (const name of [...names, ...lookAlikes]) {
     await expect(await drawer.view(name)).toContainText(contentOf(name));
   }
 });
@@ -183,8 +183,10 @@ test('the encoding that the user picks is remembered, and used for saving', asyn
   await viewer.getByRole('button', { name: 'Open as text' }).click();
   await expect(viewer).toContainText('passed');
 
-  await page.reload();
+  await Drawer.open(page, '/');
   await expect(cellsIn(await drawer.view('dos.csv'))).toHaveText(['Иван', '12']);
+  await page.setViewportSize({ width: 390, height: 844 });
+  await expectSoundScreen(page, 'viewer-encoding');
   await drawer.append('Ольга;7');
   await drawer.save();
   const edited = iconv.encode('Иван;12\r\nОльга;7', 'cp866');

@@ -69,15 +69,15 @@ function unfinishedWork(world: World, users: Users) {
 async function checkDevices(world: World) {
   const { agent } = world.host.server!;
   for (const device of world.devices) {
-    // Chunks that a crash or a storage failure has stranded go when the app is next opened.
+    // Blocks that a crash or a storage failure has stranded go when the app is next opened.
     const [{ store }] = device.tabs;
-    const hasChunks = async (tab: Tab) => (await world.resultOf(idsIn(tab.store, 'chunks')))[0];
+    const hasBlocks = async (tab: Tab) => (await world.resultOf(idsIn(tab.store, 'chunks')))[0];
     let [tab] = device.tabs;
-    if (device.wasDisturbed && (await hasChunks(tab))) {
+    if (device.wasDisturbed && (await hasBlocks(tab))) {
       for (const open of device.tabs) open.close();
       tab = new Tab(world, device);
     }
-    await eventually(world, async () => (await hasChunks(tab)) && 'U2 U10 chunks are left over');
+    await eventually(world, async () => (await hasBlocks(tab)) && 'U2 U10 blocks are left over');
 
     for (const { id } of store === tab.store ? agent.list() : []) {
       const cached = await world.resultOf(readLog(store, id));

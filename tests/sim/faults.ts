@@ -1,4 +1,4 @@
-// What goes wrong. A fault that lasts mends itself after a while, or when the run winds down.
+// What goes wrong. A fault that lasts ends by itself after a while, or when the run winds down.
 import { basename, dirname } from 'node:path';
 import { NAMES, type Users } from './users';
 import { AMPLE_ROOM } from './world/file-system';
@@ -8,7 +8,7 @@ import { Tab, type Device } from './world/tab';
 import type { World } from './world/world';
 
 export class Faults {
-  readonly #mends = new Set<() => void>();
+  readonly #repairs = new Set<() => void>();
 
   constructor(
     private readonly world: World,
@@ -19,7 +19,7 @@ export class Faults {
     const { host, tampering } = this.world;
     host.trap = undefined;
     host.failingSyncs = tampering.flips = tampering.lostReplies = 0;
-    for (const mend of this.#mends) mend();
+    for (const repair of this.#repairs) repair();
   }
 
   cutAtSomeByte(tab: Tab) {
@@ -192,10 +192,10 @@ export class Faults {
     else host.trap = { writes: random.scale(1, 40), spring };
   }
 
-  #lasting(mend: () => unknown, longestMs = 2000) {
+  #lasting(repair: () => unknown, longestMs = 2000) {
     const { scheduler, random } = this.world;
-    const once = () => void (this.#mends.delete(once) && mend());
-    this.#mends.add(once);
+    const once = () => void (this.#repairs.delete(once) && repair());
+    this.#repairs.add(once);
     scheduler.after(random.scale(20, longestMs), once);
   }
 

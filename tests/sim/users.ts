@@ -7,7 +7,7 @@ import type { PendingOperation } from '$lib/sync/view';
 import { versionOf } from '../../server/workspace/entries';
 import { PRIVATE } from './referee/edit-rules';
 import { statsOf } from './world/disk';
-import type { Content } from './world/inodes';
+import type { ByteString } from './world/inodes';
 import type { Original, Tab } from './world/tab';
 import type { World } from './world/world';
 
@@ -130,7 +130,7 @@ export class Users {
   }
 
   /** A path that ends in "/" is an empty folder. With `content`, the drop is on a chat. */
-  drop(tab: Tab, paths: string[], content?: Content) {
+  drop(tab: Tab, paths: string[], content?: ByteString) {
     const { random, referee } = this.world;
     const into = content === undefined && random.chance(0.2) ? 'docs' : undefined;
     const draftId = random.pick(CHATS)!;
@@ -146,7 +146,7 @@ export class Users {
         path,
         drop: items,
         content: original?.content,
-        mayHaveTwin: !into && !path.includes('/') && original?.content !== '',
+        mayHaveDuplicate: !into && !path.includes('/') && original?.content !== '',
       })),
     );
     // The page hands small files over as bytes. Scripted plays are about the long way.
@@ -166,7 +166,7 @@ export class Users {
   }
 
   /** New bytes of an awkward length, or an earlier file again, as it was or grown. */
-  #content(): Content {
+  #content(): ByteString {
     const { random, blockBytes } = this.world;
     const earlier = random.chance(0.3) ? (random.pick(this.originals)?.content ?? '') : '';
     if (earlier && random.chance(0.6)) return earlier;

@@ -9,9 +9,9 @@ import type { ServerProcess } from './server';
 
 export const BLOCK = 4 * 1024 * 1024;
 
-type Content = Buffer | string;
+type FileBody = Buffer | string;
 
-export function sha256(content: Content) {
+export function sha256(content: FileBody) {
   return `sha256:${createHash('sha256').update(content).digest('hex')}`;
 }
 
@@ -79,7 +79,7 @@ export class SyncClient {
   }
 
   /** Opens an upload without sending any of it. */
-  start(name: string, content: Content, request: Partial<UploadRequest> = {}) {
+  start(name: string, content: FileBody, request: Partial<UploadRequest> = {}) {
     const bytes = Buffer.from(content);
     const { id = crypto.randomUUID() } = request;
     const stream = ++this.#lastStream;
@@ -88,7 +88,11 @@ export class SyncClient {
   }
 
   /** Starts again if a block that the server offered to copy turns out to have changed. */
-  async upload(name: string, content: Content, request?: Partial<UploadRequest>): Upload['ending'] {
+  async upload(
+    name: string,
+    content: FileBody,
+    request?: Partial<UploadRequest>,
+  ): Upload['ending'] {
     const upload = this.start(name, content, request);
     const ending = await upload.finish();
     if (ending.code !== 'block-missing') return ending;

@@ -6,7 +6,7 @@ import type { Files } from '../../history/files';
 
 /** Applies each operation from an outbox once, and gives a repeat the first answer (C5). */
 export class Operations {
-  readonly #turns = new SerialByKey();
+  readonly #serial = new SerialByKey();
   readonly #sql: Statements;
 
   constructor(
@@ -18,7 +18,7 @@ export class Operations {
   }
 
   apply(id: string, operation: Operation): Promise<Outcome> {
-    return this.#turns.run([id], async () => {
+    return this.#serial.run([id], async () => {
       // The agent keeps its own receipts, in the same transaction as their effect.
       if (isChatOperation(operation)) return this.agent.apply(id, operation).then(() => ({}));
       const receipt = this.#sql<string>('SELECT outcome FROM receipts WHERE id = ?')
@@ -32,6 +32,6 @@ export class Operations {
   }
 
   idle(): Promise<void> {
-    return this.#turns.idle();
+    return this.#serial.idle();
   }
 }

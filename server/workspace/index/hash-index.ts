@@ -54,7 +54,7 @@ export class HashIndex {
     });
   }
 
-  /** The entry's row, made or mended first if need be. Nothing if the file cannot be read. */
+  /** The entry's row, made or updated first if need be. Nothing if the file cannot be read. */
   async current(entry: WorkspaceEntry): Promise<IndexedFile | undefined> {
     return this.#rowOf(entry) ?? (await this.#update([entry]))[0];
   }

@@ -64,7 +64,7 @@ export interface SearchResult {
 }
 
 export interface WorkspaceStatus {
-  /** Why outside changes may show late, and how to mend that. */
+  /** Why outside changes may show late, and how to fix that. */
   watchWarning?: string;
 }
 

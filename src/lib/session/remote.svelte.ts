@@ -25,14 +25,14 @@ export class Remote<Answer> {
   }
 
   async refresh(): Promise<void> {
-    const turn = ++this.#latest;
+    const ticket = ++this.#latest;
     try {
       const value = await api<Answer>(this.url);
-      if (turn !== this.#latest) return;
+      if (ticket !== this.#latest) return;
       this.value = value;
       this.problem = undefined;
     } catch (error) {
-      if (turn === this.#latest) this.problem = toProblem(error);
+      if (ticket === this.#latest) this.problem = toProblem(error);
     }
   }
 }

@@ -35,7 +35,7 @@ export class Ledger {
   #lastOrder = 0;
   #writes = 0;
   #unstored = new Edit();
-  readonly #inTurn = pLimit(1);
+  readonly #oneAtATime = pLimit(1);
 
   constructor(
     private readonly store: Store,
@@ -61,12 +61,12 @@ export class Ledger {
 
   /** `decide` may run more than once, so it must do nothing but read rows and fill in the edit. */
   change<T>(decide: (edit: Edit) => T, options: ChangeOptions = {}): Promise<T> {
-    return this.#inTurn(() => this.#change(decide, options));
+    return this.#oneAtATime(() => this.#change(decide, options));
   }
 
   /** If storage refuses `heavy`, `light` takes its place in the order of changes. */
   changeOr<T>(heavy: (edit: Edit) => T, light: (edit: Edit) => T): Promise<T> {
-    return this.#inTurn(() => this.#changeStored(heavy).catch(() => this.#change(light, {})));
+    return this.#oneAtATime(() => this.#changeStored(heavy).catch(() => this.#change(light, {})));
   }
 
   async #change<T>(decide: (edit: Edit) => T, options: ChangeOptions): Promise<T> {

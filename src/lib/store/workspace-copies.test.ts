@@ -17,7 +17,7 @@ function setUp() {
   return { store, copies, paths: async () => [...(await copies.index()).keys()].sort() };
 }
 
-test('the least recently opened copy gives way, and a kept one never does', async () => {
+test('the least recently opened copy is evicted, and a kept one never is', async () => {
   const { store, copies, paths } = setUp();
   await copies.put('kept', file(30), { keep: true });
   await copies.put('first', file(30));

@@ -12,7 +12,7 @@ export const COPIES_CAP_BYTES = 250_000_000;
 
 type Files = IDBPObjectStore<Schema, ('meta' | 'files')[], 'files', 'readwrite'>;
 
-/** Offline copies of files, within a cap. The least recently opened give way; kept ones never do. */
+/** Offline copies of files, within a cap. The least recently opened are evicted, but never kept ones. */
 export class CopyStore {
   constructor(
     private readonly store: Store,

@@ -13,7 +13,7 @@ export class Lease {
   isHeld = false;
   /** Absent where storage cannot record a lease. The tab then sends without one. */
   fence?: Fence;
-  readonly #inTurn = pLimit(1);
+  readonly #oneAtATime = pLimit(1);
 
   constructor(
     private readonly platform: Platform,
@@ -31,7 +31,7 @@ export class Lease {
   }
 
   #claim(force: boolean): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#oneAtATime(async () => {
       const lease = await this.#record(force).catch(() => undefined);
       const isHeld = !lease || lease.tabId === this.tabs.id;
       const fence = lease && isHeld ? { device: lease.device, epoch: lease.epoch } : undefined;

@@ -5,7 +5,7 @@ import type { Tab } from '../world/tab';
 import type { Referee } from './referee';
 import { isUnwanted, type Upload } from './upload-rules';
 
-interface Message {
+interface SentMessage {
   /** Its device and conversation: the outbox keeps order within these. */
   lane: string;
   /** Its place in the outbox, once that is stored. */
@@ -19,7 +19,7 @@ interface Message {
 
 /** Messages are known by their text, which is never the same twice. */
 export class ChatRules {
-  readonly byText = new Map<string, Message>();
+  readonly byText = new Map<string, SentMessage>();
   readonly #textOf = new Map<string, string>();
   readonly #lastPlace = new Map<string, number>();
   #places = 0;

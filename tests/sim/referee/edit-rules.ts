@@ -1,6 +1,6 @@
 import { handlingOf } from '#protocol/errors';
 import { isChatOperation, type Operation, type Outcome } from '#protocol/operations';
-import type { Content } from '../world/inodes';
+import type { ByteString } from '../world/inodes';
 import type { Referee } from './referee';
 
 /** Where each device makes files that nobody else touches, so that their fate is certain. */
@@ -9,11 +9,11 @@ export const PRIVATE = 'private';
 /** File operations (C5). The text of an edit is never the same twice. */
 export class EditRules {
   /** Texts that a device has stored for sending. */
-  readonly accepted = new Set<Content>();
+  readonly accepted = new Set<ByteString>();
   /** What the private folder must come to hold, by path. */
-  readonly expected = new Map<string, Content>();
-  readonly #asked = new Set<Content>();
-  readonly #applied = new Set<Content>();
+  readonly expected = new Map<string, ByteString>();
+  readonly #asked = new Set<ByteString>();
+  readonly #applied = new Set<ByteString>();
 
   constructor(private readonly referee: Referee) {}
 

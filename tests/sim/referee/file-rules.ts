@@ -1,7 +1,7 @@
 import { nameOf } from '#protocol/paths';
 import { isPartial } from '../../../server/workspace/disk/folder';
 import { LAYOUT } from '../world/host';
-import type { Content } from '../world/inodes';
+import type { ByteString } from '../world/inodes';
 import type { Referee } from './referee';
 
 interface Account {
@@ -13,14 +13,14 @@ interface Account {
   copiesMade: number;
   /** Someone has set out to overwrite it, or has removed it from outside. */
   isGivenUp?: boolean;
-  /** Someone has set out to move it, so it may have come into `temp/` beside its twin. */
+  /** Someone has set out to move it, so it may have come into `temp/` beside its duplicate. */
   wasMoved?: boolean;
   paths: Set<string>;
 }
 
 /** Keeps an account of each content, and holds the disk to it after every step that changes it. */
 export class FileRules {
-  readonly #accounts = new Map<Content, Account>();
+  readonly #accounts = new Map<ByteString, Account>();
   #checked = -1;
 
   constructor(private readonly referee: Referee) {}
@@ -31,7 +31,7 @@ export class FileRules {
     return [...files].filter(([path]) => !isPartial(nameOf(path)));
   }
 
-  supply(content: Content, label: string) {
+  supply(content: ByteString, label: string) {
     const account = this.#accounts.get(content) ?? {
       label,
       supplied: 0,
@@ -42,12 +42,12 @@ export class FileRules {
     this.#accounts.set(content, account);
   }
 
-  accountOf(content: Content) {
+  accountOf(content: ByteString) {
     return this.#accounts.get(content)!;
   }
 
-  /** The server has said that `content` is at `path`. A twin needs no copy of its own. */
-  promise(content: Content, path: string, { isNewCopy }: { isNewCopy: boolean }) {
+  /** The server has said that `content` is at `path`. A duplicate needs no copy of its own. */
+  promise(content: ByteString, path: string, { isNewCopy }: { isNewCopy: boolean }) {
     const account = this.accountOf(content);
     account.isPromised = true;
     if (isNewCopy) account.copiesMade++;
@@ -76,10 +76,10 @@ export class FileRules {
       referee.require(paths.length <= supplied, `U4 ${label} is doubled: ${paths}`);
       const loose = paths.filter((path) => /^temp\/[^/]+$/.test(path));
       const isEmpty = account === this.accountOf('');
-      referee.require(loose.length < 2 || wasMoved || isEmpty, `U6 twins: ${loose}`);
+      referee.require(loose.length < 2 || wasMoved || isEmpty, `U6 duplicates: ${loose}`);
     }
 
-    const lasting = new Map<Content, number>();
+    const lasting = new Map<ByteString, number>();
     for (const folder of [LAYOUT.workspace, LAYOUT.trash]) {
       for (const [path, { syncedContent }] of fs.filesIn(folder, 'syncedNames')) {
         if (isPartial(nameOf(path))) continue;

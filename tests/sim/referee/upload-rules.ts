@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Landed } from '#protocol/messages';
 import { LAYOUT } from '../world/host';
-import type { Content, FileNode } from '../world/inodes';
+import type { ByteString, FileNode } from '../world/inodes';
 import type { Tab } from '../world/tab';
 import type { Referee } from './referee';
 
@@ -11,9 +11,9 @@ export interface Upload {
   /** The same for all that was dropped together. */
   drop: object;
   /** Absent for an empty folder. */
-  content?: Content;
+  content?: ByteString;
   /** Directly into `temp/`, where the same content makes no second file. */
-  mayHaveTwin: boolean;
+  mayHaveDuplicate: boolean;
   acknowledged?: number;
   landed?: Landed;
   wasSaved?: boolean;
@@ -105,7 +105,7 @@ export class UploadRules {
     }
     const sha256 = createHash('sha256').update(content, 'latin1').digest('hex');
     referee.require(hash === `sha256:${sha256}`, `U1 ${upload.path} landed with other bytes`);
-    referee.files.promise(content, path, { isNewCopy: !upload.mayHaveTwin });
+    referee.files.promise(content, path, { isNewCopy: !upload.mayHaveDuplicate });
   }
 
   seeCancelled(ids: string[]) {

@@ -1,7 +1,7 @@
 import type { Random } from './random';
 
 /** Bytes, as Latin-1 text: cheap to compare, and good as a key. */
-export type Content = string;
+export type ByteString = string;
 
 let lastNumber = 0;
 
@@ -25,11 +25,11 @@ export class FolderNode extends Inode {
 }
 
 export class FileNode extends Inode {
-  content: Content = '';
-  syncedContent: Content = '';
+  content: ByteString = '';
+  syncedContent: ByteString = '';
   #dirtyFrom = 0;
 
-  write(at: number, bytes: Content) {
+  write(at: number, bytes: ByteString) {
     const rest = this.content.slice(at + bytes.length);
     this.truncate(at);
     this.content += bytes + rest;
@@ -68,6 +68,6 @@ export class FileNode extends Inode {
 
 export type Node = FileNode | FolderNode;
 
-function resized(content: Content, length: number) {
+function resized(content: ByteString, length: number) {
   return content.slice(0, length).padEnd(length, '\0');
 }

@@ -2,7 +2,7 @@ import { deflateRawSync } from 'node:zlib';
 import { Emitter } from '#protocol/emitter';
 import { SyncEngine } from '$lib/sync/engine';
 import type { Platform } from '$lib/sync/platform';
-import type { Content } from './inodes';
+import type { ByteString } from './inodes';
 import { Link } from './link';
 import { Process } from './scheduler';
 import { TabStore } from './storage';
@@ -15,7 +15,7 @@ export class Device {
   isOnline = true;
   /** The object store whose writes are over the quota. */
   fullFor?: 'chunks' | 'uploads' | 'everything';
-  /** Whether a tab has died or storage has failed, which may leave chunks for the next sweep. */
+  /** Whether a tab has died or storage has failed, which may leave blocks for the next sweep. */
   wasDisturbed = false;
   opened = 0;
 
@@ -30,7 +30,7 @@ export class Device {
 
 /** A file on the user's device. */
 export interface Original {
-  content: Content;
+  content: ByteString;
   isGone?: boolean;
 }
 

@@ -5,7 +5,7 @@ import { chatCompletions } from './chat-completions';
 import { argumentsOf, check, outputTokens, pieces, readDataUrl } from './script';
 import type { SeenMessage, WireFormat } from './script';
 
-const Content = z.union([
+const WireContent = z.union([
   z.string(),
   z.array(
     z.union([
@@ -16,10 +16,10 @@ const Content = z.union([
 ]);
 // An `item_reference` is missing on purpose: nothing is stored that it could refer to.
 const Item = z.union([
-  z.object({ role: z.enum(['system', 'developer', 'user', 'assistant']), content: Content }),
+  z.object({ role: z.enum(['system', 'developer', 'user', 'assistant']), content: WireContent }),
   z.object({ type: z.literal('reasoning'), encrypted_content: z.string() }),
   z.object({ type: z.literal('function_call'), call_id: z.string(), name: z.string() }),
-  z.object({ type: z.literal('function_call_output'), call_id: z.string(), output: Content }),
+  z.object({ type: z.literal('function_call_output'), call_id: z.string(), output: WireContent }),
 ]);
 const Body = z.object({
   store: z.literal(false),
@@ -28,7 +28,7 @@ const Body = z.object({
   input: z.array(Item).min(1),
 });
 
-function contentOf(content: z.infer<typeof Content>): Pick<SeenMessage, 'text' | 'images'> {
+function contentOf(content: z.infer<typeof WireContent>): Pick<SeenMessage, 'text' | 'images'> {
   if (typeof content === 'string') return { text: content };
   return {
     text: content.flatMap((part) => ('text' in part ? [part.text] : [])).join('\n'),

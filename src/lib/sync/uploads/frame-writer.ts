@@ -32,7 +32,7 @@ interface Shrinkage {
 /** Cuts bytes into frames as the link has room, deflated where that pays. Streams take turns. */
 export class FrameWriter {
   readonly #pacer: Pacer;
-  readonly #inTurn = pLimit(1);
+  readonly #oneAtATime = pLimit(1);
   readonly #shrinkage = new Map<string, Shrinkage>();
   /** Every frame is built here: fresh memory costs more than the copy. */
   readonly #frameSpace = new ArrayBuffer(FRAME_HEADER_BYTES + LARGEST_FRAME);
@@ -53,7 +53,7 @@ export class FrameWriter {
   async write(outlet: Outlet, offset: number, bytes: Bytes, onTurn?: () => void): Promise<void> {
     for (let done = 0; done < bytes.length && outlet.isOpen;) {
       const at = done;
-      done += await this.#inTurn(async () => {
+      done += await this.#oneAtATime(async () => {
         if (outlet.isOpen) await this.#pacer.room();
         if (at === 0) onTurn?.();
         return this.#writeFrame(outlet, offset + at, bytes.subarray(at));

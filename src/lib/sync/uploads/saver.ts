@@ -15,7 +15,7 @@ type Part = [upload: UploadRecord, block: number];
 
 /** Copies originals into IndexedDB while they are already being sent (U2). */
 export class Saver {
-  readonly #inTurn = pLimit(1);
+  readonly #oneAtATime = pLimit(1);
   #slicesWork: boolean;
 
   constructor(
@@ -39,7 +39,7 @@ export class Saver {
     };
     // Drops take turns by the transaction, so a photo is not left unsaved behind a film.
     for await (const parts of inSavingOrder([...this.#batches(unsaved)], sender, platform.clock)) {
-      await this.#inTurn(() => this.#saveParts(parts, blocksLeft));
+      await this.#oneAtATime(() => this.#saveParts(parts, blocksLeft));
     }
   }
 

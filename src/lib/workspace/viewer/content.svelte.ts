@@ -34,13 +34,13 @@ export class LoadedFile {
 
     $effect(() => {
       void [this.#attempts, files.session.isOnline];
-      const turn = ++this.#latest;
+      const ticket = ++this.#latest;
       const text = pendingText ?? files.textWrittenAs(version);
       const wanted = { version, size };
       const from = serverPath;
       if (text !== undefined) this.#show({ ...wanted, text: { content: text, truncated: false } });
       else if (kind !== 'file') this.#show(wanted);
-      else untrack(() => void this.#load(from, wanted, () => turn === this.#latest));
+      else untrack(() => void this.#load(from, wanted, () => ticket === this.#latest));
     });
   }
 
