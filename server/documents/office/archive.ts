@@ -1,0 +1,117 @@
+import { isUtf8 } from 'node:buffer';
+import { posix } from 'node:path';
+import { unescape } from 'node:querystring';
+import { inflateRawSync } from 'node:zlib';
+import yauzl, { type Entry } from 'yauzl';
+import { formatBytes } from '#protocol/format';
+import { damaged, passwordProtected, tooLarge } from './refusals';
+import { elementsOf, parseXml, type Element, type Takers } from './xml';
+
+const MOST_EXPANDED_BYTES = 500e6;
+/** Real parts shrink up to about 50 times. One this large that shrank far more is only filler. */
+const FILLER = { bytes: 100e6, ratio: 300 };
+const LOCAL_HEADER_BYTES = 30;
+const UTF8_NAME_FLAG = 0x800;
+const STORED = 0;
+
+export interface Relation {
+  /** The last word of the relation's type, such as "worksheet" or "image". */
+  type: string;
+  /** A part's name, or an address if it is external. */
+  target: string;
+  isExternal: boolean;
+}
+
+/** A zip in memory, whose parts are expanded only when asked for, and only up to a limit. */
+export class Archive {
+  readonly #byName: Map<string, Entry>;
+  #expandedBytes = 0;
+
+  private constructor(
+    private readonly bytes: Buffer,
+    readonly entries: Entry[],
+  ) {
+    this.#byName = new Map(entries.map((entry) => [entry.fileName.toLowerCase(), entry]));
+  }
+
+  static async open(bytes: Buffer): Promise<Archive> {
+    const entries: Entry[] = [];
+    try {
+      // Decoding the names here keeps yauzl from refusing the whole zip over one such as `../x`.
+      const zip = await yauzl.fromBufferPromise(bytes, { decodeStrings: false });
+      for await (const entry of zip.eachEntry()) {
+        entries.push(Object.assign(entry, { fileName: nameOf(entry) }));
+      }
+    } catch (error) {
+      throw damaged("the zip's list of contents is missing or broken", error);
+    }
+    return new Archive(bytes, entries);
+  }
+
+  has(part: string): boolean {
+    return this.#byName.has(part.toLowerCase());
+  }
+
+  read(part: string): Buffer {
+    const entry = this.#byName.get(part.toLowerCase());
+    if (!entry) throw damaged(`${part} is missing`);
+    if (entry.isEncrypted()) throw passwordProtected();
+    const { compressedSize, uncompressedSize: size, relativeOffsetOfLocalHeader: header } = entry;
+    if (size > FILLER.bytes && size > compressedSize * FILLER.ratio) {
+      throw tooLarge(`${part} expands from ${formatBytes(compressedSize)} to ${formatBytes(size)}`);
+    }
+    if ((this.#expandedBytes += size) > MOST_EXPANDED_BYTES) {
+      throw tooLarge(`it expands to more than ${formatBytes(MOST_EXPANDED_BYTES)}`);
+    }
+    try {
+      const names = this.bytes.readUInt16LE(header + 26) + this.bytes.readUInt16LE(header + 28);
+      const start = header + LOCAL_HEADER_BYTES + names;
+      const packed = this.bytes.subarray(start, start + compressedSize);
+      if (entry.compressionMethod === STORED) return packed;
+      return inflateRawSync(packed, { maxOutputLength: size + 1, chunkSize: size + 64 });
+    } catch (error) {
+      throw damaged(`${part} does not expand to the size that it declares`, error);
+    }
+  }
+
+  xml(part: string, takers?: Takers): Element {
+    return parseXml(this.read(part), part, takers);
+  }
+
+  /** For a part that a document can do without. */
+  optionalXml(part: string | undefined, takers?: Takers): Element | undefined {
+    return part && this.has(part) ? this.xml(part, takers) : undefined;
+  }
+
+  /** What a part of an Office Open XML package points to, by id. The package itself is "". */
+  relationsOf(part: string): Relations {
+    const list = posix.join(posix.dirname(part), '_rels', `${posix.basename(part)}.rels`);
+    return new Relations(
+      elementsOf(this.optionalXml(list)).map(({ attributes }) => {
+        const { Id, Type = '', Target = '', TargetMode } = attributes;
+        const isExternal = TargetMode === 'External' || Type.endsWith('/hyperlink');
+        const target = isExternal ? Target : this.resolve(part, Target);
+        return [Id, { type: posix.basename(Type), target, isExternal }];
+      }),
+    );
+  }
+
+  resolve(fromPart: string, address: string): string {
+    const path = posix
+      .resolve('/', posix.dirname(fromPart), address.replaceAll('\\', '/'))
+      .slice(1);
+    return this.has(path) ? path : unescape(path);
+  }
+}
+
+export class Relations extends Map<string | undefined, Relation> {
+  targetOf(type: string): string | undefined {
+    return [...this.values()].find((relation) => relation.type === type)?.target;
+  }
+}
+
+function nameOf({ generalPurposeBitFlag, fileNameRaw, extraFields }: Entry): string {
+  // macOS writes UTF-8 without setting the flag that says so.
+  const flags = generalPurposeBitFlag | (isUtf8(fileNameRaw) ? UTF8_NAME_FLAG : 0);
+  return yauzl.getFileNameLowLevel(flags, fileNameRaw, extraFields, false);
+}

@@ -1,0 +1,50 @@
+import PostalMime, { type Address } from 'postal-mime';
+import { unsupported } from '../refusals';
+import type { Mail } from './mail';
+
+export async function parseEml(bytes: Buffer): Promise<Mail> {
+  // Apple Mail puts the length on a line of its own before the e-mail, and its own notes after.
+  const [prefix, length] = /^(\d+) *\n/.exec(bytes.toString('latin1', 0, 20)) ?? [];
+  const raw = prefix ? bytes.subarray(prefix.length, prefix.length + Number(length)) : bytes;
+  const email = await PostalMime.parse(raw, { forceRfc822Attachments: true });
+  const header = (name: string): string | undefined =>
+    email.headers.find(({ key }) => key === name)?.value;
+  if (/multipart\/encrypted|enveloped-data/i.test(header('content-type') ?? '')) {
+    throw unsupported('an encrypted e-mail', 'Open it in your mail program, and save it as a PDF');
+  }
+  return {
+    subject: email.subject,
+    headers: {
+      From: listOf(email.from && [email.from]),
+      To: listOf(email.to),
+      Cc: listOf(email.cc),
+      Bcc: listOf(email.bcc),
+      'Reply to': listOf(email.replyTo),
+      Date: dateOf(header('date')),
+    },
+    html: email.html,
+    text: email.text,
+    attachments: email.attachments.map(({ filename, mimeType, content, contentId = '' }) => ({
+      name: filename ?? (mimeType === 'message/rfc822' ? 'message.eml' : `unnamed ${mimeType}`),
+      mediaType: mimeType,
+      bytes: Buffer.from(content as ArrayBuffer),
+      addresses: [`cid:${contentId.replace(/^<|>$/g, '')}`],
+    })),
+  };
+}
+
+function listOf(addresses: Address[] = []): string {
+  const texts = addresses.map(({ name, address, group }) => {
+    if (group) return `${name}: ${listOf(group)}`;
+    return name && address ? `${name} <${address}>` : name || address;
+  });
+  return texts.join(', ');
+}
+
+/** As ISO, but by the sender's own clock, since UTC may put it on another day. */
+function dateOf(header: string | undefined): string | undefined {
+  const [, local, zone] = /^(.*\d:\d\d) +([+-]\d{4}|[A-Z]{1,4})\b/.exec(header ?? '') ?? [];
+  const time = new Date(`${local} UTC`);
+  if (!local || Number.isNaN(time.getTime())) return header;
+  return `${time.toISOString().slice(0, 19).replace('T', ' ')} ${zone}`;
+}

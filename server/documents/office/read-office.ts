@@ -1,0 +1,93 @@
+// Tells Office documents, e-books, e-mails and zips apart by content, and loads the one reader needed.
+import { HoldallError, messageOf } from '#protocol/errors';
+import { extensionOf } from '#protocol/extensions';
+import { Archive } from './archive';
+import { joinBlocks, type Block } from './markdown';
+import { Pictures, type Picture } from './pictures';
+import { plainTextOf } from './plain-text';
+import { damaged } from './refusals';
+
+export interface OfficeDocument {
+  markdown: string;
+  /** `[Picture 3]` in the Markdown is `pictures[2]`. */
+  pictures: Picture[];
+}
+
+const COMPOUND_FILE = '\xd0\xcf\x11\xe0';
+const MAIL_EXTENSION = /^\.(emlx?|mht|mhtml)$/;
+const MAIL_START = /^(mime-version|received|return-path|delivered-to|message-id|from): /i;
+const HTML_START = /^\s*<(!doctype html|!--|\?xml|html|head|meta|style|body|table|div|p|h\d)\b/i;
+const DEEPEST_ATTACHMENT = 5;
+const LARGEST_ATTACHED_TEXT = 100_000;
+
+/** Throws a `HoldallError` that names the cause if the file cannot be read. */
+export async function readOffice(bytes: Buffer, name: string): Promise<OfficeDocument> {
+  const pictures = new Pictures();
+  try {
+    const blocks = await blocksOf(bytes, name, pictures, 0);
+    if (!blocks)
+      throw damaged(`it does not start as a ${extensionOf(name) || 'document'} file does`);
+    const markdown = joinBlocks(blocks) || '[This document has no text]';
+    return { markdown: `${markdown}\n`, pictures: pictures.list };
+  } catch (error) {
+    throw error instanceof HoldallError ? error : damaged(messageOf(error), error);
+  }
+}
+
+/** Loads the commonest readers, for a process that has time before its first file. */
+export async function warmUp(): Promise<void> {
+  await Promise.all([import('./sheets/xlsx'), import('./word/docx')]);
+}
+
+/** Gives nothing for a file of no known kind. `depth` counts the e-mails that it is attached to. */
+async function blocksOf(
+  bytes: Buffer,
+  name: string,
+  pictures: Pictures,
+  depth: number,
+): Promise<Block[] | undefined> {
+  const start = bytes.toString('latin1', 0, 64).replace(/^\xef\xbb\xbf/, '');
+  const readAttached = async (content: Buffer, attachedName: string): Promise<Block[]> =>
+    depth < DEEPEST_ATTACHMENT
+      ? ((await blocksOf(content, attachedName, pictures, depth + 1)) ?? [])
+      : [];
+
+  if (/^PK[^\w\s]{2}/.test(start)) return zipBlocks(bytes, name, pictures);
+  if (start.startsWith(COMPOUND_FILE) || /^\s*\{\\rt/.test(start)) {
+    return (await import('./anydoc')).readWithAnydoc(bytes);
+  }
+  const { mailBlocks, plainBody } = await import('./mail/mail');
+  if (MAIL_EXTENSION.test(extensionOf(name)) || MAIL_START.test(start)) {
+    const { parseEml } = await import('./mail/eml');
+    return mailBlocks(await parseEml(bytes), pictures, readAttached);
+  }
+  const text = depth > 0 && bytes.length > LARGEST_ATTACHED_TEXT ? undefined : plainTextOf(bytes);
+  if (text === undefined) return undefined;
+  if (HTML_START.test(text)) return (await import('./html')).htmlBlocks(text, pictures);
+  return [plainBody(text)];
+}
+
+async function zipBlocks(bytes: Buffer, name: string, pictures: Pictures): Promise<Block[]> {
+  const archive = await Archive.open(bytes);
+  const usual = ['word/document.xml', 'xl/workbook.xml', 'xl/workbook.bin', 'ppt/presentation.xml'];
+  const main =
+    archive.relationsOf('').targetOf('officeDocument') ??
+    usual.find((part) => archive.has(part)) ??
+    '';
+  if (main.endsWith('.bin')) return (await import('./anydoc')).readWithAnydoc(bytes);
+  if (/^xl\/|workbook/.test(main))
+    return (await import('./sheets/xlsx')).readXlsx(archive, main, pictures);
+  if (/^ppt\/|presentation/.test(main))
+    return (await import('./slides/pptx')).readPptx(archive, main, pictures);
+  if (/^word\/|^document/.test(main))
+    return (await import('./word/docx')).readDocx(archive, main, pictures);
+  if (archive.has('META-INF/container.xml'))
+    return (await import('./epub')).readEpub(archive, pictures);
+  if (
+    archive.has('content.xml') &&
+    (archive.has('mimetype') || /^\.o[dt].$/.test(extensionOf(name)))
+  ) {
+    return (await import('./anydoc')).readWithAnydoc(bytes);
+  }
+  return (await import('./zip-listing')).listZip(archive);
+}
