@@ -66,6 +66,11 @@ test.each([
   expect(read(iconv.encode(text, name))).toBe(text);
 });
 
+test.each(['BMI,age\n21,30\n', 'MZ,Mozambique\n', 'ID3,tag\n', '\x1b[31mred\x1b[0m\n'])(
+  'reads text that starts as a binary format does: %j',
+  (text) => expect(read(Buffer.from(text))).toBe(text),
+);
+
 test('reads a Windows-1252 accent that first shows far past the start', () => {
   const text = `${'a,b\n'.repeat(100_000)}Café;12,50 €\n`;
   expect(read(iconv.encode(text, 'windows-1252')) === text).toBe(true);

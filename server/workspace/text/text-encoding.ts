@@ -1,4 +1,5 @@
 // Bytes to text and back, in one place, so that the viewer and the tools always agree.
+import { isUtf8 } from 'node:buffer';
 import type { FileHandle } from 'node:fs/promises';
 import iconv from 'iconv-lite';
 import { chardet } from 'jschardet';
@@ -51,7 +52,10 @@ export async function detectFileEncoding(
  * or the model has `named` replaces the guess, but not a byte order mark.
  */
 export function detectEncoding(bytes: Buffer, named?: string): TextEncoding | undefined {
-  const guess = chardet.detect(bytes, DETECTION).encoding;
+  const { encoding, mimeType } = chardet.detect(bytes, DETECTION);
+  // It takes a table that starts with "BMI" for a picture, and a coloured log for binary.
+  const isPlain = mimeType !== 'application/pdf' && isUtf8(bytes) && !bytes.includes(0);
+  const guess = encoding ?? (isPlain && UTF8.name);
   const guessed = guess ? encodingOf(bytes, guess) : undefined;
   return named && !guessed?.bomBytes ? encodingOf(bytes, named) : guessed;
 }
