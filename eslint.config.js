@@ -3,6 +3,7 @@ import svelte from 'eslint-plugin-svelte';
 import { defineConfig, globalIgnores } from 'eslint/config';
 import globals from 'globals';
 import ts from 'typescript-eslint';
+import { noCycles } from './scripts/lint/no-cycles.js';
 import svelteConfig from './svelte.config.js';
 
 const TESTS = ['tests/**', '**/*.test.ts'];
@@ -114,7 +115,11 @@ export default defineConfig(
   {
     files: ['{src,server}/**/*.{ts,svelte}'],
     ignores: TESTS,
-    rules: { '@typescript-eslint/explicit-module-boundary-types': 'error' },
+    plugins: { holdall: { rules: { 'no-cycles': noCycles } } },
+    rules: {
+      '@typescript-eslint/explicit-module-boundary-types': 'error',
+      'holdall/no-cycles': 'error',
+    },
   },
   {
     files: ['server/**'],

@@ -4,7 +4,7 @@ import { REPOSITORY } from './support/server';
 
 const eslint = new ESLint({
   cwd: REPOSITORY,
-  ruleFilter: ({ ruleId }) => ruleId.startsWith('no-restricted-'),
+  ruleFilter: ({ ruleId }) => /^no-restricted-|no-cycles/.test(ruleId),
   // These rules need no types, and the files below do not exist.
   overrideConfig: { languageOptions: { parserOptions: { projectService: false } } },
 });
@@ -42,4 +42,12 @@ test.each([
   ['server/storage/a.ts', '#protocol/errors'],
 ])('lint lets %s import %s', async (file, module) => {
   expect(await complaints(file, module)).toEqual([]);
+});
+
+test('lint names the files of an import cycle', async () => {
+  const code = "import type { Workspace } from './workspace';";
+  const [result] = await eslint.lintText(code, { filePath: 'server/workspace/path.ts' });
+  expect(result!.messages.map(({ message }) => message)).toEqual([
+    'An import cycle: server/workspace/path.ts → server/workspace/workspace.ts → server/workspace/path.ts',
+  ]);
 });

@@ -8,7 +8,7 @@ import type { Folder } from './disk/folder';
 import { childOf, nameTaken, type WorkspacePath } from './path';
 import type { DiskPath } from './disk/raw-names';
 import { copyFile, needsCopy, withPartial } from './disk/transfer';
-import type { Workspace } from './workspace';
+import type { Changeable } from './changes';
 
 export interface Adoptee {
   /** The absolute path of a whole, synced file. */
@@ -24,7 +24,7 @@ const AT_ONCE = 32;
 
 /** Gives staged files their names in `folder`, whole or not at all, and never replacing (U4). */
 export async function adoptFiles(
-  workspace: Workspace,
+  workspace: Changeable,
   folder: WorkspacePath,
   files: Adoptee[],
   author: Author,

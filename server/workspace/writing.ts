@@ -6,7 +6,7 @@ import { Folder } from './disk/folder';
 import { nameTaken, type WorkspacePath } from './path';
 import type { DiskPath } from './disk/raw-names';
 import { copyFile, createFile, withPartial, type ByteSource } from './disk/transfer';
-import type { Workspace } from './workspace';
+import type { Changeable } from './changes';
 
 export interface WriteOptions {
   /** Write only if the file has this version; with null, only if there is none. */
@@ -25,7 +25,7 @@ export function versionChanged(path: string): HoldallError {
 
 /** Writes in `scratch`, out of the workspace's sight, and then renames into place. */
 export async function writeFile(
-  workspace: Workspace,
+  workspace: Changeable,
   scratch: string,
   path: WorkspacePath,
   content: ByteSource,
