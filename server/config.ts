@@ -32,7 +32,7 @@ export const HELP = `Usage: holdall [command] [options]
 Commands
   (none)             Start the server and print a sign-in link
   link               Print a new sign-in link, without a restart
-  doctor             Check the sandbox, Python, disk and HTTPS, and say how to mend each
+  doctor             Check the sandbox, Python, disk and HTTPS, and say how to fix each
 
 Options
   --dir DIR          The folder that holds .agents/ (default: the current one)

@@ -103,7 +103,7 @@ class Supervisor {
       });
   }
 
-  /** Some systems clear out temporary folders that have lain unused for days. */
+  /** Some systems clear out temporary folders that have been unused for days. */
   isUsable(): boolean {
     return this.#child.connected && existsSync(this.#folder);
   }

@@ -160,7 +160,7 @@ test.describe('on a phone', () => {
   });
 });
 
-test('without a sandbox the chat says so, with the command that mends it', async ({
+test('without a sandbox the chat says so, with the command that fixes it', async ({
   page,
   server,
   scratch,

@@ -18,7 +18,7 @@ test('doctor passes a sound machine, and leaves nothing in a new folder', async 
   expect(readdirSync(dir)).toEqual([]);
 });
 
-test('doctor names each fault, and says how to mend it', async () => {
+test('doctor names each fault, and says how to fix it', async () => {
   const { dir, state, database } = layoutOf(scratchFolder());
   mkdirSync(state, { recursive: true });
   writeFileSync(database, 'not a database');
@@ -26,11 +26,11 @@ test('doctor names each fault, and says how to mend it', async () => {
 
   const { code, stdout } = await holdall(['doctor', '--dir', dir, '--host', '0.0.0.0'], env);
   expect(stdout).toMatch(/^FAIL Sandbox .*not installed: .*bwrap/m);
-  expect(stdout).toMatch(/^FAIL Python .*not found\n +To mend it: unset HOLDALL_PYTHON/m);
+  expect(stdout).toMatch(/^FAIL Python .*not found\n +To fix it: unset HOLDALL_PYTHON/m);
   expect(stdout).toMatch(/^FAIL Database .*is damaged.*Restore a backup/m);
-  expect(stdout).toMatch(/^FAIL HTTPS +Plain HTTP.*\n +To mend it: .*--tls-cert/m);
+  expect(stdout).toMatch(/^FAIL HTTPS +Plain HTTP.*\n +To fix it: .*--tls-cert/m);
   expect(code).toBe(1);
 
   const onFile = await holdall(['doctor', '--dir', join(database, 'below')], env);
-  expect(onFile.stdout).toMatch(/^FAIL Disk .*not a folder.*\n +To mend it: .*--dir/m);
+  expect(onFile.stdout).toMatch(/^FAIL Disk .*not a folder.*\n +To fix it: .*--dir/m);
 });

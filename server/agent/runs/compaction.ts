@@ -1,4 +1,4 @@
-// Keeps the transcript within the model's context: older messages give way to a summary (C4).
+// Keeps the transcript within the model's context: a summary replaces older messages (C4).
 import type { TokenUse } from '#protocol/chat-events';
 import { isFromUser, notice } from '../conversations/transcript';
 import { ContextOverflow, type ModelMessage, type Model } from '../../models/model';

@@ -44,5 +44,5 @@ async function checkToolsElsewhere({ tools }: Config): Promise<ToolStatus> {
 function describe(name: string, check: Check): string {
   const verdict = check.works ? styleText('green', 'ok  ') : styleText('red', 'FAIL');
   const line = `${verdict} ${name.padEnd(9)} ${check.detail}`;
-  return check.works || !check.fix ? line : `${line}\n${' '.repeat(15)}To mend it: ${check.fix}`;
+  return check.works || !check.fix ? line : `${line}\n${' '.repeat(15)}To fix it: ${check.fix}`;
 }

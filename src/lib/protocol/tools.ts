@@ -19,7 +19,7 @@ export type Check =
   | {
       works: false;
       detail: string;
-      /** The one command that mends it, where there is one. */
+      /** The one command that fixes it, where there is one. */
       fix?: string;
     };
 

@@ -35,7 +35,7 @@
 {#each checks as check (check.name)}
   {#if !check.works && check.fix}
     <CodeBlock
-      caption="To mend {check.name}, run this on the server and restart Holdall"
+      caption="To fix {check.name}, run this on the server and restart Holdall"
       code={check.fix}
     />
   {/if}
