@@ -4,6 +4,8 @@ import { Emitter } from '#protocol/emitter';
 import { openAgent } from './agent/agent';
 import { openToolbox } from './tools/toolbox';
 import type { Config } from './config';
+import { Documents } from './documents/documents';
+import { readAhead } from './documents/read-ahead';
 import { installation } from './installation';
 import { BackgroundJobs } from './storage/background-jobs';
 import { openDatabase } from './storage/database';
@@ -92,7 +94,11 @@ async function openDeps(
   const { close: closeUploads, ...uploads } = await openUploads(core, files.workspace);
   onClose(closeUploads);
 
-  const toolbox = await openToolbox(core, files.workspace, config.tools);
+  const documents = new Documents(core);
+  onClose(() => documents.close());
+  onClose(readAhead(files.workspace, documents, log));
+
+  const toolbox = await openToolbox(core, { workspace: files.workspace, documents }, config.tools);
   onClose(() => toolbox.close());
 
   const agent = await openAgent(core, {
@@ -109,6 +115,7 @@ async function openDeps(
     ...core,
     ...files,
     ...uploads,
+    documents,
     toolbox,
     agent,
     extensionPolicy,

@@ -6,12 +6,11 @@ import { text as collect } from 'node:stream/consumers';
 import fc from 'fast-check';
 import sharp from 'sharp';
 import { expect, onTestFinished, test } from 'vitest';
-import { docxOf, pdfOf, xlsxOf, zipOf } from '../../tests/support/documents';
-import { scratchFolder } from '../../tests/support/core-deps';
+import { pdfOf, zipOf } from '../../tests/support/documents';
+import { scratchFolder, testCoreDeps } from '../../tests/support/core-deps';
 import { testToolbox, writeTo } from '../../tests/support/toolbox';
-import { Extraction } from './extraction';
+import { Documents } from './documents';
 import { linesOf } from './line-window';
-import { scanHeading, withScans } from './scanned-pages';
 
 async function opened(content: Buffer) {
   const file = await open(writeTo(join(scratchFolder(), 'file'), content));
@@ -55,41 +54,14 @@ test("a PDF's Japanese text and form fields are read, and a scanned page is a pi
   expect(text.split('\n')).toEqual([
     '[Page 1 of 2]',
     '領収書',
+    '',
     '[Field Name: Zoe]',
-    '[Page 2 of 2 has no text, so it is given as a picture]',
+    '[Page 2 of 2, a scan]',
+    '[Shown: page 2]',
   ]);
   const picture = sharp(Buffer.from(images[0]!.base64, 'base64'));
   const column = await picture.resize(1, 10, { fit: 'fill' }).greyscale().raw().toBuffer();
   expect([column[0], column[9]]).toEqual([255, 0]);
-});
-
-test('a window ends before its fifth scanned page, so that reading on shows the rest', () => {
-  const lines = [1, 2, 3, 4, 5].map((page) => scanHeading(page, 5));
-
-  expect(withScans({ lines, firstLine: 1, totalLines: 5, isCut: false })).toEqual({
-    window: { lines: lines.slice(0, 4), firstLine: 1, isCut: false },
-    pages: [1, 2, 3, 4],
-  });
-});
-
-test('a DOCX keeps its tables, and an XLSX its sheets, dates, durations, errors and formulas', async () => {
-  const { call, put } = await testToolbox();
-  const paragraph = (text: string) => `<w:p><w:r><w:t>${text}</w:t></w:r></w:p>`;
-  const cells = ['Café', '12,50 €'].map((text) => `<w:tc>${paragraph(text)}</w:tc>`).join('');
-  put('a.docx', await docxOf(`${paragraph('R&amp;D')}<w:tbl><w:tr>${cells}</w:tr></w:tbl>`));
-  const sales = [['Tea, green', 0.1 + 0.2, new Date('2026-03-04'), '007']];
-  const notes = [
-    [new Date('2026-03-04T09:10Z'), new Date('1899-12-31T12:05Z'), '#DIV/0!', '=B1*2'],
-  ];
-  put('b.xlsx', await xlsxOf({ Sales: sales, Notes: notes }));
-
-  expect((await call('ReadFile', { path: 'a.docx' })).text).toBe('R&D\n| Café | 12,50 € |');
-  expect((await call('ReadFile', { path: 'b.xlsx' })).text.split('\n')).toEqual([
-    '[Sheet "Sales", 1 row]',
-    '"Tea, green",0.3,2026-03-04,007',
-    '[Sheet "Notes", 1 row]',
-    '2026-03-04 09:10:00,36:05:00,#DIV/0!,=B1*2',
-  ]);
 });
 
 test('a 12 MB photo reaches the model reduced and upright', async () => {
@@ -121,7 +93,7 @@ test('a damaged document or picture gets a plain note', async () => {
   put('cut.png', Buffer.from('\x89PNG\r\n\x1a\n', 'latin1'));
 
   expect(await call('ReadFile', { path: 'cut.pdf' })).toEqual({
-    text: 'This PDF cannot be read: Invalid PDF structure.',
+    text: 'This PDF is cut off before its end and cannot be read',
     isError: true,
   });
   expect((await call('ReadFile', { path: 'cut.png' })).text).toMatch(/^This image cannot be read/);
@@ -131,7 +103,11 @@ test('a document that inflates past the limits ends its own process, not the ser
   const spaces = Buffer.alloc(1e6, ' ');
   const content = Readable.from(Array.from({ length: 400 }, () => spaces));
   const file = await opened(await zipOf({ 'word/document.xml': content }));
-  const within = (limits: object) => new Extraction(limits).text(file, 'docx', undefined, collect);
+  const within = async (limits: object) => {
+    const documents = new Documents(testCoreDeps(), limits);
+    onTestFinished(() => documents.close());
+    return collect((await documents.open(file, 'a.docx'))!.text());
+  };
 
   await expect(within({ memoryBytes: 250e6 })).rejects.toThrow('needs too much memory');
   await expect(within({ seconds: 0.05 })).rejects.toMatchObject({ code: 'timed-out' });

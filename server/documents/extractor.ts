@@ -1,45 +1,86 @@
-// A program of its own, one for each document or picture, so that no file can stall the server.
-import { createWriteStream, fstatSync, readSync } from 'node:fs';
-import { pipeline } from 'node:stream/promises';
+// A program of its own that parses untrusted files, one at a time, so that none can stall the server.
 import { Worker } from 'node:worker_threads';
-import { messageOf } from '#protocol/errors';
-import { INPUT_FD, OUTPUT_FD, type Format } from './formats';
+import { HoldallError, messageOf, toProblem } from '#protocol/errors';
+import { NOUNS, type FromReader, type Job, type ToReader } from './jobs';
+import type { Reader } from './reader';
 
-interface Converter {
-  convert: (bytes: Buffer, page?: number) => AsyncIterable<string | Buffer>;
-}
+/** Memory that a parser took is never given back, so a process that has grown is not kept. */
+const MOST_IDLE_BYTES = 400e6;
 
-const CONVERTERS: Record<Format, () => Promise<Converter>> = {
-  pdf: () => import('./pdf'),
-  docx: () => import('./docx'),
-  xlsx: () => import('./xlsx'),
+const READERS: Record<Job['format'], () => Promise<{ reader: Reader }>> = {
+  pdf: () => import('./pdf/read-pdf'),
   image: () => import('./image'),
+  office: () => import('./office-reader'),
+  audio: () => Promise.reject(new Error('speech is not set up')),
 };
 
 // On a thread, as a parser may never yield. A heap limit would miss what a zip bomb inflates.
 const WATCHDOG = `
-  const { memoryBytes, server } = require('node:worker_threads').workerData;
-  setInterval(() => {
-    if (process.memoryUsage.rss() > memoryBytes || process.ppid !== server) {
+  const { megabytes, server } = require('node:worker_threads').workerData;
+  for (;;) {
+    Atomics.wait(megabytes, 0, 0);
+    const limit = Atomics.load(megabytes, 0);
+    if ((limit && process.memoryUsage.rss() > limit * 1e6) || process.ppid !== server) {
       process.kill(process.pid, 'SIGKILL');
     }
-  }, 25);`;
+    Atomics.wait(megabytes, 0, limit, 25);
+  }`;
+const megabytes = new Int32Array(new SharedArrayBuffer(4));
+new Worker(WATCHDOG, { eval: true, execArgv: [], workerData: { megabytes, server: process.ppid } });
 
-/** From its start: the file's position is shared with the server and with earlier extractors. */
-function readInput(): Buffer {
-  const bytes = Buffer.alloc(fstatSync(INPUT_FD).size);
-  return bytes.subarray(0, readSync(INPUT_FD, bytes, { position: 0 }));
+function limitMemory(bytes: number): void {
+  Atomics.store(megabytes, 0, bytes / 1e6);
+  Atomics.notify(megabytes, 0);
 }
 
-const [format, memoryBytes, page] = process.argv.slice(2) as [Format, string, string];
-const workerData = { memoryBytes: Number(memoryBytes), server: process.ppid };
-new Worker(WATCHDOG, { eval: true, execArgv: [], workerData }).unref();
-
-try {
-  const { convert } = await CONVERTERS[format]();
-  const converted = convert(readInput(), Number(page));
-  await pipeline(converted, createWriteStream('', { fd: OUTPUT_FD }));
-  process.exit(0);
-} catch (error) {
-  process.stderr.write(`\n${messageOf(error).split('\n')[0]}`, () => process.exit(1));
+async function resultOf(job: Job, bytes: Buffer): Promise<string | Buffer> {
+  const { reader } = await READERS[job.format]();
+  if (job.want === 'markdown') return reader.markdown(bytes, job.extension);
+  const { reduce } = await import('./image');
+  if (job.want === 'picture') {
+    const { number, longestSide, extension } = job;
+    return reduce(await reader.picture(bytes, { number, longestSide, extension }), longestSide);
+  }
+  const { OCR_SIDE, recognize } = await import('./ocr');
+  const wish = {
+    number: job.page,
+    longestSide: OCR_SIDE,
+    extension: job.extension,
+    isForOcr: true,
+  };
+  return recognize(await reader.picture(bytes, wish), job.languages);
 }
+
+async function answer(job: Job, bytes: Buffer): Promise<FromReader> {
+  try {
+    const result = await resultOf(job, bytes);
+    const isSpent = process.memoryUsage.rss() > MOST_IDLE_BYTES;
+    return { result: typeof result === 'string' ? Buffer.from(result) : result, isSpent };
+  } catch (error) {
+    if (error instanceof HoldallError) {
+      return { problem: toProblem(error), isSpent: process.memoryUsage.rss() > MOST_IDLE_BYTES };
+    }
+    const message = `This ${NOUNS[job.format]} cannot be read: ${messageOf(error).split('\n')[0]}`;
+    // A parser that has thrown may be left in any state.
+    return { problem: { code: 'unreadable', message }, isSpent: true };
+  }
+}
+
+let current: { job: Job; bytes: Buffer; filled: number } | undefined;
+
+process.on('message', (message: ToReader) => {
+  if ('job' in message) {
+    limitMemory(message.memoryBytes);
+    current = { job: message.job, bytes: Buffer.alloc(message.size), filled: 0 };
+  } else if (current) {
+    current.bytes.set(message.piece, current.filled);
+    current.filled += message.piece.length;
+  }
+  if (!current || current.filled < current.bytes.length) return;
+  void answer(current.job, current.bytes).then((reply) => {
+    limitMemory(0);
+    process.send?.(reply);
+  });
+  current = undefined;
+});
+process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'));

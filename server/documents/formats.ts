@@ -1,28 +1,37 @@
+import { fileTypeFromBuffer } from 'file-type';
 import { extensionOf } from '#protocol/extensions';
+import { KiB } from '#protocol/limits';
 
-export type DocumentFormat = 'pdf' | 'docx' | 'xlsx';
-export type Format = DocumentFormat | 'image';
+/** Which reader takes a file. `office` also covers e-books, e-mail and zip archives. */
+export type Format = 'pdf' | 'image' | 'office' | 'audio';
 
-/** How an extractor process gets its file, and where it puts what it makes of it. */
-export const INPUT_FD = 3;
-export const OUTPUT_FD = 4;
+export const HEAD_BYTES = 8 * KiB;
 
-/** Providers scale down whatever is larger, so more would only cost upload time. */
-export const LONGEST_SIDE = 1568;
+const EXTENSIONS: Record<Format, RegExp> = {
+  pdf: /^\.pdf$/,
+  image: /^\.(jpe?g|a?png|gif|webp|tiff?|bmp|hei[cf]|avif)$/,
+  office:
+    /^\.(do[ct][xm]?|xl[st][xm]?|xlsb|p(pt|ps|ot)[xm]?|f?o[dt][tsp]|rtf|epub|eml|mht(ml)?|msg|cfb|zip)$/,
+  audio: /^\.(m4[ab]|mp[34]|aac|og[ga]|opus|wav|webm|flac|aiff?|amr)$/,
+};
 
-const IMAGE_SIGNATURE = new RegExp(
-  // eslint-disable-next-line no-control-regex -- A TIFF starts with a NUL among its first bytes.
-  '^(\xff\xd8\xff|\x89PNG|GIF8[79]a|RIFF.{4}WEBP|II\\*\0|MM\0\\*|.{4}ftyp(avi[fs]|hei[cx]|mif1))',
-  's',
-);
-
-/** Goes by a file's first bytes, as names often lie. The name only tells one zip from another. */
-export function formatOf(head: Buffer, name: string): Format | undefined {
-  const start = head.toString('latin1');
-  if (/^(\xef\xbb\xbf)?\s*%PDF-\d/.test(start)) return 'pdf';
-  if (IMAGE_SIGNATURE.test(start)) return 'image';
-  if (!start.startsWith('PK\x03\x04')) return undefined;
+/** A guess that opens no file. */
+export function formatByName(name: string): Format | undefined {
   const extension = extensionOf(name);
-  if (extension === '.docx' || start.includes('word/document.xml')) return 'docx';
-  if (/^\.xls[xm]$/.test(extension) || start.includes('xl/workbook.xml')) return 'xlsx';
+  return (Object.keys(EXTENSIONS) as Format[]).find((each) => EXTENSIONS[each].test(extension));
+}
+
+/** Goes by a file's first bytes, as names often lie. Nothing for plain text or an unknown format. */
+export async function formatOf(head: Buffer, name: string): Promise<Format | undefined> {
+  const type = await fileTypeFromBuffer(head);
+  const format = type && formatByName(`file.${type.ext}`);
+  // A table that starts with "BMI" or "GIFT" has a picture's signature, but no NUL.
+  if (format && (head.includes(0) || format === 'pdf' || format === 'office')) return format;
+  const named = formatByName(name);
+  if (named === 'pdf') return head.includes('%PDF-') ? named : undefined;
+  // E-mail has no signature, and many an export named .xls or .doc is HTML.
+  const isMarkup = /^(\xef\xbb\xbf)?\s*(<|[\w-]+: |From )/.test(head.toString('latin1', 0, 200));
+  const isUtf16 = /^(\xff\xfe|\xfe\xff)/.test(head.toString('latin1', 0, 2));
+  const isBinary = !isUtf16 && (head.includes(0) || head.includes('PNG\r\n\x1a'));
+  return isBinary || (named === 'office' && isMarkup) ? named : undefined;
 }

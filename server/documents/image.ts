@@ -1,22 +1,102 @@
-import sharp from 'sharp';
+import { fileTypeFromBuffer } from 'file-type';
+import sharp, { type Sharp } from 'sharp';
+import { pageMark } from '#protocol/document-marks';
+import { HoldallError, messageOf } from '#protocol/errors';
 import { MiB } from '#protocol/limits';
-import { LONGEST_SIDE } from './formats';
+import { noSuch, type Reader } from './reader';
+import { ocrSlot } from './scanned-pages';
 
 const LARGEST_PNG_BYTES = MiB;
+const MOST_PIXELS = 250e6;
 
-/** Upright, reduced and without metadata. Drawings stay lossless while that keeps them small. */
-export async function* convert(bytes: Buffer): AsyncGenerator<Buffer> {
-  const original = sharp(bytes, { failOn: 'truncated' });
-  const { format, compression } = await original.metadata();
-  if (compression === 'hevc') {
-    throw new Error('HEIC photos are not supported, so convert it to JPEG');
+// Each picture is read once, so a cache would only hold memory.
+sharp.cache(false);
+
+export const reader: Reader = {
+  async markdown(bytes) {
+    const { ext } = (await fileTypeFromBuffer(bytes)) ?? {};
+    const count = ext === 'bmp' ? 1 : await pagesOf(bytes);
+    if (count === 1) return `${ocrSlot(1)}\n`;
+    const pages = Array.from({ length: count }, (_, index) => index + 1);
+    return pages.map((page) => `${pageMark(page, count, 'a scan')}\n${ocrSlot(page)}\n`).join('');
+  },
+  picture: (bytes, { number }) => openImage(bytes, number),
+};
+
+/** The frames of an animation are no pages. */
+async function pagesOf(bytes: Buffer): Promise<number> {
+  const {
+    format,
+    pages = 1,
+    width,
+    height,
+  } = await sharp(bytes, { limitInputPixels: false }).metadata().catch(damaged);
+  assertSize(width, height);
+  return format === 'tiff' ? pages : 1;
+}
+
+/** Upright. sharp's own build has no decoder for BMP or for the HEVC in a HEIC photo. */
+export async function openImage(bytes: Buffer, page = 1): Promise<Sharp> {
+  const { ext } = (await fileTypeFromBuffer(bytes)) ?? {};
+  const count = ext === 'bmp' ? 1 : await pagesOf(bytes);
+  if (page > count) throw noSuch('page', page, count);
+  if (ext === 'bmp') return decodeBmp(bytes).catch(damaged);
+  const options = { failOn: 'truncated', page: page - 1, limitInputPixels: MOST_PIXELS } as const;
+  const image = sharp(bytes, options);
+  if ((await image.metadata()).compression !== 'hevc') return image.rotate();
+  const { default: decodeHeic } = await import('heic-decode');
+  const { data, width, height } = await decodeHeic({ buffer: bytes }).catch(damaged);
+  return sharp(data, { raw: { width, height, channels: 4 } });
+}
+
+async function decodeBmp(bytes: Buffer): Promise<Sharp> {
+  assertSize(bytes.readInt32LE(18), Math.abs(bytes.readInt32LE(22)));
+  const { decode } = await import('bmp-ts');
+  const { data, width, height } = decode(bytes, { toRGBA: true });
+  // Nearly every program leaves a BMP's alpha at zero, and means opaque.
+  for (let at = 3; at < data.length; at += 4) data[at] = 255;
+  return sharp(data, { raw: { width, height, channels: 4 } });
+}
+
+function assertSize(width: number, height: number): void {
+  if (width * height <= MOST_PIXELS) return;
+  const limit = `the limit is ${MOST_PIXELS / 1e6} million`;
+  throw new HoldallError('too-large', `This image has ${width} × ${height} pixels, and ${limit}`);
+}
+
+function damaged(cause: unknown): never {
+  if (cause instanceof HoldallError) throw cause;
+  const detail = messageOf(cause).split('\n')[0];
+  const message = `This image cannot be read, as it is damaged or cut off (${detail})`;
+  throw new HoldallError('unreadable', message, { cause });
+}
+
+/** Scaled down and opaque. What is light on a transparent ground gets a dark one, to stay legible. */
+export async function fitted(image: Sharp, longestSide: number): Promise<Sharp> {
+  const { data, info } = await image
+    .resize(longestSide, longestSide, { fit: 'inside', withoutEnlargement: true })
+    .toColourspace('srgb')
+    .raw({ depth: 'uchar' })
+    .toBuffer({ resolveWithObject: true })
+    .catch(damaged);
+  const { width, height, channels } = info;
+  const pixels = sharp(data, { raw: { width, height, channels } });
+  return channels === 4 ? pixels.flatten({ background: isLight(data) ? '#333' : 'white' }) : pixels;
+}
+
+function isLight(rgba: Buffer): boolean {
+  let [light, dark] = [0, 0];
+  for (let at = 0; at < rgba.length; at += 4) {
+    if (rgba[at]! + rgba[at + 1]! + rgba[at + 2]! > 600) light += rgba[at + 3]!;
+    else dark += rgba[at + 3]!;
   }
-  const reduced = original
-    .rotate()
-    .resize(LONGEST_SIDE, LONGEST_SIDE, { fit: 'inside', withoutEnlargement: true })
-    .flatten({ background: 'white' });
+  return light > dark;
+}
+
+/** Without metadata. Drawings stay lossless while that keeps them small. */
+export async function reduce(image: Sharp, longestSide: number): Promise<Buffer> {
+  const { format } = await image.metadata();
+  const reduced = await fitted(image, longestSide);
   const png = format === 'jpeg' ? undefined : await reduced.clone().png().toBuffer();
-  yield png && png.length <= LARGEST_PNG_BYTES
-    ? png
-    : await reduced.jpeg({ quality: 85 }).toBuffer();
+  return png && png.length <= LARGEST_PNG_BYTES ? png : reduced.jpeg({ quality: 85 }).toBuffer();
 }

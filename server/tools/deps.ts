@@ -1,6 +1,6 @@
 import type { Workspace } from '../workspace/workspace';
 import type { ApprovalPolicy } from './approval-policy';
-import type { Extraction } from '../documents/extraction';
+import type { Documents } from '../documents/documents';
 import type { Commands } from './commands';
 import type { Host } from '../sandbox/host';
 import type { Toolkit } from '../sandbox/python/toolkit';
@@ -16,7 +16,7 @@ export interface ToolDeps {
   commands: Commands;
   supervisors: Supervisors;
   toolkit: Toolkit;
-  extraction: Extraction;
+  documents: Documents;
   skills: Skills;
   runtime: () => Promise<Runtime>;
 }

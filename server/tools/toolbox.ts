@@ -5,10 +5,8 @@ import type { ToolResult } from '#protocol/tool-result';
 import type { Check, ToolStatus } from '#protocol/tools';
 import { explain } from '../storage/disk';
 import type { CoreDeps } from '../storage/core-deps';
-import type { Workspace } from '../workspace/workspace';
 import { Approvals } from './approvals';
 import { ApprovalPolicy } from './approval-policy';
-import { Extraction } from '../documents/extraction';
 import { Commands } from './commands';
 import { surveyHost, type HostOptions } from '../sandbox/host';
 import { Toolkit } from '../sandbox/python/toolkit';
@@ -43,7 +41,7 @@ const TOOLS = [
 /** Quick: the sandbox and Python are probed when they are first asked about. */
 export async function openToolbox(
   { layout, disk, settings, notices, log }: CoreDeps,
-  workspace: Workspace,
+  { workspace, documents }: Pick<ToolDeps, 'workspace' | 'documents'>,
   options: ToolboxOptions,
 ): Promise<Toolbox> {
   const skills = new Skills(layout);
@@ -64,7 +62,7 @@ export async function openToolbox(
   const deps = {
     ...commandDeps,
     commands: new Commands(commandDeps),
-    extraction: new Extraction(),
+    documents,
   };
   return new Toolbox(deps, approvals, closing, log);
 }

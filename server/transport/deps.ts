@@ -1,4 +1,5 @@
 import type { Agent } from '../agent/agent';
+import type { Documents } from '../documents/documents';
 import type { Toolbox } from '../tools/toolbox';
 import type { CoreDeps } from '../storage/core-deps';
 import type { UploadSystem } from '../uploads/open-uploads';
@@ -12,6 +13,7 @@ import type { ExtensionPolicy } from './extension-policy';
 /** Everything that a route or a socket may use. Each picks the few that it needs. */
 export interface TransportDeps extends CoreDeps, Files, UploadSystem {
   agent: Agent;
+  documents: Documents;
   toolbox: Toolbox;
   site: Site;
   gate: Gate;

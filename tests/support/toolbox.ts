@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { newId } from '#protocol/schema';
+import { Documents } from '../../server/documents/documents';
 import type { ToolCaller } from '../../server/tools/tool';
 import { openToolbox, type ToolboxOptions } from '../../server/tools/toolbox';
 import { Workspace } from '../../server/workspace/workspace';
@@ -21,7 +22,9 @@ export async function testToolbox(
 ) {
   const home = options.environment?.HOME ?? scratchFolder();
   const environment = { PATH: '/usr/local/bin:/usr/bin:/bin', HOME: home, ...options.environment };
-  const toolbox = await openToolbox(core, workspace, { ...options, environment });
+  const documents = new Documents(core);
+  onTestFinished(() => documents.close());
+  const toolbox = await openToolbox(core, { workspace, documents }, { ...options, environment });
   onTestFinished(() => toolbox.close());
   const at = (path: string) => join(core.layout.workspace, path);
   const call = (name: string, input: unknown, overrides: Partial<ToolCaller> = {}) =>
@@ -34,6 +37,7 @@ export async function testToolbox(
     });
   return {
     ...core,
+    documents,
     toolbox,
     workspace,
     home,

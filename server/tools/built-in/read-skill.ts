@@ -9,7 +9,7 @@ import { answer, defineTool, type Tool } from '../tool';
 
 const MOST_FILES = 100;
 
-export function readSkillTool({ skills, extraction }: ToolDeps): Tool {
+export function readSkillTool({ skills, documents }: ToolDeps): Tool {
   return defineTool({
     name: 'ReadSkill',
     description: "Reads a skill's instructions, or with path one of its files.",
@@ -24,7 +24,7 @@ export function readSkillTool({ skills, extraction }: ToolDeps): Tool {
       const readOn = (line: number): string =>
         `To read on, run sed -n '${line},+500p' on ${resolve(folder, path)}`;
       const content = await withFile(openSkillFile(folder, path), (file) =>
-        presentFile(file, { path, extraction, signal, readOn }),
+        presentFile(file, { path, documents, signal, readOn }),
       );
       if (path !== MANIFEST_FILE) return content;
       const files = (await bundledFiles(folder)).slice(0, MOST_FILES);

@@ -1,0 +1,88 @@
+import { hasCode } from '#protocol/errors';
+import type { ToolImage } from '#protocol/tool-result';
+import { UTF8 } from '../workspace/text/text-encoding';
+import type { Format } from './formats';
+import { LONGEST_SIDE, type Task } from './jobs';
+import { linesOf } from './line-window';
+import type { Result } from './results';
+import { slotIn } from './scanned-pages';
+import { textOf } from './text-file';
+
+export interface Picture {
+  mediaType: ToolImage['mediaType'];
+  bytes: Buffer;
+}
+
+export interface DocumentDeps {
+  signal: AbortSignal;
+  get: (task: Task) => Promise<Result>;
+  ocrLanguages: () => Promise<Record<string, string>>;
+}
+
+/** One file as Markdown and pictures. Each is made on first use, so the file must stay open. */
+export class Document {
+  constructor(
+    readonly format: Format,
+    private readonly deps: DocumentDeps,
+  ) {}
+
+  /**
+   * All of the Markdown, in pieces. A scan is read by OCR when its turn comes. With
+   * `keepLineNumbers` its text takes one line, so that lines are numbered as ReadFile numbers them.
+   */
+  async *text({ keepLineNumbers = false } = {}): AsyncGenerator<string> {
+    if (!this.mayHoldScans) return yield* this.draft();
+    for await (const lines of linesOf(this.draft(), Infinity)) {
+      let piece = '';
+      for (const line of lines) {
+        const page = slotIn(line);
+        if (page === undefined) piece += `${line}\n`;
+        else {
+          yield piece;
+          const text = await this.ocr(page);
+          piece = `${keepLineNumbers ? text.replaceAll('\n', ' ') : text}\n`;
+        }
+      }
+      yield piece;
+    }
+  }
+
+  get mayHoldScans(): boolean {
+    return this.format === 'pdf' || this.format === 'image';
+  }
+
+  /** The Markdown with a slot in place of each scan's text. */
+  async *draft(): AsyncGenerator<string> {
+    const result = await this.deps.get({ want: 'markdown' });
+    if (Buffer.isBuffer(result)) return yield result.toString();
+    try {
+      yield* textOf(result, UTF8, this.deps.signal);
+    } finally {
+      await result.close();
+    }
+  }
+
+  /** What OCR reads on a page, marked as such. Empty if it finds no words. */
+  async ocr(page: number): Promise<string> {
+    const languages = await this.deps.ocrLanguages();
+    try {
+      const text = String(await this.#bytes({ want: 'ocr', page, languages }));
+      return text && `[Text read by OCR, which can make mistakes]\n${text}\n[End of OCR]`;
+    } catch (error) {
+      if (!hasCode(error, 'unreadable', 'too-large', 'timed-out')) throw error;
+      return `[OCR failed here. ${error.message}]`;
+    }
+  }
+
+  /** A page of a PDF or an image. In other formats, what the text marks as `[Picture number]`. */
+  async picture(number = 1, longestSide = LONGEST_SIDE): Promise<Picture> {
+    const bytes = await this.#bytes({ want: 'picture', number, longestSide });
+    const isPng = bytes.toString('latin1', 1, 4) === 'PNG';
+    return { mediaType: isPng ? 'image/png' : 'image/jpeg', bytes };
+  }
+
+  async #bytes(task: Task): Promise<Buffer> {
+    const result = await this.deps.get(task);
+    return Buffer.isBuffer(result) ? result : result.readFile().finally(() => result.close());
+  }
+}

@@ -1,0 +1,142 @@
+import { createHash } from 'node:crypto';
+import type { Stats } from 'node:fs';
+import type { FileHandle } from 'node:fs/promises';
+import { join } from 'node:path';
+import { LRUCache } from 'lru-cache';
+import { HoldallError } from '#protocol/errors';
+import { extensionOf } from '#protocol/extensions';
+import { formatBytes } from '#protocol/format';
+import type { CoreDeps } from '../storage/core-deps';
+import { readAt } from '../storage/durable';
+import { chunksOf } from '../workspace/disk/transfer';
+import { Cache } from './cache';
+import { Document } from './document';
+import { formatOf, HEAD_BYTES, type Format } from './formats';
+import { NOUNS, type Job, type Task } from './jobs';
+import { OcrLanguages } from './ocr-languages';
+import { ReaderPool } from './reader-pool';
+import { changedMeanwhile, INSTEAD } from './reader-process';
+import { Results, type Lane, type Result } from './results';
+
+export interface DocumentLimits {
+  fileBytes: number;
+  memoryBytes: number;
+  seconds: number;
+  cacheBytes: number;
+}
+
+export interface Opening {
+  signal?: AbortSignal;
+  /** Background work has a queue of its own, and yields the processor to everything else. */
+  priority?: 'foreground' | 'background';
+}
+
+interface Source extends Required<Opening> {
+  file: FileHandle;
+  stats: Stats;
+  format: Format;
+  extension: string;
+}
+
+const DEFAULT_LIMITS: DocumentLimits = {
+  fileBytes: 200e6,
+  memoryBytes: 1e9,
+  seconds: 60,
+  cacheBytes: 500e6,
+};
+const LARGE_BYTES = 500e3;
+/** A busy machine gives a background process about a tenth of its time. */
+const BACKGROUND = { niceness: 10, patience: 10 };
+
+/** The one way from a file to Markdown and pictures. */
+export class Documents {
+  readonly ocrLanguages: OcrLanguages;
+  readonly #limits: DocumentLimits;
+  readonly #results: Results;
+  readonly #pools = {
+    foreground: new ReaderPool(0),
+    background: new ReaderPool(BACKGROUND.niceness),
+  };
+  /** Content hashes by `versionOf`, so that a later read does not go through the file again. */
+  readonly #hashes = new LRUCache<string, string>({ max: 10_000 });
+  readonly #closing = new AbortController();
+
+  constructor({ layout, log }: CoreDeps, limits: Partial<DocumentLimits> = {}) {
+    this.#limits = { ...DEFAULT_LIMITS, ...limits };
+    const cache = new Cache(join(layout.state, 'documents'), this.#limits.cacheBytes);
+    this.#results = new Results(cache, log);
+    this.ocrLanguages = new OcrLanguages(join(layout.state, 'ocr'));
+  }
+
+  /** Nothing for plain text or an unknown format. It reads only the file's first bytes. */
+  async open(file: FileHandle, name: string, opening: Opening = {}): Promise<Document | undefined> {
+    const format = await formatOf(await readAt(file, 0, HEAD_BYTES), name);
+    if (!format) return undefined;
+    const { priority = 'foreground' } = opening;
+    const signal = AbortSignal.any([this.#closing.signal, opening.signal ?? []].flat());
+    const extension = format === 'office' ? extensionOf(name) : '';
+    const source = { file, stats: await file.stat(), format, extension, signal, priority };
+    return new Document(format, {
+      signal,
+      get: (task) => this.#get(source, task),
+      ocrLanguages: () => this.ocrLanguages.files(),
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await Promise.all(Object.values(this.#pools).map((pool) => pool.close()));
+    await this.#results.idle();
+  }
+
+  async #get(source: Source, task: Task): Promise<Result> {
+    const { file, stats, format, extension, signal, priority } = source;
+    const { fileBytes, memoryBytes } = this.#limits;
+    if (stats.size > fileBytes) {
+      const problem = `This ${NOUNS[format]} is over ${formatBytes(fileBytes)}`;
+      throw new HoldallError('too-large', `${problem}. ${INSTEAD}`);
+    }
+    const job: Job = { ...task, format, extension };
+    const seconds = this.#limits.seconds * (priority === 'background' ? BACKGROUND.patience : 1);
+    const make = async (): Promise<Buffer> => {
+      const run = { file, size: stats.size, memoryBytes, seconds, signal };
+      // Also after a refusal, which would else be remembered for content that it is not about.
+      return this.#pools[priority].run(job, run).finally(() => assertUnchanged(source));
+    };
+    const inputs = [await this.#hashOf(source), job];
+    return this.#results.get({ inputs, lane: laneOf(source, task), signal, make });
+  }
+
+  async #hashOf(source: Source): Promise<string> {
+    const version = versionOf(source.stats);
+    const known = this.#hashes.get(version);
+    if (known) return known;
+    const digest = createHash('sha256');
+    for await (const chunk of chunksOf(source.file, 0, source.stats.size)) {
+      source.signal.throwIfAborted();
+      digest.update(chunk);
+    }
+    const hash = digest.digest('hex');
+    this.#hashes.set(version, hash);
+    return hash;
+  }
+}
+
+function laneOf({ priority, format, stats }: Source, { want }: Task): Lane {
+  if (priority === 'background') return 'background';
+  if (want === 'ocr') return 'ocr';
+  const isQuick = format === 'image' || (format === 'pdf' && want === 'picture');
+  return isQuick || stats.size < LARGE_BYTES ? 'small' : 'large';
+}
+
+/** With the change time, as a program can rewrite a file and then put its modification time back. */
+function versionOf({ dev, ino, size, mtimeMs, ctimeMs }: Stats): string {
+  return [dev, ino, size, mtimeMs, ctimeMs].join();
+}
+
+/** Without the change time, which a rename alters too. */
+async function assertUnchanged({ file, stats, signal }: Source): Promise<void> {
+  signal.throwIfAborted();
+  const now = await file.stat();
+  if (now.size !== stats.size || now.mtimeMs !== stats.mtimeMs) throw changedMeanwhile();
+}

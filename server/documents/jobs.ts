@@ -1,0 +1,26 @@
+// What the server and a reader process say to each other.
+import type { Problem } from '#protocol/errors';
+import type { Format } from './formats';
+
+/** Providers scale down whatever is larger, so more would only cost upload time. */
+export const LONGEST_SIDE = 1568;
+
+export type Task =
+  | { want: 'markdown' }
+  | { want: 'picture'; number: number; longestSide: number }
+  | { want: 'ocr'; page: number; languages: Record<string, string> };
+
+/** All that a result depends on, but for the file's bytes. */
+export type Job = Task & { format: Format; extension: string };
+
+/** A job is followed by its file, in pieces. */
+export type ToReader = { job: Job; size: number; memoryBytes: number } | { piece: Uint8Array };
+
+export type FromReader = { isSpent: boolean } & ({ result: Uint8Array } | { problem: Problem });
+
+export const NOUNS: Record<Format, string> = {
+  pdf: 'PDF',
+  image: 'image',
+  office: 'document',
+  audio: 'recording',
+};

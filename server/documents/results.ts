@@ -1,0 +1,117 @@
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import type { FileHandle } from 'node:fs/promises';
+import { LRUCache } from 'lru-cache';
+import pLimit from 'p-limit';
+import type { Logger } from 'pino';
+import { hasCode, type HoldallError } from '#protocol/errors';
+import { installation } from '../installation';
+import { unlessAborted } from '../storage/concurrency';
+import { programArguments } from '../storage/programs';
+import type { Cache } from './cache';
+
+/** Each lane has its own queue, so no job waits behind one of another kind. */
+export type Lane = 'small' | 'large' | 'ocr' | 'speech' | 'background';
+
+/** Fresh from a reader, or in the cache. */
+export type Result = Buffer | FileHandle;
+
+export interface Wanted {
+  /** All that the result depends on, the file's hash included. */
+  inputs: unknown;
+  lane: Lane;
+  signal: AbortSignal;
+  make: () => Promise<Buffer>;
+}
+
+/** Makes each result once, however many ask for it and whenever they do. */
+export class Results {
+  readonly #lanes = {
+    small: pLimit(3),
+    large: pLimit(1),
+    ocr: pLimit(1),
+    speech: pLimit(1),
+    background: pLimit(1),
+  };
+  /** A result stays here until it is in the cache. */
+  readonly #making = new Map<string, Promise<Buffer | undefined>>();
+  readonly #storing = new Set<Promise<void>>();
+  readonly #refusals = new LRUCache<string, HoldallError>({ max: 1000 });
+  #version?: string;
+
+  constructor(
+    private readonly cache: Cache,
+    private readonly log: Logger,
+  ) {}
+
+  /** What has been made already, if anything. */
+  cached(inputs: unknown): Promise<Result | undefined> {
+    return this.cache.open(this.#keyOf(inputs));
+  }
+
+  async get({ inputs, lane, signal, make }: Wanted): Promise<Result> {
+    const key = this.#keyOf(inputs);
+    const known = await this.#known(key, signal);
+    if (known) return known;
+    // A job counts as begun only once it has its turn, so nobody waits in another's queue.
+    const turn = this.#lanes[lane](async () => {
+      signal.throwIfAborted();
+      return (await this.#known(key, signal)) ?? this.#make(key, make);
+    });
+    try {
+      await unlessAborted(turn.then(), signal);
+    } catch (error) {
+      turn.then((late) => ('close' in late ? late.close() : undefined)).catch(() => undefined);
+      throw error;
+    }
+    return turn;
+  }
+
+  async idle(): Promise<void> {
+    await Promise.all(this.#storing);
+  }
+
+  async #known(key: string, signal: AbortSignal): Promise<Result | undefined> {
+    const making = this.#making.get(key);
+    if (making) await unlessAborted(making.then(), signal);
+    const refusal = this.#refusals.get(key);
+    if (refusal) throw refusal;
+    const result = (await making) ?? (await this.cache.open(key));
+    // Another caller may have begun while the cache was asked.
+    return result ?? (this.#making.has(key) ? this.#known(key, signal) : undefined);
+  }
+
+  #make(key: string, make: () => Promise<Buffer>): Promise<Buffer> {
+    const made = make();
+    const outcome = made.catch((error: unknown) => {
+      if (hasCode(error, 'unreadable', 'too-large')) this.#refusals.set(key, error);
+      this.#making.delete(key);
+      return undefined;
+    });
+    this.#making.set(key, outcome);
+    const storing = outcome.then(async (bytes) => {
+      if (bytes) {
+        // The caller has its answer by now, so a full disk only makes the next read slow.
+        await this.cache
+          .put(key, bytes)
+          .catch((err: unknown) => this.log.warn({ err }, 'Could not cache a document'));
+        this.#making.delete(key);
+      }
+      this.#storing.delete(storing);
+    });
+    this.#storing.add(storing);
+    return made;
+  }
+
+  /** The bundle's entry names each reader's chunk by its hash, so it changes when any reader does. */
+  #keyOf(inputs: unknown): string {
+    this.#version ??= sha256(
+      installation.version + readFileSync(programArguments('documents/extractor').at(-1)!, 'utf8'),
+    );
+    return sha256(this.#version + JSON.stringify(inputs));
+  }
+}
+
+function sha256(text: string): string {
+  return createHash('sha256').update(text).digest('hex');
+}
