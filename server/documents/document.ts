@@ -5,7 +5,7 @@ import type { Format } from './formats';
 import { LONGEST_SIDE, type Task } from './jobs';
 import { linesOf } from './line-window';
 import type { Result } from './results';
-import { slotIn } from './scanned-pages';
+import { markedAsOcr, slotIn } from './scanned-pages';
 import { textOf } from './text-file';
 
 export interface Picture {
@@ -67,7 +67,7 @@ export class Document {
     const languages = await this.deps.ocrLanguages();
     try {
       const text = String(await this.#bytes({ want: 'ocr', page, languages }));
-      return text && `[Text read by OCR, which can make mistakes]\n${text}\n[End of OCR]`;
+      return text && markedAsOcr(text);
     } catch (error) {
       if (!hasCode(error, 'unreadable', 'too-large', 'timed-out')) throw error;
       return `[OCR failed here. ${error.message}]`;

@@ -11,3 +11,15 @@ export function ocrSlot(page: number): string {
 export function slotIn(line: string): number | undefined {
   return line.startsWith(SLOT) ? Number(line.slice(1)) : undefined;
 }
+
+const OCR_START = '[Text read by OCR, which can make mistakes]';
+const OCR_END = '[End of OCR]';
+
+export function markedAsOcr(text: string): string {
+  return `${OCR_START}\n${text}\n${OCR_END}`;
+}
+
+/** For search, where the marks' own words would match every scan. Line numbers stay as they are. */
+export function withoutOcrNotes(markdown: string): string {
+  return markdown.replaceAll(OCR_START, '').replaceAll(OCR_END, '');
+}
