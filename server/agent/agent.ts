@@ -1,3 +1,4 @@
+import type { Logger } from 'pino';
 import type { AttachmentRef } from '#protocol/attachments';
 import { commandOf } from '#protocol/chat-events';
 import type { Conversation, LogEntry } from '#protocol/conversations';
@@ -10,6 +11,7 @@ import { ConversationList } from './conversations/conversation-list';
 import type { Appended } from './conversations/log';
 import { queueMessage } from './conversations/queue';
 import { openRecords, type Records } from './conversations/records';
+import { Titler } from './conversations/titler';
 import { recordUndo } from './conversations/undo-notes';
 import { Models } from '../models/models';
 import type { RemoteOptions } from '../models/remote-model';
@@ -39,13 +41,14 @@ export async function openAgent(core: CoreDeps, options: AgentOptions): Promise<
     });
     scheduler.advance(id);
   }
-  return new Agent(models, records, scheduler, options);
+  return new Agent(models, records, scheduler, options, core.log);
 }
 
 /** The conversations, and all that a user can do with them. */
 export class Agent {
   readonly conversations: ConversationList;
   readonly appended: Emitter<Appended>;
+  readonly #titler: Titler;
   #asking = new Set<string | undefined>();
 
   constructor(
@@ -53,11 +56,13 @@ export class Agent {
     private readonly records: Records,
     private readonly scheduler: Scheduler,
     private readonly deps: AgentDeps,
+    logger: Logger,
   ) {
     this.conversations = new ConversationList(records.conversations, (id) => {
       if (!scheduler.isActive(id)) return 'idle';
       return this.#asking.has(id) ? 'asking' : 'running';
     });
+    this.#titler = new Titler(records, this.conversations, models, logger);
     this.appended = records.log.appended;
     scheduler.changed.on((id) => this.conversations.announce(id));
     deps.toolbox.approvals.changed.on(() => this.#noteQuestions());
@@ -107,6 +112,9 @@ export class Agent {
     else if (operation.type === 'rename-conversation') {
       this.#assertExists(conversationId);
       commit(() => conversations.rename(conversationId, operation.title));
+    } else if (operation.type === 'pin-conversation') {
+      this.#assertExists(conversationId);
+      commit(() => conversations.pin(conversationId, operation.pinned));
     } else {
       const remove = (): void => commit(() => conversations.delete(conversationId));
       await this.scheduler.interrupt(conversationId, remove);
@@ -160,8 +168,8 @@ export class Agent {
     this.conversations.announce(conversationId);
   }
 
-  close(): Promise<void> {
-    return this.scheduler.close();
+  async close(): Promise<void> {
+    await Promise.all([this.#titler.close(), this.scheduler.close()]);
   }
 
   async #send(id: string, sent: SendMessage): Promise<void> {
