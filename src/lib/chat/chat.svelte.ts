@@ -5,6 +5,7 @@ import type { Approval } from '#protocol/approvals';
 import { eventOf } from '#protocol/chat-events';
 import type { Unsubscribe } from '#protocol/emitter';
 import { newId } from '#protocol/schema';
+import type { Query } from '#protocol/search/query';
 import { api } from '$lib/session/api';
 import { Remote } from '$lib/session/remote.svelte';
 import { useSession } from '$lib/session/session.svelte';
@@ -29,6 +30,14 @@ import {
 /** How long the rest of a log is waited for, before the part that has come is shown. */
 const NEXT_BATCH_MS = 300;
 
+/** A search hit that the chat is to scroll to. */
+export interface Sought {
+  conversationId: string;
+  messageId: string;
+  runId?: string;
+  query: Query;
+}
+
 /** The conversation on screen, and what the user can do in it. */
 export class Chat {
   readonly #session = useSession();
@@ -47,9 +56,17 @@ export class Chat {
   readonly conversations = $derived(listConversations(this.#session.view));
   readonly listing = $derived(this.conversations.find(({ id }) => id === this.id));
   /** Deleted on another device, or never there. */
-  readonly isGone = $derived(!!this.id && !this.listing && this.#session.isOnline);
+  readonly isGone = $derived.by(() => {
+    const { isListCurrent, hasOlderConversations, goneConversations } = this.#session.view;
+    if (!this.id || this.listing || !isListCurrent) return false;
+    return !hasOlderConversations || goneConversations.includes(this.id);
+  });
 
   transcript = $state.raw(EMPTY_TRANSCRIPT);
+  #shownSeq = $state(0);
+  /** The transcript holds all that the list says there is. */
+  readonly isCaughtUp = $derived(!!this.listing && this.#shownSeq >= this.listing.lastSeq);
+  sought = $state.raw<Sought>();
   /** The branch that the user went to. It shows until another run starts. */
   #chosen = $state.raw<{ turnId: string; latestRunId?: string }>();
   /** The branch on screen. */
@@ -80,6 +97,7 @@ export class Chat {
     $effect.pre(() => {
       const { id } = this;
       this.transcript = EMPTY_TRANSCRIPT;
+      this.#shownSeq = 0;
       if (id) return untrack(() => this.#follow(id));
     });
   }
@@ -166,11 +184,12 @@ export class Chat {
   }
 
   /** Goes to the branch that holds a message, and with `runId` to that answer to it. */
-  showMessage(messageId: string, runId?: string): void {
+  showMessage(messageId: string, runId?: string): Turn | undefined {
     const isIt = ({ message, runs }: Turn): boolean =>
       message.id === messageId && (!runId || runs.some(({ id }) => id === runId));
     const turn = this.transcript.turns.findLast(isIt);
     if (turn && !this.turns.some(isIt)) this.showBranch(turn);
+    return this.turns.find(isIt);
   }
 
   async #returnToNewChat(draftId: string): Promise<void> {
@@ -183,9 +202,14 @@ export class Chat {
     let latest = EMPTY_TRANSCRIPT;
     let timer: ReturnType<typeof setTimeout> | undefined;
     let isCached = true;
-    const show = (): void => void (this.transcript = latest);
+    let seq = 0;
+    const show = (): void => {
+      this.transcript = latest;
+      this.#shownSeq = seq;
+    };
     const stop = this.#session.sync.follow(id, (entries) => {
       latest = entries.map(eventOf).reduce(advance, latest);
+      seq = Math.max(seq, entries.at(-1)?.seq ?? 0);
       const known = this.#session.view.conversations.find((other) => other.id === id);
       const isBehind = (entries.at(-1)?.seq ?? 0) < (known?.lastSeq ?? 0);
       clearTimeout(timer);

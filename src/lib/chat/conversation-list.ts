@@ -3,7 +3,7 @@ import type { PendingOperation, SyncView } from '$lib/sync/view';
 import { chipTitle } from '$lib/attachments/chip-status';
 import { chipsInEntry } from '$lib/sync/view-queries';
 
-export interface ListedConversation extends Omit<Conversation, 'lastSeq'> {
+export interface ListedConversation extends Conversation {
   /** How many of its messages are still in the outbox. */
   unsent: number;
   /** The server has not heard of it yet. */
@@ -29,6 +29,9 @@ export function listConversations(view: SyncView): ListedConversation[] {
     } else if (operation.type === 'rename-conversation') {
       const before = listed.get(operation.conversationId);
       if (before) listed.set(before.id, { ...before, title: operation.title });
+    } else if (operation.type === 'pin-conversation') {
+      const before = listed.get(operation.conversationId);
+      if (before) listed.set(before.id, { ...before, pinned: operation.pinned });
     } else if (operation.type === 'delete-conversation') {
       listed.delete(operation.conversationId);
     }
@@ -57,5 +60,13 @@ function startedBy(
   const [chip] = chipsInEntry(view, entry.id);
   const firstLine = text.trim().slice(0, TITLE_CHARS).split('\n')[0];
   const title = firstLine || (chip ? chipTitle(chip) : 'New chat');
-  return { id, title, updatedAt: entry.createdAt, activity: 'idle', unsent: 0, isLocal: true };
+  return {
+    id,
+    title,
+    updatedAt: entry.createdAt,
+    activity: 'idle',
+    lastSeq: 0,
+    unsent: 0,
+    isLocal: true,
+  };
 }

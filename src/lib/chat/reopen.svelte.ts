@@ -9,7 +9,8 @@ import type { Chat } from './chat.svelte';
 
 /**
  * An app that was closed with a message unsent opens on that conversation, so the answer needs no
- * tap. The outbox alone cannot say which: Background Sync may have emptied it since.
+ * tap. The outbox alone cannot say which: Background Sync may have emptied it since. Otherwise it
+ * opens on the latest conversation that has a question or an unread answer.
  */
 export function reopenAwaitedChat(chat: Chat): void {
   const session = useSession();
@@ -23,11 +24,23 @@ export function reopenAwaitedChat(chat: Chat): void {
     return !chat.id && !chat.draft.text && !hasChips;
   }
 
+  async function withNews(): Promise<string | undefined> {
+    const [navigation] = performance.getEntriesByType(
+      'navigation',
+    ) as PerformanceNavigationTiming[];
+    if (navigation?.type === 'reload') return undefined;
+    const mayConnect = (): boolean =>
+      session.isOnline || session.view.reachability === 'connecting';
+    while (mayConnect() && !session.view.isListCurrent) await session.sync.changed.next();
+    const asking = chat.conversations.find(({ activity }) => activity === 'asking');
+    return (asking ?? chat.conversations.find(({ unread }) => unread))?.id;
+  }
+
   async function reopen(): Promise<void> {
     const noted = await readAwaited(store);
     const draft = await readDraft(store, NEW_CHAT_DRAFT);
     if (!session.isLoaded) await session.sync.changed.next();
-    const id = awaited ?? noted;
+    const id = awaited ?? noted ?? (await withNews());
     if (!id || draft || !isUntouched()) return;
     await goto(conversationUrl(id), { replaceState: true });
   }

@@ -26,6 +26,7 @@ export const ChatOperation = z.discriminatedUnion('type', [
     conversationId: Id,
     title: z.string().check(z.minLength(1), z.maxLength(200)),
   }),
+  z.object({ type: z.literal('pin-conversation'), conversationId: Id, pinned: z.boolean() }),
   z.object({ type: z.literal('delete-conversation'), conversationId: Id }),
 ]);
 export type ChatOperation = z.infer<typeof ChatOperation>;

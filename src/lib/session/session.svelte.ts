@@ -10,6 +10,9 @@ const BEFORE_LOADING: SyncView = {
   reachability: 'connecting',
   allowedExtensions: DEFAULT_ALLOWED_EXTENSIONS,
   conversations: [],
+  hasOlderConversations: false,
+  goneConversations: [],
+  isListCurrent: false,
   chips: [],
   outbox: [],
 };

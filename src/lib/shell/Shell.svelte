@@ -22,9 +22,17 @@
 
   let isCollapsed = $state(false);
   let isSheetOpen = $state(false);
+  let isSearching = $state(false);
+  let visibility = $state<DocumentVisibilityState>();
 
   const hasRoom = $derived(!phone.current && (fitsThreeColumns.current || !workspace.isOpen));
   const hasSidebar = $derived(hasRoom && !isCollapsed);
+
+  $effect(() => {
+    const { listing, isCaughtUp } = chat;
+    if (!listing?.unread || !isCaughtUp || visibility !== 'visible') return;
+    void commands.markRead(listing.id, listing.lastSeq);
+  });
 
   function toggleSidebar(): void {
     if (hasRoom) isCollapsed = !isCollapsed;
@@ -35,17 +43,34 @@
     isSheetOpen = false;
   }
 
+  function search(): void {
+    closeSheet();
+    isSearching = true;
+  }
+
+  function searchOnShortcut(event: KeyboardEvent): void {
+    const { key, ctrlKey, metaKey, shiftKey, altKey, defaultPrevented } = event;
+    // Autofill sends events that have no key.
+    if (key?.toLowerCase() !== 'k' || !(ctrlKey || metaKey)) return;
+    if (shiftKey || altKey || defaultPrevented) return;
+    event.preventDefault();
+    search();
+  }
+
   afterNavigate(closeSheet);
 </script>
 
+<svelte:window onkeydown={searchOnShortcut} />
+<svelte:document bind:visibilityState={visibility} />
+
 <div class="shell">
   {#if hasSidebar}
-    <div class="sidebar"><Sidebar /></div>
+    <div class="sidebar"><Sidebar onsearch={search} /></div>
   {:else if isSheetOpen}
     <Lazy load={() => import('$lib/ui/Sheet.svelte')}>
       {#snippet children(Sheet)}
         <Sheet side="left" label="Conversations" onclose={closeSheet}>
-          <Sidebar onclose={closeSheet} />
+          <Sidebar onsearch={search} onclose={closeSheet} />
         </Sheet>
       {/snippet}
     </Lazy>
@@ -56,6 +81,13 @@
   </main>
   <WorkspaceDrawer onattach={(item) => commands.attach(chat.draftId, item).catch(toast.error)} />
 </div>
+{#if isSearching}
+  <Lazy load={() => import('./search/SearchDialog.svelte')}>
+    {#snippet children(SearchDialog)}<SearchDialog
+        onclose={() => (isSearching = false)}
+      />{/snippet}
+  </Lazy>
+{/if}
 
 <style>
   .shell {

@@ -28,6 +28,8 @@ export class SyncClient {
     retryEntry: this.#command('retryEntry'),
     sendWithoutFailed: this.#command('sendWithoutFailed'),
     cancelEntry: this.#command('cancelEntry'),
+    listOlderConversations: this.#command('listOlderConversations'),
+    markRead: this.#command('markRead'),
     reconnect: this.#command('reconnect'),
   };
 

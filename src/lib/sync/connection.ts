@@ -26,6 +26,8 @@ export class Connection {
   readonly reachabilityChanged = new Emitter();
   reachability: Reachability = 'connecting';
   isOpen = false;
+  /** The version of the list of conversations that this device has. */
+  listSince = (): string => '';
 
   #socket?: Socket;
   #running = false;
@@ -77,7 +79,7 @@ export class Connection {
     this.#socket = this.platform.openSocket({
       onOpen: () => {
         this.isOpen = true;
-        this.send({ type: 'hello', version: SYNC_VERSION });
+        this.send({ type: 'hello', version: SYNC_VERSION, listSince: this.listSince() });
         this.opened.emit();
       },
       onMessage: (text) => this.#receive(text),

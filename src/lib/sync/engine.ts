@@ -59,7 +59,7 @@ export class SyncEngine {
     this.#outbox = new Outbox(deps);
     this.#chipViews = new ChipViews(deps);
     this.#repaint = new Timer(platform.clock, () => this.#publish());
-    this.logs = new Logs(deps);
+    this.logs = new Logs(deps, this.#server.conversations);
     this.chips = new ChipCommands(deps, sources, this.#server);
     this.applied = this.#outbox.applied;
     this.commands = this.#commands(new OutboxCommands(deps));
@@ -105,7 +105,8 @@ export class SyncEngine {
   view(): SyncView {
     const { connection, ledger } = this.deps;
     return {
-      ...this.#server.known,
+      ...this.#server.conversations.view(),
+      allowedExtensions: this.#server.allowedExtensions,
       reachability: connection.reachability,
       chips: this.#chipViews.all(this.#queue.progress),
       outbox: [...ledger.rows('outbox').values()],
@@ -115,6 +116,7 @@ export class SyncEngine {
 
   #commands(outbox: OutboxCommands): SyncCommands {
     const { chips, deps } = this;
+    const { conversations } = this.#server;
     /** The tab in which the user acts becomes the one that sends. */
     const acting = <T>(work: Promise<T>): Promise<T> => {
       if (this.#isSender && !deps.lease.isHeld) void deps.lease.seize();
@@ -131,6 +133,8 @@ export class SyncEngine {
       retryEntry: (entryId) => acting(outbox.retry(entryId)),
       sendWithoutFailed: (entryId) => acting(outbox.sendWithoutFailed(entryId)),
       cancelEntry: (entryId, draftId) => outbox.cancel(entryId, draftId),
+      listOlderConversations: () => Promise.resolve(conversations.listOlder()),
+      markRead: (id, seq) => Promise.resolve(conversations.markRead(id, seq)),
       reconnect: () => Promise.resolve(deps.connection.connect()),
     };
   }

@@ -1,9 +1,10 @@
-import type { Conversation, LogEntry } from '#protocol/conversations';
+import type { ConversationChanges, LogEntry } from '#protocol/conversations';
 import type { Unsubscribe } from '#protocol/emitter';
 import type { SyncMessage } from '#protocol/messages';
 import { extendLog, forgetLog, lastCachedSeq, lastCachedSeqs, readLog } from '$lib/store/log-cache';
 import { idsIn } from '$lib/store/transaction';
 import type { EngineDeps } from './deps';
+import type { KnownConversations } from './known-conversations';
 
 /** The latest conversations are kept current unopened, so that they are there offline. */
 const KEPT_CURRENT = 10;
@@ -45,7 +46,10 @@ export class Logs {
   /** Taken before the server lists its logs, so that none can be ahead by having grown since. */
   #reached?: Promise<Map<string, number>>;
 
-  constructor(private readonly deps: EngineDeps) {
+  constructor(
+    private readonly deps: EngineDeps,
+    private readonly list: KnownConversations,
+  ) {
     const { connection } = deps;
     connection.opened.on(() => {
       this.#reached = this.#measure();
@@ -53,7 +57,11 @@ export class Logs {
     });
     connection.received.on((message) => {
       if (message.type === 'entries') this.#receive(message);
-      if (message.type === 'conversations') this.#track(message.conversations);
+    });
+    list.heard.on((news) => {
+      this.#keepLatestCurrent();
+      this.#prune(news).catch(() => undefined);
+      if (news.isFresh) void this.#lookUpOlder();
     });
   }
 
@@ -69,6 +77,7 @@ export class Logs {
         (this.#cursors.get(conversationId) ?? new Set()).add(start),
       );
       this.#request(conversationId);
+      this.list.lookUp([conversationId]);
     });
     return () => {
       isWanted = false;
@@ -104,21 +113,17 @@ export class Logs {
     extendLog(this.deps.platform.store, conversationId, after, lasting).catch(() => undefined);
   }
 
-  #track(conversations: Conversation[]): void {
+  #keepLatestCurrent(): void {
+    const { conversations } = this.list.stored;
     const latest = new Set(conversations.slice(0, KEPT_CURRENT).map(({ id }) => id));
-    let hasDropped = false;
     for (const [id, stop] of this.#keptCurrent) {
       if (latest.has(id)) continue;
       stop();
       this.#keptCurrent.delete(id);
-      hasDropped = true;
     }
     for (const id of latest) {
       if (!this.#keptCurrent.has(id)) this.#keptCurrent.set(id, this.follow(id));
     }
-    const reached = this.#reached;
-    this.#reached = undefined;
-    if (reached || hasDropped) this.#prune(conversations, reached).catch(() => undefined);
   }
 
   /** How far this device has each log, in its cache or in an open chat. */
@@ -135,20 +140,23 @@ export class Logs {
   }
 
   /** Forgets deleted conversations, and logs that are ahead of a server restored from a backup. */
-  async #prune(
-    conversations: Conversation[],
-    reached?: Promise<Map<string, number>>,
-  ): Promise<void> {
+  async #prune({ conversations, gone }: ConversationChanges): Promise<void> {
     const { store } = this.deps.platform;
-    const lastSeqs = new Map(conversations.map(({ id, lastSeq }) => [id, lastSeq]));
-    for (const [id, seq] of (await reached) ?? []) {
-      const lastSeq = lastSeqs.get(id) ?? 0;
+    const [reached] = await Promise.all([this.#reached, ...gone.map((id) => forgetLog(store, id))]);
+    for (const { id, lastSeq } of [...conversations, ...gone.map((id) => ({ id, lastSeq: 0 }))]) {
+      const seq = reached?.get(id) ?? 0;
+      reached?.delete(id);
       if (seq <= lastSeq) continue;
       await forgetLog(store, id);
       // What an open chat shows cannot be taken back, but it must not miss what comes next.
       for (const cursor of this.#cursors.get(id) ?? []) cursor.rewind(cursor.deliver ? lastSeq : 0);
       if (this.#cursors.has(id)) this.#request(id);
     }
-    for (const id of await idsIn(store, 'log')) if (!lastSeqs.has(id)) await forgetLog(store, id);
+  }
+
+  /** The first page leaves out older conversations that are open or cached here. */
+  async #lookUpOlder(): Promise<void> {
+    const cached = await idsIn(this.deps.platform.store, 'log').catch(() => []);
+    this.list.lookUp([...new Set([...this.#cursors.keys(), ...cached])]);
   }
 }

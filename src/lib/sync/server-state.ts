@@ -1,22 +1,23 @@
-import type { Conversation } from '#protocol/conversations';
 import { Emitter } from '#protocol/emitter';
 import { DEFAULT_ALLOWED_EXTENSIONS } from '#protocol/extensions';
 import type { EngineDeps } from './deps';
+import { KnownConversations, type StoredList } from './known-conversations';
 
-interface Known {
-  allowedExtensions: string;
-  conversations: Conversation[];
-}
+type Stored = StoredList & { allowedExtensions: string };
 
 /** What the server last said of itself, kept so that the app opens with it offline. */
 export class ServerState {
   readonly changed = new Emitter();
-  known: Known = { allowedExtensions: DEFAULT_ALLOWED_EXTENSIONS, conversations: [] };
+  readonly conversations: KnownConversations;
+  allowedExtensions = DEFAULT_ALLOWED_EXTENSIONS;
 
   constructor(private readonly deps: EngineDeps) {
+    this.conversations = new KnownConversations(deps.connection);
+    this.conversations.changed.on(() => this.#save());
     deps.connection.received.on((message) => {
-      if (message.type === 'policy') this.#learn({ allowedExtensions: message.allowedExtensions });
-      if (message.type === 'conversations') this.#learn({ conversations: message.conversations });
+      if (message.type !== 'policy') return;
+      this.allowedExtensions = message.allowedExtensions;
+      this.#save();
     });
   }
 
@@ -24,15 +25,20 @@ export class ServerState {
   async load(): Promise<void> {
     const { store } = this.deps.platform;
     const stored = await store.use((database) => database.get('meta', 'server')).catch(() => ({}));
-    this.known = { ...this.known, ...(stored as Partial<Known> | undefined) };
+    const { allowedExtensions, ...list } = (stored ?? {}) as Partial<Stored>;
+    this.allowedExtensions = allowedExtensions ?? this.allowedExtensions;
+    this.conversations.stored = { ...this.conversations.stored, ...list };
   }
 
-  #learn(news: Partial<Known>): void {
-    this.known = { ...this.known, ...news };
+  #save(): void {
+    const stored: Stored = {
+      ...this.conversations.stored,
+      allowedExtensions: this.allowedExtensions,
+    };
     this.changed.emit();
     // A cache: if storage refuses it, the app only opens with less while offline.
     this.deps.platform.store
-      .use((database) => database.put('meta', this.known, 'server'))
+      .use((database) => database.put('meta', stored, 'server'))
       .catch(() => undefined);
   }
 }

@@ -44,12 +44,21 @@ export interface Chip {
 
 export type PendingOperation = Omit<OutboxRecord, 'order' | 'tab'>;
 
-export interface SyncView {
+export interface ConversationsView {
+  /** Newest first, as last seen. What is pending in the outbox is not applied to it. */
+  conversations: Conversation[];
+  /** The server has more, so a conversation that is not listed may still exist. */
+  hasOlderConversations: boolean;
+  /** The ids that the server has lately said it does not have. */
+  goneConversations: string[];
+  /** The server has brought the list up to date, and is still connected. */
+  isListCurrent: boolean;
+}
+
+export interface SyncView extends ConversationsView {
   reachability: Reachability;
   /** As the server last gave it. */
   allowedExtensions: string;
-  /** Newest first, as last seen. What is pending in the outbox is not applied to it. */
-  conversations: Conversation[];
   chips: Chip[];
   /** Oldest first. */
   outbox: PendingOperation[];
@@ -118,6 +127,11 @@ export interface SyncCommands {
   sendWithoutFailed(entryId: string): Promise<'kept' | 'dropped'>;
   /** A message's text and chips return to `draftId`, if given. False if it is too late. */
   cancelEntry(entryId: string, draftId?: string): Promise<boolean>;
+
+  /** Asks for the list's next page, which then shows in the view. */
+  listOlderConversations(): Promise<void>;
+  /** The user has seen a conversation's log up to `seq`. Offline, the server is told later. */
+  markRead(conversationId: string, seq: number): Promise<void>;
 
   /** Tries the server now: after signing in, or on a tap. */
   reconnect(): Promise<void>;

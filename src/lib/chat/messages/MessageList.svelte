@@ -1,9 +1,12 @@
 <script lang="ts">
   import ArrowDown from '@lucide/svelte/icons/arrow-down';
-  import { Virtualizer } from 'virtua/svelte';
+  import { untrack } from 'svelte';
+  import { Virtualizer, type VirtualizerHandle } from 'virtua/svelte';
+  import { useSession } from '$lib/session/session.svelte';
   import { EndFollower } from '$lib/ui/end-follower.svelte';
   import IconButton from '$lib/ui/IconButton.svelte';
-  import { useChat } from '../chat.svelte';
+  import { toast } from '$lib/ui/toasts.svelte';
+  import { useChat, type Sought } from '../chat.svelte';
   import type { Turn } from '../transcript';
   import PendingMessage from './PendingMessage.svelte';
   import QueuedMessage from './QueuedMessage.svelte';
@@ -13,9 +16,11 @@
   const RECENT_TURNS = 20;
   const TYPICAL_TURN_PX = 220;
 
+  const session = useSession();
   const chat = useChat();
   const follower = new EndFollower();
   let scroller = $state<HTMLElement>();
+  let virtualList = $state<VirtualizerHandle>();
 
   const turns = $derived(chat.turns);
   const older = $derived(turns.slice(0, -RECENT_TURNS));
@@ -35,6 +40,23 @@
   $effect(() => {
     if (unsentCount > 0) follower.follow();
   });
+
+  $effect(() => {
+    const { sought } = chat;
+    const isReady = chat.isCaughtUp || (!session.isOnline && turns.length > 0);
+    if (!sought || sought.conversationId !== chat.id || !isReady) return;
+    chat.sought = undefined;
+    untrack(() => goTo(sought).catch(toast.error));
+  });
+
+  async function goTo({ messageId, runId, query }: Sought): Promise<void> {
+    const turn = chat.showMessage(messageId, runId);
+    const { showMatch } = await import('./show-match');
+    if (!turn || !scroller) return;
+    follower.pause();
+    if (older.includes(turn)) virtualList?.scrollToIndex(older.indexOf(turn));
+    await showMatch(scroller, { turnId: turn.id, isInAnswer: !!runId, query });
+  }
 
   /** A turn's versions share their place, so ‹ and › keep the focus as they change it. */
   function placeOf(turn: Turn): string {
@@ -70,6 +92,7 @@
     <div class="column">
       {#if scroller && older.length > 0}
         <Virtualizer
+          bind:this={virtualList}
           data={older}
           getKey={placeOf}
           scrollRef={scroller}
@@ -115,6 +138,11 @@
     overflow-anchor: none;
     scrollbar-gutter: stable both-edges;
     mask-image: linear-gradient(transparent, black 12px calc(100% - 12px), transparent);
+  }
+
+  section :global(::highlight(search-match)) {
+    background: var(--warning-soft);
+    color: var(--warning);
   }
 
   .column {

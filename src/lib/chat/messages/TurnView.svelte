@@ -38,6 +38,7 @@
   aria-busy={!ending}
   data-testid="message"
   data-role="assistant"
+  data-turn={turn.id}
   data-state={ending?.outcome ?? 'running'}
 >
   {#key turn.id}<Answer {sections} active={ending ? undefined : run} {isDirect} />{/key}

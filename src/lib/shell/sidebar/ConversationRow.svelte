@@ -2,6 +2,8 @@
   import Clock from '@lucide/svelte/icons/clock';
   import Download from '@lucide/svelte/icons/download';
   import Pencil from '@lucide/svelte/icons/pencil';
+  import Pin from '@lucide/svelte/icons/pin';
+  import PinOff from '@lucide/svelte/icons/pin-off';
   import ShieldQuestionMark from '@lucide/svelte/icons/shield-question-mark';
   import Trash from '@lucide/svelte/icons/trash';
   import { useSession } from '$lib/session/session.svelte';
@@ -19,7 +21,14 @@
 
   let dialog = $state<'rename' | 'delete'>();
   const isCurrent = $derived(conversation.id === chat.id);
+  const isUnread = $derived(conversation.unread && !isCurrent);
   const onclose = (): void => (dialog = undefined);
+
+  function pin(pinned: boolean): void {
+    session.commands
+      .submit({ type: 'pin-conversation', conversationId: conversation.id, pinned })
+      .catch(toast.error);
+  }
 
   function save(): void {
     import('$lib/chat/export')
@@ -28,7 +37,7 @@
   }
 </script>
 
-<li class={{ current: isCurrent }} data-testid="conversation">
+<li class={{ current: isCurrent, unread: isUnread }} data-testid="conversation">
   <a href={conversationUrl(conversation.id)} aria-current={isCurrent ? 'page' : undefined}>
     <span class="truncate">{conversation.title}</span>
     {#if conversation.activity === 'asking'}
@@ -37,6 +46,8 @@
       <Spinner size={14} label="Working" />
     {:else if conversation.unsent > 0}
       <Clock size={14} color="var(--text-muted)" role="img" aria-label="Waiting to send" />
+    {:else if isUnread}
+      <span class="dot" role="img" aria-label="Unread"></span>
     {/if}
   </a>
   <div class="menu">
@@ -45,6 +56,9 @@
       align="start"
       label="Actions for {conversation.title}"
       items={[
+        conversation.pinned
+          ? { label: 'Unpin', icon: PinOff, onselect: () => pin(false) }
+          : { label: 'Pin', icon: Pin, onselect: () => pin(true) },
         { label: 'Rename', icon: Pencil, onselect: () => (dialog = 'rename') },
         { label: 'Export as Markdown', icon: Download, onselect: save },
         { label: 'Delete', icon: Trash, danger: true, onselect: () => (dialog = 'delete') },
@@ -84,8 +98,21 @@
     text-decoration: none;
   }
 
-  span {
+  .truncate {
     flex: 1;
+  }
+
+  .unread {
+    font-weight: 600;
+  }
+
+  .dot {
+    flex: none;
+    width: 8px;
+    height: 8px;
+    margin-inline: 3px;
+    border-radius: 50%;
+    background: var(--accent);
   }
 
   .menu {

@@ -1,26 +1,27 @@
 <script lang="ts">
   import Download from '@lucide/svelte/icons/download';
+  import Search from '@lucide/svelte/icons/search';
   import Settings from '@lucide/svelte/icons/settings';
   import SquarePen from '@lucide/svelte/icons/square-pen';
   import X from '@lucide/svelte/icons/x';
   import { installer } from '$lib/pwa/installer.svelte';
-  import { useSession } from '$lib/session/session.svelte';
   import { NEW_CHAT_URL } from '$lib/session/urls';
   import { useSettings } from '$lib/session/settings.svelte';
   import Button from '$lib/ui/Button.svelte';
   import IconButton from '$lib/ui/IconButton.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
-  import { useChat } from '$lib/chat/chat.svelte';
-  import ConversationRow from './ConversationRow.svelte';
+  import { touch } from '$lib/ui/viewport';
+  import ConversationList from './ConversationList.svelte';
 
-  /** Given where the sidebar is a sheet. */
-  let { onclose }: { onclose?: () => void } = $props();
-  const session = useSession();
+  interface Props {
+    onsearch: () => void;
+    /** Given where the sidebar is a sheet. */
+    onclose?: () => void;
+  }
+
+  let { onsearch, onclose }: Props = $props();
   const settings = useSettings();
-  const chat = useChat();
-
-  const PAGE = 100;
-  let shown = $state(PAGE);
+  const shortcut = /Mac|iPad/.test(navigator.userAgent) ? '⌘K' : 'Ctrl K';
 
   function openSettings(): void {
     onclose?.();
@@ -38,21 +39,12 @@
     <Button icon={SquarePen} href={NEW_CHAT_URL} data-testid={onclose ? undefined : 'new-chat'}>
       New chat
     </Button>
+    <Button variant="ghost" icon={Search} aria-keyshortcuts="Control+K Meta+K" onclick={onsearch}>
+      Search
+      {#if !touch.current}<kbd class="muted" aria-hidden="true">{shortcut}</kbd>{/if}
+    </Button>
   </div>
-  <div class="list">
-    {#if chat.conversations.length > 0}
-      <ul>
-        {#each chat.conversations.slice(0, shown) as conversation (conversation.id)}
-          <ConversationRow {conversation} />
-        {/each}
-      </ul>
-    {:else if session.isLoaded}
-      <p class="muted">No conversations yet</p>
-    {/if}
-    {#if chat.conversations.length > shown}
-      <Button variant="ghost" size="sm" onclick={() => (shown += PAGE)}>Show older</Button>
-    {/if}
-  </div>
+  <ConversationList />
   <div class="action">
     {#if installer.state === 'offered'}
       <Button
@@ -96,6 +88,7 @@
   .action {
     --border-strong: var(--border);
     display: grid;
+    gap: 2px;
     padding: var(--space-1) var(--space-2) var(--space-2);
   }
 
@@ -105,20 +98,10 @@
     padding-inline: 10px;
   }
 
-  .list {
-    flex: 1;
-    padding: var(--space-1) var(--space-2);
-    overflow-y: auto;
-  }
-
-  ul {
-    margin: 0;
-    padding: 0;
-    list-style: none;
-  }
-
-  p {
-    padding: var(--space-2) 11px;
-    font-size: var(--text-sm);
+  kbd {
+    margin-left: auto;
+    font: inherit;
+    font-size: var(--text-xs);
+    font-weight: 400;
   }
 </style>

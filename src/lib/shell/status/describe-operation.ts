@@ -10,6 +10,8 @@ export function describeOperation(operation: Operation, conversations: Conversat
       return operation.text.trim() ? `Send ${quote(operation.text)}` : 'Send a message';
     case 'rename-conversation':
       return `Rename a chat to ${quote(operation.title)}`;
+    case 'pin-conversation':
+      return operation.pinned ? 'Pin a chat' : 'Unpin a chat';
     case 'delete-conversation': {
       const doomed = conversations.find(({ id }) => id === operation.conversationId);
       return doomed ? `Delete the chat ${quote(doomed.title)}` : 'Delete a chat';

@@ -30,7 +30,7 @@ export class ChipCommands {
   }
 
   async add(picked: Picked[], options: AddOptions): Promise<Added> {
-    const extensions = new AllowedFileExtensions(this.server.known.allowedExtensions);
+    const extensions = new AllowedFileExtensions(this.server.allowedExtensions);
     const intake = planIntake(picked, options, extensions);
     const records = await this.deps.ledger.changeOr(
       (edit) => this.#record(edit, withSmallFilesInline(intake)),

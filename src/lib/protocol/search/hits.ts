@@ -1,0 +1,71 @@
+import { countLineEnds, type Passage } from './passages';
+import { fold, startsOf, WORD, type Query, type Term } from './query';
+import type { ConversationHit, FileHit, Snippet } from './results';
+
+const SNIPPET_CHARS = 180;
+/** Little enough that the match is in the first line on a phone. */
+const LEAD_CHARS = 32;
+
+/** A file or a conversation, as search knows it. */
+export interface Source {
+  /** A file's path, or a conversation's id. */
+  key: string;
+  /** A file's name, or a conversation's title. */
+  name: string;
+  changedAt: number;
+}
+
+export interface Match extends Source {
+  /** Absent where only the name matches. */
+  passage?: Passage;
+}
+
+export function fileHitOf({ key: path, passage }: Match, query: Query): FileHit {
+  if (!passage) return { path, snippet: '', marks: [] };
+  const { text, line = 1, page, sheet } = passage;
+  const { at, ...snippet } = snippetOf(text, query);
+  return { path, ...snippet, line: line + countLineEnds(text.slice(0, at)), page, sheet };
+}
+
+export function conversationHitOf(match: Match, query: Query): ConversationHit {
+  const { key: id, name: title, changedAt: updatedAt, passage } = match;
+  const { at, ...snippet } = snippetOf(passage?.text ?? '', query);
+  return { id, title, updatedAt, ...snippet, messageId: passage?.messageId, runId: passage?.runId };
+}
+
+/** The parts of a text that match, in order and apart from one another, and where the best starts. */
+export function marksIn(text: string, query: Query): { marks: Snippet['marks']; best: number } {
+  const found = [...text.matchAll(/^\p{ASCII}*$/u.test(text) ? /[a-z\d]+/gi : WORD)];
+  const words = found.map(([word]) => fold(word));
+  const spansOf = (term: Term): Snippet['marks'] =>
+    startsOf(term, words).map((start) => {
+      const [first, last] = [found[start], found[start + term.words.length - 1]];
+      return [first?.index ?? 0, (last?.index ?? 0) + (last?.[0].length ?? 0)];
+    });
+  const byTerm = query.terms.map(spansOf).filter((spans) => spans.length > 0);
+  const [rarest] = byTerm.toSorted((a, b) => a.length - b.length);
+  const [best = 0] = spansOf(query.phrase)[0] ?? rarest?.[0] ?? [];
+
+  const marks: Snippet['marks'] = [];
+  for (const [start, end] of byTerm.flat().sort(([a], [b]) => a - b)) {
+    const previous = marks.at(-1);
+    if (previous && start <= previous[1]) previous[1] = Math.max(previous[1], end);
+    else marks.push([start, end]);
+  }
+  return { marks, best };
+}
+
+/** `at` is where in the text the best match starts. */
+function snippetOf(text: string, query: Query): Snippet & { at: number } {
+  const { best: at } = marksIn(text, query);
+  const [start, end] = [Math.max(0, at - LEAD_CHARS), at - LEAD_CHARS + SNIPPET_CHARS];
+  const lead = text.slice(start, at);
+  const before = start > 0 ? `…${lead.replace(/^\S*\s+/, '')}` : lead;
+  const rest = text.slice(at, end);
+  const after = end < text.length ? `${rest.replace(/\s+\S{0,20}$/, '')}…` : rest;
+  const snippet = (before + after)
+    .replace(/\p{Cs}/gu, '')
+    .replace(/[\s\p{Cc}]+/gu, ' ')
+    .trim();
+  return { snippet, marks: marksIn(snippet, query).marks, at };
+}

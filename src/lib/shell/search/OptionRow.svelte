@@ -1,0 +1,67 @@
+<script lang="ts">
+  import type { HTMLAttributes } from 'svelte/elements';
+  import { marksIn } from '#protocol/search/hits';
+  import type { Query } from '#protocol/search/query';
+  import Marked from './Marked.svelte';
+  import type { Option } from './options';
+
+  interface Props extends HTMLAttributes<HTMLElement> {
+    option: Option;
+    query?: Query;
+    isActive: boolean;
+  }
+
+  let { option, query, isActive, ...rest }: Props = $props();
+</script>
+
+<div role="option" aria-selected={isActive} tabindex="-1" {...rest}>
+  <option.icon size={16} />
+  <span class="title truncate">
+    <Marked text={option.title} marks={query ? marksIn(option.title, query).marks : []} />
+  </span>
+  <span class="detail muted truncate">{option.detail}</span>
+  {#if option.snippet}
+    <p class="muted" dir="auto"><Marked text={option.snippet} marks={option.marks} /></p>
+  {/if}
+</div>
+
+<style>
+  div {
+    display: grid;
+    grid-template-columns: 16px minmax(0, 1fr) fit-content(45%);
+    align-content: center;
+    align-items: center;
+    gap: 2px 10px;
+    min-height: var(--control);
+    padding: var(--space-2) 10px;
+    border-radius: var(--radius-md);
+    outline: none;
+    color: var(--text-muted);
+    cursor: pointer;
+    scroll-margin-block: var(--space-6) var(--space-2);
+  }
+
+  [aria-selected='true'] {
+    background: var(--bg-hover);
+  }
+
+  .title {
+    color: var(--text);
+    font-weight: 500;
+  }
+
+  .detail {
+    font-size: var(--text-xs);
+  }
+
+  p {
+    display: -webkit-box;
+    grid-column: 2 / -1;
+    overflow: hidden;
+    font-size: var(--text-sm);
+    overflow-wrap: anywhere;
+    -webkit-box-orient: vertical;
+    -webkit-line-clamp: 2;
+    line-clamp: 2;
+  }
+</style>

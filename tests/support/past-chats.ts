@@ -1,0 +1,45 @@
+// Conversations written straight into a stopped server's database, for tests that need many.
+import type { LastingEvent } from '#protocol/chat-events';
+import { openDatabase } from '../../server/storage/database';
+
+export interface PastChat {
+  id: string;
+  title?: string;
+  at?: number;
+  /** Each question with its answer. Turn `n` has the message `ID-mN` and the run `ID-rN`. */
+  turns?: [string, string][];
+}
+
+export function storeChats(file: string, chats: PastChat[]) {
+  const database = openDatabase(file);
+  const list = database.prepare(
+    'INSERT INTO conversations (id, title, updated_at, last_seq) VALUES (?, ?, ?, ?)',
+  );
+  const append = database.prepare('INSERT INTO chat_log VALUES (?, ?, ?, ?)');
+  database.transaction(() => {
+    for (const { id, title = id, at = Date.now(), turns = [['Hello', 'Hello.']] } of chats) {
+      const events = turns.flatMap(([question, answer], n): LastingEvent[] => {
+        const [messageId, runId] = [`${id}-m${n}`, `${id}-r${n}`];
+        return [
+          { type: 'message', messageId, text: question, attachments: [] },
+          { type: 'run-started', runId, messageId, cause: 'message' },
+          { type: 'reply', runId, reasoning: '', text: answer, calls: [] },
+          { type: 'run-ended', runId, outcome: 'done' },
+        ];
+      });
+      list.run(id, title, at, events.length);
+      events.forEach((event, n) => append.run(id, n + 1, at, JSON.stringify(event)));
+    }
+  })();
+  database.close();
+}
+
+/** An hour apart, and `chat-0` is the newest. */
+export function manyChats(count: number): PastChat[] {
+  const now = Date.now();
+  return Array.from({ length: count }, (_, n) => ({
+    id: `chat-${n}`,
+    title: `An earlier conversation, number ${n}`,
+    at: now - (n + 1) * 3_600_000,
+  }));
+}
