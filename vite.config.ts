@@ -9,8 +9,38 @@ const noServerRendering: Plugin = {
   load: (id, options) => (options?.ssr && /\/src\/routes\/.*\.svelte$/.test(id) ? '' : undefined),
 };
 
+/** The packages that installing the app leaves out: the service worker keeps them once they are used. */
+const HEAVY_PACKAGES = [
+  'pdfjs-dist',
+  'katex',
+  '@mermaid-js/tiny',
+  '@codemirror/(lang-[a-z]+|legacy-modes)',
+  '@lezer/(?!common|highlight)[a-z]+',
+];
+const HEAVY = new RegExp(`node_modules/(${HEAVY_PACKAGES.join('|')})/`);
+
+/** The service worker is told the files' paths and nothing else, so these get a folder. */
+const onDemandFolder: Plugin = {
+  name: 'holdall:on-demand-folder',
+  applyToEnvironment: ({ name }) => name === 'client',
+  outputOptions({ chunkFileNames, assetFileNames, ...options }) {
+    const folder = '_app/immutable/on-demand';
+    // A module that only gives an asset's address, as `?url` does, weighs nothing.
+    const isHeavy = (id: string): boolean => HEAVY.test(id) && !id.includes('?');
+    return {
+      ...options,
+      chunkFileNames: ({ moduleIds }) =>
+        moduleIds.some(isHeavy) ? `${folder}/[name].[hash].js` : String(chunkFileNames),
+      assetFileNames: ({ originalFileNames }) =>
+        originalFileNames.some(isHeavy)
+          ? `${folder}/[name].[hash][extname]`
+          : String(assetFileNames),
+    };
+  },
+};
+
 export default defineConfig({
-  plugins: [noServerRendering, sveltekit()],
+  plugins: [noServerRendering, onDemandFolder, sveltekit()],
   worker: { format: 'es' },
   build: {
     reportCompressedSize: false,

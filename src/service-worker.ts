@@ -26,7 +26,7 @@ self.addEventListener('fetch', (event) => {
   const isShare = request.method === 'POST' && request.url === `${location.origin}/share`;
   const response = isShare
     ? receiveShare(request, storeShare).then((url) => Response.redirect(url, 303))
-    : precache.respond(request);
+    : precache.respond(event);
   if (response) event.respondWith(response);
 });
 

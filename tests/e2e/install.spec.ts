@@ -33,7 +33,10 @@ function setVisibility(page: Page, state: DocumentVisibilityState) {
   }, state);
 }
 
-test('Chromium finds the app installable, and all of it is cached', async ({ profile, server }) => {
+test('Chromium finds the app installable, and all but the heavy viewers is cached', async ({
+  profile,
+  server,
+}) => {
   const page = await profile.open();
   await waitUntilCached(page);
   const devtools = await profile.context.newCDPSession(page);
@@ -56,7 +59,8 @@ test('Chromium finds the app installable, and all of it is cached', async ({ pro
     const cached = await Promise.all(paths.map((path) => caches.match(path)));
     return paths.filter((_, index) => !cached[index]);
   }, built);
-  expect(missing).toEqual([]);
+  expect(missing).toEqual(built.filter((path) => path.includes('/on-demand/')));
+  expect(missing.join()).toMatch(/(?=.*pdf\.worker)(?=.*mermaid)(?=.*KaTeX)/);
 
   const asset = await page.evaluate(() =>
     fetch('/_app/immutable/gone.js').then(({ status }) => status),

@@ -5,4 +5,17 @@ export interface Place {
   /** Of a PDF or another document with pages, or a slide's number. */
   page?: number;
   sheet?: string;
+  /** A heading of a Markdown file. */
+  anchor?: string;
+}
+
+/** Reads what follows the "#" of a link: `page=3`, `sheet=Costs`, `L12` or a heading's name. */
+export function placeIn(fragment: string): Place {
+  const fields = new URLSearchParams(fragment);
+  const page = Number(fields.get('page') ?? fields.get('slide'));
+  const line = Number(fields.get('line') ?? /^L(\d+)(-L?\d+)?$/.exec(fragment)?.[1]);
+  const sheet = fields.get('sheet');
+  if (Number.isInteger(page) && page > 0) return { page };
+  if (Number.isInteger(line) && line > 0) return { line };
+  return sheet ? { sheet } : { anchor: [...fields.keys()][0] };
 }

@@ -1,9 +1,12 @@
 <!--
   @component Untrusted Markdown (S4). Elements are built from the lexer's tokens and no HTML is ever
-  parsed into the page, so markup stays text, and images are links.
+  parsed into the page, so markup stays text, and pictures from outside the workspace are links.
 -->
 <script lang="ts">
+  import type { Place } from '#protocol/place';
+  import { goToAnchor } from './markdown/anchors';
   import Blocks from './markdown/Blocks.svelte';
+  import Footnotes from './markdown/Footnotes.svelte';
   import type { WorkspaceLinks } from './markdown/links';
   import { createLexer } from './markdown/tokens';
 
@@ -12,16 +15,19 @@
     links?: WorkspaceLinks;
     /** A single newline breaks the line, as in a chat. */
     breaks?: boolean;
+    place?: Place;
   }
 
-  let { text, links, breaks = false }: Props = $props();
+  let { text, links, breaks = false, place }: Props = $props();
   const lex = createLexer();
 </script>
 
-<div class="markdown">
+<div class="markdown" {@attach (root) => void (place?.anchor && goToAnchor(root, place.anchor))}>
   <!-- Nesting deep enough to overflow the stack still shows, as it was written. -->
   <svelte:boundary>
-    <Blocks tokens={lex(text, breaks)} {links} />
+    {const lexed = $derived(lex(text, breaks))}
+    <Blocks tokens={lexed.tokens} {links} />
+    {#if lexed.footnotes.length > 0}<Footnotes notes={lexed.footnotes} {links} />{/if}
     {#snippet failed()}<p class="plain">{text}</p>{/snippet}
   </svelte:boundary>
 </div>

@@ -1,8 +1,6 @@
 <script lang="ts">
   import Callout from '$lib/ui/Callout.svelte';
-  import Markdown from '$lib/ui/Markdown.svelte';
-  import type { WorkspaceLinks } from '$lib/ui/markdown/links';
-  import { useWorkspace } from '$lib/workspace/context.svelte';
+  import LinkedMarkdown from '$lib/workspace/LinkedMarkdown.svelte';
   import TurnChanges from '$lib/workspace/TurnChanges.svelte';
   import { runningCall, type Run } from '../run';
   import Aside from './Aside.svelte';
@@ -17,12 +15,7 @@
   }
 
   let { sections, active, isDirect }: Props = $props();
-  const workspace = useWorkspace();
 
-  const links: WorkspaceLinks = {
-    open: (path) => workspace.show(path),
-    has: (path) => workspace.has(path),
-  };
   const running = $derived(active && runningCall(active));
   const activity = $derived.by(() => {
     if (!active || running) return undefined;
@@ -38,7 +31,7 @@
     {#if section.isBroken && section !== lastDeed}
       <Aside label="An attempt that broke off" text={section.text} />
     {:else}
-      <div data-reply><Markdown text={section.text} {links} breaks /></div>
+      <div data-reply><LinkedMarkdown text={section.text} /></div>
     {/if}
   {:else if section.kind === 'work'}
     <Steps items={section.items} {running} isLive={!!active && section === lastDeed} {isDirect} />

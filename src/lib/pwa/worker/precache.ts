@@ -1,4 +1,5 @@
 import { PrecacheController, type PrecacheEntry } from 'workbox-precaching';
+import { isOnDemand, OnDemandCache } from './on-demand';
 
 const SHELL = '/';
 /** Of a browser's six connections to a server, this leaves two for the open app. */
@@ -13,19 +14,21 @@ export interface AppFiles {
   version: string;
 }
 
-/** Holds one whole version of the app, on-demand parts included, so that it opens with no server. */
+/** Holds one version of the app, so that it opens with no server. Heavy viewers join it when used. */
 export class Precache {
   readonly #controller = new PrecacheController();
   readonly #entries: PrecacheEntry[];
+  readonly #onDemand: OnDemandCache;
 
   constructor({ build, files, version }: AppFiles) {
     // Only the browser's install dialog shows the screenshots.
     const needed = files.filter((path) => !path.startsWith('/screenshots/'));
     this.#entries = [
-      ...build.map((url) => ({ url, revision: null })),
+      ...build.filter((url) => !isOnDemand(url)).map((url) => ({ url, revision: null })),
       ...[SHELL, ...needed].map((url) => ({ url, revision: version })),
     ];
     this.#controller.addToCacheList(this.#entries);
+    this.#onDemand = new OnDemandCache(build.filter(isOnDemand));
   }
 
   /** A controller fetches one file at a time, which is hundreds of round trips, so several share the list. */
@@ -37,18 +40,20 @@ export class Precache {
       );
       return controller.install(event);
     });
-    return Promise.all(installs);
+    return Promise.all([...installs, this.#onDemand.install()]);
   }
 
   removeOlderVersions(event: ExtendableEvent): Promise<unknown> {
-    return this.#controller.activate(event);
+    return Promise.all([this.#controller.activate(event), this.#onDemand.removeOlderVersions()]);
   }
 
   /** Nothing where the request is not for the app itself, so the browser handles it as usual. */
-  respond(request: Request): Promise<Response> | undefined {
+  respond(event: FetchEvent): Promise<Response> | undefined {
+    const { request } = event;
     const { origin, pathname } = new URL(request.url);
     if (request.method !== 'GET' || origin !== location.origin) return undefined;
     if (this.#controller.getCacheKeyForURL(pathname)) return this.#cached(pathname, request);
+    if (pathname.startsWith('/_app/') && isOnDemand(pathname)) return this.#onDemand.respond(event);
     const isPage = request.mode === 'navigate' && !SERVER_PATHS.test(pathname);
     return isPage ? this.#cached(SHELL, request) : undefined;
   }

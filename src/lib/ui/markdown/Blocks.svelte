@@ -2,12 +2,16 @@
   import type { Token } from 'marked';
   import CodeBlock from '../CodeBlock.svelte';
   import Blocks from './Blocks.svelte';
+  import Diagram from './Diagram.svelte';
   import Inline from './Inline.svelte';
   import type { WorkspaceLinks } from './links';
   import Table from './Table.svelte';
   import { known } from './tokens';
 
   let { tokens, links }: { tokens: Token[]; links?: WorkspaceLinks } = $props();
+
+  /** A diagram that still streams would be drawn, or refused, at every word. */
+  const CLOSED_DIAGRAM = /^\s*(`{3,}|~{3,})\s*mermaid\b[^]*\n\s*\1\s*$/i;
 </script>
 
 {#each known(tokens) as token, index (index)}
@@ -15,9 +19,16 @@
     <p dir="auto"><Inline tokens={token.tokens} {links} /></p>
   {:else if token.type === 'heading'}
     <!-- One level down, as the page has its own first heading. -->
-    <svelte:element this={`h${Math.min(token.depth + 1, 6)}`} class="heading" dir="auto">
+    <svelte:element
+      this={`h${Math.min(token.depth + 1, 6)}`}
+      class="heading"
+      dir="auto"
+      tabindex="-1"
+    >
       <Inline tokens={token.tokens} {links} />
     </svelte:element>
+  {:else if token.type === 'code' && CLOSED_DIAGRAM.test(token.raw)}
+    <Diagram source={token.text} />
   {:else if token.type === 'code'}
     {const language = $derived(token.lang?.split(/\s/)[0])}
     <CodeBlock code={token.text} {language} caption={language} />
@@ -35,7 +46,7 @@
     <hr />
   {:else if token.type === 'html'}
     <p class="markup">{token.text.trimEnd()}</p>
-  {:else if token.type !== 'space' && token.type !== 'def'}
+  {:else if token.type !== 'space' && token.type !== 'def' && token.type !== 'footnote'}
     <Inline tokens={[token]} {links} />
   {/if}
 {/each}
@@ -45,6 +56,7 @@
     font-size: 1em;
     font-weight: 600;
     line-height: 1.3;
+    outline: none;
   }
 
   .heading:not(:first-child) {

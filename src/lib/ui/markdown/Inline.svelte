@@ -1,8 +1,10 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import type { Token } from 'marked';
+  import { goToAnchor } from './anchors';
   import Inline from './Inline.svelte';
   import { asWorkspacePath, linkTarget, type WorkspaceLinks } from './links';
+  import Maths from './Maths.svelte';
   import { decodeEntities, known } from './tokens';
 
   let { tokens, links }: { tokens?: Token[]; links?: WorkspaceLinks } = $props();
@@ -26,13 +28,21 @@
 {/snippet}
 
 {#snippet link(href: string, label: Snippet)}
-  {const target = $derived(linkTarget(decodeEntities(href)))}
+  {const target = $derived(linkTarget(decodeEntities(href), links?.folder))}
   {#if target?.kind === 'web'}
     <a href={target.url} title={target.url} target="_blank" rel="external noopener noreferrer">
       {@render label()}
     </a>
+  {:else if target?.kind === 'anchor'}
+    <button
+      type="button"
+      class="path"
+      onclick={({ currentTarget }) => goToAnchor(currentTarget, target.name)}
+    >
+      {@render label()}
+    </button>
   {:else if target && links}
-    <button type="button" class="path" onclick={() => links.open(target.path)}>
+    <button type="button" class="path" onclick={() => links.open(target.path, target.place)}>
       {@render label()}
     </button>
   {:else}
@@ -55,9 +65,29 @@
     {#snippet label()}<Inline tokens={token.tokens} />{/snippet}
     {@render link(token.href, label)}
   {:else if token.type === 'image'}
-    <!-- Showing an image would fetch it, so it becomes a link (S4). -->
+    {const target = $derived(linkTarget(decodeEntities(token.href), links?.folder))}
     {#snippet label()}{token.text || token.href}{/snippet}
-    {@render link(token.href, label)}
+    {#if target?.kind === 'workspace' && links}
+      {@render links.picture(target.path, token.text || target.path)}
+    {:else}
+      <!-- Showing it would fetch it, so it becomes a link (S4). -->
+      {@render link(token.href, label)}
+    {/if}
+  {:else if token.type === 'maths'}
+    <Maths {token} />
+  {:else if token.type === 'footnote-mark'}
+    {const { number } = $derived(token)}
+    <sup>
+      <button
+        type="button"
+        class="mark"
+        aria-label="Footnote {number}"
+        data-anchor="fnref-{number}"
+        onclick={({ currentTarget }) => goToAnchor(currentTarget, `fn-${number}`)}
+      >
+        {number}
+      </button>
+    </sup>
   {:else if token.type === 'br' || (token.type === 'html' && /^<br\s*\/?>$/i.test(token.raw))}
     <br />
   {:else if token.type === 'checkbox'}
@@ -83,6 +113,16 @@
     text-decoration: underline;
     text-underline-offset: 0.2em;
     user-select: text;
+  }
+
+  sup {
+    line-height: 0;
+  }
+
+  .mark {
+    padding-inline: 0.2em;
+    color: var(--accent);
+    line-height: 1.2;
   }
 
   input {

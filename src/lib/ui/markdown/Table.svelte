@@ -1,9 +1,20 @@
 <script lang="ts">
   import type { Tokens } from 'marked';
+  import { htmlOf } from '../clipboard';
+  import CopyButton from '../CopyButton.svelte';
   import Inline from './Inline.svelte';
   import type { WorkspaceLinks } from './links';
 
   let { table, links }: { table: Tokens.Table; links?: WorkspaceLinks } = $props();
+
+  let element: HTMLTableElement;
+
+  /** As a spreadsheet copies them, so that one pastes them. */
+  function asCells(): string {
+    const textOf = ({ innerText }: HTMLElement): string =>
+      /^"|[\t\n]/.test(innerText) ? `"${innerText.replaceAll('"', '""')}"` : innerText;
+    return Array.from(element.rows, ({ cells }) => Array.from(cells, textOf).join('\t')).join('\n');
+  }
 </script>
 
 {#snippet row(tag: 'th' | 'td', cells: Tokens.TableCell[])}
@@ -16,18 +27,29 @@
   </tr>
 {/snippet}
 
-<!-- svelte-ignore a11y_no_noninteractive_tabindex (a keyboard must be able to scroll it) -->
-<div tabindex="0">
-  <table>
-    <thead>{@render row('th', table.header)}</thead>
-    <tbody>
-      {#each table.rows as cells, index (index)}{@render row('td', cells)}{/each}
-    </tbody>
-  </table>
+<div>
+  <!-- svelte-ignore a11y_no_noninteractive_tabindex (a keyboard must be able to scroll it) -->
+  <div class="scroller" tabindex="0">
+    <table bind:this={element}>
+      <thead>{@render row('th', table.header)}</thead>
+      <tbody>
+        {#each table.rows as cells, index (index)}{@render row('td', cells)}{/each}
+      </tbody>
+    </table>
+  </div>
+  <div class="copy" data-no-copy>
+    <CopyButton text={asCells} html={() => htmlOf(element)} label="Copy table" />
+  </div>
 </div>
 
 <style>
-  div {
+  .copy {
+    display: flex;
+    justify-content: flex-end;
+    margin-bottom: -0.75em;
+  }
+
+  .scroller {
     overflow-x: auto;
     border: 1px solid var(--border);
     border-radius: var(--radius-lg);

@@ -9,7 +9,6 @@ test.each([
   '//example.org/x',
   '../outside',
   'temp/%2e%2e/%2e%2e/outside',
-  '#section',
   '',
 ])('S4 %j leads nowhere', (href) => expect(linkTarget(href)).toBeUndefined());
 
@@ -17,11 +16,27 @@ test.each([
   ['temp/a.csv', 'temp/a.csv'],
   ['./out/', 'out'],
   ['sandbox:/workspace/chart.png', 'chart.png'],
-  ['/srv/home/.agents/vfs/src/app.py:12', 'src/app.py'],
+  ["Zoë's #1.txt", "Zoë's #1.txt"],
   ['temp/%E6%8A%A5%E5%91%8A%202026.pdf', 'temp/报告 2026.pdf'],
   ['100%.txt', '100%.txt'],
 ])('%j leads to the workspace path %j', (href, path) => {
   expect(linkTarget(href)).toEqual({ kind: 'workspace', path });
+});
+
+test.each([
+  ['../data/a.csv', { path: 'docs/data/a.csv' }],
+  ['./../../b.md#Next%20steps', { path: 'b.md', place: { anchor: 'Next steps' } }],
+  ['/lease.pdf#page=3&zoom=50', { path: 'lease.pdf', place: { page: 3 } }],
+  ['a.xlsx#sheet=Q3%20sales', { path: 'docs/guide/a.xlsx', place: { sheet: 'Q3 sales' } }],
+  ['a.py#L7-L9', { place: { line: 7 } }],
+  ['/srv/home/.agents/vfs/src/app.py:12', { path: 'src/app.py', place: { line: 12 } }],
+  ['#caf%C3%A9', { kind: 'anchor', name: 'café' }],
+])('from docs/guide, %j leads to %j', (href, target) => {
+  expect(linkTarget(href, 'docs/guide')).toMatchObject(target);
+});
+
+test('S4 no folder lets a link climb out', () => {
+  expect(linkTarget('../../../etc', 'docs/guide')).toBeUndefined();
 });
 
 test('a web address leads out as it is', () => {

@@ -1,29 +1,51 @@
-export type LinkTarget = { kind: 'web'; url: string } | { kind: 'workspace'; path: string };
+import type { Snippet } from 'svelte';
+import { placeIn, type Place } from '#protocol/place';
+
+export type LinkTarget =
+  | { kind: 'web'; url: string }
+  | { kind: 'anchor'; name: string }
+  | { kind: 'workspace'; path: string; place?: Place };
 
 /** Lets rendered Markdown lead into the workspace. */
 export interface WorkspaceLinks {
-  open(path: string): void;
+  /** Where relative paths start. Without it, at the top. */
+  folder?: string;
+  picture: Snippet<[path: string, alt: string]>;
+  open(path: string, place?: Place): void;
   /** Whether a piece of text names something in the workspace. May change as more is known. */
   has?(path: string): boolean;
 }
 
 const WEB_ADDRESS = /^(https?:\/\/|mailto:)/i;
 const ANY_SCHEME = /^[^/]*:/;
-/** What models put before a path to say "in the workspace". */
-const WORKSPACE_PREFIX = /^(sandbox:)?(\.\/|.*\/\.agents\/vfs\/|\/(workspace\/)?(?!\/))/;
+/** What models put before a path to say "from the top of the workspace". */
+const WORKSPACE_PREFIX = /^(sandbox:)?(.*\/\.agents\/vfs\/|\/(workspace\/)?(?!\/))|^sandbox:/;
+/** "/" after a folder, or ":12" or ":12:5" after a file. */
+const SUFFIX = /\/$|:(\d+)(:\d+)?$/;
 
 /** Where a link leads. Any other scheme, and any path that climbs out, leads nowhere (S4). */
-export function linkTarget(href: string): LinkTarget | undefined {
+export function linkTarget(href: string, folder = ''): LinkTarget | undefined {
   if (WEB_ADDRESS.test(href)) return { kind: 'web', url: href };
-  if (href.startsWith('#')) return undefined;
-  const path = asWorkspacePath(decoded(href));
-  return path === undefined ? undefined : { kind: 'workspace', path };
+  // In "Zoë's #1.txt" and "C#/notes", the "#" is part of the name.
+  const [, address = href, fragment] = /^(.*?)#(?!.*(?:\/|\.[a-z]\w{0,4}$))(.*)$/.exec(href) ?? [];
+  if (href.startsWith('#') && fragment !== undefined)
+    return { kind: 'anchor', name: decoded(fragment) };
+  const path = asWorkspacePath(decoded(address), folder);
+  if (!path) return undefined;
+  const line = SUFFIX.exec(address)?.[1];
+  const place = fragment ? placeIn(fragment) : line ? { line: Number(line) } : undefined;
+  return { kind: 'workspace', path, place };
 }
 
-export function asWorkspacePath(text: string): string | undefined {
-  const path = text.replace(WORKSPACE_PREFIX, '').replace(/(\/|:\d+(:\d+)?)$/, '');
-  const isPlain = path.split('/').every((name) => name !== '' && name !== '.' && name !== '..');
-  return isPlain && !ANY_SCHEME.test(path) ? path : undefined;
+export function asWorkspacePath(text: string, folder = ''): string | undefined {
+  const path = text.replace(WORKSPACE_PREFIX, '').replace(SUFFIX, '');
+  if (ANY_SCHEME.test(path)) return undefined;
+  const names = WORKSPACE_PREFIX.test(text) || !folder ? [] : folder.split('/');
+  for (const name of path.split('/')) {
+    if (name === '' || (name === '..' && !names.pop())) return undefined;
+    if (name !== '.' && name !== '..') names.push(name);
+  }
+  return names.join('/') || undefined;
 }
 
 function decoded(href: string): string {

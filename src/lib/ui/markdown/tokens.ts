@@ -1,22 +1,38 @@
-import { Lexer, type MarkedToken, type Token } from 'marked';
+import { Marked, type MarkedToken, type Token } from 'marked';
+import { footnoteSyntax, type Footnote, type FootnoteToken } from './footnote-syntax';
+import { mathsSyntax, type MathsToken } from './maths-syntax';
+
+interface Lexed {
+  tokens: Token[];
+  /** In the order of their numbers, and then those that nothing mentions. */
+  footnotes: Footnote[];
+}
 
 /** A lexer for a growing text. Blocks that did not change keep their identity, and are not redrawn. */
-export function createLexer(): (text: string, breaks: boolean) => Token[] {
+export function createLexer(): (text: string, breaks: boolean) => Lexed {
   let previous: Token[] = [];
   return (text, breaks) => {
-    const tokens = Lexer.lex(text, { gfm: true, breaks });
-    // A link definition changes the meaning of the blocks before it.
-    if (Object.keys(tokens.links).length > 0) previous = [];
+    const notes = new Map<string, Footnote>();
+    const marked = new Marked(mathsSyntax, { breaks, extensions: footnoteSyntax(notes) });
+    const tokens = marked.lexer(text);
+    // A definition changes the meaning of the blocks before it.
+    if (Object.keys(tokens.links).length + notes.size > 0) previous = [];
     previous = tokens.map((token, index) =>
       previous[index]?.raw === token.raw ? previous[index] : token,
     );
-    return previous;
+    const placeOf = ({ number }: Footnote): number => number ?? notes.size + 1;
+    return {
+      tokens: previous,
+      footnotes: [...notes.values()].sort((a, b) => placeOf(a) - placeOf(b)),
+    };
   };
 }
 
-/** With no extensions loaded, every token is one of the library's own. */
-export function known(tokens: Token[] = []): MarkedToken[] {
-  return tokens as MarkedToken[];
+type KnownToken = MarkedToken | MathsToken | FootnoteToken;
+
+/** Every token is the library's own, or from one of the two extensions. */
+export function known(tokens: Token[] = []): KnownToken[] {
+  return tokens as KnownToken[];
 }
 
 /** The lexer leaves `&amp;` and its kin for an HTML parser. It is given those alone, never markup. */

@@ -2,9 +2,11 @@
 import { hasCode, messageOf } from '#protocol/errors';
 import { nameOf, parentOf } from '#protocol/paths';
 import { toast } from '$lib/ui/toasts.svelte';
+import { ignoreCacheFailure } from './cache-failure';
 import type { Copies } from './copies.svelte';
 import { ancestorsOf } from './item';
 import type { Listings } from './listings.svelte';
+import { mediaOf } from './media';
 
 /** Follows the files that are kept offline, and the folders that lead to them. Runs as effects. */
 export function keepCopiesFresh(copies: Copies, listings: Listings, isOnline: () => boolean): void {
@@ -16,6 +18,15 @@ export function keepCopiesFresh(copies: Copies, listings: Listings, isOnline: ()
     for (const folder of new Set(kept.flatMap(([path]) => ['', ...ancestorsOf(path)]))) {
       $effect(() => listings.watch(folder));
     }
+  });
+
+  // The PDF viewer is not installed with the app, and a kept file may never have been opened.
+  const keepsPdf = $derived(kept.some(([path]) => mediaOf(path)?.kind === 'pdf'));
+  $effect(() => {
+    if (!keepsPdf || !isOnline() || !navigator.serviceWorker?.controller) return;
+    import('../viewer/pdf/document')
+      .then(({ fetchViewer }) => fetchViewer())
+      .catch(ignoreCacheFailure);
   });
 
   $effect(() => {

@@ -6,7 +6,14 @@
   import { LoadedFile } from '../viewer/content.svelte';
   import { drawingUrl } from '../viewer/rendering';
 
-  let { files, item, onopen }: { files: Files; item: Item; onopen: () => void } = $props();
+  interface Props {
+    files: Files;
+    item: Item;
+    alt?: string;
+    onopen: () => void;
+  }
+
+  let { files, item, alt, onopen }: Props = $props();
 
   // svelte-ignore state_referenced_locally (there is one for the life of the page)
   const content = new LoadedFile(files, () => item);
@@ -27,7 +34,7 @@
 
 {#if src}
   <button type="button" onclick={onopen}>
-    <img {src} alt={path} onerror={() => (src = undefined)} />
+    <img {src} alt={alt ?? path} onerror={() => (src = undefined)} />
   </button>
 {/if}
 

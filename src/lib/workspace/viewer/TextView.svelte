@@ -1,9 +1,10 @@
 <script lang="ts">
   import { extensionOf } from '#protocol/extensions';
-  import { fileUrl, joinPath, parentOf } from '#protocol/paths';
+  import { fileUrl, parentOf } from '#protocol/paths';
   import Code from '$lib/ui/Code.svelte';
   import Lazy from '$lib/ui/Lazy.svelte';
   import { useActions } from '../drawer/actions.svelte';
+  import LinkedMarkdown from '../LinkedMarkdown.svelte';
   import type { Item } from '../model/item';
   import Placeholder from '../Placeholder.svelte';
   import Picture from './Picture.svelte';
@@ -26,7 +27,6 @@
   const { place } = $derived(files.navigation);
   const rendering = $derived(asSource ? undefined : renderingOf(item.name));
   const language = $derived(extensionOf(item.name).slice(1) || item.name.toLowerCase());
-  const links = { open: (path: string) => files.show(joinPath(parentOf(item.path), path)) };
   let brokenDrawing = $state<string>();
 </script>
 
@@ -37,11 +37,9 @@
     {#snippet children(TableView)}<TableView {text} {truncated} />{/snippet}
   </Lazy>
 {:else if rendering === 'markdown'}
-  <Lazy load={() => import('$lib/ui/Markdown.svelte')}>
-    {#snippet children(Markdown)}
-      <Scroller><article><Markdown {text} {links} /></article></Scroller>
-    {/snippet}
-  </Lazy>
+  <Scroller>
+    <article><LinkedMarkdown {text} folder={parentOf(item.path)} {place} /></article>
+  </Scroller>
 {:else if rendering === 'drawing' && brokenDrawing !== text}
   <Picture
     src={truncated ? fileUrl(files.serverPath(item.path)) : drawingUrl(text)}

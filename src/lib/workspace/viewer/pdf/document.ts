@@ -32,6 +32,11 @@ class BundledResources {
   }
 }
 
+/** Has the service worker keep all that a PDF may need, for one that is kept offline. */
+export async function fetchViewer(): Promise<void> {
+  for (const url of [workerUrl, ...RESOURCES.values()]) await (await fetch(url)).blob();
+}
+
 /** From bytes, or from an address, of which only the ranges in use are fetched. */
 export function openPdf(source: ArrayBuffer | string): PDFDocumentLoadingTask {
   return getDocument({

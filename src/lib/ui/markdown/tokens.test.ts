@@ -1,0 +1,46 @@
+import type { Token } from 'marked';
+import { expect, test } from 'vitest';
+import { createLexer, known } from './tokens';
+
+function everyToken(tokens: Token[]): ReturnType<typeof known> {
+  return known(tokens).flatMap((token) => [
+    token,
+    ...everyToken('items' in token ? token.items : 'tokens' in token ? (token.tokens ?? []) : []),
+  ]);
+}
+
+const formulas = (text: string) =>
+  everyToken(createLexer()(text, true).tokens).flatMap((token) =>
+    token.type === 'maths' ? (token.isDisplay ? `[${token.tex}]` : token.tex) : [],
+  );
+
+test.each([
+  ['So $a_1 * b_2$ and $c*d$.', ['a_1 * b_2', 'c*d']],
+  ['Where \\(x^2\\) is **\\(y\\)**, $5 or $z$', ['x^2', 'y', 'z']],
+  ['面积是$r^2$平方米', ['r^2']],
+  ['Then $$e^x$$ and \\[a+b\\]', ['[e^x]', '[a+b]']],
+  ['Thus:\n$$\na\n=\nb\n- c\n$$\nand on', ['[a\n=\nb\n- c]']],
+  ['1. Step\n   \\[\n   x\n   \\]\n2. $\\$5$', ['[x]', '\\$5']],
+])('%j holds maths', (text, found) => expect(formulas(text)).toEqual(found));
+
+test.each([
+  '$5 or $7',
+  'From $5-$7, US$9 and 10$',
+  '**$5** or **$7**',
+  'Rated $$ or $$$, at $HOME/$USER',
+  '\\$x\\$ and `$y$`, for $5 use `a$`',
+  '```\n$$x$$\n```',
+  'As shown \\[1\\] and \\[sic\\]',
+  '$$\nstill streaming',
+])('%j stays text', (text) => expect(formulas(text)).toEqual([]));
+
+test('footnotes are numbered as they are mentioned, and a mark with no note is text', () => {
+  const text = 'B[^b], a[^A], b[^b], [^0-9]\n[^a]: One\n[^b]: Two\n\n    More\n[^c]: Unused\n\nEnd';
+  const { tokens, footnotes } = createLexer()(text, true);
+
+  const marks = everyToken(tokens).filter((token) => token.type === 'footnote-mark');
+  expect(marks.map(({ number }) => number)).toEqual([1, 2, 1]);
+  const texts = footnotes.map((note) => note.tokens.map(({ raw }) => raw).join(''));
+  expect(texts).toEqual(['Two\n\nMore', 'One', 'Unused']);
+  expect(tokens.at(-1)?.raw).toBe('End');
+});
