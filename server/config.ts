@@ -4,6 +4,7 @@ import { parseArgs } from 'node:util';
 import { HoldallError, messageOf } from '#protocol/errors';
 import { AllowedFileExtensions } from '#protocol/extensions';
 import { LEAST_CONTEXT_TOKENS, LONGEST_WAIT_SECONDS, OpenAiApi, Provider } from '#protocol/model';
+import type { SpeechOptions } from './documents/speech/speech';
 import type { ModelEnvironment } from './models/settings';
 import type { HostOptions } from './sandbox/host';
 
@@ -24,6 +25,7 @@ export interface Config {
   allowedExtensions: AllowedFileExtensions | undefined;
   model: ModelEnvironment;
   tools: HostOptions;
+  speech: SpeechOptions;
   logLevel: string;
 }
 
@@ -57,6 +59,9 @@ Environment
   HOLDALL_CONTEXT_TOKENS       The most context to use
   HOLDALL_MODEL_API            responses or chat-completions
   HOLDALL_MODEL_WAIT_SECONDS   How long the model's server may be silent
+  HOLDALL_SPEECH_URL           A transcription endpoint, ending in /v1, in place of Whisper here
+  HOLDALL_SPEECH_KEY           Its key
+  HOLDALL_SPEECH_MODEL         Default: openai/whisper-small, or whisper-1 at an endpoint
   HOLDALL_LOG_LEVEL            ${LOG_LEVELS.join(', ')} (default: info)`;
 
 const FLAGS = {
@@ -105,6 +110,7 @@ export function readConfig(args = process.argv.slice(2), given: Environment = pr
       hiddenPaths: tls ? [tls.key] : [],
       limits: readLimits(env),
     },
+    speech: readSpeech(env),
     logLevel: readChoice(env, 'HOLDALL_LOG_LEVEL', LOG_LEVELS) ?? 'info',
   };
 }
@@ -144,6 +150,14 @@ function readModel(env: Environment): ModelEnvironment {
       google: env.GEMINI_API_KEY,
     },
   };
+}
+
+function readSpeech(env: Environment): SpeechOptions {
+  const { HOLDALL_SPEECH_URL: url, HOLDALL_SPEECH_KEY: key, HOLDALL_SPEECH_MODEL: model } = env;
+  if (url && !/^https?:$/.test(URL.parse(url)?.protocol ?? '')) {
+    refuse(`HOLDALL_SPEECH_URL must be like https://api.openai.com/v1, not "${url}"`);
+  }
+  return { url, key, model };
 }
 
 function readCount(

@@ -94,7 +94,7 @@ async function openDeps(
   const { close: closeUploads, ...uploads } = await openUploads(core, files.workspace);
   onClose(closeUploads);
 
-  const documents = new Documents(core);
+  const documents = new Documents(core, { speech: config.speech, host: config.tools });
   onClose(() => documents.close());
   onClose(readAhead(files.workspace, documents, log));
 

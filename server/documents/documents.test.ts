@@ -104,7 +104,7 @@ test('a document that inflates past the limits ends its own process, not the ser
   const content = Readable.from(Array.from({ length: 400 }, () => spaces));
   const file = await opened(await zipOf({ 'word/document.xml': content }));
   const within = async (limits: object) => {
-    const documents = new Documents(testCoreDeps(), limits);
+    const documents = new Documents(testCoreDeps(), { limits });
     onTestFinished(() => documents.close());
     return collect((await documents.open(file, 'a.docx'))!.text());
   };

@@ -6,6 +6,7 @@ import { LRUCache } from 'lru-cache';
 import { HoldallError } from '#protocol/errors';
 import { extensionOf } from '#protocol/extensions';
 import { formatBytes } from '#protocol/format';
+import type { HostOptions } from '../sandbox/host';
 import type { CoreDeps } from '../storage/core-deps';
 import { readAt } from '../storage/durable';
 import { chunksOf } from '../workspace/disk/transfer';
@@ -17,12 +18,20 @@ import { OcrLanguages } from './ocr-languages';
 import { ReaderPool } from './reader-pool';
 import { changedMeanwhile, INSTEAD } from './reader-process';
 import { Results, type Lane, type Result } from './results';
+import { Speech, type SpeechOptions } from './speech/speech';
 
 export interface DocumentLimits {
   fileBytes: number;
   memoryBytes: number;
   seconds: number;
   cacheBytes: number;
+}
+
+export interface DocumentOptions {
+  limits?: Partial<DocumentLimits>;
+  speech?: SpeechOptions;
+  /** Where Python is, for Whisper. */
+  host?: HostOptions;
 }
 
 export interface Opening {
@@ -51,6 +60,7 @@ const BACKGROUND = { niceness: 10, patience: 10 };
 /** The one way from a file to Markdown and pictures. */
 export class Documents {
   readonly ocrLanguages: OcrLanguages;
+  readonly speech: Speech;
   readonly #limits: DocumentLimits;
   readonly #results: Results;
   readonly #pools = {
@@ -61,7 +71,12 @@ export class Documents {
   readonly #hashes = new LRUCache<string, string>({ max: 10_000 });
   readonly #closing = new AbortController();
 
-  constructor({ layout, log }: CoreDeps, limits: Partial<DocumentLimits> = {}) {
+  constructor(
+    core: CoreDeps,
+    { limits, speech = {}, host = { environment: {} } }: DocumentOptions = {},
+  ) {
+    const { layout, log } = core;
+    this.speech = new Speech(core, speech, host, this.#closing.signal);
     this.#limits = { ...DEFAULT_LIMITS, ...limits };
     const cache = new Cache(join(layout.state, 'documents'), this.#limits.cacheBytes);
     this.#results = new Results(cache, log);
@@ -86,7 +101,7 @@ export class Documents {
   async close(): Promise<void> {
     this.#closing.abort();
     await Promise.all(Object.values(this.#pools).map((pool) => pool.close()));
-    await this.#results.idle();
+    await Promise.all([this.#results.idle(), this.speech.idle()]);
   }
 
   async #get(source: Source, task: Task): Promise<Result> {
@@ -96,6 +111,7 @@ export class Documents {
       const problem = `This ${NOUNS[format]} is over ${formatBytes(fileBytes)}`;
       throw new HoldallError('too-large', `${problem}. ${INSTEAD}`);
     }
+    if (format === 'audio') return this.#transcript(source, task);
     const job: Job = { ...task, format, extension };
     const seconds = this.#limits.seconds * (priority === 'background' ? BACKGROUND.patience : 1);
     const make = async (): Promise<Buffer> => {
@@ -105,6 +121,22 @@ export class Documents {
     };
     const inputs = [await this.#hashOf(source), job];
     return this.#results.get({ inputs, lane: laneOf(source, task), signal, make });
+  }
+
+  async #transcript(source: Source, { want }: Task): Promise<Result> {
+    if (want !== 'markdown') throw new HoldallError('bad-request', 'A recording has no pages');
+    const { file, stats, signal, priority } = source;
+    const inputs = [await this.#hashOf(source), this.speech.engine];
+    const isBackground = priority === 'background';
+    const recording = { file, size: stats.size, signal, isBackground };
+    const make = async (): Promise<Buffer> =>
+      Buffer.from(await this.speech.transcribe(recording).finally(() => assertUnchanged(source)));
+    return this.#results.get({
+      inputs,
+      lane: isBackground ? 'idleSpeech' : 'speech',
+      signal,
+      make,
+    });
   }
 
   async #hashOf(source: Source): Promise<string> {

@@ -11,7 +11,6 @@ const READERS: Record<Job['format'], () => Promise<{ reader: Reader }>> = {
   pdf: () => import('./pdf/read-pdf'),
   image: () => import('./image'),
   office: () => import('./office-reader'),
-  audio: () => Promise.reject(new Error('speech is not set up')),
 };
 
 // On a thread, as a parser may never yield. A heap limit would miss what a zip bomb inflates.

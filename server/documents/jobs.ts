@@ -11,7 +11,7 @@ export type Task =
   | { want: 'ocr'; page: number; languages: Record<string, string> };
 
 /** All that a result depends on, but for the file's bytes. */
-export type Job = Task & { format: Format; extension: string };
+export type Job = Task & { format: Exclude<Format, 'audio'>; extension: string };
 
 /** A job is followed by its file, in pieces. */
 export type ToReader = { job: Job; size: number; memoryBytes: number } | { piece: Uint8Array };

@@ -25,7 +25,7 @@ export function readAhead(
     const file = await workspace.open(path);
     try {
       const document = await documents.open(file, path, { signal, priority: 'background' });
-      if (document?.format === 'image') await document.picture();
+      if (document?.format === 'image') await Promise.all([document.picture(), document.ocr(1)]);
       const draft = document?.draft();
       await draft?.next();
       await draft?.return(undefined);

@@ -11,7 +11,7 @@ import { programArguments } from '../storage/programs';
 import type { Cache } from './cache';
 
 /** Each lane has its own queue, so no job waits behind one of another kind. */
-export type Lane = 'small' | 'large' | 'ocr' | 'speech' | 'background';
+export type Lane = 'small' | 'large' | 'ocr' | 'speech' | 'background' | 'idleSpeech';
 
 /** Fresh from a reader, or in the cache. */
 export type Result = Buffer | FileHandle;
@@ -32,6 +32,7 @@ export class Results {
     ocr: pLimit(1),
     speech: pLimit(1),
     background: pLimit(1),
+    idleSpeech: pLimit(1),
   };
   /** A result stays here until it is in the cache. */
   readonly #making = new Map<string, Promise<Buffer | undefined>>();
@@ -43,11 +44,6 @@ export class Results {
     private readonly cache: Cache,
     private readonly log: Logger,
   ) {}
-
-  /** What has been made already, if anything. */
-  cached(inputs: unknown): Promise<Result | undefined> {
-    return this.cache.open(this.#keyOf(inputs));
-  }
 
   async get({ inputs, lane, signal, make }: Wanted): Promise<Result> {
     const key = this.#keyOf(inputs);

@@ -1,5 +1,6 @@
 import type { Workspace } from '../workspace/workspace';
 import type { ApprovalPolicy } from './approval-policy';
+import type { Approvals } from './approvals';
 import type { Documents } from '../documents/documents';
 import type { Commands } from './commands';
 import type { Host } from '../sandbox/host';
@@ -16,6 +17,7 @@ export interface ToolDeps {
   commands: Commands;
   supervisors: Supervisors;
   toolkit: Toolkit;
+  approvals: Approvals;
   documents: Documents;
   skills: Skills;
   runtime: () => Promise<Runtime>;

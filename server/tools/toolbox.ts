@@ -62,6 +62,7 @@ export async function openToolbox(
   const deps = {
     ...commandDeps,
     commands: new Commands(commandDeps),
+    approvals,
     documents,
   };
   return new Toolbox(deps, approvals, closing, log);

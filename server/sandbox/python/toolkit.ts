@@ -1,6 +1,4 @@
-// The one thing that Holdall installs. pip runs outside the sandbox, so that the owner's mirror,
-// proxy and certificates apply, and no host is asked about. That is safe because the agent has no
-// part in it: the list is ours, wheels run no code as they install, and commands cannot write there.
+// The Python packages for tables, charts and documents, installed on first need.
 import { existsSync } from 'node:fs';
 import { lstat, mkdir, readdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -15,9 +13,9 @@ import { assertFits, spaceAt } from '../../storage/free-space';
 import type { Host } from '../host';
 import { quote } from '../shell';
 import type { Supervisors } from '../supervisors';
-import { PIP_WHEEL } from './environment';
 import { TOOLKIT_LIST, type Python } from './interpreter';
 import { TOOLKIT_MODULES, toolkitPackages } from './packages';
+import { complaintIn, pipInstall } from './pip';
 
 interface ToolkitDeps {
   host: Host;
@@ -40,8 +38,6 @@ const NEEDED_BYTES = 400 * MiB;
 const INSTALL_MINUTES = 30;
 const REQUEST_INTERVAL_MS = 100;
 const OLDEST_MINOR_VERSION = 9;
-const PIP_OPTIONS = `--only-binary :all: --no-deps --no-user --no-cache-dir --no-input --retries 2
-  --progress-bar off --disable-pip-version-check --root-user-action ignore`.split(/\s+/);
 
 export class Toolkit {
   /** With a line of progress, where that is what changed. */
@@ -117,16 +113,7 @@ export class Toolkit {
 
   async #runPip(python: Python, staging: string): Promise<void> {
     const { host, supervisors, signal } = this.deps;
-    const target = join(staging, 'packages');
-    const pip = [python.executable, '-I', '-u', join(PIP_WHEEL, 'pip'), 'install', ...PIP_OPTIONS];
-    const command = [...pip, '--target', target, '--requirement', TOOLKIT_LIST];
-    const environment = {
-      ...host.environment,
-      ...host.proxyEnvironment,
-      ...host.pipEnvironment,
-      PIP_REQUIRE_VIRTUALENV: '0',
-      TMPDIR: staging,
-    };
+    const { command, environment } = pipInstall(host, python, { list: TOOLKIT_LIST, staging });
     const deadline = AbortSignal.timeout(INSTALL_MINUTES * 60_000);
     let [output, reported] = ['', 0];
     const onOutput = (bytes: Buffer): void => {
@@ -153,15 +140,4 @@ export class Toolkit {
 function stepsIn(output: string): string[] {
   const lines = output.matchAll(/^(?:Collecting ([\w-]+)==|Installing collected)/gm);
   return [...lines].map(([, name]) => (name ? `Downloading ${name}` : 'Unpacking'));
-}
-
-/** pip ends on "no matching distribution" whatever went wrong, and names the cause before that. */
-function complaintIn(output: string): string {
-  const cause = [...output.matchAll(/connection broken by '(.*)': \S+$/gm)].at(-1)?.[1];
-  if (cause) {
-    const advice = "Check the server's network, and pip's index, proxy and certificate settings";
-    return `pip could not reach its package index: ${cause.replace(/<.*?>/g, '…')}. ${advice}`;
-  }
-  const last = output.match(/^\w*(ERROR|Error): .*/gm)?.at(-1) ?? output.trim().split('\n').at(-1);
-  return `pip failed: ${(last || 'it was stopped').replace('ERROR: ', '').slice(0, 500)}`;
 }

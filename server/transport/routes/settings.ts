@@ -7,11 +7,18 @@ import type { TransportDeps } from '../deps';
 export function settingsRoutes({
   site,
   extensionPolicy,
-}: Pick<TransportDeps, 'site' | 'extensionPolicy'>): Hono<HttpEnv> {
+  documents,
+}: Pick<TransportDeps, 'site' | 'extensionPolicy' | 'documents'>): Hono<HttpEnv> {
   return new Hono<HttpEnv>()
     .get('/api/server', (c) => {
       const { origin } = site.publicUrl ?? new URL(c.req.url);
       return c.json<ServerInfo>({ version: site.version, url: origin });
+    })
+    .get('/api/settings/speech', async (c) => c.json(await documents.speech.status()))
+    .post('/api/settings/speech', ownerOnly, (c) => {
+      // The status tells how it goes, a failure too.
+      documents.speech.install().catch(() => undefined);
+      return c.body(null, 204);
     })
     .get('/api/settings/extensions', (c) => c.json(extensionPolicy.describe()))
     .put('/api/settings/extensions', ownerOnly, async (c) => {

@@ -6,6 +6,7 @@
   import Answer from '../parts/Answer.svelte';
   import Group from '../parts/Group.svelte';
   import InlineForm from '../parts/InlineForm.svelte';
+  import Speech from './Speech.svelte';
   import StorageUse from './StorageUse.svelte';
 
   const ROUTE = '/api/settings/extensions';
@@ -37,6 +38,10 @@
       />
     {/snippet}
   </Answer>
+</Group>
+
+<Group title="Speech" about="Lets the agent and search read voice memos.">
+  <Speech />
 </Group>
 
 <Group title="Storage on this device">

@@ -1,0 +1,84 @@
+// Transcription by any server that has OpenAI's POST /audio/transcriptions.
+import { Readable } from 'node:stream';
+import { fileTypeFromBuffer } from 'file-type';
+import { HoldallError, messageOf } from '#protocol/errors';
+import { newId } from '#protocol/schema';
+import { readAt } from '../../storage/durable';
+import { chunksOf } from '../../workspace/disk/transfer';
+import { HEAD_BYTES } from '../formats';
+import { Transcript, type Recording } from './transcript';
+
+export interface Endpoint {
+  url: string;
+  key?: string;
+  model: string;
+}
+
+/** A server says nothing until it has heard the whole recording. */
+const WAIT_MS = 60 * 60_000;
+/** OpenAI goes by the file's name, and knows these formats only under another. */
+const NAMES: Record<string, string> = { opus: 'ogg', oga: 'ogg', m4b: 'm4a' };
+
+export async function transcribeAt(endpoint: Endpoint, recording: Recording): Promise<Transcript> {
+  const it = `The transcription endpoint at ${new URL(endpoint.url).host}`;
+  const ask = (format: string): Promise<{ status: number; text: string }> =>
+    post(endpoint, recording, format).catch((cause: unknown) => {
+      recording.signal.throwIfAborted();
+      throw new HoldallError('unreachable', `${it} did not answer: ${messageOf(cause)}`, { cause });
+    });
+  let { status, text } = await ask('verbose_json');
+  // Some models give no times, and refuse to be asked for them.
+  if (status === 400 && /response_format|verbose_json/.test(text)) {
+    ({ status, text } = await ask('json'));
+  }
+  const answer = jsonIn(text);
+  const transcript = status === 200 ? Transcript.safeParse(answer).data : undefined;
+  if (transcript) return transcript;
+  const said = answer?.error?.message ?? text;
+  const shown = (endpoint.key ? said.replaceAll(endpoint.key, '…') : said).slice(0, 300);
+  throw new HoldallError('model-failed', `${it} gave no transcript (status ${status}): ${shown}`);
+}
+
+function jsonIn(text: string): { error?: { message?: string } } | undefined {
+  try {
+    return JSON.parse(text) as object;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The form is written here, as `FormData` would hold the whole recording in memory. */
+async function post(
+  { url, key, model }: Endpoint,
+  { file, size, signal }: Recording,
+  format: string,
+): Promise<{ status: number; text: string }> {
+  const { ext = 'mp3', mime = 'audio/mpeg' } =
+    (await fileTypeFromBuffer(await readAt(file, 0, HEAD_BYTES))) ?? {};
+  const boundary = newId();
+  const field = (name: string): string =>
+    `--${boundary}\r\nContent-Disposition: form-data; name="${name}"`;
+  const head = Buffer.from(
+    `${field('model')}\r\n\r\n${model}\r\n${field('response_format')}\r\n\r\n${format}\r\n` +
+      `${field('file')}; filename="recording.${NAMES[ext] ?? ext}"\r\nContent-Type: ${mime}\r\n\r\n`,
+  );
+  const tail = Buffer.from(`\r\n--${boundary}--\r\n`);
+  async function* form(): AsyncGenerator<Buffer> {
+    yield head;
+    for await (const chunk of chunksOf(file, 0, size)) yield Buffer.from(chunk);
+    yield tail;
+  }
+  const { request } = await import('undici');
+  const { statusCode, body } = await request(`${url.replace(/\/+$/, '')}/audio/transcriptions`, {
+    method: 'POST',
+    headers: {
+      'content-type': `multipart/form-data; boundary=${boundary}`,
+      'content-length': String(head.length + size + tail.length),
+      ...(key && { authorization: `Bearer ${key}` }),
+    },
+    body: Readable.from(form()),
+    headersTimeout: WAIT_MS,
+    signal,
+  });
+  return { status: statusCode, text: await body.text() };
+}
