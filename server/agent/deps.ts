@@ -1,6 +1,6 @@
 import type { Attachment, AttachmentRef } from '#protocol/attachments';
 import type { Emitter } from '#protocol/emitter';
-import type { TurnChanges, UndoResult } from '#protocol/files';
+import type { TurnChanges, UndoResult } from '#protocol/history';
 import type { ToolResult } from '#protocol/tool-result';
 import type { Recording } from '../history/checkpoints';
 import type { WorkspaceReader } from '../workspace/reader';

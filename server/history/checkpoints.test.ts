@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import type { TurnChanges } from '#protocol/files';
+import type { TurnChanges } from '#protocol/history';
 import { KiB } from '#protocol/limits';
 import { foundationOnTwoMounts, testFiles } from '../../tests/support/files';
 import { testCoreDeps } from '../../tests/support/core-deps';
@@ -14,7 +14,7 @@ import type { FilesOptions } from './files';
 import { parsePath as p } from '../workspace/path';
 
 /** As in a large workspace, where only what the watcher reports is looked at. */
-const WATCHED = { checkpoints: { fullScanBelow: 0 } };
+const WATCHED = { fullScanBelow: 0 };
 
 function setUp(options: FilesOptions = WATCHED, core = testCoreDeps()) {
   const files = testFiles(options, core);
@@ -99,7 +99,7 @@ test('any run of shell commands is undone exactly', async () => {
   const before = tree();
   let changes = 0;
 
-  const property = fc.asyncProperty(fc.array(script, { maxLength: 3 }), async (scripts) => {
+  const property = fc.asyncProperty(fc.array(script, { minLength: 1, maxLength: 3 }), async (scripts) => {
     const turn = beginTurn();
     for (const one of scripts) await turn.command(() => sh(one));
     changes += (await turn.finish()).total;
@@ -174,7 +174,8 @@ describe('authorship', () => {
       'created or?',
     ]);
     expect(await checkpoints.undo(turn.runId)).toMatchObject({
-      removed: ['alone'],
+      refused: true,
+      removed: [],
       skipped: [{ reason: 'uncertain' }, { reason: 'uncertain' }],
     });
     expect(await checkpoints.undo(turn.runId, { confirmed: ['either'] })).toMatchObject({
@@ -215,7 +216,10 @@ describe('undo claims no more than it did', () => {
     put({ 'a.txt': 'base', 'b.txt': 'base' });
     const { runId } = await turnOf('echo x > a.txt; rm b.txt; mkdir out; touch out/made');
     put({ 'a.txt': 'since', 'b.txt': 'again', 'out/mine': 'mine' });
-    const result = await checkpoints.undo(runId);
+    const untouched = tree();
+    expect(await checkpoints.undo(runId)).toMatchObject({ refused: true });
+    expect(tree()).toEqual(untouched);
+    const result = await checkpoints.undo(runId, { partial: true });
     expect(result).toMatchObject({ restored: [], removed: ['out/made'] });
     expect(result.skipped.map(({ path, reason }) => `${path} ${reason}`).sort()).toEqual([
       'a.txt edited-since',
@@ -225,30 +229,32 @@ describe('undo claims no more than it did', () => {
     expect(tree()).toEqual({ 'a.txt': 'since', 'b.txt': 'again', 'out/': '', 'out/mine': 'mine' });
   });
 
-  test('a file too large to copy is listed, unless it was only moved', async () => {
-    const { put, tree, turnOf, checkpoints } = setUp({ checkpoints: { maxFileBytes: 4 } });
+  test('a file without a copy is listed, unless it was only moved', async () => {
+    const { put, tree, turnOf, checkpoints, history } = setUp();
+    await history.setBudget(4);
     put({ lost: 'too large', 'box/moved': 'too large' });
     const { runId, changes } = await turnOf('rm lost; mv box crate');
     expect(changes[0]).toMatchObject({ path: 'lost', unrestorable: true });
-    expect(await checkpoints.undo(runId)).toMatchObject({
+    expect(await checkpoints.undo(runId, { partial: true })).toMatchObject({
       restored: ['box/moved'],
-      skipped: [{ path: 'lost', reason: 'too-large' }],
+      skipped: [{ path: 'lost', reason: 'no-copy' }],
     });
     expect(tree()).toEqual({ 'box/': '', 'box/moved': 'too large' });
   });
 
   test('what may be the only form of a file without a copy is asked about', async () => {
-    const { put, tree, turnOf, checkpoints } = setUp({ checkpoints: { maxFileBytes: 4 } });
+    const { put, tree, turnOf, checkpoints, history } = setUp();
+    await history.setBudget(4);
     put({ 'big.csv': 'too large' });
     const { runId } = await turnOf('mkdir out; tr a-z A-Z < big.csv > out/big.up; rm big.csv');
     const message = expect.stringContaining('all that is left') as string;
     expect((await checkpoints.undo(runId)).skipped).toMatchObject([
-      { path: 'big.csv', reason: 'too-large' },
-      { path: 'out/big.up', reason: 'uncertain', message },
+      { path: 'big.csv', reason: 'no-copy' },
       { path: 'out', reason: 'uncertain', message },
+      { path: 'out/big.up', reason: 'uncertain', message },
     ]);
     expect(tree()).toEqual({ 'out/': '', 'out/big.up': 'TOO LARGE' });
-    await checkpoints.undo(runId, { confirmed: ['out', 'out/big.up'] });
+    await checkpoints.undo(runId, { confirmed: ['out', 'out/big.up'], partial: true });
     expect(tree()).toEqual({});
   });
 
@@ -293,7 +299,8 @@ test('turns are undone one after another, newest first', async () => {
 
 test('copies are shared by content and capped, and the oldest turns give way first', async () => {
   const size = 150 * KiB;
-  const { put, turnOf, checkpoints, layout } = setUp({ checkpoints: { maxBytes: 4 * size } });
+  const { put, turnOf, checkpoints, layout, history } = setUp();
+  await history.setBudget(4 * size);
   const content = randomBytes(size);
   put({ 'a.bin': content, 'twin.bin': content });
   const stored = () => fs.readdirSync(join(layout.checkpoints, 'copies')).length;
@@ -329,7 +336,7 @@ test('Stop ends the wait for a checkpoint, and the command never runs', async ()
   put({ 'slow-to-copy.bin': 'content' });
   const turn = beginTurn();
   const [stop, work] = [new AbortController(), vi.fn()];
-  const waiting = workspace.whileCommandRuns(turn.author, work, stop.signal);
+  const waiting = workspace.whileCommandRuns(turn.author, work, { signal: stop.signal });
   stop.abort(new Error('Stopped'));
   await expect(waiting).rejects.toThrow('Stopped');
   expect((await turn.finish()).changes).toEqual([]);

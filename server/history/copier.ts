@@ -1,150 +1,128 @@
+import type { FileHandle } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import pLimit from 'p-limit';
 import { hasCode } from '#protocol/errors';
-import { GiB, MiB } from '#protocol/limits';
 import { nameOf } from '#protocol/paths';
-import type { CoreDeps } from '../storage/core-deps';
 import { mapConcurrently } from '../storage/concurrency';
-import { ifUnreadable, type Confinement } from '../workspace/disk/confinement';
-import { versionOf } from '../workspace/entries';
-import type { Folder } from '../workspace/disk/folder';
+import { ifUnreadable } from '../workspace/disk/confinement';
 import { byFolder } from '../workspace/path';
-import type { Baseline, KnownFile } from './baseline';
-import type { Copies, Copy } from './copies';
-import type { TurnLog } from './turn-log';
+import { bytesOf } from './budget';
+import type { ChangeLog } from './change-log';
+import { hashOf, SMALL_BYTES, type Copy } from './copies';
+import { fileStateOf, isFresh, isUntouched, TICK_MS, type KnownFile } from './file-state';
+import type { ScanDeps } from './scan';
 
-export interface CopyLimits {
-  maxBytes: number;
-  maxFileBytes: number;
-  /** Copies never take the disk's last bytes, which uploads need more. */
-  reserveBytes: number;
-}
+/** Runs work while no scan does. */
+export type Exclusively = <T>(work: () => Promise<T>) => Promise<T>;
 
-export const COPY_LIMITS: CopyLimits = {
-  maxBytes: 2 * GiB,
-  maxFileBytes: 256 * MiB,
-  reserveBytes: GiB,
-};
-
-/** Present content may not fill the cap: history needs room, and so does the next small file. */
-const LIVE_SHARE = { small: 0.85, large: 0.7 };
 const FILES_AT_ONCE = 250;
-/** File times move in ticks, so two writes this close together can leave the same ones. */
-const TICK_MS = 15;
 
-/** Decides which files get a copy, makes the copies, and keeps them within the cap. */
+/** Makes the copies that a scan leaves: of large files, and of those that need room made for them. */
 export class Copier {
-  readonly #fills = pLimit(1);
-  #stopped = false;
+  /** The files that were hashed in vain, so that one without room is not read for each command. */
+  #unmatched = new Set<string>();
+  #isStopped = false;
 
-  constructor(
-    private readonly core: CoreDeps,
-    private readonly root: Confinement,
-    private readonly stores: { baseline: Baseline; copies: Copies; turns: TurnLog },
-    private readonly limits: CopyLimits,
-  ) {}
+  constructor(private readonly deps: ScanDeps & { changes: ChangeLog }) {}
 
-  /** Copies whatever in the baseline has no copy yet. */
-  fill(): Promise<void> {
-    const { baseline } = this.stores;
-    return this.#fills(async () => {
-      if (this.#stopped) return;
-      const files = baseline.uncopied(this.limits.maxFileBytes);
-      await this.copy(files, (batch) => baseline.noteCopies(batch));
-    });
-  }
-
-  /** Sets the hash of each file that there is room for and that holds still. */
-  async copy(files: KnownFile[], onBatch?: (batch: KnownFile[]) => void): Promise<void> {
-    const admitted = await this.#admit(files);
-    // After this wait, whatever the copies miss will show as a new time.
-    if (admitted.some(({ state }) => Date.now() - state.changedAt < TICK_MS)) await sleep(TICK_MS);
-    admitted.sort((a, b) => (a.path < b.path ? -1 : 1));
-    for (let start = 0; start < admitted.length && !this.#stopped; start += FILES_AT_ONCE) {
-      const batch = admitted.slice(start, start + FILES_AT_ONCE);
-      await this.#copyBatch(batch);
-      onBatch?.(batch);
+  /**
+   * Sets the hash of each file that there is room for and that holds still, smallest first, since
+   * that protects the most files. Given `exclusively`, it removes old versions to make that room.
+   */
+  async copy(files: KnownFile[], exclusively?: Exclusively): Promise<void> {
+    if (files.some(({ state }) => isFresh(state))) await sleep(TICK_MS);
+    await this.#recognise(files.filter(({ state }) => state.size > SMALL_BYTES));
+    const admitted = await this.#admit(
+      files.filter(({ state }) => !state.hash).sort((a, b) => a.state.size - b.state.size),
+      exclusively,
+    );
+    for (let start = 0; start < admitted.length; start += FILES_AT_ONCE) {
+      await this.#each(admitted.slice(start, start + FILES_AT_ONCE), (file, { state }) =>
+        this.deps.copies.make(file, state.size),
+      );
     }
   }
 
-  /** Removes the copies that neither a file nor a turn refers to. */
-  async sweep(): Promise<void> {
-    const { copies, turns } = this.stores;
-    await copies.discardStrays();
-    // A turn makes its copies before it refers to them.
-    const history = turns.isAnyOpen() ? [] : copies.history();
-    if (history.length === 0) return;
-    const lastUse = turns.lastUses();
-    await copies.remove(history.filter(({ hash }) => !lastUse.has(hash)));
+  stop(): void {
+    this.#isStopped = true;
   }
 
-  async stop(): Promise<void> {
-    this.#stopped = true;
-    await this.#fills(() => undefined);
-  }
-
-  /** Smallest first, since that protects the most files. */
-  async #admit(files: KnownFile[]): Promise<KnownFile[]> {
-    const { maxBytes, maxFileBytes, reserveBytes } = this.limits;
-    const { copies } = this.stores;
-    const wanted = files.filter(({ state }) => state.size <= maxFileBytes);
-    if (wanted.length === 0) return [];
-    wanted.sort((a, b) => a.state.size - b.state.size);
-
-    const isRoomy = copies.bytes + bytesOf(wanted) <= maxBytes * LIVE_SHARE.large;
-    let live = isRoomy ? 0 : copies.liveBytes();
-    const chosen = wanted.filter(({ state: { size } }) => {
-      return (live += size) <= maxBytes * LIVE_SHARE[size <= MiB ? 'small' : 'large'];
-    });
-    await this.#evict(copies.bytes + bytesOf(chosen) - maxBytes);
-
-    const { bavail, bsize } = await this.core.disk.statfs(this.core.layout.state);
-    let room = Math.min(maxBytes - copies.bytes, bavail * bsize - reserveBytes);
-    return chosen.filter(({ state }) => (room -= state.size) >= 0);
-  }
-
-  /** Gives up the history of the oldest turns first, and never that of the latest. */
-  async #evict(bytes: number): Promise<void> {
-    if (bytes <= 0) return;
-    const { copies, turns } = this.stores;
-    const lastUse = turns.lastUses();
-    const useOf = ({ hash }: Copy): number => lastUse.get(hash) ?? 0;
-    const spared = turns.oldestSpared();
-    const oldestFirst = copies.history().sort((a, b) => useOf(a) - useOf(b));
-    let excess = bytes;
-    await copies.remove(
-      oldestFirst.filter((copy) => useOf(copy) < spared && (excess -= copy.size) + copy.size > 0),
+  /** A file that was only renamed or touched has its copy already, and needs no room. */
+  async #recognise(files: KnownFile[]): Promise<void> {
+    const { copies } = this.deps;
+    const keyOf = ({ state }: KnownFile): string => `${state.version} ${state.changedAt}`;
+    const likely = files.filter(
+      (file) => copies.hasLargeOfSize(file.state.size) && !this.#unmatched.has(keyOf(file)),
     );
+    if (this.#unmatched.size > 10_000) this.#unmatched = new Set();
+    await this.#each(likely, async (file, known) => {
+      const { size } = known.state;
+      const hash = await hashOf(file, size);
+      if (!copies.has(hash)) this.#unmatched.add(keyOf(known));
+      return copies.has(hash) ? { hash, size } : undefined;
+    });
   }
 
-  async #copyBatch(batch: KnownFile[]): Promise<void> {
-    const groups = byFolder(batch, ({ path }) => path);
+  async #admit(files: KnownFile[], exclusively?: Exclusively): Promise<KnownFile[]> {
+    if (files.length === 0) return [];
+    const { budget } = this.deps;
+    const within = (room: number): KnownFile[] => {
+      let left = room;
+      return files.filter(({ state }) => (left -= state.size) >= 0 || state.size === 0);
+    };
+    const fitting = within(await budget.room());
+    if (fitting.length === files.length || !exclusively) return fitting;
+    return exclusively(async () => {
+      const [room, expendable] = [await budget.room(), budget.expendable()];
+      const chosen = within(room + bytesOf(expendable));
+      const needed = bytesOf(chosen.map(({ state }) => state));
+      if (needed > 0) await budget.evict(expendable, needed - room);
+      return chosen;
+    });
+  }
+
+  /** Keeps what was copied even if a later file fails, as on a disk that fills meanwhile. */
+  async #each(
+    files: KnownFile[],
+    copyOf: (file: FileHandle, known: KnownFile) => Promise<Copy | undefined>,
+  ): Promise<void> {
+    const { root, copies, baseline, changes } = this.deps;
     const made: Copy[] = [];
-    await mapConcurrently(groups, 4, ([path, files]) =>
-      this.root
-        .inFolder(path, (folder) =>
-          mapConcurrently(files, 8, (file) => this.#copyOne(folder, file, made)),
-        )
-        .catch(ifUnreadable),
-    );
-    this.stores.copies.register(made);
-  }
-
-  async #copyOne(folder: Folder, { path, state }: KnownFile, made: Copy[]): Promise<void> {
-    const file = await folder
-      .openFile(nameOf(path))
-      .catch((error: unknown) => (hasCode(error, 'not-a-file') ? undefined : ifUnreadable(error)));
-    if (!file) return;
+    const copied: KnownFile[] = [];
+    const copyOne = async (known: KnownFile, opening: Promise<FileHandle>): Promise<void> => {
+      const file = await opening.catch((e: unknown) =>
+        hasCode(e, 'not-a-file') ? undefined : ifUnreadable(e),
+      );
+      if (!file) return;
+      const holdsStill = async (): Promise<boolean> =>
+        isUntouched(known.state, fileStateOf(await file.stat()));
+      try {
+        const copy = (await holdsStill()) && (await copyOf(file, known));
+        if (copy) made.push(copy);
+        if (copy && (await holdsStill())) {
+          copied.push({ path: known.path, state: { ...known.state, hash: copy.hash } });
+        }
+      } finally {
+        await file.close();
+      }
+    };
     try {
-      const copy = await this.stores.copies.make(file, state.size);
-      made.push(copy);
-      if (versionOf(await file.stat()) === state.version) state.hash = copy.hash;
+      for (const [path, group] of byFolder(files, (file) => file.path)) {
+        await root
+          .inFolder(path, (folder) =>
+            mapConcurrently(group, 4, async (known) => {
+              if (!this.#isStopped) await copyOne(known, folder.openFile(nameOf(known.path)));
+            }),
+          )
+          .catch(ifUnreadable);
+      }
     } finally {
-      await file.close();
+      copies.register(made);
+      if (copied.length > 0) {
+        changes.noteCopies(copied);
+        baseline.noteCopies(copied);
+      }
+      const hashes = new Map(copied.map(({ path, state }) => [path, state.hash]));
+      for (const { path, state } of files) state.hash ??= hashes.get(path);
     }
   }
-}
-
-function bytesOf(files: KnownFile[]): number {
-  return files.reduce((sum, { state }) => sum + state.size, 0);
 }

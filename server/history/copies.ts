@@ -1,13 +1,15 @@
-import { createHash } from 'node:crypto';
+import { createHash, hash as digest } from 'node:crypto';
+import { constants, existsSync, readdirSync, statSync } from 'node:fs';
 import type { FileHandle } from 'node:fs/promises';
 import { join } from 'node:path';
-import { HoldallError } from '#protocol/errors';
 import { KiB } from '#protocol/limits';
-import type { Database } from '../storage/sqlite';
-import { ignoring, type Disk } from '../storage/disk';
-import { readAt } from '../storage/durable';
+import type { CoreDeps } from '../storage/core-deps';
+import { ignoring } from '../storage/disk';
+import { readAt, type ReadableFile } from '../storage/durable';
+import { openSqlite } from '../storage/sqlite';
 import { Folder } from '../workspace/disk/folder';
-import { chunksOf, createFile, withPartial } from '../workspace/disk/transfer';
+import { chunksOf, withPartial } from '../workspace/disk/transfer';
+import { isDamage, type HistoryIndex } from './index-database';
 
 export interface Copy {
   hash: string;
@@ -17,147 +19,171 @@ export interface Copy {
 }
 
 /** Up to this size a row is much cheaper than a synced file. */
-const SMALL_BYTES = 128 * KiB;
+export const SMALL_BYTES = 128 * KiB;
+const CONTENT = 'SELECT content FROM copies JOIN bytes ON id = bytes_id WHERE hash = ?';
 
-export async function hashOf(file: FileHandle, size: number): Promise<string> {
+export function smallCopy(content: Buffer): Copy {
+  return { hash: digest('sha256', content), size: content.length, content };
+}
+
+export async function hashOf(file: ReadableFile, size: number): Promise<string> {
   const hash = createHash('sha256');
   for await (const chunk of chunksOf(file, 0, size)) hash.update(chunk);
   return hash.digest('hex');
 }
 
-/** File contents by their SHA-256. They are real copies, so no edit in place can reach them. */
+/** File contents by their SHA-256. They are copies or reflinks, so no edit in place can reach them. */
 export class Copies {
   readonly #location: string;
-  /** The files that this process wrote, which are not strays even before they are registered. */
-  readonly #own = new Set<string>();
   #bytes?: number;
 
   constructor(
-    private readonly index: Database,
-    private readonly disk: Disk,
-    checkpoints: string,
+    private readonly core: CoreDeps,
+    private readonly index: HistoryIndex,
   ) {
-    this.#location = join(checkpoints, 'copies');
+    this.#location = join(core.layout.checkpoints, 'copies');
+    index.replaced.on(() => this.registerFiles());
   }
 
   get bytes(): number {
-    this.#bytes ??= this.index.prepare<[], number>('SELECT total(size) FROM copies').pluck().get();
-    return this.#bytes ?? 0;
+    const total = 'SELECT total(size) FROM copies';
+    return (this.#bytes ??= this.index.read((sql) => sql<number>(total).pluck().get() ?? 0));
   }
 
-  /** The part that is the present content of some file. The rest is history. */
-  liveBytes(): number {
-    const sum = 'SELECT total(size) FROM copies WHERE hash IN (SELECT hash FROM files)';
-    return this.index.prepare<[], number>(sum).pluck().get() ?? 0;
+  /** The copies that are the content of some present file, largest first. */
+  present(): Copy[] {
+    const query = `SELECT hash, size FROM copies WHERE hash IN (SELECT hash FROM files)
+      ORDER BY size DESC`;
+    return this.index.read((sql) => sql<Copy>(query).all());
   }
 
-  history(): Copy[] {
-    return this.index
-      .prepare<[], Copy>(
-        'SELECT hash, size FROM copies WHERE NOT EXISTS (SELECT 1 FROM files WHERE hash = copies.hash)',
-      )
-      .all();
+  /** All the others. */
+  earlier(): Copy[] {
+    const query = `SELECT hash, size FROM copies
+      WHERE hash NOT IN (SELECT hash FROM files WHERE hash NOTNULL)`;
+    return this.index.read((sql) => sql<Copy>(query).all());
   }
 
   has(hash: string | undefined): hash is string {
-    return !!this.index.prepare('SELECT 1 FROM copies WHERE hash = ?').get(hash ?? '');
+    return (
+      !!hash && this.index.read((sql) => !!sql('SELECT 1 FROM copies WHERE hash = ?').get(hash))
+    );
   }
 
-  /** Reads a file. The copy counts once it is passed to `register`. */
+  hasLargeOfSize(size: number): boolean {
+    const query = 'SELECT 1 FROM copies WHERE size = ? AND bytes_id ISNULL';
+    return this.index.read((sql) => !!sql(query).get(size));
+  }
+
+  /** The copy counts once it is passed to `register`. */
   async make(file: FileHandle, size: number): Promise<Copy> {
-    const hash = createHash('sha256');
-    if (size <= SMALL_BYTES) {
-      const content = await readAt(file, 0, size);
-      return { hash: hash.update(content).digest('hex'), size, content };
-    }
-    async function* hashed(): AsyncGenerator<Buffer> {
-      for await (const chunk of chunksOf(file, 0, size)) {
-        hash.update(chunk);
-        yield chunk;
-      }
-    }
+    if (size <= SMALL_BYTES) return smallCopy(await readAt(file, 0, size));
+    const { disk } = this.core;
     return this.#inFolder((folder) =>
       withPartial(folder, async (partial) => {
-        await createFile(this.disk, partial, hashed());
-        const copy = { hash: hash.digest('hex'), size };
-        this.#own.add(copy.hash);
-        await this.disk.rename(partial, folder.at(copy.hash));
-        await folder.sync();
-        return copy;
+        // A reflink where the file system has them, and else a copy made by the kernel.
+        await disk.copyFile(`/dev/fd/${file.fd}`, partial, constants.COPYFILE_FICLONE);
+        await disk.chmod(partial, 0o600);
+        const made = await disk.open(partial, 'r');
+        try {
+          const { size } = await made.stat();
+          const hash = await hashOf(made, size);
+          await made.sync();
+          await disk.rename(partial, folder.at(hash));
+          await folder.sync();
+          return { hash, size };
+        } finally {
+          await made.close();
+        }
       }),
     );
   }
 
   register(copies: Copy[]): void {
-    const known = this.index.prepare('SELECT 1 FROM copies WHERE hash = ?');
-    const addBytes = this.index.prepare('INSERT INTO bytes (content) VALUES (?)');
-    const addCopy = this.index.prepare('INSERT INTO copies VALUES (?, ?, ?)');
-    let total = this.bytes;
-    this.index.transaction(() => {
+    if (copies.length === 0) return;
+    const added = this.index.write((sql) => {
+      const addCopy = sql('INSERT OR IGNORE INTO copies VALUES (?, ?, ?)');
+      const addBytes = sql('INSERT INTO bytes VALUES (?, ?)');
+      let lastId = sql<number | null>('SELECT max(id) FROM bytes').pluck().get() ?? 0;
+      let bytes = 0;
       for (const { hash, size, content } of copies) {
-        if (known.get(hash)) continue;
-        addCopy.run(hash, size, content ? addBytes.run(content).lastInsertRowid : null);
-        total += size;
+        if (addCopy.run(hash, size, content ? lastId + 1 : null).changes === 0) continue;
+        if (content) addBytes.run(++lastId, content);
+        bytes += size;
       }
-    })();
-    this.#bytes = total;
+      return bytes;
+    });
+    if (this.#bytes !== undefined) this.#bytes += added;
   }
 
-  /** Fails at the end if the bytes are not what their hash says, so a wrong file is never kept. */
-  async *read(hash: string): AsyncGenerator<Buffer> {
-    const check = createHash('sha256');
-    for await (const chunk of this.#stored(hash)) {
-      check.update(chunk);
-      yield chunk;
-    }
-    if (check.digest('hex') !== hash) {
-      throw new HoldallError('hash-mismatch', 'The copy of its earlier content is damaged');
-    }
-  }
-
-  async remove(copies: Copy[]): Promise<void> {
-    const dropBytes = this.index.prepare(
-      'DELETE FROM bytes WHERE id = (SELECT bytes_id FROM copies WHERE hash = ?)',
-    );
-    const dropCopy = this.index.prepare('DELETE FROM copies WHERE hash = ?');
-    this.index.transaction(() => {
-      for (const { hash } of copies) {
-        dropBytes.run(hash);
-        dropCopy.run(hash);
-      }
-    })();
+  /** Large copies say what they are by their names, so they outlast a crash or a lost index. */
+  registerFiles(): void {
     this.#bytes = undefined;
-    await this.#inFolder(async (folder) => {
-      for (const { hash, size } of copies) if (size > SMALL_BYTES) await folder.remove(hash);
-    });
+    const names = existsSync(this.#location) ? readdirSync(this.#location) : [];
+    const unknown = names.filter((name) => /^[\da-f]{64}$/.test(name) && !this.has(name));
+    this.register(unknown.map((hash) => ({ hash, size: statSync(this.#fileOf(hash)).size })));
   }
 
-  /** Removes the files that a crash left unregistered. */
-  discardStrays(): Promise<void> {
-    return this.#inFolder(async (folder) => {
-      for (const { name } of await folder.children()) {
-        if (!this.#own.has(name) && !this.has(name)) await folder.remove(name);
+  /** Takes over whichever of these small copies a damaged index can still give. */
+  salvage(damaged: string, hashes: Iterable<string>): void {
+    const source = openSqlite(damaged, { readOnly: true });
+    const found: Copy[] = [];
+    try {
+      const read = source.prepare<[string], Uint8Array>(CONTENT).pluck();
+      for (const hash of hashes) {
+        try {
+          const content = read.get(hash);
+          if (content) found.push(smallCopy(Buffer.from(content)));
+        } catch (error) {
+          if (!isDamage(error)) throw error;
+        }
+        if (found.length >= 500) this.register(found.splice(0));
+      }
+      this.register(found);
+    } finally {
+      source.close();
+    }
+  }
+
+  async open(hash: string): Promise<ReadableFile | undefined> {
+    const small = this.index.read((sql) => sql<Uint8Array>(CONTENT).pluck().get(hash));
+    if (!small) return this.core.disk.open(this.#fileOf(hash), 'r').catch(ignoring('ENOENT'));
+    return {
+      read: (into, offset, length, at) => {
+        const part = small.subarray(at, at + length);
+        into.set(part, offset);
+        return Promise.resolve({ bytesRead: part.length });
+      },
+      close: () => Promise.resolve(),
+    };
+  }
+
+  /** Files go first: on a full disk they make the room that dropping the rows needs. */
+  async remove(copies: Copy[]): Promise<void> {
+    if (copies.length === 0) return;
+    for (const { hash, size } of copies) {
+      if (size > SMALL_BYTES) await this.#inFolder((folder) => folder.remove(hash));
+    }
+    this.#bytes = undefined;
+    this.index.write((sql) => {
+      for (const { hash } of copies) {
+        sql('DELETE FROM bytes WHERE id = (SELECT bytes_id FROM copies WHERE hash = ?)').run(hash);
+        sql('DELETE FROM copies WHERE hash = ?').run(hash);
       }
     });
+    this.index.shrink();
   }
 
-  async *#stored(hash: string): AsyncGenerator<Buffer> {
-    const small = this.index
-      .prepare<[string], Uint8Array>(
-        'SELECT content FROM copies JOIN bytes ON id = bytes_id WHERE hash = ?',
-      )
-      .pluck()
-      .get(hash);
-    if (small) return yield Buffer.from(small);
-    const file = await this.disk.open(join(this.#location, hash), 'r').catch(ignoring('ENOENT'));
-    try {
-      if (file) yield* chunksOf(file, 0, (await file.stat()).size);
-    } finally {
-      await file?.close();
-    }
+  /** Removes what a crash left of unfinished copies. */
+  async discardPartials(): Promise<void> {
+    await this.#inFolder((folder) => folder.children());
+  }
+
+  #fileOf(hash: string): string {
+    return join(this.#location, hash);
   }
 
   async #inFolder<T>(work: (folder: Folder) => Promise<T>): Promise<T> {
-    return (await Folder.make(this.disk, this.#location)).use(work);
+    return (await Folder.make(this.core.disk, this.#location)).use(work);
   }
 }

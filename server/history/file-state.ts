@@ -1,7 +1,12 @@
-import { versionOf } from '../workspace/entries';
+import type { Stats } from 'node:fs';
 import type { Folder } from '../workspace/disk/folder';
+import { versionOf } from '../workspace/entries';
 import type { WorkspacePath } from '../workspace/path';
-import { PERMISSION_BITS } from '../workspace/disk/transfer';
+
+/** With the set-id and sticky bits. */
+const MODE_BITS = 0o7777;
+/** File times move in ticks, so two writes this close together can leave the same ones. */
+export const TICK_MS = 15;
 
 export interface RegularFile {
   kind: 'file';
@@ -14,9 +19,14 @@ export interface RegularFile {
   hash?: string;
 }
 
-/** What it takes to tell that something changed, and to put it back. Stored as JSON. */
+/**
+ * What it takes to tell that something changed, and to put it back. Stored as JSON. `version`
+ * survives a rename, and the first release stored none for folders and links.
+ */
 export type FileState =
-  RegularFile | { kind: 'folder'; mode: number } | { kind: 'link'; target: string };
+  | RegularFile
+  | { kind: 'folder'; mode: number; version?: string }
+  | { kind: 'link'; target: string; version?: string };
 
 export interface Difference {
   path: WorkspacePath;
@@ -24,38 +34,72 @@ export interface Difference {
   after?: FileState;
 }
 
+export interface KnownFile {
+  path: WorkspacePath;
+  state: RegularFile;
+}
+
+export function fileStateOf(stats: Stats): RegularFile {
+  const { ctimeMs: changedAt, size, mode } = stats;
+  return { kind: 'file', version: versionOf(stats), changedAt, size, mode: mode & MODE_BITS };
+}
+
 /** Pipes, sockets and devices count as nothing. */
-export async function stateOf(folder: Folder, name: string): Promise<FileState | undefined> {
-  const stats = await folder.lstat(name);
+export async function stateOf(
+  folder: Folder,
+  name: string,
+  stats: Stats | undefined,
+): Promise<FileState | undefined> {
   if (!stats) return undefined;
-  const mode = stats.mode & PERMISSION_BITS;
-  if (stats.isDirectory()) return { kind: 'folder', mode };
-  if (stats.isFile()) {
-    return {
-      kind: 'file',
-      version: versionOf(stats),
-      changedAt: stats.ctimeMs,
-      size: stats.size,
-      mode,
-    };
-  }
+  if (stats.isFile()) return fileStateOf(stats);
+  const version = versionOf(stats);
+  if (stats.isDirectory()) return { kind: 'folder', mode: stats.mode & MODE_BITS, version };
   const target = stats.isSymbolicLink() && (await folder.readLink(name).catch(() => undefined));
-  return target ? { kind: 'link', target } : undefined;
+  return target ? { kind: 'link', target, version } : undefined;
+}
+
+export function parseState(json: string | null | undefined): FileState | undefined {
+  return json ? (JSON.parse(json) as FileState) : undefined;
+}
+
+/** A write from now on will show as a new time only if this is false. */
+export function isFresh({ changedAt }: RegularFile): boolean {
+  return Math.abs(Date.now() - changedAt) < TICK_MS;
+}
+
+/** The modification time, which is the last part of a file's version. */
+export function modifiedAt({ version }: RegularFile): number {
+  return parseInt(version.slice(version.lastIndexOf('-') + 1), 16) / 1000;
 }
 
 /** Nothing about it has moved, so there is no need to look inside. */
 export function isUntouched(a?: FileState, b?: FileState): boolean {
-  if (a?.kind === 'file' && b?.kind === 'file') {
-    return a.version === b.version && a.changedAt === b.changedAt;
-  }
-  return a?.kind === 'folder' && b?.kind === 'folder' ? a.mode === b.mode : isSame(a, b);
+  if (a?.version !== b?.version || !isSame(a, b)) return false;
+  return a?.kind !== 'file' || b?.kind !== 'file' || a.changedAt === b.changedAt;
+}
+
+export function hasSameContent(a: RegularFile, b: RegularFile): boolean {
+  return a.hash && b.hash ? a.hash === b.hash : a.version === b.version;
 }
 
 /** The same to a person, even if it was written anew. */
 export function isSame(a?: FileState, b?: FileState): boolean {
-  if (a?.kind === 'file' && b?.kind === 'file') {
-    return a.mode === b.mode && (a.hash && b.hash ? a.hash === b.hash : a.version === b.version);
-  }
+  if (a?.kind === 'file' && b?.kind === 'file') return a.mode === b.mode && hasSameContent(a, b);
+  if (a?.kind === 'folder' && b?.kind === 'folder') return a.mode === b.mode;
   if (a?.kind === 'link' && b?.kind === 'link') return a.target === b.target;
   return a?.kind === b?.kind;
+}
+
+/** Where each thing went that left its path empty and turned up under another. */
+export function movesAmong(differences: Difference[]): Map<WorkspacePath, WorkspacePath> {
+  const left = new Map<string | undefined, WorkspacePath>();
+  for (const { path, before, after } of differences) {
+    if (before?.version && !after) left.set(before.version, path);
+  }
+  const moves = new Map<WorkspacePath, WorkspacePath>();
+  for (const { path, before, after } of differences) {
+    const from = before?.version === after?.version ? undefined : left.get(after?.version);
+    if (from) moves.set(from, path);
+  }
+  return moves;
 }

@@ -3,16 +3,20 @@ import { BackgroundJobs } from '../storage/background-jobs';
 import { explain } from '../storage/disk';
 import type { CoreDeps } from '../storage/core-deps';
 import { ChangeNotices } from '../workspace/watch/change-notices';
-import { Checkpoints, type CheckpointOptions } from './checkpoints';
+import { Checkpoints } from './checkpoints';
 import { NameSearch } from '../workspace/index/name-search';
 import { FileOperations } from './operations';
 import type { WorkspacePath } from '../workspace/path';
-import { Trash, type TrashLimits } from './trash';
+import { HistoryStore, type HistoryOptions } from './store';
+import type { Trash } from './trash';
+import { Versions } from './versions';
 import { Watcher, type Watch } from '../workspace/watch/watcher';
 import { Workspace } from '../workspace/workspace';
 
 export interface Files {
   workspace: Workspace;
+  history: HistoryStore;
+  versions: Versions;
   trash: Trash;
   checkpoints: Checkpoints;
   nameSearch: NameSearch;
@@ -22,11 +26,9 @@ export interface Files {
   applyOperation: (operation: FileOperation) => Promise<Outcome>;
 }
 
-export interface FilesOptions {
+export interface FilesOptions extends Omit<HistoryOptions, 'watcher'> {
   /** With `false`, changes from outside get no notice, and checkpoints scan everything. */
   watch?: Watch | false;
-  trash?: TrashLimits;
-  checkpoints?: Omit<CheckpointOptions, 'watcher'>;
 }
 
 const PRUNE_EVERY_MS = 60_000;
@@ -40,11 +42,8 @@ export function openFiles(
   const workspace = new Workspace(core);
   const watcher =
     options.watch === false ? undefined : new Watcher(workspace.root, log, options.watch);
-  const trash = new Trash(core, workspace, options.trash);
-  const checkpoints = new Checkpoints(core, workspace, trash, {
-    ...options.checkpoints,
-    watcher,
-  });
+  const history = new HistoryStore(core, workspace, { ...options, watcher });
+  const { trash } = history;
   const operations = new FileOperations(workspace, trash);
   const changeNotices = new ChangeNotices(core, workspace);
 
@@ -70,15 +69,17 @@ export function openFiles(
 
   return {
     workspace,
+    history,
+    versions: new Versions(history),
     trash,
-    checkpoints,
+    checkpoints: new Checkpoints(history),
     nameSearch: new NameSearch(workspace, watcher),
     changeNotices,
     watcher,
     applyOperation: (operation) =>
       operations.apply(operation).catch((error: unknown) => Promise.reject(explain(error))),
     close: async () => {
-      await checkpoints.close();
+      await history.close();
       await watcher?.close();
       await jobs.close();
       changeNotices.close();

@@ -1,8 +1,13 @@
-import { mkdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { openSqlite, type Database } from '../storage/sqlite';
-import { errnoOf } from '../storage/disk';
+import { Emitter } from '#protocol/emitter';
 import type { CoreDeps } from '../storage/core-deps';
+import { errnoOf } from '../storage/disk';
+import type { Layout } from '../storage/layout';
+import { openSqlite, statementsOf, type Database, type Statements } from '../storage/sqlite';
+
+const NAME = 'index-1.db';
+const SET_ASIDE = /^damaged-.*\.db$/;
 
 const TABLES = `
 CREATE TABLE IF NOT EXISTS files (
@@ -13,39 +18,106 @@ CREATE TABLE IF NOT EXISTS files (
   hash TEXT,
   PRIMARY KEY (folder, name)
 ) STRICT, WITHOUT ROWID;
-CREATE INDEX IF NOT EXISTS files_by_hash ON files (hash, size);
+DROP INDEX IF EXISTS files_by_hash;
+CREATE INDEX IF NOT EXISTS uncopied_files ON files (size) WHERE hash ISNULL AND size NOTNULL;
 CREATE TABLE IF NOT EXISTS copies (hash TEXT PRIMARY KEY, size INTEGER NOT NULL, bytes_id INTEGER)
   STRICT, WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS large_copies ON copies (size) WHERE bytes_id ISNULL;
 CREATE TABLE IF NOT EXISTS bytes (id INTEGER PRIMARY KEY, content BLOB NOT NULL) STRICT;
 `;
 
-/**
- * The baseline and the small copies have a database of their own. It can grow large, and losing
- * it costs only the undo of past turns, so it stays out of the one that must be backed up.
- */
-export function openIndex({ layout, log }: CoreDeps): Database {
-  const path = join(layout.checkpoints, 'index-1.db');
-  try {
-    return open(layout.checkpoints, path);
-  } catch (error) {
-    if (!/^SQLITE_(CORRUPT|NOTADB)/.test(errnoOf(error) ?? '')) throw error;
-    log.warn({ err: error }, 'The checkpoints are damaged, so past turns cannot be fully undone');
-    rmSync(layout.checkpoints, { recursive: true });
-    return open(layout.checkpoints, path);
-  }
+export function indexPath({ checkpoints }: Layout): string {
+  return join(checkpoints, NAME);
 }
 
-function open(folder: string, path: string): Database {
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const index = openSqlite(path);
-  try {
-    index.pragma('auto_vacuum = FULL');
-    index.pragma('journal_mode = WAL');
-    index.pragma('synchronous = FULL');
-    index.transaction(() => index.exec(TABLES))();
-    return index;
-  } catch (error) {
-    index.close();
-    throw error;
+export function isDamage(error: unknown): boolean {
+  return error instanceof SyntaxError || /^SQLITE_(CORRUPT|NOTADB)/.test(errnoOf(error) ?? '');
+}
+
+/** Stands for as long as a damaged index is kept, which is until its owner deletes it. */
+export function damageReport({ checkpoints }: Layout): string | undefined {
+  const names = existsSync(checkpoints) ? readdirSync(checkpoints) : [];
+  const latest = names.filter((name) => SET_ASIDE.test(name)).sort();
+  if (latest.length === 0) return undefined;
+  return (
+    'The history index was damaged, so earlier versions of some small files may be missing. ' +
+    `It was set aside as .agents/state/checkpoints/${latest.at(-1)}: delete that to end this notice.`
+  );
+}
+
+/**
+ * The baseline and the small copies. They can grow to gigabytes, so they stay out of the database
+ * that is checked at each start. Damage shows only when it is met: the file is then set aside.
+ */
+export class HistoryIndex {
+  /** Gives the path of the damaged file, once a new one has taken its place. */
+  readonly replaced = new Emitter<string>();
+  /** Rises with each replacement. What was read under an older one no longer holds. */
+  generation = 0;
+  #open?: { database: Database; sql: Statements };
+
+  readonly #path: string;
+
+  constructor(private readonly core: CoreDeps) {
+    this.#path = indexPath(core.layout);
+  }
+
+  /** `work` runs a second time, on an empty index, if it meets damage. */
+  read<T>(work: (sql: Statements) => T): T {
+    return this.#use(({ sql }) => work(sql));
+  }
+
+  write<T>(work: (sql: Statements) => T): T {
+    this.core.beforeWrite();
+    return this.#use(({ database, sql }) => database.transaction(() => work(sql))());
+  }
+
+  /** Hands the log's space back to the disk. */
+  shrink(): void {
+    this.#use(({ database }) => database.exec('PRAGMA wal_checkpoint(TRUNCATE)'));
+  }
+
+  close(): void {
+    this.#open?.database.close();
+  }
+
+  #use<T>(work: (open: { database: Database; sql: Statements }) => T): T {
+    try {
+      return work((this.#open ??= this.#connect()));
+    } catch (error) {
+      if (!isDamage(error)) throw error;
+      const kept = this.#setAside();
+      this.core.log.error({ err: error }, damageReport(this.core.layout));
+      this.#open = this.#connect();
+      this.generation++;
+      this.replaced.emit(kept);
+      return work(this.#open);
+    }
+  }
+
+  #setAside(): string {
+    this.close();
+    this.#open = undefined;
+    const time = new Date().toISOString().replace(/[:.]/g, '-');
+    const kept = join(this.core.layout.checkpoints, `damaged-${time}.db`);
+    for (const suffix of ['-wal', '-shm', '']) {
+      if (existsSync(this.#path + suffix)) renameSync(this.#path + suffix, kept + suffix);
+    }
+    return kept;
+  }
+
+  #connect(): { database: Database; sql: Statements } {
+    this.core.beforeWrite();
+    mkdirSync(this.core.layout.checkpoints, { recursive: true, mode: 0o700 });
+    const database = openSqlite(this.#path);
+    try {
+      database.exec(`PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL;
+        PRAGMA synchronous = FULL; PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 4000000`);
+      database.transaction(() => database.exec(TABLES))();
+      return { database, sql: statementsOf(database) };
+    } catch (error) {
+      database.close();
+      throw error;
+    }
   }
 }

@@ -1,189 +1,231 @@
 import pLimit from 'p-limit';
-import type { Logger } from 'pino';
-import type { Author, Observer } from '../workspace/authors';
+import { MiB } from '#protocol/limits';
+import { nameOf } from '#protocol/paths';
 import { unlessAborted } from '../storage/concurrency';
-import { ROOT, type WorkspacePath } from '../workspace/path';
-import type { Watcher } from '../workspace/watch/watcher';
-import type { Baseline, KnownFile } from './baseline';
-import type { Copier } from './copier';
-import type { FileState } from './file-state';
-import type { TurnLog } from './turn-log';
+import { ignoring } from '../storage/disk';
+import type { Author, CommandOptions, Observer } from '../workspace/authors';
+import type { Folder } from '../workspace/disk/folder';
+import type { WorkspacePath } from '../workspace/path';
+import type { Consent, Risk } from './consent';
+import type { Exclusively } from './copier';
+import { fileStateOf, isUntouched, type KnownFile } from './file-state';
+import { Surveyor, uncopiedAmong, type Suspect, type SurveyorDeps } from './surveyor';
+import type { Trash } from './trash';
+import type { TurnLog, TurnRecord } from './turn-log';
 
-/** Someone whose work a difference may be. */
-interface RunningCommand {
-  /** Missing for a command that belongs to no turn, such as one that came over MCP. */
-  runId?: string;
-  /** False if the baseline may have been behind when they began, or a crash came in between. */
-  isCertain: boolean;
-}
-
-export interface RecorderDeps {
-  baseline: Baseline;
-  copier: Copier;
+export interface RecorderDeps extends SurveyorDeps {
   turns: TurnLog;
-  log: Logger;
-  watcher?: Watcher;
-  /** Below this many files, commands are followed by a full look: inotify misses `mmap` writes. */
-  fullScanBelow: number;
+  trash: Trash;
+  consent: Consent;
+  beforeWrite: () => void;
 }
 
-const MOST_STALE_PATHS = 20_000;
+/** Outside a turn, a larger file is not worth the wait for a copy: the trash takes it at once. */
+export const QUICK_COPY_BYTES = 4 * MiB;
 
 /**
- * Works out who changed what. The disk is compared with the baseline whenever the set of those who
- * could be changing it changes, so each difference falls to those who were at work at the time.
+ * Works out who changed what. The disk is surveyed whenever the set of those who could be changing
+ * it changes, so each difference falls to those who were at work at the time.
  */
 export class Recorder implements Observer {
+  readonly #surveyor: Surveyor;
   readonly #surveys = pLimit(1);
-  readonly #commands = new Set<RunningCommand>();
-  readonly #unwitnessed = new Set<Promise<unknown>>();
-  /** Commands that run or are about to. While there are none, other changes need no looking at. */
+  readonly #fills = pLimit(1);
+  readonly #running = new Set<Suspect>();
+  /** Their work is over, but not in the log yet. They stay suspects until a survey succeeds. */
+  readonly #unrecorded = new Set<Suspect>();
+  readonly #uploads = new Set<Promise<unknown>>();
+  /** Commands that run or are about to. While there are none, an upload waits for no survey. */
   #expected = 0;
-  #stale = new Set([ROOT]);
   #prepared = Promise.resolve();
 
-  constructor(private readonly deps: RecorderDeps) {}
+  constructor(private readonly deps: RecorderDeps) {
+    this.#surveyor = new Surveyor(deps);
+    for (const { by, runId } of deps.turns.busy()) {
+      this.#unrecorded.add({ by, runId, isCertain: false });
+    }
+    if (this.#unrecorded.size > 0) void this.catchUp();
+  }
 
-  markStale(paths: WorkspacePath[]): void {
-    for (const path of paths) this.#stale.add(path);
-    if (this.#stale.size > MOST_STALE_PATHS) this.#stale = new Set([ROOT]);
+  readonly exclusively: Exclusively = (work) => this.#surveys(work);
+
+  /** For work that removes copies: none is being made or referred to meanwhile. */
+  whileStill<T>(work: () => Promise<T>): Promise<T> {
+    return this.#fills(() => this.#surveys(work));
+  }
+
+  get isCommandRunning(): boolean {
+    return this.#running.size > 0;
+  }
+
+  async catchUp(): Promise<void> {
+    await this.#surveys(() => this.#catchUp());
+  }
+
+  /** Resolves when all work that is over is in the log, or has failed to get there again. */
+  async settle(): Promise<void> {
+    if (this.#unrecorded.size > 0) await this.catchUp();
+  }
+
+  /** Copies the files that have no copy, or those of them that are due. */
+  fill(isDue: (file: KnownFile) => boolean = () => true): Promise<void> {
+    const { baseline, copier } = this.deps;
+    return this.#fills(() =>
+      this.#tolerating(() => copier.copy(baseline.uncopied().filter(isDue), this.exclusively)),
+    );
   }
 
   /** Does the slow part of a checkpoint ahead of the command that will wait for it. */
-  prepare(): Promise<void> {
-    this.#prepared = this.#surveys(() => this.#catchUp()).then(() => this.#fill());
-    return this.#prepared;
+  prepare(): void {
+    this.#prepared = this.catchUp().then(() => this.fill());
   }
 
-  /** Puts what changed since a crash down to the tools that it cut short, as uncertain. */
-  async recover(): Promise<void> {
-    const cut = this.deps.turns.busy().map((runId) => ({ runId, isCertain: false }));
-    for (const command of cut) this.#commands.add(command);
-    this.#expected += cut.length;
-    await Promise.all(cut.map((command) => this.#end(command)));
-  }
-
-  idle(): Promise<void> {
-    return this.#surveys(() => undefined);
-  }
-
-  async command<T>(author: Author, work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
-    const command: RunningCommand = { runId: this.#turnOf(author), isCertain: true };
-    if (command.runId) await unlessAborted(this.#prepared, signal);
-    this.#expected++;
-    await Promise.allSettled(this.#unwitnessed);
-    try {
-      await this.#surveys(async () => {
-        command.isCertain = await this.#catchUp({ thorough: true });
-        if (command.runId) this.deps.turns.countBusy(command.runId, 1);
-        this.#commands.add(command);
+  async command<T>(author: Author, work: () => Promise<T>, options: CommandOptions): Promise<T> {
+    const { signal, permit } = options;
+    const turn = this.#turnOf(author);
+    if (turn) await unlessAborted(this.#prepared, signal);
+    for (;;) {
+      const outcome = await this.#asCommand(turn, async (): Promise<{ result: T } | Risk> => {
+        const { failure } = this.#surveyor;
+        if (turn) await unlessAborted(this.fill(), signal);
+        const risk = turn && permit && this.deps.consent.riskFor(turn.runId, failure);
+        return risk ?? { result: await work() };
       });
-      if (command.runId) await unlessAborted(this.#fill(), signal);
-      return await work();
-    } finally {
-      await this.#end(command);
+      if ('result' in outcome) return outcome.result;
+      // The turn is no suspect while it waits, which may be for hours.
+      if (turn && permit) await this.deps.consent.ask(turn.runId, outcome, permit);
     }
   }
 
   change<T>(author: Author, paths: WorkspacePath[], work: () => Promise<T>): Promise<T> {
-    const runId = this.#turnOf(author);
-    if (runId) return this.#surveys(() => this.#changeInTurn(runId, paths, work));
-    if (this.#expected > 0) return this.#surveys(() => this.#changeBesideCommand(paths, work));
-    const result = work();
-    this.#unwitnessed.add(result);
-    return result.finally(() => this.#unwitnessed.delete(result));
+    // An undo is one change, which `asUndo` already surrounds.
+    if (author.kind === 'undo') return work();
+    if (author.kind === 'upload' && this.#expected === 0) return this.#upload(paths, work);
+    const turn = this.#turnOf(author);
+    const by = turn?.by ?? (author.kind === 'run' ? 'agent' : author.kind);
+    return this.#surveys(() => this.#witness({ by, turn }, paths, work));
   }
 
-  async #changeInTurn<T>(
-    runId: string,
+  /** Only for use inside `exclusively`. */
+  asUndo<T>(turn: TurnRecord, paths: WorkspacePath[], work: () => Promise<T>): Promise<T> {
+    return this.#witness({ by: 'undo', turn }, paths, work);
+  }
+
+  async keepReplaced(folder: Folder, path: WorkspacePath): Promise<void> {
+    const { baseline, copies, trash } = this.deps;
+    const known = this.#surveyor.failure ? undefined : baseline.get(path);
+    const stats = await folder.lstat(nameOf(path));
+    if (!stats?.isFile()) return;
+    const isCopied = known?.kind === 'file' && isUntouched(known, fileStateOf(stats));
+    if (isCopied && copies.has(known.hash)) return;
+    await trash.keep(folder, path, 'replaced').catch(ignoring('ENOENT'));
+  }
+
+  async close(): Promise<void> {
+    this.deps.copier.stop();
+    await this.whileStill(async () => {
+      // After a restart, nothing would say that these were uploads.
+      const paths = [...this.#surveyor.uploaded.keys()].slice(-1000);
+      const isCheap = paths.length > 0 && this.deps.watcher && this.deps.baseline.isComplete;
+      if (isCheap) await this.#surveyor.look(paths, this.#suspects());
+    }).catch(() => undefined);
+  }
+
+  async #asCommand<T>(turn: TurnRecord | undefined, work: () => Promise<T>): Promise<T> {
+    const suspect: Suspect = { by: turn?.by ?? 'agent', runId: turn?.runId, isCertain: true };
+    this.#expected++;
+    try {
+      await Promise.allSettled(this.#uploads);
+      await this.#surveys(async () => {
+        this.deps.beforeWrite();
+        suspect.isCertain = await this.#catchUp({ thorough: true });
+        if (turn) this.deps.turns.startWork(turn);
+        this.#running.add(suspect);
+      });
+      return await work();
+    } finally {
+      await this.#surveys(async () => {
+        if (this.#running.delete(suspect)) this.#unrecorded.add(suspect);
+        await this.#catchUp({ thorough: true });
+        this.#expected--;
+      });
+    }
+  }
+
+  #upload<T>(paths: WorkspacePath[], work: () => Promise<T>): Promise<T> {
+    const { uploaded } = this.#surveyor;
+    for (const path of paths) uploaded.set(path, Infinity);
+    const result = work();
+    this.#uploads.add(result);
+    return result.finally(() => {
+      this.#uploads.delete(result);
+      for (const path of paths) if (uploaded.has(path)) uploaded.set(path, Date.now());
+    });
+  }
+
+  async #witness<T>(
+    { by, turn }: { by: Suspect['by']; turn?: TurnRecord },
     paths: WorkspacePath[],
     work: () => Promise<T>,
   ): Promise<T> {
-    const { baseline, copier, turns } = this.deps;
-    const isCertain = await this.#survey(paths, [...this.#commands]);
-    const uncopied = uncopiedAmong(paths.map((path) => [path, baseline.get(path)]));
-    await this.#attempt(() => copier.copy(uncopied, (batch) => baseline.noteCopies(batch)));
-    turns.countBusy(runId, 1);
+    const { baseline, copier, turns, index } = this.deps;
+    const copyUpTo = (bytes: number): Promise<void> =>
+      this.#tolerating(() => {
+        const uncopied = uncopiedAmong(paths.map((path) => [path, baseline.get(path)]));
+        return copier.copy(uncopied.filter(({ state }) => state.size <= bytes));
+      });
+    const isCertain = await this.#surveyor.look(paths, this.#suspects());
+    const seenIn = isCertain ? index.generation : undefined;
+    await copyUpTo(turn && by !== 'undo' ? Infinity : QUICK_COPY_BYTES);
+    if (turn) turns.startWork(turn);
+    const suspect: Suspect = { by, runId: turn?.runId, isCertain };
     try {
       return await work();
     } finally {
-      await this.#survey(paths, [{ runId, isCertain }]);
-      turns.countBusy(runId, -1);
+      const isRecorded = await this.#surveyor.look(paths, [suspect], seenIn);
+      if (!isRecorded) for (const other of this.#suspects()) other.isCertain = false;
+      if (turn && !(isRecorded && this.#release(suspect))) {
+        this.#unrecorded.add({ ...suspect, isCertain: false });
+      }
+      if (by !== 'upload') await copyUpTo(QUICK_COPY_BYTES);
+      // A command that runs may go on to change this too.
+      if ([...this.#running].some(({ runId }) => runId)) void this.fill();
     }
   }
 
-  async #changeBesideCommand<T>(paths: WorkspacePath[], work: () => Promise<T>): Promise<T> {
-    await this.#survey(paths, [...this.#commands]);
-    try {
-      return await work();
-    } finally {
-      if (!(await this.#survey(paths, []))) {
-        for (const command of this.#commands) command.isCertain = false;
-      }
-      // The command may go on to change this too.
-      if ([...this.#commands].some(({ runId }) => runId)) void this.#fill();
+  async #catchUp(options?: { thorough: boolean }): Promise<boolean> {
+    const isRecorded = await this.#surveyor.catchUp(this.#suspects(), options);
+    for (const suspect of this.#unrecorded) {
+      if (isRecorded && this.#release(suspect)) this.#unrecorded.delete(suspect);
+      else suspect.isCertain = false;
     }
+    return isRecorded;
   }
 
-  #end(command: RunningCommand): Promise<void> {
-    return this.#surveys(async () => {
-      await this.#catchUp({ thorough: true });
-      this.#expected--;
-      const began = this.#commands.delete(command);
-      if (began && command.runId) this.deps.turns.countBusy(command.runId, -1);
-    });
-  }
-
-  async #catchUp({ thorough = false } = {}): Promise<boolean> {
-    const { baseline, watcher, fullScanBelow } = this.deps;
-    const isWatched = await watcher?.settle();
-    const scanAll = !isWatched || (thorough && baseline.hasFewerThan(fullScanBelow));
-    const paths = scanAll ? [ROOT] : [...this.#stale];
-    this.#stale = new Set();
-    return this.#survey(paths, [...this.#commands]);
-  }
-
-  /** Records first and moves the baseline second, so that a crash between them loses nothing. */
-  async #survey(paths: WorkspacePath[], commands: RunningCommand[]): Promise<boolean> {
-    const { baseline, copier, turns } = this.deps;
-    const runIds = new Set(commands.map(({ runId }) => runId));
-    const isCertain = runIds.size === 1 && commands.every((command) => command.isCertain);
-    const inTurns = [...runIds].filter((runId) => runId !== undefined);
-    const succeeded = await this.#attempt(async () => {
-      const differences = await baseline.compare(paths);
-      if (inTurns.length > 0 && differences.length > 0) {
-        const files = uncopiedAmong(differences.map(({ path, after }) => [path, after]));
-        await this.#attempt(() => copier.copy(files));
-        for (const runId of inTurns) turns.record(runId, differences, isCertain);
-      }
-      await baseline.accept(differences);
-    });
-    if (!succeeded) this.markStale(paths);
-    return succeeded;
-  }
-
-  async #fill(): Promise<void> {
-    await this.#attempt(() => this.deps.copier.fill());
-  }
-
-  /** A checkpoint that fails costs some of the undo. It never stops the work itself. */
-  async #attempt(work: () => Promise<void>): Promise<boolean> {
+  #release({ runId }: Suspect): boolean {
     try {
-      await work();
+      if (runId) this.deps.turns.endWork(runId);
       return true;
-    } catch (error) {
-      this.deps.log.warn({ err: error }, 'Could not take a checkpoint');
+    } catch (err) {
+      this.deps.log.warn({ err }, "Could not record the end of a turn's work");
       return false;
     }
   }
 
-  #turnOf(author: Author): string | undefined {
-    return author.kind === 'run' && this.deps.turns.isOpen(author.runId) ? author.runId : undefined;
+  #suspects(): Suspect[] {
+    return [...this.#running, ...this.#unrecorded];
   }
-}
 
-function uncopiedAmong(states: [WorkspacePath, FileState | undefined][]): KnownFile[] {
-  return states.flatMap(([path, state]) =>
-    state?.kind === 'file' && !state.hash ? [{ path, state }] : [],
-  );
+  /** A file that stays without a copy is asked about, or kept by the trash. */
+  async #tolerating(copy: () => Promise<void>): Promise<void> {
+    try {
+      await copy();
+    } catch (err) {
+      this.deps.log.warn({ err }, 'Could not copy a file');
+    }
+  }
+
+  #turnOf(author: Author): TurnRecord | undefined {
+    return author.kind === 'run' ? this.deps.turns.ifOpen(author.runId) : undefined;
+  }
 }

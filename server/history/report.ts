@@ -1,66 +1,103 @@
 // A turn's record as the app and the model see it.
-import { buffer } from 'node:stream/consumers';
-import { structuredPatch } from 'diff';
-import type { FileChange, FileDiff, SkippedChange, UndoResult } from '#protocol/files';
-import { LIMITS } from '#protocol/limits';
-import { folderOf } from '../workspace/path';
-import { decodeText, detectEncoding } from '../workspace/text/text-encoding';
-import type { Copies } from './copies';
-import type { FileState } from './file-state';
-import type { RecordedChange, Undone } from './turn-log';
+import type { FileChange, SkippedChange, UndoResult } from '#protocol/history';
+import { KiB, LIMITS } from '#protocol/limits';
+import { mapConcurrently } from '../storage/concurrency';
+import { folderOf, type WorkspacePath } from '../workspace/path';
+import { detectEncoding } from '../workspace/text/text-encoding';
+import type { LoggedChange, Undone } from './change-log';
+import type { Contents } from './contents';
+import { notesOn, type Side } from './diff';
+import { movesAmong, type Difference } from './file-state';
 
-const DIFF_TIMEOUT_MS = 500;
+export const MOST_LISTED = 500;
+const SNIFFED_BYTES = 8 * KiB;
+const MACHINERY =
+  /(^|\/)(\.[^/]+|__pycache__|node_modules|venv|tmp|scratch)(\/|$)|\.(pyc|log|tmp|bak|lock)$/i;
+const SCRIPT = /\.(py|sh|bash|js|mjs|r|sql|awk)$/i;
 
 /** Leaves out a folder whose coming or going shows from what is in it. */
-export function worthListing(changes: RecordedChange[]): RecordedChange[] {
+export function worthListing<T extends Difference>(changes: T[]): T[] {
   const parents = new Set(changes.map(({ path }) => folderOf(path)));
   return changes.filter(({ path, before, after }) => !parents.has(path) || (before && after));
 }
 
-export function describeChange(
-  { path, before, after, uncertain }: RecordedChange,
-  copies: Copies,
-): FileChange {
-  const state = after ?? before;
-  return {
-    path,
-    kind: state && state.kind !== 'link' ? state.kind : 'other',
-    change: !before ? 'created' : after ? 'changed' : 'deleted',
-    size: state?.kind === 'file' ? state.size : 0,
-    ...(uncertain && { uncertain }),
-    ...(before?.kind === 'file' && !copies.has(before.hash) && { unrestorable: true }),
+/** Results first, then the scripts that may have made them, then caches and logs. */
+export function resultsFirst(changes: LoggedChange[]): LoggedChange[] {
+  return [0, 1, 2].flatMap((rank) => changes.filter((change) => rankOf(change) === rank));
+}
+
+export function isScratch(change: Difference): boolean {
+  return rankOf(change) > 0;
+}
+
+function rankOf({ path, before }: Difference): number {
+  if (MACHINERY.test(path)) return 2;
+  return !before && SCRIPT.test(path) ? 1 : 0;
+}
+
+/** The two sides of each change. Those of a renamed file are its old name and its new. */
+export function sidesAmong(changes: LoggedChange[]): (change: LoggedChange) => [Side, Side] {
+  const byPath = new Map(changes.map((change) => [change.path, change]));
+  const sources = new Map<WorkspacePath, LoggedChange | undefined>();
+  const moves = movesAmong(changes);
+  for (const { path, movedTo, before, after } of changes) {
+    // Renamed in one step of the turn, and edited in another.
+    if (movedTo && before && !after && !moves.has(path)) moves.set(path, movedTo);
+  }
+  for (const [from, to] of moves) sources.set(to, byPath.get(from));
+  return (change) => {
+    const source = (!change.before && sources.get(change.path)) || change;
+    return [
+      { path: source.path, state: source.before },
+      { path: change.path, state: change.after },
+    ];
   };
 }
 
-export function describeUndo(changes: RecordedChange[], skipped: SkippedChange[]): UndoResult {
+export async function describeChanges(
+  all: LoggedChange[],
+  listed: LoggedChange[],
+  contents: Contents,
+): Promise<FileChange[]> {
+  const sidesOf = sidesAmong(all);
+  const destinations = new Map<WorkspacePath, WorkspacePath>();
+  for (const change of listed) {
+    const [{ path: from }] = sidesOf(change);
+    if (from !== change.path) destinations.set(from, change.path);
+  }
+  return mapConcurrently(listed, 8, async (change) => {
+    const { path, before, after, uncertain } = change;
+    const [from, to] = sidesOf(change);
+    const state = after ?? before;
+    const movedTo = destinations.get(path);
+    const isLost =
+      before?.kind === 'file' && !movedTo && !(await contents.has({ path, state: before }));
+    const hasDiff = notesOn(from, to).length > 0 || (await isText(after ? to : from, contents));
+    return {
+      path,
+      kind: state && state.kind !== 'link' ? state.kind : 'other',
+      change: !before ? 'created' : after ? 'changed' : 'deleted',
+      size: state?.kind === 'file' ? state.size : 0,
+      ...(after?.kind === 'file' && { version: after.version }),
+      ...(from.path !== path && { movedFrom: from.path }),
+      ...(movedTo && { movedTo }),
+      ...(!hasDiff && { noDiff: true }),
+      ...(isScratch(change) && { scratch: true }),
+      ...(uncertain && { uncertain }),
+      ...(isLost && { unrestorable: true }),
+    };
+  });
+}
+
+export function describeUndo(changes: LoggedChange[], skipped: SkippedChange[]): UndoResult {
   const listed = worthListing(changes);
   const paths = (how: Undone): string[] =>
     listed.filter(({ undone }) => undone === how).map(({ path }) => path);
   return { restored: paths('restored'), removed: paths('removed'), skipped };
 }
 
-export async function diffOf({ before, after }: RecordedChange, copies: Copies): Promise<FileDiff> {
-  const [old, current] = [await textOf(before, copies), await textOf(after, copies)];
-  if (typeof old !== 'string') return old;
-  if (typeof current !== 'string') return current;
-  const patch = structuredPatch('', '', old, current, '', '', {
-    context: 3,
-    timeout: DIFF_TIMEOUT_MS,
-  });
-  if (!patch) return { kind: 'unavailable', reason: 'too-large' };
-  const hunks = patch.hunks.map(({ oldStart, newStart, lines }) => {
-    const shown = lines.filter((line) => !line.startsWith('\\'));
-    return { oldStart, newStart, lines: shown.map((line) => line.replace(/\r$/, '')) };
-  });
-  return { kind: 'text', hunks };
-}
-
-async function textOf(state: FileState | undefined, copies: Copies): Promise<string | FileDiff> {
-  if (!state) return '';
-  if (state.kind !== 'file') return { kind: 'unavailable', reason: 'not-text' };
-  if (state.size > LIMITS.textBytes) return { kind: 'unavailable', reason: 'too-large' };
-  if (!copies.has(state.hash)) return { kind: 'unavailable', reason: 'no-copy' };
-  const bytes = await buffer(copies.read(state.hash));
-  const encoding = detectEncoding(bytes);
-  return encoding ? decodeText(bytes, encoding) : { kind: 'unavailable', reason: 'not-text' };
+async function isText({ path, state }: Side, contents: Contents): Promise<boolean> {
+  if (state?.kind !== 'file' || state.size > LIMITS.textBytes) return false;
+  const start = await contents.start({ path, state }, SNIFFED_BYTES).catch(() => undefined);
+  return !!start && !!detectEncoding(start);
 }

@@ -5,22 +5,39 @@ import { numberedName } from '#protocol/names';
 import { nameOf } from '#protocol/paths';
 import { newId } from '#protocol/schema';
 import { ignoring } from '../storage/disk';
+import type { ReadableFile } from '../storage/durable';
 import type { CoreDeps } from '../storage/core-deps';
-import { USER, type Author } from '../workspace/authors';
+import { RESTORE, type Author } from '../workspace/authors';
 import { mapConcurrently } from '../storage/concurrency';
 import { entryOf, type WorkspaceEntry } from '../workspace/entries';
+import { Confinement, ifUnreadable } from '../workspace/disk/confinement';
 import { Folder } from '../workspace/disk/folder';
-import { childOf, folderOf, notFound, ROOT, type WorkspacePath } from '../workspace/path';
+import {
+  ancestorsOf,
+  childOf,
+  folderOf,
+  notFound,
+  ROOT,
+  type WorkspacePath,
+} from '../workspace/path';
 import { failingAt } from '../workspace/reader';
 import { copyWhole, needsCopy, relocate } from '../workspace/disk/transfer';
 import type { Workspace } from '../workspace/workspace';
 import { versionChanged } from '../workspace/writing';
+import { fileStateOf, type RegularFile } from './file-state';
 
 export interface TrashLimits {
   maxBytes: number;
   maxDays: number;
   /** How long an item is kept whatever its size, so that Undo always works. */
   graceMs: number;
+}
+
+/** A file in the trash, by itself or inside a folder. */
+export interface Held {
+  state: RegularFile;
+  deletedAt: number;
+  open(): Promise<ReadableFile>;
 }
 
 const TRASH_LIMITS: TrashLimits = { maxBytes: 5_000_000_000, maxDays: 30, graceMs: 10 * 60_000 };
@@ -41,6 +58,8 @@ export class Trash {
   constructor(
     private readonly core: CoreDeps,
     private readonly workspace: Workspace,
+    /** Hears of what the owner has removed for good. */
+    private readonly onDiscarded: (items: TrashItem[]) => Promise<void>,
     private readonly limits = TRASH_LIMITS,
   ) {}
 
@@ -62,6 +81,26 @@ export class Trash {
       )
       .pluck()
       .get(path, version);
+  }
+
+  /** The files that were at `path`, oldest first. */
+  async holding(path: WorkspacePath): Promise<Held[]> {
+    const bin = new Confinement(this.core.disk, this.core.layout.trash);
+    const items = this.core.database
+      .prepare<[string], TrashItem>(
+        `${ITEMS} WHERE path IN (SELECT value FROM json_each(?)) ORDER BY rowid`,
+      )
+      .all(JSON.stringify([...ancestorsOf(path), path]));
+    const found = await mapConcurrently(items, 8, async ({ id, path: top, deletedAt }) => {
+      const place = (id + path.slice(top.length)) as WorkspacePath;
+      const stats = await bin
+        .atName(place, (folder, name) => folder.lstat(name))
+        .catch(ifUnreadable);
+      const open = (): Promise<ReadableFile> =>
+        bin.atName(place, (folder, name) => folder.openFile(name));
+      return stats?.isFile() ? [{ state: fileStateOf(stats), deletedAt, open }] : [];
+    });
+    return found.flat();
   }
 
   /** Moves a file, link or folder here, and gives its id. With `version`, only that version. */
@@ -112,18 +151,18 @@ export class Trash {
     });
   }
 
-  remove(id: string): Promise<void> {
-    return this.#destroy(() => [this.#item(id)]);
+  async remove(id: string): Promise<void> {
+    await this.onDiscarded(await this.#destroy(() => [this.#item(id)]));
   }
 
-  empty(): Promise<void> {
-    return this.#destroy(() => this.list().items);
+  async empty(): Promise<void> {
+    await this.onDiscarded(await this.#destroy(() => this.list().items));
   }
 
   /** Removes what is too old, and the oldest of what is over the cap. */
-  prune(now = Date.now()): Promise<void> {
+  async prune(now = Date.now()): Promise<void> {
     const { maxBytes, maxDays, graceMs } = this.limits;
-    return this.#destroy(() => {
+    await this.#destroy(() => {
       let bytes = 0;
       return this.list().items.filter(({ size, deletedAt }) => {
         const age = now - deletedAt;
@@ -172,7 +211,7 @@ export class Trash {
   async #bringBack({ id, path, kind }: TrashItem): Promise<WorkspacePath> {
     const { root } = this.workspace;
     const home = await this.workspace
-      .makeFolder(folderOf(path as WorkspacePath), USER, { restoring: true })
+      .makeFolder(folderOf(path as WorkspacePath), RESTORE, { restoring: true })
       .then((folder) => root.resolve(folder.path))
       .catch((error: unknown) => {
         const blocked = hasCode(error, 'name-taken', 'not-a-folder', 'outside-workspace');
@@ -184,7 +223,7 @@ export class Trash {
         home,
         numberedName(nameOf(path), nth, kind === 'folder' ? kind : 'file'),
       );
-      const placed = await this.workspace.change(USER, [target], () =>
+      const placed = await this.workspace.change(RESTORE, [target], () =>
         root.atName(target, async (folder, name) => {
           if (await folder.lstat(name)) return false;
           await this.#inBin((bin) => relocate(bin, id, folder, name));
@@ -195,12 +234,13 @@ export class Trash {
     }
   }
 
-  #destroy(choose: () => TrashItem[]): Promise<void> {
+  #destroy(choose: () => TrashItem[]): Promise<TrashItem[]> {
     return this.#departures(async () => {
       const items = choose();
-      if (items.length === 0) return;
+      if (items.length === 0) return items;
       await this.#inBin((bin) => mapConcurrently(items, 8, ({ id }) => bin.remove(id)));
       this.#forget(items);
+      return items;
     });
   }
 

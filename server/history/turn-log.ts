@@ -1,176 +1,128 @@
-import type { SkippedChange } from '#protocol/files';
-import type { Database } from '../storage/sqlite';
+import type { SkippedChange } from '#protocol/history';
+import { statementsOf, type Database, type Statements } from '../storage/sqlite';
 import { shallowestFirst, type WorkspacePath } from '../workspace/path';
-import { isSame, type Difference, type FileState } from './file-state';
+import type { ChangeLog, LoggedChange, Undone } from './change-log';
+import { isSame } from './file-state';
 
-/** `moot`: it was as before the turn already, so undo did nothing. */
-export type Undone = 'restored' | 'removed' | 'moot';
-
-export interface RecordedChange extends Difference {
-  uncertain: boolean;
-  undone?: Undone;
+export interface TurnRecord {
+  runId: string;
+  by: 'agent' | 'mcp' | 'undo';
+  label: string | null;
+  at: number;
 }
 
-interface Row {
-  path: WorkspacePath;
-  before: string | null;
-  after: string | null;
-  uncertain: number;
-  undone: Undone | null;
-}
+const RECORDS = 'SELECT run_id AS runId, author AS by, label, started_at AS at FROM turns';
+const UNDOABLE = `author != 'undo' AND EXISTS (SELECT 1 FROM history WHERE run_id = turns.run_id)`;
 
-const KEPT_MS = 90 * 24 * 60 * 60_000;
-
-/** What each turn changed: for each path, its state before the turn's first change and after its last. */
+/** The changes that belong together: those of a run, of a call over MCP or of an undo. */
 export class TurnLog {
-  readonly #open = new Set<string>();
+  readonly #open = new Map<string, TurnRecord>();
+  readonly #sql: Statements;
 
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly log: ChangeLog,
+  ) {
+    this.#sql = statementsOf(database);
+  }
 
-  open(runId: string): void {
-    this.database
-      .prepare('INSERT INTO turns (run_id, started_at) VALUES (?, ?) ON CONFLICT DO NOTHING')
-      .run(runId, Date.now());
-    this.#open.add(runId);
+  /** It is stored when it first sets to work. */
+  open(runId: string, by: TurnRecord['by'], label: string | null = null): void {
+    this.#open.set(runId, { runId, by, label, at: Date.now() });
   }
 
   close(runId: string): void {
     this.#open.delete(runId);
   }
 
-  isOpen(runId: string): boolean {
-    return this.#open.has(runId);
+  ifOpen(runId: string): TurnRecord | undefined {
+    return this.#open.get(runId);
   }
 
-  isAnyOpen(): boolean {
-    return this.#open.size > 0;
+  find(runId: string): TurnRecord | undefined {
+    return this.#sql<TurnRecord>(`${RECORDS} WHERE run_id = ?`).get(runId);
   }
 
-  has(runId: string): boolean {
-    return !!this.database.prepare('SELECT 1 FROM turns WHERE run_id = ?').get(runId);
+  /** Newest first. */
+  latest(count: number): TurnRecord[] {
+    const query = `${RECORDS} WHERE ${UNDOABLE} ORDER BY rowid DESC LIMIT ?`;
+    return this.#sql<TurnRecord>(query).all(count);
   }
 
-  countBusy(runId: string, step: 1 | -1): void {
-    this.database.prepare('UPDATE turns SET busy = busy + ? WHERE run_id = ?').run(step, runId);
+  /** Those with a change after this step that still stands, oldest first. */
+  after(step: number): TurnRecord[] {
+    return this.#sql<TurnRecord>(
+      `${RECORDS} WHERE author != 'undo' AND run_id IN
+       (SELECT run_id FROM history WHERE step > ? AND undone ISNULL) ORDER BY rowid`,
+    ).all(step);
   }
 
-  /** One id for each tool at work. At start, these are the tools that a crash cut short. */
-  busy(): string[] {
-    return this.database
-      .prepare<[], [string, number]>('SELECT run_id, busy FROM turns WHERE busy > 0')
+  startWork(turn: TurnRecord): void {
+    this.#sql(
+      `INSERT INTO turns (run_id, started_at, busy, author, label) VALUES (@runId, @at, 1, @by, @label)
+       ON CONFLICT DO UPDATE SET busy = busy + 1`,
+    ).run(turn);
+  }
+
+  /** Only once what the work did is in the log. */
+  endWork(runId: string): void {
+    this.#sql('UPDATE turns SET busy = busy - 1 WHERE run_id = ?').run(runId);
+  }
+
+  /** One for each piece of work that has not ended. At start, those that a crash cut short. */
+  busy(): TurnRecord[] {
+    const counts = this.#sql<[string, number]>('SELECT run_id, busy FROM turns WHERE busy > 0');
+    return counts
       .raw()
       .all()
-      .flatMap(([runId, busy]) => new Array<string>(busy).fill(runId));
+      .flatMap(([runId, busy]) => new Array<TurnRecord>(busy).fill(this.find(runId) as TurnRecord));
   }
 
-  /** Safe to repeat, as happens when a crash keeps the baseline from moving on. */
-  record(runId: string, differences: Difference[], isCertain: boolean): void {
-    const key = 'WHERE run_id = ? AND path = ?';
-    const read = this.database.prepare<[string, string], Row>(`SELECT * FROM turn_changes ${key}`);
-    const drop = this.database.prepare(`DELETE FROM turn_changes ${key}`);
-    const put = this.database.prepare(
-      'INSERT OR REPLACE INTO turn_changes VALUES (?, ?, ?, ?, ?, NULL)',
-    );
+  atWork(): string[] {
+    return [...this.#open.keys(), ...this.busy().map(({ runId }) => runId)];
+  }
+
+  /** The turns whose way back is never given up for room. */
+  spared(): string[] {
+    return [...this.atWork(), ...this.latest(1).map(({ runId }) => runId)];
+  }
+
+  /** For each path, its state before the turn's first change and after its last. Shallowest first. */
+  changes(runId: string): LoggedChange[] {
+    const net = new Map<WorkspacePath, LoggedChange>();
+    for (const change of this.log.ofTurn(runId)) {
+      const earlier = net.get(change.path);
+      const follows = !earlier || isSame(earlier.after, change.before);
+      // If someone else changed it in between, undo would take their work back too.
+      const uncertain = change.uncertain || !follows || !!earlier?.uncertain;
+      const { before } = earlier ?? change;
+      if (isSame(before, change.after)) net.delete(change.path);
+      else net.set(change.path, { ...change, before, uncertain });
+    }
+    return [...net.values()].sort(shallowestFirst);
+  }
+
+  /** An undo that a crash cuts short leaves this mark, and may have left files half-way. */
+  startUndo(runId: string): void {
+    this.#sql(`UPDATE turns SET skipped = 'null' WHERE run_id = ?`).run(runId);
+  }
+
+  endUndo(runId: string, undone: Map<WorkspacePath, Undone>, skipped: SkippedChange[]): void {
     this.database.transaction(() => {
-      for (const { path, before, after } of differences) {
-        const row = read.get(runId, path);
-        const earlier = row && !row.undone ? changeOf(row) : undefined;
-        const follows = !earlier || isSame(earlier.after, before);
-        if (isSame(before, after) && !(earlier && follows)) continue;
-        const first = earlier ? earlier.before : before;
-        // If someone else changed it in between, undo would take their work back too.
-        const uncertain = earlier?.uncertain || !follows || (!isCertain && !isSame(before, after));
-        if (isSame(first, after)) drop.run(runId, path);
-        else put.run(runId, path, stored(first), stored(after), Number(uncertain));
-      }
+      this.log.markUndone(runId, undone);
+      const note = this.#sql('UPDATE turns SET skipped = ? WHERE run_id = ?');
+      note.run(JSON.stringify(skipped), runId);
     })();
   }
 
-  /** Shallowest first. */
-  changes(runId: string): RecordedChange[] {
-    return this.database
-      .prepare<[string], Row>('SELECT * FROM turn_changes WHERE run_id = ?')
-      .all(runId)
-      .map(changeOf)
-      .sort(shallowestFirst);
+  /** What the latest undo left. Null if it never ended, and nothing if there was none. */
+  skipped(runId: string): SkippedChange[] | null | undefined {
+    const stored = this.#sql<string | null>('SELECT skipped FROM turns WHERE run_id = ?');
+    const json = stored.pluck().get(runId);
+    return json ? (JSON.parse(json) as SkippedChange[] | null) : undefined;
   }
 
-  change(runId: string, path: WorkspacePath): RecordedChange | undefined {
-    const row = this.database
-      .prepare<[string, string], Row>('SELECT * FROM turn_changes WHERE run_id = ? AND path = ?')
-      .get(runId, path);
-    return row && changeOf(row);
+  forgetBefore(time: number): void {
+    this.#sql('DELETE FROM turns WHERE started_at < ? AND busy = 0').run(time);
   }
-
-  /** The paths below `folder` that some turn made and that were not undone. */
-  madeBelow(folder: WorkspacePath): WorkspacePath[] {
-    return this.database
-      .prepare<[string], WorkspacePath>(
-        `SELECT DISTINCT path FROM turn_changes
-         WHERE before IS NULL AND undone IS NULL AND instr(path, ?) = 1`,
-      )
-      .pluck()
-      .all(`${folder}/`);
-  }
-
-  noteUndo(runId: string, undone: Map<WorkspacePath, Undone>, skipped: SkippedChange[]): void {
-    const mark = this.database.prepare(
-      'UPDATE turn_changes SET undone = ? WHERE run_id = ? AND path = ?',
-    );
-    this.database.transaction(() => {
-      for (const [path, how] of undone) mark.run(how, runId, path);
-      this.database
-        .prepare('UPDATE turns SET skipped = ? WHERE run_id = ?')
-        .run(JSON.stringify(skipped), runId);
-    })();
-  }
-
-  /** Gives nothing for a turn that was never undone. */
-  skipped(runId: string): SkippedChange[] | undefined {
-    const json = this.database
-      .prepare<[string], string | null>('SELECT skipped FROM turns WHERE run_id = ?')
-      .pluck()
-      .get(runId);
-    return json ? (JSON.parse(json) as SkippedChange[]) : undefined;
-  }
-
-  /** For each hash that a turn refers to, the number of the latest such turn. */
-  lastUses(): Map<string, number> {
-    const side = (column: string): string =>
-      `SELECT ${column} ->> 'hash' AS hash, turns.rowid AS turn FROM turn_changes JOIN turns USING (run_id)`;
-    const uses = this.database.prepare<[], [string, number]>(
-      `SELECT hash, max(turn) FROM (${side('before')} UNION ALL ${side('after')})
-       WHERE hash NOTNULL GROUP BY hash`,
-    );
-    return new Map(uses.raw().all());
-  }
-
-  /** The number of the oldest turn that is open, or else of the last that changed anything. */
-  oldestSpared(): number {
-    const oldest = this.database.prepare<[string], number | null>(
-      `SELECT min(rowid) FROM turns WHERE run_id IN (SELECT value FROM json_each(?))
-       OR rowid = (SELECT max(rowid) FROM turns WHERE run_id IN (SELECT run_id FROM turn_changes))`,
-    );
-    return oldest.pluck().get(JSON.stringify([...this.#open])) ?? Infinity;
-  }
-
-  forgetOld(): void {
-    this.database.prepare('DELETE FROM turns WHERE started_at < ?').run(Date.now() - KEPT_MS);
-  }
-}
-
-function stored(state: FileState | undefined): string | null {
-  return state ? JSON.stringify(state) : null;
-}
-
-function changeOf({ path, before, after, uncertain, undone }: Row): RecordedChange {
-  const parsed = (json: string | null): FileState | undefined =>
-    json ? (JSON.parse(json) as FileState) : undefined;
-  return {
-    path,
-    before: parsed(before),
-    after: parsed(after),
-    uncertain: !!uncertain,
-    undone: undone ?? undefined,
-  };
 }

@@ -1,6 +1,9 @@
+import { closeSync, fstatSync, lstatSync, openSync, readSync } from 'node:fs';
 import fs from 'node:fs/promises';
 import { HoldallError, messageOf, type ErrorCode } from '#protocol/errors';
 import { LIMITS } from '#protocol/limits';
+
+const blocking = { lstatSync, openSync, readSync, fstatSync, closeSync };
 
 /** The file system as the server is handed it, so that tests can slow, fill and crash it. */
 export type Disk = Pick<
@@ -17,9 +20,12 @@ export type Disk = Pick<
   | 'rename'
   | 'unlink'
   | 'rmdir'
->;
+  | 'chmod'
+  | 'copyFile'
+> &
+  typeof blocking;
 
-export const nodeDisk: Disk = fs;
+export const nodeDisk: Disk = { ...fs, ...blocking };
 
 /** The binding's `all` and `iterate` give SQLite's fixed words for a failure, without its code. */
 const SQLITE_CODES: Record<string, string | undefined> = {

@@ -1,6 +1,12 @@
 import type { FileHandle } from 'node:fs/promises';
 import type { Disk } from './disk';
 
+/** An open file, or bytes that stand in for one. */
+export interface ReadableFile {
+  read(into: Buffer, offset: number, length: number, at: number): Promise<{ bytesRead: number }>;
+  close(): Promise<void>;
+}
+
 /** A new, renamed or removed name survives a power cut only once its folder is synced. */
 export async function syncFolder(disk: Disk, path: string): Promise<void> {
   const folder = await disk.open(path, 'r');
@@ -19,7 +25,7 @@ export async function writeAll(file: FileHandle, bytes: Uint8Array, at: number):
 }
 
 /** Reads `length` bytes, or fewer where the file ends first. */
-export async function readAt(file: FileHandle, at: number, length: number): Promise<Buffer> {
+export async function readAt(file: ReadableFile, at: number, length: number): Promise<Buffer> {
   const bytes = Buffer.allocUnsafe(length);
   let done = 0;
   while (done < length) {

@@ -1,4 +1,4 @@
-import type { Decision } from '#protocol/approvals';
+import type { Decision, Question } from '#protocol/approvals';
 import { HoldallError } from '#protocol/errors';
 import type { ToolName, ToolSettings } from '#protocol/tools';
 import { parseHostRule } from '../sandbox/host-rules';
@@ -88,6 +88,13 @@ export class ApprovalPolicy {
     if (decision === 'always') {
       this.update({ allowedCommands: [...this.settings().allowedCommands, text] });
     }
+  }
+
+  /** For a command that undo could not take back in full. Throws if the user says no. */
+  async permitRisk(tool: ToolName, question: Question, call: ToolCaller): Promise<Decision> {
+    const decision = await this.approvals.ask(question, tool, call);
+    if (decision === 'deny') throw denied('command', call);
+    return decision;
   }
 
   async askForHost(

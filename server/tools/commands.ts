@@ -104,14 +104,14 @@ export class Commands {
   }
 
   async #launch(
-    request: Launch & Pick<Command, 'timeoutSeconds'>,
-    { runId, signal, onStart, onOutput }: ToolCaller,
+    request: Launch & Pick<Command, 'tool' | 'timeoutSeconds'>,
+    call: ToolCaller,
   ): Promise<Execution & { output: string }> {
-    const { host, workspace, skills } = this.deps;
+    const { host, workspace, skills, policy } = this.deps;
+    const { runId, signal, onStart, onOutput } = call;
     // A skill may be a link to a folder that is hidden otherwise. The agent must not choose which.
     const linked = (await skills.scan()).skills.map(({ folder }) => folder);
     const visible = [...host.skills, ...linked.filter((folder) => !isWritable(folder, host))];
-    onStart?.();
     const live = new LiveOutput(onOutput);
     const captured = new CapturedOutput(host.outputs);
     const take = (bytes: Buffer): Promise<void> => {
@@ -123,8 +123,11 @@ export class Commands {
     const execution = await workspace
       .whileCommandRuns(
         { kind: 'run', runId },
-        () => execute(deps, request, { signal, onOutput: take, onProgress }),
-        signal,
+        () => {
+          onStart?.();
+          return execute(deps, request, { signal, onOutput: take, onProgress });
+        },
+        { signal, permit: (question) => policy.permitRisk(request.tool, question, call) },
       )
       .finally(() => {
         live.flush();

@@ -7,6 +7,7 @@ import { appFileRoutes } from './routes/app-files';
 import { chatRoutes } from './routes/chat';
 import { deviceRoutes } from './routes/devices';
 import { fileRoutes } from './routes/files';
+import { historyRoutes } from './routes/history';
 import { messageRoutes } from './routes/messages';
 import { modelRoutes } from './routes/model';
 import { openRoutes, sessionRoutes } from './routes/session';
@@ -61,6 +62,7 @@ export function createHttpApp(deps: TransportDeps): Hono<HttpEnv> {
   app.route('/', fileRoutes(deps));
   app.route('/', workspaceRoutes(deps));
   app.route('/', trashRoutes(deps));
+  app.route('/', historyRoutes(deps));
   app.route('/', turnRoutes(deps));
   app.route('/', uploadRoutes(deps));
   app.route('/', chatRoutes(deps));

@@ -16,11 +16,13 @@ import { LIMITS } from '#protocol/limits';
 import { newId } from '#protocol/schema';
 import type { Tool } from '../tools/tool';
 import type { Toolbox } from '../tools/toolbox';
+import type { Checkpoints } from '../history/checkpoints';
 import type { Trash } from '../history/trash';
 
 export interface Exchange {
   toolbox: Toolbox;
   trash: Trash;
+  checkpoints: Checkpoints;
   version: string;
   /** The request may be `initialize`, whose answer carries the instructions. */
   isOpening: boolean;
@@ -34,6 +36,7 @@ type Extra = RequestHandlerExtra<ServerRequest, ServerNotification>;
 
 /** Clients give up on a silent call, and an approval can take a long while. */
 const PROGRESS_INTERVAL_MS = 10_000;
+const LABEL_CHARS = 200;
 const INTRODUCTION =
   "These tools work in the user's Holdall workspace, on its server. Files that they upload from " +
   'their devices land in temp/, and they can see and download whatever you save.';
@@ -69,7 +72,7 @@ function listed({ name, description, schema, readOnly }: Tool): McpTool {
 async function callTool(
   { params }: CallToolRequest,
   { requestId, sendNotification }: Extra,
-  { toolbox, trash, client, running, hungUp }: Exchange,
+  { toolbox, trash, checkpoints, client, running, hungUp }: Exchange,
 ): Promise<CallToolResult> {
   const progressToken = params._meta?.progressToken;
   let progress = 0;
@@ -85,12 +88,15 @@ async function callTool(
   running.set(key, cancelled);
 
   const callId = newId();
+  const runId = `mcp-${callId}`;
+  const mayChange = toolbox.tools.some(({ name, readOnly }) => name === params.name && !readOnly);
+  const turn = mayChange ? checkpoints.begin(runId, { label: labelOf(params) }) : undefined;
   const {
     text,
     images = [],
     isError,
   } = await toolbox.call(params.name, params.arguments, {
-    runId: `mcp-${callId}`,
+    runId,
     callId,
     signal: AbortSignal.any([cancelled.signal, hungUp]),
     onOutput: report,
@@ -98,10 +104,18 @@ async function callTool(
   });
   clearInterval(heartbeat);
   running.delete(key);
+  await turn?.end();
   const pictures = images.map(({ mediaType, base64 }) => ({
     type: 'image' as const,
     mimeType: mediaType,
     data: base64,
   }));
   return { content: [{ type: 'text', text }, ...pictures], isError };
+}
+
+/** How the app names a call among those that it can undo. */
+function labelOf({ name, arguments: input = {} }: CallToolRequest['params']): string {
+  const subject = input.command ?? input.path ?? input.code;
+  if (typeof subject !== 'string') return name;
+  return `${name}: ${subject.slice(0, LABEL_CHARS).replace(/[\s\0]+/g, ' ')}`;
 }

@@ -12,8 +12,9 @@ const SESSION_HEADER = 'Mcp-Session-Id';
 export function mcpRoutes({
   toolbox,
   trash,
+  checkpoints,
   site,
-}: Pick<TransportDeps, 'toolbox' | 'trash' | 'site'>): Hono<HttpEnv> {
+}: Pick<TransportDeps, 'toolbox' | 'trash' | 'checkpoints' | 'site'>): Hono<HttpEnv> {
   const running = new Map<string, AbortController>();
   return new Hono<HttpEnv>()
     .post('/mcp', async (c) => {
@@ -25,6 +26,7 @@ export function mcpRoutes({
       const response = await answerMcp(c.req.raw, {
         toolbox,
         trash,
+        checkpoints,
         version: site.version,
         isOpening: session === undefined,
         client: `${c.get('caller').id} ${session}`,

@@ -9,7 +9,7 @@ import { isWithin, nameOf } from '#protocol/paths';
 import { ignoring } from '../storage/disk';
 import type { CoreDeps } from '../storage/core-deps';
 import { adoptFiles, type Adopted, type Adoptee } from './adoption';
-import { NO_OBSERVER, type Author, type Observer } from './authors';
+import { NO_OBSERVER, type Author, type CommandOptions, type Observer } from './authors';
 import { entryOf, type WorkspaceEntry } from './entries';
 import { Folder } from './disk/folder';
 import { folderOf, nameTaken, notFound, ROOT, type WorkspacePath } from './path';
@@ -139,8 +139,12 @@ export class Workspace extends WorkspaceReader {
   }
 
   /** Wraps a command, so that what it does to the workspace is known to be `author`'s work. */
-  whileCommandRuns<T>(author: Author, work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
-    return this.observer.command(author, work, signal);
+  whileCommandRuns<T>(
+    author: Author,
+    work: () => Promise<T>,
+    options: CommandOptions = {},
+  ): Promise<T> {
+    return this.observer.command(author, work, options);
   }
 
   /**

@@ -15,7 +15,7 @@ export interface WriteOptions {
   mode?: number;
   /** The file was here before, so the rules for new names do not apply. */
   restoring?: boolean;
-  /** Called just before an existing file is replaced. */
+  /** Keeps an existing file just before it is replaced. By default the history does. */
   onReplace?: (folder: Folder, path: WorkspacePath) => Promise<unknown>;
 }
 
@@ -42,6 +42,7 @@ export async function writeFile(
   if (!existing && !restoring) await workspace.assertNewName(real, 'file');
   const before = existing && (await root.atName(real, (folder, name) => folder.lstat(name)));
 
+  const keep = onReplace ?? workspace.observer.keepReplaced.bind(workspace.observer);
   // A commit that meets another mount is made twice.
   let keptVersion: string | undefined;
   const commit = (from: DiskPath): Promise<WorkspaceEntry> => {
@@ -50,7 +51,7 @@ export async function writeFile(
       if (version === null && current) throw nameTaken(path);
       const currentVersion = current && versionOf(current);
       if (version && version !== currentVersion) throw versionChanged(path);
-      if (current && currentVersion !== keptVersion) await onReplace?.(folder, real);
+      if (current && currentVersion !== keptVersion) await keep(folder, real);
       keptVersion = currentVersion;
       const stats = await disk.lstat(from);
       await disk.rename(from, folder.at(name));

@@ -1,9 +1,9 @@
-import type { FileHandle } from 'node:fs/promises';
 import { addAbortSignal, PassThrough, Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { ZipFile } from 'yazl';
 import { hasCode } from '#protocol/errors';
 import { GiB } from '#protocol/limits';
+import type { ReadableFile } from '../storage/durable';
 import type { WorkspaceEntry } from './entries';
 import type { WorkspaceReader } from './reader';
 import { chunksOf } from './disk/transfer';
@@ -11,12 +11,40 @@ import { chunksOf } from './disk/transfer';
 const COMPRESSED_ALREADY =
   /\.(7z|avif|bz2|docx|gif|gz|heic|jpe?g|m4a|mkv|mov|mp[34]|png|pptx|web[mp]|xlsx|xz|zip|zst)$/i;
 
-/** Streams a folder under the name `top`, reading one file at a time as the reader takes it. */
+/** Without `content` it is a folder. */
+export interface ZipEntry {
+  name: string;
+  mtime?: Date;
+  content?: { file: ReadableFile; size: number; mode: number };
+}
+
+/** Streams a folder under the name `top`. */
 export function zipFolder(
   workspace: WorkspaceReader,
   folder: WorkspaceEntry,
   top: string,
 ): Readable {
+  async function* entries(): AsyncGenerator<ZipEntry> {
+    yield { name: top };
+    for await (const entry of workspace.walk(folder.path)) {
+      const name = `${top}/${entry.path.slice(folder.path.length).replace(/^\//, '')}`;
+      if (entry.kind === 'folder' && !entry.isLink)
+        yield { name, mtime: new Date(entry.modifiedAt) };
+      const file = entry.kind === 'file' && (await workspace.open(entry.path).catch(ifVanished));
+      if (!file) continue;
+      try {
+        const { size, mtime, mode } = await file.stat();
+        yield { name, mtime, content: { file, size, mode } };
+      } finally {
+        await file.close();
+      }
+    }
+  }
+  return zipOf(entries());
+}
+
+/** Asks for the next entry only once the reader has taken the last, whose file can then be closed. */
+export function zipOf(entries: AsyncIterable<ZipEntry>): Readable {
   const zip = new ZipFile();
   const output = zip.outputStream.pipe(new PassThrough());
   const abandoned = new AbortController();
@@ -24,16 +52,9 @@ export function zipFolder(
   zip.on('error', (error: Error) => output.destroy(error));
 
   const addAll = async (): Promise<void> => {
-    zip.addEmptyDirectory(portable(top));
-    for await (const entry of workspace.walk(folder.path)) {
+    for await (const entry of entries) {
       abandoned.signal.throwIfAborted();
-      const name = portable(`${top}/${entry.path.slice(folder.path.length).replace(/^\//, '')}`);
-      if (entry.kind === 'folder' && !entry.isLink) {
-        zip.addEmptyDirectory(name, { mtime: new Date(entry.modifiedAt) });
-      } else if (entry.kind === 'file') {
-        const file = await workspace.open(entry.path).catch(ifVanished);
-        if (file) await addFile(zip, file, name, abandoned.signal).finally(() => file.close());
-      }
+      await add(zip, entry, abandoned.signal);
     }
     zip.end();
   };
@@ -41,17 +62,15 @@ export function zipFolder(
   return output;
 }
 
-async function addFile(
-  zip: ZipFile,
-  file: FileHandle,
-  name: string,
-  signal: AbortSignal,
-): Promise<void> {
-  const { size, mtime, mode } = await file.stat();
-  const content = Readable.from(chunksOf(file, 0, size), { objectMode: false });
+async function add(zip: ZipFile, entry: ZipEntry, signal: AbortSignal): Promise<void> {
+  const { mtime = new Date(), content } = entry;
+  const name = portable(entry.name);
+  if (!content) return zip.addEmptyDirectory(name, { mtime });
+  const { file, size, mode } = content;
+  const bytes = Readable.from(chunksOf(file, 0, size), { objectMode: false });
   const compress = !COMPRESSED_ALREADY.test(name);
-  zip.addReadStream(content, name, { mtime, mode, compress, forceZip64Format: size > 3 * GiB });
-  await finished(addAbortSignal(signal, content));
+  zip.addReadStream(bytes, name, { mtime, mode, compress, forceZip64Format: size > 3 * GiB });
+  await finished(addAbortSignal(signal, bytes));
 }
 
 function ifVanished(error: unknown): undefined {

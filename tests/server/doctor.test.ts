@@ -12,7 +12,9 @@ test('doctor passes a sound machine, and leaves nothing in a new folder', async 
   });
   expect(stdout).toContain('750 MB of memory and 512 processes');
   expect(stdout.match(/^\w+ +\w+/gm)).toEqual(
-    ['Sandbox', 'Python', 'Limits', 'Disk', 'Database', 'HTTPS'].map((name) => `ok   ${name}`),
+    ['Sandbox', 'Python', 'Limits', 'Disk', 'Database', 'History', 'HTTPS'].map(
+      (name) => `ok   ${name}`,
+    ),
   );
   expect(code).toBe(0);
   expect(readdirSync(dir)).toEqual([]);

@@ -49,7 +49,7 @@ test('a client with no model key charts a file, and carries on across a restart'
     inputSchema: { required: ['path'] },
     annotations: { readOnlyHint: true },
   });
-  expect(client.getInstructions()).toMatch(/temp\/.*sandbox.*tabular-data.* pandas \d/s);
+  expect(client.getInstructions()).toMatch(/temp\/.*sandbox.*import pandas.*tabular-data/s);
   expect(server.output).toContain('Commands run in a sandbox');
 
   let streamed = '';

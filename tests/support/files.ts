@@ -7,7 +7,7 @@ import { newId } from '#protocol/schema';
 import { readConfig } from '../../server/config';
 import { openHoldall } from '../../server/holdall';
 import type { CoreDeps } from '../../server/storage/core-deps';
-import type { Author } from '../../server/workspace/authors';
+import type { Author, CommandOptions } from '../../server/workspace/authors';
 import { openFiles, type FilesOptions } from '../../server/history/files';
 import { parsePath } from '../../server/workspace/path';
 import { scratchFolder, testCoreDeps } from './core-deps';
@@ -48,8 +48,7 @@ function fromOutside({ layout, notices }: CoreDeps) {
 /** The workspace with its watcher, trash and checkpoints, on a real disk. */
 export function testFiles(options: FilesOptions = {}, core = testCoreDeps()) {
   const outside = fromOutside(core);
-  const checkpoints = { reserveBytes: 0, ...options.checkpoints };
-  const files = openFiles(core, { ...options, checkpoints });
+  const files = openFiles(core, options);
   let closing: Promise<void> | undefined;
   const close = () => (closing ??= files.close());
   onTestFinished(close);
@@ -63,8 +62,8 @@ export function testFiles(options: FilesOptions = {}, core = testCoreDeps()) {
       const runId = newId();
       const author: Author = { kind: 'run', runId };
       const turn = files.checkpoints.begin(runId);
-      const command = (work: () => unknown) =>
-        files.workspace.whileCommandRuns(author, async () => void (await work()));
+      const command = (work: () => unknown, options?: CommandOptions) =>
+        files.workspace.whileCommandRuns(author, async () => void (await work()), options);
       return { runId, author, command, finish: () => turn.finish() };
     },
   };

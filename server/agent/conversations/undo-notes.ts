@@ -1,5 +1,5 @@
 // What happens to a run after its end, and how the model comes to know.
-import type { UndoResult } from '#protocol/files';
+import type { UndoResult } from '#protocol/history';
 import type { ModelMessage } from '../../models/model';
 import type { Records } from './records';
 import type { StoredRun } from './run-table';

@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
 import { commandOf, type EventOf, type RunEnding } from '#protocol/chat-events';
 import { HoldallError, toProblem } from '#protocol/errors';
-import type { TurnChanges } from '#protocol/files';
+import type { TurnChanges } from '#protocol/history';
 import { explain } from '../../storage/disk';
 import { placeOf } from '../conversations/branches';
 import type { StoredMessage } from '../conversations/message-table';

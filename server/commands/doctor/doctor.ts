@@ -8,7 +8,7 @@ import { checkTools } from '../../sandbox/status';
 import type { Config } from '../../config';
 import { layoutOf } from '../../storage/layout';
 import { checkHttps } from './https';
-import { checkDatabase, checkDisk } from './storage';
+import { checkDatabase, checkDisk, checkHistory } from './storage';
 
 /** Says what a server with these flags would find. It may run beside that server. */
 export async function runDoctor(config: Config): Promise<void> {
@@ -25,6 +25,7 @@ export async function runDoctor(config: Config): Promise<void> {
     Limits: { works: true, detail: tools.limits } satisfies Check,
     Disk: disk,
     Database: checkDatabase(layout),
+    History: checkHistory(layout),
     HTTPS: https,
   };
   for (const [name, check] of Object.entries(checks)) console.log(describe(name, check));

@@ -4,10 +4,12 @@ import { dirname } from 'node:path';
 import { messageOf } from '#protocol/errors';
 import { formatBytes } from '#protocol/format';
 import type { Check } from '#protocol/tools';
+import { damageReport, indexPath, isDamage } from '../../history/index-database';
 import { inspect } from '../../storage/database';
 import { nodeDisk } from '../../storage/disk';
 import { spaceAt } from '../../storage/free-space';
 import type { Layout } from '../../storage/layout';
+import { openSqlite } from '../../storage/sqlite';
 
 export async function checkDisk({ workspace, state }: Layout): Promise<Check> {
   let least = { free: Infinity, usable: Infinity };
@@ -37,6 +39,33 @@ export function checkDatabase({ database }: Layout): Check {
     return { works: true, detail: `${database} is sound` };
   } catch (error) {
     return { works: false, detail: messageOf(error) };
+  }
+}
+
+export function checkHistory(layout: Layout): Check {
+  const path = indexPath(layout);
+  if (existsSync(path) && !isSound(path)) {
+    const detail = `${path} is damaged. The server sets it aside when it meets the damage`;
+    return {
+      works: false,
+      detail,
+      fix: 'stop the server and restore a backup, or go on without what it held',
+    };
+  }
+  const damage = damageReport(layout);
+  if (damage) return { works: false, detail: damage };
+  return { works: true, detail: existsSync(path) ? `${path} is sound` : 'None yet' };
+}
+
+function isSound(path: string): boolean {
+  const index = openSqlite(path, { readOnly: true });
+  try {
+    return index.pragma('quick_check(1)', { simple: true }) === 'ok';
+  } catch (error) {
+    if (isDamage(error)) return false;
+    throw error;
+  } finally {
+    index.close();
   }
 }
 

@@ -1,11 +1,15 @@
 import type { FileHandle } from 'node:fs/promises';
+import type { Readable } from 'node:stream';
 import { create as disposition } from 'content-disposition';
 import type { Context } from 'hono';
 import mime from 'mime';
 import parseRange from 'range-parser';
 import { HoldallError } from '#protocol/errors';
+import type { Entry } from '#protocol/files';
+import { LIMITS } from '#protocol/limits';
+import { readAt, type ReadableFile } from '../../storage/durable';
 import { versionOf } from '../../workspace/entries';
-import { detectFileEncoding } from '../../workspace/text/text-encoding';
+import { detectEncoding } from '../../workspace/text/text-encoding';
 import { chunksOf } from '../../workspace/disk/transfer';
 import type { HttpEnv } from '../guards';
 
@@ -22,17 +26,29 @@ export async function fileResponse(
   file: FileHandle,
   name: string,
 ): Promise<Response> {
+  const stats = await file.stat().catch(async (error: unknown) => {
+    await file.close();
+    throw error;
+  });
+  return contentResponse(c, file, { name, size: stats.size, version: versionOf(stats) });
+}
+
+/** The same for any content, such as an earlier version. */
+export async function contentResponse(
+  c: Context<HttpEnv>,
+  file: ReadableFile,
+  { name, size, version }: Pick<Entry, 'name' | 'size' | 'version'>,
+): Promise<Response> {
   let body: ReadableStream<Uint8Array> | null = null;
   try {
-    const stats = await file.stat();
-    const etag = `"${versionOf(stats)}"`;
+    const etag = `"${version}"`;
     c.header('ETag', etag);
     c.header('Cache-Control', 'private, no-cache');
     if (c.req.header('If-None-Match')?.includes(etag)) return c.body(null, 304);
 
-    const range = (c.req.header('If-Range') ?? etag) === etag ? rangeOf(c, stats.size) : undefined;
-    const [start, end] = range ?? [0, stats.size];
-    if (range) c.header('Content-Range', `bytes ${start}-${end - 1}/${stats.size}`);
+    const range = (c.req.header('If-Range') ?? etag) === etag ? rangeOf(c, size) : undefined;
+    const [start, end] = range ?? [0, size];
+    if (range) c.header('Content-Range', `bytes ${start}-${end - 1}/${size}`);
     c.header('Accept-Ranges', 'bytes');
     c.header('Content-Length', String(end - start));
     const type = await mediaTypeOf(file, name);
@@ -47,6 +63,15 @@ export async function fileResponse(
   } finally {
     if (!body) await file.close();
   }
+}
+
+/** `make` is not called for a HEAD. */
+export function zipResponse(c: Context<HttpEnv>, name: string, make: () => Readable): Response {
+  c.header('Content-Type', 'application/zip');
+  c.header('Content-Disposition', disposition(`${name}.zip`));
+  if (c.req.method === 'HEAD') return c.body(null);
+  const zip = make();
+  return c.body(streamOf(c, zip, () => zip.destroy()));
 }
 
 /** Reads only as fast as the client takes it, and calls `release` however the response ends. */
@@ -73,7 +98,7 @@ export function streamOf(
 }
 
 /** Fails if the file is cut short meanwhile, or the client would wait for the rest for ever. */
-async function* exactly(file: FileHandle, start: number, end: number): AsyncGenerator<Buffer> {
+async function* exactly(file: ReadableFile, start: number, end: number): AsyncGenerator<Buffer> {
   let at = start;
   for await (const chunk of chunksOf(file, start, end)) {
     at += chunk.length;
@@ -96,12 +121,12 @@ function rangeOf(c: Context, size: number): [number, number] | undefined {
   throw new HoldallError('range-not-satisfiable', `The file has ${size} bytes`);
 }
 
-async function mediaTypeOf(file: FileHandle, name: string): Promise<string> {
+async function mediaTypeOf(file: ReadableFile, name: string): Promise<string> {
   const named = mime.getType(name);
   // The registry has `.ts` down as a video format.
   const isCode = !named || named === 'video/mp2t' || LOADABLE.test(named);
   if (!isCode && !/^text\/|json$/.test(named)) return named;
-  const encoding = await detectFileEncoding(file);
+  const encoding = detectEncoding(await readAt(file, 0, LIMITS.textBytes));
   if (encoding) return `${isCode ? 'text/plain' : named}; charset=${encoding.name}`;
   return named && !LOADABLE.test(named) ? named : 'application/octet-stream';
 }

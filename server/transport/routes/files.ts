@@ -2,7 +2,7 @@ import { Hono, type Context } from 'hono';
 import { HoldallError } from '#protocol/errors';
 import type { Outcome } from '#protocol/operations';
 import { fileUrl } from '#protocol/paths';
-import { USER } from '../../workspace/authors';
+import { HTTP } from '../../workspace/authors';
 import { notFound, parsePath, type WorkspacePath } from '../../workspace/path';
 import type { HttpEnv } from '../guards';
 import type { TransportDeps } from '../deps';
@@ -30,7 +30,7 @@ export function fileRoutes({
       let isNew = true;
       // Destroying the request on a failure would close the connection before the refusal is sent.
       const body = c.env.incoming.iterator({ destroyOnReturn: false });
-      const entry = await workspace.write(path, body, USER, {
+      const entry = await workspace.write(path, body, HTTP, {
         version: c.req.header('If-None-Match') === '*' ? null : expectedVersion(c),
         onReplace: (folder, real) => {
           isNew = false;
@@ -41,7 +41,7 @@ export function fileRoutes({
       return c.json(entry, isNew ? 201 : 200);
     })
     .delete(`${PREFIX}*`, async (c) => {
-      const trashId = await trash.put(pathIn(c), USER, 'deleted', expectedVersion(c));
+      const trashId = await trash.put(pathIn(c), HTTP, 'deleted', expectedVersion(c));
       return c.json<Outcome>({ trashId });
     });
 }

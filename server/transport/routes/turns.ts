@@ -1,20 +1,60 @@
+import { constants } from 'node:fs';
 import { Hono } from 'hono';
-import { UndoRequest } from '#protocol/files';
+import { HoldallError } from '#protocol/errors';
+import { UndoRequest } from '#protocol/history';
+import { nameOf } from '#protocol/paths';
+import type { Contents } from '../../history/contents';
+import { modifiedAt, type KnownFile } from '../../history/file-state';
+import { zipOf, type ZipEntry } from '../../workspace/zip';
 import { ownerOnly, type HttpEnv } from '../guards';
 import { jsonBody } from '../json-body';
 import type { TransportDeps } from '../deps';
+import { contentResponse, zipResponse } from './files-response';
 import { pathInQuery } from './workspace';
 
 /** What a turn did to the workspace, and its undo. */
-export function turnRoutes({ checkpoints }: Pick<TransportDeps, 'checkpoints'>): Hono<HttpEnv> {
+export function turnRoutes({
+  checkpoints,
+  history: { contents },
+}: Pick<TransportDeps, 'checkpoints' | 'history'>): Hono<HttpEnv> {
   return new Hono<HttpEnv>()
+    .get('/api/turns', (c) => c.json(checkpoints.list()))
     .get('/api/turns/:runId', async (c) =>
       c.json(await checkpoints.changesOf(c.req.param('runId'))),
     )
     .get('/api/turns/:runId/diff', async (c) => {
       return c.json(await checkpoints.diff(c.req.param('runId'), pathInQuery(c)));
     })
+    .get('/api/turns/:runId/file', async (c) => {
+      const made = checkpoints.made(c.req.param('runId'), pathInQuery(c));
+      const about = { ...made.state, name: nameOf(made.path) };
+      return contentResponse(c, await contents.open(made), about);
+    })
+    .get('/api/turns/:runId/zip', async (c) => {
+      const results = checkpoints.results(c.req.param('runId'));
+      if (results.length === 0) throw new HoldallError('not-found', 'This turn left no files');
+      for (const result of results) {
+        if (await contents.has(result)) continue;
+        throw new HoldallError('not-found', `No copy is kept of what it left at ${result.path}`);
+      }
+      return zipResponse(c, 'results', () => zipOf(entriesOf(results, contents)));
+    })
+    .get('/api/turns/:runId/undo', async (c) => {
+      return c.json(await checkpoints.preview(c.req.param('runId')));
+    })
     .post('/api/turns/:runId/undo', ownerOnly, async (c) => {
       return c.json(await checkpoints.undo(c.req.param('runId'), await jsonBody(c, UndoRequest)));
     });
+}
+
+async function* entriesOf(files: KnownFile[], contents: Contents): AsyncGenerator<ZipEntry> {
+  for (const { path, state } of files) {
+    const file = await contents.open({ path, state });
+    try {
+      const content = { file, size: state.size, mode: constants.S_IFREG | state.mode };
+      yield { name: path, mtime: new Date(modifiedAt(state)), content };
+    } finally {
+      await file.close();
+    }
+  }
 }

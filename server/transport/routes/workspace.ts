@@ -1,4 +1,3 @@
-import { create as disposition } from 'content-disposition';
 import { Hono, type Context } from 'hono';
 import * as z from 'zod/mini';
 import { HoldallError } from '#protocol/errors';
@@ -10,9 +9,9 @@ import { clearUploads, measureUploads, pathsInUse } from '../../history/unused-u
 import { zipFolder } from '../../workspace/zip';
 import { ownerOnly, type HttpEnv } from '../guards';
 import type { TransportDeps } from '../deps';
-import { streamOf } from './files-response';
+import { zipResponse } from './files-response';
 
-type Needs = 'workspace' | 'watcher' | 'nameSearch' | 'changeNotices';
+type Needs = 'workspace' | 'history' | 'watcher' | 'nameSearch' | 'changeNotices';
 type TempNeeds = 'workspace' | 'trash' | 'checkpoints' | 'hashIndex' | 'agent';
 
 const Search = z.object({
@@ -26,10 +25,12 @@ export function pathInQuery(c: Context): WorkspacePath {
 
 /** What the drawer reads. */
 export function workspaceRoutes(deps: Pick<TransportDeps, Needs | TempNeeds>): Hono<HttpEnv> {
-  const { workspace, watcher, nameSearch, changeNotices } = deps;
+  const { workspace, history, watcher, nameSearch, changeNotices } = deps;
   return new Hono<HttpEnv>()
     .route('/', tempRoutes(deps))
-    .get('/api/workspace', (c) => c.json<WorkspaceStatus>({ watchWarning: watcher?.warning }))
+    .get('/api/workspace', (c) =>
+      c.json<WorkspaceStatus>({ watchWarning: watcher?.warning, historyWarning: history.damage }),
+    )
     .get('/api/workspace/list', async (c) => {
       const path = pathInQuery(c);
       const entries = await workspace.list(path);
@@ -59,11 +60,7 @@ export function workspaceRoutes(deps: Pick<TransportDeps, Needs | TempNeeds>): H
       if (folder.kind !== 'folder')
         throw new HoldallError('not-a-folder', `${path} is not a folder`);
       const name = folder.name || 'workspace';
-      c.header('Content-Type', 'application/zip');
-      c.header('Content-Disposition', disposition(`${name}.zip`));
-      if (c.req.method === 'HEAD') return c.body(null);
-      const zip = zipFolder(workspace, folder, name);
-      return c.body(streamOf(c, zip, () => zip.destroy()));
+      return zipResponse(c, name, () => zipFolder(workspace, folder, name));
     });
 }
 

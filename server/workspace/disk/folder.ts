@@ -10,6 +10,8 @@ import { assertOneName, outsideWorkspace } from '../path';
 import { fromDisk, needsRawRead, toDisk, type DiskPath } from './raw-names';
 
 const { O_RDONLY, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK } = constants;
+/** Linux's flag to open a name without reading it, which Node does not list. */
+const O_PATH = 0o10000000;
 const HAS_PROC = existsSync('/proc/self/fd');
 
 const PARTIAL_NAME = /^\.holdall-partial-[\da-f]{48}$/;
@@ -105,6 +107,39 @@ export class Folder {
 
   lstat(name: string): Promise<Stats | undefined> {
     return this.disk.lstat(this.at(name)).catch(ignoring('ENOENT'));
+  }
+
+  /** Blocks, as `readNow` does. Both are for loops over very many small files. */
+  lstatNow(name: string): Stats | undefined {
+    return this.disk.lstatSync(this.at(name), { throwIfNoEntry: false });
+  }
+
+  /** Up to `size` bytes, and how the file stood after the read. Nothing if it cannot be read. */
+  readNow(name: string, size: number): { bytes: Buffer; stats: Stats } | undefined {
+    const { disk } = this;
+    let fd: number | undefined;
+    try {
+      fd = disk.openSync(this.at(name), O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+      const bytes = Buffer.allocUnsafe(size);
+      const isWhole = disk.readSync(fd, bytes, 0, size, 0) === size;
+      return isWhole ? { bytes, stats: disk.fstatSync(fd) } : undefined;
+    } catch (error) {
+      return ignoring('ENOENT', 'EACCES', 'ELOOP', 'ENXIO', 'EISDIR', 'ESPIPE')(error);
+    } finally {
+      if (fd !== undefined) disk.closeSync(fd);
+    }
+  }
+
+  /** Follows no link, and works on what its present mode lets nobody read. */
+  async chmod(name: string, mode: number): Promise<void> {
+    const handle = HAS_PROC && (await this.disk.open(this.at(name), O_PATH | O_NOFOLLOW));
+    try {
+      const stats = await (handle ? handle.stat() : this.disk.lstat(this.at(name)));
+      if (stats.isSymbolicLink()) throw outsideWorkspace();
+      await this.disk.chmod(handle ? `/proc/self/fd/${handle.fd}` : this.at(name), mode);
+    } finally {
+      if (handle) await handle.close();
+    }
   }
 
   async readLink(name: string): Promise<string> {

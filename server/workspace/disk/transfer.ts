@@ -3,14 +3,14 @@ import type { Stats } from 'node:fs';
 import type { FileHandle } from 'node:fs/promises';
 import { MiB } from '#protocol/limits';
 import { errnoOf, ignoring, type Disk } from '../../storage/disk';
-import { readAt, writeAll } from '../../storage/durable';
+import { readAt, writeAll, type ReadableFile } from '../../storage/durable';
 import { partialName, type Folder } from './folder';
 import { nameTaken } from '../path';
 import { toDisk, type DiskPath } from './raw-names';
 
 export type ByteSource = Uint8Array | AsyncIterable<Uint8Array>;
 
-export const PERMISSION_BITS = 0o777;
+const PERMISSION_BITS = 0o777;
 
 /** The destination is on another mount, or on a file system that has no hard links. */
 export function needsCopy(error: unknown): boolean {
@@ -19,7 +19,7 @@ export function needsCopy(error: unknown): boolean {
 
 /** The bytes from `start` up to `end`, or up to the end of the file if that comes first. */
 export async function* chunksOf(
-  file: FileHandle,
+  file: ReadableFile,
   start: number,
   end: number,
 ): AsyncGenerator<Buffer> {
@@ -94,7 +94,7 @@ async function copyTree(from: Folder, name: string, to: Folder, as: string): Pro
         for (const child of await source.children()) {
           await copyTree(source, child.name, copy, child.name);
         }
-        await copy.setMode(stats.mode & PERMISSION_BITS);
+        await copy.setMode(stats.mode);
         await copy.sync();
       }),
     );

@@ -1,5 +1,5 @@
 import type { ChatEvent, EventOf, RunEnding, TokenUse, ToolCall } from '#protocol/chat-events';
-import type { TurnChanges, UndoResult } from '#protocol/files';
+import type { TurnChanges, UndoResult } from '#protocol/history';
 
 export interface Call extends ToolCall {
   /** The latest of what it has printed while it runs. */

@@ -7,7 +7,7 @@ export type Decision = z.infer<typeof Decision>;
 
 /** `title`, `detail` and `decisions` are enough to draw a kind that the app does not know. */
 export interface Question {
-  kind: 'host' | 'unsandboxed-command' | 'command' | 'write';
+  kind: 'host' | 'unsandboxed-command' | 'command' | 'write' | 'no-copy';
   /** One sentence, such as "Let commands reach example.org?". */
   title: string;
   /** The command, code or change at stake. Show it as preformatted text, never as markup. */

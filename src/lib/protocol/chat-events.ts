@@ -20,7 +20,7 @@
 import type { Attachment } from './attachments';
 import type { LogEntry } from './conversations';
 import type { Problem } from './errors';
-import type { TurnChanges, UndoResult } from './files';
+import type { TurnChanges, UndoResult } from './history';
 
 export interface ToolCall {
   /** Unique in the conversation. An approval names it too. */

@@ -14,11 +14,6 @@
 //   GET    /api/trash                         → TrashListing (notice `trash`)
 //   POST   /api/trash/:id/restore             → Entry, under a numbered name if its own is taken
 //   DELETE /api/trash/:id, /api/trash         removes one item, or all, for good
-//   GET    /api/turns/:runId                  → TurnChanges
-//   GET    /api/turns/:runId/diff?path=       → FileDiff
-//   POST   /api/turns/:runId/undo             UndoRequest → UndoResult
-import * as z from 'zod/mini';
-import { PathText } from './schema';
 
 export interface Entry {
   name: string;
@@ -66,6 +61,8 @@ export interface SearchResult {
 export interface WorkspaceStatus {
   /** Why outside changes may show late, and how to fix that. */
   watchWarning?: string;
+  /** What a damaged history index has cost, and where it is kept. */
+  historyWarning?: string;
 }
 
 export interface Usage {
@@ -99,58 +96,4 @@ export interface TrashListing {
   bytes: number;
   maxBytes: number;
   maxDays: number;
-}
-
-export interface FileChange {
-  path: string;
-  kind: Entry['kind'];
-  change: 'created' | 'changed' | 'deleted';
-  /** After the turn; for a deleted file, before it. */
-  size: number;
-  /** Someone else may have made this change, so undo asks first. */
-  uncertain?: boolean;
-  /** No copy of the earlier content was kept, so undo cannot bring it back. */
-  unrestorable?: boolean;
-}
-
-export interface TurnChanges {
-  runId: string;
-  /** The first few hundred, shallowest first. A folder is listed only if nothing in it is. */
-  changes: FileChange[];
-  total: number;
-  /** The latest undo of this turn. */
-  undo?: UndoResult;
-}
-
-export type FileDiff =
-  | { kind: 'text'; hunks: DiffHunk[] }
-  | { kind: 'unavailable'; reason: 'not-text' | 'too-large' | 'no-copy' };
-
-export interface DiffHunk {
-  oldStart: number;
-  newStart: number;
-  /** Each starts with `+`, `-` or a space. */
-  lines: string[];
-}
-
-export const UndoRequest = z.object({
-  /** The uncertain changes to undo as well. Those left out are reported as `uncertain`. */
-  confirmed: z.optional(z.union([z.literal('all'), z.array(PathText)])),
-});
-export type UndoRequest = z.infer<typeof UndoRequest>;
-
-export interface SkippedChange {
-  path: string;
-  reason: 'edited-since' | 'uncertain' | 'too-large' | 'no-copy' | 'failed';
-  /** The reason as a sentence. */
-  message: string;
-}
-
-/** Undo can be repeated, as with `confirmed`. The result covers all attempts. */
-export interface UndoResult {
-  /** Put back as they were before the turn. */
-  restored: string[];
-  /** Made by the turn, and now in the trash. */
-  removed: string[];
-  skipped: SkippedChange[];
 }

@@ -11,6 +11,7 @@ import { Operations } from '../../../server/transport/socket/operations';
 import type { SyncDeps } from '../../../server/transport/socket/peer';
 import { openUploads } from '../../../server/uploads/open-uploads';
 import { openFiles } from '../../../server/history/files';
+import { NO_OBSERVER } from '../../../server/workspace/authors';
 import type { Workspace } from '../../../server/workspace/workspace';
 import { diskFor, fail } from './disk';
 import { FileSystem } from './file-system';
@@ -56,7 +57,7 @@ export class Host {
   }
 
   async #open() {
-    const { blockBytes, scheduler, scratch, referee } = this.world;
+    const { blockBytes, scheduler, referee } = this.world;
     const clock = (this.process = new Process(scheduler));
     const database = this.#databaseFor(clock);
     const extensions = new AllowedFileExtensions();
@@ -64,8 +65,7 @@ export class Host {
       if (clock.isAlive) referee.noteServerFailure(what, about.err);
     };
     const core = {
-      // Checkpoints open a database file of their own, past `Disk`. It stays empty here.
-      layout: { ...LAYOUT, checkpoints: scratch },
+      layout: LAYOUT,
       disk: diskFor(this, clock),
       database,
       beforeWrite() {},
@@ -78,6 +78,8 @@ export class Host {
     const { workspace, checkpoints, applyOperation, close } = openFiles(core, {
       watch: false,
     });
+    // The history keeps a database file past `Disk`, and has a seeded test of its own.
+    workspace.observer = NO_OBSERVER;
     this.#closeFiles = close;
     this.#countChanges(workspace);
     const { uploads, attachments } = await openUploads(core, workspace, {

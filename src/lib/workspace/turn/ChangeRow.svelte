@@ -1,7 +1,7 @@
 <script lang="ts">
   import Download from '@lucide/svelte/icons/download';
   import FileDiff from '@lucide/svelte/icons/diff';
-  import type { FileChange } from '#protocol/files';
+  import type { FileChange } from '#protocol/history';
   import { formatBytes } from '#protocol/format';
   import { nameOf } from '#protocol/paths';
   import { fileIcon } from '$lib/ui/file-icon';

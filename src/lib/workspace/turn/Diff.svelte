@@ -1,6 +1,6 @@
 <script lang="ts">
   import { messageOf } from '#protocol/errors';
-  import type { DiffHunk, FileDiff } from '#protocol/files';
+  import type { DiffHunk, FileDiff } from '#protocol/history';
   import { api } from '$lib/session/api';
   import Button from '$lib/ui/Button.svelte';
   import Spinner from '$lib/ui/Spinner.svelte';

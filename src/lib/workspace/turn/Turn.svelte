@@ -1,7 +1,7 @@
 <script lang="ts">
   import Undo from '@lucide/svelte/icons/undo-2';
   import { messageOf } from '#protocol/errors';
-  import type { TurnChanges, UndoRequest, UndoResult } from '#protocol/files';
+  import type { TurnChanges, UndoRequest, UndoResult } from '#protocol/history';
   import { formatCount } from '#protocol/format';
   import { api } from '$lib/session/api';
   import Button from '$lib/ui/Button.svelte';

@@ -2,7 +2,7 @@
 <script lang="ts">
   import Undo from '@lucide/svelte/icons/undo-2';
   import { SvelteSet } from 'svelte/reactivity';
-  import type { UndoRequest, UndoResult } from '#protocol/files';
+  import type { UndoRequest, UndoResult } from '#protocol/history';
   import { formatCount } from '#protocol/format';
   import Button from '$lib/ui/Button.svelte';
   import Callout from '$lib/ui/Callout.svelte';

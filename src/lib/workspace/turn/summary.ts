@@ -1,5 +1,5 @@
 import { extensionOf } from '#protocol/extensions';
-import type { FileChange, TurnChanges, UndoResult } from '#protocol/files';
+import type { FileChange, TurnChanges, UndoResult } from '#protocol/history';
 import { formatCount } from '#protocol/format';
 import { MOST_REMEMBERED_BYTES, mediaOf } from '../model/media';
 

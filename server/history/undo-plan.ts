@@ -1,0 +1,247 @@
+import { formatBytes } from '#protocol/format';
+import type { SkippedChange, UndoPlan, UndoRequest } from '#protocol/history';
+import { mapConcurrently } from '../storage/concurrency';
+import { explain } from '../storage/disk';
+import { spaceAt } from '../storage/free-space';
+import { ifNoFolder } from '../workspace/disk/confinement';
+import { ancestorsOf, childOf, ROOT, shallowestFirst, type WorkspacePath } from '../workspace/path';
+import type { Workspace } from '../workspace/workspace';
+import type { Contents } from './contents';
+import { hashOf } from './copies';
+import {
+  hasSameContent,
+  isSame,
+  isUntouched,
+  stateOf,
+  type FileState,
+  type KnownFile,
+} from './file-state';
+import { MOST_LISTED, worthListing } from './report';
+import type { Traced } from './tracer';
+
+/** What undo is to do at one path. */
+export interface Step {
+  path: WorkspacePath;
+  /** The changes that it takes back, oldest first. */
+  changes: Traced[];
+  target?: FileState;
+  now?: FileState;
+  /** The file there now has other names too, so its permissions are not its own. */
+  isShared?: boolean;
+  /** Nothing needs doing: it is as it was, or is a folder that others now use. */
+  isMoot?: boolean;
+  /** The content to write, or else the step whose file only has to be moved back. */
+  content?: KnownFile;
+  source?: Step;
+  obstacle?: Omit<SkippedChange, 'path'>;
+}
+
+export interface Circumstances extends UndoRequest {
+  /** Where turns that are not being undone have made changes since. */
+  builtOn: Set<WorkspacePath>;
+  /** An earlier attempt was cut short, and may have left a path half-way. */
+  isResumed: boolean;
+}
+
+const MESSAGES = {
+  edited: 'It has changed since the turn',
+  later: 'A later turn changed it too',
+  uncertain: 'Someone else may have made this change',
+  noCopy: 'No copy of its earlier content was kept',
+  derived: 'This may be all that is left of a file that cannot be put back',
+  inUse: 'It holds files that are to stay',
+  noFolder: 'Its folder is no longer a folder',
+};
+
+/** Works out all that an undo would do, and all that is in its way, before anything is changed. */
+export class Plan {
+  /** Shallowest first. */
+  readonly steps: Step[];
+  readonly #byPath = new Map<WorkspacePath, Step>();
+  readonly #agreed: (step: Step) => boolean;
+
+  constructor(
+    private readonly deps: { workspace: Workspace; contents: Contents },
+    changes: Traced[],
+    private readonly circumstances: Circumstances,
+  ) {
+    for (const change of changes.toSorted((a, b) => a.placedAt - b.placedAt || a.step - b.step)) {
+      const { place: path, before: target } = change;
+      if (!this.#byPath.get(path)?.changes.push(change)) {
+        this.#byPath.set(path, { path, target, changes: [change] });
+      }
+    }
+    this.steps = [...this.#byPath.values()].sort(shallowestFirst);
+    const { confirmed, overwrite } = circumstances;
+    const paths = new Set(Array.isArray(confirmed) ? confirmed : []);
+    this.#agreed = ({ path }) => !!overwrite || confirmed === 'all' || paths.has(path);
+  }
+
+  get open(): Step[] {
+    return this.steps.filter(({ isMoot, obstacle }) => !isMoot && !obstacle);
+  }
+
+  get obstacles(): SkippedChange[] {
+    return this.steps.flatMap(({ path, obstacle }) => (obstacle ? { path, ...obstacle } : []));
+  }
+
+  /** With `verify` it reads every copy through, so that a damaged one is found in time. */
+  async make({ verify = false } = {}): Promise<this> {
+    await this.each(this.steps, 16, (step) => this.#inspect(step));
+    await this.#findContents(verify);
+    await this.#checkRoom();
+    this.#spareDerived();
+    await this.each(this.steps.toReversed(), 1, (step) => this.#checkEmptied(step));
+    await this.each(this.steps, 1, (step) => this.#checkFolders(step));
+    return this;
+  }
+
+  describe(): UndoPlan {
+    const sides = this.open.map((step) => ({ ...step, before: step.now, after: step.target }));
+    const listed = worthListing(sides);
+    const steps = listed.slice(0, MOST_LISTED).map(({ path, target, changes: [first] }) => ({
+      path,
+      action: target ? ('restore' as const) : ('remove' as const),
+      ...(first && first.path !== path && { formerPath: first.path }),
+    }));
+    return { steps, total: listed.length, obstacles: this.obstacles };
+  }
+
+  /** Works on the steps that are still open. One that fails gets an obstacle, and the rest go on. */
+  async each(steps: Step[], width: number, work: (step: Step) => Promise<void>): Promise<void> {
+    await mapConcurrently(steps, width, async (step) => {
+      if (step.isMoot || step.obstacle) return;
+      await work(step).catch((error: unknown) => block(step, 'failed', explain(error).message));
+    });
+  }
+
+  async #inspect(step: Step): Promise<void> {
+    const { builtOn, isResumed, overwrite } = this.circumstances;
+    const { path, changes, target } = step;
+    await this.#look(step);
+    const { now } = step;
+    const last = changes.at(-1)?.after;
+    const isHalfWay = isResumed && (!now || (now.kind === 'folder' && target?.kind === 'folder'));
+    const isAsLeft = isSame(now, last) || (isHalfWay && !builtOn.has(path));
+    const hasGap = changes.some((c, n) => n > 0 && !isSame(changes[n - 1]?.after, c.before));
+    if (isSame(now, target) && (isAsLeft || overwrite || !builtOn.has(path))) step.isMoot = true;
+    else if ((!isAsLeft || hasGap) && !overwrite && !(isResumed && hasContentOf(now, target))) {
+      block(step, 'edited-since', builtOn.has(path) ? MESSAGES.later : MESSAGES.edited);
+    } else if (changes.some(({ uncertain }) => uncertain) && !this.#agreed(step)) {
+      block(step, 'uncertain', MESSAGES.uncertain);
+    }
+  }
+
+  async #look(step: Step): Promise<void> {
+    const expected = [step.changes.at(-1)?.after, step.target];
+    await this.deps.workspace.root
+      .atName(step.path, async (folder, name) => {
+        const stats = await folder.lstat(name);
+        const now = (step.now = await stateOf(folder, name, stats));
+        if (now?.kind !== 'file') return;
+        step.isShared = (stats?.nlink ?? 1) > 1;
+        if (isUntouched(now, expected[0])) return void (step.now = expected[0]);
+        if (!expected.some((e) => e?.kind === 'file' && e.hash && e.size === now.size)) return;
+        const file = await folder.openFile(name);
+        now.hash = await hashOf(file, now.size).finally(() => file.close());
+      })
+      .catch(ifNoFolder);
+  }
+
+  /** A file that was only moved is moved back, which needs neither a copy nor room. */
+  async #findContents(verify: boolean): Promise<void> {
+    const { contents } = this.deps;
+    const leaving = new Map<string, Step>();
+    for (const step of this.open) {
+      if (!step.target && step.now?.kind === 'file') leaving.set(step.now.version, step);
+    }
+    await this.each(this.steps, 4, async (step) => {
+      const { path, target, now, changes } = step;
+      if (target?.kind !== 'file') return;
+      const content = { path: changes[0]?.path ?? path, state: target };
+      const isKept = await contents.has(content);
+      if (hasContentOf(now, target) && !(step.isShared && isKept)) return;
+      const source = leaving.get(target.version);
+      const isFree = !now && ancestorsOf(path).every((above) => this.#isOrCanBeFolder(above));
+      const isIntact = isKept ? isSame(source?.now, target) : hasContentOf(source?.now, target);
+      if (isFree && isIntact && leaving.delete(target.version)) return void (step.source = source);
+      if (!isKept) return block(step, 'no-copy', MESSAGES.noCopy);
+      if (verify) await contents.verify(content);
+      step.content = content;
+    });
+  }
+
+  async #checkRoom(): Promise<void> {
+    const sizeOf = ({ content }: Step): number => content?.state.size ?? 0;
+    const writes = this.open.filter(sizeOf).sort((a, b) => sizeOf(a) - sizeOf(b));
+    if (writes.length === 0) return;
+    const { root } = this.deps.workspace;
+    let { free } = await root.inFolder(ROOT, (top) => spaceAt(root.disk, top.self));
+    for (const step of writes) {
+      if ((free -= sizeOf(step)) >= 0) continue;
+      const need = `It needs ${formatBytes(sizeOf(step))} of the server's disk`;
+      block(step, 'failed', `${need}. Make room, as by emptying the trash`);
+    }
+  }
+
+  /** After `gzip big.csv`, with no copy of `big.csv`, the new file is the only form of the data. */
+  #spareDerived(): void {
+    if (!this.steps.some(({ obstacle }) => obstacle?.reason === 'no-copy')) return;
+    const movedBack = new Set(this.open.map(({ source }) => source));
+    for (const step of this.open) {
+      const isNewFile = !step.target && step.now?.kind === 'file' && !movedBack.has(step);
+      if (isNewFile && !this.#agreed(step)) block(step, 'uncertain', MESSAGES.derived);
+    }
+  }
+
+  /** A folder goes only if all that it holds is to go. */
+  async #checkEmptied(step: Step): Promise<void> {
+    const { path, now, target } = step;
+    if (now?.kind !== 'folder' || target?.kind === 'folder') return;
+    const children = await this.deps.workspace.root.inFolder(path, (folder) => folder.children());
+    const staying = children
+      .map(({ name }) => this.#byPath.get(childOf(path, name)))
+      .filter((child) => !child || outcomeOf(child));
+    if (staying.length === 0) return;
+    const cause = staying.find((child) => child?.obstacle)?.obstacle;
+    if (cause && staying.every((child) => child?.obstacle?.reason === 'uncertain')) {
+      step.obstacle = cause;
+    } else if (cause || !this.circumstances.overwrite) block(step, 'edited-since', MESSAGES.inUse);
+    else if (!target) step.isMoot = true;
+  }
+
+  async #checkFolders(step: Step): Promise<void> {
+    if (!step.target) return;
+    for (const path of ancestorsOf(step.path)) {
+      if (!this.#byPath.has(path)) this.#byPath.set(path, await this.#bystander(path));
+      const above = this.#byPath.get(path);
+      const outcome = above && outcomeOf(above);
+      if (outcome && outcome.kind !== 'folder')
+        return block(step, 'edited-since', MESSAGES.noFolder);
+      if (!outcome && above?.now?.kind === 'folder') above.isMoot = true;
+    }
+  }
+
+  async #bystander(path: WorkspacePath): Promise<Step> {
+    const step: Step = { path, changes: [], isMoot: true };
+    await this.#look(step);
+    return step;
+  }
+
+  #isOrCanBeFolder(path: WorkspacePath): boolean {
+    return (this.#byPath.get(path)?.now?.kind ?? 'folder') === 'folder';
+  }
+}
+
+/** What will be at the step's path in the end. */
+function outcomeOf({ isMoot, obstacle, now, target }: Step): FileState | undefined {
+  return isMoot || obstacle ? now : target;
+}
+
+function hasContentOf(a?: FileState, b?: FileState): boolean {
+  return a?.kind === 'file' && b?.kind === 'file' && hasSameContent(a, b);
+}
+
+export function block(step: Step, reason: SkippedChange['reason'], message: string): void {
+  step.obstacle = { reason, message };
+}

@@ -1,0 +1,170 @@
+import { HoldallError } from '#protocol/errors';
+import type {
+  ChangedBy,
+  DeletedFile,
+  DeletedFiles,
+  FileDiff,
+  FileVersion,
+} from '#protocol/history';
+import { MiB } from '#protocol/limits';
+import { nameKey } from '#protocol/names';
+import { mapConcurrently } from '../storage/concurrency';
+import type { ReadableFile } from '../storage/durable';
+import { RESTORE } from '../workspace/authors';
+import type { WorkspaceEntry } from '../workspace/entries';
+import { ancestorsOf, assertNotRoot, parsePath, type WorkspacePath } from '../workspace/path';
+import { looksLike } from './contents';
+import { diffOf } from './diff';
+import { hasSameContent, type FileState, type KnownFile, type RegularFile } from './file-state';
+import type { HistoryStore } from './store';
+
+/** `path` is the name that the file had when this version was made. */
+interface Version extends KnownFile {
+  at: number;
+  by: ChangedBy;
+  /** The last name that it was seen under, which is where the original would be. */
+  lastPath: WorkspacePath;
+}
+
+const MOST_DELETED = 200;
+const COPIED_FOR_LISTING = 64 * MiB;
+
+/** The history by file: its versions, also once it is deleted, and the way back to each. */
+export class Versions {
+  constructor(private readonly store: HistoryStore) {}
+
+  /** Newest first. */
+  async list(asked: WorkspacePath): Promise<FileVersion[]> {
+    const { workspace, recorder, baseline, contents } = this.store;
+    assertNotRoot(asked);
+    const path = await workspace.root.resolve(asked);
+    await recorder.catchUp();
+    // A version that has been listed must outlast the next change, whoever makes that.
+    const seen = baseline.get(path);
+    if (seen?.kind === 'file' && !seen.hash && seen.size <= COPIED_FOR_LISTING) {
+      await recorder.fill((file) => file.path === path);
+    }
+    const all = await this.#of(path);
+    const isKept = await mapConcurrently(all, 8, (version) => contents.has(lastSeen(version)));
+    const kept = all.filter((_, nth) => isKept[nth]).reverse();
+    const present = baseline.get(path);
+    const current = kept.find(
+      ({ state }) => present?.kind === 'file' && hasSameContent(state, present),
+    );
+    return kept.map((version) => ({
+      id: idOf(path, version.state),
+      at: Math.round(version.at),
+      size: version.state.size,
+      by: version.by,
+      ...(version === current && { current: true }),
+      ...(version.path !== path && { formerPath: version.path }),
+    }));
+  }
+
+  /** The files that are gone, and not in the trash, whose paths hold each word of `query`. */
+  async deleted(query: string): Promise<DeletedFiles> {
+    const { recorder, changes, baseline, copies, trash } = this.store;
+    await recorder.catchUp();
+    const words = nameKey(query).split(/\s+/);
+    const trashedAt = new Map(
+      trash
+        .list()
+        .items.reverse()
+        .map((i) => [i.path, i.deletedAt]),
+    );
+    const seen = new Set<WorkspacePath>();
+    const files: DeletedFile[] = [];
+    for (const { path, before, movedTo, at, by } of changes.deletions()) {
+      if (seen.has(path) || before?.kind !== 'file') continue;
+      seen.add(path);
+      const isInTrash = [...ancestorsOf(path), path].some((place) => {
+        const since = trashedAt.get(place) ?? Infinity;
+        return since <= at && before.changedAt < since + 1;
+      });
+      if (movedTo || isInTrash || !words.every((word) => nameKey(path).includes(word))) continue;
+      if (baseline.get(path)?.kind === 'file' || !copies.has(before.hash)) continue;
+      if (files.length === MOST_DELETED) return { files, truncated: true };
+      files.push({ path, at, by, size: before.size, id: idOf(path, before) });
+    }
+    return { files, truncated: false };
+  }
+
+  /** The caller closes the file. */
+  async open(id: string): Promise<KnownFile & { file: ReadableFile }> {
+    const { path, version } = await this.#find(id);
+    return { path, state: version.state, file: await this.store.contents.open(lastSeen(version)) };
+  }
+
+  async diff(id: string, fromId?: string): Promise<FileDiff> {
+    const to = lastSeen((await this.#find(id)).version);
+    const from = fromId ? lastSeen((await this.#find(fromId)).version) : { path: to.path };
+    return diffOf(from, to, this.store.contents);
+  }
+
+  /** What it replaces becomes a version like any other. */
+  async restore(id: string): Promise<WorkspaceEntry> {
+    const { workspace, contents } = this.store;
+    const { path, version } = await this.#find(id);
+    const mode = (await workspace.stat(path)) ? undefined : version.state.mode;
+    const content = contents.read(lastSeen(version));
+    return workspace.write(path, content, RESTORE, { mode, restoring: true });
+  }
+
+  async #find(id: string): Promise<{ path: WorkspacePath; version: Version }> {
+    const [encoded = '', name, hashStart = ''] = id.split('.');
+    const gone = new HoldallError('not-found', 'That version is not in the history');
+    if (!name) throw gone;
+    const path = parsePath(Buffer.from(encoded, 'base64url').toString());
+    const all = await this.#of(path, { withRepeats: true });
+    const version = all.findLast(
+      ({ state }) => state.version === name && (state.hash ?? hashStart).startsWith(hashStart),
+    );
+    if (!version) throw gone;
+    return { path, version };
+  }
+
+  /** Oldest first. A repeat has the content of the version before it. */
+  async #of(path: WorkspacePath, { withRepeats = false } = {}): Promise<Version[]> {
+    const { changes, baseline, trash } = this.store;
+    const versions: Version[] = [];
+    const byName = new Map<string, Version>();
+    const add = (at: number, by: ChangedBy, place: WorkspacePath, state?: FileState): void => {
+      if (state?.kind !== 'file') return;
+      const known = byName.get(state.version);
+      if (known && hasSameContent(known.state, state)) {
+        known.state = { ...state, hash: state.hash ?? known.state.hash };
+        known.lastPath = place;
+        return;
+      }
+      const when = by === 'unknown' ? Math.min(at, state.changedAt) : at;
+      const version = { path: place, lastPath: place, state, at: when, by };
+      byName.set(state.version, version);
+      versions.push(version);
+    };
+    for (const change of changes.ofPath(path)) {
+      add(change.at, 'unknown', change.path, change.before);
+      add(change.at, change.by, change.path, change.after);
+    }
+    add(Date.now(), 'unknown', path, baseline.get(path));
+    // The trash may hold what was never logged: from the first release, or on a full disk.
+    for (const { state, deletedAt } of await trash.holding(path)) {
+      if (versions.some((version) => looksLike(version.state, state))) continue;
+      const later = versions.findIndex(({ at }) => at > deletedAt);
+      const held = { path, lastPath: path, state, at: deletedAt, by: 'unknown' } as const;
+      versions.splice(later < 0 ? versions.length : later, 0, held);
+    }
+    return versions.filter(({ state }, nth) => {
+      return withRepeats || !state.hash || state.hash !== versions[nth - 1]?.state.hash;
+    });
+  }
+}
+
+function lastSeen({ lastPath, state }: Version): KnownFile {
+  return { path: lastPath, state };
+}
+
+/** Says what it names, so that a version has an id before any row is written for it. */
+function idOf(path: WorkspacePath, { version, hash }: RegularFile): string {
+  const parts = [Buffer.from(path).toString('base64url'), version, hash?.slice(0, 12)];
+  return parts.filter(Boolean).join('.');
+}

@@ -1,0 +1,173 @@
+// Earlier versions of files, and the views of them. The notice `history` says that there is more.
+//
+//   GET    /api/history?path=              → FileHistory
+//   GET    /api/history/deleted?q=         → DeletedFiles
+//   GET    /api/history/:id[?download]     a version's bytes
+//   GET    /api/history/:id/diff[?from=ID] → FileDiff; without `from`, all of its lines are new
+//   POST   /api/history/:id/restore        → Entry
+//   DELETE /api/history                    removes every earlier version, for good
+//   GET    /api/settings/history           → HistoryUse; PUT takes a BudgetChange
+//   GET    /api/turns                      → TurnSummary[]
+//   GET    /api/turns/:runId               → TurnChanges
+//   GET    /api/turns/:runId/diff?path=    → FileDiff
+//   GET    /api/turns/:runId/file?path=    the bytes that the turn left there
+//   GET    /api/turns/:runId/zip           its results as a zip
+//   GET    /api/turns/:runId/undo          → UndoPreview
+//   POST   /api/turns/:runId/undo          UndoRequest → UndoResult
+import * as z from 'zod/mini';
+import type { Entry, Usage } from './files';
+import { PathText } from './schema';
+
+/** `user` is the drawer, `outside` another program, and `unknown` how a file was first found. */
+export type ChangedBy =
+  'agent' | 'mcp' | 'user' | 'http' | 'upload' | 'undo' | 'restore' | 'outside' | 'unknown';
+
+export interface FileVersion {
+  id: string;
+  at: number;
+  size: number;
+  by: ChangedBy;
+  /** It is what the file holds now. */
+  current?: boolean;
+  /** The name that it had then, if that was another. */
+  formerPath?: string;
+}
+
+export interface FileHistory {
+  /** Newest first. Only those whose content can be had. */
+  versions: FileVersion[];
+}
+
+export interface DeletedFile {
+  path: string;
+  at: number;
+  size: number;
+  by: ChangedBy;
+  /** Its last version. */
+  id: string;
+}
+
+export interface DeletedFiles {
+  /** Newest first, without what is in the trash. */
+  files: DeletedFile[];
+  truncated: boolean;
+}
+
+export interface HistoryUse {
+  /** All copies, and the part of them that no present file has. */
+  bytes: number;
+  earlierBytes: number;
+  budgetBytes: number;
+  /** The budget follows the disk. */
+  isAutomatic: boolean;
+  /** Present files that have no copy yet. */
+  uncopied: Usage;
+  /** What was lost to a damaged index, and where that index is kept. */
+  damage?: string;
+}
+
+export const BudgetChange = z.object({
+  /** Null follows the disk. */
+  budgetBytes: z.nullable(z.int().check(z.gte(0))),
+});
+
+/** A turn of a chat, or one call over MCP. */
+export interface TurnSummary {
+  runId: string;
+  by: 'agent' | 'mcp';
+  /** For a call over MCP, the tool and what it was given. */
+  label?: string;
+  at: number;
+  total: number;
+  /** The first few. */
+  paths: string[];
+  isUndone: boolean;
+}
+
+export interface FileChange {
+  path: string;
+  kind: Entry['kind'];
+  change: 'created' | 'changed' | 'deleted';
+  /** After the turn; for a deleted file, before it. */
+  size: number;
+  /** The file's version after the turn. */
+  version?: string;
+  /** A rename is listed as a file deleted and a file created, each naming the other. */
+  movedFrom?: string;
+  movedTo?: string;
+  /** There are neither lines to compare nor a rename or permissions to explain. */
+  noDiff?: boolean;
+  /** A script, a log or a cache, rather than a result. */
+  scratch?: boolean;
+  /** Someone else may have made this change, so undo asks first. */
+  uncertain?: boolean;
+  /** No copy of the earlier content was kept, so undo cannot bring it back. */
+  unrestorable?: boolean;
+}
+
+export interface TurnChanges {
+  runId: string;
+  /** The first few hundred: results, then scratch files. A folder is listed only if nothing in it is. */
+  changes: FileChange[];
+  total: number;
+  /** The latest undo of this turn. */
+  undo?: UndoResult;
+}
+
+export type FileDiff = (
+  | { kind: 'text'; hunks: DiffHunk[] }
+  | { kind: 'unavailable'; reason: 'not-text' | 'too-large' | 'no-copy' }
+) & {
+  /** Sentences about what lines cannot show: a rename, permissions, line ends, the encoding. */
+  notes?: string[];
+};
+
+export interface DiffHunk {
+  oldStart: number;
+  newStart: number;
+  /** Each starts with `+`, `-` or a space. */
+  lines: string[];
+}
+
+/** If anything is in the way that the request does not settle, nothing is changed. */
+export const UndoRequest = z.object({
+  /** The uncertain changes to undo as well. Those that a list leaves out stay. */
+  confirmed: z.optional(z.union([z.literal('all'), z.array(PathText)])),
+  /** Go back to before this turn: also undo these later turns, as the preview named them. */
+  later: z.optional(z.array(z.string().check(z.maxLength(200)))),
+  /** Also undo files that have changed since. What they hold now stays in their history. */
+  overwrite: z.optional(z.boolean()),
+  /** Undo what can be undone, and leave the rest for later. */
+  partial: z.optional(z.boolean()),
+});
+export type UndoRequest = z.infer<typeof UndoRequest>;
+
+export interface SkippedChange {
+  path: string;
+  reason: 'edited-since' | 'uncertain' | 'too-large' | 'no-copy' | 'failed';
+  /** The reason as a sentence. */
+  message: string;
+}
+
+export interface UndoPlan {
+  /** The first few hundred, under the names that the files have now. */
+  steps: { path: string; action: 'restore' | 'remove'; formerPath?: string }[];
+  total: number;
+  obstacles: SkippedChange[];
+}
+
+export interface UndoPreview extends UndoPlan {
+  /** Where later turns built on the same files: the way back to before this one. */
+  later?: UndoPlan & { turns: TurnSummary[] };
+}
+
+/** Undo can be repeated, as to finish it. The result covers all attempts. */
+export interface UndoResult {
+  /** Put back as they were before the turn. */
+  restored: string[];
+  /** Made by the turn, and now in the trash. */
+  removed: string[];
+  skipped: SkippedChange[];
+  /** Nothing was changed, because of `skipped`. */
+  refused?: boolean;
+}
