@@ -16,6 +16,12 @@ export function storeChats(file: string, chats: PastChat[]) {
     'INSERT INTO conversations (id, title, updated_at, last_seq) VALUES (?, ?, ?, ?)',
   );
   const append = database.prepare('INSERT INTO chat_log VALUES (?, ?, ?, ?)');
+  const keepMessage = database.prepare(
+    `INSERT INTO chat_messages (id, conversation_id, text, attachments, queued) VALUES (?, ?, ?, '[]', 0)`,
+  );
+  const keepRun = database.prepare(
+    `INSERT INTO runs (id, conversation_id, message_id, follows, outcome) VALUES (?, ?, ?, ?, 'done')`,
+  );
   database.transaction(() => {
     for (const { id, title = id, at = Date.now(), turns = [['Hello', 'Hello.']] } of chats) {
       const events = turns.flatMap(([question, answer], n): LastingEvent[] => {
@@ -28,6 +34,10 @@ export function storeChats(file: string, chats: PastChat[]) {
         ];
       });
       list.run(id, title, at, events.length);
+      for (const [n, [question]] of turns.entries()) {
+        keepMessage.run(`${id}-m${n}`, id, question);
+        keepRun.run(`${id}-r${n}`, id, `${id}-m${n}`, n > 0 ? `${id}-r${n - 1}` : null);
+      }
       events.forEach((event, n) => append.run(id, n + 1, at, JSON.stringify(event)));
     }
   })();

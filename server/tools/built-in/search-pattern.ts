@@ -8,12 +8,20 @@ const MATCH_ALL = new Script('(({ texts, pattern }) => texts.map((t) => t.search
 
 /** Takes a pattern as plain text and as a regular expression, since models mean either. */
 export class SearchPattern {
+  static readonly TOO_SLOW = new HoldallError(
+    'timed-out',
+    'The pattern is too slow to match: simplify it',
+  );
+
+  /** It is surely meant for names, as `*.pdf` or `bills/*` is. */
+  readonly isGlob: boolean;
   readonly #content: RegExp;
   readonly #name: RegExp;
   readonly #realm = createContext();
 
   constructor(pattern: string) {
     const text = pattern.normalize();
+    this.isGlob = /^(\S*\/)?\*\S*$/.test(text);
     const flags = text.replace(/\\./g, '') === text.replace(/\\./g, '').toLowerCase() ? 'i' : '';
     const readings = [escaped(text), ...(isRegExp(text) ? [text] : [])];
     this.#content = new RegExp(readings.join('|'), flags);
@@ -39,10 +47,8 @@ export class SearchPattern {
     this.#realm.task = { texts, pattern };
     try {
       return MATCH_ALL.runInContext(this.#realm, { timeout: LONGEST_STALL_MS }) as number[];
-    } catch (cause) {
-      throw new HoldallError('timed-out', 'The pattern is too slow to match: simplify it', {
-        cause,
-      });
+    } catch {
+      throw SearchPattern.TOO_SLOW;
     }
   }
 }

@@ -1,0 +1,129 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { HoldallError } from '#protocol/errors';
+import { conversationHitOf, fileHitOf } from '#protocol/search/hits';
+import { parseQuery, type Query } from '#protocol/search/query';
+import { LONGEST_QUERY, MOST_HITS, type SearchResults } from '#protocol/search/results';
+import type { Documents } from '../documents/documents';
+import type { CoreDeps } from '../storage/core-deps';
+import type { Watcher } from '../workspace/watch/watcher';
+import type { Workspace } from '../workspace/workspace';
+import { ChatCorpus, type Chats } from './chat-corpus';
+import { FileCorpus } from './file-corpus';
+import { Indexer, isDamage, type Corpus } from './indexer';
+import { TextIndex, type IndexMatch } from './text-index';
+
+export interface SearchDeps {
+  workspace: Workspace;
+  watcher?: Watcher;
+  documents: Documents;
+  chats: Chats;
+  /** Indexing holds back while this is true. */
+  isBusy: () => boolean;
+}
+
+type Kind = 'files' | 'chats';
+
+/** Raise it when the tables or the rules for words change, and the index is built anew. */
+const FORMAT = 1;
+/** How long a search waits for the latest changes to be indexed. */
+const CATCH_UP_MS = 150;
+
+/** One search over the workspace and the conversations. Its folder can be deleted and made again. */
+export class Search {
+  readonly #folder: string;
+  #indexers: Record<Kind, Indexer>;
+  #rebuilding?: Promise<void>;
+
+  constructor(
+    private readonly core: CoreDeps,
+    private readonly deps: SearchDeps,
+  ) {
+    this.#folder = join(core.layout.state, 'search');
+    this.#indexers = this.#open();
+    deps.workspace.touched.on((paths) => this.#indexers.files.touch(paths));
+    deps.watcher?.changed.on(({ paths }) => this.#indexers.files.touch(paths));
+    deps.chats.conversations.changed.on((id) => this.#indexers.chats.touch([id]));
+  }
+
+  find(text: string): Promise<SearchResults> {
+    return this.#ask(text, (query) => {
+      const { files, chats } = this.#indexers;
+      return {
+        files: files.index.search(query, MOST_HITS).map((match) => fileHitOf(match, query)),
+        conversations: chats.index
+          .search(query, MOST_HITS)
+          .map((match) => conversationHitOf(match, query)),
+        pending: files.countPending() + chats.countPending(),
+      };
+    });
+  }
+
+  /** With whole passages, for the agent. */
+  findInChats(text: string, limit: number): Promise<{ matches: IndexMatch[]; pending: number }> {
+    return this.#ask(text, (query) => {
+      const { chats } = this.#indexers;
+      return { matches: chats.index.search(query, limit), pending: chats.countPending() };
+    });
+  }
+
+  /** Resolves once the old index is gone. The new one fills in the background. */
+  rebuild(): Promise<void> {
+    return (this.#rebuilding ??= this.#closeIndexers()
+      .then(() => rm(this.#folder, { recursive: true, force: true }))
+      .catch((err: unknown) => this.core.log.warn({ err }, 'Could not remove the search index'))
+      .then(() => {
+        this.#indexers = this.#open();
+        this.#rebuilding = undefined;
+      }));
+  }
+
+  async close(): Promise<void> {
+    await this.#rebuilding;
+    await this.#closeIndexers();
+  }
+
+  async #ask<T>(text: string, answer: (query: Query) => T): Promise<T> {
+    if (text.length > LONGEST_QUERY) {
+      throw new HoldallError('bad-request', `A search can be at most ${LONGEST_QUERY} characters`);
+    }
+    const attempt = async (): Promise<T> => {
+      await Promise.race([this.#catchUp(), sleep(CATCH_UP_MS, undefined, { ref: false })]);
+      await this.#rebuilding;
+      return answer(parseQuery(text));
+    };
+    return attempt().catch((error: unknown) => {
+      if (!isDamage(error)) throw error;
+      return this.#replaceDamaged(error).then(attempt);
+    });
+  }
+
+  async #catchUp(): Promise<void> {
+    await this.deps.watcher?.settle();
+    await Promise.all(Object.values(this.#indexers).map((indexer) => indexer.catchUp()));
+  }
+
+  #open(): Record<Kind, Indexer> {
+    const { workspace, documents, chats, isBusy } = this.deps;
+    const indexerOf = (kind: Kind, corpus: Corpus): Indexer => {
+      const index = new TextIndex(join(this.#folder, `${kind}-${FORMAT}.db`));
+      const indexer = new Indexer(index, corpus, isBusy, this.core.log);
+      indexer.damaged.on((error) => void this.#replaceDamaged(error));
+      return indexer;
+    };
+    return {
+      files: indexerOf('files', new FileCorpus(workspace, documents)),
+      chats: indexerOf('chats', new ChatCorpus(chats)),
+    };
+  }
+
+  #replaceDamaged(err: unknown): Promise<void> {
+    this.core.log.warn({ err }, 'The search index is damaged, and is being built anew');
+    return this.rebuild();
+  }
+
+  async #closeIndexers(): Promise<void> {
+    await Promise.all(Object.values(this.#indexers).map((indexer) => indexer.close()));
+  }
+}

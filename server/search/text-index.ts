@@ -1,0 +1,276 @@
+import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { Match, Source } from '#protocol/search/hits';
+import type { Passage } from '#protocol/search/passages';
+import { fold, wordsOf, type Query, type Term } from '#protocol/search/query';
+import { openSqlite, statementsOf, type Database, type Statements } from '../storage/sqlite';
+
+/** A passage's id is its source's id times this, plus its number. Number 0 is the source's name. */
+const SPAN = 2 ** 20;
+
+const TABLES = `
+CREATE TABLE IF NOT EXISTS sources (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  key TEXT NOT NULL UNIQUE,
+  name TEXT NOT NULL,
+  folded_name TEXT NOT NULL,
+  changed_at INTEGER NOT NULL,
+  version TEXT NOT NULL,
+  -- The reading that it waits for, or null once it is read.
+  stage TEXT DEFAULT 'quick',
+  rests_until INTEGER NOT NULL DEFAULT 0,
+  bookmark TEXT,
+  passages INTEGER NOT NULL DEFAULT 0
+) STRICT;
+CREATE INDEX IF NOT EXISTS sources_to_read ON sources (stage, rests_until, changed_at DESC)
+  WHERE stage IS NOT NULL;
+CREATE INDEX IF NOT EXISTS sources_by_name ON sources (folded_name);
+CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, passage TEXT NOT NULL) STRICT;
+-- It is given words that are folded and split already, which the ascii tokenizer leaves as they are.
+CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (
+  text, content = '', contentless_delete = 1, tokenize = 'ascii'
+);`;
+
+export interface VersionedSource extends Source {
+  /** Another version has to be read again. */
+  version: string;
+}
+
+/** Every source gets a quick reading. Some need a slow one after that. */
+export type Stage = 'quick' | 'slow';
+
+export interface UnreadSource {
+  id: number;
+  stage: Stage;
+  key: string;
+  version: string;
+  restsUntil: number;
+  /** What came with the last passages added, for a reader that can go on from there. */
+  bookmark: string | null;
+}
+
+export interface IndexMatch extends Match {
+  /** The passage after the one that matches. */
+  next?: Passage;
+}
+
+/** A source's id, and that of its first passage that matches. */
+type Found = [source: number, passage: number | null];
+
+/** The words of many sources in an FTS5 database. It opens at its first use. */
+export class TextIndex {
+  #opened?: { database: Database; sql: Statements };
+
+  constructor(private readonly path: string) {}
+
+  /** By key, for the source at `key` and those below it. The empty key is above all. */
+  versionsWithin(key: string): Map<string, string> {
+    const select = 'SELECT key, version FROM sources';
+    const below = `${select} WHERE key = ?1 OR (key > ?1 || '/' AND key < ?1 || '0')`;
+    const rows = this.#sql<[string, string]>(key ? below : select).raw();
+    return new Map(key ? rows.all(key) : rows.all());
+  }
+
+  /** From now on it is found by name. Its old text stays until the new one is read. */
+  note({ key, name, changedAt, version }: VersionedSource): void {
+    this.#atomically(() => {
+      const id = this.#sql<number>(
+        `INSERT INTO sources (key, name, folded_name, changed_at, version) VALUES (?1, ?2, ?3, ?4, ?5)
+         ON CONFLICT DO UPDATE SET name = ?2, folded_name = ?3, changed_at = ?4, version = ?5,
+           stage = 'quick'
+         RETURNING id`,
+      )
+        .pluck()
+        .get(key, name, fold(name), changedAt, version);
+      this.#setWords((id ?? 0) * SPAN, name);
+    });
+  }
+
+  remove(key: string): void {
+    this.#atomically(() => {
+      const id = this.#sql<number>('DELETE FROM sources WHERE key = ? RETURNING id')
+        .pluck()
+        .get(key);
+      if (id === undefined) return;
+      this.#dropPassages(id);
+      this.#sql('DELETE FROM words WHERE rowid = ?').run(id * SPAN);
+    });
+  }
+
+  /** Those never read come first, the newest of them before the rest. */
+  nextUnread(stage: Stage): UnreadSource | undefined {
+    return this.#sql<UnreadSource>(
+      `SELECT id, stage, key, version, rests_until AS restsUntil, bookmark FROM sources
+       WHERE stage = ? ORDER BY rests_until, changed_at DESC LIMIT 1`,
+    ).get(stage);
+  }
+
+  countUnread(): number {
+    return (
+      this.#sql<number>('SELECT count(*) FROM sources WHERE stage IS NOT NULL').pluck().get() ?? 0
+    );
+  }
+
+  /** False if the source is gone or full, or has changed under a slow reading. */
+  append(
+    { id, stage }: UnreadSource,
+    passages: Passage[],
+    bookmark: string | null = null,
+  ): boolean {
+    return this.#atomically(() => {
+      const total = this.#sql<number>(
+        `UPDATE sources SET passages = passages + ?1, bookmark = ?2
+         WHERE id = ?3 AND stage = ?4 AND passages + ?1 < ${SPAN} RETURNING passages`,
+      )
+        .pluck()
+        .get(passages.length, bookmark, id, stage);
+      if (total === undefined) return false;
+      let passageId = id * SPAN + total - passages.length;
+      for (const passage of passages) {
+        this.#sql('INSERT INTO passages VALUES (?, ?)').run(++passageId, JSON.stringify(passage));
+        this.#setWords(passageId, passage.text);
+      }
+      return true;
+    });
+  }
+
+  clear({ id, stage }: UnreadSource): void {
+    this.#atomically(() => {
+      const empty = 'UPDATE sources SET passages = 0, bookmark = NULL WHERE id = ? AND stage = ?';
+      if (this.#sql(empty).run(id, stage).changes > 0) this.#dropPassages(id);
+    });
+  }
+
+  dropMessage({ id }: UnreadSource, messageId: string): void {
+    this.#atomically(() => this.#dropPassages(id, messageId));
+  }
+
+  /** A source that has changed meanwhile stays unread. */
+  markRead({ id, version }: UnreadSource, next: Stage | null, restsUntil: number): void {
+    const update =
+      'UPDATE sources SET stage = iif(version = ?, ?, stage), rests_until = ? WHERE id = ?';
+    this.#sql(update).run(version, next, Math.round(restsUntil), id);
+  }
+
+  /** Best first: by name, with the exact phrase, with all terms in one passage, with all anywhere. */
+  search(query: Query, limit: number): IndexMatch[] {
+    const { terms, phrase } = query;
+    const named = this.#named(query, limit);
+    const found = new Map<number, number | null>(named.map((id) => [id, null]));
+    const add = (more: Found[]): void => {
+      for (const [id, passage] of more) found.set(id, found.get(id) ?? passage);
+    };
+    if (terms.length > 0) {
+      const everyTerm = terms.map(expressionOf).join(' AND ');
+      if (named.length > 0) add(this.#ranked(everyTerm, limit, named));
+      if (found.size < limit) add(this.#ranked(expressionOf(phrase), limit));
+      if (found.size < limit) add(this.#ranked(everyTerm, limit));
+      if (found.size < limit && terms.length > 1) add(this.#scattered(terms, limit));
+    }
+    return [...found].slice(0, limit).flatMap((one) => this.#matchOf(one) ?? []);
+  }
+
+  close(): void {
+    this.#opened?.database.close();
+    this.#opened = undefined;
+  }
+
+  /** Names that hold every piece, the shortest first, as those hold the least besides. */
+  #named({ pieces }: Query, limit: number): number[] {
+    const [longest] = pieces.toSorted((a, b) => b.length - a.length);
+    if (!longest) return [];
+    return this.#sql<number>(
+      `SELECT id FROM sources INDEXED BY sources_by_name WHERE instr(folded_name, ?)
+       AND NOT EXISTS (SELECT 1 FROM json_each(?) WHERE NOT instr(folded_name, value))
+       ORDER BY length(folded_name), changed_at DESC LIMIT ?`,
+    )
+      .pluck()
+      .all(longest, JSON.stringify(pieces), limit);
+  }
+
+  /** The share of a source's passages that match decides, damped so that one of one is not the top. */
+  #ranked(expression: string, limit: number, among?: number[]): Found[] {
+    return this.#sql<Found>(
+      `SELECT id, first FROM (
+         SELECT rowid / ${SPAN} AS id, count(*) AS hits, min(rowid) FILTER (WHERE rowid % ${SPAN}) AS first
+         FROM words WHERE words MATCH ?1
+         AND (?2 IS NULL OR rowid / ${SPAN} IN (SELECT value FROM json_each(?2))) GROUP BY 1
+       ) JOIN sources USING (id) ORDER BY hits / (passages + 4.0) DESC, changed_at DESC LIMIT ?3`,
+    )
+      .raw()
+      .all(expression, among ? JSON.stringify(among) : null, limit);
+  }
+
+  /** Sources that hold every term somewhere, each at the term that the fewest sources hold. */
+  #scattered(terms: Term[], limit: number): Found[] {
+    const sourcesWith = this.#sql<string>(
+      `SELECT json_group_array(rowid / ${SPAN}) FROM words WHERE words MATCH ?`,
+    ).pluck();
+    const [rarest, ...others] = terms
+      .map(expressionOf)
+      .map((term) => ({
+        term,
+        ids: new Set(JSON.parse(sourcesWith.get(term) ?? '[]') as number[]),
+      }))
+      .sort((a, b) => a.ids.size - b.ids.size);
+    if (!rarest) return [];
+    const withAll = [...rarest.ids].filter((id) => others.every(({ ids }) => ids.has(id)));
+    return this.#ranked(rarest.term, limit, withAll);
+  }
+
+  #matchOf([id, passageId]: Found): IndexMatch | undefined {
+    const select = 'SELECT key, name, changed_at AS changedAt FROM sources WHERE id = ?';
+    const source = this.#sql<Source>(select).get(id);
+    const [passage, next] = this.#sql<string>(
+      'SELECT passage FROM passages WHERE id IN (?1, ?1 + 1)',
+    )
+      .pluck()
+      .all(passageId)
+      .map((json) => JSON.parse(json) as Passage);
+    return source && { ...source, passage, next };
+  }
+
+  #setWords(passageId: number, text: string): void {
+    const insert = 'INSERT OR REPLACE INTO words (rowid, text) VALUES (?, ?)';
+    this.#sql(insert).run(passageId, wordsOf(text).join(' '));
+  }
+
+  #dropPassages(id: number, messageId: string | null = null): void {
+    const dropped = this.#sql<number>(
+      `DELETE FROM passages WHERE id BETWEEN ?1 AND ?1 + ${SPAN - 1}
+       AND (?2 IS NULL OR passage ->> 'messageId' = ?2) RETURNING id`,
+    ).pluck();
+    for (const passageId of dropped.all(id * SPAN, messageId)) {
+      this.#sql('DELETE FROM words WHERE rowid = ?').run(passageId);
+    }
+  }
+
+  get #sql(): Statements {
+    return this.#open().sql;
+  }
+
+  #atomically<T>(work: () => T): T {
+    return this.#open().database.transaction(work)();
+  }
+
+  #open(): { database: Database; sql: Statements } {
+    if (this.#opened) return this.#opened;
+    mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
+    const database = openSqlite(this.path);
+    try {
+      // A sync would stall the whole server, for data that can be made again.
+      database.pragma('synchronous = OFF');
+      database.pragma('journal_mode = WAL');
+      database.exec(TABLES);
+    } catch (error) {
+      database.close();
+      throw error;
+    }
+    return (this.#opened = { database, sql: statementsOf(database) });
+  }
+}
+
+/** Words hold no quote, so nothing that the user types can end the string. */
+function expressionOf({ words, isPrefix }: Term): string {
+  return `"${words.join(' ')}"${isPrefix ? '*' : ''}`;
+}
