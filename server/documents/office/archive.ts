@@ -55,14 +55,8 @@ export class Archive {
   read(part: string): Buffer {
     const entry = this.#byName.get(part.toLowerCase());
     if (!entry) throw damaged(`${part} is missing`);
-    if (entry.isEncrypted()) throw passwordProtected();
+    this.#admit(entry);
     const { compressedSize, uncompressedSize: size, relativeOffsetOfLocalHeader: header } = entry;
-    if (size > FILLER.bytes && size > compressedSize * FILLER.ratio) {
-      throw tooLarge(`${part} expands from ${formatBytes(compressedSize)} to ${formatBytes(size)}`);
-    }
-    if ((this.#expandedBytes += size) > MOST_EXPANDED_BYTES) {
-      throw tooLarge(`it expands to more than ${formatBytes(MOST_EXPANDED_BYTES)}`);
-    }
     try {
       const names = this.bytes.readUInt16LE(header + 26) + this.bytes.readUInt16LE(header + 28);
       const start = header + LOCAL_HEADER_BYTES + names;
@@ -71,6 +65,22 @@ export class Archive {
       return inflateRawSync(packed, { maxOutputLength: size + 1, chunkSize: size + 64 });
     } catch (error) {
       throw damaged(`${part} does not expand to the size that it declares`, error);
+    }
+  }
+
+  /** For a library that expands the whole zip by itself. */
+  checkSize(): void {
+    for (const entry of this.entries) this.#admit(entry);
+  }
+
+  #admit(entry: Entry): void {
+    if (entry.isEncrypted()) throw passwordProtected();
+    const { compressedSize, uncompressedSize: size, fileName: part } = entry;
+    if (size > FILLER.bytes && size > compressedSize * FILLER.ratio) {
+      throw tooLarge(`${part} expands from ${formatBytes(compressedSize)} to ${formatBytes(size)}`);
+    }
+    if ((this.#expandedBytes += size) > MOST_EXPANDED_BYTES) {
+      throw tooLarge(`it expands to more than ${formatBytes(MOST_EXPANDED_BYTES)}`);
     }
   }
 

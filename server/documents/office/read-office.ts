@@ -2,10 +2,11 @@
 import { HoldallError, messageOf } from '#protocol/errors';
 import { extensionOf } from '#protocol/extensions';
 import { Archive } from './archive';
+import type { AttachmentReader } from './mail/mail';
 import { joinBlocks, type Block } from './markdown';
 import { Pictures, type Picture } from './pictures';
 import { plainTextOf } from './plain-text';
-import { damaged } from './refusals';
+import { damaged, passwordProtected, unsupported } from './refusals';
 
 export interface OfficeDocument {
   markdown: string;
@@ -14,6 +15,8 @@ export interface OfficeDocument {
 }
 
 const COMPOUND_FILE = '\xd0\xcf\x11\xe0';
+/** Excel before version 5, as some accounting programs still write it. */
+const BARE_WORKBOOK = /^\t[^\s\w][^\s\w]\0/;
 const MAIL_EXTENSION = /^\.(emlx?|mht|mhtml)$/;
 const MAIL_START = /^(mime-version|received|return-path|delivered-to|message-id|from): /i;
 const HTML_START = /^\s*<(!doctype html|!--|\?xml|html|head|meta|style|body|table|div|p|h\d)\b/i;
@@ -53,8 +56,14 @@ async function blocksOf(
       : [];
 
   if (/^PK[^\w\s]{2}/.test(start)) return zipBlocks(bytes, name, pictures);
-  if (start.startsWith(COMPOUND_FILE) || /^\s*\{\\rt/.test(start)) {
-    return (await import('./anydoc')).readWithAnydoc(bytes);
+  if (start.startsWith(COMPOUND_FILE)) return compoundBlocks(bytes, pictures, readAttached);
+  if (/^\s*\{\\rt/.test(start)) return (await import('./word/rtf')).readRtf(bytes, pictures);
+  const root = /^\s*</.test(start) ? bytes.toString('latin1', 0, 1000) : '';
+  if (root.includes('<office:document ')) {
+    return (await import('./open-document/read')).readFlatOpenDocument(bytes, pictures);
+  }
+  if (BARE_WORKBOOK.test(start) || /<(ss:)?Workbook\s/.test(root)) {
+    return (await import('./sheets/xls')).readXls(bytes);
   }
   const { mailBlocks, plainBody } = await import('./mail/mail');
   if (MAIL_EXTENSION.test(extensionOf(name)) || MAIL_START.test(start)) {
@@ -74,7 +83,14 @@ async function zipBlocks(bytes: Buffer, name: string, pictures: Pictures): Promi
     archive.relationsOf('').targetOf('officeDocument') ??
     usual.find((part) => archive.has(part)) ??
     '';
-  if (main.endsWith('.bin')) return (await import('./anydoc')).readWithAnydoc(bytes);
+  if (archive.has('encrypted-package')) throw passwordProtected();
+  if (main.endsWith('.bin')) {
+    archive.checkSize();
+    return (await import('./sheets/xls')).readXls(
+      bytes,
+      archive.entries.map(({ fileName }) => fileName),
+    );
+  }
   if (/^xl\/|workbook/.test(main))
     return (await import('./sheets/xlsx')).readXlsx(archive, main, pictures);
   if (/^ppt\/|presentation/.test(main))
@@ -87,7 +103,29 @@ async function zipBlocks(bytes: Buffer, name: string, pictures: Pictures): Promi
     archive.has('content.xml') &&
     (archive.has('mimetype') || /^\.o[dt].$/.test(extensionOf(name)))
   ) {
-    return (await import('./anydoc')).readWithAnydoc(bytes);
+    return (await import('./open-document/read')).readOpenDocument(archive, pictures);
   }
   return (await import('./zip-listing')).listZip(archive);
+}
+
+async function compoundBlocks(
+  bytes: Buffer,
+  pictures: Pictures,
+  readAttached: AttachmentReader,
+): Promise<Block[]> {
+  const file = new (await import('./compound-file')).CompoundFile(bytes);
+  if (file.has('EncryptedPackage') || file.has('EncryptedSummary')) throw passwordProtected();
+  if (file.has('WordDocument')) return (await import('./word/doc')).readDoc(file, pictures);
+  if (file.has('PowerPoint Document'))
+    return (await import('./slides/ppt')).readPpt(file, pictures);
+  if (file.has('Workbook') || file.has('Book'))
+    return (await import('./sheets/xls')).readXls(bytes);
+  if (file.has('__properties_version1.0')) {
+    const [{ mailBlocks }, { parseMsg }] = await Promise.all([
+      import('./mail/mail'),
+      import('./mail/msg'),
+    ]);
+    return mailBlocks(parseMsg(bytes, pictures), pictures, readAttached);
+  }
+  throw unsupported('in an old Microsoft format other than Word, Excel, PowerPoint or Outlook');
 }

@@ -129,3 +129,22 @@ export function switchOf(parent: Element | undefined, name: string): boolean | u
 export function indexBy(elements: Element[], attribute: string): Map<string | undefined, Element> {
   return new Map(elements.map((element) => [element.attributes[attribute], element]));
 }
+
+export function elementOf(
+  name: string,
+  attributes: Element['attributes'] = {},
+  children: Node[] = [],
+): Element {
+  return { name, attributes, children };
+}
+
+/** The opposite of `valueOf`: a `<name val="…"/>` for each setting that has a value. */
+export function settingsOf(
+  name: string,
+  values: Record<string, string | number | boolean | undefined>,
+): Element {
+  const children = Object.entries(values).flatMap(([key, value]) =>
+    value === undefined ? [] : elementOf(key, { val: String(value) }),
+  );
+  return elementOf(name, {}, children);
+}

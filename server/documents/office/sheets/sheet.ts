@@ -24,16 +24,11 @@ export class Sheet {
   readonly #rows: (string | undefined)[][] = [];
   readonly #isUsed: boolean[] = [];
 
-  constructor(
-    private readonly name: string,
-    private readonly isHidden: boolean,
-  ) {}
-
   /** Takes a cell's escaped text or, after that, its remarks. */
   append(row: number, column: number, cell: string): void {
     if (!cell) return;
     if (!(row >= 0 && row < MOST_ROWS * 16 && column >= 0 && column < MOST_COLUMNS)) {
-      throw damaged(`a cell lies outside the sheet "${this.name}"`);
+      throw damaged('a cell lies outside its sheet');
     }
     const cells = (this.#rows[row] ??= []);
     cells[column] = (cells[column] ?? '') + cell;
@@ -63,7 +58,7 @@ export class Sheet {
     this.remark(first, 'Merged', `${addressOf(first)}:${addressOf(last)}`);
   }
 
-  toBlocks(): Block[] {
+  toBlocks(name: string, isHidden: boolean): Block[] {
     const columns = [...this.#isUsed.keys()].filter((column) =>
       this.#isUsed.slice(column, column + MOST_EMPTY_COLUMNS + 1).includes(true),
     );
@@ -78,7 +73,7 @@ export class Sheet {
       lines.push(line);
     });
     const size = formatCount(this.#rows.length, 'row');
-    const mark = sheetMark(this.name, this.isHidden ? `hidden, ${size}` : size);
+    const mark = sheetMark(name, isHidden ? `hidden, ${size}` : size);
     return [mark, columns.length > 0 ? lines.join('\n') : '', ...this.extras];
   }
 }

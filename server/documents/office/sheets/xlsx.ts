@@ -68,11 +68,11 @@ export function readXlsx(archive: Archive, part: string, pictures: Pictures): Bl
   };
   return elementsOf(childOf(root, 'sheets')).flatMap(({ attributes }, index) => {
     const { name = `Sheet${index + 1}`, state = 'visible', id } = attributes;
-    const sheet = new Sheet(decoded(name), state !== 'visible');
+    const sheet = new Sheet();
     const sheetPart = relations.get(id)?.target ?? `xl/worksheets/sheet${index + 1}.xml`;
     // A sheet of old macros is listed with an empty id, and has no part.
     if (id !== '') readSheet(workbook, sheetPart, sheet);
-    return sheet.toBlocks();
+    return sheet.toBlocks(decoded(name), state !== 'visible');
   });
 }
 

@@ -1,3 +1,6 @@
+import { TICKED, UNTICKED } from '../markdown';
+import { childOf, elementsOf, switchOf, valueOf, type Element } from '../xml';
+
 /** The address that a field's instruction links to, if it is a link to outside the document. */
 export function linkOfField(instruction: string): string | undefined {
   const [, quoted, bare] = /^\s*HYPERLINK\s+(?:"([^"]+)"|([^\s\\"]\S*))/i.exec(instruction) ?? [];
@@ -33,4 +36,12 @@ export class Fields {
   get link(): string | undefined {
     return this.#open.findLast(({ link }) => link)?.link;
   }
+}
+
+/** The older kind of tick box and drop-down list keeps its value in settings, and not as text. */
+export function formValueOf(field: Element | undefined): string {
+  const [box, list] = [childOf(field, 'checkBox'), childOf(field, 'ddList')];
+  if (box) return (switchOf(box, 'checked') ?? switchOf(box, 'default')) ? TICKED : UNTICKED;
+  const chosen = Number(valueOf(list, 'result') ?? valueOf(list, 'default') ?? 0);
+  return elementsOf(list, 'listEntry')[chosen]?.attributes.val ?? '';
 }

@@ -68,3 +68,10 @@ export function withFont(base: Font, settings: Element | undefined): Font {
     isHidden: switchOf(settings, 'vanish') ?? base.isHidden,
   };
 }
+
+export function overlay(base: Font, font: Font): Font {
+  return {
+    ...base,
+    ...Object.fromEntries(Object.entries(font).filter(([, value]) => value !== undefined)),
+  };
+}
