@@ -75,7 +75,10 @@ export class FileCorpus implements Corpus {
   }
 }
 
-async function startOf(pieces: AsyncIterable<string> | [], { pause }: Reading): Promise<string> {
+async function startOf(
+  pieces: AsyncIterable<string> | string[],
+  { pause }: Reading,
+): Promise<string> {
   let text = '';
   for await (const piece of pieces) {
     text += piece;

@@ -10,6 +10,7 @@ export const TOOL_NAMES = [
   'RunPython',
   'ExecuteCommand',
   'ReadSkill',
+  'SearchChats',
 ] as const;
 export type ToolName = (typeof TOOL_NAMES)[number];
 

@@ -28,6 +28,7 @@ const DISPLAYS: Record<ToolName, (input: Parameters) => Partial<CallDisplay>> = 
   ReadFile: ({ path }) => ({ icon: FileText, subject: path }),
   ListFiles: ({ path }) => ({ icon: FolderOpen, subject: path }),
   SearchFiles: ({ pattern }) => ({ icon: Search, subject: pattern }),
+  SearchChats: ({ query }) => ({ icon: Search, subject: query }),
   ReadSkill: ({ name }) => ({ icon: Sparkles, subject: name }),
   WriteFile: ({ path = '', content }) => ({
     icon: FilePlus,
