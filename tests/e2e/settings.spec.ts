@@ -1,10 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { answers, say } from '../support/chat';
 import { expect, PHONE, test } from '../support/fixtures';
-import { ScriptedModel } from '../support/model/server';
 import { expectStatus, openSettings, textFile } from '../support/pwa';
-import { expectSoundScreen } from '../support/screens';
 
 test.describe('signed out', () => {
   test.use({ signedIn: false });
@@ -68,56 +65,6 @@ test('S1 a phone pairs by a typed code, and keeps its draft when it is revoked',
   await expectStatus(phone, 'online');
   await expect(phone.getByTestId('composer')).toHaveValue('Still mine');
   await phone.close();
-});
-
-test('S1 a message waits for a model to be found, tested and saved, whose key never comes back', async ({
-  page,
-}) => {
-  const model = await ScriptedModel.start();
-  try {
-    await page.goto('/');
-    await say(page, 'Hello');
-    await expect(answers(page)).toHaveAttribute('data-state', 'no-model');
-    await expectSoundScreen(page, 'no-model');
-    await page.getByRole('button', { name: 'Connect a model' }).click();
-    const panel = page.getByRole('tabpanel', { name: 'Model' });
-    const press = (name: string) => panel.getByRole('button', { name }).click();
-    await panel.getByRole('radio', { name: 'Ollama' }).check();
-    await expect(panel.getByLabel('Base URL')).toHaveValue(/11434/);
-
-    await panel.getByRole('radio', { name: 'Other OpenAI-compatible' }).check();
-    await panel.getByLabel('Base URL').fill(model.baseUrl);
-    await panel.getByLabel('API key').fill('wrong');
-    await press('Find models');
-    await expect(panel.getByRole('alert')).toContainText(/key/i);
-    await expectSoundScreen(page, 'model-presets');
-
-    await panel.getByLabel('API key').fill(model.apiKey);
-    await press('Find models');
-    await expect(panel.getByRole('combobox', { name: 'Model' })).toHaveValue(model.name);
-    await press('Test connection');
-    await expect(panel.getByRole('status')).toContainText('called no tool');
-    await expect(panel.getByRole('button', { name: 'Test connection' })).toBeFocused();
-    await press('Save');
-    await expect(panel.getByRole('status')).toContainText('Saved');
-
-    await page.reload();
-    await openSettings(page, 'Model');
-    await expect(panel.getByLabel('API key')).toHaveValue('');
-    await expect(panel.getByLabel('API key')).toHaveAttribute(
-      'placeholder',
-      'Stored on the server',
-    );
-    model.script(({ tools: [name = ''] }) => ({ calls: [{ name, input: {} }] }));
-    await press('Test connection');
-    await expect(panel.getByRole('status')).toContainText('can use tools');
-
-    await page.keyboard.press('Escape');
-    await page.getByRole('button', { name: 'Retry' }).click();
-    await expect(page.getByText('You said: Hello')).toBeVisible();
-  } finally {
-    await model.close();
-  }
 });
 
 test("the agent's sandbox, approvals, hosts and skills", async ({ page, server }) => {

@@ -1,13 +1,12 @@
 <script lang="ts">
-  import type { ModelStatus } from '#protocol/model';
-  import { Remote } from '$lib/session/remote.svelte';
   import { useSettings } from '$lib/session/settings.svelte';
   import Button from '$lib/ui/Button.svelte';
   import Callout from '$lib/ui/Callout.svelte';
+  import { useChat } from './chat.svelte';
   import SampleJobs from './SampleJobs.svelte';
 
   const settings = useSettings();
-  const model = new Remote<ModelStatus>('/api/model', 'settings');
+  const { models } = useChat();
 </script>
 
 <div class="welcome">
@@ -17,7 +16,7 @@
     <p class="muted">Drop in files or whole folders. They reach your server on any connection.</p>
     <SampleJobs />
   </div>
-  {#if model.value && !model.value.current}
+  {#if models.connections?.length === 0}
     <Callout tone="accent">
       No model is connected yet. Uploads and commands work without one.
       {#snippet actions()}

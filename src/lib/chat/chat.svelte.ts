@@ -11,11 +11,13 @@ import { Remote } from '$lib/session/remote.svelte';
 import { useSession } from '$lib/session/session.svelte';
 import { conversationIdIn, conversationUrl, NEW_CHAT_URL } from '$lib/session/urls';
 import { editDraftId, NEW_CHAT_DRAFT } from '$lib/store/drafts';
+import type { OutgoingMessage } from '$lib/sync/view';
 import { toast } from '$lib/ui/toasts.svelte';
 import { ClickGuard } from './click-guard.svelte';
 import { listConversations, unsentMessages } from './conversation-list';
 import { Draft } from './draft.svelte';
 import { Edits } from './edits.svelte';
+import { ModelChoice } from './model-choice.svelte';
 import {
   activeRun,
   advance,
@@ -43,6 +45,7 @@ export class Chat {
   readonly #session = useSession();
   readonly draft = new Draft(this.#session.store);
   readonly edits = new Edits(this.#session.store);
+  readonly models: ModelChoice = new ModelChoice(this);
   readonly guards = {
     approval: new ClickGuard(),
     stop: new ClickGuard(),
@@ -110,7 +113,7 @@ export class Chat {
     // Behind a message that still waits, it goes wherever that one does.
     const isNext = this.unsent.length + this.transcript.queue.length === 0;
     const afterRun = isNext ? this.#lastShownRun?.id : undefined;
-    await this.#session.commands.sendMessage({
+    await this.#sendMessage({
       draftId,
       conversationId,
       text: text.trim(),
@@ -126,7 +129,7 @@ export class Chat {
   /** Edit and resend. It has a draft of its own, so that the composer's is left alone. */
   async resend({ id, attachments }: Message, text: string): Promise<void> {
     if (!this.id) return;
-    await this.#session.commands.sendMessage({
+    await this.#sendMessage({
       draftId: editDraftId(id),
       conversationId: this.id,
       text,
@@ -174,8 +177,11 @@ export class Chat {
     const isStop = action === 'stop';
     const run = isStop ? this.activeRun : this.#lastShownRun;
     if (!run) return;
+    const url = `/api/conversations/${this.id}/${action}?run=${run.id}`;
+    const post = (connectionId?: string): Promise<void> =>
+      api(connectionId ? `${url}&connection=${connectionId}` : url, { method: 'POST' });
     this.guards[isStop ? 'stop' : 'resume']
-      .run(() => api(`/api/conversations/${this.id}/${action}?run=${run.id}`, { method: 'POST' }))
+      .run(() => (isStop ? post() : this.models.carry(post)))
       .catch(toast.error);
   }
 
@@ -190,6 +196,11 @@ export class Chat {
     const turn = this.transcript.turns.findLast(isIt);
     if (turn && !this.turns.some(isIt)) this.showBranch(turn);
     return this.turns.find(isIt);
+  }
+
+  #sendMessage(message: OutgoingMessage): Promise<void> {
+    const { commands } = this.#session;
+    return this.models.carry((connectionId) => commands.sendMessage({ ...message, connectionId }));
   }
 
   async #returnToNewChat(draftId: string): Promise<void> {

@@ -80,6 +80,7 @@
   .menu {
     z-index: var(--layer-menu);
     min-width: 11rem;
+    max-width: var(--bits-floating-available-width);
     max-height: var(--bits-floating-available-height);
     padding: var(--space-1);
     overflow-y: auto;
@@ -94,11 +95,16 @@
     display: flex;
     align-items: center;
     gap: 10px;
-    height: var(--control);
+    min-height: var(--control);
     padding: 0 10px;
     border-radius: var(--radius-md);
     outline: none;
+    overflow-wrap: anywhere;
     cursor: pointer;
+  }
+
+  .item > :global(svg) {
+    flex: none;
   }
 
   .item[data-highlighted] {

@@ -19,6 +19,7 @@
   import AttachButtons from './AttachButtons.svelte';
   import { hasCommandKey } from './keys';
   import MessageField from './MessageField.svelte';
+  import ModelPicker from './ModelPicker.svelte';
 
   const session = useSession();
   const workspace = useWorkspace();
@@ -96,30 +97,33 @@
   <MessageField bind:this={field} onsend={sendByKey} />
   <div class="controls">
     <AttachButtons bind:this={attachButtons} onpick={add} />
+    <ModelPicker />
     <p class={['hint', excess > 0 ? 'problem' : 'muted']} role="status">{hint}</p>
-    {#if awaitsFiles || (awaitsServer && hasContent)}
-      <Button icon={Clock} disabled={!canQueue} data-testid="send-when-ready" onclick={send}>
-        Send when ready
-      </Button>
-    {/if}
-    {#if chat.activeRun}
+    <div class="actions">
+      {#if awaitsFiles || (awaitsServer && hasContent)}
+        <Button icon={Clock} disabled={!canQueue} data-testid="send-when-ready" onclick={send}>
+          Send when ready
+        </Button>
+      {/if}
+      {#if chat.activeRun}
+        <IconButton
+          variant="secondary"
+          icon={Square}
+          label="Stop"
+          disabled={chat.guards.stop.isBusy}
+          data-testid="stop"
+          onclick={stop}
+        />
+      {/if}
       <IconButton
-        variant="secondary"
-        icon={Square}
-        label="Stop"
-        disabled={chat.guards.stop.isBusy}
-        data-testid="stop"
-        onclick={stop}
+        variant="primary"
+        icon={ArrowUp}
+        label="Send"
+        disabled={!canQueue || awaitsFiles}
+        data-testid="send"
+        onclick={send}
       />
-    {/if}
-    <IconButton
-      variant="primary"
-      icon={ArrowUp}
-      label="Send"
-      disabled={!canQueue || awaitsFiles}
-      data-testid="send"
-      onclick={send}
-    />
+    </div>
   </div>
 </div>
 
@@ -151,9 +155,16 @@
   .controls {
     --radius-md: var(--radius-lg);
     display: flex;
+    flex-wrap: wrap;
     align-items: center;
     gap: var(--space-1);
     padding: var(--space-1) var(--space-2) var(--space-2);
+  }
+
+  .actions {
+    display: flex;
+    gap: inherit;
+    margin-left: auto;
   }
 
   .controls :global(.lucide-square) {
@@ -166,6 +177,10 @@
     min-width: 0;
     font-size: var(--text-xs);
     line-height: 1.2;
+  }
+
+  .hint:not(:empty) {
+    flex-basis: 6rem;
   }
 
   .problem {

@@ -6,6 +6,7 @@
   import Callout from '$lib/ui/Callout.svelte';
   import { useChat } from '../chat.svelte';
   import type { Turn } from '../transcript';
+  import RetryWith from './RetryWith.svelte';
 
   interface Props {
     ending: RunEnding;
@@ -40,9 +41,12 @@
         <Button size="sm" variant="primary" onclick={() => settings.open('model')}>
           Connect a model
         </Button>
+      {:else if 'problem' in ending && ending.problem.code === 'model-failed'}
+        <Button size="sm" onclick={() => settings.open('model')}>Model settings</Button>
       {/if}
       {#if hasFailed || lacksModel || isDirect}
         <Button size="sm" {disabled} onclick={() => chat.control('retry')}>Retry</Button>
+        {#if !isDirect}<RetryWith />{/if}
       {:else}
         <Button size="sm" {disabled} onclick={() => chat.control('continue')}>Continue</Button>
       {/if}

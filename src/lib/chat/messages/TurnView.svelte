@@ -9,6 +9,7 @@
   import { versionsOf, type Turn } from '../transcript';
   import Answer from './Answer.svelte';
   import Ending from './Ending.svelte';
+  import RetryWith from './RetryWith.svelte';
   import { sectionsOf, textIn } from './sections';
   import { describeTokenUse } from './token-use';
   import UserMessage from './UserMessage.svelte';
@@ -61,6 +62,7 @@
           disabled={chat.guards.resume.isBusy}
           onclick={() => chat.control('retry')}
         />
+        {#if !isDirect}<RetryWith />{/if}
       {/if}
       {#if ending && use}
         <IconButton

@@ -1,128 +1,144 @@
 <script lang="ts">
-  import CircleCheck from '@lucide/svelte/icons/circle-check';
-  import { DEFAULT_CONTEXT_TOKENS, type ModelStatus } from '#protocol/model';
+  import { defaultWaitSecondsOf, MODEL_PRESETS, OpenAiApi } from '#protocol/model';
+  import type { ModelConnection } from '#protocol/model';
   import Button from '$lib/ui/Button.svelte';
-  import Callout from '$lib/ui/Callout.svelte';
   import TextField from '$lib/ui/TextField.svelte';
+  import Choices from './Choices.svelte';
   import { ModelForm } from './model-form.svelte';
-  import PresetPicker from './PresetPicker.svelte';
+  import type { Verdict } from './verdict';
+  import VerdictNote from './VerdictNote.svelte';
 
-  let { status }: { status: ModelStatus } = $props();
+  interface Props {
+    /** The one to change. Without, the form adds one. */
+    stored?: ModelConnection;
+    connections: ModelConnection[];
+    onsaved: (verdict: Verdict) => void;
+    oncancel?: () => void;
+  }
+
+  let { stored, connections, onsaved, oncancel }: Props = $props();
+
+  const API_NAMES = { responses: 'Responses API', 'chat-completions': 'Chat Completions API' };
 
   const id = $props.id();
-  const form = new ModelForm(() => status.current);
+  // svelte-ignore state_referenced_locally
+  const form = new ModelForm(stored, onsaved);
+  const { typed, faults } = $derived(form);
   const keyPlaceholder = $derived.by(() => {
-    if (form.keepsStoredKey) return 'Stored on the server';
-    return form.preset.needsKey ? '' : 'Optional';
+    // The server lends a stored key only to the very same address (S1).
+    const isKnown = connections.some(({ hasKey, baseUrl }) => hasKey && baseUrl === form.baseUrl);
+    return isKnown ? 'Stored on the server' : form.preset.needsKey ? '' : 'Optional';
   });
+  let showsMore = $state(false);
 
   function onsubmit(event: SubmitEvent): void {
     event.preventDefault();
-    void (event.submitter?.getAttribute('value') === 'test' ? form.test() : form.save());
+    void form.testAndSave();
+    if (faults.contextTokens ?? faults.waitSeconds) showsMore = true;
   }
 </script>
 
-<form {onsubmit} oninput={() => (form.verdict = undefined)}>
-  {#if status.fromEnvironment}
-    <Callout>
-      The server's environment sets the model. To choose one here, start it without
-      <code>HOLDALL_PROVIDER</code> and its companions.
-    </Callout>
-  {/if}
+{#snippet saveAnyway()}
+  <Button size="sm" onclick={() => form.saveAnyway()}>Save anyway</Button>
+{/snippet}
 
-  <fieldset disabled={status.fromEnvironment}>
-    <PresetPicker chosen={form.preset} onchoose={(preset) => form.choose(preset)} />
+<form
+  novalidate
+  aria-label={stored ? `Edit ${stored.model}` : 'Add a model'}
+  {onsubmit}
+  oninput={() => form.clearFindings()}
+>
+  <Choices
+    label="Provider"
+    options={MODEL_PRESETS}
+    chosen={form.preset}
+    nameOf={({ name }) => name}
+    onchoose={(preset) => form.choose(preset)}
+  />
+  <div class="pair">
+    <TextField
+      label="Base URL"
+      type="url"
+      placeholder="http://127.0.0.1:8000/v1"
+      error={faults.baseUrl}
+      bind:value={typed.baseUrl}
+    />
+    <TextField
+      label="API key"
+      type="password"
+      autocomplete="new-password"
+      placeholder={keyPlaceholder}
+      error={faults.apiKey}
+      bind:value={typed.apiKey}
+    />
+    <TextField
+      label="Model"
+      list={id}
+      autocapitalize="none"
+      spellcheck={false}
+      error={faults.model}
+      bind:value={typed.model}
+    />
+  </div>
+  <datalist {id}>
+    {#each form.offered as name (name)}<option value={name}></option>{/each}
+  </datalist>
+
+  <details bind:open={showsMore}>
+    <summary class="muted">More options</summary>
     <div class="pair">
       <TextField
-        label="Base URL"
-        type="url"
-        required
-        placeholder="http://127.0.0.1:8000/v1"
-        bind:value={form.baseUrl}
-      />
-      <TextField
-        label="API key"
-        type="password"
-        autocomplete="new-password"
-        placeholder={keyPlaceholder}
-        bind:value={form.apiKey}
-      />
-      <div class="model">
-        <TextField
-          label="Model"
-          required
-          list={id}
-          autocapitalize="none"
-          spellcheck={false}
-          bind:value={form.model}
-        />
-        <Button busy={form.running === 'list'} disabled={!form.baseUrl} onclick={() => form.list()}>
-          Find models
-        </Button>
-      </div>
-      <TextField
         label="Context window, in tokens"
+        placeholder="As the server tells"
+        error={faults.contextTokens}
+        bind:value={typed.contextTokens}
+      />
+      <TextField
+        label="Longest silence, in seconds"
         inputmode="numeric"
-        pattern="\d+"
-        placeholder={String(DEFAULT_CONTEXT_TOKENS[form.preset.provider])}
-        bind:value={form.contextTokens}
+        placeholder={String(defaultWaitSecondsOf(form))}
+        error={faults.waitSeconds}
+        bind:value={typed.waitSeconds}
       />
     </div>
-    <datalist {id}>
-      {#each form.offered as name (name)}<option value={name}></option>{/each}
-    </datalist>
-  </fieldset>
+    {#if form.preset.provider.startsWith('openai')}
+      <Choices
+        label="API"
+        options={OpenAiApi.options}
+        chosen={form.api}
+        nameOf={(api) => API_NAMES[api]}
+        onchoose={(api) => (form.api = api)}
+      />
+    {/if}
+  </details>
 
   <div class="actions">
-    {#if !status.fromEnvironment}
-      <Button type="submit" variant="primary" busy={form.running === 'save'}>Save</Button>
-    {/if}
-    <Button type="submit" value="test" busy={form.running === 'test'}>Test connection</Button>
-    {#if status.current && !status.fromEnvironment}
-      <Button
-        variant="ghost"
-        busy={form.running === 'disconnect'}
-        onclick={() => form.disconnect()}
-      >
-        Disconnect
-      </Button>
+    <Button type="submit" variant="primary" busy={form.running === 'save'}>Test and save</Button>
+    <Button busy={form.running === 'list'} onclick={() => form.list()}>Find models</Button>
+    {#if oncancel}
+      <Button variant="ghost" disabled={form.running === 'save'} onclick={oncancel}>Cancel</Button>
     {/if}
   </div>
-
-  <div role="status">
-    {#if form.verdict}
-      {const { tone, text } = $derived(form.verdict)}
-      <Callout
-        {tone}
-        icon={tone === 'accent' ? CircleCheck : undefined}
-        {@attach (callout) => callout.scrollIntoView({ block: 'nearest' })}
-      >
-        {text}
-      </Callout>
-    {/if}
-  </div>
+  <VerdictNote verdict={form.verdict} actions={form.hasFailedTest ? saveAnyway : undefined} />
 </form>
 
 <style>
   form,
-  fieldset,
   .pair {
     display: grid;
+    align-items: start;
     gap: var(--space-4);
   }
 
-  fieldset {
-    min-width: 0;
-    margin: 0;
-    padding: 0;
-    border: 0;
+  summary {
+    width: fit-content;
+    font-size: var(--text-sm);
+    line-height: var(--control-sm);
+    cursor: pointer;
   }
 
-  .model {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr) auto;
-    align-items: end;
-    gap: var(--space-2);
+  details .pair {
+    margin-block: var(--space-2) var(--space-4);
   }
 
   .actions {

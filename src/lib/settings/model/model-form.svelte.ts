@@ -1,114 +1,125 @@
-import { messageOf } from '#protocol/errors';
-import {
-  MODEL_PRESETS,
-  type ConnectionTest,
-  type ModelChoice,
-  type ModelEndpoint,
-  type ModelPreset,
-  type ModelUpdate,
-} from '#protocol/model';
+import { defaultApiOf, MODEL_PRESETS } from '#protocol/model';
+import type { ModelConnection, ModelPreset, ModelUpdate, OpenAiApi } from '#protocol/model';
+import { newId } from '#protocol/schema';
 import { api } from '$lib/session/api';
+import { faultsIn, readFields, type Faults, type TypedFields } from './typed-fields';
+import { testModel, verdictOfError, type Verdict } from './verdict';
 
-export type ModelTask = 'list' | 'test' | 'save' | 'disconnect';
+type Task = 'list' | 'save';
 
-export interface Verdict {
-  tone: 'accent' | 'warning' | 'danger';
-  text: string;
-}
-
-/** The model as it is being typed. Nothing reaches a provider before a button is pressed. */
+/**
+ * A connection as it is being typed. Nothing reaches a provider before a button is pressed.
+ * Testing and saving are one step, so no key is tested and then lost, or refused and then trusted.
+ */
 export class ModelForm {
+  readonly id: string;
   preset: ModelPreset;
-  baseUrl = $state('');
-  model = $state('');
-  apiKey = $state('');
-  contextTokens = $state('');
+  typed: TypedFields;
+  faults = $state.raw<Faults>({});
   offered = $state.raw<string[]>([]);
-  running = $state<ModelTask>();
+  running = $state<Task>();
   verdict = $state.raw<Verdict>();
+  hasFailedTest = $state(false);
+  #api: OpenAiApi | undefined;
 
-  constructor(private readonly stored: () => ModelChoice | undefined) {
-    this.preset = $state.raw(presetOf(stored()));
-    this.choose(this.preset);
+  constructor(
+    readonly stored: ModelConnection | undefined,
+    private readonly onSaved: (verdict: Verdict) => void,
+  ) {
+    this.id = stored?.id ?? newId();
+    this.preset = $state.raw(presetOf(stored));
+    this.typed = $state(fieldsOf(stored ?? this.preset));
+    this.#api = $state(stored?.api);
   }
 
-  /** The server drops a stored key when the base URL changes (S1). */
-  get keepsStoredKey(): boolean {
-    const stored = this.stored();
-    return Boolean(stored?.hasKey) && stored?.baseUrl === this.baseUrl.trim();
+  get baseUrl(): string {
+    return readFields(this.typed).baseUrl;
+  }
+
+  get api(): OpenAiApi {
+    return this.#api ?? defaultApiOf(this);
+  }
+
+  set api(api: OpenAiApi) {
+    this.#api = api;
   }
 
   choose(preset: ModelPreset): void {
-    const stored = preset === presetOf(this.stored()) ? this.stored() : undefined;
+    const stored = preset === presetOf(this.stored) ? this.stored : undefined;
     this.preset = preset;
-    this.baseUrl = (stored ?? preset).baseUrl;
-    this.model = (stored ?? preset).model;
-    this.contextTokens = String(stored?.contextTokens ?? '');
-    // A key typed for one provider must not go to another.
-    this.apiKey = '';
+    this.typed = fieldsOf(stored ?? preset);
+    this.#api = stored?.api;
     this.offered = [];
+    this.clearFindings();
+  }
+
+  clearFindings(): void {
+    this.faults = {};
     this.verdict = undefined;
+    this.hasFailedTest = false;
   }
 
   list(): Promise<void> {
-    return this.#run('list', async () => {
-      this.offered = await api<string[]>('/api/model/list', { body: this.#endpoint() });
+    return this.#run('list', faultsIn({ ...this.typed, model: 'any' }), async (body) => {
+      this.offered = await api<string[]>(`/api/model/list?connection=${this.id}`, { body });
       const [first] = this.offered;
-      if (!first) return { tone: 'warning', text: 'This server offers no models yet.' };
-      this.model ||= first;
-      return { tone: 'accent', text: `Found ${this.offered.length}. Pick one in the Model field.` };
+      this.typed.model ||= first ?? '';
+      this.verdict = first
+        ? { tone: 'accent', text: `Found ${this.offered.length}. Pick one in the Model field.` }
+        : { tone: 'warning', text: 'This server offers no models yet.' };
     });
   }
 
-  test(): Promise<void> {
-    return this.#run('test', async () => {
-      const result = await api<ConnectionTest>('/api/model/test', { body: this.#update() });
-      const answered = `The model answered in ${(result.milliseconds / 1000).toFixed(1)} s`;
-      return result.callsTools
-        ? { tone: 'accent', text: `${answered} and can use tools.` }
-        : { tone: 'warning', text: `${answered} but called no tool, so it cannot work on files.` };
+  testAndSave(): Promise<void> {
+    return this.#run('save', faultsIn(this.typed), async (update) => {
+      const { tone, text } = await testModel(update, this.id).catch((error: unknown) => {
+        this.hasFailedTest = true;
+        throw error;
+      });
+      await this.#store(update, { tone, text: `Saved. ${text}` });
     });
   }
 
-  save(): Promise<void> {
-    return this.#run('save', async () => {
-      await api('/api/model', { method: 'PUT', body: this.#update() });
-      this.apiKey = '';
-      return { tone: 'accent', text: `Saved. New messages go to ${this.model.trim()}.` };
-    });
+  /** For a server that is switched off just now. */
+  saveAnyway(): Promise<void> {
+    return this.#run('save', faultsIn(this.typed), (update) =>
+      this.#store(update, {
+        tone: 'warning',
+        text: `${update.model} is kept, but did not answer.`,
+      }),
+    );
   }
 
-  disconnect(): Promise<void> {
-    return this.#run('disconnect', async () => {
-      await api('/api/model', { method: 'DELETE' });
-      return { tone: 'accent', text: 'The server has forgotten the model and its key.' };
-    });
+  async #store(body: ModelUpdate, verdict: Verdict): Promise<void> {
+    await api(`/api/models/${this.id}`, { method: 'PUT', body });
+    this.onSaved(verdict);
   }
 
-  #endpoint(): ModelEndpoint {
-    const { provider } = this.preset;
-    return { provider, baseUrl: this.baseUrl.trim(), apiKey: this.apiKey.trim() || undefined };
-  }
-
-  #update(): ModelUpdate {
-    const contextTokens = this.contextTokens ? Number(this.contextTokens) : undefined;
-    return { ...this.#endpoint(), model: this.model, contextTokens };
-  }
-
-  async #run(task: ModelTask, work: () => Promise<Verdict>): Promise<void> {
+  async #run(
+    task: Task,
+    faults: Faults,
+    work: (update: ModelUpdate) => Promise<void>,
+  ): Promise<void> {
+    if (this.running) return;
+    this.clearFindings();
+    this.faults = faults;
+    if (Object.keys(faults).length > 0) return;
     this.running = task;
-    this.verdict = undefined;
-    this.verdict = await work().catch((error): Verdict => ({
-      tone: 'danger',
-      text: messageOf(error),
-    }));
+    const update = { ...readFields(this.typed), provider: this.preset.provider, api: this.#api };
+    await work(update).catch((error: unknown) => (this.verdict = verdictOfError(error)));
     this.running = undefined;
   }
 }
 
+/** The key starts empty: one that was typed for a provider must not go to another. */
+function fieldsOf({ baseUrl, model, contextTokens, waitSeconds }: ModelUpdate): TypedFields {
+  const numbers = { contextTokens: `${contextTokens ?? ''}`, waitSeconds: `${waitSeconds ?? ''}` };
+  return { baseUrl, model, apiKey: '', ...numbers };
+}
+
 /** The preset with this address, or else the provider's most general one, which is listed last. */
-function presetOf(choice: ModelChoice | undefined): ModelPreset {
-  const ofProvider = MODEL_PRESETS.filter(({ provider }) => provider === choice?.provider);
-  const exact = ofProvider.find(({ baseUrl }) => baseUrl === choice?.baseUrl);
+function presetOf(stored: ModelConnection | undefined): ModelPreset {
+  const ofProvider = MODEL_PRESETS.filter(({ provider }) => provider === stored?.provider);
+  const exact = ofProvider.find(({ baseUrl }) => baseUrl === stored?.baseUrl);
   return exact ?? ofProvider.at(-1) ?? MODEL_PRESETS[0]!;
 }

@@ -1,16 +1,22 @@
-<script lang="ts">
-  import { MODEL_PRESETS, type ModelPreset } from '#protocol/model';
+<!-- @component A row of radio buttons that look like chips. -->
+<script lang="ts" generics="Option">
+  interface Props {
+    label: string;
+    options: readonly Option[];
+    chosen: Option;
+    nameOf: (option: Option) => string;
+    onchoose: (option: Option) => void;
+  }
 
-  let { chosen, onchoose }: { chosen: ModelPreset; onchoose: (preset: ModelPreset) => void } =
-    $props();
+  let { label, options, chosen, nameOf, onchoose }: Props = $props();
   const name = $props.id();
 </script>
 
-<div role="radiogroup" aria-label="Provider">
-  {#each MODEL_PRESETS as preset (preset.name)}
+<div role="radiogroup" aria-label={label}>
+  {#each options as option (option)}
     <label>
-      <input type="radio" {name} checked={preset === chosen} onchange={() => onchoose(preset)} />
-      {preset.name}
+      <input type="radio" {name} checked={option === chosen} onchange={() => onchoose(option)} />
+      {nameOf(option)}
     </label>
   {/each}
 </div>
@@ -46,9 +52,5 @@
     border-color: var(--accent);
     background: var(--accent-soft);
     color: var(--accent);
-  }
-
-  label:has(:disabled:not(:checked)) {
-    display: none;
   }
 </style>

@@ -1,0 +1,60 @@
+import { placeOf, type ModelConnection } from '#protocol/model';
+import { Remote } from '$lib/session/remote.svelte';
+import { useSession } from '$lib/session/session.svelte';
+
+interface Place {
+  readonly id: string | undefined;
+  readonly draftId: string;
+  readonly listing: { connectionId?: string } | undefined;
+}
+
+/** Which model answers in the chat on screen. A pick reaches the server with the next request. */
+export class ModelChoice {
+  readonly #session = useSession();
+  readonly #offered = new Remote<ModelConnection[]>('/api/models', 'settings');
+  /** By draft id. */
+  readonly #picks = $state<Record<string, string | undefined>>({});
+
+  constructor(private readonly chat: Place) {}
+
+  /** The default comes first. Absent until the server has been reached. */
+  get connections(): ModelConnection[] | undefined {
+    return this.#offered.value;
+  }
+
+  /** Absent where there is none, or the chat's own was removed. */
+  get current(): ModelConnection | undefined {
+    const id =
+      this.#picks[this.chat.draftId] ?? this.#inOutbox() ?? this.chat.listing?.connectionId;
+    return this.connections?.find((each) => id === undefined || each.id === id);
+  }
+
+  pick(connectionId: string): void {
+    this.#picks[this.chat.draftId] = connectionId;
+  }
+
+  /** Makes a request with the pick, if there is one. It is kept for the next should this fail. */
+  async carry(request: (connectionId?: string) => Promise<unknown>): Promise<void> {
+    const { draftId } = this.chat;
+    const pick = this.#picks[draftId];
+    await request(pick);
+    if (this.#picks[draftId] === pick) delete this.#picks[draftId];
+  }
+
+  /** Tells a connection from every other, even one to the same model with another key. */
+  labelOf(connection: ModelConnection): string {
+    const label = (each: ModelConnection): string => `${each.model} · ${placeOf(each)}`;
+    const twins = this.connections?.filter((each) => label(each) === label(connection)) ?? [];
+    return label(connection) + (twins.length > 1 ? ` (${twins.indexOf(connection) + 1})` : '');
+  }
+
+  #inOutbox(): string | undefined {
+    return this.#session.view.outbox
+      .map(({ operation: sent }) =>
+        sent.type === 'send-message' && sent.conversationId === this.chat.id
+          ? sent.connectionId
+          : undefined,
+      )
+      .findLast(Boolean);
+  }
+}
