@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
 import { unescape } from 'node:querystring';
-import { inflateRawSync } from 'node:zlib';
+import { crc32, inflateRawSync } from 'node:zlib';
 import yauzl, { type Entry } from 'yauzl';
 import { formatBytes } from '#protocol/format';
 import { damaged, passwordProtected, tooLarge } from './refusals';
@@ -56,6 +56,12 @@ export class Archive {
     const entry = this.#byName.get(part.toLowerCase());
     if (!entry) throw damaged(`${part} is missing`);
     this.#admit(entry);
+    const content = this.#expand(entry);
+    if (crc32(content) !== entry.crc32) throw damaged(`${part} does not match its checksum`);
+    return content;
+  }
+
+  #expand(entry: Entry): Buffer {
     const { compressedSize, uncompressedSize: size, relativeOffsetOfLocalHeader: header } = entry;
     try {
       const names = this.bytes.readUInt16LE(header + 26) + this.bytes.readUInt16LE(header + 28);
@@ -64,7 +70,7 @@ export class Archive {
       if (entry.compressionMethod === STORED) return packed;
       return inflateRawSync(packed, { maxOutputLength: size + 1, chunkSize: size + 64 });
     } catch (error) {
-      throw damaged(`${part} does not expand to the size that it declares`, error);
+      throw damaged(`${entry.fileName} does not expand to the size that it declares`, error);
     }
   }
 

@@ -16,3 +16,10 @@ export function encodingOf(codePage: number | undefined): string {
 export function decodeCodePage(bytes: Uint8Array, codePage: number | undefined): string {
   return iconv.decode(Buffer.from(bytes), encodingOf(codePage));
 }
+
+/** Node 20's `TextDecoder` takes Windows-1252 for Latin-1, so € and quotes come out as controls. */
+export function withWindowsLetters(text: string): string {
+  return text.replace(/[\x80-\x9f]+/g, (codes) =>
+    decodeCodePage(Buffer.from(codes, 'latin1'), 1252),
+  );
+}

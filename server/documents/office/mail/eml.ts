@@ -1,4 +1,5 @@
 import PostalMime, { type Address } from 'postal-mime';
+import { withWindowsLetters } from '../code-pages';
 import { unsupported } from '../refusals';
 import type { Mail } from './mail';
 
@@ -12,8 +13,10 @@ export async function parseEml(bytes: Buffer): Promise<Mail> {
   if (/multipart\/encrypted|enveloped-data/i.test(header('content-type') ?? '')) {
     throw unsupported('an encrypted e-mail', 'Open it in your mail program, and save it as a PDF');
   }
+  const [, boundary] = /boundary="?([^";]+)/i.exec(header('content-type') ?? '') ?? [];
   return {
-    subject: email.subject,
+    isCutOff: boundary !== undefined && !raw.includes(`--${boundary.trim()}--`),
+    subject: withWindowsLetters(email.subject ?? ''),
     headers: {
       From: listOf(email.from && [email.from]),
       To: listOf(email.to),
@@ -22,10 +25,12 @@ export async function parseEml(bytes: Buffer): Promise<Mail> {
       'Reply to': listOf(email.replyTo),
       Date: dateOf(header('date')),
     },
-    html: email.html,
-    text: email.text,
+    html: withWindowsLetters(email.html ?? ''),
+    text: withWindowsLetters(email.text ?? ''),
     attachments: email.attachments.map(({ filename, mimeType, content, contentId = '' }) => ({
-      name: filename ?? (mimeType === 'message/rfc822' ? 'message.eml' : `unnamed ${mimeType}`),
+      name: withWindowsLetters(
+        filename ?? (mimeType === 'message/rfc822' ? 'message.eml' : `unnamed ${mimeType}`),
+      ),
       mediaType: mimeType,
       bytes: Buffer.from(content as ArrayBuffer),
       addresses: [`cid:${contentId.replace(/^<|>$/g, '')}`],
@@ -38,7 +43,7 @@ function listOf(addresses: Address[] = []): string {
     if (group) return `${name}: ${listOf(group)}`;
     return name && address ? `${name} <${address}>` : name || address;
   });
-  return texts.join(', ');
+  return withWindowsLetters(texts.join(', '));
 }
 
 /** As ISO, but by the sender's own clock, since UTC may put it on another day. */

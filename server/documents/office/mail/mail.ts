@@ -13,6 +13,7 @@ export interface Mail {
   /** Used where there is no HTML, which alone keeps tables and links. */
   text?: string | Block[];
   attachments: Attachment[];
+  isCutOff?: boolean;
 }
 
 export interface Attachment {
@@ -64,6 +65,7 @@ export async function mailBlocks(
     if (content.length === 0) blocks.push(`[${label}, left out: save it as a file to read it]`);
     else blocks.push(`[${label}]`, escapeMarks(joinBlocks(content)), '[End of the attachment]');
   }
+  if (mail.isCutOff) blocks.push('[This e-mail is cut off: its end is missing]');
   return blocks;
 }
 

@@ -26,7 +26,11 @@ export function builtInFormat(id: number): string {
 export function numberWriter(pattern: string, is1904: boolean): NumberWriter {
   if (/^(general|@|)$/i.test(pattern)) return exactOf;
   const codes = pattern.replace(/"[^"]*"|[\\_*].|\[(?![hms]+\])[^\]]*\]|general|e[+-]/gi, '');
-  if (!/[ymdhse]/i.test(codes)) return (value) => withDigits(shownOf(pattern, value), value);
+  if (!/[ymdhse]/i.test(codes)) {
+    // In `[$€-407]` the locale is the symbol's. Applied to the digits, 1.234 could mean either.
+    const plain = pattern.replace(/(?<=\[\$[^\]-]*)-[^\]]*/g, '').replaceAll('[$]', '');
+    return (value) => withDigits(shownOf(plain, value), value);
+  }
   const isElapsed = codes.includes('[');
   const hasDate = /[yde]|mmm/i.test(codes) || !/[hs]/i.test(codes);
   const unit = /s\.0/i.test(codes) ? 1 : 1000;
