@@ -111,8 +111,8 @@ export class ChangeLog {
   /** Newest first, a page at a time, so that the reader may use the database meanwhile. */
   *deletions(): Generator<LoggedChange> {
     const page = this.#sql<Row>(
-      `SELECT * FROM history WHERE id < ? AND after ISNULL AND before ->> 'kind' = 'file'
-       ORDER BY id DESC LIMIT 1000`,
+      `SELECT * FROM history WHERE id < ? AND before ->> 'kind' = 'file'
+       AND after ->> 'kind' IS NOT 'file' ORDER BY id DESC LIMIT 1000`,
     );
     for (let rows = page.all(Number.MAX_SAFE_INTEGER); rows.length > 0;) {
       yield* rows.map(changeOf);

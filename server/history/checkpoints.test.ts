@@ -99,13 +99,16 @@ test('any run of shell commands is undone exactly', async () => {
   const before = tree();
   let changes = 0;
 
-  const property = fc.asyncProperty(fc.array(script, { minLength: 1, maxLength: 3 }), async (scripts) => {
-    const turn = beginTurn();
-    for (const one of scripts) await turn.command(() => sh(one));
-    changes += (await turn.finish()).total;
-    expect((await checkpoints.undo(turn.runId)).skipped).toEqual([]);
-    expect(tree()).toEqual(before);
-  });
+  const property = fc.asyncProperty(
+    fc.array(script, { minLength: 1, maxLength: 3 }),
+    async (scripts) => {
+      const turn = beginTurn();
+      for (const one of scripts) await turn.command(() => sh(one));
+      changes += (await turn.finish()).total;
+      expect((await checkpoints.undo(turn.runId)).skipped).toEqual([]);
+      expect(tree()).toEqual(before);
+    },
+  );
   await fc.assert(property, { seed: 4653, numRuns: 30, endOnFailure: true });
   expect(changes).toBeGreaterThan(30);
 });

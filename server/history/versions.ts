@@ -1,3 +1,4 @@
+import type { Stats } from 'node:fs';
 import { HoldallError } from '#protocol/errors';
 import type {
   ChangedBy,
@@ -7,12 +8,21 @@ import type {
   FileVersion,
 } from '#protocol/history';
 import { MiB } from '#protocol/limits';
-import { nameKey } from '#protocol/names';
+import { nameKey, numberedName } from '#protocol/names';
+import { nameOf } from '#protocol/paths';
 import { mapConcurrently } from '../storage/concurrency';
 import type { ReadableFile } from '../storage/durable';
 import { RESTORE } from '../workspace/authors';
+import { ifNoFolder } from '../workspace/disk/confinement';
 import type { WorkspaceEntry } from '../workspace/entries';
-import { ancestorsOf, assertNotRoot, parsePath, type WorkspacePath } from '../workspace/path';
+import {
+  ancestorsOf,
+  assertNotRoot,
+  childOf,
+  folderOf,
+  parsePath,
+  type WorkspacePath,
+} from '../workspace/path';
 import { looksLike } from './contents';
 import { diffOf } from './diff';
 import { hasSameContent, type FileState, type KnownFile, type RegularFile } from './file-state';
@@ -37,8 +47,10 @@ export class Versions {
   async list(asked: WorkspacePath): Promise<FileVersion[]> {
     const { workspace, recorder, baseline, contents } = this.store;
     assertNotRoot(asked);
-    const path = await workspace.root.resolve(asked);
     await recorder.catchUp();
+    // A link may have taken the place of a file, or of its folder.
+    const hasOwn = (await this.#of(asked)).length > 0;
+    const path = hasOwn ? asked : await workspace.root.resolve(asked);
     // A version that has been listed must outlast the next change, whoever makes that.
     const seen = baseline.get(path);
     if (seen?.kind === 'file' && !seen.hash && seen.size <= COPIED_FOR_LISTING) {
@@ -56,6 +68,7 @@ export class Versions {
       at: Math.round(version.at),
       size: version.state.size,
       by: version.by,
+      version: version.state.version,
       ...(version === current && { current: true }),
       ...(version.path !== path && { formerPath: version.path }),
     }));
@@ -104,10 +117,27 @@ export class Versions {
   /** What it replaces becomes a version like any other. */
   async restore(id: string): Promise<WorkspaceEntry> {
     const { workspace, contents } = this.store;
-    const { path, version } = await this.#find(id);
+    const { path: home, version } = await this.#find(id);
+    const path = await this.#placeFor(home);
     const mode = (await workspace.stat(path)) ? undefined : version.state.mode;
     const content = contents.read(lastSeen(version));
     return workspace.write(path, content, RESTORE, { mode, restoring: true });
+  }
+
+  /** Where something else has taken the file's place, or its folder's, it gets a name beside that. */
+  async #placeFor(path: WorkspacePath): Promise<WorkspacePath> {
+    const { workspace } = this.store;
+    const statsAt = (place: WorkspacePath): Promise<Stats | undefined> =>
+      workspace.root.atName(place, (folder, name) => folder.lstat(name)).catch(ifNoFolder);
+    for (const place of [...ancestorsOf(path), path]) {
+      const stats = await statsAt(place);
+      if (!stats || (place === path ? stats.isFile() : stats.isDirectory())) continue;
+      for (let nth = 1; ; nth++) {
+        const beside = childOf(folderOf(place), numberedName(nameOf(path), nth));
+        if (!(await statsAt(beside))) return beside;
+      }
+    }
+    return path;
   }
 
   async #find(id: string): Promise<{ path: WorkspacePath; version: Version }> {

@@ -88,9 +88,23 @@ test('results show in the chat, and undo leaves what was edited since', async ({
   await expectOnDisk(server, 'out/sums.csv').toBe('1,2\n3,4');
 
   await page.getByTestId('undo-turn').click();
+  await expect(page.getByTestId('undo-preview')).toContainText(/In the way.*out\/sums\.csv/s);
+  expect(Object.keys(readTree(server))).toContain('chart.png');
+  await drawer.button('Undo the rest').click();
   await expect(page.getByTestId('undo-report')).toContainText(/Partly undone.*out\/sums\.csv/s);
   await expect(answer.getByAltText('chart.png')).toBeHidden();
   expect(readTree(server)).toEqual({ 'out/': '', 'out/sums.csv': '1,2\n3,4' });
+
+  await test.step('it can be finished later, and the edit stays in the history', async () => {
+    await page.reload();
+    await drawer.button('Finish undo').click();
+    await drawer.button('Undo anyway').click();
+    await expect(page.getByTestId('undo-report')).toContainText(/^\s*Undone/);
+    expect(readTree(server)).toEqual({});
+    expect(await server.json('GET', '/api/history?path=out/sums.csv')).toMatchObject({
+      versions: [{ by: 'user' }, { by: 'agent' }],
+    });
+  });
 });
 
 test('undo asks before it takes back what someone else changed too', async ({
@@ -113,6 +127,6 @@ test('undo asks before it takes back what someone else changed too', async ({
   await expect(page.getByTestId('turn-changes')).toBeFocused();
   await expectSoundScreen(page, 'undo-question');
   expect(readTree(server)).toEqual({ 'shared.txt': 'two, by hand' });
-  await page.getByRole('button', { name: 'Undo 1 change anyway' }).click();
+  await page.getByRole('button', { name: 'Undo', exact: true }).click();
   await expectOnDisk(server, 'shared.txt').toBeUndefined();
 });

@@ -27,6 +27,8 @@ export interface FileVersion {
   at: number;
   size: number;
   by: ChangedBy;
+  /** What an entry or a turn's change calls it. */
+  version: string;
   /** It is what the file holds now. */
   current?: boolean;
   /** The name that it had then, if that was another. */

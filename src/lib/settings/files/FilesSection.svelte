@@ -7,6 +7,7 @@
   import Group from '../parts/Group.svelte';
   import InlineForm from '../parts/InlineForm.svelte';
   import Speech from './Speech.svelte';
+  import HistoryUse from './HistoryUse.svelte';
   import StorageUse from './StorageUse.svelte';
 
   const ROUTE = '/api/settings/extensions';
@@ -42,6 +43,13 @@
 
 <Group title="Speech" about="Lets the agent and search read voice memos.">
   <Speech />
+</Group>
+
+<Group
+  title="File history"
+  about="Earlier versions on the server, for undo and for each file's History."
+>
+  <HistoryUse />
 </Group>
 
 <Group title="Storage on this device">

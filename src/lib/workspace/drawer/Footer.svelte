@@ -1,11 +1,13 @@
 <script lang="ts">
   import HardDrive from '@lucide/svelte/icons/hard-drive';
+  import History from '@lucide/svelte/icons/history';
   import Trash from '@lucide/svelte/icons/trash-2';
   import type { TempUsage } from '#protocol/files';
   import { formatBytes } from '#protocol/format';
   import { isWithin, UPLOADS_FOLDER } from '#protocol/paths';
   import { Remote } from '$lib/session/remote.svelte';
   import Button from '$lib/ui/Button.svelte';
+  import Lazy from '$lib/ui/Lazy.svelte';
   import { useActions } from './actions.svelte';
 
   /** Measuring walks the whole folder, so a burst of changes is measured once. */
@@ -13,6 +15,7 @@
 
   const actions = useActions();
   const temp = new Remote<TempUsage>('/api/workspace/temp');
+  let showsHistory = $state(false);
 
   $effect(() => {
     let timer: ReturnType<typeof setTimeout> | undefined;
@@ -40,6 +43,10 @@
   >
     Trash
   </Button>
+  <Button size="sm" variant="ghost" icon={History} onclick={() => (showsHistory = true)}>
+    History
+  </Button>
+  <span></span>
   {#if temp.value?.files}
     <Button
       size="sm"
@@ -51,13 +58,24 @@
     </Button>
   {/if}
 </footer>
+{#if showsHistory}
+  <Lazy load={() => import('../history/HistoryDialog.svelte')}>
+    {#snippet children(HistoryDialog)}<HistoryDialog
+        onclose={() => (showsHistory = false)}
+      />{/snippet}
+  </Lazy>
+{/if}
 
 <style>
   footer {
     display: flex;
     flex: none;
-    justify-content: space-between;
+    flex-wrap: wrap;
     padding: 6px var(--space-2);
     border-top: 1px solid var(--border);
+  }
+
+  span {
+    flex: 1;
   }
 </style>

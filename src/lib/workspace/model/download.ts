@@ -1,5 +1,6 @@
 import { HoldallError } from '#protocol/errors';
 import { fileUrl } from '#protocol/paths';
+import { request } from '$lib/session/api';
 import type { Files } from './files.svelte';
 import type { Item } from './item';
 import { pendingTextOf } from './overlay';
@@ -22,6 +23,12 @@ export async function download(files: Files, item: Pick<Item, 'name' | 'path'>):
   const bytes = (await files.copies.recall(path))?.bytes;
   if (bytes) return saveContent(item.name, bytes);
   throw new HoldallError('unreachable', `Downloading ${item.name} needs the server`);
+}
+
+/** Asks first, so that a refusal shows in the app. */
+export async function downloadFrom(name: string, url: string): Promise<void> {
+  await (await request(url)).body?.cancel();
+  saveUrl(name, url);
 }
 
 export function saveContent(name: string, content: BlobPart): void {

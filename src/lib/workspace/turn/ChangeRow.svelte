@@ -8,14 +8,22 @@
   import IconButton from '$lib/ui/IconButton.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
   import { useWorkspace } from '../context.svelte';
-  import { download } from '../model/download';
+  import Diff from '../history/Diff.svelte';
+  import { turnUrl } from '../history/server';
+  import { download, downloadFrom } from '../model/download';
   import { mediaOf } from '../model/media';
-  import Diff from './Diff.svelte';
+  import { verbOf } from './summary';
 
-  let { runId, change, isUndone }: { runId: string; change: FileChange; isUndone: boolean } =
-    $props();
+  interface Props {
+    runId: string;
+    change: FileChange;
+    isUndone: boolean;
+    onopen: () => void;
+  }
 
-  const VERBS = { created: 'Created', changed: 'Changed', deleted: 'Deleted' };
+  let { runId, change, isUndone, onopen }: Props = $props();
+
+  const VERBS = { created: 'Created', changed: 'Changed', renamed: 'Renamed', deleted: 'Deleted' };
 
   const workspace = useWorkspace();
   const { path, kind, size } = $derived(change);
@@ -23,15 +31,22 @@
   const isThere = $derived(change.change !== (isUndone ? 'created' : 'deleted'));
   const facts = $derived(
     [
-      isUndone ? 'Undone' : VERBS[change.change],
+      isUndone ? 'Undone' : VERBS[verbOf(change)],
       kind === 'file' && !isUndone && formatBytes(size),
       change.unrestorable && 'no copy kept',
     ].filter(Boolean),
   );
+  /** The first release logged neither a version nor `noDiff`. */
+  const hasDiff = $derived(!change.noDiff && (!!change.version || !mediaOf(path)));
   let showsDiff = $state(false);
 
   async function save(): Promise<void> {
-    await download(await workspace.load(), { path, name: nameOf(path) });
+    const [files, name] = [await workspace.load(), nameOf(path)];
+    const isHere =
+      !files.session.isOnline &&
+      (!change.version || files.copies.index.get(path)?.version === change.version);
+    if (kind !== 'file' || isUndone || isHere) await download(files, { path, name });
+    else await downloadFrom(name, `${turnUrl(runId, 'file', path)}&download`);
   }
 </script>
 
@@ -41,7 +56,7 @@
       <Glyph size={16} strokeWidth={1.75} />
     </span>
     {#if isThere}
-      <button type="button" class="truncate" title={path} onclick={() => workspace.show(path)}>
+      <button type="button" class="truncate" title={path} onclick={onopen}>
         {path}
       </button>
     {:else}
@@ -49,7 +64,7 @@
     {/if}
     <span class="facts">{facts.join(' · ')}</span>
     <span class="slot">
-      {#if kind === 'file' && !mediaOf(path)}
+      {#if hasDiff}
         <IconButton
           size="sm"
           icon={FileDiff}
@@ -70,7 +85,7 @@
       {/if}
     </span>
   </div>
-  {#if showsDiff}<Diff {runId} {path} />{/if}
+  {#if showsDiff}<Diff url={turnUrl(runId, 'diff', path)} {path} />{/if}
 </li>
 
 <style>

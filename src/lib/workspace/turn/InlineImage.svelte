@@ -1,13 +1,51 @@
-<!-- @component An image as it is in the workspace now. Once seen, it shows offline too. -->
+<!-- @component A picture as a turn left it. While the file still holds that, it shows offline too. -->
 <script lang="ts">
+  import type { FileChange } from '#protocol/history';
   import { useWorkspace } from '../context.svelte';
+  import { turnUrl } from '../history/server';
+  import type { Files } from '../model/files.svelte';
+  import { ancestorsOf } from '../model/item';
   import Thumbnail from './Thumbnail.svelte';
 
-  let { path }: { path: string } = $props();
+  let { runId, change, onopen }: { runId: string; change: FileChange; onopen: () => void } =
+    $props();
+
   const workspace = useWorkspace();
+  const { path, version } = $derived(change);
+  let isLost = $state(false);
+
+  /** Until then, the file may yet turn out to be this version. */
+  function isListed(files: Files): boolean {
+    const folders = ancestorsOf(path).filter((folder) => files.has(folder));
+    return ['', ...folders].every((folder) => files.folders.has(folder));
+  }
 </script>
 
 {#await workspace.load() then files}
   {const item = $derived(files.has(path) && files.find(path))}
-  {#if item}<Thumbnail {files} {item} onopen={() => workspace.show(path)} />{/if}
+  <!-- The first release logged no version. Offline, the file is the best guess at it. -->
+  {#if item && (version ? item.version === version : !files.session.isOnline)}
+    <Thumbnail {files} {item} {onopen} />
+  {:else if files.session.isOnline && isListed(files) && !isLost}
+    <button type="button" onclick={onopen}>
+      <img src={turnUrl(runId, 'file', path)} alt={path} onerror={() => (isLost = true)} />
+    </button>
+  {/if}
 {/await}
+
+<style>
+  button {
+    justify-self: start;
+    max-width: 100%;
+    border-radius: var(--radius-lg);
+  }
+
+  img {
+    display: block;
+    max-width: 100%;
+    max-height: 24rem;
+    border: 1px solid var(--border);
+    border-radius: inherit;
+    background: #fff;
+  }
+</style>

@@ -5,10 +5,24 @@ import { MOST_REMEMBERED_BYTES, mediaOf } from '../model/media';
 
 const MOST_IMAGES = 6;
 
+/** A rename is one row, under the new name. */
+export function rowsOf(changes: FileChange[]): FileChange[] {
+  return changes.filter(({ movedTo }) => !movedTo);
+}
+
+export function verbOf({ change, movedFrom }: FileChange): FileChange['change'] | 'renamed' {
+  return movedFrom ? 'renamed' : change;
+}
+
+export function isPicture(path: string): boolean {
+  return mediaOf(path)?.kind === 'image' || extensionOf(path) === '.svg';
+}
+
 export function summaryOf({ changes, total }: TurnChanges): string {
   if (total > changes.length) return formatCount(total, 'change');
-  const counts = (['created', 'changed', 'deleted'] as const)
-    .map((kind) => [changes.filter(({ change }) => change === kind).length, kind] as const)
+  const verbs = rowsOf(changes).map(verbOf);
+  const counts = (['created', 'changed', 'renamed', 'deleted'] as const)
+    .map((kind) => [verbs.filter((verb) => verb === kind).length, kind] as const)
     .filter(([count]) => count > 0);
   const amount = (count: number): string =>
     counts.length === 1 ? formatCount(count, 'item') : String(count);
@@ -18,7 +32,7 @@ export function summaryOf({ changes, total }: TurnChanges): string {
 export function imagesIn({ changes }: TurnChanges): FileChange[] {
   return changes
     .filter(({ kind, change }) => kind === 'file' && change !== 'deleted')
-    .filter(({ path }) => mediaOf(path)?.kind === 'image' || extensionOf(path) === '.svg')
+    .filter(({ path }) => isPicture(path))
     .filter(({ size }) => size <= MOST_REMEMBERED_BYTES)
     .slice(0, MOST_IMAGES);
 }

@@ -5,7 +5,14 @@
   import Button from '$lib/ui/Button.svelte';
   import Spinner from '$lib/ui/Spinner.svelte';
 
-  let { runId, path }: { runId: string; path: string } = $props();
+  interface Props {
+    url: string;
+    path: string;
+    /** It is compared with nothing, so its lines need no marks. */
+    isWhole?: boolean;
+  }
+
+  let { url, path, isWhole = false }: Props = $props();
 
   const PAGE_LINES = 1000;
   const TAGS: Record<string, string> = { '+': 'ins', '-': 'del', '@': 'small' };
@@ -15,7 +22,6 @@
     'no-copy': 'No copy was kept to compare with.',
   };
 
-  const url = $derived(`/api/turns/${runId}/diff?path=${encodeURIComponent(path)}`);
   let shown = $state(PAGE_LINES);
 
   function linesOf(hunks: DiffHunk[]): string[] {
@@ -26,18 +32,19 @@
 </script>
 
 <!-- svelte-ignore a11y_no_noninteractive_tabindex (a keyboard must be able to scroll it) -->
-<div role="group" aria-label="Changes to {path}" tabindex="0">
+<div role="group" aria-label={isWhole ? path : `Changes to ${path}`} tabindex="0">
   {#await api<FileDiff>(url)}
     <p><Spinner label="Loading" /></p>
   {:then diff}
+    {#each diff.notes ?? [] as note (note)}<p>{note}</p>{/each}
     {#if diff.kind === 'text'}
       {const lines = $derived(linesOf(diff.hunks))}
       {#each lines.slice(0, shown) as line, index (index)}
-        <svelte:element this={TAGS[line.charAt(0)] ?? 'span'} class="line">
+        <svelte:element this={(!isWhole && TAGS[line.charAt(0)]) || 'span'} class="line">
           {line.slice(1)}
         </svelte:element>
       {:else}
-        <p>No line differs.</p>
+        {#if !diff.notes}<p>{isWhole ? 'The file is empty.' : 'No line differs.'}</p>{/if}
       {/each}
       {#if lines.length > shown}
         <p><Button size="sm" onclick={() => (shown += PAGE_LINES)}>Show more</Button></p>

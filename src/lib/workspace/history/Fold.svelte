@@ -1,0 +1,67 @@
+<!-- @component A line of a history list, which opens to show more. -->
+<script lang="ts">
+  import ChevronDown from '@lucide/svelte/icons/chevron-down';
+  import ChevronRight from '@lucide/svelte/icons/chevron-right';
+  import type { Snippet } from 'svelte';
+
+  interface Props {
+    title: string;
+    detail: string;
+    open?: boolean;
+    /** Buttons at the end of the line. */
+    actions?: Snippet;
+    children: Snippet;
+  }
+
+  let { title, detail, open = $bindable(false), actions, children }: Props = $props();
+  const Chevron = $derived(open ? ChevronDown : ChevronRight);
+</script>
+
+<li data-testid="history-entry">
+  <div class="line">
+    <button type="button" aria-expanded={open} onclick={() => (open = !open)}>
+      <Chevron size={16} strokeWidth={1.75} />
+      <span class="text">
+        <span class="truncate" {title}>{title}</span>
+        <small class="muted">{detail}</small>
+      </span>
+    </button>
+    {@render actions?.()}
+  </div>
+  {#if open}{@render children()}{/if}
+</li>
+
+<style>
+  li + :global(li) {
+    border-top: 1px solid var(--border);
+  }
+
+  .line,
+  button {
+    display: flex;
+    align-items: center;
+    gap: var(--space-2);
+  }
+
+  .line {
+    padding-right: var(--space-3);
+  }
+
+  button {
+    flex: 1;
+    min-width: 0;
+    padding: var(--space-2) 0 var(--space-2) var(--space-3);
+    outline-offset: -2px;
+    text-align: start;
+  }
+
+  .text {
+    display: grid;
+    flex: 1;
+    min-width: 0;
+  }
+
+  small {
+    font-size: var(--text-xs);
+  }
+</style>

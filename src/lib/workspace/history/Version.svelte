@@ -1,0 +1,87 @@
+<!-- @component One version of a file: who made it and when, what it holds, and the way back to it. -->
+<script lang="ts">
+  import Download from '@lucide/svelte/icons/download';
+  import { formatBytes } from '#protocol/format';
+  import type { FileVersion } from '#protocol/history';
+  import { nameOf } from '#protocol/paths';
+  import Button from '$lib/ui/Button.svelte';
+  import IconButton from '$lib/ui/IconButton.svelte';
+  import { toast } from '$lib/ui/toasts.svelte';
+  import { downloadFrom } from '../model/download';
+  import { isPicture } from '../turn/summary';
+  import Diff from './Diff.svelte';
+  import Fold from './Fold.svelte';
+  import { restoreVersion } from './server';
+  import { whoAndWhen } from './wording';
+
+  interface Props {
+    path: string;
+    version: FileVersion;
+    /** The version before it, to compare with. */
+    earlier?: FileVersion;
+    open?: boolean;
+  }
+
+  let { path, version, earlier, open = false }: Props = $props();
+
+  const { id, size, current, formerPath } = $derived(version);
+  const url = $derived(`/api/history/${id}`);
+  const facts = $derived([formatBytes(size), formerPath && `as ${formerPath}`].filter(Boolean));
+  let showsAll = $state(false);
+  let isBusy = $state(false);
+
+  async function restore(): Promise<void> {
+    isBusy = true;
+    await restoreVersion(id).catch(toast.error);
+    isBusy = false;
+  }
+</script>
+
+<Fold title={whoAndWhen(version)} detail={facts.join(' · ')} {open}>
+  {#snippet actions()}
+    <IconButton
+      size="sm"
+      icon={Download}
+      label="Download this version"
+      onclick={() => downloadFrom(nameOf(path), `${url}?download`).catch(toast.error)}
+    />
+    {#if current}
+      <span class="current muted">Current</span>
+    {:else}
+      <Button size="sm" busy={isBusy} onclick={restore}>Restore</Button>
+    {/if}
+  {/snippet}
+  {#if isPicture(path)}
+    <img src={url} alt="This version of {path}" />
+  {:else if earlier}
+    <Diff {path} url="{url}/diff{showsAll ? '' : `?from=${earlier.id}`}" isWhole={showsAll} />
+    <p>
+      <Button size="sm" variant="ghost" onclick={() => (showsAll = !showsAll)}>
+        {showsAll ? 'Show what changed' : 'Show the whole version'}
+      </Button>
+    </p>
+  {:else}
+    <Diff {path} url="{url}/diff" isWhole />
+  {/if}
+</Fold>
+
+<style>
+  .current {
+    padding-inline: var(--space-2);
+    font-size: var(--text-sm);
+  }
+
+  img {
+    display: block;
+    max-width: calc(100% - 2 * var(--space-3));
+    max-height: 24rem;
+    margin: 0 var(--space-3) var(--space-3);
+    background: #fff;
+  }
+
+  p {
+    padding: var(--space-1);
+    border-top: 1px solid var(--border);
+    text-align: center;
+  }
+</style>
