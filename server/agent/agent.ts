@@ -49,6 +49,8 @@ export class Agent {
   readonly conversations: ConversationList;
   readonly appended: Emitter<Appended>;
   readonly #titler: Titler;
+  /** Revoked senders, whose last message may still be on its way into the queue. */
+  readonly #dismissed = new Set<string>();
   #asking = new Set<string | undefined>();
 
   constructor(
@@ -98,7 +100,7 @@ export class Agent {
   }
 
   /** Durable once it resolves. A repeated id does nothing. */
-  async apply(id: string, operation: ChatOperation): Promise<void> {
+  async apply(id: string, operation: ChatOperation, sentBy?: string): Promise<void> {
     const { conversations } = this.records;
     const { conversationId } = operation;
     if (conversations.wasApplied(id)) return;
@@ -108,7 +110,7 @@ export class Agent {
         conversations.markApplied(id);
       });
 
-    if (operation.type === 'send-message') await this.#send(id, operation);
+    if (operation.type === 'send-message') await this.#send(id, operation, sentBy);
     else if (operation.type === 'rename-conversation') {
       this.#assertExists(conversationId);
       commit(() => conversations.rename(conversationId, operation.title));
@@ -168,17 +170,33 @@ export class Agent {
     this.conversations.announce(conversationId);
   }
 
+  /** Withdraws what a revoked credential has queued, and stops the runs that answer it. */
+  async dismiss(senderId: string): Promise<void> {
+    const { records, scheduler } = this;
+    this.#dismissed.add(senderId);
+    for (const { conversationId, id } of records.messages.queuedBy(senderId)) {
+      this.withdraw(conversationId, id);
+    }
+    const answering = scheduler.answering().filter(({ sentBy }) => sentBy === senderId);
+    await Promise.all(answering.map(({ conversationId }) => scheduler.stop(conversationId)));
+  }
+
   async close(): Promise<void> {
     await Promise.all([this.#titler.close(), this.scheduler.close()]);
   }
 
-  async #send(id: string, sent: SendMessage): Promise<void> {
+  async #send(id: string, sent: SendMessage, sentBy?: string): Promise<void> {
     const { conversationId, text } = sent;
     if (!text.trim() && sent.attachments.length === 0) {
       throw new HoldallError('bad-request', 'A message needs text or an attachment');
     }
     const attachments = await resolveAll(sent.attachments, this.deps);
-    const accept = (): void => queueMessage(this.records, { ...sent, id, attachments });
+    const accept = (): void => {
+      if (sentBy && this.#dismissed.has(sentBy)) {
+        throw new HoldallError('unauthorized', 'That credential was revoked');
+      }
+      queueMessage(this.records, { ...sent, id, attachments, sentBy });
+    };
     const replaced = this.records.messages.find(conversationId, sent.replaces ?? '');
     if (replaced?.isQueued === false) return this.scheduler.interrupt(conversationId, accept);
     accept();

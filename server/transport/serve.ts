@@ -22,7 +22,7 @@ export async function serve(deps: TransportDeps, options: ListenOptions): Promis
   const answer = getRequestListener(createHttpApp(deps).fetch);
   const operations = new Operations(deps.database, deps.agent, deps.applyOperation);
   const sync = { ...deps, operations, fences: new Fences(), clock: systemClock };
-  const sockets = new SyncSockets(deps, (socket) => serveSync(socket, sync));
+  const sockets = new SyncSockets(deps, (socket, { id }) => serveSync(socket, sync, id));
   const { server, port } = await listen(options);
   server.on('request', (request, response) => void answer(request, response));
   server.on('upgrade', (request, stream, head) => sockets.upgrade(request, stream, head));

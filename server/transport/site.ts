@@ -1,12 +1,13 @@
 import { isIPv6 } from 'node:net';
 import { networkInterfaces } from 'node:os';
+import { quote } from '../sandbox/shell';
 
 /** How the server is reached, and what it says about itself. */
 export interface Site {
   version: string;
   /** The folder of the built app. */
   appFolder: string;
-  /** What to type on the server for a new sign-in link. */
+  /** What prints a new sign-in link, less its `--dir`. */
   linkCommand: string;
   host: string;
   publicUrl: URL | undefined;
@@ -14,6 +15,12 @@ export interface Site {
 
 export function isLoopback(hostname: string): boolean {
   return /^(localhost|127(\.\d+){3}|::1|\[::1\])$/.test(hostname);
+}
+
+/** Anyone who reaches the server reads this, so only a server that is local names its folder. */
+export function linkCommandFor(site: Site, dir: string): string {
+  const isLocal = isLoopback(site.host) && !site.publicUrl;
+  return `${site.linkCommand} --dir ${isLocal ? quote(dir) : 'FOLDER'}`;
 }
 
 function isWildcard(host: string): boolean {

@@ -23,7 +23,7 @@ export class SyncSockets {
 
   constructor(
     private readonly deps: Pick<TransportDeps, 'gate' | 'credentials' | 'log'>,
-    private readonly serve: (socket: WebSocket) => void,
+    private readonly serve: (socket: WebSocket, caller: Caller) => void,
   ) {}
 
   upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
@@ -58,7 +58,7 @@ export class SyncSockets {
     });
     socket.once('close', stop);
     socket.on('error', (error) => log.debug({ err: error }, 'A socket failed'));
-    this.serve(socket);
+    this.serve(socket, caller);
   }
 }
 

@@ -8,6 +8,7 @@
   import { provideSettings } from '$lib/session/settings.svelte';
   import SettingsDialog from '$lib/settings/SettingsDialog.svelte';
   import SignIn from '$lib/settings/SignIn.svelte';
+  import KeyboardInset from '$lib/ui/KeyboardInset.svelte';
   import Toaster from '$lib/ui/Toaster.svelte';
   import { provideWorkspace } from '$lib/workspace/context.svelte';
 
@@ -26,3 +27,4 @@
 </SignIn>
 <PwaServices />
 <Toaster />
+<KeyboardInset />

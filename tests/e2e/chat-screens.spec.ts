@@ -129,16 +129,11 @@ test.describe('on a phone', () => {
   test('conversations are a sheet that Back closes, and Enter makes a new line', async ({
     page,
   }) => {
-    // No test can make the system's gesture, so this one asks the topmost watcher as Android does.
-    await page.addInitScript(`
-      CloseWatcher = class extends CloseWatcher {
-        constructor() { super(); globalThis.goBack = () => this.requestClose(); }
-      }`);
     await page.goto('/');
     await ask(page, 'Groceries');
     await page.getByRole('button', { name: 'Show conversations' }).tap();
     await expect(page.getByRole('dialog')).toBeVisible();
-    await page.evaluate('goBack()');
+    await page.goBack();
     await expect(page.getByRole('dialog')).toBeHidden();
 
     await page.getByTestId('new-chat').tap();

@@ -54,6 +54,8 @@ test.each([
   '/%E0%A4%A.js',
   '/%00.js',
   '/api/unknown',
+  '/.well-known/oauth-authorization-server',
+  '/.well-known/oauth-protected-resource/mcp',
 ])('%s is a 404, never HTML and never cached', async (path) => {
   const response = await get(path, { authorization: `Bearer ${server.token}` });
   expect([response.status, response.json().code]).toEqual([404, 'not-found']);

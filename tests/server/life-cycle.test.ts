@@ -53,7 +53,9 @@ test('a taken port or folder gets one line, and a killed server leaves no lock',
 
 test('`link` prints a new sign-in link while the server runs', async () => {
   const server = await testServer();
-  expect(await server.json('GET', '/api/health')).toMatchObject({ linkCommand: 'holdall link' });
+  expect(await server.json('GET', '/api/health')).toMatchObject({
+    linkCommand: `holdall link --dir '${server.layout.dir}'`,
+  });
   const { stdout } = await holdall(['link', '--dir', server.dir]);
   expect(stdout).toContain(`${server.url}/#token=`);
   expect((await redeem(server.url, codeOf(stdout))).status).toBe(200);

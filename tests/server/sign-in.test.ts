@@ -78,3 +78,18 @@ test('S1 bad sign-in requests get coded refusals, and many of them a pause', asy
   expect(statuses).toEqual([...Array(10).fill(401), 429]);
   expect((await redeem(server.url, codeOf(server.link))).status).toBe(200);
 });
+
+test('S1 a server that others can reach does not tell a visitor its folder', async () => {
+  const server = await testServer({ args: ['--public-url', 'https://holdall.example'] });
+  const health = await request(`${server.url}/api/health`);
+  expect(health.json().linkCommand).toBe('holdall link --dir FOLDER');
+});
+
+test('a device is renamed, but not to nothing', async () => {
+  const server = await testServer();
+  const { id } = (await redeem(server.url, server.token)).json();
+  await server.json('PATCH', `/api/devices/${id}`, { name: ' Küche <b> ' });
+  await expect(server.json('PATCH', `/api/devices/${id}`, { name: ' ' })).rejects.toThrow(/name/);
+  await expect(server.json('PATCH', `/api/tokens/${id}`, { name: 'x' })).rejects.toThrow(/no such/);
+  expect(await server.json('GET', '/api/devices')).toMatchObject([{ name: 'Küche <b>' }]);
+});

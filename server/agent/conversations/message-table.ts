@@ -13,6 +13,8 @@ export interface StoredMessage {
   replaces?: string | null;
   /** It goes at the end of this run's branch. With neither, it follows the latest run. */
   afterRun?: string | null;
+  /** The id of the credential that sent it. */
+  sentBy?: string | null;
 }
 
 interface Row extends Omit<StoredMessage, 'attachments' | 'isQueued'> {
@@ -28,8 +30,8 @@ export class MessageTable {
     const { id, conversationId, text, attachments, replaces = null, afterRun = null } = message;
     this.database
       .prepare(
-        `INSERT INTO chat_messages (id, conversation_id, text, attachments, replaces, after_run)
-         VALUES (?, ?, ? ->> '$', ?, ?, ?)`,
+        `INSERT INTO chat_messages (id, conversation_id, text, attachments, replaces, after_run, sent_by)
+         VALUES (?, ?, ? ->> '$', ?, ?, ?, ?)`,
       )
       .run(
         id,
@@ -38,6 +40,7 @@ export class MessageTable {
         JSON.stringify(attachments),
         replaces,
         afterRun,
+        message.sentBy ?? null,
       );
   }
 
@@ -50,6 +53,10 @@ export class MessageTable {
       'conversation_id = ? AND queued ORDER BY position LIMIT 1',
       conversationId,
     )[0];
+  }
+
+  queuedBy(senderId: string): StoredMessage[] {
+    return this.#select('queued AND sent_by = ?', senderId);
   }
 
   queuedAfter({ id, conversationId }: StoredMessage): StoredMessage[] {
@@ -82,7 +89,7 @@ export class MessageTable {
     return this.database
       .prepare<unknown[], Row>(
         `SELECT id, conversation_id AS conversationId, json_quote(text) AS text,
-           attachments, queued, replaces, after_run AS afterRun
+           attachments, queued, replaces, after_run AS afterRun, sent_by AS sentBy
          FROM chat_messages WHERE ${clause}`,
       )
       .all(...values)

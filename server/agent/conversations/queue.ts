@@ -23,7 +23,7 @@ export function queueMessage({ conversations, messages, log }: Records, message:
     if (connectionId) conversations.setConnection(conversationId, connectionId);
     if (replaced?.isQueued) {
       messages.remove(replaced.id);
-      messages.enqueue({ ...replaced, id, text, attachments });
+      messages.enqueue({ ...replaced, id, text, attachments, sentBy: message.sentBy });
     } else messages.enqueue({ ...message, replaces: replaced?.id });
     for (const waiting of behind) {
       messages.remove(waiting.id);

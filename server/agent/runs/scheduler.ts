@@ -1,9 +1,10 @@
 import type { Logger } from 'pino';
 import { Emitter } from '#protocol/emitter';
-import type { MessageTable } from '../conversations/message-table';
+import type { MessageTable, StoredMessage } from '../conversations/message-table';
 import { Halt, type Assignment, type Runner } from './runner';
 
 interface Active {
+  message: StoredMessage;
   controller: AbortController;
   ended: Promise<void>;
   /** Set by whoever waits to change the conversation before the queue moves on. */
@@ -29,6 +30,11 @@ export class Scheduler {
     return conversationId === undefined ? this.#active.size > 0 : this.#active.has(conversationId);
   }
 
+  /** The messages that are being answered. */
+  answering(): StoredMessage[] {
+    return Array.from(this.#active.values(), ({ message }) => message);
+  }
+
   /** Starts the next queued message, unless a run is active. */
   advance(conversationId: string): void {
     if (this.#isClosed || this.isActive(conversationId)) return;
@@ -51,7 +57,7 @@ export class Scheduler {
         if (!active.holdsQueue) this.advance(conversationId);
         this.changed.emit(conversationId);
       });
-    const active: Active = { controller, ended, holdsQueue: false };
+    const active: Active = { message: assignment.message, controller, ended, holdsQueue: false };
     this.#active.set(conversationId, active);
     this.changed.emit(conversationId);
   }

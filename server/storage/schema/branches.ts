@@ -4,6 +4,8 @@ ALTER TABLE runs ADD COLUMN follows TEXT;
 -- Where a message goes: beside the message that it is an edit of, or at the end of a run's branch.
 ALTER TABLE chat_messages ADD COLUMN replaces TEXT;
 ALTER TABLE chat_messages ADD COLUMN after_run TEXT;
+-- The credential that sent it, so that revoking one can withdraw what it has queued.
+ALTER TABLE chat_messages ADD COLUMN sent_by TEXT;
 
 -- Version 1 deleted what an edit or a retry replaced, but for its log. Those branches come back
 -- from there, for the model with their words and without their tool calls.

@@ -61,6 +61,14 @@ export class Credentials {
       .all(kind);
   }
 
+  rename(kind: CredentialKind, id: string, name: string): void {
+    const { changes } = this.#deps.database
+      .prepare('UPDATE credentials SET name = ? WHERE kind = ? AND id = ?')
+      .run(name, kind, id);
+    if (changes === 0) throw new HoldallError('not-found', `There is no such ${kind}`);
+    this.#deps.notices.emit({ topic: 'devices' });
+  }
+
   revoke(kind: CredentialKind, id: string): void {
     const { changes } = this.#deps.database
       .prepare('DELETE FROM credentials WHERE kind = ? AND id = ?')

@@ -65,3 +65,15 @@ test('S1 a revoked device cannot come back by a pairing that it offered', () => 
   credentials.revoke('device', caller.id);
   expect(() => codes.redeem(linkCode)).toThrow(WRONG);
 });
+
+test("S1 a device's new code ends its last one, and no other", () => {
+  const { codes, core } = setUp();
+  const credentials = new Credentials(core);
+  const [laptop, phone] = ['Laptop', 'Phone'].map((name) => credentials.issue('device', name));
+  const link = codes.issueLink();
+  const [old, other, fresh] = [laptop, phone, laptop].map((d) => codes.issuePairing(d!.caller.id));
+
+  expect(() => codes.redeem(old!.typedCode)).toThrow(WRONG);
+  expect(() => codes.redeem(old!.linkCode)).toThrow(WRONG);
+  for (const code of [fresh!.typedCode, other!.typedCode, link]) codes.redeem(code);
+});

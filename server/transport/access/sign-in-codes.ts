@@ -32,8 +32,9 @@ export class SignInCodes {
     return code;
   }
 
-  /** A pairing dies with the device that offered it. */
+  /** A pairing ends with the device that offered it, and with that device's next offer. */
   issuePairing(deviceId: string | null): PairingCodes {
+    this.database.prepare('DELETE FROM sign_in_codes WHERE issued_by = ?').run(deviceId);
     const linkCode = newSecret();
     const typedCode = `${randomCharacters(4)}-${randomCharacters(4)}`;
     const expiresAt = this.now() + PAIRING_LIFETIME_MS;

@@ -9,8 +9,8 @@ import type { TransportDeps } from '../deps';
 
 /** Vite puts a hash of the content in these names. */
 const IMMUTABLE = /^\/_app\/immutable\//;
-/** Answering one of these with the page would let a service worker cache HTML as a script. */
-const NEVER_A_PAGE = /^\/(_app|api|mcp)(\/|$)|\.[^/]*$/;
+/** Given the page, a service worker would cache it as a script, and an MCP client parse it as JSON. */
+const NEVER_A_PAGE = /^\/(_app|api|mcp|\.well-known)(\/|$)|\.[^/]*$/;
 /** A browser applies the headers of a 304 to its cached copy. */
 const retainedHeaders = [...RETAINED_304_HEADERS, 'content-security-policy'];
 

@@ -1,5 +1,5 @@
 import { Hono } from 'hono';
-import { NewToken, type Credential, type IssuedToken, type Pairing } from '#protocol/access';
+import { Naming, type Credential, type IssuedToken, type Pairing } from '#protocol/access';
 import { signInLink } from '../access/sign-in-codes';
 import { ownerOnly, type HttpEnv } from '../guards';
 import { jsonBody } from '../json-body';
@@ -7,10 +7,11 @@ import type { TransportDeps } from '../deps';
 import { isLoopback, shareableUrl } from '../site';
 
 export function deviceRoutes({
+  agent,
   site,
   credentials,
   signInCodes,
-}: Pick<TransportDeps, 'site' | 'credentials' | 'signInCodes'>): Hono<HttpEnv> {
+}: Pick<TransportDeps, 'agent' | 'site' | 'credentials' | 'signInCodes'>): Hono<HttpEnv> {
   const routes = new Hono<HttpEnv>();
 
   for (const kind of ['device', 'token'] as const) {
@@ -20,14 +21,21 @@ export function deviceRoutes({
         credentials.list(kind).map((listed) => ({ ...listed, current: listed.id === id })),
       );
     });
-    routes.delete(`/api/${kind}s/:id`, ownerOnly, (c) => {
-      credentials.revoke(kind, c.req.param('id'));
+    routes.patch(`/api/${kind}s/:id`, ownerOnly, async (c) => {
+      credentials.rename(kind, c.req.param('id'), (await jsonBody(c, Naming)).name);
+      return c.body(null, 204);
+    });
+    routes.delete(`/api/${kind}s/:id`, ownerOnly, async (c) => {
+      const id = c.req.param('id');
+      credentials.revoke(kind, id);
+      // Whoever signs out of a borrowed computer still wants their answer.
+      if (id !== c.get('caller').id) await agent.dismiss(id);
       return c.body(null, 204);
     });
   }
 
   routes.post('/api/tokens', ownerOnly, async (c) => {
-    const { name } = await jsonBody(c, NewToken);
+    const { name } = await jsonBody(c, Naming);
     const { caller, secret } = credentials.issue('token', name);
     return c.json({ id: caller.id, name, token: secret } satisfies IssuedToken, 201);
   });
@@ -42,6 +50,7 @@ export function deviceRoutes({
       link: signInLink(url, linkCode),
       code: typedCode,
       expiresAt,
+      expiresInMs: expiresAt - Date.now(),
       isLocalOnly: isLoopback(new URL(url).hostname),
     };
     return c.json(pairing, 201);

@@ -48,11 +48,11 @@ export function messageRoutes({
 
 /** With `?wait`, resolves when the run ends. A caller that hangs up does not stop the run. */
 export async function sendMessage(
-  c: Context,
+  c: Context<HttpEnv>,
   agent: Agent,
   { messageId, ...message }: Sent & { text: string; attachments: AttachmentRef[] },
 ): Promise<Sent | (Sent & Answer)> {
-  await agent.apply(messageId, { type: 'send-message', ...message });
+  await agent.apply(messageId, { type: 'send-message', ...message }, c.get('caller').id);
   const sent = { conversationId: message.conversationId, messageId };
   const reader = new AnswerReader(agent, sent.conversationId, messageId);
   if (!reader.wasSent()) {

@@ -7,17 +7,22 @@ import { deviceName } from '../access/device-name';
 import type { HttpEnv } from '../guards';
 import { jsonBody } from '../json-body';
 import type { TransportDeps } from '../deps';
+import { linkCommandFor } from '../site';
 
-type Needs = Pick<TransportDeps, 'site' | 'gate' | 'credentials' | 'signInCodes' | 'database'>;
+type Needs = Pick<
+  TransportDeps,
+  'site' | 'gate' | 'credentials' | 'signInCodes' | 'database' | 'layout'
+>;
 
 /** The longest that browsers allow. Each visit starts it afresh. */
 const COOKIE_SECONDS = 400 * 24 * 60 * 60;
 
 /** The two API routes that need no credential. */
 export function openRoutes(deps: Needs): Hono<HttpEnv> {
-  const { site, credentials, signInCodes, database } = deps;
+  const { site, credentials, signInCodes, database, layout } = deps;
+  const linkCommand = linkCommandFor(site, layout.dir);
   return new Hono<HttpEnv>()
-    .get('/api/health', (c) => c.json<Health>({ status: 'ok', linkCommand: site.linkCommand }))
+    .get('/api/health', (c) => c.json<Health>({ status: 'ok', linkCommand }))
     .post('/api/session', async (c) => {
       const { code, name } = await jsonBody(c, SignIn, 4 * KiB);
       const known = knownDevice(c, deps);

@@ -17,10 +17,11 @@ export class Operations {
     this.#sql = statementsOf(database);
   }
 
-  apply(id: string, operation: Operation): Promise<Outcome> {
+  apply(id: string, operation: Operation, callerId?: string): Promise<Outcome> {
     return this.#serial.run([id], async () => {
       // The agent keeps its own receipts, in the same transaction as their effect.
-      if (isChatOperation(operation)) return this.agent.apply(id, operation).then(() => ({}));
+      if (isChatOperation(operation))
+        return this.agent.apply(id, operation, callerId).then(() => ({}));
       const receipt = this.#sql<string>('SELECT outcome FROM receipts WHERE id = ?')
         .pluck()
         .get(id);

@@ -13,8 +13,8 @@ const PING_EVERY_MS = 30_000;
 const MOST_MISSED_PINGS = 6;
 
 /** Runs a session on a WebSocket, in bounded memory however fast it sends or slowly it reads. */
-export function serveSync(socket: WebSocket, deps: SyncDeps): void {
-  const session = new SyncSession(deps, peerOf(socket));
+export function serveSync(socket: WebSocket, deps: SyncDeps, callerId: string): void {
+  const session = new SyncSession(deps, peerOf(socket), callerId);
   let unhandled = 0;
   let missedPings = 0;
 

@@ -32,6 +32,7 @@ export class SyncSession {
   constructor(
     private readonly deps: SyncDeps,
     private readonly peer: Peer,
+    private readonly callerId?: string,
   ) {
     this.#streams = new UploadStreams(deps.uploads, peer);
   }
@@ -92,7 +93,7 @@ export class SyncSession {
           .then(() => void this.peer.send({ type: 'cancelled', ids: message.ids }));
       case 'apply':
         return this.deps.operations
-          .apply(message.id, message.operation)
+          .apply(message.id, message.operation, this.callerId)
           .then((outcome) => void this.peer.send({ type: 'applied', id: message.id, outcome }));
       case 'follow':
         return this.#feed.follow(message.conversationId, message.after, message.allStreamed);

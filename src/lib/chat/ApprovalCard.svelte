@@ -54,7 +54,7 @@
 
 <style>
   .approval {
-    --code-height: min(12rem, 20vh);
+    --code-height: min(12rem, 20cqh);
     display: grid;
     grid-template-columns: minmax(0, 1fr);
     gap: 10px;

@@ -3,6 +3,7 @@
   import { afterNavigate } from '$app/navigation';
   import DropZone from '$lib/attachments/DropZone.svelte';
   import ShareBanner from '$lib/pwa/ShareBanner.svelte';
+  import { awaitedEvent } from '$lib/session/awaited-event';
   import { useSession } from '$lib/session/session.svelte';
   import Callout from '$lib/ui/Callout.svelte';
   import ApprovalCard from './ApprovalCard.svelte';
@@ -21,12 +22,9 @@
   const approvals = $derived(
     chat.approvals.value?.filter(({ conversationId }) => (conversationId ?? chat.id) === chat.id),
   );
+  const awaited = $derived(awaitedEvent(session.view));
   const isNotCached = $derived(
-    session.isLoaded &&
-      !session.isOnline &&
-      session.view.reachability !== 'connecting' &&
-      chat.listing?.isLocal === false &&
-      chat.transcript.turns.length === 0,
+    awaited && chat.listing?.isLocal === false && chat.transcript.turns.length === 0,
   );
 
   function focus(): void {
@@ -49,7 +47,7 @@
         <Callout>That conversation is no longer here. A message starts a new one.</Callout>
       {:else if isNotCached}
         <Callout>
-          Earlier messages are not on this device. They load when the server is back.
+          Earlier messages are not on this device. They load when {awaited}.
         </Callout>
       {/if}
       {#if session.view.storageProblem}

@@ -73,7 +73,7 @@ function readWhole(id: string, session: Session): Promise<Transcript> {
         reject(
           new HoldallError(
             'unreachable',
-            'Part of this chat is not on this device. Export it when the server is back.',
+            'Part of this chat is not on this device. Export it when you are connected.',
           ),
         );
       stop();

@@ -41,8 +41,10 @@ export interface Credential {
   current: boolean;
 }
 
-/** `POST /api/tokens` answers an `IssuedToken`. The token is never shown again. */
-export const NewToken = z.object({ name: Name });
+/** The body that makes a token, and that renames a device or a token by `PATCH` on `…/:id`. */
+export const Naming = z.object({ name: Name });
+
+/** `POST /api/tokens`. The token is never shown again. */
 export interface IssuedToken {
   id: string;
   name: string;
@@ -54,7 +56,10 @@ export interface Pairing {
   link: string;
   /** To be typed, such as `7K3M-9QXD`. */
   code: string;
+  /** By the server's clock. */
   expiresAt: number;
+  /** For a device to count down by, as its own clock may be wrong. */
+  expiresInMs: number;
   /** True where the link names this machine alone, so that no phone can open it. */
   isLocalOnly: boolean;
 }

@@ -2,7 +2,7 @@
 import { extensionOf } from '#protocol/extensions';
 
 /** `missed`: no service worker was active, so the server got the share and kept nothing. */
-const OUTCOMES = ['stored', 'empty', 'failed', 'missed'] as const;
+const OUTCOMES = ['stored', 'refused', 'empty', 'failed', 'missed'] as const;
 
 export interface ShareReport {
   outcome: (typeof OUTCOMES)[number];

@@ -5,7 +5,8 @@ import { useSession } from './session.svelte';
 
 /**
  * An answer from the server, kept fresh while the component that made it lives: fetched on every
- * connection and on every notice of `topic`. The last answer stays while offline.
+ * connection and on every notice of `topic`. The last answer stays while offline, but
+ * not once the device is signed out, when it could no longer act on it.
  */
 export class Remote<Answer> {
   value = $state.raw<Answer>();
@@ -17,6 +18,12 @@ export class Remote<Answer> {
     topic?: Notice['topic'],
   ) {
     const session = useSession();
+    const isSignedOut = $derived(session.view.reachability === 'signed-out');
+    $effect(() => {
+      if (!isSignedOut) return;
+      this.#latest++;
+      this.value = this.problem = undefined;
+    });
     $effect(() => {
       if (!session.isOnline) return;
       void this.refresh();

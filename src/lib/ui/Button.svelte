@@ -9,6 +9,8 @@
     icon?: Icon;
     /** Shows a spinner and takes no clicks, but keeps the focus, as a disabled button would not. */
     busy?: boolean;
+    /** Takes both clicks of a double click, as a stepper should. */
+    repeats?: boolean;
   }
 </script>
 
@@ -20,6 +22,7 @@
     size = 'md',
     icon: Glyph,
     busy = false,
+    repeats = false,
     disabled,
     onclick,
     class: extra,
@@ -29,8 +32,11 @@
 
   const glyphSize = $derived(size === 'sm' ? 15 : children ? 16 : 18);
 
-  function ignore(event: Event): void {
-    event.preventDefault();
+  /** A double click's second half would act twice, or on whatever has moved under the pointer. */
+  function click(event: MouseEvent & { currentTarget: HTMLButtonElement }): void {
+    const isEcho = event.detail === 2 && !repeats && rest['aria-pressed'] === undefined;
+    if (busy || isEcho) event.preventDefault();
+    else onclick?.(event);
   }
 </script>
 
@@ -39,7 +45,7 @@
   type={rest.href ? undefined : 'button'}
   class={['button', variant, size, !children && 'square', extra]}
   aria-disabled={busy || undefined}
-  {...{ disabled: disabled || undefined, onclick: busy ? ignore : onclick, ...rest }}
+  {...{ disabled: disabled || undefined, onclick: click, ...rest }}
 >
   {#if busy}
     <Spinner size={glyphSize} />

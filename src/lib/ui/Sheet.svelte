@@ -16,7 +16,10 @@
 
 <Overlay bind:open {onclose}>
   {#snippet panel(attributes)}
-    <div {...attributes} class={['sheet', side]} aria-label={label}>{@render children()}</div>
+    <!-- A link in it takes over the sheet's entry in the history. -->
+    <div {...attributes} class={['sheet', side]} aria-label={label} data-sveltekit-replacestate>
+      {@render children()}
+    </div>
   {/snippet}
 </Overlay>
 

@@ -6,7 +6,8 @@ import { toast } from '$lib/ui/toasts.svelte';
 export function announce({ operation, outcome }: Applied, show: (path: string) => void): void {
   const { path, trashId } = outcome;
   if (operation.type === 'write-file' && path && path !== operation.path) {
-    toast.show(`${nameOf(operation.path)} changed meanwhile, so both versions are kept`, {
+    const event = operation.version === null ? 'was created elsewhere' : 'changed';
+    toast.show(`${nameOf(operation.path)} ${event} meanwhile, so both versions are kept`, {
       detail: `Yours is ${nameOf(path)}`,
       action: { label: 'Open', run: () => show(path) },
       sticky: true,

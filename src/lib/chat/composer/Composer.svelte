@@ -8,6 +8,7 @@
   import Chip from '$lib/attachments/Chip.svelte';
   import { useIntake } from '$lib/attachments/intake.svelte';
   import { foundInTransfer, pastesAsFiles, type Found } from '$lib/attachments/picking';
+  import { awaitedEvent } from '$lib/session/awaited-event';
   import { useSession } from '$lib/session/session.svelte';
   import { chipsInDraft } from '$lib/sync/view-queries';
   import Button from '$lib/ui/Button.svelte';
@@ -21,6 +22,9 @@
   import MessageField from './MessageField.svelte';
   import ModelPicker from './ModelPicker.svelte';
 
+  /** More than this may not all be in view on a phone. */
+  const CHIPS_IN_VIEW = 2;
+
   const session = useSession();
   const workspace = useWorkspace();
   const intake = useIntake();
@@ -31,11 +35,12 @@
   let isSending = $state(false);
 
   const chips = $derived(chipsInDraft(session.view, chat.draftId));
+  const newestChipId = $derived(chips.at(-1)?.id);
   const excess = $derived(chat.draft.text.length - LIMITS.messageChars);
   const hasContent = $derived(chips.length > 0 || chat.draft.text.trim() !== '');
   const canQueue = $derived(hasContent && excess <= 0 && !isSending && !intake.isBusy);
   const awaitsFiles = $derived(chips.some((chip) => chip.state !== 'done'));
-  const awaitsServer = $derived(!session.isOnline && session.view.reachability !== 'connecting');
+  const awaitsServer = $derived(awaitedEvent(session.view) !== undefined);
   const hint = $derived.by(() => {
     if (excess > 0) return `${formatCount(excess, 'character')} too long: attach it as a file`;
     if (intake.isBusy) return 'Reading files…';
@@ -74,6 +79,10 @@
     focus();
   }
 
+  function showNewest(list: HTMLElement): void {
+    if (newestChipId) list.scrollTop = list.scrollHeight;
+  }
+
   function paste(event: ClipboardEvent): void {
     const isForAnother =
       event.target instanceof Element &&
@@ -87,8 +96,11 @@
 <svelte:window onpastecapture={paste} onfocus={() => isSending || chat.draft.refresh()} />
 
 <div class="composer">
+  {#if chips.length > CHIPS_IN_VIEW}
+    <p class="count muted">{formatCount(chips.length, 'attachment')}</p>
+  {/if}
   {#if chips.length > 0}
-    <div class="chips" role="group" aria-label="Attachments">
+    <div class="chips" role="group" aria-label="Attachments" {@attach showNewest}>
       {#each chips as chip (chip.id)}
         <Chip {chip} onopen={(path) => workspace.show(path)} onremove={focus} />
       {/each}
@@ -105,7 +117,7 @@
           Send when ready
         </Button>
       {/if}
-      {#if chat.activeRun}
+      {#if chat.activeRun && !awaitsServer}
         <IconButton
           variant="secondary"
           icon={Square}
@@ -143,11 +155,16 @@
     border-color: color-mix(in srgb, var(--accent) 70%, var(--border));
   }
 
+  .count {
+    margin: var(--space-2) var(--space-4) calc(-1 * var(--space-1));
+    font-size: var(--text-xs);
+  }
+
   .chips {
     display: flex;
     flex-wrap: wrap;
     gap: 6px;
-    max-height: min(11.5rem, 22vh);
+    max-height: min(11.5rem, 22cqh);
     margin: var(--space-2) var(--space-2) 0;
     overflow-y: auto;
   }

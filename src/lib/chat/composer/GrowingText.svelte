@@ -33,7 +33,7 @@
   div::after,
   textarea {
     grid-area: 1 / 1;
-    max-height: min(20rem, 32vh);
+    max-height: min(20rem, 32cqh);
     padding: 14px var(--space-4) 6px;
     overflow-wrap: anywhere;
     white-space: pre-wrap;

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import FileName from '$lib/ui/FileName.svelte';
   import type { Offer, Suggestion } from './suggestions.svelte';
 
   interface Props {
@@ -32,7 +33,7 @@
           {@attach nth === index && reveal}
         >
           <item.icon size={16} strokeWidth={1.75} />
-          <span class="label truncate">{item.label}</span>
+          <span class="label truncate"><FileName name={item.label} /></span>
           <span class="detail truncate muted">{item.detail}</span>
         </button>
       {/each}
@@ -59,7 +60,7 @@
   }
 
   .options {
-    max-height: min(18rem, 35vh);
+    max-height: min(18rem, 35cqh);
     overflow-y: auto;
   }
 

@@ -1,5 +1,6 @@
 import Sparkles from '@lucide/svelte/icons/sparkles';
 import { messageOf } from '#protocol/errors';
+import { nameKey } from '#protocol/names';
 import { nameOf, parentOf } from '#protocol/paths';
 import type { SkillList } from '#protocol/tools';
 import { api } from '$lib/session/api';
@@ -33,17 +34,22 @@ export class Suggestions {
   index = $state(0);
   readonly current = $derived(this.offer?.items[this.index]);
   #trigger?: Trigger;
+  /** The last query that turned out to be prose. Nothing that goes on from it is looked up. */
+  #prose?: string;
 
   constructor(private readonly searchPaths: (query: string) => Promise<Attachable[]>) {}
 
   async update(trigger: Trigger | undefined): Promise<void> {
     this.#trigger = trigger;
-    if (!trigger) return this.close();
+    if (!trigger || (this.#prose && trigger.query.startsWith(this.#prose))) return this.close();
+    // At once, or an Enter that comes before the answer would replace the sentence with a path.
+    if (this.offer) this.#show({ ...this.offer, trigger });
     const finding = trigger.kind === 'skill' ? findSkills(trigger) : this.#findPaths(trigger);
     const found = await finding.catch((error) => ({ items: [], problems: [messageOf(error)] }));
     if (trigger !== this.#trigger) return;
-    this.offer = { trigger, ...found };
-    this.index = 0;
+    this.#show({ trigger, ...found });
+    // A search ignores a space at the end, so its first matches may not be those with one.
+    this.#prose = this.offer || trigger.query.endsWith(' ') ? undefined : trigger.query;
   }
 
   close(): void {
@@ -54,6 +60,15 @@ export class Suggestions {
   move(step: 1 | -1): void {
     const count = this.offer?.items.length;
     if (count) this.index = (this.index + step + count) % count;
+  }
+
+  /** Past a space, the text is prose unless it spells out part of a path. */
+  #show(offer: Offer): void {
+    const typed = nameKey(offer.trigger.query);
+    this.index = 0;
+    if (!typed.includes(' ')) return void (this.offer = offer);
+    const items = offer.items.filter(({ value }) => nameKey(value).includes(typed));
+    this.offer = items.length > 0 ? { ...offer, items } : undefined;
   }
 
   async #findPaths({ query }: Trigger): Promise<Omit<Offer, 'trigger'>> {

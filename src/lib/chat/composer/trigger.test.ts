@@ -5,12 +5,13 @@ test.each([
   ['/', { kind: 'skill', query: '' }],
   ['/tab', { kind: 'skill', query: 'tab' }],
   ['see @temp/报告', { kind: 'path', query: 'temp/报告', start: 4 }],
+  ['sum @Q3 sal', { kind: 'path', query: 'Q3 sal', start: 4 }],
   ['line\n@', { kind: 'path', query: '' }],
 ])('%j opens a picker', (text, trigger) => {
   expect(triggerAt(text, text.length)).toMatchObject(trigger);
 });
 
-test.each(['zoe@example.org', 'either /or', '/usr/bin', '/skill now', '@done '])(
+test.each(['zoe@example.org', 'either /or', '/usr/bin', '/skill now', '@done\n', 'meet @ noon'])(
   '%j opens none',
   (text) => expect(triggerAt(text, text.length)).toBeUndefined(),
 );

@@ -1,4 +1,4 @@
-/** A `/skill` or `@path` that is being typed at the caret. */
+/** A `/skill` or `@path` that may be being typed at the caret. A path can hold spaces. */
 export interface Trigger {
   kind: 'skill' | 'path';
   query: string;
@@ -13,7 +13,7 @@ export function triggerAt(text: string, caret: number): Trigger | undefined {
   const before = text.slice(Math.max(0, caret - LONGEST_QUERY), caret);
   const skill = caret === before.length ? /^\/([\w-]*)$/.exec(before)?.[1] : undefined;
   if (skill !== undefined) return { kind: 'skill', query: skill, start: 0 };
-  const path = /(?:^|\s)@([^\s@]*)$/.exec(before)?.[1];
+  const path = /(?:^|\s)@((?! )[^\n\t@]*)$/.exec(before)?.[1];
   if (path !== undefined) return { kind: 'path', query: path, start: caret - path.length - 1 };
 }
 

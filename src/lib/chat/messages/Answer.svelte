@@ -1,4 +1,6 @@
 <script lang="ts">
+  import { awaitedEvent } from '$lib/session/awaited-event';
+  import { useSession } from '$lib/session/session.svelte';
   import Callout from '$lib/ui/Callout.svelte';
   import LinkedMarkdown from '$lib/workspace/LinkedMarkdown.svelte';
   import TurnChanges from '$lib/workspace/TurnChanges.svelte';
@@ -15,8 +17,11 @@
   }
 
   let { sections, active, isDirect }: Props = $props();
+  const session = useSession();
 
-  const running = $derived(active && runningCall(active));
+  /** Out of reach of the server, the run may have ended long ago. */
+  const awaited = $derived(active && awaitedEvent(session.view));
+  const running = $derived(active && !awaited ? runningCall(active) : undefined);
   const activity = $derived.by(() => {
     if (!active || running) return undefined;
     return active.activity ?? (active.streamed ? undefined : 'Working');
@@ -50,7 +55,11 @@
     {#key run.id}<TurnChanges runId={run.id} changes={run.changes!} undone={run.undone} />{/key}
   {/if}
 {/each}
-{#if activity}<p class="activity muted">{activity}</p>{/if}
+{#if awaited}
+  <p class="muted">The rest shows when {awaited}.</p>
+{:else if activity}
+  <p class="activity muted">{activity}</p>
+{/if}
 
 <style>
   .activity {

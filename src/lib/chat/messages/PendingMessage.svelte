@@ -2,6 +2,7 @@
 <script lang="ts">
   import { formatCount } from '#protocol/format';
   import Chip from '$lib/attachments/Chip.svelte';
+  import { awaitedEvent } from '$lib/session/awaited-event';
   import { useSession } from '$lib/session/session.svelte';
   import { chipsInEntry } from '$lib/sync/view-queries';
   import Button from '$lib/ui/Button.svelte';
@@ -21,7 +22,8 @@
   const failedFiles = $derived(failed.reduce((sum, chip) => sum + (chip.filesFailed || 1), 0));
   const needsChoice = $derived(failed.length > 0 || message.state === 'refused');
   const status = $derived.by(() => {
-    if (!session.isOnline) return 'Sends when the server is back';
+    const awaited = awaitedEvent(session.view);
+    if (awaited) return `Sends when ${awaited}`;
     return chips.every((chip) => chip.state === 'done') ? 'Sending' : 'Sends when its files arrive';
   });
 

@@ -19,6 +19,7 @@
     {icon}
     {label}
     aria-disabled={!to || undefined}
+    repeats
     onclick={() => to && chat.showBranch(to)}
   />
 {/snippet}

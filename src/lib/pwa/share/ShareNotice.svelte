@@ -17,6 +17,7 @@
   let { draftId, onpick }: { draftId: string; onpick: () => void } = $props();
 
   const TROUBLE = {
+    refused: 'Nothing of that share was kept, as its kind of file is not allowed.',
     empty: 'That share held nothing that Holdall could read.',
     failed:
       'That share could not be stored on this device. Check its free space, then share again.',
@@ -40,6 +41,11 @@
         action: { label: 'Settings', run: () => settings.open('files') },
       });
     }
+  });
+
+  // From then on the chips say whether it is still here, however they come to be uploaded or closed.
+  $effect(() => {
+    if (outcome === 'stored' && held.length > 0) outcome = undefined;
   });
 
   function pick(): void {

@@ -16,7 +16,8 @@ export async function receiveShare(
     if (!share.text && share.files.length === 0) return shareReportUrl('empty');
     const refused = await store(share);
     const refusedNames = refused.map(({ path }) => path);
-    return shareReportUrl('stored', refusedNames);
+    const keptNothing = !share.text && refused.length === share.files.length;
+    return shareReportUrl(keptNothing ? 'refused' : 'stored', refusedNames);
   } catch (error) {
     console.error('A share could not be stored', error);
     return shareReportUrl('failed');

@@ -55,7 +55,7 @@
         {credentials}
         route={ROUTE}
         icon={MonitorSmartphone}
-        consequence="It is disconnected at once and must be paired again. What it has stored for offline use stays on it."
+        consequence="It is disconnected at once, what it asked of the agent is stopped, and it must be paired again. What it has stored for offline use stays on it."
       />
     </Group>
   {/snippet}

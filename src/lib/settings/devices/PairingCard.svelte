@@ -11,12 +11,12 @@
     data.flatMap((row, y) => row.map((isDark, x) => (isDark ? `M${x} ${y}h1v1h-1z` : ''))).join(''),
   );
   const until = $derived(
-    new Date(pairing.expiresAt).toLocaleTimeString([], { timeStyle: 'short' }),
+    new Date(Date.now() + pairing.expiresInMs).toLocaleTimeString([], { timeStyle: 'short' }),
   );
   let isExpired = $state(false);
 
   $effect(() => {
-    const timer = setTimeout(() => (isExpired = true), pairing.expiresAt - Date.now());
+    const timer = setTimeout(() => (isExpired = true), pairing.expiresInMs);
     return () => clearTimeout(timer);
   });
 </script>

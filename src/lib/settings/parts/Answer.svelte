@@ -2,6 +2,7 @@
 <script lang="ts" generics="Value">
   import CloudOff from '@lucide/svelte/icons/cloud-off';
   import type { Snippet } from 'svelte';
+  import { awaitedEvent } from '$lib/session/awaited-event';
   import type { Remote } from '$lib/session/remote.svelte';
   import { useSession } from '$lib/session/session.svelte';
   import Button from '$lib/ui/Button.svelte';
@@ -10,7 +11,7 @@
 
   let { of: remote, children }: { of: Remote<Value>; children: Snippet<[Value]> } = $props();
   const session = useSession();
-  const reachability = $derived(session.view.reachability);
+  const awaited = $derived(awaitedEvent(session.view));
 </script>
 
 {#if remote.value !== undefined}
@@ -20,11 +21,10 @@
     {remote.problem.message}
     {#snippet actions()}<Button size="sm" onclick={() => remote.refresh()}>Retry</Button>{/snippet}
   </Callout>
-{:else if reachability === 'online' || reachability === 'connecting'}
+{:else if !awaited}
   <p class="muted"><Spinner label="Loading" /></p>
 {:else}
   <Callout icon={CloudOff}>
-    This is kept on the server, and shows once
-    {reachability === 'signed-out' ? 'you sign in' : 'it can be reached'}.
+    This is kept on the server, and shows once {awaited}.
   </Callout>
 {/if}

@@ -1,13 +1,16 @@
-<!-- @component Devices or tokens, each with a way to revoke it. -->
+<!-- @component Devices or tokens, each with a way to rename and revoke it. -->
 <script lang="ts">
+  import Pencil from '@lucide/svelte/icons/pencil';
   import type { Credential } from '#protocol/access';
   import { api } from '$lib/session/api';
   import Button from '$lib/ui/Button.svelte';
   import ConfirmDialog from '$lib/ui/ConfirmDialog.svelte';
   import type { Icon } from '$lib/ui/icon';
+  import IconButton from '$lib/ui/IconButton.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
   import Row from '$lib/ui/Row.svelte';
   import Rows from '$lib/ui/Rows.svelte';
+  import RenameCredential from './RenameCredential.svelte';
 
   interface Props {
     credentials: Credential[];
@@ -20,6 +23,7 @@
 
   let { credentials, route, icon, consequence }: Props = $props();
   let doomed = $state.raw<Credential>();
+  let renamed = $state.raw<Credential>();
 
   const day = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium' });
   const moment = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
@@ -38,6 +42,12 @@
   {#each credentials as credential (credential.id)}
     {const verb = $derived(credential.current ? 'Sign out' : 'Revoke')}
     <Row title={credential.name} detail={describe(credential)} {icon}>
+      <IconButton
+        size="sm"
+        icon={Pencil}
+        label="Rename {credential.name}"
+        onclick={() => (renamed = credential)}
+      />
       <Button size="sm" aria-label="{verb} {credential.name}" onclick={() => (doomed = credential)}>
         {verb}
       </Button>
@@ -45,6 +55,13 @@
   {/each}
 </Rows>
 
+{#if renamed}
+  <RenameCredential
+    url="{route}/{renamed.id}"
+    name={renamed.name}
+    onclose={() => (renamed = undefined)}
+  />
+{/if}
 {#if doomed}
   {const credential = $derived(doomed)}
   <ConfirmDialog

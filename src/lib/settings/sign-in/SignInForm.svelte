@@ -25,10 +25,13 @@
   />
 </Group>
 
-<Group title="Or get a new link" about="Run this on the server. Holdall needs no restart.">
+<Group
+  title="Or get a new link"
+  about="Run this on the server, with the folder that holds .agents/. Holdall needs no restart."
+>
   {#await health then { linkCommand }}
     <CodeBlock code={linkCommand} />
   {:catch}
-    <CodeBlock code="holdall link" />
+    <CodeBlock code="holdall link --dir FOLDER" />
   {/await}
 </Group>

@@ -22,6 +22,7 @@
   let dialog = $state<'rename' | 'delete'>();
   const isCurrent = $derived(conversation.id === chat.id);
   const isUnread = $derived(conversation.unread && !isCurrent);
+  const activity = $derived(session.isOnline ? conversation.activity : 'idle');
   const onclose = (): void => (dialog = undefined);
 
   function pin(pinned: boolean): void {
@@ -40,9 +41,9 @@
 <li class={{ current: isCurrent, unread: isUnread }} data-testid="conversation">
   <a href={conversationUrl(conversation.id)} aria-current={isCurrent ? 'page' : undefined}>
     <span class="truncate">{conversation.title}</span>
-    {#if conversation.activity === 'asking'}
+    {#if activity === 'asking'}
       <ShieldQuestionMark size={15} color="var(--warning)" role="img" aria-label="Needs approval" />
-    {:else if conversation.activity === 'running'}
+    {:else if activity === 'running'}
       <Spinner size={14} label="Working" />
     {:else if conversation.unsent > 0}
       <Clock size={14} color="var(--text-muted)" role="img" aria-label="Waiting to send" />

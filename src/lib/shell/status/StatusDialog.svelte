@@ -4,6 +4,7 @@
   import Rows from '$lib/ui/Rows.svelte';
   import SignInForm from '$lib/settings/sign-in/SignInForm.svelte';
   import type { Reachability } from '$lib/sync/view';
+  import { unfinishedChips } from '$lib/sync/view-queries';
   import Button from '$lib/ui/Button.svelte';
   import Callout from '$lib/ui/Callout.svelte';
   import Dialog from '$lib/ui/Dialog.svelte';
@@ -16,14 +17,15 @@
   const EXPLANATIONS: Record<Reachability, string> = {
     connecting: `Looking for ${location.host}.`,
     online: `Connected to ${location.host}.`,
-    offline: 'This device has no network. Keep working: everything is sent once it is back.',
-    unreachable: `This device has a network, but ${location.host} does not answer. Keep working: everything is sent once it does.`,
+    offline: 'This device has no network. Keep working: what waits is sent once it is back.',
+    unreachable: `This device has a network, but ${location.host} does not answer. Keep working: what waits is sent once it does.`,
     'signed-out': 'Drafts and unsent work stay on this device until you sign in again.',
   };
 
   const session = useSession();
   const { reachability, outbox, storageProblem } = $derived(session.view);
   const chips = $derived(looseChips(session.view));
+  const held = $derived(unfinishedChips(session.view).filter(({ held }) => held));
 </script>
 
 <Dialog
@@ -46,6 +48,10 @@
       {#each outbox as entry (entry.id)}<OutboxRow {entry} />{/each}
     </Rows>
     {#each chips as chip (chip.id)}<Chip {chip} --card-width="100%" />{/each}
+  {/if}
+  {#if held.length > 0}
+    <h3>Not sent until you say so</h3>
+    {#each held as chip (chip.id)}<Chip {chip} --card-width="100%" />{/each}
   {/if}
   <PlainHttpNotice />
 </Dialog>

@@ -9,12 +9,12 @@ export const REACHABILITY_LABELS: Record<Reachability, string> = {
   'signed-out': 'Signed out',
 };
 
-/** Unfinished chips that wait on their own, and not as part of a queued message. */
+/** Unfinished chips that wait on their own, and not as part of a queued message or for a tap. */
 export function looseChips(view: SyncView): Chip[] {
-  return unfinishedChips(view).filter((chip) => chip.place.in !== 'outbox');
+  return unfinishedChips(view).filter((chip) => chip.place.in !== 'outbox' && !chip.held);
 }
 
-/** `stuck` things need a decision from the user. The others go by themselves, or on a tap. */
+/** `stuck` things need a decision from the user. The others go by themselves. */
 export function countWaiting(view: SyncView): { waiting: number; stuck: number } {
   const states = [...view.outbox, ...looseChips(view)].map(({ state }) => state);
   const stuck = states.filter((state) => state === 'refused' || state === 'error').length;

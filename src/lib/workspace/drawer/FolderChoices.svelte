@@ -3,6 +3,7 @@
   import CornerLeftUp from '@lucide/svelte/icons/corner-left-up';
   import Folder from '@lucide/svelte/icons/folder';
   import { nameOf, parentOf } from '#protocol/paths';
+  import FileName from '$lib/ui/FileName.svelte';
   import { useActions } from './actions.svelte';
 
   interface Props {
@@ -40,7 +41,7 @@
   {#each choices as { path, name } (path)}
     <button type="button" onclick={() => choose(path)}>
       <Folder size={16} strokeWidth={1.75} />
-      <span class="truncate">{name}</span>
+      <span class="truncate"><FileName {name} /></span>
     </button>
   {/each}
 </div>

@@ -1,6 +1,7 @@
 <!-- @component The drawer's content. The viewer sits under the tree, beside it or, on a phone, over it. -->
 <script lang="ts">
   import X from '@lucide/svelte/icons/x';
+  import { onBackGesture } from '$lib/ui/back-gesture';
   import IconButton from '$lib/ui/IconButton.svelte';
   import { phone } from '$lib/ui/viewport';
   import Viewer from '../viewer/Viewer.svelte';
@@ -25,6 +26,8 @@
     files.navigation.viewed = undefined;
     void browser?.focus();
   }
+
+  $effect(() => (isCovered ? onBackGesture(closeViewer) : undefined));
 </script>
 
 <header hidden={isCovered}>

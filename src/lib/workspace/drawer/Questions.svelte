@@ -75,6 +75,14 @@
       onconfirm={() => actions.submitMove(question.item, question.to, true).catch(toast.error)}
       {onclose}
     />
+  {:else if question.about === 'make-way'}
+    <ConfirmDialog
+      title="Create a folder?"
+      description="There is no folder {parentOf(question.to)} to move {question.item.name} to."
+      confirm="Create and move"
+      onconfirm={() => actions.submitMove(question.item, question.to, false).catch(toast.error)}
+      {onclose}
+    />
   {:else if question.about === 'delete'}
     {const what = $derived(
       question.item.kind === 'folder' ? 'The folder and all that is in it' : 'The file',

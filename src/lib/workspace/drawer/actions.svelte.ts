@@ -12,7 +12,7 @@ import { ancestorsOf, type Item } from '../model/item';
 export type Question =
   | { about: 'create'; kind: 'file' | 'folder'; folder: string }
   | { about: 'rename' | 'move' | 'delete'; item: Item }
-  | { about: 'replace'; item: Item; to: string }
+  | { about: 'replace' | 'make-way'; item: Item; to: string }
   | { about: 'trash' | 'temp' };
 
 /** Past this a slow link is not waited for. The server checks again anyway. */
@@ -52,7 +52,7 @@ export class Actions {
     files.navigation.reveal(path);
   }
 
-  /** Asks first where the name is taken. */
+  /** Asks first where the name is taken, or where the folder is not there and may be a typo. */
   async move(item: Item, to: string): Promise<void> {
     if (to === item.path) return;
     await this.#learnWayTo(to);
@@ -63,7 +63,10 @@ export class Actions {
       this.question = { about: 'replace', item, to };
       return;
     }
-    await this.submitMove(item, to, false);
+    const isMissing = (folder: string): boolean =>
+      this.files.folders.has(parentOf(folder)) && !this.files.find(folder);
+    if (ancestorsOf(to).some(isMissing)) this.question = { about: 'make-way', item, to };
+    else await this.submitMove(item, to, false);
   }
 
   async submitMove(item: Item, to: string, replace: boolean): Promise<void> {

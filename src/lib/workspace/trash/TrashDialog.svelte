@@ -11,6 +11,7 @@
   import ConfirmDialog from '$lib/ui/ConfirmDialog.svelte';
   import Dialog from '$lib/ui/Dialog.svelte';
   import { fileIcon } from '$lib/ui/file-icon';
+  import FileName from '$lib/ui/FileName.svelte';
   import Placeholder from '../Placeholder.svelte';
   import { restore } from './restore';
 
@@ -28,13 +29,16 @@
   const session = useSession();
   const trash = new Remote<TrashListing>('/api/trash', 'trash');
   const items = $derived(trash.value?.items ?? []);
+  let isBusy = $state(false);
   let shown = $state(PAGE_ITEMS);
   let isAsking = $state(false);
   let failure = $state<string>();
 
   async function attempt(work: Promise<void>): Promise<void> {
+    isBusy = true;
     failure = await work.then(() => undefined, messageOf);
     await trash.refresh();
+    isBusy = false;
   }
 </script>
 
@@ -59,10 +63,15 @@
           <li class="muted">
             <Glyph size={18} strokeWidth={1.75} />
             <div>
-              <p class="path truncate" title={path}>{path}</p>
+              <p class="path truncate" title={path}><FileName name={path} /></p>
               <p class="facts">{REASONS[reason]} {when.format(deletedAt)} · {formatBytes(size)}</p>
             </div>
-            <Button size="sm" aria-label="Restore {path}" onclick={() => attempt(restore(id))}>
+            <Button
+              size="sm"
+              aria-label="Restore {path}"
+              disabled={isBusy}
+              onclick={() => attempt(restore(id))}
+            >
               Restore
             </Button>
           </li>

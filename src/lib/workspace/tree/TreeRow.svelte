@@ -4,6 +4,7 @@
   import { formatBytes } from '#protocol/format';
   import { parentOf } from '#protocol/paths';
   import { fileIcon } from '$lib/ui/file-icon';
+  import FileName from '$lib/ui/FileName.svelte';
   import { useActions } from '../drawer/actions.svelte';
   import { useDrag } from './drag.svelte';
   import type { Row } from './rows';
@@ -82,7 +83,7 @@
     </span>
   {/if}
   <Glyph size={16} strokeWidth={1.75} />
-  <span class="name truncate" title={item.name}>{item.name}</span>
+  <span class="name truncate" title={item.name}><FileName name={item.name} /></span>
   {#if files.copies.isKept(serverPath)}
     <span class="kept" role="img" title="Kept offline"><CircleArrowDown size={13} /></span>
   {/if}

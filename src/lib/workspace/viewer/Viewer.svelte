@@ -7,6 +7,7 @@
   import X from '@lucide/svelte/icons/x';
   import { onMount } from 'svelte';
   import Button from '$lib/ui/Button.svelte';
+  import FileName from '$lib/ui/FileName.svelte';
   import IconButton from '$lib/ui/IconButton.svelte';
   import Lazy from '$lib/ui/Lazy.svelte';
   import Menu from '$lib/ui/Menu.svelte';
@@ -70,7 +71,7 @@
 >
   <header>
     {#if phone.current}<IconButton icon={ArrowLeft} label="Back to files" onclick={onclose} />{/if}
-    <h3 class="truncate" title={item.path}>{item.name}</h3>
+    <h3 class="truncate" title={item.path}><FileName name={item.name} /></h3>
     {#if editing.edit}
       <Button size="sm" variant="ghost" onclick={stop}>
         {editing.isDirty ? 'Discard' : 'Cancel'}
