@@ -35,8 +35,12 @@ function create(path: string): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   rmSync(draft, { force: true });
   const database = openSqlite(draft);
-  migrate(database, 0);
-  database.pragma('journal_mode = WAL');
+  // With no prepared statement, which would keep it open. The server would then go on using the
+  // draft's shared memory, and it and `holdall link` would overwrite each other's log.
+  const version = `PRAGMA user_version = ${MIGRATIONS.length}`;
+  database.exec(
+    ['BEGIN', ...MIGRATIONS, version, 'COMMIT', 'PRAGMA journal_mode = WAL'].join('\n;'),
+  );
   database.close();
   renameSync(draft, path);
 }
