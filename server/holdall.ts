@@ -2,6 +2,8 @@
 import type { Logger } from 'pino';
 import { Emitter } from '#protocol/emitter';
 import { openAgent } from './agent/agent';
+import { Search } from './search/search';
+import { searchChatsTool } from './tools/built-in/search-chats';
 import { openToolbox } from './tools/toolbox';
 import type { Config } from './config';
 import { Documents } from './documents/documents';
@@ -110,6 +112,11 @@ async function openDeps(
   });
   onClose(() => agent.close());
 
+  const isBusy = (): boolean => agent.isRunActive();
+  const search = new Search(core, { ...files, documents, chats: agent, isBusy });
+  onClose(() => search.close());
+  toolbox.add(searchChatsTool(search));
+
   const credentials = new Credentials(core, config.ownerToken);
   return {
     ...core,
@@ -118,6 +125,7 @@ async function openDeps(
     documents,
     toolbox,
     agent,
+    search,
     extensionPolicy,
     credentials,
     signInCodes: new SignInCodes(database),

@@ -70,7 +70,7 @@ export async function openToolbox(
 
 /** The one registry of tools, behind both the chat and MCP. */
 export class Toolbox {
-  readonly tools: readonly Tool[];
+  tools: readonly Tool[];
   readonly skills: Skills;
   readonly policy: ApprovalPolicy;
   readonly #working = new Set<Promise<unknown>>();
@@ -84,6 +84,11 @@ export class Toolbox {
     this.tools = TOOLS.map((make) => make(deps));
     this.skills = deps.skills;
     this.policy = deps.policy;
+  }
+
+  /** For a tool that rests on a part which opens after the toolbox. */
+  add(tool: Tool): void {
+    this.tools = [...this.tools, tool];
   }
 
   /** Never throws: every failure is a result that the model can read. */

@@ -1,5 +1,6 @@
 import type { Agent } from '../agent/agent';
 import type { Documents } from '../documents/documents';
+import type { Search } from '../search/search';
 import type { Toolbox } from '../tools/toolbox';
 import type { CoreDeps } from '../storage/core-deps';
 import type { UploadSystem } from '../uploads/open-uploads';
@@ -14,6 +15,7 @@ import type { ExtensionPolicy } from './extension-policy';
 export interface TransportDeps extends CoreDeps, Files, UploadSystem {
   agent: Agent;
   documents: Documents;
+  search: Search;
   toolbox: Toolbox;
   site: Site;
   gate: Gate;

@@ -10,6 +10,7 @@ import { fileRoutes } from './routes/files';
 import { historyRoutes } from './routes/history';
 import { messageRoutes } from './routes/messages';
 import { modelRoutes } from './routes/model';
+import { searchRoutes } from './routes/search';
 import { openRoutes, sessionRoutes } from './routes/session';
 import { settingsRoutes } from './routes/settings';
 import { shareRoutes } from './routes/share';
@@ -61,6 +62,7 @@ export function createHttpApp(deps: TransportDeps): Hono<HttpEnv> {
   app.route('/', settingsRoutes(deps));
   app.route('/', fileRoutes(deps));
   app.route('/', workspaceRoutes(deps));
+  app.route('/', searchRoutes(deps));
   app.route('/', trashRoutes(deps));
   app.route('/', historyRoutes(deps));
   app.route('/', turnRoutes(deps));

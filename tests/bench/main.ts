@@ -8,11 +8,13 @@ import { commands } from './commands';
 import { crowd } from './crowd';
 import { firstScreen } from './first-screen';
 import { largeWorkspace } from './large-workspace';
+import { longHistory } from './long-history';
 import { manyFiles } from './many-files';
 import { memory } from './memory';
 import { RACES } from './races';
 import { printHeading, printRow, type Benchmark } from './report';
 import { Scope } from './scope';
+import { searching } from './search';
 
 const BENCHMARKS: Record<string, Benchmark> = {
   ...RACES,
@@ -23,6 +25,8 @@ const BENCHMARKS: Record<string, Benchmark> = {
   commands,
   script: firstScreen,
   workspace: largeWorkspace,
+  history: longHistory,
+  search: searching,
 };
 
 const { values, positionals } = parseArgs({

@@ -1,0 +1,116 @@
+import { renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import type { SearchResults } from '#protocol/search/results';
+import { docxOf, pdfOf, xlsxOf } from '../support/documents';
+import { ScriptedModel } from '../support/model/server';
+import { calling } from '../support/model/steps';
+import { scanOf } from '../support/scans';
+import type { ServerProcess } from '../support/server';
+import { connect } from '../support/sync-client';
+import { testServer } from '../support/test-server';
+import { writeTo } from '../support/toolbox';
+
+async function search(server: ServerProcess, text: string) {
+  let results!: SearchResults;
+  const ask = async () =>
+    (results = await server.json('GET', `/api/search?q=${encodeURIComponent(text)}`)).pending;
+  await expect.poll(ask, { timeout: 60_000 }).toBe(0);
+  return results;
+}
+
+const paths = async (server: ServerProcess, text: string) =>
+  (await search(server, text)).files.map(({ path }) => path);
+
+test('a hit names its line, page or sheet, in text, documents and scans', async () => {
+  const server = await testServer();
+  const files = {
+    'notes.txt': Buffer.from(`${'filler\r\n'.repeat(300)}Le dépôt de garantie\r\n`, 'latin1'),
+    'lease.pdf': pdfOf([['The parties'], ['The deposit is returned in May']]),
+    'letter.docx': await docxOf('<w:p><w:r><w:t>About my deposit</w:t></w:r></w:p>'),
+    'costs.xlsx': await xlsxOf({ Rent: [['June', 900]], Once: [['Item'], ['Deposit', 1800]] }),
+    'receipt.png': await scanOf('Deposit received with thanks'),
+    'broken.pdf': '%PDF-1.4 deposit',
+    'node_modules/a/readme.txt': 'deposit',
+  };
+  for (const [path, content] of Object.entries(files)) writeTo(server.pathOf(path), content);
+
+  const hits = (await search(server, 'deposit')).files;
+  expect(hits.toSorted((a, b) => a.path.localeCompare(b.path))).toMatchObject([
+    { path: 'costs.xlsx', sheet: 'Once', row: 2 },
+    { path: 'lease.pdf', page: 2, snippet: 'The deposit is returned in May', marks: [[4, 11]] },
+    { path: 'letter.docx', snippet: 'About my deposit' },
+    { path: 'receipt.png', snippet: 'Deposit received with thanks' },
+  ]);
+  expect((await search(server, 'DEPOT')).files).toMatchObject([{ path: 'notes.txt', line: 301 }]);
+  expect(await paths(server, 'broken')).toEqual(['broken.pdf']);
+}, 90_000);
+
+test('the index follows edits, moves and deletions, also those made while it was stopped', async () => {
+  const server = await testServer();
+  writeTo(server.pathOf('trips/a.txt'), 'ferry');
+  writeTo(server.pathOf('b.txt'), 'ferry times');
+  expect(await paths(server, 'ferry')).toHaveLength(2);
+
+  writeFileSync(server.pathOf('b.txt'), 'train times');
+  renameSync(server.pathOf('trips'), server.pathOf('travel'));
+  expect(await paths(server, 'ferry')).toEqual(['travel/a.txt']);
+
+  await server.stop();
+  rmSync(server.pathOf('travel'), { recursive: true });
+  await server.start();
+  expect([await paths(server, 'ferry'), await paths(server, 'train')]).toEqual([[], ['b.txt']]);
+});
+
+test('an index that is damaged, or that the owner discards, is built again', async () => {
+  const server = await testServer();
+  writeTo(server.pathOf('a.txt'), 'ferry');
+  await search(server, 'ferry');
+  await server.stop();
+  writeFileSync(join(server.layout.state, 'search/files-1.db'), 'not a database'.repeat(99));
+  await server.start();
+  expect(await paths(server, 'ferry')).toEqual(['a.txt']);
+
+  await server.json('POST', '/api/search/rebuild');
+  expect(await paths(server, 'ferry')).toEqual(['a.txt']);
+});
+
+test('a search that is missing or too long is refused', async () => {
+  const server = await testServer();
+  expect((await server.fetch('/api/search')).status).toBe(400);
+  const long = await server.fetch(`/api/search?q=${'a'.repeat(201)}`);
+  expect([long.status, await long.text()]).toEqual([400, expect.stringContaining('at most 200')]);
+});
+
+test('chats are found by the user and by the agent, until they are deleted', async () => {
+  const model = await ScriptedModel.start();
+  onTestFinished(() => model.close());
+  const server = await testServer({ env: model.env() });
+  const send = (id: string, text: string) =>
+    server.json<{ text: string; messageId: string; runId: string }>(
+      'POST',
+      `/api/conversations/${id}/messages?wait`,
+      { text },
+    );
+  const recall = async (id: string) => {
+    model.script(calling('SearchChats', { query: 'boiler' }), ({ results }) => results[0]!);
+    return (await send(id, 'What did we say about the boiler?')).text;
+  };
+  model.script('Hello.', 'Call Ortega on 555 0142.');
+  await send('house', 'Hello');
+  const { messageId, runId } = await send('house', 'Who services the boiler?');
+
+  expect((await search(server, 'ortega')).conversations).toMatchObject([
+    { id: 'house', title: 'Hello', snippet: 'Call Ortega on 555 0142.', messageId, runId },
+  ]);
+  expect(await recall('later')).toMatch(
+    /^Chat "Hello", last active on .+\nUser: Who services the boiler\?\nAssistant: Call Ortega on 555 0142\.$/,
+  );
+
+  const client = await connect(server);
+  for (const conversationId of ['house', 'later']) {
+    await client.apply({ type: 'delete-conversation', conversationId });
+  }
+  expect((await search(server, 'ortega')).conversations).toEqual([]);
+  expect(await recall('last')).toMatch(/^No other chat holds/);
+});
