@@ -1,5 +1,6 @@
 import type { CoreDeps } from '../storage/core-deps';
 import { spaceAt } from '../storage/free-space';
+import { reserveFor } from '../storage/reserve';
 import type { Setting } from '../storage/settings';
 import type { Baseline } from './baseline';
 import type { ChangeLog } from './change-log';
@@ -36,10 +37,16 @@ export class Budget {
     return this.#limitWith(await this.#usable());
   }
 
-  /** What new copies may take without any other going. Below zero if the copies are over. */
+  /** What new copies may take without any other going. */
   async room(): Promise<number> {
     const usable = await this.#usable();
-    return Math.min(this.#limitWith(usable) - this.deps.copies.bytes, usable);
+    return Math.max(0, Math.min(this.#limitWith(usable) - this.deps.copies.bytes, usable));
+  }
+
+  /** What is free may be the reserve, just handed back. Evicting would feed whatever took the rest. */
+  async isDiskFull(): Promise<boolean> {
+    const { disk, layout } = this.core;
+    return (await this.#usable()) <= reserveFor(await disk.statfs(layout.state));
   }
 
   /** Earlier versions, oldest first, but for those of the latest turn and of any still at work. */

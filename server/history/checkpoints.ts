@@ -152,14 +152,17 @@ export class Checkpoints {
     const included = new Set([runId, ...(request.later ?? [])]);
     const others = tracer.laterThan(runId).filter((turn) => !included.has(turn.runId));
     const builtOn = others.flatMap((turn) => tracer.changesOf(turn.runId).map((c) => c.place));
-    const left = this.store.turns.skipped(runId);
+    const wasCutShort = (id: string): boolean => {
+      const left = this.store.turns.skipped(id);
+      return left === null || !!left?.some(({ reason }) => reason === 'failed');
+    };
     return new Plan(
       this.store,
       [...included].flatMap((id) => tracer.changesOf(id)),
       {
         ...request,
         builtOn: new Set(builtOn),
-        isResumed: left === null || !!left?.some(({ reason }) => reason === 'failed'),
+        isResumed: [...included].some(wasCutShort),
       },
     );
   }

@@ -67,10 +67,11 @@ export class Copier {
     const { budget } = this.deps;
     const within = (room: number): KnownFile[] => {
       let left = room;
-      return files.filter(({ state }) => (left -= state.size) >= 0 || state.size === 0);
+      return files.filter(({ state }) => (left -= state.size) >= 0);
     };
     const fitting = within(await budget.room());
-    if (fitting.length === files.length || !exclusively) return fitting;
+    if (fitting.length === files.length || !exclusively || (await budget.isDiskFull()))
+      return fitting;
     return exclusively(async () => {
       const [room, expendable] = [await budget.room(), budget.expendable()];
       const chosen = within(room + bytesOf(expendable));

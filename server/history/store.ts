@@ -17,6 +17,7 @@ import { keepUp } from './keep-up';
 import { Recorder } from './recorder';
 import { Trash, type TrashLimits } from './trash';
 import { TurnLog } from './turn-log';
+import { UnlockedFolders } from './unlocked-folders';
 
 export interface HistoryOptions {
   watcher?: Watcher;
@@ -40,6 +41,7 @@ export class HistoryStore {
   readonly contents: Contents;
   readonly consent: Consent;
   readonly recorder: Recorder;
+  readonly unlocked: UnlockedFolders;
   readonly #index: HistoryIndex;
   readonly #budget: Budget;
   readonly #jobs: BackgroundJobs;
@@ -72,6 +74,10 @@ export class HistoryStore {
       fullScanBelow,
       onLogged: () => this.announce(),
     });
+    this.unlocked = new UnlockedFolders(core.settings, workspace.root);
+    void this.#jobs.run('close the folders that an undo left open', () =>
+      this.recorder.exclusively(() => this.unlocked.lockAll()),
+    );
     if (watcher) keepUp(this, watcher, this.#jobs);
   }
 

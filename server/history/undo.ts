@@ -1,27 +1,23 @@
 import { HoldallError } from '#protocol/errors';
 import { UNDO } from '../workspace/authors';
-import { ifUnreadable } from '../workspace/disk/confinement';
 import type { Folder } from '../workspace/disk/folder';
 import { toDisk } from '../workspace/disk/raw-names';
 import { ancestorsOf, folderOf, ROOT, type WorkspacePath } from '../workspace/path';
 import type { Workspace } from '../workspace/workspace';
 import type { Contents } from './contents';
-import { stateOf } from './file-state';
 import type { Trash } from './trash';
 import { block, type Plan, type Step } from './undo-plan';
+import type { UnlockedFolders } from './unlocked-folders';
 
 export interface UndoDeps {
   workspace: Workspace;
   trash: Trash;
   contents: Contents;
+  unlocked: UnlockedFolders;
 }
-
-const OPEN_TO_OWNER = 0o700;
 
 /** Carries out a plan. A step that fails gets an obstacle, and a later attempt can finish it. */
 export class Undo {
-  /** The folders that were closed to their owner, with the modes to give them back. */
-  readonly #unlocked = new Map<WorkspacePath, number>();
   readonly #gone = new Set<WorkspacePath>();
 
   constructor(
@@ -50,15 +46,8 @@ export class Undo {
       return now?.kind === 'folder' ? [...ancestorsOf(path), path] : ancestorsOf(path);
     });
     for (const path of new Set(folders)) {
-      await this.deps.workspace.root
-        .atName(path, async (folder, name) => {
-          const state = await stateOf(folder, name, await folder.lstat(name));
-          if (state?.kind !== 'folder' || (state.mode & OPEN_TO_OWNER) === OPEN_TO_OWNER) return;
-          await folder.chmod(name, state.mode | OPEN_TO_OWNER);
-          this.#unlocked.set(path, state.mode);
-        })
-        // Another user's folder stays as it is, and the steps inside it will say so.
-        .catch(() => undefined);
+      // Another user's folder stays as it is, and the steps inside it will say so.
+      await this.deps.unlocked.unlock(path).catch(() => undefined);
     }
   }
 
@@ -105,17 +94,19 @@ export class Undo {
   /** Last, and from the inside out, since a mode may close a folder to all that comes after. */
   async #setModes(steps: Step[]): Promise<void> {
     const { root } = this.deps.workspace;
+    const { unlocked } = this.deps;
     const setMode = (path: WorkspacePath, mode: number): Promise<void> =>
       root.atName(path, (folder, name) => folder.chmod(name, mode));
     const byPath = new Map(steps.map((step) => [step.path, step]));
-    const paths = [...new Set([...byPath.keys(), ...this.#unlocked.keys()])].sort().reverse();
+    const paths = [...new Set([...byPath.keys(), ...unlocked.paths])].sort().reverse();
     for (const path of paths) {
-      const [step, locked] = [byPath.get(path), this.#unlocked.get(path)];
+      const step = byPath.get(path);
       const target = step?.obstacle ? undefined : step?.target;
       if (step && target && target.kind !== 'link') {
         await this.plan.each([step], 1, () => setMode(path, target.mode));
-      } else if (locked !== undefined && !target) await setMode(path, locked).catch(ifUnreadable);
+      } else if (!target) await unlocked.lock(path);
     }
+    unlocked.forget();
   }
 
   /** Undo works on the very names that it recorded, never on what a link there leads to. */

@@ -1,11 +1,15 @@
 import { randomBytes } from 'node:crypto';
-import { statfsSync, statSync, truncateSync } from 'node:fs';
+import { statfsSync, statSync, truncateSync, type StatsFs } from 'node:fs';
 import { appendFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { MiB } from '#protocol/limits';
 
 const LARGEST = 16 * MiB;
 const SHARE_OF_DISK = 0.05;
+
+export function reserveFor({ blocks, bsize }: StatsFs): number {
+  return Math.floor(Math.min(LARGEST, blocks * bsize * SHARE_OF_DISK));
+}
 
 /**
  * Room that the server holds in a file, and gives back to itself bit by bit once something has
@@ -42,8 +46,7 @@ export class Reserve {
   }
 
   #measure(): { free: number; size: number } {
-    const { blocks, bavail, bsize } = statfsSync(this.folder);
-    const size = Math.floor(Math.min(LARGEST, blocks * bsize * SHARE_OF_DISK));
-    return { free: bavail * bsize, size };
+    const stats = statfsSync(this.folder);
+    return { free: stats.bavail * stats.bsize, size: reserveFor(stats) };
   }
 }
