@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
@@ -18,15 +17,8 @@ const WATCHED = { fullScanBelow: 0 };
 
 function setUp(options: FilesOptions = WATCHED, core = testCoreDeps()) {
   const files = testFiles(options, core);
-  const sh = (script: string) => execFileSync('sh', ['-c', script], { cwd: files.at('') });
   return {
     ...files,
-    sh,
-    async turnOf(script: string) {
-      const turn = files.beginTurn();
-      await turn.command(() => sh(script));
-      return turn.finish();
-    },
     async upload(name: string, content: string) {
       const source = join(files.layout.state, 'staged');
       fs.writeFileSync(source, content);
@@ -211,93 +203,6 @@ describe('authorship', () => {
     await checkpoints.undo(turn.runId, { confirmed: 'all' });
     expect(read('a.txt')).toBe('precious');
   });
-});
-
-describe('undo claims no more than it did', () => {
-  test('a file edited since is left alone, as is a folder that others now use', async () => {
-    const { put, tree, turnOf, checkpoints } = setUp();
-    put({ 'a.txt': 'base', 'b.txt': 'base' });
-    const { runId } = await turnOf('echo x > a.txt; rm b.txt; mkdir out; touch out/made');
-    put({ 'a.txt': 'since', 'b.txt': 'again', 'out/mine': 'mine' });
-    const untouched = tree();
-    expect(await checkpoints.undo(runId)).toMatchObject({ refused: true });
-    expect(tree()).toEqual(untouched);
-    const result = await checkpoints.undo(runId, { partial: true });
-    expect(result).toMatchObject({ restored: [], removed: ['out/made'] });
-    expect(result.skipped.map(({ path, reason }) => `${path} ${reason}`).sort()).toEqual([
-      'a.txt edited-since',
-      'b.txt edited-since',
-      'out edited-since',
-    ]);
-    expect(tree()).toEqual({ 'a.txt': 'since', 'b.txt': 'again', 'out/': '', 'out/mine': 'mine' });
-  });
-
-  test('a file without a copy is listed, unless it was only moved', async () => {
-    const { put, tree, turnOf, checkpoints, history } = setUp();
-    await history.setBudget(4);
-    put({ lost: 'too large', 'box/moved': 'too large' });
-    const { runId, changes } = await turnOf('rm lost; mv box crate');
-    expect(changes[0]).toMatchObject({ path: 'lost', unrestorable: true });
-    expect(await checkpoints.undo(runId, { partial: true })).toMatchObject({
-      restored: ['box/moved'],
-      skipped: [{ path: 'lost', reason: 'no-copy' }],
-    });
-    expect(tree()).toEqual({ 'box/': '', 'box/moved': 'too large' });
-  });
-
-  test('what may be the only form of a file without a copy is asked about', async () => {
-    const { put, tree, turnOf, checkpoints, history } = setUp();
-    await history.setBudget(4);
-    put({ 'big.csv': 'too large' });
-    const { runId } = await turnOf('mkdir out; tr a-z A-Z < big.csv > out/big.up; rm big.csv');
-    const message = expect.stringContaining('all that is left') as string;
-    expect((await checkpoints.undo(runId)).skipped).toMatchObject([
-      { path: 'big.csv', reason: 'no-copy' },
-      { path: 'out', reason: 'uncertain', message },
-      { path: 'out/big.up', reason: 'uncertain', message },
-    ]);
-    expect(tree()).toEqual({ 'out/': '', 'out/big.up': 'TOO LARGE' });
-    await checkpoints.undo(runId, { confirmed: ['out', 'out/big.up'], partial: true });
-    expect(tree()).toEqual({});
-  });
-
-  test('a damaged copy never replaces a file', async () => {
-    const { put, read, turnOf, checkpoints, layout } = setUp();
-    put({ 'big.bin': randomBytes(200 * KiB) });
-    const { runId } = await turnOf('printf new > big.bin');
-    const copies = join(layout.checkpoints, 'copies');
-    for (const name of fs.readdirSync(copies)) fs.truncateSync(join(copies, name), 10);
-    expect((await checkpoints.undo(runId)).skipped).toEqual([
-      { path: 'big.bin', reason: 'failed', message: 'The copy of its earlier content is damaged' },
-    ]);
-    expect(read('big.bin')).toBe('new');
-  });
-
-  test('a running or unknown turn is refused, and a repeat is announced once', async () => {
-    const { sh, beginTurn, checkpoints } = setUp();
-    const announced: string[] = [];
-    checkpoints.undone.on(({ runId }) => announced.push(runId));
-    const turn = beginTurn();
-    await turn.command(() => sh('touch a'));
-    await expect(checkpoints.undo(turn.runId)).rejects.toThrow('still running');
-    await expect(checkpoints.undo('unknown')).rejects.toThrow('no longer on record');
-    await turn.finish();
-    const result = await checkpoints.undo(turn.runId);
-    expect(await checkpoints.undo(turn.runId)).toEqual(result);
-    expect((await checkpoints.changesOf(turn.runId)).undo).toEqual(result);
-    expect(announced).toEqual([turn.runId]);
-  });
-});
-
-test('turns are undone one after another, newest first', async () => {
-  const { put, tree, turnOf, checkpoints } = setUp();
-  put({ 'a.txt': 'base' });
-  const turns = [
-    await turnOf('echo 1 >> a.txt; echo 1 > b.txt'),
-    await turnOf('rm a.txt; echo 2 >> b.txt'),
-  ];
-  for (const { runId } of turns.reverse()) await checkpoints.undo(runId);
-  expect(tree()).toEqual({ 'a.txt': 'base' });
 });
 
 test('copies are shared by content and capped, and the oldest turns give way first', async () => {

@@ -7,7 +7,7 @@ import { duration, median, timed, type Benchmark } from './report';
 import { Scope } from './scope';
 
 /** A fifth of the files are in `crowded/`, and the rest in folders of a hundred. */
-function fill(workspace: string, count: number) {
+export function fill(workspace: string, count: number) {
   for (let n = 0; n < count; n++) {
     const folder = n < count / 5 ? 'crowded' : `tree/${Math.floor(n / 1e4)}/${Math.floor(n / 100)}`;
     const path = join(workspace, folder, `note-${n}.txt`);
@@ -50,7 +50,7 @@ async function measure(scope: Scope, count: number, rounds: number) {
     await page.type('[data-testid="composer"]', '!true');
     return timeClick('[data-testid="send"]', '[data-role="assistant"][data-state="done"]');
   };
-  const firstTurn = await turn();
+  await turn();
   await settle();
   const laterTurn = await repeat(turn);
 
@@ -81,7 +81,6 @@ async function measure(scope: Scope, count: number, rounds: number) {
     'Opening the folder that holds a fifth of them': median(folderTimes),
     'A frame while scrolling in it': median(frameTimes),
     'A search by name': search,
-    'The first turn, which checkpoints every file': firstTurn,
     'A turn with nothing changed': laterTurn,
   };
 }

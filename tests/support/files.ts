@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pino } from 'pino';
@@ -7,6 +8,7 @@ import { newId } from '#protocol/schema';
 import { readConfig } from '../../server/config';
 import { openHoldall } from '../../server/holdall';
 import type { CoreDeps } from '../../server/storage/core-deps';
+import { readAt } from '../../server/storage/durable';
 import type { Author, CommandOptions } from '../../server/workspace/authors';
 import { openFiles, type FilesOptions } from '../../server/history/files';
 import { parsePath } from '../../server/workspace/path';
@@ -52,19 +54,35 @@ export function testFiles(options: FilesOptions = {}, core = testCoreDeps()) {
   let closing: Promise<void> | undefined;
   const close = () => (closing ??= files.close());
   onTestFinished(close);
+  const sh = (script: string) => execFileSync('sh', ['-c', script], { cwd: outside.at('') });
+  function beginTurn() {
+    const runId = newId();
+    const author: Author = { kind: 'run', runId };
+    const turn = files.checkpoints.begin(runId);
+    const command = (work: () => unknown, options?: CommandOptions) =>
+      files.workspace.whileCommandRuns(author, async () => void (await work()), options);
+    return { runId, author, command, finish: () => turn.finish() };
+  }
   return {
     ...core,
     ...files,
     ...outside,
     close,
+    sh,
+    beginTurn,
     versionOf: async (path: string) => (await files.workspace.describe(parsePath(path)))!.version,
-    beginTurn() {
-      const runId = newId();
-      const author: Author = { kind: 'run', runId };
-      const turn = files.checkpoints.begin(runId);
-      const command = (work: () => unknown, options?: CommandOptions) =>
-        files.workspace.whileCommandRuns(author, async () => void (await work()), options);
-      return { runId, author, command, finish: () => turn.finish() };
+    async turnOf(script: string, options?: CommandOptions) {
+      const turn = beginTurn();
+      await turn.command(() => sh(script), options);
+      return turn.finish();
+    },
+    /** The contents of a file's versions, newest first. */
+    async textsOf(path: string) {
+      const textOf = async ({ id }: { id: string }) => {
+        const { file, state } = await files.versions.open(id);
+        return (await readAt(file, 0, state.size).finally(() => file.close())).toString();
+      };
+      return Promise.all((await files.versions.list(parsePath(path))).map(textOf));
     },
   };
 }

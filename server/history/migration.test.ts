@@ -1,0 +1,51 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import { expect, test } from 'vitest';
+import { scratchFolder, testCoreDeps } from '../../tests/support/core-deps';
+import { testFiles } from '../../tests/support/files';
+import { parsePath as p } from '../workspace/path';
+
+/**
+ * What the first release stored after three turns, and after `old/` and `binned.txt` were deleted:
+ *
+ *     first    echo second > report.txt; rm -r box
+ *     second   echo third > report.txt; echo made > made.txt
+ *     undone   echo spoilt > kept.txt, and then its undo
+ */
+function openReleased() {
+  const dir = scratchFolder();
+  execFileSync('tar', ['-xzf', 'tests/formats/history-1.tar.gz', '-C', dir]);
+  // The archive grows older, and nothing in it may expire.
+  const trash = { maxBytes: Infinity, maxDays: Infinity, graceMs: 0 };
+  return testFiles({ watch: false, trash }, testCoreDeps(dir));
+}
+
+test("the first release's turns can be undone, and one that was undone stays so", async () => {
+  const { checkpoints, tree, at } = openReleased();
+  expect((await checkpoints.changesOf('undone')).undo).toMatchObject({ restored: ['kept.txt'] });
+  expect((await checkpoints.preview('first')).later?.turns).toMatchObject([{ runId: 'second' }]);
+
+  expect((await checkpoints.undo('first', { later: ['second'] })).skipped).toEqual([]);
+
+  expect(tree()).toEqual({
+    'box/': '',
+    'box/empty/': '',
+    'box/large.bin': 'large\n'.repeat(50_000),
+    'box/link': '-> large.bin',
+    'kept.txt': 'kept\n',
+    'report.txt': 'first\n',
+  });
+  expect(fs.statSync(at('box/large.bin')).mode & 0o777).toBe(0o640);
+});
+
+test("the first release's checkpoints and trash are versions", async () => {
+  const { versions, trash, textsOf, read } = openReleased();
+  expect(await textsOf('report.txt')).toEqual(['third\n', 'second\n', 'first\n']);
+  expect(await textsOf('kept.txt')).toEqual(['kept\n', 'spoilt\n', 'kept\n']);
+  expect(await textsOf('old/letter.txt')).toEqual(['letter\n']);
+  expect((await versions.deleted('')).files).toMatchObject([{ path: 'box/large.bin' }]);
+
+  await versions.restore((await versions.list(p('binned.txt')))[0]!.id);
+  await trash.restore(trash.list().items.find(({ path }) => path === 'old')!.id);
+  expect([read('binned.txt'), read('old/letter.txt')]).toEqual(['binned\n', 'letter\n']);
+});

@@ -1,0 +1,154 @@
+import { randomBytes } from 'node:crypto';
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { KiB } from '#protocol/limits';
+import { testFiles } from '../../tests/support/files';
+import { USER } from '../workspace/authors';
+import { parsePath as p } from '../workspace/path';
+
+/** As in a large workspace, where only what the watcher reports is looked at. */
+const setUp = () => testFiles({ fullScanBelow: 0 });
+
+describe('undo claims no more than it did', () => {
+  test('a file edited since is left alone, as is a folder that others now use', async () => {
+    const { put, tree, turnOf, checkpoints } = setUp();
+    put({ 'a.txt': 'base', 'b.txt': 'base' });
+    const { runId } = await turnOf('echo x > a.txt; rm b.txt; mkdir out; touch out/made');
+    put({ 'a.txt': 'since', 'b.txt': 'again', 'out/mine': 'mine' });
+    const untouched = tree();
+    expect(await checkpoints.undo(runId)).toMatchObject({ refused: true });
+    expect(tree()).toEqual(untouched);
+    const result = await checkpoints.undo(runId, { partial: true });
+    expect(result).toMatchObject({ restored: [], removed: ['out/made'] });
+    expect(result.skipped.map(({ path, reason }) => `${path} ${reason}`).sort()).toEqual([
+      'a.txt edited-since',
+      'b.txt edited-since',
+      'out edited-since',
+    ]);
+    expect(tree()).toEqual({ 'a.txt': 'since', 'b.txt': 'again', 'out/': '', 'out/mine': 'mine' });
+  });
+
+  test('a file without a copy is listed, unless it was only moved', async () => {
+    const { put, tree, turnOf, checkpoints, history } = setUp();
+    await history.setBudget(4);
+    put({ lost: 'too large', 'box/moved': 'too large' });
+    const { runId, changes } = await turnOf('rm lost; mv box crate');
+    expect(changes[0]).toMatchObject({ path: 'lost', unrestorable: true });
+    expect(await checkpoints.undo(runId, { partial: true })).toMatchObject({
+      restored: ['box/moved'],
+      skipped: [{ path: 'lost', reason: 'no-copy' }],
+    });
+    expect(tree()).toEqual({ 'box/': '', 'box/moved': 'too large' });
+  });
+
+  test('what may be the only form of a file without a copy is asked about', async () => {
+    const { put, tree, turnOf, checkpoints, history } = setUp();
+    await history.setBudget(4);
+    put({ 'big.csv': 'too large' });
+    const { runId } = await turnOf('mkdir out; tr a-z A-Z < big.csv > out/big.up; rm big.csv');
+    const message = expect.stringContaining('all that is left') as string;
+    expect((await checkpoints.undo(runId)).skipped).toMatchObject([
+      { path: 'big.csv', reason: 'no-copy' },
+      { path: 'out', reason: 'uncertain', message },
+      { path: 'out/big.up', reason: 'uncertain', message },
+    ]);
+    expect(tree()).toEqual({ 'out/': '', 'out/big.up': 'TOO LARGE' });
+    await checkpoints.undo(runId, { confirmed: ['out', 'out/big.up'], partial: true });
+    expect(tree()).toEqual({});
+  });
+
+  test('a damaged copy never replaces a file', async () => {
+    const { put, read, turnOf, checkpoints, layout } = setUp();
+    put({ 'big.bin': randomBytes(200 * KiB) });
+    const { runId } = await turnOf('printf new > big.bin');
+    const copies = join(layout.checkpoints, 'copies');
+    for (const name of fs.readdirSync(copies)) fs.truncateSync(join(copies, name), 10);
+    expect((await checkpoints.undo(runId)).skipped).toEqual([
+      { path: 'big.bin', reason: 'failed', message: 'The copy of its earlier content is damaged' },
+    ]);
+    expect(read('big.bin')).toBe('new');
+  });
+
+  test('a running or unknown turn is refused, and a repeat is announced once', async () => {
+    const { sh, beginTurn, checkpoints } = setUp();
+    const announced: string[] = [];
+    checkpoints.undone.on(({ runId }) => announced.push(runId));
+    const turn = beginTurn();
+    await turn.command(() => sh('touch a'));
+    await expect(checkpoints.undo(turn.runId)).rejects.toThrow('still running');
+    await expect(checkpoints.undo('unknown')).rejects.toThrow('no longer on record');
+    await turn.finish();
+    const result = await checkpoints.undo(turn.runId);
+    expect(await checkpoints.undo(turn.runId)).toEqual(result);
+    expect((await checkpoints.changesOf(turn.runId)).undo).toEqual(result);
+    expect(announced).toEqual([turn.runId]);
+  });
+});
+
+test('turns are undone one after another, newest first', async () => {
+  const { put, tree, turnOf, checkpoints } = setUp();
+  put({ 'a.txt': 'base' });
+  const turns = [
+    await turnOf('echo 1 >> a.txt; echo 1 > b.txt'),
+    await turnOf('rm a.txt; echo 2 >> b.txt'),
+  ];
+  for (const { runId } of turns.reverse()) await checkpoints.undo(runId);
+  expect(tree()).toEqual({ 'a.txt': 'base' });
+});
+
+test('undo of the first of two commits offers to go back, and Git is sound at each step', async () => {
+  const { sh, turnOf, checkpoints } = setUp();
+  const commit = (name: string) =>
+    `echo ${name} > ${name}; git add .; git -c user.name=T -c user.email=t@example.com commit -qm ${name}`;
+  const log = () =>
+    sh('git fsck --no-progress --no-dangling && git status -s && git log --format=%s').toString();
+  sh(`git init -q -b main; ${commit('base')}`);
+  const [first, second] = [await turnOf(commit('one')), await turnOf(commit('two'))];
+
+  expect(await checkpoints.undo(first.runId)).toMatchObject({ refused: true });
+  expect(log()).toBe('two\none\nbase\n');
+  expect((await checkpoints.preview(first.runId)).later).toMatchObject({
+    turns: [{ runId: second.runId }],
+    obstacles: [],
+  });
+  await checkpoints.undo(first.runId, { later: [second.runId] });
+  expect(log()).toBe('base\n');
+});
+
+test('an undo that a later turn is in the way of changes nothing, and works once that is undone', async () => {
+  const { put, tree, turnOf, checkpoints } = setUp();
+  put({ 'a.txt': 'base\n' });
+  const first = await turnOf('echo 1 >> a.txt; echo 1 > b.txt');
+  const second = await turnOf('echo 2 >> a.txt');
+  expect(await checkpoints.undo(first.runId)).toMatchObject({ refused: true });
+  expect((await checkpoints.changesOf(first.runId)).undo).toBeUndefined();
+  expect(tree()).toEqual({ 'a.txt': 'base\n1\n2\n', 'b.txt': '1\n' });
+  await checkpoints.undo(second.runId);
+  await checkpoints.undo(first.runId);
+  expect(tree()).toEqual({ 'a.txt': 'base\n' });
+});
+
+test('undo follows a file, and a folder, that the user has renamed since', async () => {
+  const { put, tree, turnOf, checkpoints, workspace } = setUp();
+  put({ 'a.txt': 'base', 'box/b.txt': 'base' });
+  const { runId } = await turnOf('echo x > a.txt; echo x > box/b.txt; touch box/new');
+  await workspace.move(p('a.txt'), p('renamed.txt'), USER);
+  await workspace.move(p('box'), p('crate'), USER);
+  expect((await checkpoints.undo(runId)).skipped).toEqual([]);
+  expect(tree()).toEqual({ 'renamed.txt': 'base', 'crate/': '', 'crate/b.txt': 'base' });
+});
+
+test('undo puts back the modes of folders, with their sticky and set-id bits', async () => {
+  const { sh, turnOf, checkpoints } = setUp();
+  sh('for m in 700 555 1777 2775; do mkdir $m; touch $m/f; chmod 600 $m/f; chmod $m $m; done');
+  const modes = () => sh('stat -c "%n %a" * */f').toString();
+  const before = modes();
+  const { runId } = await turnOf('chmod -R 777 700; chmod u+w 555; rm -rf 555 1777 2775');
+  expect((await checkpoints.diff(runId, p('700'))).notes).toEqual([
+    'Permissions changed from 700 to 777.',
+  ]);
+  expect((await checkpoints.undo(runId)).skipped).toEqual([]);
+  expect(modes()).toBe(before);
+  sh('chmod u+w 555');
+});
