@@ -14,6 +14,7 @@ export function contentPolicy(page = ''): string {
     "media-src 'self' blob:",
     "font-src 'self' data:",
     "connect-src 'self' blob:",
+    "frame-src 'self'",
     "worker-src 'self'",
     "manifest-src 'self'",
     "form-action 'self'",
@@ -21,3 +22,10 @@ export function contentPolicy(page = ''): string {
     "frame-ancestors 'none'",
   ].join('; ');
 }
+
+/** For the page that holds a previewed one, which has the rest of its policy in its own markup. */
+export const PAGE_HOST_HEADERS = {
+  'Content-Security-Policy': "frame-ancestors 'self'",
+  // Stops what no content policy covers: connecting ahead, DNS look-ups and WebRTC.
+  'Connection-Allowlist': '()',
+};

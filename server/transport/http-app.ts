@@ -10,6 +10,7 @@ import { fileRoutes } from './routes/files';
 import { historyRoutes } from './routes/history';
 import { messageRoutes } from './routes/messages';
 import { modelRoutes } from './routes/model';
+import { previewRoutes } from './routes/previews';
 import { searchRoutes } from './routes/search';
 import { openRoutes, sessionRoutes } from './routes/session';
 import { settingsRoutes } from './routes/settings';
@@ -62,6 +63,7 @@ export function createHttpApp(deps: TransportDeps): Hono<HttpEnv> {
   app.route('/', settingsRoutes(deps));
   app.route('/', fileRoutes(deps));
   app.route('/', workspaceRoutes(deps));
+  app.route('/', previewRoutes(deps));
   app.route('/', searchRoutes(deps));
   app.route('/', trashRoutes(deps));
   app.route('/', historyRoutes(deps));

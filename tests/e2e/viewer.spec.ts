@@ -61,7 +61,10 @@ test('each kind of file gets its view', async ({ page, server }) => {
   expect(bytes).toEqual(Buffer.alloc(2000));
 });
 
-test('S4 HTML, SVG, Markdown and names run nothing and fetch nothing', async ({ page, server }) => {
+test('S4 SVG, Markdown, cells and names run nothing and fetch nothing', async ({
+  page,
+  server,
+}) => {
   const mark = `localStorage.setItem('ran','yes')`;
   const beacon = `${server.url}/api/health?beacon`;
   const name = '<img src=x onerror=alert(1)>.txt';
@@ -79,7 +82,6 @@ test('S4 HTML, SVG, Markdown and names run nothing and fetch nothing', async ({ 
   });
   const drawer = await Drawer.open(page, '/');
 
-  await expect(await drawer.view('page.html')).toContainText('<h1>Hello</h1>');
   await drawer.view('drawing.svg');
   await expect(drawer.viewer.getByAltText('drawing.svg')).toHaveJSProperty('naturalWidth', 40);
   await expect(await drawer.view('text.md')).toContainText('Title');

@@ -4,7 +4,7 @@ import { serveStatic } from '@hono/node-server/serve-static';
 import { Hono, type Context, type MiddlewareHandler } from 'hono';
 import { compress } from 'hono/compress';
 import { etag, RETAINED_304_HEADERS } from 'hono/etag';
-import { contentPolicy } from '../content-policy';
+import { contentPolicy, PAGE_HOST_HEADERS } from '../content-policy';
 import type { TransportDeps } from '../deps';
 
 /** Vite puts a hash of the content in these names. */
@@ -16,13 +16,17 @@ const retainedHeaders = [...RETAINED_304_HEADERS, 'content-security-policy'];
 
 /** The built app. It holds no data, so it is served without a credential. */
 export function appFileRoutes({ site }: Pick<TransportDeps, 'site'>): Hono {
+  const read = (name: string): Promise<string> => readFile(join(site.appFolder, name), 'utf8');
   const page = async (c: Context): Promise<Response> => {
-    const html = await readFile(join(site.appFolder, 'index.html'), 'utf8');
+    const html = await read('index.html');
     return c.html(html, 200, { 'Content-Security-Policy': contentPolicy(html) });
   };
   return new Hono()
     .get('*', caching, compress(), etag({ retainedHeaders }))
     .on('GET', ['/', '/index.html'], page)
+    .get('/page-host.html', async (c) =>
+      c.html(await read('page-host.html'), 200, PAGE_HOST_HEADERS),
+    )
     .get('*', (c, next) => {
       // A worker is bound by the policy that its own script was served with.
       c.header('Content-Security-Policy', contentPolicy());

@@ -1,6 +1,7 @@
 <script lang="ts">
   import Files from '@lucide/svelte/icons/files';
   import X from '@lucide/svelte/icons/x';
+  import { thumbnailUrl } from '#protocol/pictures';
   import { useSession } from '$lib/session/session.svelte';
   import type { Chip } from '$lib/sync/view';
   import Button from '$lib/ui/Button.svelte';
@@ -65,6 +66,9 @@
 <!-- A message in the outbox has its own choices, which cover all of its chips. -->
 <FileCard
   icon={chip.kind === 'batch' ? Files : fileIcon(chip.name, chip.kind)}
+  thumbnail={isDone && chip.kind === 'file' && chip.path
+    ? thumbnailUrl(chip.path, chip.id)
+    : undefined}
   {name}
   status={chipStatus(chip, session.view.reachability)}
   {tone}

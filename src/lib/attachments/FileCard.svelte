@@ -6,6 +6,8 @@
 
   interface Props extends HTMLAttributes<HTMLDivElement> {
     icon: Icon;
+    /** Covers the icon once it has loaded. */
+    thumbnail?: string;
     name: string;
     status: string;
     tone?: 'neutral' | 'accent' | 'warning' | 'danger';
@@ -18,6 +20,7 @@
 
   let {
     icon: Glyph,
+    thumbnail,
     name,
     status,
     tone = 'accent',
@@ -26,10 +29,16 @@
     actions,
     ...rest
   }: Props = $props();
+  let broken = $state<string>();
 </script>
 
 <div class={['card', `tone-${tone}`, percent !== undefined && 'moving']} {...rest}>
-  <span class="tile"><Glyph size={18} strokeWidth={1.75} /></span>
+  <span class="tile">
+    <Glyph size={18} strokeWidth={1.75} />
+    {#if thumbnail && thumbnail !== broken}
+      <img src={thumbnail} alt="" loading="lazy" onerror={() => (broken = thumbnail)} />
+    {/if}
+  </span>
   <div class="text">
     {#if onopen}
       <button type="button" class="name truncate" title={name} onclick={onopen}>{name}</button>
@@ -87,6 +96,7 @@
   }
 
   .tile {
+    position: relative;
     display: grid;
     flex: none;
     place-items: center;
@@ -95,6 +105,14 @@
     border-radius: 7px;
     background: var(--tint);
     color: var(--tone);
+  }
+
+  img {
+    position: absolute;
+    width: inherit;
+    height: inherit;
+    border-radius: inherit;
+    object-fit: cover;
   }
 
   .text {

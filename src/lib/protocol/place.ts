@@ -5,11 +5,13 @@ export interface Place {
   /** Of a PDF or another document with pages, or a slide's number. */
   page?: number;
   sheet?: string;
+  /** Of the sheet, as it counts them. */
+  row?: number;
   /** A heading of a Markdown file. */
   anchor?: string;
 }
 
-/** Reads what follows the "#" of a link: `page=3`, `sheet=Costs`, `L12` or a heading's name. */
+/** Reads what follows the "#" of a link: `page=3`, `sheet=Costs&row=7`, `L12` or a heading's name. */
 export function placeIn(fragment: string): Place {
   const fields = new URLSearchParams(fragment);
   const page = Number(fields.get('page') ?? fields.get('slide'));
@@ -17,5 +19,7 @@ export function placeIn(fragment: string): Place {
   const sheet = fields.get('sheet');
   if (Number.isInteger(page) && page > 0) return { page };
   if (Number.isInteger(line) && line > 0) return { line };
-  return sheet ? { sheet } : { anchor: [...fields.keys()][0] };
+  return sheet
+    ? { sheet, row: Number(fields.get('row')) || undefined }
+    : { anchor: [...fields.keys()][0] };
 }

@@ -35,7 +35,7 @@ export class CopyStore {
 
   /** Throws, and changes nothing, if the kept files leave no room for it. */
   put(path: string, file: CachedFile, options: { keep?: boolean } = {}): Promise<void> {
-    const storedBytes = (file.bytes?.byteLength ?? 0) + (file.text?.content.length ?? 0);
+    const storedBytes = sizeOf(file);
     return this.#change(async (index, files) => {
       const evicted = this.#toEvict(index, path, storedBytes);
       const kept = options.keep ?? index.get(path)?.kept ?? false;
@@ -105,4 +105,9 @@ export class CopyStore {
       return result;
     });
   }
+}
+
+function sizeOf({ bytes, text, preview }: CachedFile): number {
+  const made = preview?.kind === 'picture' ? preview.bytes.byteLength : preview?.content.length;
+  return (bytes?.byteLength ?? 0) + (text?.content.length ?? 0) + (made ?? 0);
 }

@@ -18,7 +18,13 @@ export interface CachedFile {
   text?: { content: string; truncated: boolean; guessedEncoding?: string; chosenEncoding?: string };
   // Not a Blob: Safari has returned those empty.
   bytes?: ArrayBuffer;
+  preview?: Preview;
 }
+
+/** What the server made of a file: a document's Markdown, all of a long text, or a first page. */
+export type Preview =
+  | { kind: 'markdown' | 'text'; content: string; truncated: boolean }
+  | { kind: 'picture'; bytes: ArrayBuffer; pages: number };
 
 /** What is known about a `CachedFile` without reading it. */
 export interface CopyRecord {

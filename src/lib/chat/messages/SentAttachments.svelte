@@ -1,6 +1,8 @@
 <script lang="ts">
+  import { untrack } from 'svelte';
   import type { Attachment } from '#protocol/attachments';
   import { formatBytes } from '#protocol/format';
+  import { thumbnailUrl } from '#protocol/pictures';
   import FileCard from '$lib/attachments/FileCard.svelte';
   import { api } from '$lib/session/api';
   import { useSession } from '$lib/session/session.svelte';
@@ -16,6 +18,7 @@
   const SHOWN_AT_FIRST = 6;
   const SHOWN_PER_CLICK = 100;
   let shown = $state(SHOWN_AT_FIRST);
+  const thumbnails = $state<Record<string, string | undefined>>({});
 
   function statusOf({ state, kind, size }: Attachment): string {
     if (state === 'missing') return 'Gone before it was sent';
@@ -31,6 +34,20 @@
     return api<Attachment>(`/api/attachments/${fileId}?${asSent}`).catch(() => attachment);
   }
 
+  /** Only of the very picture that was sent. */
+  async function findThumbnail(attachment: Attachment): Promise<void> {
+    const { state, path, hash } = await locate(attachment);
+    if (state === 'intact') thumbnails[attachment.path] = thumbnailUrl(path, hash);
+  }
+
+  $effect(() => {
+    if (!session.isOnline) return;
+    for (const attachment of attachments.slice(0, shown)) {
+      const isKnown = untrack(() => thumbnails[attachment.path]);
+      if (!isKnown && thumbnailUrl(attachment.path)) void findThumbnail(attachment);
+    }
+  });
+
   async function open(attachment: Attachment): Promise<void> {
     const { state, path } = await locate(attachment);
     if (state === 'missing') {
@@ -45,6 +62,7 @@
 {#each attachments.slice(0, shown) as attachment, index (index)}
   <FileCard
     icon={fileIcon(attachment.name, attachment.kind)}
+    thumbnail={thumbnails[attachment.path]}
     name={attachment.name}
     status={statusOf(attachment)}
     tone={attachment.state === 'intact' ? 'accent' : 'warning'}

@@ -1,3 +1,4 @@
+import { parseRow } from '../sheet-rows';
 import { countLineEnds, type Passage } from './passages';
 import { fold, startsOf, WORD, type Query, type Term } from './query';
 import type { ConversationHit, FileHit, Snippet } from './results';
@@ -24,7 +25,9 @@ export function fileHitOf({ key: path, passage }: Match, query: Query): FileHit 
   if (!passage) return { path, snippet: '', marks: [] };
   const { text, line = 1, page, sheet } = passage;
   const { at, ...snippet } = snippetOf(text, query);
-  return { path, ...snippet, line: line + countLineEnds(text.slice(0, at)), page, sheet };
+  const before = text.slice(0, at);
+  const row = (sheet && parseRow(text.slice(before.lastIndexOf('\n') + 1)).number) || undefined;
+  return { path, ...snippet, line: line + countLineEnds(before), page, sheet, row };
 }
 
 export function conversationHitOf(match: Match, query: Query): ConversationHit {

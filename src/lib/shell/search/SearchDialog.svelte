@@ -62,8 +62,8 @@
     const query = findings?.query;
     onclose();
     if ('path' in hit) {
-      const { path, line, page, sheet } = hit;
-      return workspace.show(path, { line, page, sheet });
+      const { path, line, page, sheet, row } = hit;
+      return workspace.show(path, { line, page, sheet, row });
     }
     const { id: conversationId, messageId, runId } = hit;
     if (phone.current) workspace.isOpen = false;

@@ -73,6 +73,8 @@
       <!-- Showing it would fetch it, so it becomes a link (S4). -->
       {@render link(token.href, label)}
     {/if}
+  {:else if token.type === 'script'}
+    <svelte:element this={token.tag}><Inline tokens={token.tokens} {links} /></svelte:element>
   {:else if token.type === 'maths'}
     <Maths {token} />
   {:else if token.type === 'footnote-mark'}

@@ -48,7 +48,7 @@ export function asWorkspacePath(text: string, folder = ''): string | undefined {
   return names.join('/') || undefined;
 }
 
-function decoded(href: string): string {
+export function decoded(href: string): string {
   try {
     return decodeURIComponent(href);
   } catch {

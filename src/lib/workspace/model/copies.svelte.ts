@@ -1,11 +1,14 @@
 /* eslint-disable svelte/prefer-svelte-reactivity -- The index is replaced whole, never changed. */
-import { hasCode } from '#protocol/errors';
+import { hasCode, HoldallError } from '#protocol/errors';
+import { fileUrl } from '#protocol/paths';
+import { request } from '$lib/session/api';
 import type { Store } from '$lib/store/store';
 import { CopyStore } from '$lib/store/workspace-copies';
-import type { CachedFile, CopyIndex } from '$lib/store/workspace-records';
+import type { CachedFile, CopyIndex, Preview } from '$lib/store/workspace-records';
 import { ignoreCacheFailure } from './cache-failure';
 import type { IsGone } from './listings.svelte';
 import { mediaOf } from './media';
+import { fetchPreview, lacksPreview } from './previews';
 import { fetchBytes, fetchText } from './server';
 
 /** The content of files, from the server or from this device. Paths are the server's. */
@@ -38,6 +41,32 @@ export class Copies {
     return file;
   }
 
+  /** What the server makes of this version, which then stays with its copy. */
+  async preview(path: string, file: CachedFile): Promise<Preview> {
+    const known = await this.recall(path);
+    if (known?.version === file.version && known.preview) return known.preview;
+    const preview = await fetchPreview(path, file);
+    const copy = await this.recall(path);
+    if (copy?.version !== file.version) await this.remember(path, { ...file, preview });
+    else await this.#quietly(this.#store.put(path, { ...copy, preview }));
+    return preview;
+  }
+
+  /** All of a file, from the server or else from this device. */
+  async read(path: string, mostBytes: number): Promise<Blob> {
+    try {
+      const response = await request(fileUrl(path));
+      if (Number(response.headers.get('content-length')) <= mostBytes) return await response.blob();
+      await response.body?.cancel();
+      throw new HoldallError('too-large', `${path} is too large`);
+    } catch (error) {
+      const copy = hasCode(error, 'unreachable') ? await this.recall(path) : undefined;
+      const content = copy?.text?.truncated === false ? copy.text.content : copy?.bytes;
+      if (content === undefined) throw error;
+      return new Blob([content], { type: mediaOf(path)?.type });
+    }
+  }
+
   /** The choice stays with this device's copy, and so holds for later versions too. */
   async readAs(path: string, encoding: string | undefined): Promise<CachedFile> {
     const file = await fetchText(path, encoding);
@@ -62,8 +91,12 @@ export class Copies {
       await this.#store.assertRoom(path, size);
       const decoded = mediaOf(path) ? undefined : await this.#fetchText(path);
       const whole = await fetchBytes(path);
+      // A file that cannot be previewed can still be kept, to download.
+      const preview = lacksPreview(path, { ...decoded })
+        ? await fetchPreview(path, { ...decoded }).catch(() => undefined)
+        : undefined;
       // Should the file change between the two, the older version gets it fetched again.
-      await this.#store.put(path, { ...whole, ...decoded }, { keep: true });
+      await this.#store.put(path, { ...whole, ...decoded, preview }, { keep: true });
     } catch (error) {
       if (hasCode(error, 'too-large')) await this.#store.stopKeeping(path);
       throw error;

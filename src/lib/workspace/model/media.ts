@@ -4,7 +4,7 @@ import { MiB } from '#protocol/limits';
 /** Larger media are streamed, and stay on the device only if they are kept. */
 export const MOST_REMEMBERED_BYTES = 16 * MiB;
 
-/** What a browser shows by itself and can run no script. SVG can, so it is read as text (S4). */
+/** What is shown from its bytes and can run no script. SVG can, so it is read as text (S4). */
 const MEDIA_TYPES: Record<string, string> = {
   '.png': 'image/png',
   '.jpg': 'image/jpeg',
@@ -13,6 +13,9 @@ const MEDIA_TYPES: Record<string, string> = {
   '.webp': 'image/webp',
   '.avif': 'image/avif',
   '.heic': 'image/heic',
+  '.heif': 'image/heif',
+  '.tif': 'image/tiff',
+  '.tiff': 'image/tiff',
   '.bmp': 'image/bmp',
   '.ico': 'image/x-icon',
   '.pdf': 'application/pdf',
@@ -38,4 +41,9 @@ export function mediaOf(path: string): { kind: MediaKind; type: string } | undef
   const type = MEDIA_TYPES[extensionOf(path)];
   if (!type) return undefined;
   return { kind: type === 'application/pdf' ? 'pdf' : (type.split('/')[0] as MediaKind), type };
+}
+
+/** Few browsers show these, so the server makes a JPEG or a PNG of them. */
+export function isConverted(path: string): boolean {
+  return /^image\/(hei[cf]|tiff)$/.test(mediaOf(path)?.type ?? '');
 }

@@ -6,7 +6,10 @@ import { api, request } from '$lib/session/api';
 import type { CachedFile } from '$lib/store/workspace-records';
 import type { Matches } from './search';
 
-export function workspaceUrl(route: 'list' | 'entry' | 'text' | 'zip', path: string): string {
+export function workspaceUrl(
+  route: 'list' | 'entry' | 'text' | 'document' | 'zip',
+  path: string,
+): string {
   return `/api/workspace/${route}?path=${encodeURIComponent(path)}`;
 }
 

@@ -22,12 +22,15 @@
 
   $effect(() => {
     if (!content.shown) return;
-    const { bytes, text } = content.shown;
+    const { text, preview } = content.shown;
+    if (content.awaitedPreview) return;
+    const bytes = preview?.kind === 'picture' ? preview.bytes : content.shown.bytes;
     if (!bytes) {
       src = text && !text.truncated ? drawingUrl(text.content) : fileUrl(path);
       return;
     }
-    const url = (src = URL.createObjectURL(new Blob([bytes], { type: mediaOf(path)?.type })));
+    const type = preview ? undefined : mediaOf(path)?.type;
+    const url = (src = URL.createObjectURL(new Blob([bytes], { type })));
     return () => URL.revokeObjectURL(url);
   });
 </script>

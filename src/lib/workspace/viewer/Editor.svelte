@@ -1,12 +1,20 @@
-<!-- @component Takes its text once: from then on the editor is the one that knows it. -->
+<!-- @component While editing, it takes its text once: from then on it is the one that knows it. -->
 <script lang="ts">
   import { untrack } from 'svelte';
-  import { mountEditor, type EditorOptions } from './editor';
+  import { mountEditor, showText, type EditorOptions } from './editor';
 
   let options: EditorOptions = $props();
+
+  function mount(host: HTMLElement): () => void {
+    const view = untrack(() => mountEditor(host, options));
+    $effect(() => {
+      if (view.state.readOnly) showText(view, options.text);
+    });
+    return () => view.destroy();
+  }
 </script>
 
-<div {@attach (host) => untrack(() => mountEditor(host, options))}></div>
+<div {@attach mount}></div>
 
 <style>
   div {

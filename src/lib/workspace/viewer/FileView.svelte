@@ -5,10 +5,12 @@
   import { KiB, LIMITS } from '#protocol/limits';
   import Button from '$lib/ui/Button.svelte';
   import { fileIcon } from '$lib/ui/file-icon';
+  import Lazy from '$lib/ui/Lazy.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
   import { useActions } from '../drawer/actions.svelte';
   import type { Item } from '../model/item';
   import { mediaOf } from '../model/media';
+  import { isDocument } from '../model/previews';
   import Placeholder from '../Placeholder.svelte';
   import type { LoadedFile } from './content.svelte';
   import EncodingMenu from './EncodingMenu.svelte';
@@ -21,7 +23,13 @@
     $props();
 
   const { files } = useActions();
-  const { shown, problem } = $derived(content);
+  const { shown, problem, awaitedPreview } = $derived(content);
+  const preview = $derived(asSource && shown?.text ? undefined : shown?.preview);
+  const text = $derived(preview?.kind === 'text' ? preview : shown?.text);
+  /** A table's first rows are worth showing meanwhile, and a source needs no preview. */
+  const isWaiting = $derived(
+    !!awaitedPreview && (!text || (!asSource && isDocument(item.name) && !awaitedPreview.problem)),
+  );
   const media = $derived(mediaOf(item.name));
 </script>
 
@@ -33,19 +41,40 @@
   />
 {:else if shown}
   {#if problem}<Strip>{problem.message}. This is an older copy.</Strip>{/if}
-  {#if shown.text}
-    {#if shown.text.truncated}
+  {#if preview?.kind === 'markdown' && !media}
+    {#if preview.truncated}<Strip>
+        Showing only the start. Download the file for the rest.
+      </Strip>{/if}
+    <Lazy load={() => import('./document/DocumentView.svelte')}>
+      {#snippet children(DocumentView)}
+        <DocumentView path={item.path} markdown={preview.content} place={files.navigation.place} />
+      {/snippet}
+    </Lazy>
+  {:else if isWaiting && awaitedPreview?.problem}
+    {const { code, message } = $derived(awaitedPreview.problem)}
+    <NoPreview {item} reason={code === 'unreachable' ? 'Not on this device' : message}>
+      <Button size="sm" variant="ghost" onclick={() => content.retry()}>Try again</Button>
+    </NoPreview>
+  {:else if isWaiting}
+    <Placeholder />
+  {:else if text}
+    {#if text.truncated}
+      {const start = $derived(
+        preview ? formatBytes(text.content.length) : `${LIMITS.textBytes / KiB} KB`,
+      )}
       <Strip>
-        Showing the first {LIMITS.textBytes / KiB} KB of {formatBytes(shown.size)}. Download the
-        file for the rest.
+        Showing the first {start} of {formatBytes(shown.size)}.
+        {awaitedPreview && !awaitedPreview.problem
+          ? 'Loading more…'
+          : 'Download the file for the rest.'}
       </Strip>
     {/if}
-    {#if shown.text.guessedEncoding || content.encoding}
-      <EncodingMenu {content} guessed={shown.text.guessedEncoding} />
+    {#if shown.text?.guessedEncoding || content.encoding}
+      <EncodingMenu {content} guessed={shown.text?.guessedEncoding} />
     {/if}
-    <TextView {item} text={shown.text.content} truncated={shown.text.truncated} {asSource} />
-  {:else if media && (shown.bytes || files.session.isOnline)}
-    {#key shown}<MediaView {item} {...media} bytes={shown.bytes} />{/key}
+    <TextView {item} text={text.content} truncated={text.truncated} {asSource} />
+  {:else if media && (shown.bytes || preview?.kind === 'picture' || files.session.isOnline)}
+    {#key shown}<MediaView {item} {...media} {content} />{/key}
   {:else}
     <NoPreview {item} reason={media && 'Not on this device'}>
       {#if !media}

@@ -1,28 +1,38 @@
-<!-- @component An image, PDF, sound or film, from the given bytes or else streamed. -->
+<!-- @component An image, PDF, sound or film, from this device's copy or else streamed. -->
 <script lang="ts">
   import { fileUrl } from '#protocol/paths';
   import Lazy from '$lib/ui/Lazy.svelte';
   import { useActions } from '../drawer/actions.svelte';
   import type { Item } from '../model/item';
   import type { MediaKind } from '../model/media';
+  import type { LoadedFile } from './content.svelte';
+  import ConvertedPicture from './ConvertedPicture.svelte';
   import NoPreview from './NoPreview.svelte';
   import Picture from './Picture.svelte';
+  import Recording from './Recording.svelte';
 
   interface Props {
     item: Item;
     kind: MediaKind;
     type: string;
-    bytes?: ArrayBuffer;
+    content: LoadedFile;
   }
 
-  let { item, kind, type, bytes }: Props = $props();
+  let { item, kind, type, content }: Props = $props();
 
   const { files } = useActions();
+  const { place } = $derived(files.navigation);
+  const converted = $derived(
+    content.shown?.preview?.kind === 'picture' ? content.shown.preview : undefined,
+  );
+  const bytes = $derived((converted ?? content.shown)?.bytes);
   // The version keeps the page's own image cache from serving an earlier one.
   const streamUrl = $derived(
     `${fileUrl(files.serverPath(item.path))}?v=${encodeURIComponent(item.version ?? '')}`,
   );
-  const blob = $derived.by(() => bytes && kind !== 'pdf' && new Blob([bytes], { type }));
+  const blob = $derived.by(
+    () => bytes && kind !== 'pdf' && new Blob([bytes], converted ? {} : { type }),
+  );
   let blobUrl = $state<string>();
   let failure = $state<string>();
   const src = $derived(blob ? blobUrl : streamUrl);
@@ -43,41 +53,20 @@
 {:else if kind === 'pdf'}
   <Lazy load={() => import('./pdf/PdfView.svelte')}>
     {#snippet children(PdfView)}
-      <PdfView
-        source={bytes ?? streamUrl}
-        place={files.navigation.place}
-        onfail={(reason) => (failure = reason)}
-      />
+      <PdfView source={bytes ?? streamUrl} {place} onfail={(reason) => (failure = reason)} />
     {/snippet}
   </Lazy>
+{:else if src && converted}
+  <ConvertedPicture
+    name={item.name}
+    path={files.serverPath(item.path)}
+    version={item.version}
+    firstPage={src}
+    pages={converted.pages}
+    page={place?.page}
+  />
 {:else if src && kind === 'image'}
   <Picture {src} name={item.name} {onerror} />
-{:else if src}
-  <div>
-    <svelte:element
-      this={kind}
-      {src}
-      controls
-      playsinline
-      preload="metadata"
-      aria-label={item.name}
-      {onerror}
-    />
-  </div>
+{:else if src && kind !== 'image'}
+  <Recording {kind} {src} name={item.name} {content} line={place?.line} {onerror} />
 {/if}
-
-<style>
-  div {
-    display: flex;
-    flex: 1;
-    align-items: center;
-    min-height: 0;
-    padding: var(--space-4);
-    background: var(--bg-subtle);
-  }
-
-  div > :global(*) {
-    width: 100%;
-    max-height: 100%;
-  }
-</style>

@@ -1,24 +1,50 @@
 <script lang="ts">
-  let { src, name, onerror }: { src: string; name: string; onerror: () => void } = $props();
+  import type { Snippet } from 'svelte';
+  import Zoomable from './Zoomable.svelte';
+
+  interface Props {
+    src: string;
+    name: string;
+    facts?: Snippet;
+    onerror: () => void;
+  }
+
+  let { src, name, facts, onerror }: Props = $props();
+  let width = $state(0);
+  let height = $state(0);
 </script>
 
-<div><img {src} alt={name} {onerror} /></div>
+<Zoomable {facts}>
+  <div>
+    <img
+      {src}
+      alt={name}
+      data-zoomed
+      style:--width="{width}px"
+      style:--ratio={width / (height || 1)}
+      bind:naturalWidth={width}
+      bind:naturalHeight={height}
+      {onerror}
+    />
+  </div>
+</Zoomable>
 
 <style>
   div {
-    display: flex;
-    flex: 1;
-    align-items: center;
-    justify-content: center;
-    min-height: 0;
+    display: grid;
+    place-items: center;
+    width: max-content;
+    min-width: 100%;
+    min-height: 100%;
     padding: var(--space-4);
-    background: var(--bg-subtle);
   }
 
   /* Light in both themes: a transparent chart is usually drawn in black. */
   img {
-    max-width: 100%;
-    max-height: 100%;
+    --edge: 2 * var(--space-4);
+    --fit: min(var(--width), 100cqw - var(--edge), (100cqh - var(--edge)) * var(--ratio));
+    width: calc(var(--fit) * var(--zoom));
+    max-width: none;
     background: repeating-conic-gradient(#fff 0 25%, #f0f0f0 0 50%) 0 0 / 16px 16px;
     box-shadow: var(--shadow-sm);
   }

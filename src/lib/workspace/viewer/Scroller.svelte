@@ -6,7 +6,7 @@
 </script>
 
 <!-- svelte-ignore a11y_no_noninteractive_tabindex (a keyboard must be able to scroll it) -->
-<div role="group" aria-label="LoadedFile" tabindex="0" {...rest}>{@render children?.()}</div>
+<div role="group" aria-label="Content" tabindex="0" {...rest}>{@render children?.()}</div>
 
 <style>
   div {

@@ -1,11 +1,12 @@
 import { untrack } from 'svelte';
 import { toProblem, type Problem } from '#protocol/errors';
-import type { CachedFile } from '$lib/store/workspace-records';
+import type { CachedFile, Preview } from '$lib/store/workspace-records';
 import { ignoreCacheFailure } from '../model/cache-failure';
 import type { Files } from '../model/files.svelte';
 import type { Item } from '../model/item';
-import { mediaOf, MOST_REMEMBERED_BYTES } from '../model/media';
+import { isConverted, mediaOf, MOST_REMEMBERED_BYTES } from '../model/media';
 import { pendingTextOf } from '../model/overlay';
+import { lacksPreview } from '../model/previews';
 
 /** With neither text nor bytes, media are streamed and other files cannot be shown. */
 export type Shown = Omit<CachedFile, 'version'> & { version: string | null };
@@ -15,6 +16,8 @@ export class LoadedFile {
   shown = $state.raw<Shown>();
   /** Why the newest version could not be had. An older one may be shown all the same. */
   problem = $state.raw<Problem>();
+  /** Set while the server makes the preview of what is shown, and if it could not. */
+  awaitedPreview = $state.raw<{ problem?: Problem }>();
   /** What the user chose to read the file as. A save must encode it the same way. */
   encoding = $state<string>();
   #attempts = $state(0);
@@ -50,24 +53,53 @@ export class LoadedFile {
 
   /** Without an encoding, the server guesses again. */
   async readAs(encoding: string | undefined): Promise<void> {
-    const { files } = this;
-    this.#show(await files.copies.readAs(files.serverPath(this.item().path), encoding));
+    const path = this.files.serverPath(this.item().path);
+    const file = await this.files.copies.readAs(path, encoding);
+    const ticket = ++this.#latest;
     this.encoding = encoding;
+    await this.#showWithPreview(path, file, () => ticket === this.#latest);
   }
 
-  #show(shown: Shown): void {
+  /** Of a recording. It is not put in `shown`, which would restart what is playing. */
+  async transcript(): Promise<string> {
+    const { path, version, size } = untrack(this.item);
+    const preview = await this.#preview(this.files.serverPath(path), { version, size });
+    return preview.kind === 'picture' ? '' : preview.content;
+  }
+
+  #show(shown: Shown, awaitedPreview?: { problem?: Problem }): void {
     this.shown = shown;
     this.problem = undefined;
+    this.awaitedPreview = awaitedPreview;
+  }
+
+  #preview(path: string, file: Shown): Promise<Preview> {
+    return this.files.copies.preview(path, { ...file, version: file.version ?? '' });
+  }
+
+  async #showWithPreview(path: string, file: Shown, isWanted: () => boolean): Promise<void> {
+    if (!lacksPreview(path, file)) return this.#show(file);
+    // An earlier version's preview stays meanwhile, and with it the reader's place.
+    if (!this.shown?.preview) this.#show(file, {});
+    try {
+      const preview = await this.#preview(path, file);
+      if (isWanted()) this.#show({ ...file, preview });
+    } catch (error) {
+      if (isWanted()) this.#show(file, { problem: toProblem(error) });
+    }
   }
 
   async #load(path: string, wanted: Shown, isWanted: () => boolean): Promise<void> {
     const { copies, session } = this.files;
     // A rename or a reconnection must not restart what is playing.
-    if (mediaOf(path) && this.shown?.bytes && this.shown.version === wanted.version) return;
+    const { bytes, preview, version } = this.shown ?? {};
+    const isWhole = preview || (bytes && mediaOf(path) && !isConverted(path));
+    if (isWhole && version === wanted.version) return;
     const copy = await copies.recall(path);
     if (!isWanted()) return;
-    if (copy?.version === wanted.version) return this.#show(copy);
+    if (copy?.version === wanted.version) return this.#showWithPreview(path, copy, isWanted);
     this.shown ??= copy;
+    if (isConverted(path)) return this.#showWithPreview(path, wanted, isWanted);
 
     const kind = mediaOf(path)?.kind;
     const isSmall = wanted.size <= MOST_REMEMBERED_BYTES;
@@ -77,7 +109,7 @@ export class LoadedFile {
     }
     try {
       const file = await copies.fetch(path);
-      if (isWanted()) this.#show(file);
+      if (isWanted()) await this.#showWithPreview(path, file, isWanted);
     } catch (error) {
       if (!isWanted()) return;
       this.shown = copy;

@@ -5,6 +5,7 @@ import { ChangeSet, Compartment, EditorState, StateEffect, StateField } from '@c
 import { Decoration, EditorView, keymap, lineNumbers } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 import { applyReplacements, type Replacement } from './line-ends';
+import { isAtEnd } from './scrolling';
 
 export interface EditorOptions {
   name: string;
@@ -61,8 +62,21 @@ function goToLine(view: EditorView, line: number): void {
   });
 }
 
-/** Gives the function that removes the editor again. */
-export function mountEditor(host: HTMLElement, options: EditorOptions): () => void {
+/** Replaces only from the first difference on, so that a growing log keeps its place. */
+export function showText(view: EditorView, text: string): void {
+  const [old, next] = [view.state.doc.toString(), text.replace(/\r\n?/g, '\n')];
+  if (old === next) return;
+  let from = 0;
+  while (old[from] === next[from]) from++;
+  view.dispatch({
+    changes: { from, to: old.length, insert: next.slice(from) },
+    effects: isAtEnd(view.scrollDOM)
+      ? EditorView.scrollIntoView(next.length, { y: 'end', yMargin: 20 })
+      : undefined,
+  });
+}
+
+export function mountEditor(host: HTMLElement, options: EditorOptions): EditorView {
   const { name, text, line, onchange, onsave } = options;
   const language = new Compartment();
   const view = new EditorView({
@@ -99,5 +113,5 @@ export function mountEditor(host: HTMLElement, options: EditorOptions): () => vo
       // Editing works as well without colours.
       () => undefined,
     );
-  return () => view.destroy();
+  return view;
 }

@@ -1,18 +1,23 @@
 import { extensionOf } from '#protocol/extensions';
+import { isDocument } from '../model/previews';
 
-export type Rendering = 'markdown' | 'table' | 'drawing';
+export type Rendering = 'markdown' | 'table' | 'drawing' | 'page' | 'document';
 
 const RENDERINGS: Record<string, Rendering> = {
   '.md': 'markdown',
   '.markdown': 'markdown',
   '.csv': 'table',
   '.tsv': 'table',
+  // Many an export under this name is tab-separated text.
+  '.xls': 'table',
   '.svg': 'drawing',
+  '.html': 'page',
+  '.htm': 'page',
 };
 
-/** How a text file is shown besides as source. HTML is only ever source (S4). */
+/** How a text file is shown besides as source. */
 export function renderingOf(name: string): Rendering | undefined {
-  return RENDERINGS[extensionOf(name)];
+  return RENDERINGS[extensionOf(name)] ?? (isDocument(name) ? 'document' : undefined);
 }
 
 /** Unlike a blob's address, this one has no origin, should someone open it in a tab (S4). */

@@ -2,33 +2,57 @@
   import type { PDFDocumentProxy, PDFPageProxy } from 'pdfjs-dist';
   import { RenderingCancelledException, TextLayer } from 'pdfjs-dist/legacy/build/pdf.mjs';
 
-  let { pdf, number }: { pdf: PDFDocumentProxy; number: number } = $props();
+  interface Props {
+    pdf: PDFDocumentProxy;
+    number: number;
+    likelySize: { width: number; height: number };
+  }
 
-  /** Widths are rounded up to this, so that dragging the drawer's edge redraws only now and then. */
+  let { pdf, number, likelySize }: Props = $props();
+
+  /** Widths are rounded up to this, so that a pinch or a drag redraws only now and then. */
   const WIDTH_STEP = 256;
-  const A4 = { width: 595, height: 842 };
+  /** Safari leaves a larger canvas blank. */
+  const MOST_PIXELS = 16e6;
 
   let page = $state.raw<PDFPageProxy>();
   let width = $state(0);
+  let isNear = $state(false);
   let hasFailed = $state(false);
-  const size = $derived(page?.getViewport({ scale: 1 }) ?? A4);
-  const pixels = $derived(Math.ceil(width / WIDTH_STEP) * WIDTH_STEP * devicePixelRatio);
+  const size = $derived(page?.getViewport({ scale: 1 }) ?? likelySize);
+  const pixels = $derived(
+    Math.min(
+      Math.ceil(width / WIDTH_STEP) * WIDTH_STEP * devicePixelRatio,
+      Math.sqrt((MOST_PIXELS * size.width) / size.height),
+    ),
+  );
 
   $effect(() => {
-    pdf.getPage(number).then((loaded) => (page = loaded), fail);
+    if (isNear) pdf.getPage(number).then((loaded) => (page = loaded), fail);
   });
+
+  function watch(figure: HTMLElement): () => void {
+    const observer = new IntersectionObserver(
+      (changes) => (isNear = changes.at(-1)!.isIntersecting),
+      { root: figure.closest('[role="group"]'), rootMargin: '50%' },
+    );
+    observer.observe(figure);
+    return () => observer.disconnect();
+  }
 
   function fail(error: unknown): void {
     hasFailed ||= !(error instanceof RenderingCancelledException);
   }
 
-  function draw(canvas: HTMLCanvasElement): (() => void) | undefined {
+  /** The last drawing stays, stretched, until the sharper one is ready. */
+  function draw(holder: HTMLElement): (() => void) | undefined {
     if (!page || pixels === 0) return;
     const viewport = page.getViewport({ scale: pixels / size.width });
+    const canvas = document.createElement('canvas');
     canvas.width = viewport.width;
     canvas.height = viewport.height;
     const task = page.render({ canvas, viewport });
-    task.promise.catch(fail);
+    task.promise.then(() => holder.replaceChildren(canvas), fail);
     return () => task.cancel();
   }
 
@@ -46,15 +70,17 @@
   }
 </script>
 
-<figure>
+<figure {@attach watch}>
   <div
     class="sheet"
-    bind:clientWidth={width}
+    data-zoomed
     style:aspect-ratio={size.width / size.height}
     style:--total-scale-factor={width / size.width}
   >
-    {#key pixels}<canvas {@attach draw}></canvas>{/key}
-    <div class="text" {@attach layText}></div>
+    {#if isNear}
+      <div class="drawing" bind:clientWidth={width} {@attach draw}></div>
+      <div class="text" {@attach layText}></div>
+    {/if}
   </div>
   <figcaption class="muted">
     Page {number} of {pdf.numPages}{hasFailed ? ' could not be drawn' : ''}
@@ -81,7 +107,8 @@
     box-shadow: var(--shadow-sm);
   }
 
-  canvas,
+  .drawing,
+  .drawing > :global(canvas),
   .text {
     position: absolute;
     width: 100%;

@@ -1,11 +1,10 @@
 <!-- @component Draws the pages that are in sight. A PDF's scripts, forms and links stay inert (S4). -->
 <script lang="ts">
   import type { PDFDocumentProxy } from 'pdfjs-dist';
-  import { untrack } from 'svelte';
-  import { Virtualizer, type VirtualizerHandle } from 'virtua/svelte';
+  import { formatCount } from '#protocol/format';
   import type { Place } from '#protocol/place';
   import Placeholder from '../../Placeholder.svelte';
-  import Scroller from '../Scroller.svelte';
+  import Zoomable from '../Zoomable.svelte';
   import { openPdf, whyUnreadable } from './document';
   import PdfPage from './PdfPage.svelte';
 
@@ -17,35 +16,46 @@
 
   let { source, place, onfail }: Props = $props();
 
-  let pdf = $state.raw<PDFDocumentProxy>();
-  let pages = $state<VirtualizerHandle>();
-  const numbers = $derived(Array.from({ length: pdf?.numPages ?? 0 }, (_, index) => index + 1));
+  /** A page is taken to have the shape of the first until it is near enough to be loaded. */
+  let opened = $state.raw<{ pdf: PDFDocumentProxy; size: { width: number; height: number } }>();
+  let pages = $state<HTMLElement>();
 
   $effect(() => {
     const task = openPdf(source);
-    task.promise.then(
-      (opened) => (pdf = opened),
-      (error: unknown) => task.destroyed || onfail(whyUnreadable(error)),
-    );
+    task.promise
+      .then(
+        async (pdf) => (opened = { pdf, size: (await pdf.getPage(1)).getViewport({ scale: 1 }) }),
+      )
+      .catch((error: unknown) => task.destroyed || onfail(whyUnreadable(error)));
     return () => {
-      pdf = undefined;
+      opened = undefined;
       void task.destroy();
     };
   });
 
   $effect(() => {
-    const [list, page] = [pages, place?.page];
-    if (page) untrack(() => list?.scrollToIndex(Math.min(page, numbers.length) - 1));
+    if (pages && place?.page) {
+      (pages.children[place.page - 1] ?? pages.lastElementChild)?.scrollIntoView();
+    }
   });
 </script>
 
-{#if pdf}
-  {const opened = $derived(pdf)}
-  <Scroller style="background: var(--bg-subtle); scrollbar-gutter: stable">
-    <Virtualizer bind:this={pages} data={numbers}>
-      {#snippet children(number)}<PdfPage pdf={opened} {number} />{/snippet}
-    </Virtualizer>
-  </Scroller>
+{#if opened}
+  {const { pdf, size } = $derived(opened)}
+  <Zoomable>
+    <div bind:this={pages}>
+      {#each { length: pdf.numPages }, index (index)}
+        <PdfPage {pdf} number={index + 1} likelySize={size} />
+      {/each}
+    </div>
+    {#snippet facts()}{formatCount(pdf.numPages, 'page')}{/snippet}
+  </Zoomable>
 {:else}
   <Placeholder />
 {/if}
+
+<style>
+  div {
+    width: calc(100% * var(--zoom));
+  }
+</style>

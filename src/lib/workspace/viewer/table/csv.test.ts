@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readTable } from './table';
+import { readTable } from './csv';
 
 const header = ['item', 'price'];
 const rows = [

@@ -1,5 +1,6 @@
 // Cells stay text, exactly as written: no number or date is interpreted.
 import Papa from 'papaparse';
+import { isNumeric } from './grid';
 
 /** Where two split a file equally well the earlier wins: in `Café;12,50` the comma is decimal. */
 export const DELIMITERS = { '\t': 'Tab', ';': 'Semicolon', ',': 'Comma', '|': 'Bar' } as const;
@@ -19,8 +20,9 @@ export interface Table {
 export interface TableOptions {
   /** The text is only the start of the file. */
   truncated?: boolean;
-  /** The reader's choice, in place of a guess. */
+  /** The reader's choices, in place of a guess. */
   delimiter?: Delimiter;
+  hasHeader?: boolean;
 }
 
 interface Parsed extends Papa.ParseResult<string[]> {
@@ -41,7 +43,7 @@ export function readTable(source: string, options: TableOptions = {}): Table {
   const usual = usualWidth(records);
   const start = tableStart(records, usual, delimiter);
   const rows = records.slice(start);
-  const header = rows[0] && !rows[0].some(isFigure) ? rows.shift() : undefined;
+  const header = (options.hasHeader ?? !rows[0]?.some(isFigure)) ? rows.shift() : undefined;
   const badQuote = errors.find((error) => (error.row ?? 0) < data.length);
 
   return {
@@ -94,10 +96,6 @@ function overflowWarning(rows: string[][], width: number): string | undefined {
   const index = rows.findIndex((row) => filledWidth(row) > width);
   if (index < 0) return undefined;
   return `Row ${index + 1} has more cells than the table has columns, so some may be misplaced.`;
-}
-
-export function isNumeric(cell: string): boolean {
-  return /^[\s(\p{Sc}+−-]*[.,]?\d[\d\s.,'’]*(e[+-]?\d+)?[\s%)\p{Sc}]*$/iu.test(cell);
 }
 
 /** A number that would not name a column, as a year might. */

@@ -1,0 +1,25 @@
+import { extensionOf } from './extensions';
+
+export interface PictureChoice {
+  /** A page of a picture, or what a document's text marks as `[Picture number]`. */
+  number?: number;
+  /** The longest side, in pixels. */
+  side?: number;
+  /** Keeps the page's own image cache from serving an earlier one. */
+  version?: string | null;
+}
+
+const THUMBNAIL_PIXELS = 108;
+
+/** Where the server gives it as a PNG or a JPEG, upright. */
+export function pictureUrl(path: string, choice: PictureChoice = {}): string {
+  const { number = 1, side = 1568, version } = choice;
+  const query = `number=${number}&side=${side}&v=${encodeURIComponent(version ?? '')}`;
+  return `/api/workspace/picture?path=${encodeURIComponent(path)}&${query}`;
+}
+
+/** Nothing for a file that is no picture. */
+export function thumbnailUrl(path: string, version?: string): string | undefined {
+  const isPicture = /^\.(jpe?g|png|gif|webp|avif|bmp|tiff?|hei[cf])$/.test(extensionOf(path));
+  return isPicture ? pictureUrl(path, { side: THUMBNAIL_PIXELS, version }) : undefined;
+}

@@ -1,0 +1,46 @@
+// What the viewer needs from the server besides a file's bytes, or the start of its text.
+import { extensionOf } from '#protocol/extensions';
+import { request } from '$lib/session/api';
+import type { CachedFile, Preview } from '$lib/store/workspace-records';
+import { isConverted } from './media';
+import { pictureUrl } from '#protocol/pictures';
+import { workspaceUrl } from './server';
+
+type Known = Pick<CachedFile, 'text' | 'preview'>;
+
+const DOCUMENT =
+  /^\.(do[ct][xm]?|xl[st][xm]?|xlsb|p(pt|ps|ot)[xm]?|f?o[dt][tsp]|rtf|epub|eml|mht(ml)?|msg|zip)$/;
+/** Of these, the start alone is of little use. */
+const READ_WHOLE = /^\.(csv|tsv|html?)$/;
+const MOST_CHARS = { markdown: 32e6, text: 16e6 };
+
+export const CONVERTED_PIXELS = 4096;
+
+export function isDocument(path: string): boolean {
+  return DOCUMENT.test(extensionOf(path));
+}
+
+export function lacksPreview(path: string, { text, preview }: Known): boolean {
+  const isCut = !!text?.truncated && READ_WHOLE.test(extensionOf(path));
+  return !preview && (isCut || isDocument(path) || isConverted(path));
+}
+
+export async function fetchPreview(path: string, { text }: Known): Promise<Preview> {
+  if (isConverted(path)) {
+    const response = await request(`${pictureUrl(path, { side: CONVERTED_PIXELS })}&pages`);
+    const pages = Number(response.headers.get('holdall-pages') ?? 1);
+    return { kind: 'picture', bytes: await response.arrayBuffer(), pages };
+  }
+  const choice = text?.chosenEncoding ? `&encoding=${encodeURIComponent(text.chosenEncoding)}` : '';
+  const { headers, body } = await request(workspaceUrl('document', path) + choice);
+  const kind = headers.get('content-type')?.startsWith('text/markdown') ? 'markdown' : 'text';
+  const reader = body!.pipeThrough(new TextDecoderStream()).getReader();
+  let content = '';
+  while (content.length <= MOST_CHARS[kind]) {
+    const { done, value } = await reader.read();
+    if (done) return { kind, content, truncated: false };
+    content += value;
+  }
+  await reader.cancel();
+  return { kind, content: content.slice(0, content.lastIndexOf('\n') + 1), truncated: true };
+}

@@ -1,0 +1,49 @@
+<!-- @component Text to read. As it grows it keeps its place, or its end if the reader is there. -->
+<script lang="ts">
+  import { tick, untrack } from 'svelte';
+  import { extensionOf } from '#protocol/extensions';
+  import type { Place } from '#protocol/place';
+  import Code from '$lib/ui/Code.svelte';
+  import Lazy from '$lib/ui/Lazy.svelte';
+  import { isAtEnd } from './scrolling';
+  import Scroller from './Scroller.svelte';
+
+  let { name, text, place }: { name: string; text: string; place?: Place } = $props();
+
+  /** Longer text goes to the editor, which lays out and colours only what is in sight. */
+  const MOST_PLAIN_CHARS = 30_000;
+
+  // Decided once: a change of view would lose the place.
+  const isLong = untrack(() => text.length > MOST_PLAIN_CHARS);
+  const language = $derived(extensionOf(name).slice(1) || name.toLowerCase());
+  let box: HTMLElement | undefined;
+
+  $effect.pre(() => {
+    void text;
+    if (box && isAtEnd(box)) void tick().then(() => box?.scrollTo({ top: box.scrollHeight }));
+  });
+</script>
+
+{#if isLong || place?.line}
+  <Lazy load={() => import('./Editor.svelte')}>
+    {#snippet children(Editor)}
+      {#key place}<Editor {name} {text} line={place?.line} />{/key}
+    {/snippet}
+  </Lazy>
+{:else}
+  <Scroller {@attach (element) => void (box = element)}>
+    <!-- A lone carriage return would not break the line. -->
+    <pre><Code code={text.replace(/\r\n?/g, '\n')} {language} /></pre>
+  </Scroller>
+{/if}
+
+<style>
+  pre {
+    padding: var(--space-3) var(--space-4);
+    font-size: 0.8125rem;
+    line-height: 1.6;
+    white-space: pre-wrap;
+    overflow-wrap: anywhere;
+    tab-size: 4;
+  }
+</style>
