@@ -8,6 +8,7 @@ import { ignoring } from '../storage/disk';
 import { USER } from '../workspace/authors';
 import { ifNoFolder } from '../workspace/disk/confinement';
 import type { WorkspaceEntry } from '../workspace/entries';
+import { follow } from '../workspace/follow';
 import type { Folder } from '../workspace/disk/folder';
 import {
   assertNotRoot,
@@ -25,6 +26,7 @@ import type { Workspace } from '../workspace/workspace';
 import { versionChanged } from '../workspace/writing';
 
 type Version = string | null;
+type Deletion = Extract<FileOperation, { type: 'delete' }>;
 type Typed = { text: string; encoding?: string };
 
 /** The most that the text of one message can come to, in the widest encoding. */
@@ -56,7 +58,7 @@ export class FileOperations {
       case 'move':
         return this.#move(path, operation.version, parsePath(operation.to), operation.replace);
       case 'delete':
-        return this.#delete(path, operation.version);
+        return this.#delete(path, operation);
     }
   }
 
@@ -70,6 +72,12 @@ export class FileOperations {
     // The file that an earlier attempt had to make way for may have gone since.
     const earlier = !current && version !== null && (await this.#lookBeside(path, typed)).kept;
     if (earlier) return this.#confirm(earlier);
+    // Not from under a newer file: many editors save by renaming the old one to a backup.
+    const moved = !current && version !== null && (await follow(this.workspace, path, version));
+    if (moved) {
+      const outcome = await this.#write(moved.path, version, typed);
+      return { followed: outcome.path === moved.path, ...outcome };
+    }
 
     let trashId: string | undefined;
     const keepOld = async (folder: Folder, real: WorkspacePath): Promise<void> => {
@@ -152,15 +160,33 @@ export class FileOperations {
     return { ...outcomeOf(await this.workspace.move(from, to, USER)), ...(trashId && { trashId }) };
   }
 
-  async #delete(path: WorkspacePath, version: Version): Promise<Outcome> {
+  async #delete(path: WorkspacePath, deletion: Deletion): Promise<Outcome> {
+    const { version } = deletion;
     const entry = await this.workspace.describe(path);
     if (entry && isSeen(entry, version)) {
+      if (entry.kind === 'folder' && !entry.isLink) await this.#assertAllSeen(path, deletion);
       return { trashId: await this.trash.put(path, USER, 'deleted', entry.version) };
     }
     const trashId = this.trash.idOfDeleted(path, version);
     if (!trashId) throw entry ? versionChanged(path) : notFound(path);
     await this.#syncFolderOf(path);
     return { trashId };
+  }
+
+  async #assertAllSeen(folder: WorkspacePath, { unseenMs, own = [] }: Deletion): Promise<void> {
+    if (unseenMs === undefined) return;
+    const { root } = this.workspace;
+    const since = Date.now() - unseenMs;
+    const ownVersions = new Set(own);
+    for await (const { path, kind, version } of this.workspace.walk(await root.resolve(folder))) {
+      const stats = await root.atName(path, (above, name) => above.lstat(name)).catch(ifNoFolder);
+      // The change time, as what is moved in or unpacked keeps its old date.
+      if (!stats || stats.ctimeMs <= since || ownVersions.has(version)) continue;
+      // What a folder has gained speaks for itself, and what it has lost is no reason to keep it.
+      if (kind === 'folder' && stats.mtimeMs > since) continue;
+      const message = `${path} was added or changed while this device was offline`;
+      throw new HoldallError('version-changed', message);
+    }
   }
 
   /** The attempt that made this result may have ended before it was synced. */

@@ -15,11 +15,21 @@ interface Upload extends Usage {
   isUsed: boolean;
 }
 
-/** Where the attachments of conversations are by now, and what turns have made among the uploads. */
-export function pathsInUse(
+/** What must not be cleared. */
+export interface InUse {
+  paths: WorkspacePath[];
+  /** Of what was attached. A folder keeps its version under any name. */
+  versions: Set<string | undefined>;
+  /** By path, how many files a dropped folder is to get. With fewer, it is still on its way. */
+  expected: Map<WorkspacePath, number>;
+}
+
+/** The attachments of conversations, what turns have made, and the folders that are arriving. */
+export function uploadsInUse(
   attachments: AttachmentRef[],
+  expected: InUse['expected'],
   parts: { workspace: Workspace; hashIndex: HashIndex; checkpoints: Checkpoints },
-): WorkspacePath[] {
+): InUse {
   const { workspace, hashIndex, checkpoints } = parts;
   const attached = attachments.map(({ fileId, path }) => {
     const followed = fileId ? hashIndex.table.byId(fileId)?.path : undefined;
@@ -27,13 +37,11 @@ export function pathsInUse(
     const sent = path as WorkspacePath;
     return followed ?? workspace.redirects.targetOf(sent) ?? sent;
   });
-  return [...attached, ...checkpoints.madeByTurns(TEMP)];
+  const versions = new Set(attachments.map(({ version }) => version));
+  return { paths: [...attached, ...checkpoints.madeByTurns(TEMP)], versions, expected };
 }
 
-export async function measureUploads(
-  workspace: Workspace,
-  inUse: WorkspacePath[],
-): Promise<TempUsage> {
+export async function measureUploads(workspace: Workspace, inUse: InUse): Promise<TempUsage> {
   const uploads = await survey(workspace, inUse);
   return { ...total(uploads), unused: total(uploads.filter(({ isUsed }) => !isUsed)) };
 }
@@ -42,7 +50,7 @@ export async function measureUploads(
 export async function clearUploads(
   workspace: Workspace,
   trash: Trash,
-  inUse: WorkspacePath[],
+  inUse: InUse,
 ): Promise<Cleared> {
   const cleared: Upload[] = [];
   const trashIds: string[] = [];
@@ -58,20 +66,24 @@ export async function clearUploads(
   return { ...total(cleared), trashIds };
 }
 
-async function survey(workspace: Workspace, inUse: WorkspacePath[]): Promise<Upload[]> {
+async function survey(workspace: Workspace, inUse: InUse): Promise<Upload[]> {
   const temp = await workspace.describe(TEMP);
   // Through a link, clearing would take the files of some other folder.
   if (temp?.kind !== 'folder' || temp.isLink) return [];
-  const used = new Set(inUse.map((path) => namesOf(path).slice(0, 2).join('/')));
+  const used = new Set(inUse.paths.map((path) => namesOf(path).slice(0, 2).join('/')));
   const uploads: Upload[] = [];
   for await (const entry of workspace.walk(TEMP)) {
     if (namesOf(entry.path).length === 2) {
       uploads.push({ entry, files: 0, bytes: 0, isUsed: used.has(TEMP) || used.has(entry.path) });
     }
     const upload = uploads.at(-1);
+    if (upload && inUse.versions.has(entry.version)) upload.isUsed = true;
     if (!upload || entry.kind !== 'file' || entry.isLink) continue;
     upload.files++;
     upload.bytes += entry.size;
+  }
+  for (const upload of uploads) {
+    upload.isUsed ||= upload.files < (inUse.expected.get(upload.entry.path) ?? 0);
   }
   return uploads;
 }

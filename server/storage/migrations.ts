@@ -2,6 +2,7 @@ import { accessTables } from './schema/access';
 import { agentTables } from './schema/agent';
 import { branchTables } from './schema/branches';
 import { conversationListTables } from './schema/conversation-list';
+import { droppedFolderTables } from './schema/dropped-folders';
 import { historyTables } from './schema/history';
 import { modelTables } from './schema/models';
 import { uploadsTables } from './schema/uploads';
@@ -12,5 +13,7 @@ const settingsTable = `CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT N
 /** Step N takes the database from version N to N + 1. A released step is never edited. */
 export const MIGRATIONS: readonly string[] = [
   [settingsTable, accessTables, workspaceTables, uploadsTables, agentTables].join('\n'),
-  [branchTables, conversationListTables, modelTables, historyTables].join('\n'),
+  [branchTables, conversationListTables, modelTables, historyTables, droppedFolderTables].join(
+    '\n',
+  ),
 ];

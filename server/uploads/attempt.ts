@@ -6,6 +6,7 @@ import { KiB, LIMITS } from '#protocol/limits';
 import type { Landed, UploadRequest } from '#protocol/messages';
 import { errnoOf, explain } from '../storage/disk';
 import type { UploadDeps } from './deps';
+import { landOverExisting } from './folder-updates';
 import { Reception } from './reception';
 
 /** An attempt ends with one `onComplete` or one `onError`, unless its sender leaves first. */
@@ -80,8 +81,10 @@ export class Attempt {
       const { committer, destinations } = this.deps;
       const content = await this.#reception?.finish();
       if (!content) return;
-      const destination = await destinations.of(this.request);
-      await this.#complete(await committer.commit(this.request.id, { ...destination, content }));
+      const { id, folder } = this.request;
+      const wish = { ...(await destinations.of(this.request)), content };
+      const updated = folder?.update ? await landOverExisting(this.deps, id, wish) : undefined;
+      await this.#complete(updated ?? (await committer.commit(id, wish)));
     });
   }
 
@@ -126,8 +129,8 @@ export class Attempt {
 
   async #makeFolder(): Promise<Landed> {
     const { destinations, records } = this.deps;
-    const { path, droppedFolder } = await destinations.makeFolder(this.request);
-    const landed = { path, size: 0, folder: droppedFolder };
+    const { path, droppedFolder, folderVersion } = await destinations.makeFolder(this.request);
+    const landed = { path, size: 0, folder: droppedFolder, folderVersion };
     records.finish(this.request.id, landed);
     return landed;
   }

@@ -6,14 +6,13 @@ import { nameOf } from '#protocol/paths';
 import { ignoring } from '../storage/disk';
 import { mapConcurrently } from '../storage/concurrency';
 import type { HashIndex } from '../workspace/index/hash-index';
-import type { IndexedFile } from '../workspace/index/hash-index-table';
 import { byFolder, childOf, folderOf, type WorkspacePath } from '../workspace/path';
 import type { Workspace } from '../workspace/workspace';
 import { UPLOAD } from './destination';
 import type { Intent, UploadRecords } from './records';
 import { stagingDamaged } from './staged-file';
 import type { Staging } from './staging';
-import { mayHaveDuplicate, type Duplicates } from './duplicates';
+import { mayHaveDuplicate, type Duplicate, type Duplicates } from './duplicates';
 
 export interface CommitterDeps {
   workspace: Workspace;
@@ -145,7 +144,7 @@ export class Committer {
         const duplicate = mayHaveDuplicate(commit.wish)
           ? await duplicates.find(commit.wish)
           : undefined;
-        const landed = duplicate && landedAs(duplicate, commit.wish);
+        const landed = duplicate && landedAs(duplicate, commit.wish, { isNew: false });
         if (landed) records.finish(commit.id, landed);
         if (landed) commit.resolve(landed);
         else others.push(commit);
@@ -207,6 +206,11 @@ function failing(commits: Commit[]): (error: unknown) => [] {
   };
 }
 
-function landedAs({ fileId, path, size, hash }: IndexedFile, { droppedFolder }: Intent): Landed {
-  return { fileId, path, size, hash, folder: droppedFolder };
+export function landedAs(
+  file: Duplicate,
+  { droppedFolder: folder, folderVersion }: Intent,
+  { isNew } = { isNew: true },
+): Landed {
+  const { fileId, path, size, hash, version, renamedFrom } = file;
+  return { fileId, path, size, hash, version, isNew, renamedFrom, folder, folderVersion };
 }

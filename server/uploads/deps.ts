@@ -2,8 +2,11 @@ import type { LimitFunction } from 'p-limit';
 import type { Logger } from 'pino';
 import type { Clock } from '#protocol/clock';
 import type { SerialByKey } from '../storage/concurrency';
+import type { HashIndex } from '../workspace/index/hash-index';
+import type { Workspace } from '../workspace/workspace';
 import type { Committer } from './committer';
 import type { Destinations } from './destination';
+import type { DroppedFolders } from './dropped-folders';
 import type { KnownBlocks } from './known-blocks';
 import type { UploadRecords } from './records';
 import type { Space } from './space';
@@ -14,6 +17,9 @@ export interface UploadDeps {
   clock: Clock;
   blockBytes: number;
   log: Logger;
+  workspace: Workspace;
+  index: HashIndex;
+  droppedFolders: DroppedFolders;
   records: UploadRecords;
   staging: Staging;
   space: Space;
@@ -22,6 +28,6 @@ export interface UploadDeps {
   committer: Committer;
   /** By upload id, so that no two steps of one upload overlap. */
   serial: SerialByKey;
-  /** For work that serial a short message into a block in memory: copying and inflating. */
+  /** For work that turns a short message into a block in memory: copying and inflating. */
   expanding: LimitFunction;
 }

@@ -1,33 +1,34 @@
-import pLimit from 'p-limit';
 import { HoldallError } from '#protocol/errors';
 import type { AllowedFileExtensions } from '#protocol/extensions';
 import type { UploadRequest } from '#protocol/messages';
-import { numberedName, safeName } from '#protocol/names';
-import { joinPath, nameOf, UPLOADS_FOLDER } from '#protocol/paths';
+import { safeName } from '#protocol/names';
+import { joinPath, UPLOADS_FOLDER } from '#protocol/paths';
 import type { Author } from '../workspace/authors';
 import { childOf, folderOf, parsePath, type WorkspacePath } from '../workspace/path';
 import type { Workspace } from '../workspace/workspace';
-import type { UploadRecords } from './records';
 
 export const UPLOAD: Author = { kind: 'upload' };
 
 export type Naming = Omit<UploadRequest, 'id' | 'size'>;
 
+/** Gives a dropped folder its place. */
+type OpenFolder = (
+  drop: NonNullable<Naming['folder']>,
+  wanted: WorkspacePath,
+) => Promise<{ path: WorkspacePath; version?: string }>;
+
 /** The path that an upload asks for. It gets a number if it is taken. */
 export interface Destination {
   path: WorkspacePath;
   droppedFolder?: WorkspacePath;
+  folderVersion?: string;
 }
 
 /** Turns the names that a client sends into safe paths (U7, U9). */
 export class Destinations {
-  readonly #namings = pLimit(1);
-  /** The dropped folders that this process has seen made, by id. */
-  readonly #made = new Set<string>();
-
   constructor(
     private readonly workspace: Workspace,
-    private readonly records: UploadRecords,
+    private readonly openFolder: OpenFolder,
     private readonly extensions: () => AllowedFileExtensions,
   ) {}
 
@@ -43,9 +44,10 @@ export class Destinations {
   /** Makes the dropped folder, if this is the first of its uploads to arrive. */
   async of(request: Naming): Promise<Destination> {
     const { into, dropped = '', names } = partsOf(request);
-    const droppedFolder =
-      request.folder && (await this.#folderFor(request.folder.id, childOf(into, dropped)));
-    return { path: names.reduce(childOf, droppedFolder ?? into), droppedFolder };
+    const folder =
+      request.folder && (await this.openFolder(request.folder, childOf(into, dropped)));
+    const path = names.reduce(childOf, folder?.path ?? into);
+    return { path, droppedFolder: folder?.path, folderVersion: folder?.version };
   }
 
   /** For an upload that stands for an empty folder. */
@@ -56,28 +58,6 @@ export class Destinations {
     // An earlier attempt may have made it, and ended before the sync.
     await root.inFolder(await root.resolve(folderOf(destination.path)), (above) => above.sync());
     return destination;
-  }
-
-  async #folderFor(id: string, wanted: WorkspacePath): Promise<WorkspacePath> {
-    return this.#namings(async () => {
-      const known = this.records.droppedFolder(id);
-      if (known && this.#made.has(id)) return known;
-      this.#made.delete(id);
-      const path = known ?? (await this.#freeName(wanted));
-      // Recorded first, so that a crash cannot leave an empty folder and make a second.
-      if (!known) this.records.noteDroppedFolder(id, path);
-      // Before the next naming, also after a failed attempt: until it is there, its name looks free.
-      await this.workspace.makeFolder(path, UPLOAD);
-      this.#made.add(id);
-      return path;
-    });
-  }
-
-  async #freeName(wanted: WorkspacePath): Promise<WorkspacePath> {
-    for (let nth = 1; ; nth++) {
-      const path = childOf(folderOf(wanted), numberedName(nameOf(wanted), nth, 'folder'));
-      if (!(await this.workspace.describe(path))) return path;
-    }
   }
 }
 

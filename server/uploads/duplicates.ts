@@ -10,6 +10,8 @@ export function mayHaveDuplicate({ path, content, droppedFolder }: Intent): bool
   return content.size > 0 && !droppedFolder && folderOf(path) === TEMP;
 }
 
+export type Duplicate = IndexedFile & { renamedFrom?: WorkspacePath };
+
 /** Keeps `temp/` to one file per content (U6). */
 export class Duplicates {
   constructor(
@@ -18,7 +20,7 @@ export class Duplicates {
   ) {}
 
   /** The file that stands in for this upload, under the upload's name where it may take that. */
-  async find({ path, content }: Intent): Promise<IndexedFile | undefined> {
+  async find({ path, content }: Intent): Promise<Duplicate | undefined> {
     const candidates = this.index.table.directlyIn(TEMP, content.hash);
     candidates.sort((a, b) => Number(b.path === path) - Number(a.path === path));
     for (const candidate of candidates) {
@@ -32,12 +34,12 @@ export class Duplicates {
   }
 
   /** Gives nothing if the file has been changed, moved or deleted since it was hashed. */
-  async #rename(file: IndexedFile, to: WorkspacePath): Promise<IndexedFile | undefined> {
+  async #rename(file: IndexedFile, to: WorkspacePath): Promise<Duplicate | undefined> {
     const from = file.path;
     if (from !== to && !this.workspace.hasStableNames) {
       try {
         const { path, version } = await this.workspace.move(from, to, UPLOAD, { redirect: true });
-        return version === file.version ? { ...file, path } : undefined;
+        return version === file.version ? { ...file, path, renamedFrom: from } : undefined;
       } catch (error) {
         if (hasCode(error, 'not-found')) return undefined;
         if (!hasCode(error, 'name-taken')) throw error;

@@ -9,6 +9,7 @@ import { HashIndex } from '../workspace/index/hash-index';
 import type { Workspace } from '../workspace/workspace';
 import { Committer } from './committer';
 import { Destinations } from './destination';
+import { DroppedFolders } from './dropped-folders';
 import { Inbox } from './inbox';
 import { KnownBlocks } from './known-blocks';
 import { UploadRecords } from './records';
@@ -43,14 +44,22 @@ export async function openUploads(
   const records = new UploadRecords(core.database);
   const staging = new Staging(core, blockBytes);
   const duplicates = new Duplicates(workspace, index);
+  const droppedFolders = new DroppedFolders(core.database, workspace, clock);
   const uploads = new Uploads({
     clock,
     blockBytes,
     log,
+    workspace,
+    index,
+    droppedFolders,
     records,
     staging,
     space: new Space(core),
-    destinations: new Destinations(workspace, records, core.extensions),
+    destinations: new Destinations(
+      workspace,
+      (drop, wanted) => droppedFolders.open(drop, wanted),
+      core.extensions,
+    ),
     knownBlocks: new KnownBlocks(workspace, index.table, staging, records, blockBytes),
     committer: new Committer({ workspace, index, records, staging, duplicates, clock, blockBytes }),
     serial: new SerialByKey(),
@@ -61,7 +70,7 @@ export async function openUploads(
     try {
       core.database.transaction(() => {
         index.table.move(from, to);
-        records.moveDroppedFolders(from, to);
+        droppedFolders.followMove(from, to);
       })();
     } catch (err) {
       // The move itself has happened, and must not seem to have failed.

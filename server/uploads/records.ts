@@ -8,6 +8,7 @@ export interface Intent {
   path: WorkspacePath;
   content: Fingerprint;
   droppedFolder?: WorkspacePath;
+  folderVersion?: string;
 }
 
 /** What is on disk for certain of an unfinished upload. */
@@ -111,24 +112,19 @@ export class UploadRecords {
     return json === null ? 'cancelled' : (JSON.parse(json) as Landed);
   }
 
-  droppedFolder(id: string): WorkspacePath | undefined {
-    return this.#sql<WorkspacePath>('SELECT path FROM dropped_folders WHERE id = ?')
+  landedInFolder(version: string): Landed[] {
+    const query = `SELECT landed FROM finished_uploads WHERE landed ->> 'folderVersion' = ?`;
+    const rows = this.#sql<string>(query).pluck().all(version);
+    return rows.map((json) => JSON.parse(json) as Landed);
+  }
+
+  /** The ids of the files that stand for more than one upload (U6). */
+  landedOnTwice(): string[] {
+    return this.#sql<string>(
+      `SELECT landed ->> 'fileId' AS file FROM finished_uploads
+       WHERE file IS NOT NULL GROUP BY file HAVING count(*) > 1`,
+    )
       .pluck()
-      .get(id);
-  }
-
-  noteDroppedFolder(id: string, path: WorkspacePath): void {
-    this.atomically(() => {
-      // An earlier drop that was given this name and never made it must find another.
-      this.#sql('DELETE FROM dropped_folders WHERE path = ?').run(path);
-      this.#sql('INSERT OR REPLACE INTO dropped_folders VALUES (?, ?)').run(id, path);
-    });
-  }
-
-  moveDroppedFolders(from: WorkspacePath, to: WorkspacePath): void {
-    this.#sql(
-      `UPDATE dropped_folders SET path = @to || substr(path, length(@from) + 1)
-       WHERE path = @from OR substr(path, 1, length(@from) + 1) = @from || '/'`,
-    ).run({ from, to });
+      .all();
   }
 }

@@ -1,8 +1,11 @@
+import type { AttachmentRef } from '#protocol/attachments';
 import { HoldallError } from '#protocol/errors';
 import type { Landed, UploadRequest } from '#protocol/messages';
 import { mapConcurrently } from '../storage/concurrency';
+import type { WorkspacePath } from '../workspace/path';
 import { Attempt, type AttemptEvents } from './attempt';
 import type { UploadDeps } from './deps';
+import { createdBy, type Creation } from './take-back';
 import { receiveWhole, type WholeBody } from './whole-body';
 
 export const EXPIRY_MS = 7 * 24 * 60 * 60 * 1000;
@@ -44,6 +47,15 @@ export class Uploads {
       await mapConcurrently([...new Set(ids)], REMOVED_AT_ONCE, (id) => this.#unstage(id));
       records.atomically(() => ids.forEach((id) => records.finish(id, 'cancelled')));
     });
+  }
+
+  createdBy(ids: string[], attached: AttachmentRef[]): Promise<Creation[]> {
+    return createdBy(this.deps, ids, attached);
+  }
+
+  /** By path, how many files each folder is to get whose uploads may still be coming. */
+  expectedInFolders(): Map<WorkspacePath, number> {
+    return this.deps.droppedFolders.expectedSince(this.deps.clock.now() - EXPIRY_MS);
   }
 
   /** Completes the commits that a crash cut short, and removes what is orphaned or has expired. */

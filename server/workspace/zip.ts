@@ -11,25 +11,28 @@ import { chunksOf } from './disk/transfer';
 const COMPRESSED_ALREADY =
   /\.(7z|avif|bz2|docx|gif|gz|heic|jpe?g|m4a|mkv|mov|mp[34]|png|pptx|web[mp]|xlsx|xz|zip|zst)$/i;
 
-/** Without `content` it is a folder. */
+/** Without `content` or `text` it is a folder. */
 export interface ZipEntry {
   name: string;
   mtime?: Date;
+  text?: string;
   content?: { file: ReadableFile; size: number; mode: number };
 }
 
-/** Streams a folder under the name `top`. */
+/** Streams a folder under the name `top`. A note beside it lists what a zip cannot hold. */
 export function zipFolder(
   workspace: WorkspaceReader,
   folder: WorkspaceEntry,
   top: string,
 ): Readable {
   async function* entries(): AsyncGenerator<ZipEntry> {
+    const leftOut: string[] = [];
     yield { name: top };
     for await (const entry of workspace.walk(folder.path)) {
       const name = `${top}/${entry.path.slice(folder.path.length).replace(/^\//, '')}`;
       if (entry.kind === 'folder' && !entry.isLink)
         yield { name, mtime: new Date(entry.modifiedAt) };
+      else if (entry.kind !== 'file') leftOut.push(`${name}: ${whyLeftOut(entry)}`);
       const file = entry.kind === 'file' && (await workspace.open(entry.path).catch(ifVanished));
       if (!file) continue;
       try {
@@ -39,6 +42,8 @@ export function zipFolder(
         await file.close();
       }
     }
+    if (leftOut.length > 0)
+      yield { name: `${top} - left out.txt`, text: `${leftOut.join('\n')}\n` };
   }
   return zipOf(entries());
 }
@@ -65,12 +70,18 @@ export function zipOf(entries: AsyncIterable<ZipEntry>): Readable {
 async function add(zip: ZipFile, entry: ZipEntry, signal: AbortSignal): Promise<void> {
   const { mtime = new Date(), content } = entry;
   const name = portable(entry.name);
+  if (entry.text) return zip.addBuffer(Buffer.from(entry.text), name, { mtime });
   if (!content) return zip.addEmptyDirectory(name, { mtime });
   const { file, size, mode } = content;
   const bytes = Readable.from(chunksOf(file, 0, size), { objectMode: false });
   const compress = !COMPRESSED_ALREADY.test(name);
   zip.addReadStream(bytes, name, { mtime, mode, compress, forceZip64Format: size > 3 * GiB });
   await finished(addAbortSignal(signal, bytes));
+}
+
+function whyLeftOut({ kind, isLink }: WorkspaceEntry): string {
+  if (kind === 'folder') return 'a link to a folder';
+  return isLink ? 'a link to no file in the workspace' : 'a pipe, socket or device';
 }
 
 function ifVanished(error: unknown): undefined {

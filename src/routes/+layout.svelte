@@ -17,7 +17,7 @@
   const session = provideSession();
   const settings = provideSettings();
   provideWorkspace(session);
-  provideIntake(session.commands, () => settings.open('files'));
+  provideIntake(session, () => settings.open('files'));
 </script>
 
 <SignIn>

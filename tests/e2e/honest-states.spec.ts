@@ -132,3 +132,26 @@ test('@ suggests across a space, and leaves prose alone', async ({ page, server 
   await composer.press('Enter');
   await expect(page.getByText(/You said:.*@Q3 sales\.csv and @Q3 in all/s)).toBeVisible();
 });
+
+test('a file created offline under a name that the server has gained is kept, and only that is said', async ({
+  page,
+  server,
+  link,
+}) => {
+  writeTree(server.layout.workspace, { 'a.txt': 'A' });
+  const drawer = await Drawer.open(page, link.url);
+  // With no service worker, the editor must be loaded while the server is there.
+  await drawer.view('a.txt');
+  await drawer.append('');
+  link.refuse();
+  await expectStatus(page, 'unreachable');
+  await drawer.create('file', 'plan.txt');
+  await expect(drawer.viewer).toHaveAttribute('data-path', 'plan.txt');
+  await drawer.editor.fill('Mine');
+  await drawer.save();
+  writeTree(server.layout.workspace, { 'plan.txt': 'Theirs' });
+  link.restore();
+  await expect(drawer.toasts).toContainText('plan.txt was created elsewhere meanwhile');
+  await expect(drawer.refusals).toHaveCount(0);
+  expect(Object.values(readTree(server)).sort()).toEqual(['A', 'Mine', 'Theirs']);
+});

@@ -2,6 +2,7 @@ import { renameSync, rmSync } from 'node:fs';
 import type { Page } from '@playwright/test';
 import { MiB } from '#protocol/limits';
 import { expect, test as base } from '../support/fixtures';
+import { expectSoundScreen } from '../support/screens';
 import { expectArrived, pick, sha256Of, uploadedNames, writeRandomFile } from '../support/uploads';
 
 const SIZE = 40 * MiB;
@@ -135,3 +136,38 @@ test('U1 with no saved copy, a rewritten original is asked for again and never m
   await expect(page.getByTestId('chip')).toHaveAttribute('data-state', 'error');
   expect(uploadedNames(server.layout)).toEqual([]);
 });
+
+for (const way of ['its button', 'a drop']) {
+  test(`U5 a file that a reload lost is asked for, and ${way} completes its chip`, async ({
+    scene: { page, original, hash, stalled },
+    server,
+    link,
+    scratch,
+  }) => {
+    const chip = page.getByTestId('chip');
+    const addAgain = async (path: string) => {
+      const chooser = page.waitForEvent('filechooser');
+      await chip.getByRole('button', { name: 'Add export.bin again' }).click();
+      await (await chooser).setFiles(path);
+    };
+    await fillStorage(page);
+    await pick(page, original);
+    await stalled;
+    page.on('dialog', (warning) => warning.accept());
+    await page.goto('about:blank');
+    link.cut();
+    link.restore();
+    await page.goto(link.url);
+    await expect(chip).toContainText('The app was closed before export.bin was saved');
+    await expect(chip.getByRole('button', { name: /Retry/ })).toHaveCount(0);
+    await expectSoundScreen(page, 'lost-file');
+    await addAgain(writeRandomFile(scratch, 'other.bin', MiB));
+    await expect(page.getByText('That is not export.bin')).toBeVisible();
+
+    link.resetCounts();
+    await (way === 'a drop' ? pick(page, original) : addAgain(original));
+    await expectArrived(page, server, original, hash);
+    await expect(chip).toHaveCount(1);
+    expect(link.bytesUp).toBeLessThan(SIZE - 7 * MiB);
+  });
+}

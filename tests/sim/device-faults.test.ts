@@ -14,7 +14,7 @@ testPlay(
     users.drop(saver, ['film.mp4'], 'a'.repeat(3 * world.blockBytes));
     await until(world, () => chipsOf(saver).length > 0);
     saver.process.freeze();
-    await until(world, () => chipsOf(sender)[0]?.copy === 'unsaved');
+    await until(world, () => chipsOf(sender)[0]?.copy === 'lost');
     saver.device.isOnline = true;
     await until(world, () => world.referee.story.at(-1)?.includes('"type":"start"'));
     sender.process.freeze();

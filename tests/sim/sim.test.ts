@@ -9,7 +9,13 @@ const SIGNS_OF_WORK = [
   ...FAULTS,
   ...['the server is killed', 'the power is cut', 'staging damaged'],
   ...['resumed', 'resumed within a block', 'blocks copied', 'completions repeated'],
-  ...['uploads cancelled', 'messages with files', 'edits kept beside', 'senders fenced off'],
+  ...[
+    'uploads cancelled',
+    'messages with files',
+    'edits kept beside',
+    'edits followed',
+    'senders fenced off',
+  ],
   ...['applied write-file', 'applied move', 'applied delete', 'error version-changed'],
   ...['error hash-mismatch', 'error disk-full', 'error io-failed', 'error superseded'],
 ];

@@ -130,13 +130,15 @@ export class Users {
   }
 
   /** A path that ends in "/" is an empty folder. With `content`, the drop is on a chat. */
-  drop(tab: Tab, paths: string[], content?: ByteString) {
+  drop(tab: Tab, paths: string[], content?: ByteString | ByteString[]) {
     const { random, referee } = this.world;
     const into = content === undefined && random.chance(0.2) ? 'docs' : undefined;
     const draftId = random.pick(CHATS)!;
-    const items = paths.map((path) => ({
+    const items = paths.map((path, n) => ({
       path: path.replace(/\/$/, ''),
-      original: path.endsWith('/') ? undefined : { content: content ?? this.#content() },
+      original: path.endsWith('/')
+        ? undefined
+        : { content: (Array.isArray(content) ? content[n] : content) ?? this.#content() },
     }));
     const allowed = items.filter(({ path }) => !path.endsWith('.exe'));
     this.originals.push(...allowed.flatMap(({ original }) => original ?? []));
@@ -184,8 +186,8 @@ export class Users {
     ])!;
     // A repeated stretch is quick to make, and deflates.
     const stretch = random.fill(Buffer.alloc(Math.min(length, 1009))).toString('latin1');
-    // The NULs keep it from passing for UTF-16 by chance, in which an edit would then be saved.
-    return earlier + ''.padEnd(length, `\0\0${stretch}`);
+    // A JPEG's start keeps it from passing for UTF-16 by chance, as which an edit would then be saved.
+    return earlier + ''.padEnd(length, `\xff\xd8\xff\0${stretch}`);
   }
 
   async #write(tab: Tab, path: string, version: string | null, text = this.fresh('edit')) {

@@ -204,6 +204,8 @@ test('a folder downloads as a zip that another program opens to the same tree', 
   fs.mkdirSync(at('box/empty'));
   const expected = snapshot(at('box'));
   execFileSync('mkfifo', [at('box/pipe')]);
+  fs.symlinkSync('.', at('box/loop'));
+  fs.symlinkSync('nothing', at('box/lost'));
 
   const { bytes, headers } = await ask('GET', '/api/workspace/zip?path=box');
   expect(headers['content-disposition']).toContain('filename=box.zip');
@@ -211,6 +213,10 @@ test('a folder downloads as a zip that another program opens to the same tree', 
   fs.writeFileSync(join(out, 'box.zip'), bytes);
   execFileSync('python3', ['-m', 'zipfile', '-e', 'box.zip', '.'], { cwd: out });
   expect(snapshot(join(out, 'box'))).toEqual(expected);
+  expect(fs.readFileSync(join(out, 'box - left out.txt'), 'utf8')).toBe(
+    'box/loop: a link to a folder\nbox/lost: a link to no file in the workspace\n' +
+      'box/pipe: a pipe, socket or device\n',
+  );
 });
 
 test.each(['/api/files/box/big.mp4', '/api/workspace/zip?path=box'])(

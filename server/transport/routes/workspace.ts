@@ -3,16 +3,22 @@ import * as z from 'zod/mini';
 import { HoldallError } from '#protocol/errors';
 import type { Listing, WorkspaceStatus } from '#protocol/files';
 import { parse, PathText } from '#protocol/schema';
+import { follow } from '../../workspace/follow';
 import { notFound, parsePath, type WorkspacePath } from '../../workspace/path';
 import { readText } from '../../workspace/text/text-files';
-import { clearUploads, measureUploads, pathsInUse } from '../../history/unused-uploads';
+import {
+  clearUploads,
+  measureUploads,
+  uploadsInUse,
+  type InUse,
+} from '../../history/unused-uploads';
 import { zipFolder } from '../../workspace/zip';
 import { ownerOnly, type HttpEnv } from '../guards';
 import type { TransportDeps } from '../deps';
 import { zipResponse } from './files-response';
 
 type Needs = 'workspace' | 'history' | 'watcher' | 'nameSearch' | 'changeNotices';
-type TempNeeds = 'workspace' | 'trash' | 'checkpoints' | 'hashIndex' | 'agent';
+type TempNeeds = 'workspace' | 'trash' | 'checkpoints' | 'hashIndex' | 'agent' | 'uploads';
 
 const Search = z.object({
   q: PathText,
@@ -39,7 +45,9 @@ export function workspaceRoutes(deps: Pick<TransportDeps, Needs | TempNeeds>): H
     })
     .get('/api/workspace/entry', async (c) => {
       const path = pathInQuery(c);
-      const found = await workspace.find(path);
+      const version = c.req.query('version');
+      const entry = version ? await follow(workspace, path, version) : undefined;
+      const found = entry ? { entry } : await workspace.find(path);
       if (!found) throw notFound(path);
       return c.json(found);
     })
@@ -66,8 +74,9 @@ export function workspaceRoutes(deps: Pick<TransportDeps, Needs | TempNeeds>): H
 
 /** The size of the uploads folder, and the clearing of what no conversation uses. */
 function tempRoutes(deps: Pick<TransportDeps, TempNeeds>): Hono<HttpEnv> {
-  const { workspace, trash, hashIndex, agent } = deps;
-  const inUse = (): WorkspacePath[] => pathsInUse(agent.attachmentsInUse(), deps);
+  const { workspace, trash, hashIndex, agent, uploads } = deps;
+  const inUse = (): InUse =>
+    uploadsInUse(agent.attachmentsInUse(), uploads.expectedInFolders(), deps);
   return new Hono<HttpEnv>()
     .get('/api/workspace/temp', async (c) => c.json(await measureUploads(workspace, inUse())))
     .post('/api/workspace/temp/clear', ownerOnly, async (c) => {

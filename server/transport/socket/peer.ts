@@ -1,8 +1,10 @@
 import type { Clock } from '#protocol/clock';
 import type { ServerMessage } from '#protocol/messages';
 import type { Agent } from '../../agent/agent';
+import type { Trash } from '../../history/trash';
 import type { CoreDeps } from '../../storage/core-deps';
 import type { Uploads } from '../../uploads/uploads';
+import type { Attachments } from '../../workspace/index/attachments';
 import type { Fences } from './fences';
 import type { Operations } from './operations';
 
@@ -17,7 +19,9 @@ export interface Peer {
 export interface SyncDeps extends Pick<CoreDeps, 'settings' | 'extensions' | 'notices' | 'log'> {
   clock: Clock;
   uploads: Uploads;
-  agent: Pick<Agent, 'conversations' | 'read' | 'appended'>;
+  agent: Pick<Agent, 'conversations' | 'read' | 'appended' | 'attachmentsInUse'>;
+  attachments: Attachments;
+  trash: Trash;
   operations: Operations;
   fences: Fences;
 }

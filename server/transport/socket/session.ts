@@ -15,6 +15,7 @@ import {
 import { explain } from '../../storage/disk';
 import { ChatFeed } from './chat-feed';
 import type { Peer, SyncDeps } from './peer';
+import { takeBack } from './take-back';
 import { UploadStreams } from './upload-streams';
 
 /** Small frames that arrive together share one `taken`. */
@@ -90,7 +91,12 @@ export class SyncSession {
       case 'cancel':
         return this.deps.uploads
           .cancel(message.ids)
+          .then(() => takeBack(this.deps, message.takeBack ?? []))
           .then(() => void this.peer.send({ type: 'cancelled', ids: message.ids }));
+      case 'locate':
+        return this.deps.attachments
+          .resolveAll(message.refs)
+          .then((found) => void this.peer.send({ type: 'located', id: message.id, found }));
       case 'apply':
         return this.deps.operations
           .apply(message.id, message.operation, this.callerId)

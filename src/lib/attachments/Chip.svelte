@@ -8,6 +8,7 @@
   import { fileIcon } from '$lib/ui/file-icon';
   import IconButton from '$lib/ui/IconButton.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
+  import AddAgain from './AddAgain.svelte';
   import { chipStatus, chipTitle, percentSent } from './chip-status';
   import FileCard from './FileCard.svelte';
 
@@ -27,10 +28,11 @@
   const name = $derived(chipTitle(chip));
   const isDone = $derived(chip.state === 'done');
   const hasFailed = $derived(chip.state === 'error');
+  const isLost = $derived(chip.copy === 'lost');
   const tone = $derived.by(() => {
-    if (isDone) return 'accent';
+    if (isDone && !chip.problem) return 'accent';
     if (hasFailed) return 'danger';
-    return chip.problem || chip.copy === 'unsaved' ? 'warning' : 'neutral';
+    return chip.problem || isLost || chip.copy === 'unsaved' ? 'warning' : 'neutral';
   });
   const open = $derived.by(() => {
     const { path } = chip;
@@ -39,12 +41,17 @@
 
   function remove(): void {
     session.commands.removeChip(chip.id).catch(toast.error);
+    if (!isDone && !hasFailed && chip.filesDone > 0) {
+      toast.show(`Cancelled ${name}`, { detail: 'The files that it had added go to the trash' });
+    }
     onremove?.();
   }
 </script>
 
 {#snippet actions()}
-  {#if hasFailed || (chip.held && !isDone)}
+  {#if isLost}
+    <AddAgain {chip} />
+  {:else if hasFailed || (chip.held && !isDone)}
     {const verb = $derived(hasFailed ? 'Retry' : 'Upload')}
     <Button
       size="sm"

@@ -6,9 +6,15 @@
 </script>
 
 {#each intake.questions.slice(0, 1) as question (question)}
-  <Lazy load={() => import('./BulkyFoldersDialog.svelte')}>
-    {#snippet children(BulkyFoldersDialog)}<BulkyFoldersDialog {...question} />{/snippet}
-  </Lazy>
+  {#if 'census' in question}
+    <Lazy load={() => import('./BulkyFoldersDialog.svelte')}>
+      {#snippet children(BulkyFoldersDialog)}<BulkyFoldersDialog {...question} />{/snippet}
+    </Lazy>
+  {:else}
+    <Lazy load={() => import('./UpdateFoldersDialog.svelte')}>
+      {#snippet children(UpdateFoldersDialog)}<UpdateFoldersDialog {...question} />{/snippet}
+    </Lazy>
+  {/if}
 {/each}
 {#if intake.skipped}
   <Lazy load={() => import('./SkippedFilesDialog.svelte')}>

@@ -1,4 +1,5 @@
 import { formatBytes, formatCount } from '#protocol/format';
+import { nameOf } from '#protocol/paths';
 import type { Chip, Reachability } from '$lib/sync/view';
 
 const WAITING_FOR: Record<Reachability, string | undefined> = {
@@ -13,6 +14,7 @@ const COPY: Record<Chip['copy'], string> = {
   saving: 'saving',
   saved: 'saved',
   unsaved: 'not saved: keep the app open',
+  lost: 'not saved: add it again',
 };
 
 export function chipTitle(chip: Chip): string {
@@ -31,7 +33,8 @@ export function chipStatus(chip: Chip, reachability: Reachability): string {
 function statusParts(chip: Chip, reachability: Reachability): (string | false | undefined)[] {
   const size = formatBytes(chip.size);
   const count = chip.kind === 'folder' && formatCount(chip.files, 'file');
-  if (chip.state === 'done') return [count, size];
+  if (chip.state === 'done')
+    return chip.problem ? [chip.problem.message] : [count, size, renaming(chip)];
   if (chip.state === 'error') {
     const failed = `${chip.filesFailed} of ${formatCount(chip.files, 'file')} failed`;
     return [chip.kind !== 'file' && failed, chip.problem?.message ?? 'The upload failed'];
@@ -41,6 +44,12 @@ function statusParts(chip: Chip, reachability: Reachability): (string | false | 
   const amount = chip.sentBytes > 0 ? `${percentSent(chip)}% of ${size}` : size;
   const pause = WAITING_FOR[reachability] ?? chip.problem?.message;
   return [count, amount, ...(pause ? [pause] : pace(chip)), COPY[chip.copy]];
+}
+
+function renaming({ kind, renamedFrom }: Chip): string | undefined {
+  if (renamedFrom === undefined) return undefined;
+  const old = nameOf(renamedFrom);
+  return kind === 'file' ? `same as ${old}, which took this name` : `renamed copies such as ${old}`;
 }
 
 function pace({ size, sentBytes, bytesPerSecond }: Chip): string[] {

@@ -1,8 +1,13 @@
 import { createContext } from 'svelte';
 import { formatCount } from '#protocol/format';
-import type { AddOptions, Refused, SyncCommands } from '$lib/sync/view';
+import { UPLOADS_FOLDER } from '#protocol/paths';
+import type { Session } from '$lib/session/session.svelte';
+import type { AddOptions, Chip, Picked, Refused } from '$lib/sync/view';
+import { lostChipsAt } from '$lib/sync/view-queries';
 import { toast } from '$lib/ui/toasts.svelte';
 import { leaveOut, takeCensus, type Census } from './bulky-folders';
+import { chipTitle } from './chip-status';
+import { existingFolders } from './existing-folders';
 import { openAll } from './opening';
 import type { Found } from './picking';
 
@@ -12,17 +17,23 @@ export interface BulkyQuestion {
   answer(leftOut?: string[]): void;
 }
 
+export interface UpdateQuestion {
+  existing: string[];
+  /** The folders to update, or nothing to add no file at all. */
+  answer(update?: string[]): void;
+}
+
 const NAMED_IN_A_TOAST = 3;
 
 /** The way from a drop, paste or picker to the upload queue, with what the user is asked and told. */
 export class Intake {
-  questions = $state.raw<BulkyQuestion[]>([]);
+  questions = $state.raw<(BulkyQuestion | UpdateQuestion)[]>([]);
   /** Set while the full list of skipped files is open. */
   skipped = $state.raw<Refused[]>();
   #underWay = $state(0);
 
   constructor(
-    private readonly commands: SyncCommands,
+    private readonly session: Session,
     readonly openExtensionSetting: () => void,
   ) {}
 
@@ -35,10 +46,15 @@ export class Intake {
   async add(finding: Found[] | Promise<Found[]>, options: AddOptions): Promise<void> {
     this.#underWay++;
     try {
-      const { picked, unreadable } = await openAll(await this.#narrow(await finding));
+      const { picked: opened, unreadable } = await openAll(await this.#narrow(await finding));
       this.#report(unreadable);
+      const { place, into = UPLOADS_FOLDER } = options;
+      const picked = await this.#recover(opened, lostChipsAt(this.session.view, place, into));
       if (picked.length === 0) return;
-      const refused = await this.commands.addFiles(picked, options);
+      const existing = await existingFolders(picked, into, this.session.store);
+      const update = existing.length > 0 ? await this.#ask({ existing }) : [];
+      if (!update) return;
+      const refused = await this.session.commands.addFiles(picked, { ...options, update });
       this.#report(refused, { label: 'Settings', run: this.openExtensionSetting });
     } catch (error) {
       toast.error(error);
@@ -47,14 +63,45 @@ export class Intake {
     }
   }
 
+  /** Adds nothing but what the chip has lost. Never rejects. */
+  async addAgain(found: Found[], chip: Chip): Promise<void> {
+    try {
+      const { picked, unreadable } = await openAll(await this.#narrow(found));
+      this.#report(unreadable);
+      const others = await this.#recover(picked, [chip]);
+      if (others.length > 0 && others.length === picked.length) {
+        toast.error(`That is not ${chipTitle(chip)} as it was first added: a name or size differs`);
+      }
+    } catch (error) {
+      toast.error(error);
+    }
+  }
+
+  /** Gives what belongs to none of these chips. */
+  async #recover(picked: Picked[], lost: Chip[]): Promise<Picked[]> {
+    if (lost.length === 0) return picked;
+    const others = await this.session.commands.addAgain(
+      picked,
+      lost.map(({ id }) => id),
+    );
+    return others.flatMap((index) => picked[index] ?? []);
+  }
+
   async #narrow(found: Found[]): Promise<Found[]> {
     const census = takeCensus(found);
     if (census.bulky.size === 0) return found;
-    const leftOut = await new Promise<string[] | undefined>((answer) => {
-      this.questions = [...this.questions, { census, answer }];
-    });
-    this.questions = this.questions.filter((question) => question.census !== census);
+    const leftOut = await this.#ask({ census });
     return leftOut ? leaveOut(found, leftOut) : [];
+  }
+
+  #ask(about: { census: Census } | { existing: string[] }): Promise<string[] | undefined> {
+    return new Promise((resolve) => {
+      const answer = (folders?: string[]): void => {
+        this.questions = this.questions.filter((question) => question.answer !== answer);
+        resolve(folders);
+      };
+      this.questions = [...this.questions, { ...about, answer }];
+    });
   }
 
   #report(skipped: Refused[], remedy?: { label: string; run: () => void }): void {
@@ -75,6 +122,6 @@ const [useIntake, setIntake] = createContext<Intake>();
 
 export { useIntake };
 
-export function provideIntake(commands: SyncCommands, openExtensionSetting: () => void): Intake {
-  return setIntake(new Intake(commands, openExtensionSetting));
+export function provideIntake(session: Session, openExtensionSetting: () => void): Intake {
+  return setIntake(new Intake(session, openExtensionSetting));
 }

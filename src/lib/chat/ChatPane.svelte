@@ -10,6 +10,7 @@
   import { useChat } from './chat.svelte';
   import Composer from './composer/Composer.svelte';
   import MessageList from './messages/MessageList.svelte';
+  import OtherDrafts from './OtherDrafts.svelte';
   import SandboxWarning from './SandboxWarning.svelte';
   import Welcome from './Welcome.svelte';
 
@@ -56,6 +57,7 @@
         </Callout>
       {/if}
       <SandboxWarning />
+      {#if !chat.id}<OtherDrafts />{/if}
       <ShareBanner draftId={chat.draftId} onpick={() => composer.pickFiles()} />
       <div class="approvals" aria-live="polite">
         {#each approvals as approval (approval.id)}

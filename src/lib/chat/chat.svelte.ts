@@ -2,6 +2,7 @@ import { createContext, untrack } from 'svelte';
 import { goto } from '$app/navigation';
 import { page } from '$app/state';
 import type { Approval } from '#protocol/approvals';
+import { refOf } from '#protocol/attachments';
 import { eventOf } from '#protocol/chat-events';
 import type { Unsubscribe } from '#protocol/emitter';
 import { newId } from '#protocol/schema';
@@ -10,7 +11,7 @@ import { api } from '$lib/session/api';
 import { Remote } from '$lib/session/remote.svelte';
 import { useSession } from '$lib/session/session.svelte';
 import { conversationIdIn, conversationUrl, NEW_CHAT_URL } from '$lib/session/urls';
-import { editDraftId, NEW_CHAT_DRAFT } from '$lib/store/drafts';
+import { asideDraftId, editDraftId, NEW_CHAT_DRAFT } from '$lib/store/drafts';
 import type { OutgoingMessage } from '$lib/sync/view';
 import { toast } from '$lib/ui/toasts.svelte';
 import { ClickGuard } from './click-guard.svelte';
@@ -56,6 +57,7 @@ export class Chat {
   /** Absent for a chat not yet started. It follows the address, and runs ahead of it on a send. */
   id = $derived(conversationIdIn(page.url));
   readonly draftId = $derived(this.id ?? NEW_CHAT_DRAFT);
+  draftsMoved = $state(0);
   readonly conversations = $derived(listConversations(this.#session.view));
   readonly listing = $derived(this.conversations.find(({ id }) => id === this.id));
   /** Deleted on another device, or never there. */
@@ -134,34 +136,43 @@ export class Chat {
       conversationId: this.id,
       text,
       replaces: id,
-      attachments: attachments.map(({ path, fileId, hash, kind, size }) => ({
-        path,
-        fileId,
-        hash,
-        kind,
-        size,
+      attachments: attachments.map((sent) => ({
+        ...refOf(sent),
+        kind: sent.kind,
+        size: sent.size,
       })),
     });
   }
 
   /** Takes a message out of the outbox and back into the composer. */
-  async cancel(entryId: string): Promise<void> {
-    const { commands } = this.#session;
-    const { draftId } = this;
-    const endsConversation = this.listing?.isLocal && this.listing.unsent === 1;
-    if (!(await commands.cancelEntry(entryId, draftId))) {
-      toast.show('Too late to cancel: the message is on its way');
-    } else if (endsConversation) await this.#returnToNewChat(draftId);
+  async cancel(entryId: string): Promise<boolean> {
+    const { commands, view } = this.#session;
+    const operation = view.outbox.find(({ id }) => id === entryId)?.operation;
+    const draftId = operation?.type === 'send-message' ? operation.conversationId : this.draftId;
+    const endsConversation = this.#restsOnOneMessage(draftId);
+    const isCancelled = await commands.cancelEntry(entryId, draftId);
+    if (!isCancelled) toast.show('Too late to cancel: the message is on its way');
+    else if (endsConversation) await this.#returnToNewChat(draftId);
+    return isCancelled;
   }
 
   /** A message that was nothing but its failed files is dropped. */
   async sendWithoutFailed(entryId: string): Promise<void> {
     const { commands } = this.#session;
     const { draftId } = this;
-    const endsConversation = this.listing?.isLocal && this.listing.unsent === 1;
+    const endsConversation = this.#restsOnOneMessage(draftId);
     if ((await commands.sendWithoutFailed(entryId)) !== 'dropped') return;
     toast.show('Nothing was left to send');
     if (endsConversation) await this.#returnToNewChat(draftId);
+  }
+
+  /** Makes a draft the new chat's. What that held is about something else, and is set aside. */
+  async takeUpDraft(draftId: string): Promise<void> {
+    const { commands } = this.#session;
+    await commands.moveDraft(NEW_CHAT_DRAFT, asideDraftId());
+    await commands.moveDraft(draftId, NEW_CHAT_DRAFT);
+    if (!this.id) await this.draft.refresh();
+    this.draftsMoved++;
   }
 
   /** Takes a queued follow-up back from the server and into the composer. */
@@ -203,9 +214,14 @@ export class Chat {
     return this.models.carry((connectionId) => commands.sendMessage({ ...message, connectionId }));
   }
 
+  #restsOnOneMessage(conversationId: string): boolean {
+    const listed = this.conversations.find(({ id }) => id === conversationId);
+    return !!listed?.isLocal && listed.unsent === 1;
+  }
+
   async #returnToNewChat(draftId: string): Promise<void> {
-    await this.#session.commands.moveDraft(draftId, NEW_CHAT_DRAFT);
-    await goto(NEW_CHAT_URL, { replaceState: true });
+    await this.takeUpDraft(draftId);
+    if (draftId === this.id) await goto(NEW_CHAT_URL, { replaceState: true });
   }
 
   /** A long log comes in batches. Drawing each would build a screenful only to throw it away. */

@@ -1,5 +1,6 @@
 // The JSON messages of the sync socket; docs/sync-protocol.md tells how they fit together.
 import * as z from 'zod/mini';
+import { AttachmentRef } from './attachments';
 import {
   ConversationChanges,
   ConversationPage,
@@ -29,6 +30,8 @@ export type Fence = z.infer<typeof Fence>;
 /** Names one state of the list of conversations. */
 const ListVersion = z.string().check(z.maxLength(100));
 
+const UploadIds = z.array(Id).check(z.maxLength(LIMITS.openUploads));
+
 export const UploadRequest = z.object({
   id: Id,
   /** A file name; with `folder`, the path below that folder. */
@@ -37,7 +40,16 @@ export const UploadRequest = z.object({
   /** The workspace folder to land in, `temp` by default. */
   into: z.optional(PathText),
   /** The dropped folder that this belongs to. All uploads with its id land in one new folder. */
-  folder: z.optional(z.object({ id: Id, name: PathText })),
+  folder: z.optional(
+    z.object({
+      id: Id,
+      name: PathText,
+      /** How many files it holds. Until they are there, it is not cleared as unused. */
+      files: z.optional(Count),
+      /** Land in the folder that has this name already, over the files that differ. */
+      update: z.optional(z.boolean()),
+    }),
+  ),
   /** Stands for an empty folder rather than a file. */
   isFolder: z.optional(z.boolean()),
 });
@@ -49,8 +61,14 @@ export const Landed = z.object({
   size: Count,
   fileId: z.optional(Id),
   hash: z.optional(z.string()),
+  version: z.optional(z.string()),
+  /** The upload made this file, and did not find or replace it. */
+  isNew: z.optional(z.boolean()),
+  /** The content was there already at this path, and that file took the upload's name (U6). */
+  renamedFrom: z.optional(z.string()),
   /** The path that its dropped folder was given. */
   folder: z.optional(z.string()),
+  folderVersion: z.optional(z.string()),
 });
 export type Landed = z.infer<typeof Landed>;
 
@@ -71,7 +89,17 @@ export const ClientMessage = z.discriminatedUnion('type', [
   z.object({ type: z.literal('block'), stream: Stream, index: Count, hash: BlockHash }),
   z.object({ type: z.literal('copy'), stream: Stream, index: Count }),
   z.object({ type: z.literal('end'), stream: Stream }),
-  z.object({ type: z.literal('cancel'), ids: z.array(Id).check(z.maxLength(LIMITS.openUploads)) }),
+  z.object({
+    type: z.literal('cancel'),
+    ids: UploadIds,
+    /** Uploads and dropped folders among `ids`. What they have created goes to the trash (U10). */
+    takeBack: z.optional(UploadIds),
+  }),
+  z.object({
+    type: z.literal('locate'),
+    id: Id,
+    refs: z.array(AttachmentRef).check(z.maxLength(LIMITS.attachments)),
+  }),
   z.object({ type: z.literal('apply'), id: Id, operation: Operation, fence: z.optional(Fence) }),
   z.object({
     type: z.literal('follow'),
@@ -98,6 +126,13 @@ export const ServerMessage = z.discriminatedUnion('type', [
   z.object({ type: z.literal('have'), stream: Stream, index: Count, present: z.boolean() }),
   z.extend(Landed, { type: z.literal('complete'), stream: Stream }),
   z.object({ type: z.literal('cancelled'), ids: z.array(Id) }),
+  z.object({
+    type: z.literal('located'),
+    id: Id,
+    found: z.array(
+      z.object({ path: z.string(), state: z.string(), renamedFrom: z.optional(z.string()) }),
+    ),
+  }),
   z.object({ type: z.literal('applied'), id: Id, outcome: Outcome }),
   /** Replaces the client's list: with all of it, or after `listSince` with the first page. */
   z.extend(ConversationPage, {

@@ -2,7 +2,7 @@
 import * as z from 'zod/mini';
 import { AttachmentRef } from './attachments';
 import { LIMITS } from './limits';
-import { Id, PathText } from './schema';
+import { Count, Id, PathText } from './schema';
 
 /** The version last seen, or null where the client saw nothing at the path. */
 const Version = z.nullable(z.string().check(z.maxLength(200)));
@@ -49,7 +49,15 @@ export const FileOperation = z.discriminatedUnion('type', [
     /** Send what is at `to` to the trash, rather than refuse. */
     replace: z.optional(z.boolean()),
   }),
-  z.object({ type: z.literal('delete'), path: PathText, version: Version }),
+  z.object({
+    type: z.literal('delete'),
+    path: PathText,
+    version: Version,
+    /** Refuse a folder that has gained or changed files this recently, out of the sender's sight. */
+    unseenMs: z.optional(Count),
+    /** Versions that the sender made itself in that time. */
+    own: z.optional(z.array(z.string())),
+  }),
 ]);
 export type FileOperation = z.infer<typeof FileOperation>;
 
@@ -64,6 +72,8 @@ export const Outcome = z.object({
   /** Where the file is now. For an edit that met a changed file, the copy kept beside it. */
   path: z.optional(z.string()),
   version: z.optional(z.string()),
+  /** The edited file had been moved, and `path` is the file itself. */
+  followed: z.optional(z.boolean()),
   /** The trash item that holds what was deleted or replaced. */
   trashId: z.optional(z.string()),
 });

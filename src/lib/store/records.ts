@@ -22,8 +22,15 @@ export interface ChipRecord extends Ordered {
   name: string;
   into: string;
   held: boolean;
+  /** Of a folder: how many files it was dropped with. */
+  files?: number;
+  /** Of a folder: it goes into the one that has its name already. */
+  update?: boolean;
   /** Set on a chip for something that was in the workspace already; it has no uploads. */
   existing?: AttachmentRef & { size: number };
+  /** What the server last said of a finished chip: its new path, and what is wrong with it. */
+  movedTo?: string;
+  warning?: string;
 }
 
 export interface UploadRecord extends Ordered {
@@ -37,6 +44,8 @@ export interface UploadRecord extends Ordered {
   bytes?: Uint8Array<ArrayBuffer>;
   /** The tab that was handed the original. */
   tabId: string;
+  /** Lost uploads of the same file. Their staging is kept until this ends, to be copied from (U5). */
+  replaces?: string[];
   landed?: Landed;
   failure?: Problem;
 }
@@ -51,8 +60,11 @@ export interface OutboxRecord extends Ordered {
   problem?: Problem;
 }
 
-/** An upload whose staging the server has yet to discard. It has the upload's id. */
-export type CancelRecord = Ordered;
+/** What the server has yet to discard. It has the id of an upload, or of a folder's chip. */
+export interface CancelRecord extends Ordered {
+  /** What it has created goes to the trash. */
+  takeBack?: boolean;
+}
 
 export type FileBytes = Blob | Uint8Array<ArrayBuffer>;
 

@@ -4,7 +4,7 @@ import { newId } from '#protocol/schema';
 import { Store } from './store';
 import { clearWorkspaceCache, workspaceCacheBytes } from './workspace-cache';
 import { CopyStore } from './workspace-copies';
-import { moveEdits, readEdit, writeEdit } from './workspace-edits';
+import { reviseEdits, writeEdit } from './workspace-edits';
 
 const file = (size: number) => ({ version: 'v1', size, bytes: new ArrayBuffer(size) });
 
@@ -51,14 +51,17 @@ test('a copy stays kept through a new version and a move of its folder', async (
   expect((await copies.open('b/x'))?.version).toBe('v2');
 });
 
-test('unsaved edits follow a move and outlive a cleared cache', async () => {
+test("unsaved edits, the first release's too, can be revised and outlive a cleared cache", async () => {
   const { store, copies } = setUp();
   await copies.put('a/x', file(1));
-  await writeEdit(store, 'a/x', edit);
-  await moveEdits(store, 'a', 'b');
+  await store.use((database) => database.put('meta', edit, 'workspace-edit:a/x'));
+  await writeEdit(store, { ...edit, id: 'second', path: 'a/y', typedAt: 1, saves: [] });
+  await reviseEdits(store, (old) => ({ ...old, path: old.path.replace('a', 'b') }));
   await clearWorkspaceCache(store);
 
   expect(await copies.open('a/x')).toBeUndefined();
-  expect(await readEdit(store, 'a/x')).toBeUndefined();
-  expect(await readEdit(store, 'b/x')).toEqual(edit);
+  expect(await reviseEdits(store, (same) => same)).toMatchObject([
+    { ...edit, path: 'b/y' },
+    { ...edit, path: 'b/x' },
+  ]);
 });

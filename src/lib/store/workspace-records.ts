@@ -37,9 +37,3 @@ export interface CopyRecord {
 
 /** By workspace path. */
 export type CopyIndex = Map<string, CopyRecord>;
-
-/** Text in the editor that is not saved yet, and what it started from. */
-export interface UnsavedEdit {
-  text: string;
-  base: { text: string; version: string | null };
-}

@@ -1,14 +1,20 @@
 // The sync engine as the service worker borrows it, with no page open.
 import { HoldallError } from '#protocol/errors';
-import { NEW_CHAT_DRAFT } from '$lib/store/drafts';
+import { asideDraftId, hasTypedText, markAsShared, NEW_CHAT_DRAFT } from '$lib/store/drafts';
 import { browserPlatform } from './browser-platform';
 import { SyncEngine } from './engine';
 import type { Refused } from './view';
-import { hasSendableWork } from './view-queries';
+import { chipsInDraft, hasSendableWork } from './view-queries';
 
 /** Adds a share to the new chat's draft. It is stored whole, or else not at all. */
 export function storeShare({ text, files }: { text: string; files: File[] }): Promise<Refused[]> {
   return withEngine(async (engine) => {
+    const { store } = engine.deps.platform;
+    // Shares in a row make one message. What the user had begun is about something else.
+    const hasOwnFiles = chipsInDraft(engine.view(), NEW_CHAT_DRAFT).some(({ held }) => !held);
+    if (hasOwnFiles || (await hasTypedText(store))) {
+      await engine.chips.moveDraft(NEW_CHAT_DRAFT, asideDraftId());
+    }
     const { chipIds, refused, saving } = await engine.chips.add(
       files.map((file) => ({ path: file.name.replaceAll('/', '_'), file })),
       { place: { in: 'draft', draftId: NEW_CHAT_DRAFT }, held: true },
@@ -23,6 +29,7 @@ export function storeShare({ text, files }: { text: string; files: File[] }): Pr
         mustStore: true,
         durability: 'strict',
       });
+      await markAsShared(store).catch(() => undefined);
       return refused;
     } catch (error) {
       for (const id of chipIds) await engine.chips.remove(id);

@@ -21,6 +21,7 @@ export class SyncClient {
     addFiles: this.#command('addFiles'),
     attach: this.#command('attach'),
     removeChip: this.#command('removeChip'),
+    addAgain: this.#command('addAgain'),
     startChip: this.#command('startChip'),
     moveDraft: this.#command('moveDraft'),
     sendMessage: this.#command('sendMessage'),

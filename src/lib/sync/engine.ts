@@ -12,6 +12,7 @@ import type { Platform } from './platform';
 import { ServerState } from './server-state';
 import { ROLL_CALL_MS, Tabs, TICK_MS, type News } from './tabs';
 import { ChipCommands } from './uploads/chip-commands';
+import { ChipTracker } from './uploads/chip-tracker';
 import { ChipViews } from './uploads/chip-views';
 import { Janitor } from './uploads/janitor';
 import { UploadQueue } from './uploads/queue';
@@ -64,8 +65,10 @@ export class SyncEngine {
     this.applied = this.#outbox.applied;
     this.commands = this.#commands(new OutboxCommands(deps));
     new Janitor(deps, sources);
+    const tracker = new ChipTracker(deps);
 
     this.#stops.push(
+      () => tracker.stop(),
       tabs.heard.on((news) => this.#hear(news)),
       every(platform.clock, TICK_MS, () => this.#tick()),
       this.#queue.progressed.on(() => this.#repaint.setIfIdle(REPAINT_MS)),
@@ -124,6 +127,7 @@ export class SyncEngine {
     };
     return {
       addFiles: async (picked, options) => (await acting(chips.add(picked, options))).refused,
+      addAgain: (picked, chipIds) => acting(chips.addAgain(picked, chipIds)),
       attach: (draftId, item) => chips.attach(draftId, item),
       removeChip: (chipId) => chips.remove(chipId),
       startChip: (chipId) => acting(chips.start(chipId)),

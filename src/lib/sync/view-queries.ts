@@ -1,5 +1,5 @@
 // Questions that the page and the service worker ask of a view.
-import type { Chip, SyncView } from './view';
+import type { Chip, ChipPlace, SyncView } from './view';
 
 type Work = Pick<SyncView, 'chips' | 'outbox'>;
 
@@ -31,5 +31,18 @@ export function hasSendableWork(work: Work): boolean {
 /** True while a reload would lose a file or a change, as this tab alone holds it (U2). */
 export function needsThisTab(view: SyncView): boolean {
   if (view.storageProblem && view.outbox.length > 0) return true;
-  return unfinishedChips(view).some((chip) => chip.state !== 'error' && chip.copy !== 'saved');
+  return unfinishedChips(view).some(
+    ({ state, copy }) => state !== 'error' && (copy === 'saving' || copy === 'unsaved'),
+  );
+}
+
+/** The chips with lost files that a drop at `place` may be meant for. */
+export function lostChipsAt(work: Work, place: ChipPlace, into: string): Chip[] {
+  const isHere = ({ place: its }: Chip): boolean => {
+    if (place.in !== 'draft') return its.in === 'drawer';
+    if (its.in !== 'outbox') return its.in === 'draft' && its.draftId === place.draftId;
+    const operation = work.outbox.find(({ id }) => id === its.entryId)?.operation;
+    return operation?.type === 'send-message' && operation.conversationId === place.draftId;
+  };
+  return work.chips.filter((chip) => chip.copy === 'lost' && chip.into === into && isHere(chip));
 }

@@ -28,7 +28,8 @@ export interface Chip {
   /** Its workspace path, once a file or folder has one. */
   path?: string;
   state: 'queued' | 'uploading' | 'done' | 'error';
-  copy: CopyState;
+  /** `lost`: the app was closed before it was saved, so it must be added again. */
+  copy: CopyState | 'lost';
   /** Shared from another app: nothing leaves the device before a tap. */
   held: boolean;
   files: number;
@@ -38,8 +39,10 @@ export interface Chip {
   sentBytes: number;
   /** Zero while unknown or stalled. */
   bytesPerSecond: number;
-  /** In state `error`, why it failed. Otherwise why it waits, such as a full disk. */
+  /** In state `error`, why it failed. Otherwise why it waits, or what befell its files since. */
   problem?: Problem;
+  /** Its content was there already under this name, and that file took the chip's name (U6). */
+  renamedFrom?: string;
 }
 
 export type PendingOperation = Omit<OutboxRecord, 'order' | 'tab'>;
@@ -83,6 +86,8 @@ export interface AddOptions {
   /** Defaults to `temp`. */
   into?: string;
   held?: boolean;
+  /** The dropped folders that go into those of the same name, and not beside them. */
+  update?: string[];
 }
 
 /** What the extension policy kept out. The message is "Extension not allowed: .exe". */
@@ -110,6 +115,8 @@ export interface OutgoingMessage {
 export interface SyncCommands {
   /** Makes a chip per file, per top folder, or one for a large batch. Saving goes on after. */
   addFiles(picked: Picked[], options: AddOptions): Promise<Refused[]>;
+  /** Gives these chips the files that they have lost. Gives the indexes of what is not theirs. */
+  addAgain(picked: Picked[], chipIds: string[]): Promise<number[]>;
   /** Makes a finished chip. */
   attach(draftId: string, item: Existing): Promise<void>;
   /** Cancels what is unfinished and detaches the rest (U10). */

@@ -5,7 +5,9 @@ import { toast } from '$lib/ui/toasts.svelte';
 /** Tells the user where an applied operation left something that they would otherwise look for. */
 export function announce({ operation, outcome }: Applied, show: (path: string) => void): void {
   const { path, trashId } = outcome;
-  if (operation.type === 'write-file' && path && path !== operation.path) {
+  if (outcome.followed && path) {
+    toast.show(`Saved to ${path}, where the file was moved meanwhile`);
+  } else if (operation.type === 'write-file' && path && path !== operation.path) {
     const event = operation.version === null ? 'was created elsewhere' : 'changed';
     toast.show(`${nameOf(operation.path)} ${event} meanwhile, so both versions are kept`, {
       detail: `Yours is ${nameOf(path)}`,

@@ -1,18 +1,24 @@
 import { createContext, untrack } from 'svelte';
+import type { Attachment } from '#protocol/attachments';
 import { isChatOperation } from '#protocol/operations';
 import type { Place } from '#protocol/place';
 import { useSession, type Session } from '$lib/session/session.svelte';
+import { writeLastOnline } from '$lib/store/last-online';
 import { readCopyIndex } from '$lib/store/workspace-cache';
+import type { Existing } from '$lib/sync/view';
 import { toast } from '$lib/ui/toasts.svelte';
 import { announce } from './announce';
 import type { Files } from './model/files.svelte';
 import type { Item } from './model/item';
 
 /** What the drawer hands to the composer. */
-export interface Attachable {
-  path: string;
-  kind: 'file' | 'folder';
-  size: number;
+export type Attachable = Existing;
+
+const NOTE_ONLINE_EVERY_MS = 5000;
+
+/** With its version, by which it is found again if it is moved before the message goes. */
+export function attachableOf({ path, kind, size, version }: Item): Attachable | undefined {
+  return kind === 'other' ? undefined : { path, kind, size, version: version ?? undefined };
 }
 
 /** The workspace as the rest of the app sees it. All that is behind it loads on first use. */
@@ -27,6 +33,18 @@ export class Workspace {
     // Waiting changes and kept files need looking after while the drawer is closed, too.
     $effect(() => {
       if (session.view.outbox.some(({ operation }) => !isChatOperation(operation))) this.#wake();
+    });
+    // A folder that is deleted offline is deleted as it was then.
+    $effect(() => {
+      if (!session.isOnline) return;
+      const note = (): void =>
+        void writeLastOnline(session.store, Date.now()).catch(() => undefined);
+      const timer = setInterval(note, NOTE_ONLINE_EVERY_MS);
+      note();
+      return () => {
+        clearInterval(timer);
+        note();
+      };
     });
     readCopyIndex(session.store).then(
       (index) => [...index.values()].some(({ kept }) => kept) && this.#wake(),
@@ -46,6 +64,13 @@ export class Workspace {
       .catch(toast.error);
   }
 
+  showAttached(attachment: Attachment): void {
+    this.isOpen = true;
+    this.load()
+      .then((files) => files.showAttached(attachment))
+      .catch(toast.error);
+  }
+
   /** Reactive: false until it is known to exist. */
   has(path: string): boolean {
     if (!this.#files) this.#wake();
@@ -53,9 +78,9 @@ export class Workspace {
   }
 
   /** Files and folders by name; the top folder for an empty query. Offline, of those last seen. */
-  async searchPaths(query: string): Promise<(Item & Attachable)[]> {
+  async searchPaths(query: string): Promise<Attachable[]> {
     const { items } = await (await this.load()).search(query);
-    return items.filter((item): item is Item & Attachable => item.kind !== 'other');
+    return items.flatMap((item) => attachableOf(item) ?? []);
   }
 
   load(): Promise<Files> {

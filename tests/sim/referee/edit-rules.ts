@@ -31,7 +31,8 @@ export class EditRules {
     referee.count(`applied ${operation.type}`);
     if (operation.type !== 'write-file' || this.#applied.has(operation.text)) return;
     this.#applied.add(operation.text);
-    if (outcome.path !== operation.path) referee.count('edits kept beside');
+    if (outcome.followed) referee.count('edits followed');
+    else if (outcome.path !== operation.path) referee.count('edits kept beside');
     referee.files.promise(operation.text, outcome.path!, { isNewCopy: true });
   }
 

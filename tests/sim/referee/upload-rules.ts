@@ -111,7 +111,9 @@ export class UploadRules {
   seeCancelled(ids: string[]) {
     const { referee } = this;
     for (const id of ids) {
-      const upload = this.byId.get(id)!;
+      const upload = this.byId.get(id);
+      // The id of a dropped folder.
+      if (!upload) continue;
       upload.isCancelled = true;
       referee.count('uploads cancelled');
       referee.require(isUnwanted(upload), `U10 ${upload.path} was cancelled unasked`);

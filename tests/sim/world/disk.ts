@@ -133,6 +133,7 @@ export function statsOf(node: Node) {
     ino,
     nlink,
     mtimeMs,
+    ctimeMs: mtimeMs,
     birthtimeMs,
     mode: 0o755,
     size: isFile ? node.content.length : 0,

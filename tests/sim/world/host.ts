@@ -75,7 +75,7 @@ export class Host {
       log: { warn: report, error: report },
     } as unknown as CoreDeps;
 
-    const { workspace, checkpoints, applyOperation, close } = openFiles(core, {
+    const { workspace, checkpoints, trash, applyOperation, close } = openFiles(core, {
       watch: false,
     });
     // The history keeps a database file past `Disk`, and has a seeded test of its own.
@@ -96,7 +96,16 @@ export class Host {
     if (!clock.isAlive) return;
     agent.appended.on((appended) => referee.chat.seeEntry(appended));
     const operations = new Operations(database, agent, applyOperation);
-    this.server = { ...core, clock, uploads, agent, operations, fences: new Fences() };
+    this.server = {
+      ...core,
+      clock,
+      uploads,
+      attachments,
+      trash,
+      agent,
+      operations,
+      fences: new Fences(),
+    };
   }
 
   /** SIGKILL. The system keeps what was written, synced or not. */

@@ -33,10 +33,7 @@
     const trigger = currentTrigger();
     suggestions.close();
     if (!trigger) return;
-    if (entry) {
-      const { path, kind, size } = entry;
-      commands.attach(chat.draftId, { path, kind, size }).catch(toast.error);
-    }
+    if (entry) commands.attach(chat.draftId, entry).catch(toast.error);
     const { text, caret } = complete(chat.draft.text, trigger, value);
     chat.draft.text = text;
     await tick();

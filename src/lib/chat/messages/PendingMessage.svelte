@@ -1,6 +1,7 @@
 <!-- @component A message in this device's outbox, with the choices that it may be waiting for (C1). -->
 <script lang="ts">
   import { formatCount } from '#protocol/format';
+  import AddAgain from '$lib/attachments/AddAgain.svelte';
   import Chip from '$lib/attachments/Chip.svelte';
   import { awaitedEvent } from '$lib/session/awaited-event';
   import { useSession } from '$lib/session/session.svelte';
@@ -19,6 +20,7 @@
 
   const chips = $derived(chipsInEntry(session.view, message.id));
   const failed = $derived(chips.filter((chip) => chip.state === 'error'));
+  const lost = $derived(failed.filter((chip) => chip.copy === 'lost'));
   const failedFiles = $derived(failed.reduce((sum, chip) => sum + (chip.filesFailed || 1), 0));
   const needsChoice = $derived(failed.length > 0 || message.state === 'refused');
   const status = $derived.by(() => {
@@ -50,7 +52,10 @@
         Not sent: {message.problem?.message ?? 'the server refused it.'}
       {/if}
       {#snippet actions()}
-        <Button size="sm" onclick={() => retry().catch(toast.error)}>Retry</Button>
+        {#each lost as chip (chip.id)}<AddAgain {chip} />{/each}
+        {#if lost.length === 0 || lost.length < failed.length}
+          <Button size="sm" onclick={() => retry().catch(toast.error)}>Retry</Button>
+        {/if}
         {#if failed.length > 0}
           <Button size="sm" onclick={() => chat.sendWithoutFailed(message.id).catch(toast.error)}>
             Send without {failedFiles === 1 ? 'it' : 'them'}

@@ -26,12 +26,12 @@
     return kind === 'folder' ? 'Folder' : formatBytes(size);
   }
 
-  /** By id, as the file may have moved and another may hold its old path. Offline, the path must do. */
-  async function locate(attachment: Attachment): Promise<Attachment> {
-    if (!attachment.fileId || !session.isOnline) return attachment;
+  /** By id, as the file may have moved and another may hold its old path. */
+  async function locate(attachment: Attachment): Promise<Attachment | undefined> {
+    if (!attachment.fileId || !session.isOnline) return undefined;
     const { fileId, path, hash = '' } = attachment;
     const asSent = new URLSearchParams({ path, hash });
-    return api<Attachment>(`/api/attachments/${fileId}?${asSent}`).catch(() => attachment);
+    return api<Attachment>(`/api/attachments/${fileId}?${asSent}`).catch(() => undefined);
   }
 
   /** Only of the very picture that was sent. */
@@ -49,7 +49,9 @@
   });
 
   async function open(attachment: Attachment): Promise<void> {
-    const { state, path } = await locate(attachment);
+    const located = await locate(attachment);
+    if (!located) return workspace.showAttached(attachment);
+    const { state, path } = located;
     if (state === 'missing') {
       toast.error(`${attachment.name} is no longer in the workspace`);
       return;

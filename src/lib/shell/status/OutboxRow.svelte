@@ -4,9 +4,10 @@
   import RotateCw from '@lucide/svelte/icons/rotate-cw';
   import X from '@lucide/svelte/icons/x';
   import { formatCount } from '#protocol/format';
+  import { useChat } from '$lib/chat/chat.svelte';
+  import { cancelChange } from '$lib/session/cancel-change';
   import { useSession } from '$lib/session/session.svelte';
   import Row from '$lib/ui/Row.svelte';
-  import { NEW_CHAT_DRAFT } from '$lib/store/drafts';
   import type { PendingOperation } from '$lib/sync/view';
   import { chipsInEntry } from '$lib/sync/view-queries';
   import CopyButton from '$lib/ui/CopyButton.svelte';
@@ -17,6 +18,7 @@
   let { entry }: { entry: PendingOperation } = $props();
 
   const session = useSession();
+  const chat = useChat();
   const { operation } = $derived(entry);
   const isRefused = $derived(entry.state === 'refused');
   const title = $derived(describeOperation(operation, session.view.conversations));
@@ -27,18 +29,9 @@
     return files > 0 ? `With ${formatCount(files, 'file')}` : undefined;
   });
 
-  /** Where a cancelled message's text and files return to. */
-  function draftOf(conversationId: string): string {
-    const exists = session.view.conversations.some(({ id }) => id === conversationId);
-    return exists ? conversationId : NEW_CHAT_DRAFT;
-  }
-
   async function cancel(): Promise<void> {
-    const draftId =
-      operation.type === 'send-message' ? draftOf(operation.conversationId) : undefined;
-    const cancelled = await session.commands.cancelEntry(entry.id, draftId);
-    if (!cancelled) toast.show('Too late to cancel: the server may have it already');
-    else if (draftId) toast.show('The message is a draft again');
+    if (operation.type !== 'send-message') return cancelChange(session.commands, entry);
+    if (await chat.cancel(entry.id)) toast.show('The message is a draft again');
   }
 </script>
 

@@ -35,7 +35,7 @@ export function rebase(
   const { version } = outcome;
   const before = 'version' in applied ? applied.version : null;
   let path = applied.type === 'move' ? applied.to : applied.path;
-  const keptBeside =
+  const elsewhere =
     applied.type === 'write-file' && outcome.path !== path ? outcome.path : undefined;
 
   const rebased: OutboxRecord[] = [];
@@ -43,16 +43,54 @@ export function rebase(
     const { operation } = entry;
     if (isChatOperation(operation) || operation.type === 'make-folder') continue;
     if (operation.path === path && operation.version === before && !mayBeRivals(done, entry)) {
-      if (!keptBeside) rebased.push({ ...entry, operation: { ...operation, version } });
-      // Further edits go on in the copy. A move or delete stays stale, and is refused.
-      else if (operation.type === 'write-file') {
-        rebased.push({ ...entry, operation: { ...operation, path: keptBeside, version } });
+      if (!elsewhere) rebased.push({ ...entry, operation: { ...operation, version } });
+      // Further edits go on in a copy kept beside. A move or delete stays stale, and is refused.
+      else if (operation.type === 'write-file' || outcome.followed) {
+        rebased.push({ ...entry, operation: { ...operation, path: elsewhere, version } });
       }
+    } else if (operation.type === 'delete' && isWithin(path, operation.path)) {
+      const own = [...(operation.own ?? []), version];
+      rebased.push({ ...entry, operation: { ...operation, own } });
     }
     if (operation.type === 'move') path = afterMove(path, operation.path, operation.to);
     if (operation.type === 'delete' && isWithin(path, operation.path)) break;
   }
   return rebased;
+}
+
+/**
+ * Operations queued behind a move name its file by the new path. Once the move is cancelled or
+ * refused, this gives them as they must be to reach the file where it has stayed.
+ */
+export function withoutMove(
+  { path: from, to }: { path: string; to: string },
+  queue: OutboxRecord[],
+): OutboxRecord[] {
+  const changed: OutboxRecord[] = [];
+  for (const entry of queue) {
+    const { operation } = entry;
+    if (isChatOperation(operation) || entry.state !== 'waiting') continue;
+    // Another file takes the new name, which is free after all.
+    if (operation.type === 'move' && isWithin(to, operation.to)) break;
+    if (pathsOf(operation).some((path) => isWithin(path, to))) {
+      const back = { ...operation, path: afterMove(operation.path, to, from) };
+      if (back.type === 'move') back.to = afterMove(back.to, to, from);
+      changed.push({ ...entry, operation: back });
+    }
+    if (operation.type === 'delete' && isWithin(to, operation.path)) break;
+    if (operation.type !== 'move') continue;
+    if (operation.path === to) break;
+    from = afterMove(from, operation.path, operation.to);
+    to = afterMove(to, operation.path, operation.to);
+  }
+  return changed;
+}
+
+/** Whether `later` saves the first text of a file that `creation` was to make, and so makes it too. */
+export function fillsIn(creation: Operation, later: Operation): boolean {
+  if (creation.type !== 'write-file' || later.type !== 'write-file') return false;
+  const areNew = creation.version === null && later.version === null;
+  return areNew && creation.path === later.path && creation.text === '' && later.text !== '';
 }
 
 /** A tab that was open already may have begun its edit from the text before the other's. */

@@ -17,6 +17,7 @@ import {
   uploadsOf,
 } from '../uploads/chip-records';
 import type { OutgoingMessage } from '../view';
+import { forgoMove } from './failed-move';
 
 /** What the user does with the outbox. */
 export class OutboxCommands {
@@ -82,9 +83,11 @@ export class OutboxCommands {
 
   cancel(entryId: string, draftId?: string): Promise<boolean> {
     const { ledger } = this.deps;
-    return this.#withEntry(entryId, (edit, { operation }) => {
+    return this.#withEntry(entryId, (edit, entry) => {
+      const { operation } = entry;
       const chips = chipsOfEntry(ledger, entryId);
       edit.remove('outbox', entryId);
+      if (entry.state !== 'refused') forgoMove(ledger, edit, entry);
       const isMessage = operation.type === 'send-message';
       if (isMessage && !ledger.isStored('outbox', entryId)) this.#withdrawn.add(entryId);
       if (draftId === undefined) return removeChips(ledger, edit, chips);

@@ -9,7 +9,11 @@ import { backoffMs } from '../backoff';
 import type { EngineDeps } from '../deps';
 import { attachmentsOf, chipsOfEntry, moveChips, removeChips } from '../uploads/chip-records';
 import type { Applied } from '../view';
-import { mustFollow, rebase } from './order';
+import { forgoMove } from './failed-move';
+import { fillsIn, mustFollow, rebase } from './order';
+
+/** A delete that was asked for online and goes out within this takes the folder as it is. */
+const PROMPT_MS = 5000;
 
 /** Sends waiting operations, one at a time, until the server applies or refuses each (C1, C5). */
 export class Outbox {
@@ -67,15 +71,21 @@ export class Outbox {
         wait <= 0 &&
         (lease.isHeld || !ledger.isStored('outbox', entry.id)) &&
         !held.some((earlier) => mustFollow(entry.operation, earlier.operation)) &&
-        this.#withAttachments(entry) !== undefined;
+        this.#complete(entry) !== undefined;
       if (isReady) return entry;
       held.push(entry);
     }
   }
 
-  #withAttachments({ id, operation }: OutboxRecord): Operation | undefined {
+  /** The operation as it goes out now, or nothing while it waits for its files. */
+  #complete({ id, operation, createdAt }: OutboxRecord): Operation | undefined {
+    const { ledger, platform } = this.deps;
+    if (operation.type === 'delete') {
+      const waited = Math.max(0, Math.round(platform.clock.now() - createdAt));
+      if (operation.unseenMs === undefined && waited < PROMPT_MS) return operation;
+      return { ...operation, unseenMs: (operation.unseenMs ?? 0) + waited };
+    }
     if (operation.type !== 'send-message') return operation;
-    const { ledger } = this.deps;
     const landed = attachmentsOf(ledger, chipsOfEntry(ledger, id));
     return landed && { ...operation, attachments: [...operation.attachments, ...landed] };
   }
@@ -83,7 +93,7 @@ export class Outbox {
   async #send(entry: OutboxRecord): Promise<void> {
     const { connection, lease } = this.deps;
     const { id } = entry;
-    const operation = this.#withAttachments(entry);
+    const operation = this.#complete(entry);
     if (!operation || !connection.isOpen) return;
     const reply = await new Promise<ServerMessage | undefined>((resolve) => {
       this.#awaited = { id, resolve };
@@ -111,7 +121,12 @@ export class Outbox {
     edit.remove('outbox', id);
     removeChips(ledger, edit, chipsOfEntry(ledger, id));
     const { operation, order } = entry;
-    if (operation.type === 'move') moveChips(ledger, edit, { ...operation, order });
+    const earlier = [...ledger.rows('chips').values()].filter((chip) => chip.order < order);
+    if (operation.type === 'move') moveChips(edit, earlier, operation);
+    for (const other of ledger.rows('outbox').values()) {
+      if (other.state === 'refused' && fillsIn(other.operation, operation))
+        edit.remove('outbox', other.id);
+    }
     this.#rebaseOn(edit, entry, outcome);
   }
 
@@ -138,8 +153,15 @@ export class Outbox {
     if (problem.code === 'superseded') return;
     await ledger.change((edit) => {
       const entry = ledger.rows('outbox').get(id);
-      if (entry)
-        edit.put('outbox', { ...entry, problem, state: willRetry ? entry.state : 'refused' });
+      if (!entry || entry.state === 'refused') return;
+      if (willRetry) return edit.put('outbox', { ...entry, problem });
+      const queue = [...ledger.rows('outbox').values()].filter(({ state }) => state !== 'refused');
+      const isFilledIn = queue.some(({ operation }) => fillsIn(entry.operation, operation));
+      if (isFilledIn) return edit.remove('outbox', id);
+      forgoMove(ledger, edit, entry);
+      // If it is tried again, that is after the work behind it, and so on the version that made.
+      const order = entry.operation.type === 'move' ? ledger.nextOrder() : entry.order;
+      edit.put('outbox', { ...entry, order, problem, state: 'refused' });
     });
   }
 }

@@ -1,11 +1,13 @@
 import { HoldallError } from '#protocol/errors';
 import { AllowedFileExtensions } from '#protocol/extensions';
+import { newId } from '#protocol/schema';
 import type { Edit } from '$lib/store/ledger-edit';
-import type { ChipRecord, UploadRecord } from '$lib/store/records';
+import type { ChipRecord, FileBytes, UploadRecord } from '$lib/store/records';
 import type { EngineDeps } from '../deps';
 import type { ServerState } from '../server-state';
 import { chipOfExisting, chipsOfDraft, removeChips, uploadsOf } from './chip-records';
 import { planIntake, withSmallFilesInline, type Intake } from './intake';
+import { recover } from './lost-files';
 import { Saver } from './saver';
 import type { Sources } from './sources';
 import type { AddOptions, Existing, Picked, Refused } from '../view';
@@ -40,10 +42,30 @@ export class ChipCommands {
     return { chipIds, refused: intake.refused, saving: this.#saver.save(records) };
   }
 
+  async addAgain(picked: Picked[], chipIds: string[]): Promise<number[]> {
+    const { ledger, tabs } = this.deps;
+    const extensions = new AllowedFileExtensions(this.server.allowedExtensions);
+    const { records, others } = await ledger.change((edit) => {
+      const others = new Set(picked);
+      const records = chipIds.flatMap((id) => {
+        const chip = ledger.rows('chips').get(id);
+        const found =
+          chip && recover(chip, uploadsOf(ledger, [chip]), [...others], { tabs, extensions });
+        for (const item of found?.taken ?? []) others.delete(item);
+        return (found?.files ?? []).map(({ upload, file }) => this.#replace(edit, upload, file));
+      });
+      return { records, others };
+    });
+    void this.#saver.save(records);
+    return picked.flatMap((item, index) => (others.has(item) ? index : []));
+  }
+
   attach(draftId: string, item: Existing): Promise<void> {
     const { ledger } = this.deps;
     return ledger.change((edit) => {
-      if (chipsOfDraft(ledger, draftId).some((chip) => chip.existing?.path === item.path)) return;
+      const isIt = ({ existing, movedTo, warning }: ChipRecord): boolean =>
+        !!existing && !warning && (movedTo ?? existing.path) === item.path;
+      if (chipsOfDraft(ledger, draftId).some(isIt)) return;
       edit.put('chips', chipOfExisting(ledger, item, { in: 'draft', draftId }));
     });
   }
@@ -87,6 +109,22 @@ export class ChipCommands {
       edit.put('uploads', upload);
       return upload;
     });
+  }
+
+  /** Under a new id: a name and a size do not show that it goes on from the same bytes (U1). */
+  #replace(edit: Edit, lost: UploadRecord, file: FileBytes): UploadRecord {
+    const { order, chipId, name, size, isFolder } = lost;
+    const upload: UploadRecord = {
+      ...{ order, chipId, name, size, isFolder },
+      id: newId(),
+      copy: 'saving',
+      tabId: this.deps.tabs.id,
+      replaces: [...(lost.replaces ?? []), lost.id],
+    };
+    this.sources.add(upload.id, file);
+    edit.remove('uploads', lost.id);
+    edit.put('uploads', upload);
+    return upload;
   }
 
   #withChip(chipId: string, decide: (edit: Edit, chip: ChipRecord) => void): Promise<void> {

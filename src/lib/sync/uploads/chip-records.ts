@@ -1,4 +1,4 @@
-import type { AttachmentRef } from '#protocol/attachments';
+import { refOf, type AttachmentRef } from '#protocol/attachments';
 import { afterMove, isWithin, nameOf, parentOf } from '#protocol/paths';
 import { newId } from '#protocol/schema';
 import type { Ledger } from '$lib/store/ledger';
@@ -43,43 +43,89 @@ export function chipOfExisting(
   return { id: newId(), order: ledger.nextOrder(), place, kind, name, into, held: false, existing };
 }
 
-/** What was attached from the tree has only its path to be found by, so a later move takes it along. */
+/** A move takes along the chips that name a path below it: what they attach, and where they land. */
 export function moveChips(
+  edit: Edit,
+  chips: ChipRecord[],
+  { path: from, to }: { path: string; to: string },
+): void {
+  for (const chip of chips) {
+    const { existing, place, into } = chip;
+    if (existing && isWithin(existing.path, from)) {
+      const path = afterMove(existing.path, from, to);
+      edit.put('chips', { ...chip, existing: { ...existing, path } });
+    } else if (place.in === 'drawer' && isWithin(into, from)) {
+      edit.put('chips', { ...chip, into: afterMove(into, from, to) });
+    }
+  }
+}
+
+/** A folder or a batch that is closed midway is taken back whole (U10). */
+export function removeChips(ledger: Ledger, edit: Edit, chips: ChipRecord[]): void {
+  const groups = chips.length > 0 ? uploadsByChip(ledger) : undefined;
+  for (const chip of chips) {
+    const uploads = groups?.get(chip.id) ?? [];
+    const takeBack = isTakenBackOnClose(chip, uploads);
+    const asFolder = takeBack && chip.kind === 'folder' && !chip.update;
+    edit.remove('chips', chip.id);
+    for (const upload of uploads) cancelUpload(edit, upload, takeBack && !asFolder);
+    // Last, or an upload that is still running would make the folder again.
+    if (asFolder) edit.put('cancels', { id: chip.id, order: ledger.nextOrder(), takeBack });
+  }
+}
+
+/** In the drawer, closing a chip with only failures left just dismisses the report. */
+function isTakenBackOnClose({ kind, place }: ChipRecord, uploads: UploadRecord[]): boolean {
+  const isOpen = ({ landed, failure }: UploadRecord): boolean =>
+    !landed && !(failure && place.in === 'drawer');
+  return kind !== 'file' && uploads.some(isOpen);
+}
+
+/** Forgets an upload. Unless it has landed and may stay, the server is told (U10). */
+export function cancelUpload(edit: Edit, upload: UploadRecord, takeBack = false): void {
+  const { id, order, landed } = upload;
+  edit.remove('uploads', id);
+  if (!landed || takeBack) edit.put('cancels', { id, order, takeBack });
+  cancelReplaced(edit, upload);
+}
+
+export function cancelReplaced(edit: Edit, { replaces = [], order }: UploadRecord): void {
+  for (const id of replaces) edit.put('cancels', { id, order });
+}
+
+/** Of finished chips in one place that stand for the same thing under one name, the last stays. */
+export function removeRepeats(
   ledger: Ledger,
   edit: Edit,
-  move: { path: string; to: string; order: number },
+  settled: Map<string, UploadRecord>,
 ): void {
-  for (const chip of ledger.rows('chips').values()) {
-    const { existing, order } = chip;
-    if (!existing || order > move.order || !isWithin(existing.path, move.path)) continue;
-    const path = afterMove(existing.path, move.path, move.to);
-    edit.put('chips', { ...chip, existing: { ...existing, path } });
+  const groups = uploadsByChip(ledger);
+  const seen = new Set<string>();
+  for (const chip of [...ledger.rows('chips').values()].reverse()) {
+    const uploads = (groups.get(chip.id) ?? []).map((upload) => settled.get(upload.id) ?? upload);
+    const versions = refsOf(chip, uploads)?.map(({ version }) => version);
+    if (!versions?.every(Boolean)) continue;
+    const key = JSON.stringify([chip.place, chip.name, versions]);
+    if (seen.has(key)) {
+      edit.remove('chips', chip.id);
+      for (const { id } of uploads) edit.remove('uploads', id);
+    }
+    seen.add(key);
   }
 }
 
-export function removeChips(ledger: Ledger, edit: Edit, chips: ChipRecord[]): void {
-  for (const { id } of chips) edit.remove('chips', id);
-  for (const upload of uploadsOf(ledger, chips)) cancelUpload(edit, upload);
+/** What a chip stands for, or nothing while any of its files has yet to land. */
+export function refsOf(chip: ChipRecord, uploads: UploadRecord[]): AttachmentRef[] | undefined {
+  if (chip.existing) return [refOf(chip.existing)];
+  const landed = uploads.map((upload) => upload.landed);
+  if (!landed.every((file) => file !== undefined)) return undefined;
+  const [first] = landed;
+  return first?.folder ? [{ path: first.folder, version: first.folderVersion }] : landed.map(refOf);
 }
 
-/** Forgets an upload. Unless it has landed, the server is told to discard its staging (U10). */
-export function cancelUpload(edit: Edit, { id, order, landed }: UploadRecord): void {
-  edit.remove('uploads', id);
-  if (!landed) edit.put('cancels', { id, order });
-}
-
-/** What a message says of these chips, or nothing while any of their files has yet to land (C1). */
+/** What a message says of these chips, or nothing while it must wait for them (C1). */
 export function attachmentsOf(ledger: Ledger, chips: ChipRecord[]): AttachmentRef[] | undefined {
   const groups = chips.length > 0 ? uploadsByChip(ledger) : undefined;
-  const refs: AttachmentRef[][] = [];
-  for (const chip of chips) {
-    const landed = (groups?.get(chip.id) ?? []).map((upload) => upload.landed);
-    if (!landed.every((file) => file !== undefined)) return undefined;
-    const folder = landed[0]?.folder;
-    const files = chip.existing ? [chip.existing] : landed;
-    refs.push(
-      folder ? [{ path: folder }] : files.map(({ path, fileId, hash }) => ({ path, fileId, hash })),
-    );
-  }
-  return refs.flat();
+  const refs = chips.map((chip) => refsOf(chip, groups?.get(chip.id) ?? []));
+  return refs.every((ofChip) => ofChip !== undefined) ? refs.flat() : undefined;
 }

@@ -1,8 +1,9 @@
 import { nameOf } from '#protocol/paths';
-import type { ChipRecord, CopyState, UploadRecord } from '$lib/store/records';
+import type { ChipRecord, UploadRecord } from '$lib/store/records';
 import type { EngineDeps } from '../deps';
 import type { Chip } from '../view';
 import { uploadsByChip } from './chip-records';
+import { isLost } from './lost-files';
 import { Speedometer, type Motion, type UploadProgress } from './progress';
 
 /** Sums up each chip's uploads for the page. */
@@ -36,7 +37,7 @@ export class ChipViews {
   }
 
   #sumUp(
-    { id, place, kind, name, into, held, existing }: ChipRecord,
+    { id, place, kind, name, into, held, existing, movedTo, warning }: ChipRecord,
     uploads: UploadRecord[],
     motionOf: (uploadId: string) => Motion | undefined,
   ): Chip {
@@ -45,12 +46,15 @@ export class ChipViews {
     const failed = unfinished.filter(({ failure }) => failure);
     const motions = unfinished.flatMap((upload) => motionOf(upload.id) ?? []);
     const landed = uploads.find((upload) => upload.landed)?.landed;
-    const path = kind === 'batch' ? undefined : (existing?.path ?? landed?.folder ?? landed?.path);
+    const lastSeenAt = movedTo ?? existing?.path ?? landed?.folder ?? landed?.path;
+    const path = kind === 'batch' ? undefined : lastSeenAt;
     const size = existing?.size ?? sum(files, (file) => file.size);
     const isMoving = this.deps.connection.isOpen && motions.some(isUnderWay);
 
     let state: Chip['state'] = isMoving ? 'uploading' : 'queued';
     if (failed.length === unfinished.length) state = failed.length > 0 ? 'error' : 'done';
+    const setback =
+      state === 'error' ? failed[0]?.failure : motions.find((m) => m.problem)?.problem;
     return {
       id,
       place,
@@ -67,18 +71,19 @@ export class ChipViews {
       size,
       sentBytes: size - sum(unfinished, (file) => file.size) + sum(motions, ({ offset }) => offset),
       bytesPerSecond: 0,
-      problem: state === 'error' ? failed[0]?.failure : motions.find((m) => m.problem)?.problem,
+      problem: warning ? { code: 'conflict', message: warning } : setback,
+      renamedFrom: uploads.find((upload) => upload.landed?.renamedFrom)?.landed?.renamedFrom,
     };
   }
 
-  #copyOf(unfinished: UploadRecord[]): CopyState {
+  #copyOf(unfinished: UploadRecord[]): Chip['copy'] {
     const { ledger, tabs } = this.deps;
-    const isAtRisk = ({ id, copy, tabId }: UploadRecord): boolean =>
-      copy === 'unsaved' ||
-      !ledger.isStored('uploads', id) ||
-      (copy === 'saving' && !tabs.isAlive(tabId));
-    if (unfinished.some(isAtRisk)) return 'unsaved';
-    return unfinished.some(({ copy }) => copy === 'saving') ? 'saving' : 'saved';
+    const atHand = unfinished.filter((upload) => !isLost(upload, tabs));
+    const isAtRisk = ({ id, copy }: UploadRecord): boolean =>
+      copy === 'unsaved' || !ledger.isStored('uploads', id);
+    if (atHand.some(isAtRisk)) return 'unsaved';
+    if (atHand.some(({ copy }) => copy === 'saving')) return 'saving';
+    return atHand.length < unfinished.length ? 'lost' : 'saved';
   }
 }
 

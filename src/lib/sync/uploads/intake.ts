@@ -23,7 +23,7 @@ export interface Intake {
 /** Sorts a drop into chips and their uploads, less what the extension policy refuses (U9). */
 export function planIntake(
   picked: Picked[],
-  { place, into = UPLOADS_FOLDER, held = false }: AddOptions,
+  { place, into = UPLOADS_FOLDER, held = false, update = [] }: AddOptions,
   extensions: AllowedFileExtensions,
 ): Intake {
   const intake: Intake = { chips: [], uploads: [], refused: [] };
@@ -36,29 +36,33 @@ export function planIntake(
   assertAtMost(allowed.length, LIMITS.filesInDrop, 'Add fewer, or an archive of them');
   if (place.in !== 'drawer') assertAtMost(looseFiles, LIMITS.attachments, 'Add their folder');
 
-  const shared = new Map<string, string>();
-  const chipFor = (kind: ChipRecord['kind'], name: string): string => {
+  const shared = new Map<string, Intake['chips'][number]>();
+  const chipFor = (kind: ChipRecord['kind'], name: string): Intake['chips'][number] => {
     const key = `${kind}/${name}`;
-    const id = shared.get(key) ?? newId();
-    if (!shared.has(key)) {
-      intake.chips.push({ id, place, kind, name: name && safeName(name), into, held });
-    }
-    if (kind !== 'file') shared.set(key, id);
-    return id;
+    const known = shared.get(key);
+    if (known) return known;
+    const chip = { id: newId(), place, kind, name: name && safeName(name), into, held };
+    intake.chips.push(chip);
+    if (kind !== 'file') shared.set(key, chip);
+    return chip;
   };
 
+  const looseKind = looseFiles > MOST_SINGLE_CHIPS ? 'batch' : 'file';
   for (const item of allowed) {
     const [top = '', ...below] = item.path.split('/');
     const { file } = item;
     const size = file ? sizeOf(file) : 0;
-    let chipId: string;
-    if (!isLoose(item)) chipId = chipFor('folder', top);
-    else chipId = looseFiles > MOST_SINGLE_CHIPS ? chipFor('batch', '') : chipFor('file', top);
+    const kind = isLoose(item) ? looseKind : 'folder';
+    const chip = chipFor(kind, kind === 'batch' ? '' : top);
+    if (kind === 'folder') {
+      chip.files = (chip.files ?? 0) + (file ? 1 : 0);
+      chip.update = update.includes(chip.name);
+    }
     const name = (isLoose(item) ? [top] : below).map(safeName).join('/');
     const copy = size === 0 ? 'saved' : 'saving';
     intake.uploads.push({
       file,
-      record: { id: newId(), chipId, name, size, isFolder: !file, copy },
+      record: { id: newId(), chipId: chip.id, name, size, isFolder: !file, copy },
     });
   }
   return intake;

@@ -63,7 +63,9 @@ export class Janitor {
     if (cancels.size === 0 || this.#isAwaitingReply || !lease.isHeld || !connection.isOpen) return;
     this.#isAwaitingReply = true;
     this.#patience.set(ASK_AGAIN_MS);
-    connection.send({ type: 'cancel', ids: [...cancels.keys()].slice(0, LIMITS.openUploads) });
+    const ids = [...cancels.keys()].slice(0, LIMITS.openUploads);
+    const takeBack = ids.filter((id) => cancels.get(id)?.takeBack);
+    connection.send({ type: 'cancel', ids, takeBack });
   }
 
   async #forgetCancels(ids: string[]): Promise<void> {

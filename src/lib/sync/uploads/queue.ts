@@ -2,6 +2,7 @@ import { Timer } from '#protocol/clock';
 import { Emitter } from '#protocol/emitter';
 import { handlingOf, toProblem, type Problem } from '#protocol/errors';
 import { LIMITS } from '#protocol/limits';
+import { isWithin } from '#protocol/paths';
 import type { ChipRecord, UploadRecord } from '$lib/store/records';
 import { backoffMs } from '../backoff';
 import type { EngineDeps } from '../deps';
@@ -83,7 +84,7 @@ export class UploadQueue {
       if (memoryFor(upload) > room || !this.#isOursToSend(upload)) continue;
       const attempts = this.#attempts.get(upload.id);
       const chip = ledger.rows('chips').get(upload.chipId);
-      if (!chip || attempts?.isActive) continue;
+      if (!chip || attempts?.isActive || this.#awaitsFolder(chip)) continue;
       if (attempts && attempts.notBefore > now) soonest = Math.min(soonest, attempts.notBefore);
       else {
         room -= memoryFor(upload);
@@ -104,8 +105,21 @@ export class UploadQueue {
     return lease.isHeld && !tabs.isAlive(upload.tabId);
   }
 
+  /** Its folder may get its name from a move that still waits, which must not find it taken. */
+  #awaitsFolder({ place, into, order }: ChipRecord): boolean {
+    if (place.in !== 'drawer') return false;
+    return [...this.deps.ledger.rows('outbox').values()].some(
+      ({ operation, state, order: queuedAt }) =>
+        operation.type === 'move' &&
+        state !== 'refused' &&
+        queuedAt < order &&
+        isWithin(into, operation.to),
+    );
+  }
+
   #start(upload: UploadRecord, chip: ChipRecord): void {
     const { id, name, size } = upload;
+    const { files, update } = chip;
     const stream = ++this.#lastStream;
     const attempts = this.#attempts.get(id) ?? {
       offset: 0,
@@ -124,7 +138,8 @@ export class UploadQueue {
         name,
         size,
         into: chip.into,
-        folder: chip.kind === 'folder' ? { id: chip.id, name: chip.name } : undefined,
+        folder:
+          chip.kind === 'folder' ? { id: chip.id, name: chip.name, files, update } : undefined,
         isFolder: upload.isFolder || undefined,
         fence: this.deps.lease.fence,
       },

@@ -2,6 +2,7 @@ import { discardBlocks } from '$lib/store/blocks';
 import type { Edit } from '$lib/store/ledger-edit';
 import type { UploadRecord } from '$lib/store/records';
 import type { EngineDeps } from '../deps';
+import { cancelReplaced, removeRepeats } from './chip-records';
 
 interface Verdict extends Pick<UploadRecord, 'landed' | 'failure'> {
   /** The attempt began before the file was saved, and failed for want of a copy. */
@@ -39,15 +40,23 @@ export class Settler {
   #record(edit: Edit): { ids: string[]; landed: string[] } {
     const { ledger } = this.deps;
     const landed: string[] = [];
+    const settled = new Map<string, UploadRecord>();
     for (const [id, { wasEarly, ...verdict }] of this.#verdicts) {
       const upload = ledger.rows('uploads').get(id);
       if (!upload || upload.landed) continue;
       // Its own tab has finished saving it meanwhile, so the next attempt will find all of it (U2).
       if (wasEarly && upload.copy === 'saved') continue;
-      const bytes = verdict.landed ? undefined : upload.bytes;
-      edit.put('uploads', { ...upload, bytes, failure: undefined, ...verdict });
-      if (verdict.landed && !upload.bytes) landed.push(id);
+      const spent = verdict.landed && { bytes: undefined, replaces: undefined };
+      const record = { ...upload, ...spent, failure: undefined, ...verdict };
+      edit.put('uploads', record);
+      if (!verdict.landed) continue;
+      settled.set(id, record);
+      cancelReplaced(edit, upload);
+      if (!upload.bytes) landed.push(id);
     }
+    const mayRepeat = ({ chipId, landed }: UploadRecord): boolean =>
+      !landed?.isNew || !!ledger.rows('chips').get(chipId)?.update;
+    if ([...settled.values()].some(mayRepeat)) removeRepeats(ledger, edit, settled);
     return { ids: [...this.#verdicts.keys()], landed };
   }
 }

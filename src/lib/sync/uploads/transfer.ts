@@ -1,7 +1,7 @@
 import { fromProblem } from '#protocol/errors';
 import { extensionOf } from '#protocol/extensions';
 import { KiB } from '#protocol/limits';
-import type { Landed, SyncMessage, ServerMessage } from '#protocol/messages';
+import { Landed, type SyncMessage, type ServerMessage } from '#protocol/messages';
 import type { UploadRecord } from '$lib/store/records';
 import type { Connection } from '../connection';
 import type { FrameWriter, Outlet } from './frame-writer';
@@ -60,10 +60,8 @@ export class Transfer implements Outlet {
   receive(message: ServerMessage): void {
     if (message.type === 'have') this.#present.set(message.index, message.present);
     else if (message.type === 'error') this.#end({ error: fromProblem(message) });
-    else if (message.type === 'complete') {
-      const { path, size, fileId, hash, folder } = message;
-      this.#end({ landed: { path, size, fileId, hash, folder } });
-    } else if (message.type === 'progress') {
+    else if (message.type === 'complete') this.#end({ landed: Landed.parse(message) });
+    else if (message.type === 'progress') {
       this.#offset ??= message.offset;
       this.onTaken(message.offset);
     }
@@ -103,6 +101,8 @@ export class Transfer implements Outlet {
   /** A failure here is left to the long way, which first hears whether the file has landed. */
   async #readIfSmall(): Promise<{ hash: string; bytes: Uint8Array<ArrayBuffer> } | undefined> {
     const { size } = this.plan.upload;
+    // Most files of a folder that is dropped again are there already, so it pays to ask.
+    if (this.plan.start.folder?.update) return;
     if (size === 0 || size > Math.min(SMALL_FILE_BYTES, this.deps.blockBytes / 2)) return;
     try {
       return {

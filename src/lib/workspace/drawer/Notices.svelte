@@ -8,6 +8,7 @@
   import { toast } from '$lib/ui/toasts.svelte';
   import { useActions } from './actions.svelte';
   import Refusal from './Refusal.svelte';
+  import UnsavedText from './UnsavedText.svelte';
 
   /** Long enough to read the name that an upload got. */
   const FINISHED_CHIP_MS = 5000;
@@ -34,6 +35,9 @@
     </Callout>
   {/if}
   {#each files.outbox.refused as entry (entry.id)}<Refusal {entry} />{/each}
+  {#each files.edits.all as edit (edit.id)}
+    {#if edit.id !== files.edits.openId}<UnsavedText {edit} />{/if}
+  {/each}
   {#if status.value?.watchWarning}
     <Callout tone="warning">{status.value.watchWarning}</Callout>
   {/if}

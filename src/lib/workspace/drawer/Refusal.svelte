@@ -14,11 +14,18 @@
   const { operation, problem } = $derived(entry);
   const text = $derived(operation.type === 'write-file' ? operation.text : '');
 
-  async function replace(): Promise<void> {
-    if (operation.type !== 'move') return;
-    const again = { ...operation, replace: true };
-    await files.outbox.cancel(entry.id);
-    await files.submit(again);
+  /** The folder is the same one, so it was refused for what it has gained. */
+  const hasGained = $derived(
+    operation.type === 'delete' &&
+      problem?.code === 'version-changed' &&
+      files.find(operation.path)?.version === operation.version,
+  );
+
+  async function insist(): Promise<void> {
+    const again = { ...operation };
+    if (again.type === 'move') again.replace = true;
+    if (again.type === 'delete') again.unseenMs = undefined;
+    if (await files.session.commands.cancelEntry(entry.id)) await files.submit(again);
   }
 
   const run = (work: () => Promise<void>) => (): void => void work().catch(toast.error);
@@ -34,7 +41,9 @@
       </Button>
     {/if}
     {#if operation.type === 'move' && problem?.code === 'name-taken'}
-      <Button size="sm" onclick={run(replace)}>Replace</Button>
+      <Button size="sm" onclick={run(insist)}>Replace</Button>
+    {:else if hasGained}
+      <Button size="sm" onclick={run(insist)}>Delete anyway</Button>
     {:else if problem?.code !== 'version-changed'}
       <Button size="sm" onclick={run(() => files.session.commands.retryEntry(entry.id))}>
         Retry

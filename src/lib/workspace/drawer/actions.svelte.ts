@@ -77,8 +77,8 @@ export class Actions {
     files.navigation.reveal(to);
   }
 
-  async delete({ path, version }: Item): Promise<void> {
-    await this.files.submit({ type: 'delete', path, version });
+  async delete(item: Item): Promise<void> {
+    await this.files.delete(item);
   }
 
   upload(found: Found[] | Promise<Found[]>, folder: string): void {

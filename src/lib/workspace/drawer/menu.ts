@@ -10,6 +10,7 @@ import Undo from '@lucide/svelte/icons/undo-2';
 import Upload from '@lucide/svelte/icons/upload';
 import type { MenuItem } from '$lib/ui/menu';
 import { toast } from '$lib/ui/toasts.svelte';
+import { attachableOf } from '../context.svelte';
 import { download } from '../model/download';
 import type { Item } from '../model/item';
 import type { Actions } from './actions.svelte';
@@ -53,13 +54,14 @@ function cancelling({ pending }: Item, { files }: Actions): MenuItem[] {
 }
 
 function taking(item: Item, actions: Actions): MenuItem[] {
-  const { path, kind, size } = item;
-  if (kind === 'other') return [];
+  const { kind } = item;
+  const attachable = attachableOf(item);
+  if (!attachable) return [];
   return [
     {
       label: 'Attach to chat',
       icon: Paperclip,
-      onselect: () => actions.attach({ path, kind, size }),
+      onselect: () => actions.attach(attachable),
     },
     {
       label: kind === 'folder' ? 'Download as zip' : 'Download',

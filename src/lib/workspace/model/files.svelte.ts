@@ -1,26 +1,29 @@
 import { untrack } from 'svelte';
 import { createSubscriber } from 'svelte/reactivity';
+import type { Attachment } from '#protocol/attachments';
 import type { Unsubscribe } from '#protocol/emitter';
 import { hasCode, messageOf } from '#protocol/errors';
+import type { Found } from '#protocol/files';
 import type { Notice } from '#protocol/notices';
 import { isChatOperation, type FileOperation } from '#protocol/operations';
 import { parentOf } from '#protocol/paths';
 import type { Place } from '#protocol/place';
+import { api } from '$lib/session/api';
 import type { Session } from '$lib/session/session.svelte';
-import { moveEdits } from '$lib/store/workspace-edits';
+import { readLastOnline } from '$lib/store/last-online';
 import { listCachedFolders } from '$lib/store/workspace-folders';
 import type { Applied } from '$lib/sync/view';
-import { toast } from '$lib/ui/toasts.svelte';
 import { ignoreCacheFailure } from './cache-failure';
 import { Copies } from './copies.svelte';
-import { ancestorsOf, type Folders, type Item } from './item';
+import { UnsavedEdits } from './edits.svelte';
+import { ancestorsOf, findVersion, type Folders, type Item } from './item';
 import { keepCopiesFresh } from './keeper.svelte';
 import { Listings } from './listings.svelte';
 import { Navigation } from './navigation.svelte';
 import { FileOutbox } from './outbox.svelte';
 import { serverPathOf, withPending } from './overlay';
 import { searchKnown, withKnown, type Matches } from './search';
-import { fetchEntry, searchNames } from './server';
+import { fetchEntry, searchNames, workspaceUrl } from './server';
 
 interface Move {
   from: string;
@@ -32,6 +35,7 @@ export class Files {
   readonly navigation = new Navigation();
   readonly listings: Listings;
   readonly copies: Copies;
+  readonly edits: UnsavedEdits;
   readonly outbox: FileOutbox;
   readonly folders: Folders;
   // eslint-disable-next-line svelte/prefer-svelte-reactivity -- It is filled while deriving.
@@ -46,6 +50,7 @@ export class Files {
   ) {
     this.listings = new Listings(session.store);
     this.copies = new Copies(session.store);
+    this.edits = new UnsavedEdits(session.store);
     this.outbox = new FileOutbox(session);
     this.folders = $derived(withPending(this.listings.folders, this.outbox.waiting));
 
@@ -56,6 +61,7 @@ export class Files {
     $effect.root(() => {
       keepCopiesFresh(this.copies, this.listings, () => session.isOnline);
       this.outbox.announceRefusals(drawer);
+      $effect(() => this.edits.compareWith(this.folders));
       $effect(() => {
         if (session.isOnline) untrack(() => this.listings.invalidate());
       });
@@ -110,14 +116,36 @@ export class Files {
     }
   }
 
+  /** Shows what was attached, where the server has no id for it or cannot be asked. */
+  async showAttached({ name, path, version, size }: Attachment): Promise<void> {
+    const url = `${workspaceUrl('entry', path)}&version=${encodeURIComponent(version ?? '')}`;
+    const found = await api<Found>(url).catch(() => undefined);
+    if (!found) await this.#recallAll();
+    const item = found?.entry ?? findVersion(this.folders, version ?? null) ?? this.find(path);
+    // What the first release stored has no version.
+    const isIt = version ? item?.version === version : item?.size === size;
+    if (!item || isIt) return this.show(item?.path ?? path);
+    this.navigation.reveal(item.path);
+    this.navigation.notFound = `${name} has been changed or replaced since it was attached.`;
+  }
+
   /** Moves what points at a path along with it. */
   follow(from: string, to: string): void {
     this.navigation.follow(from, to);
-    moveEdits(this.session.store, from, to).catch(toast.error);
+    this.edits.follow(from, to);
   }
 
   async submit(operation: FileOperation): Promise<void> {
     await this.session.commands.submit(operation);
+  }
+
+  /** Offline, a folder is deleted only if it has gained nothing since the server was last seen. */
+  async delete({ path, kind, version }: Item): Promise<void> {
+    const { isOnline, store } = this.session;
+    if (isOnline || kind !== 'folder') return this.submit({ type: 'delete', path, version });
+    const now = Date.now();
+    const lastOnline = (await readLastOnline(store).catch(ignoreCacheFailure)) ?? now;
+    await this.submit({ type: 'delete', path, version, unseenMs: Math.max(0, now - lastOnline) });
   }
 
   async search(query: string): Promise<Matches> {
@@ -132,9 +160,13 @@ export class Files {
     } catch (error) {
       if (!hasCode(error, 'unreachable')) throw error;
     }
+    await this.#recallAll();
+    return { items: searchKnown(this.folders, query), scope: 'last-seen' };
+  }
+
+  async #recallAll(): Promise<void> {
     const cached = await listCachedFolders(this.session.store).catch(ignoreCacheFailure);
     await Promise.all((cached ?? []).map((folder) => this.listings.recall(folder)));
-    return { items: searchKnown(this.folders, query), scope: 'last-seen' };
   }
 
   /** Asks the server, which also knows old names and look-alike ones. */
@@ -165,7 +197,8 @@ export class Files {
     return made >= 0 || isWaiting;
   }
 
-  #settle({ operation, outcome }: Applied): void {
+  #settle(applied: Applied): void {
+    const { operation, outcome } = applied;
     if (isChatOperation(operation)) return;
     if (operation.type === 'move') {
       this.#ownMoves.push({ from: operation.path, to: operation.to });
@@ -182,5 +215,6 @@ export class Files {
       void this.copies.remember(outcome.path ?? operation.path, file);
     }
     this.listings.settle(operation, outcome);
+    this.edits.settle(applied);
   }
 }

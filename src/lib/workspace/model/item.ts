@@ -29,6 +29,22 @@ export function sortItems<T extends Item>(items: T[]): T[] {
   return items.sort((a, b) => rank(a) - rank(b) || collator.compare(a.name, b.name));
 }
 
+/** A version survives a rename, so it also finds a file moved by `mv` or by a cancelled move. */
+export function findVersion(folders: Folders, version: string | null): Item | undefined {
+  if (!version) return undefined;
+  return [...folders.values()]
+    .flat()
+    .find((item) => item.version === version && item.pending?.type !== 'delete');
+}
+
+/** False where no listing at hand can tell. */
+export function isKnownGone(folders: Folders, path: string): boolean {
+  const isThere = (step: string): boolean =>
+    folders.get(parentOf(step))?.some((it) => it.path === step && it.pending?.type !== 'delete') ??
+    true;
+  return ![...ancestorsOf(path), path].every(isThere);
+}
+
 /** From the top down, without the workspace itself. */
 export function ancestorsOf(path: string): string[] {
   const parent = parentOf(path);

@@ -1,6 +1,7 @@
 import { SvelteSet } from 'svelte/reactivity';
 import { afterMove, isWithin } from '#protocol/paths';
 import type { Place } from '#protocol/place';
+import type { UnsavedEdit } from '$lib/store/workspace-edits';
 import { ancestorsOf } from './item';
 
 /** Where the user is in the workspace. It lasts while the drawer is closed. */
@@ -18,16 +19,26 @@ export class Navigation {
   /** Why the last `show` found nothing. */
   notFound = $state<string>();
 
+  /** The unsaved text that the viewer was opened for. Its file need not exist. */
+  resumed = $state.raw<UnsavedEdit>();
+
   reveal(path: string): void {
     for (const folder of ancestorsOf(path)) this.expanded.add(folder);
     this.cursor = path;
   }
 
   view(path: string, place?: Place): void {
-    if (path !== this.viewed) this.openings++;
+    if (path !== this.viewed || this.resumed) this.openings++;
+    this.resumed = undefined;
     this.viewed = path;
     this.place = place && { ...place };
     this.notFound = undefined;
+  }
+
+  resume(edit: UnsavedEdit): void {
+    this.view(edit.path);
+    this.resumed = edit;
+    this.openings++;
   }
 
   follow(from: string, to: string): void {

@@ -1,6 +1,7 @@
 import { untrack } from 'svelte';
 import { isChatOperation, type FileOperation } from '#protocol/operations';
 import { nameOf, parentOf } from '#protocol/paths';
+import { cancelChange } from '$lib/session/cancel-change';
 import type { Session } from '$lib/session/session.svelte';
 import type { PendingOperation } from '$lib/sync/view';
 import { toast } from '$lib/ui/toasts.svelte';
@@ -26,8 +27,9 @@ export class FileOutbox {
   }
 
   async cancel(entryId: string): Promise<void> {
-    if (await this.session.commands.cancelEntry(entryId)) return;
-    toast.show('Too late to cancel: the server may have this change already');
+    const { commands, view } = this.session;
+    const entry = view.outbox.find(({ id }) => id === entryId);
+    if (entry) await cancelChange(commands, entry);
   }
 
   /** An open drawer shows refusals in place. Runs as an effect. */

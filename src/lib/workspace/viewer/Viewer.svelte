@@ -111,7 +111,9 @@
 
   {#if editing.edit}
     {#if viewed.isGone}
-      <Strip>This file was deleted. Saving brings it back with your text.</Strip>
+      <Strip>
+        This file was deleted or moved. Saving finds it, or brings it back with your text.
+      </Strip>
     {:else if editing.conflictsWith(shown)}
       <Strip>This file changed while you were editing. Saving keeps both versions.</Strip>
     {/if}

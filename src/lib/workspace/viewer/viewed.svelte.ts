@@ -1,6 +1,8 @@
 import { untrack } from 'svelte';
+import { nameOf } from '#protocol/paths';
+import type { UnsavedEdit } from '$lib/store/workspace-edits';
 import type { Files } from '../model/files.svelte';
-import { ancestorsOf, type Item } from '../model/item';
+import { ancestorsOf, findVersion, type Item } from '../model/item';
 
 /** The file in the viewer, through renames and deletion. */
 export class Viewed {
@@ -13,19 +15,15 @@ export class Viewed {
   constructor(files: Files) {
     const { navigation } = files;
     const found = $derived(navigation.viewed ? files.find(navigation.viewed) : undefined);
+    const known = $derived([this.#last, navigation.resumed && standInFor(navigation.resumed)]);
     const lost = $derived(
-      !found && this.#last?.path === navigation.viewed ? this.#last : undefined,
+      found ? undefined : known.find((item) => item?.path === navigation.viewed),
     );
-    // A version survives a rename, so it also finds a file moved by `mv` or by a cancelled move.
-    const moved = $derived(
-      lost?.version
-        ? [...files.folders.values()]
-            .flat()
-            .find(({ version, pending }) => version === lost.version && pending?.type !== 'delete')
-        : undefined,
-    );
+    const moved = $derived(lost && findVersion(files.folders, lost.version));
     this.isGone = $derived(!found && !moved);
-    this.item = $derived(found ?? moved ?? (this.holdsEdit ? lost : undefined));
+    this.item = $derived(
+      found ?? moved ?? (this.holdsEdit || navigation.resumed ? lost : undefined),
+    );
 
     $effect(() => {
       if (found) this.#last = found;
@@ -35,4 +33,8 @@ export class Viewed {
       for (const folder of ancestorsOf(navigation.viewed ?? '')) $effect(() => files.watch(folder));
     });
   }
+}
+
+function standInFor({ path, base }: UnsavedEdit): Item {
+  return { name: nameOf(path), path, kind: 'file', size: 0, version: base.version };
 }

@@ -1,0 +1,64 @@
+<!-- @component On a new chat, the drafts that no conversation shows: set aside, or of a chat now gone. -->
+<script lang="ts">
+  import Pencil from '@lucide/svelte/icons/pencil';
+  import { chipTitle } from '$lib/attachments/chip-status';
+  import { useSession } from '$lib/session/session.svelte';
+  import { isAside, NEW_CHAT_DRAFT, readChatDrafts } from '$lib/store/drafts';
+  import { chipsInDraft } from '$lib/sync/view-queries';
+  import Button from '$lib/ui/Button.svelte';
+  import Callout from '$lib/ui/Callout.svelte';
+  import { toast } from '$lib/ui/toasts.svelte';
+  import { useChat } from './chat.svelte';
+
+  const session = useSession();
+  const chat = useChat();
+
+  let texts = $state.raw(new Map<string, string>());
+  const queued = $derived(session.view.outbox.length);
+  const others = $derived.by(() => {
+    const { chips, isListCurrent, hasOlderConversations, goneConversations } = session.view;
+    const withChips = chips.flatMap(({ place }) => (place.in === 'draft' ? place.draftId : []));
+    const isGone = (id: string): boolean =>
+      id !== NEW_CHAT_DRAFT &&
+      !chat.conversations.some((listed) => listed.id === id) &&
+      (!hasOlderConversations || goneConversations.includes(id));
+    const ids = [...new Set([...texts.keys(), ...withChips])];
+    return ids.filter((id) => isAside(id) || (isListCurrent && isGone(id)));
+  });
+
+  $effect(() => {
+    void [queued, chat.draftsMoved];
+    void read();
+  });
+
+  async function read(): Promise<void> {
+    texts = await readChatDrafts(session.store).catch(() => texts);
+  }
+
+  function summaryOf(id: string): string {
+    const names = chipsInDraft(session.view, id).map(chipTitle);
+    return [texts.get(id)?.slice(0, 200), ...names].filter(Boolean).join(' · ');
+  }
+</script>
+
+<svelte:window onfocus={read} />
+
+{#each others as id (id)}
+  <Callout icon={Pencil} data-testid="other-draft">
+    <p>Unsent draft: {summaryOf(id)}</p>
+    {#snippet actions()}
+      <Button size="sm" onclick={() => chat.takeUpDraft(id).catch(toast.error)}>Open</Button>
+    {/snippet}
+  </Callout>
+{/each}
+
+<style>
+  p {
+    display: -webkit-box;
+    overflow: hidden;
+    overflow-wrap: anywhere;
+    -webkit-box-orient: vertical;
+    -webkit-line-clamp: 2;
+    line-clamp: 2;
+  }
+</style>

@@ -1,0 +1,153 @@
+// Work that waits must reach the file that it was meant for, whatever has become of its name.
+import { expect } from 'vitest';
+import { versionOf } from '../../server/workspace/entries';
+import { chipsOf, landed, testPlay, until } from './plays';
+import type { Users } from './users';
+import { statsOf } from './world/disk';
+import { LAYOUT } from './world/host';
+import { Tab } from './world/tab';
+import type { World } from './world/world';
+
+const at = (path: string) => `${LAYOUT.workspace}/${path}`;
+const versionAt = ({ host }: World, path: string) =>
+  versionOf(statsOf(host.fs.find(at(path))!) as never);
+const tree = ({ referee }: World) =>
+  Object.fromEntries(referee.files.visible.map(([path, { content }]) => [path, content]));
+const outboxOf = (tab: Tab) => tab.engine!.view().outbox;
+
+async function upload(world: World, users: Users, path: string, content: string) {
+  const before = landed(world);
+  users.drop(world.tabs[0], [path], content);
+  await until(world, () => landed(world) > before);
+}
+
+function edit(world: World, path: string, version: string, text: string, over: string) {
+  world.referee.files.supply(text, text);
+  world.referee.files.accountOf(over).isGivenUp = true;
+  const operation = { type: 'write-file', path, version, text } as const;
+  return world.resultOf(world.tabs[0].engine!.commands.submit(operation));
+}
+
+testPlay(
+  'C2 a chip follows its file, and says when it is gone',
+  3,
+  async (world, users, faults) => {
+    const [tab] = world.tabs;
+    await upload(world, users, 'c.txt', 'first');
+    await upload(world, users, 'd.txt', 'first');
+    await upload(world, users, 'c.txt', 'third');
+    const paths = () => chipsOf(tab).map(({ path }) => path);
+    await until(world, () => paths().join() === 'temp/d.txt,temp/d.txt,temp/c.txt');
+
+    world.referee.files.accountOf('third').isGivenUp = true;
+    faults.name([at('temp/c.txt')]);
+    faults.goOffline(tab);
+    faults.mendAll();
+    await until(world, () => chipsOf(tab)[2].problem?.message === 'No longer in the workspace');
+  },
+);
+
+testPlay(
+  'C5 an edit follows a file that another program moved',
+  3,
+  async (world, users, faults) => {
+    await upload(world, users, 'plan.txt', 'old');
+    const version = versionAt(world, 'temp/plan.txt');
+    faults.name(
+      [at('temp/final.txt'), world.host.fs.find(at('temp/plan.txt'))],
+      [at('temp/plan.txt')],
+    );
+    faults.goOffline(world.tabs[0]);
+    await edit(world, 'temp/plan.txt', version, 'one', 'old');
+    await edit(world, 'temp/plan.txt', version, 'two', 'one');
+    faults.mendAll();
+    await until(world, () => outboxOf(world.tabs[0]).length === 0);
+    expect(tree(world)).toEqual({ 'temp/final.txt': 'two' });
+  },
+);
+
+testPlay(
+  'C5 work behind a cancelled rename keeps to the old name',
+  3,
+  async (world, users, faults) => {
+    const [tab] = world.tabs;
+    const { commands } = tab.engine!;
+    await upload(world, users, 'F/in.txt', 'old');
+    faults.goOffline(tab);
+    await until(world, () => !tab.engine!.deps.connection.isOpen);
+    const move = { type: 'move', path: 'temp/F', version: null, to: 'temp/F2' } as const;
+    const moveId = await world.resultOf(commands.submit(move));
+    await edit(world, 'temp/F2/in.txt', versionAt(world, 'temp/F/in.txt'), 'new', 'old');
+    await world.resultOf(commands.submit({ type: 'make-folder', path: 'temp/F2/sub' }));
+    expect(await world.resultOf(commands.cancelEntry(moveId))).toBe(true);
+    faults.mendAll();
+    await until(world, () => outboxOf(tab).length === 0);
+    expect(tree(world)).toEqual({ 'temp/F/in.txt': 'new' });
+    expect(world.host.fs.find(at('temp/F/sub'))).toBeDefined();
+    expect(world.host.fs.find(at('temp/F2'))).toBeUndefined();
+  },
+);
+
+const GROUPS = {
+  folder: Array.from({ length: 6 }, (_, n) => `album/${n}.jpg`),
+  batch: Array.from({ length: 13 }, (_, n) => `${n}.jpg`),
+};
+
+for (const [kind, paths] of Object.entries(GROUPS)) {
+  testPlay(
+    `U10 a ${kind} that is closed midway leaves nothing of its own`,
+    6,
+    async (world, users) => {
+      const { host, referee, tabs, blockBytes } = world;
+      await upload(world, users, '0.jpg', 'kept');
+      // The first is a duplicate, and the last is too long to land with the others.
+      const contents = paths.map((path, n) => (n === 0 ? 'kept' : path));
+      contents[paths.length - 1] = world.random
+        .fill(Buffer.alloc(60 * blockBytes))
+        .toString('latin1');
+      users.drop(tabs[0], paths, contents);
+      await until(world, () => landed(world) >= 4);
+      const chip = chipsOf(tabs[0]).at(-1)!;
+      expect(chip.state).not.toBe('done');
+      for (const upload of referee.uploads.ofChips(tabs[0], [chip.id])) upload.isWithdrawn = true;
+      await world.resultOf(tabs[0].engine!.commands.removeChip(chip.id));
+      await until(world, () => tabs[0].engine!.deps.ledger.rows('cancels').size === 0);
+      expect(tree(world)).toEqual({ 'temp/0.jpg': 'kept' });
+      expect(host.fs.find(at('temp/album'))).toBeUndefined();
+      expect(host.fs.filesIn(LAYOUT.trash).size).toBeGreaterThan(1);
+    },
+  );
+}
+
+for (const path of ['film.mp4', 'album/film.mp4']) {
+  testPlay(
+    `U2 ${path} is lost with its tab, and adding it again completes its chip`,
+    4,
+    async (world, users, faults) => {
+      const { referee, blockBytes } = world;
+      const [closed, tab] = world.tabs;
+      const content = world.random.fill(Buffer.alloc(40 * blockBytes)).toString('latin1');
+      faults.goOffline(closed);
+      users.drop(closed, [path], content);
+      await until(world, () => chipsOf(closed).length > 0);
+      closed.close();
+      new Tab(world, closed.device);
+      await until(world, () => chipsOf(tab)[0]?.copy === 'lost');
+      const [{ id }] = chipsOf(tab);
+      const addAgain = (content: string) =>
+        world.resultOf(
+          tab.engine!.commands.addAgain([{ path, file: tab.fileOf({ content }) }], [id]),
+        );
+      expect(await addAgain('another size')).toEqual([0]);
+
+      const [lost] = referee.uploads.ofChips(tab, [id]);
+      referee.uploads.expect(tab, [{ ...lost }]);
+      lost.isWithdrawn = true;
+      expect(await addAgain(content)).toEqual([]);
+      faults.mendAll();
+      await until(world, () => chipsOf(tab)[0].state === 'done' && lost.isCancelled);
+      expect(chipsOf(tab)).toMatchObject([{ id }]);
+      expect(tree(world)).toEqual({ [`temp/${path}`]: content });
+    },
+  );
+}
