@@ -70,3 +70,32 @@ test('an answer is unread until a device shows it, and a launch opens on it', as
   await expect(answers(other)).toContainText('Here is the chart.');
   await expect(unread(page)).toBeHidden();
 });
+
+test('an app that was put away on an empty chat comes back on the one with news', async ({
+  page,
+  server,
+  model,
+}) => {
+  const answerMeanwhile = async (id: string) => {
+    model.script(`About the ${id}.`);
+    await setVisibility(page, 'hidden');
+    await server.json('POST', `/api/conversations/${id}/messages?wait`, { text: id });
+    await expect(unread(page)).toBeVisible();
+    await setVisibility(page, 'visible');
+  };
+  await page.goto('/');
+  await expect(page.getByText('No conversations yet')).toBeVisible();
+  await answerMeanwhile('roof');
+  await expect(answers(page)).toContainText('About the roof.');
+  await expect(unread(page)).toBeHidden();
+
+  await test.step('a message that is being written stays on screen', async () => {
+    await page.getByTestId('new-chat').click();
+    await expect(page).toHaveURL('/');
+    await page.getByTestId('composer').fill('Half a');
+    await answerMeanwhile('fence');
+    await page.getByTestId('composer').pressSequentially(' thought');
+    await expect(page.getByTestId('composer')).toHaveValue('Half a thought');
+    await expect(page).toHaveURL('/');
+  });
+});

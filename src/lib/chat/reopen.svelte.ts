@@ -1,4 +1,5 @@
-import { onMount } from 'svelte';
+import { onMount, untrack } from 'svelte';
+import { on } from 'svelte/events';
 import { goto } from '$app/navigation';
 import { useSession } from '$lib/session/session.svelte';
 import { conversationUrl, NEW_CHAT_URL } from '$lib/session/urls';
@@ -10,14 +11,24 @@ import type { Chat } from './chat.svelte';
 /**
  * An app that was closed with a message unsent opens on that conversation, so the answer needs no
  * tap. The outbox alone cannot say which: Background Sync may have emptied it since. Otherwise it
- * opens on the latest conversation that has a question or an unread answer.
+ * opens on the latest conversation that has a question or an unread answer, and so does one that was
+ * put away on an empty chat.
  */
 export function reopenAwaitedChat(chat: Chat): void {
   const session = useSession();
   const { store } = session;
   const isPlainLaunch = location.pathname + location.search === NEW_CHAT_URL;
   const awaited = $derived(chat.conversations.find(({ unsent }) => unsent > 0)?.id);
+  const news = $derived(
+    [
+      ...chat.conversations.filter(({ activity }) => activity === 'asking'),
+      ...chat.conversations.filter(({ unread }) => unread),
+    ].map(({ id }) => id),
+  );
   let hasLaunched = $state(false);
+  let isVisible = $state(true);
+  /** Set from when the app is put away until the user next touches it. */
+  let newsLeftBehind = $state.raw<string[]>();
 
   function isUntouched(): boolean {
     const hasChips = chipsInDraft(session.view, NEW_CHAT_DRAFT).length > 0;
@@ -32,8 +43,7 @@ export function reopenAwaitedChat(chat: Chat): void {
     const mayConnect = (): boolean =>
       session.isOnline || session.view.reachability === 'connecting';
     while (mayConnect() && !session.view.isListCurrent) await session.sync.changed.next();
-    const asking = chat.conversations.find(({ activity }) => activity === 'asking');
-    return (asking ?? chat.conversations.find(({ unread }) => unread))?.id;
+    return news[0];
   }
 
   async function reopen(): Promise<void> {
@@ -49,6 +59,23 @@ export function reopenAwaitedChat(chat: Chat): void {
     if (isPlainLaunch) await reopen().catch(ignoreStorageFailure);
     hasLaunched = true;
   });
+
+  // A phone mostly resumes the app, with no launch, and hears the news only once it has reconnected.
+  $effect(() => {
+    const id = isVisible && newsLeftBehind && news.find((each) => !newsLeftBehind?.includes(each));
+    if (!id) return;
+    newsLeftBehind = undefined;
+    if (untrack(isUntouched)) void goto(conversationUrl(id));
+  });
+  $effect(() =>
+    on(document, 'visibilitychange', () => {
+      isVisible = document.visibilityState === 'visible';
+      if (!isVisible) newsLeftBehind ??= news;
+    }),
+  );
+  for (const type of ['pointerdown', 'keydown']) {
+    $effect(() => on(window, type, () => (newsLeftBehind = undefined), { capture: true }));
+  }
 
   $effect(() => {
     if (!hasLaunched || !session.isLoaded) return;

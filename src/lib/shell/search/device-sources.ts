@@ -1,7 +1,7 @@
 // What this device can search with no server: the chats and files that it holds a copy of.
 import { eventOf } from '#protocol/chat-events';
 import type { LogEntry } from '#protocol/conversations';
-import { ChatPassages, passagesOfText, type Passage } from '#protocol/search/passages';
+import { ChatPassages, passagesOfDocument, passagesOfText, type Passage } from '#protocol/search/passages';
 import type { ListedConversation } from '$lib/chat/conversation-list';
 import { readLog } from '$lib/store/log-cache';
 import type { Store } from '$lib/store/store';
@@ -60,12 +60,14 @@ function passagesOfLog(entries: LogEntry[]): Passage[] {
 
 async function passagesOfCopy(store: Store, path: string): Promise<Iterable<Passage>> {
   const media = mediaOf(path)?.kind;
-  if (media && media !== 'pdf') return [];
+  if (media === 'image') return [];
   // Not through `Copies`, for which a read counts as a use.
   const copy = await store.use((database) => database.get('files', path));
-  if (copy?.text) return passagesOfText(copy.text.content);
+  if (copy?.preview?.kind === 'markdown') return passagesOfDocument(copy.preview.content);
+  const text = copy?.preview?.kind === 'text' ? copy.preview : copy?.text;
+  if (text) return passagesOfText(text.content);
   // A PDF that cannot be read here is still found by its name.
-  return media && copy?.bytes ? passagesOfPdf(copy.bytes).catch(() => []) : [];
+  return media === 'pdf' && copy?.bytes ? passagesOfPdf(copy.bytes).catch(() => []) : [];
 }
 
 async function passagesOfPdf(bytes: ArrayBuffer): Promise<Passage[]> {
