@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
@@ -21,6 +21,39 @@ function picture(width: number) {
     .png()
     .toBuffer();
 }
+
+test("the viewer's History says who changed a file and how, and Restore loses nothing", async ({
+  page,
+  server,
+}) => {
+  writeTree(server.layout.workspace, { 'plan.txt': 'found\n' });
+  await page.goto('/');
+  await ask(page, '!echo agent > plan.txt');
+  const drawer = await Drawer.open(page);
+  await drawer.view('plan.txt');
+  await drawer.append('<b>mine</b>');
+  await drawer.save();
+  await expectOnDisk(server, 'plan.txt').toContain('mine');
+
+  await drawer.button('History', drawer.viewer).click();
+  const entries = page.getByTestId('history-entry');
+  await expect(entries).toContainText([/You.*Current/s, 'The agent', 'First seen']);
+  await entries.first().getByRole('button', { name: /^You/ }).click();
+  await expect(entries.first().locator('ins')).toHaveText(['<b>mine</b>']);
+  await expectSoundScreen(page, 'versions');
+
+  writeFileSync(server.pathOf('plan.txt'), 'cron\n');
+  await expect(entries.first()).toContainText('Another program');
+  await drawer.button('Restore', entries.last()).click();
+  await expect(entries).toContainText([/Restore.*Current/s, 'Another program', 'You', 'The agent']);
+  await expect(drawer.viewer).toContainText('found');
+  const saved = await drawer.downloadBy(() =>
+    drawer.button('Download this version', entries.nth(1)).click(),
+  );
+  expect(saved).toEqual({ name: 'plan.txt', bytes: Buffer.from('cron\n') });
+  await page.setViewportSize(PHONE.viewport);
+  await expectSoundScreen(page, 'versions');
+});
 
 test('what an MCP client removed is found among deleted files, and its call can be undone', async ({
   page,
@@ -197,4 +230,19 @@ test('the budget is set in Settings, and a command asks about a file that it lea
   await page.getByRole('button', { name: 'Deny' }).click();
   await expect(answers(page).last()).toHaveAttribute('data-state', 'done');
   expect(Object.keys(readTree(server))).toContain('film.mov');
+});
+
+test('with .agents removed, a message is not acknowledged and the app says why', async ({
+  page,
+  server,
+}) => {
+  await page.goto('/');
+  await ask(page, '!true');
+  rmSync(join(server.dir, '.agents'), { recursive: true });
+  await say(page, 'Are you there?');
+  await expect(page.getByText(/\.agents folder was removed/).first()).toBeVisible();
+  await expectSoundScreen(page, 'folder-removed');
+
+  await server.restart();
+  await expect(answers(page).last()).toContainText('Are you there?');
 });

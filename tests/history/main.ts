@@ -6,8 +6,10 @@ if (!/^\d+(-\d+)?$/.test(range)) throw new Error(`"${range}" is not a seed, or a
 const [first = 1, last = first] = range.split('-').map(Number);
 const seeds = Array.from({ length: last - first + 1 }, (_, nth) => first + nth);
 
+let played = 0;
 const { events, failures } = await playSeeds(seeds, ({ seed, story, failure }) => {
   if (failure || first === last) console.log([`\nSeed ${seed}`, ...story, failure].join('\n'));
+  if (++played % 500 === 0) console.log(`${played} seeds played`);
 });
 console.log(events);
 console.log(
