@@ -17,7 +17,8 @@ export interface AgentDeps {
     undone: Emitter<{ runId: string; result: UndoResult }>;
   };
   toolbox: {
-    tools: readonly Tool[];
+    forChats(): readonly Tool[];
+    mcpServers: { prepare(): Promise<void> };
     approvals: Pick<Approvals, 'pending' | 'changed'>;
     call(name: string, input: unknown, call: ToolCaller): Promise<ToolResult>;
     describeEnvironment(): Promise<string>;

@@ -36,6 +36,8 @@ export interface DocumentOptions {
 
 export interface Opening {
   signal?: AbortSignal;
+  /** In place of what the file's first bytes say. */
+  format?: Format;
   /** Background work has a queue of its own, and yields the processor to everything else. */
   priority?: 'foreground' | 'background';
 }
@@ -43,7 +45,6 @@ export interface Opening {
 interface Source extends Required<Opening> {
   file: FileHandle;
   stats: Stats;
-  format: Format;
   extension: string;
 }
 
@@ -85,7 +86,7 @@ export class Documents {
 
   /** Nothing for plain text or an unknown format. It reads only the file's first bytes. */
   async open(file: FileHandle, name: string, opening: Opening = {}): Promise<Document | undefined> {
-    const format = await formatOf(await readAt(file, 0, HEAD_BYTES), name);
+    const format = opening.format ?? (await formatOf(await readAt(file, 0, HEAD_BYTES), name));
     if (!format) return undefined;
     const { priority = 'foreground' } = opening;
     const signal = AbortSignal.any([this.#closing.signal, opening.signal ?? []].flat());

@@ -10,6 +10,7 @@ const MOST_IDLE_BYTES = 400e6;
 const READERS: Record<Job['format'], () => Promise<{ reader: Reader }>> = {
   pdf: () => import('./pdf/read-pdf'),
   image: () => import('./image'),
+  page: () => import('./web-page'),
   office: () => import('./office-reader'),
 };
 

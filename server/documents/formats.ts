@@ -3,11 +3,12 @@ import { extensionOf } from '#protocol/extensions';
 import { KiB } from '#protocol/limits';
 
 /** Which reader takes a file. `office` also covers e-books, e-mail and zip archives. */
-export type Format = 'pdf' | 'image' | 'office' | 'audio';
+export type Format = 'pdf' | 'image' | 'office' | 'audio' | 'page';
 
 export const HEAD_BYTES = 8 * KiB;
 
-const EXTENSIONS: Record<Format, RegExp> = {
+/** No name means `page`: an HTML file is read as text, so that it can be edited. */
+const EXTENSIONS: Record<Exclude<Format, 'page'>, RegExp> = {
   pdf: /^\.pdf$/,
   image: /^\.(jpe?g|a?png|gif|webp|tiff?|bmp|hei[cf]|avif)$/,
   office:
@@ -18,7 +19,9 @@ const EXTENSIONS: Record<Format, RegExp> = {
 /** A guess that opens no file. */
 export function formatByName(name: string): Format | undefined {
   const extension = extensionOf(name);
-  return (Object.keys(EXTENSIONS) as Format[]).find((each) => EXTENSIONS[each].test(extension));
+  return (Object.keys(EXTENSIONS) as (keyof typeof EXTENSIONS)[]).find((each) =>
+    EXTENSIONS[each].test(extension),
+  );
 }
 
 /** Goes by a file's first bytes, as names often lie. Nothing for plain text or an unknown format. */

@@ -23,4 +23,5 @@ export const NOUNS: Record<Format, string> = {
   image: 'image',
   office: 'document',
   audio: 'recording',
+  page: 'web page',
 };

@@ -45,12 +45,12 @@ export async function missingRule(
   const host = canonicalHost(typedHost);
   if (!host) return typedHost;
   const rules = allowed.flatMap((text) => parseHostRule(text) ?? []);
-  const opened = addressRules(allowed);
-  const isClosed = (address: string): boolean =>
-    isPrivate(address) && !opened.includes(withPort(address, port));
+  const areClosed = (addresses: string[]): boolean =>
+    addresses.every((address) => isClosed(allowed, address, port));
 
-  if (host === 'localhost') return LOCALHOST.every(isClosed) ? withPort(host, port) : undefined;
-  if (isPrivate(host)) return isClosed(host) ? withPort(host, port) : undefined;
+  if (isLocal(host)) {
+    return areClosed(host === 'localhost' ? LOCALHOST : [host]) ? withPort(host, port) : undefined;
+  }
   if (!rules.some((rule) => covers(rule, host, port))) {
     // A web site is allowed by its name, anything else one port at a time.
     return !isIP(host) && WEB_PORTS.includes(port) ? host : withPort(host, port);
@@ -58,7 +58,19 @@ export async function missingRule(
   // Only now, as the lookup of a name carries that name to whoever owns it.
   const addresses = (await resolve(host)).map((address) => canonicalHost(address) ?? address);
   const [first] = addresses;
-  return first && addresses.every(isClosed) ? withPort(first, port) : undefined;
+  return first && areClosed(addresses) ? withPort(first, port) : undefined;
+}
+
+/** True of a private address that the list does not open at that port. */
+export function isClosed(allowed: string[], typedAddress: string, port: number): boolean {
+  const address = canonicalHost(typedAddress) ?? typedAddress;
+  return isPrivate(address) && !addressRules(allowed).includes(withPort(address, port));
+}
+
+/** On this machine or its own network, by its spelling alone. */
+export function isLocal(typedHost: string): boolean {
+  const host = canonicalHost(typedHost) ?? typedHost;
+  return host === 'localhost' || isPrivate(host);
 }
 
 /** The private addresses that the list opens, each with its port. No port means 80 and 443. */

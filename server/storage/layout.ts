@@ -6,7 +6,8 @@ export interface Layout {
   workspace: string;
   skills: string;
   systemSkills: string;
-  /** Hidden from the agent. */
+  /** Hidden from the agent, as is all that follows. */
+  mcpServers: string;
   state: string;
   database: string;
   staging: string;
@@ -22,6 +23,7 @@ export function layoutOf(dir: string): Layout {
     workspace: join(agents, 'vfs'),
     skills: join(agents, 'skills'),
     systemSkills: join(agents, 'sys.skills'),
+    mcpServers: join(agents, 'mcp.json'),
     state,
     database: join(state, 'holdall.db'),
     staging: join(state, 'staging'),

@@ -14,6 +14,15 @@ const UNSANDBOXED_QUESTION =
   'Run this without a sandbox? It can do all that you can do on the server.';
 const ALWAYS_WARNING = ' "Always" also trusts any file it runs, which the agent can rewrite.';
 
+interface OutsideCall {
+  /** As the model knows it. */
+  name: string;
+  server: string;
+  tool: string;
+  input: object;
+  isAlways: boolean;
+}
+
 /** Decides what needs the user's consent, asks for it, and remembers what they always allow. */
 export class ApprovalPolicy {
   readonly #stored: Setting<ToolSettings>;
@@ -97,6 +106,30 @@ export class ApprovalPolicy {
     return decision;
   }
 
+  /** For a tool of an MCP server. Throws if the user says no, and says if they said "always". */
+  async permitOutsideTool(
+    { name, server, tool, input, isAlways }: OutsideCall,
+    call: ToolCaller,
+  ): Promise<Decision> {
+    const isStrict = this.settings().approvalMode === 'strict';
+    if (isAlways && !isStrict) return 'once';
+    const question: Question = {
+      kind: 'outside-tool',
+      title: `Use ${tool} of ${server}? It acts outside the sandbox and cannot be undone.`,
+      detail: JSON.stringify(input, null, 2),
+      decisions: isStrict ? ['once', 'deny'] : ALL_DECISIONS,
+    };
+    const decision = await this.approvals.ask(question, name, call);
+    if (decision === 'deny') throw denied('call', call);
+    return decision;
+  }
+
+  /** Throws if the user says no. */
+  async permitFetch(host: string, url: string, call: ToolCaller): Promise<void> {
+    const decision = await this.askForHost('FetchUrl', host, url, call);
+    if (decision === 'deny') throw denied(`request to ${host}`, call);
+  }
+
   async askForHost(
     tool: ToolName,
     host: string,
@@ -106,7 +139,7 @@ export class ApprovalPolicy {
     if (this.settings().allowedHosts.includes(host)) return 'always';
     const title = call.isDirect
       ? `Let this command reach ${host}? It will run again from its start.`
-      : `Let commands reach ${host}?`;
+      : `Let the agent reach ${host}?`;
     const decision = await this.approvals.ask(
       { kind: 'host', title, detail: command, decisions: ALL_DECISIONS },
       tool,

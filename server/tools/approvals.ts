@@ -2,7 +2,6 @@ import type { Approval, Decision, Question } from '#protocol/approvals';
 import { Emitter } from '#protocol/emitter';
 import { HoldallError } from '#protocol/errors';
 import { newId } from '#protocol/schema';
-import type { ToolName } from '#protocol/tools';
 import type { ToolCaller } from './tool';
 
 interface Waiting {
@@ -20,7 +19,7 @@ export class Approvals {
   }
 
   /** Waits as long as it takes. Stopping the call withdraws the question and rejects. */
-  ask(question: Question, tool: ToolName, call: ToolCaller): Promise<Decision> {
+  ask(question: Question, tool: string, call: ToolCaller): Promise<Decision> {
     const { signal, callId, conversationId } = call;
     const approval = {
       ...question,

@@ -98,7 +98,7 @@ test('S3 a new host is refused and asked about: deny, once and always each mean 
   const runAndAnswer = async (decision: 'once' | 'always' | 'deny') => {
     const running = run(fetchThroughProxy);
     const asked = await question();
-    expect(asked).toMatchObject({ kind: 'host', title: `Let commands reach ${host}?` });
+    expect(asked).toMatchObject({ kind: 'host', title: `Let the agent reach ${host}?` });
     toolbox.approvals.answer(asked.id, decision);
     return (await running).text;
   };

@@ -1,10 +1,13 @@
-import type * as z from 'zod';
+import * as z from 'zod';
+import { parse } from '#protocol/schema';
 import type { ToolResult } from '#protocol/tool-result';
 import type { ToolName } from '#protocol/tools';
+import type { ToolDefinition } from '../models/model';
 import type { WriteOptions } from '../workspace/writing';
 
 /** By the user or by a restart of the server. */
 export const STOPPED = 'Stopped before it finished.';
+const BOUND = /^(minimum|exclusiveMinimum|maximum|minLength|maxLength)$/;
 
 /** Who is calling a tool, and how to reach them while it works. */
 export interface ToolCaller {
@@ -25,18 +28,42 @@ export interface ToolCaller {
   onReplace?: WriteOptions['onReplace'];
 }
 
-export interface Tool<Schema extends z.ZodObject = z.ZodObject> {
-  name: ToolName;
+export type JsonSchema = Record<string, unknown>;
+
+export interface Declaration {
+  name: string;
   description: string;
-  schema: Schema;
+  inputSchema: JsonSchema;
+}
+
+export interface Tool<Input = unknown> extends Declaration {
   /** True if it changes nothing, so that no checkpoint or approval is needed. */
   readOnly: boolean;
   /** May throw: the toolbox turns every failure into a result. */
-  run(input: z.infer<Schema>, call: ToolCaller): Promise<ToolResult>;
+  run(this: void, input: Input, call: ToolCaller): Promise<ToolResult>;
 }
 
-export function defineTool<Schema extends z.ZodObject>(tool: Tool<Schema>): Tool {
-  return tool;
+interface BuiltIn<Schema extends z.ZodObject> extends Omit<Tool<z.infer<Schema>>, 'inputSchema'> {
+  name: ToolName;
+  schema: Schema;
+}
+
+export function defineTool<Schema extends z.ZodObject>(tool: BuiltIn<Schema>): Tool {
+  const { schema, run, ...rest } = tool;
+  return {
+    ...rest,
+    inputSchema: z.toJSONSchema(schema, { io: 'input' }),
+    run: (input, call) => run(parse(schema, withoutNulls(input)) as z.infer<Schema>, call),
+  };
+}
+
+/** As a model gets it. Bounds cost tokens in every request, and a call that breaks one is told so. */
+export function definitionOf({ name, description, inputSchema }: Declaration): ToolDefinition {
+  // Some OpenAI-compatible servers refuse a keyword that they do not know.
+  const text = JSON.stringify({ ...inputSchema, $schema: undefined }, (key, value: unknown) =>
+    BOUND.test(key) && typeof value === 'number' ? undefined : value,
+  );
+  return { name, description, parameters: JSON.parse(text) as JsonSchema };
 }
 
 /** A successful result from its parts, leaving out those that are empty. */
@@ -46,4 +73,10 @@ export function answer(...parts: (string | false | undefined)[]): ToolResult {
 
 export function withNote(note: string | undefined, result: ToolResult): ToolResult {
   return note ? { ...result, text: `${note}\n${result.text}` } : result;
+}
+
+/** Many models send null for a parameter that they mean to leave out. */
+function withoutNulls(input: unknown): unknown {
+  if (typeof input !== 'object' || Array.isArray(input)) return input ?? {};
+  return Object.fromEntries(Object.entries(input ?? {}).filter(([, value]) => value !== null));
 }

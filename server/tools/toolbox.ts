@@ -1,6 +1,5 @@
 import type { Logger } from 'pino';
 import { HoldallError } from '#protocol/errors';
-import { parse } from '#protocol/schema';
 import type { ToolResult } from '#protocol/tool-result';
 import type { Check, ToolStatus } from '#protocol/tools';
 import { explain } from '../storage/disk';
@@ -16,11 +15,13 @@ import type { ToolDeps } from './deps';
 import { editFileTool } from './built-in/edit-file';
 import { describeEnvironment } from './environment-notes';
 import { executeCommandTool } from './built-in/execute-command';
+import { fetchUrlTool } from './built-in/fetch-url';
 import { listFilesTool } from './built-in/list-files';
 import { readFileTool } from './built-in/read-file';
 import { readSkillTool } from './built-in/read-skill';
 import { runPythonTool } from './built-in/run-python';
 import { searchFilesTool } from './built-in/search-files';
+import { McpServers } from './mcp/mcp-servers';
 import { probeRuntime, type Runtime } from '../sandbox/status';
 import { STOPPED, type Tool, type ToolCaller } from './tool';
 import { writeFileTool } from './built-in/write-file';
@@ -36,14 +37,16 @@ const TOOLS = [
   runPythonTool,
   executeCommandTool,
   readSkillTool,
+  fetchUrlTool,
 ];
 
 /** Quick: the sandbox and Python are probed when they are first asked about. */
 export async function openToolbox(
-  { layout, disk, settings, notices, log }: CoreDeps,
+  core: CoreDeps,
   { workspace, documents }: Pick<ToolDeps, 'workspace' | 'documents'>,
   options: ToolboxOptions,
 ): Promise<Toolbox> {
+  const { layout, disk, settings, notices, log } = core;
   const skills = new Skills(layout);
   await skills.install().catch((err: unknown) => log.warn({ err }, 'Skills were not installed'));
   const host = await surveyHost(layout, options);
@@ -65,23 +68,26 @@ export async function openToolbox(
     approvals,
     documents,
   };
-  return new Toolbox(deps, approvals, closing, log);
+  return new Toolbox(deps, new McpServers(core, deps), closing, log);
 }
 
 /** The one registry of tools, behind both the chat and MCP. */
 export class Toolbox {
+  /** Holdall's own, which `/mcp` offers too. */
   tools: readonly Tool[];
+  readonly approvals: Approvals;
   readonly skills: Skills;
   readonly policy: ApprovalPolicy;
   readonly #working = new Set<Promise<unknown>>();
 
   constructor(
     private readonly deps: ToolDeps,
-    readonly approvals: Approvals,
+    readonly mcpServers: McpServers,
     private readonly closing: AbortController,
     private readonly log: Logger,
   ) {
     this.tools = TOOLS.map((make) => make(deps));
+    this.approvals = deps.approvals;
     this.skills = deps.skills;
     this.policy = deps.policy;
   }
@@ -91,14 +97,17 @@ export class Toolbox {
     this.tools = [...this.tools, tool];
   }
 
+  forChats(): readonly Tool[] {
+    return [...this.tools, ...this.mcpServers.tools()];
+  }
+
   /** Never throws: every failure is a result that the model can read. */
   async call(name: string, input: unknown, call: ToolCaller): Promise<ToolResult> {
     const signal = AbortSignal.any([call.signal, this.closing.signal]);
     try {
       signal.throwIfAborted();
-      const tool = this.#named(name);
-      const parsed = parse(tool.schema, withoutNulls(input));
-      const result = await this.#track(tool.run(parsed, { ...call, signal }));
+      const tool = named(name, call.conversationId ? this.forChats() : this.tools);
+      const result = await this.#track(tool.run(input, { ...call, signal }));
       // A lone surrogate, as a cut can leave, makes some providers refuse the whole conversation.
       return { ...result, text: result.text.replace(/\p{Cs}/gu, '\ufffd') };
     } catch (thrown) {
@@ -127,8 +136,9 @@ export class Toolbox {
     void this.deps.toolkit.install(python);
   }
 
-  /** Probes the sandbox and Python now, and says in the log what works and how to mend the rest. */
+  /** Probes the sandbox and Python now, and says in the log what works and how to fix the rest. */
   async announce(): Promise<void> {
+    void this.mcpServers.prepare();
     const { sandbox, python } = await this.status();
     if (this.closing.signal.aborted) return;
     if (sandbox.works) this.log.info(`Commands run in a sandbox (${sandbox.detail})`);
@@ -144,14 +154,7 @@ export class Toolbox {
   async close(): Promise<void> {
     this.closing.abort();
     await Promise.allSettled([...this.#working, this.deps.toolkit.settled()]);
-    await this.deps.supervisors.close();
-  }
-
-  #named(name: string): Tool {
-    const tool = this.tools.find((candidate) => candidate.name === name);
-    if (tool) return tool;
-    const names = this.tools.map((known) => known.name).join(', ');
-    throw new HoldallError('not-found', `There is no tool named "${name}". Tools: ${names}`);
+    await Promise.all([this.deps.supervisors.close(), this.mcpServers.close()]);
   }
 
   #track<T>(work: Promise<T>): Promise<T> {
@@ -161,11 +164,12 @@ export class Toolbox {
 }
 
 function complaintOf({ detail, fix }: Check & { works: false }): string {
-  return fix ? `${detail}. To mend it, run this and restart: ${fix}` : detail;
+  return fix ? `${detail}. To fix it, run this and restart: ${fix}` : detail;
 }
 
-/** Many models send null for a parameter that they mean to leave out. */
-function withoutNulls(input: unknown): unknown {
-  if (typeof input !== 'object' || Array.isArray(input)) return input ?? {};
-  return Object.fromEntries(Object.entries(input ?? {}).filter(([, value]) => value !== null));
+function named(name: string, tools: readonly Tool[]): Tool {
+  const tool = tools.find((candidate) => candidate.name === name);
+  if (tool) return tool;
+  const names = tools.map((known) => known.name).join(', ');
+  throw new HoldallError('not-found', `There is no tool named "${name}". Tools: ${names}`);
 }

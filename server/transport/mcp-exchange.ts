@@ -1,17 +1,11 @@
-import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
-import { WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js';
-import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import {
-  CallToolRequestSchema,
-  CancelledNotificationSchema,
-  ListToolsRequestSchema,
+  createMcpHandler,
+  McpServer,
   type CallToolRequest,
   type CallToolResult,
-  type ServerNotification,
-  type ServerRequest,
+  type ServerContext,
   type Tool as McpTool,
-} from '@modelcontextprotocol/sdk/types.js';
-import * as z from 'zod';
+} from '@modelcontextprotocol/server';
 import { LIMITS } from '#protocol/limits';
 import { newId } from '#protocol/schema';
 import type { Tool } from '../tools/tool';
@@ -24,15 +18,13 @@ export interface Exchange {
   trash: Trash;
   checkpoints: Checkpoints;
   version: string;
-  /** The request may be `initialize`, whose answer carries the instructions. */
+  /** The request may be `initialize` or `server/discover`, whose answer carries the instructions. */
   isOpening: boolean;
   client: string;
   /** The calls in progress, by client and request id. */
   running: Map<string, AbortController>;
   hungUp: AbortSignal;
 }
-
-type Extra = RequestHandlerExtra<ServerRequest, ServerNotification>;
 
 /** Clients give up on a silent call, and an approval can take a long while. */
 const PROGRESS_INTERVAL_MS = 10_000;
@@ -41,37 +33,38 @@ const INTRODUCTION =
   "These tools work in the user's Holdall workspace, on its server. Files that they upload from " +
   'their devices land in temp/, and they can see and download whatever you save.';
 
-/** Answers one HTTP request with a server that lives no longer than it does. */
-export async function answerMcp(request: Request, exchange: Exchange): Promise<Response> {
-  const { toolbox, version, client, running, hungUp } = exchange;
+/** Answers one HTTP request, of any revision, with a server that lives no longer than it does. */
+export function answerMcp(request: Request, exchange: Exchange): Promise<Response> {
+  const options = { maxRequestBodySize: LIMITS.messageBytes, logger: {} };
+  const handler = createMcpHandler(() => serverFor(exchange), options);
+  exchange.hungUp.addEventListener('abort', () => void handler.close());
+  return handler.fetch(request);
+}
+
+async function serverFor(exchange: Exchange): Promise<McpServer> {
+  const { toolbox, version, client, running } = exchange;
   const instructions = exchange.isOpening
     ? `${INTRODUCTION}\n\n${await toolbox.describeEnvironment()}`
     : undefined;
-  const { server } = new McpServer(
-    { name: 'holdall', title: 'Holdall', version },
-    { capabilities: { tools: {} }, instructions },
-  );
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: toolbox.tools.map(listed) }));
-  server.setRequestHandler(CallToolRequestSchema, (call, extra) => callTool(call, extra, exchange));
-  server.setNotificationHandler(CancelledNotificationSchema, ({ params }) => {
+  const mcp = new McpServer({ name: 'holdall', title: 'Holdall', version }, { instructions });
+  const { server } = mcp;
+  server.registerCapabilities({ tools: {} });
+  server.setRequestHandler('tools/list', () => ({ tools: toolbox.tools.map(listed) }));
+  server.setRequestHandler('tools/call', (call, { mcpReq }) => callTool(call, mcpReq, exchange));
+  server.setNotificationHandler('notifications/cancelled', ({ params }) => {
     running.get(`${client} ${params.requestId}`)?.abort();
   });
-  const transport = new WebStandardStreamableHTTPServerTransport({
-    maxRequestBodySize: LIMITS.messageBytes,
-  });
-  await server.connect(transport);
-  hungUp.addEventListener('abort', () => void server.close());
-  return transport.handleRequest(request);
+  return mcp;
 }
 
-function listed({ name, description, schema, readOnly }: Tool): McpTool {
-  const inputSchema = z.toJSONSchema(schema, { io: 'input' }) as McpTool['inputSchema'];
-  return { name, description, inputSchema, annotations: { readOnlyHint: readOnly } };
+function listed({ name, description, inputSchema, readOnly }: Tool): McpTool {
+  const annotations = { readOnlyHint: readOnly };
+  return { name, description, inputSchema: { ...inputSchema, type: 'object' }, annotations };
 }
 
 async function callTool(
   { params }: CallToolRequest,
-  { requestId, sendNotification }: Extra,
+  request: ServerContext['mcpReq'],
   { toolbox, trash, checkpoints, client, running, hungUp }: Exchange,
 ): Promise<CallToolResult> {
   const progressToken = params._meta?.progressToken;
@@ -80,11 +73,11 @@ async function callTool(
     if (progressToken === undefined) return;
     const update = { progressToken, progress: ++progress, message };
     // Failing means that the client has gone, which stops the call anyway.
-    sendNotification({ method: 'notifications/progress', params: update }).catch(() => undefined);
+    request.notify({ method: 'notifications/progress', params: update }).catch(() => undefined);
   };
   const heartbeat = setInterval(report, PROGRESS_INTERVAL_MS);
   const cancelled = new AbortController();
-  const key = `${client} ${requestId}`;
+  const key = `${client} ${request.id}`;
   running.set(key, cancelled);
 
   const callId = newId();
@@ -115,7 +108,7 @@ async function callTool(
 
 /** How the app names a call among those that it can undo. */
 function labelOf({ name, arguments: input = {} }: CallToolRequest['params']): string {
-  const subject = input.command ?? input.path ?? input.code;
+  const subject = input.command ?? input.path ?? input.code ?? input.url;
   if (typeof subject !== 'string') return name;
   return `${name}: ${subject.slice(0, LABEL_CHARS).replace(/[\s\0]+/g, ' ')}`;
 }

@@ -23,17 +23,19 @@ export function mcpRoutes({
       // The SDK is large, and most servers never see an MCP client.
       const { answerMcp } = await import('./mcp-exchange');
       const session = c.req.header(SESSION_HEADER);
+      // From the 2026-07-28 revision on, a request names its method here and has no session.
+      const method = c.req.header('Mcp-Method');
       const response = await answerMcp(c.req.raw, {
         toolbox,
         trash,
         checkpoints,
         version: site.version,
-        isOpening: session === undefined,
+        isOpening: method ? /^(initialize|server\/discover)$/.test(method) : !session,
         client: `${c.get('caller').id} ${session}`,
         running,
         hungUp: hungUp.signal,
       });
-      response.headers.set(SESSION_HEADER, session ?? newId());
+      if (!method) response.headers.set(SESSION_HEADER, session ?? newId());
       return response;
     })
     .all('/mcp', (c) => {

@@ -1,10 +1,9 @@
-import * as z from 'zod';
 import { readAt } from '../../storage/durable';
 import { parsePath } from '../../workspace/path';
 import type { WorkspaceReader } from '../../workspace/reader';
 import { decodeText, detectEncoding } from '../../workspace/text/text-encoding';
-import type { Model, ModelRequest, ToolDefinition } from '../../models/model';
-import type { Tool } from '../../tools/tool';
+import type { Model, ModelRequest } from '../../models/model';
+import { definitionOf } from '../../tools/tool';
 import type { AgentDeps } from '../deps';
 
 /** The part of a request that stays the same through a run, and is therefore cached. */
@@ -12,7 +11,6 @@ export type Instructions = Omit<ModelRequest, 'messages'>;
 
 const AGENTS_FILE = parsePath('AGENTS.md');
 const AGENTS_BYTES = 32_000;
-const BOUNDS = ['minimum', 'exclusiveMinimum', 'maximum', 'minLength', 'maxLength'] as const;
 
 // Every request carries these words and the tools' own, so a test holds them to a budget.
 const ROLE = `You are the agent in Holdall, a workspace of files that you share with one user, who may be on a phone.
@@ -34,28 +32,16 @@ export async function instructionsFor(
   const [environment, agentsFile] = await Promise.all([
     toolbox.describeEnvironment(),
     readAgentsFile(workspace, limit),
+    toolbox.mcpServers.prepare(),
   ]);
   const today = `Today is ${new Date().toLocaleDateString('en', { dateStyle: 'full' })}.`;
   return {
     system: [ROLE, environment, agentsFile, today].filter(Boolean).join('\n\n'),
-    tools: toolbox.tools.map(definitionOf),
+    // A call to an MCP server may bring more of its tools, for the very next step.
+    get tools() {
+      return toolbox.forChats().map(definitionOf);
+    },
   };
-}
-
-function definitionOf({ name, description, schema }: Tool): ToolDefinition {
-  const parameters = z.toJSONSchema(schema, {
-    io: 'input',
-    target: 'draft-7',
-    override: dropBounds,
-  });
-  // Some OpenAI-compatible servers refuse a keyword that they do not know.
-  delete parameters.$schema;
-  return { name, description, parameters };
-}
-
-/** Bounds cost tokens in every request, and a call that breaks one is told so anyway. */
-function dropBounds({ jsonSchema }: { jsonSchema: z.core.JSONSchema.BaseSchema }): void {
-  for (const bound of BOUNDS) delete jsonSchema[bound];
 }
 
 async function readAgentsFile(

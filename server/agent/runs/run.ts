@@ -106,7 +106,7 @@ export class Run implements Listener {
     const { toolbox, checkpoints } = this.deps;
     const { id: runId, conversationId, signal } = this;
     if (signal.aborted) return { result: NOT_RUN, halted: 'stopped' };
-    if (toolbox.tools.some((tool) => tool.name === name && !tool.readOnly)) {
+    if (toolbox.forChats().some((tool) => tool.name === name && !tool.readOnly)) {
       this.turn ??= checkpoints.begin(runId);
     }
     let isOpen = true;

@@ -5,11 +5,13 @@ import { ToolSettings } from '#protocol/tools';
 import { ownerOnly, type HttpEnv } from '../guards';
 import { jsonBody } from '../json-body';
 import type { TransportDeps } from '../deps';
+import { mcpServerRoutes } from './mcp-servers';
 
 /** A script token may look, but an agent that holds one must not approve its own commands. */
 export function toolRoutes({ toolbox }: Pick<TransportDeps, 'toolbox'>): Hono<HttpEnv> {
   const { approvals, policy, skills } = toolbox;
   return new Hono<HttpEnv>()
+    .route('/', mcpServerRoutes({ toolbox }))
     .get('/api/tools/status', async (c) => c.json(await toolbox.status()))
     .post('/api/tools/toolkit', ownerOnly, async (c) => {
       await toolbox.installToolkit();

@@ -1,14 +1,13 @@
 // Questions that a tool call waits on. The notice `approvals` says that the list has changed.
 import * as z from 'zod/mini';
-import type { ToolName } from './tools';
 
 export const Decision = z.enum(['once', 'always', 'deny']);
 export type Decision = z.infer<typeof Decision>;
 
 /** `title`, `detail` and `decisions` are enough to draw a kind that the app does not know. */
 export interface Question {
-  kind: 'host' | 'unsandboxed-command' | 'command' | 'write' | 'no-copy';
-  /** One sentence, such as "Let commands reach example.org?". */
+  kind: 'host' | 'unsandboxed-command' | 'command' | 'write' | 'no-copy' | 'outside-tool';
+  /** One sentence, such as "Let the agent reach example.org?". */
   title: string;
   /** The command, code or change at stake. Show it as preformatted text, never as markup. */
   detail: string;
@@ -19,7 +18,7 @@ export interface Question {
 /** `GET /api/approvals` answers with those that are open, oldest first. */
 export interface Approval extends Question {
   id: string;
-  tool: ToolName;
+  tool: string;
   callId: string;
   /** Absent when the call came from an MCP client. */
   conversationId?: string;

@@ -10,6 +10,7 @@ export const TOOL_NAMES = [
   'RunPython',
   'ExecuteCommand',
   'ReadSkill',
+  'FetchUrl',
   'SearchChats',
 ] as const;
 export type ToolName = (typeof TOOL_NAMES)[number];
@@ -69,7 +70,7 @@ export type ApprovalMode = z.infer<typeof ApprovalMode>;
 /** `GET /api/tools/settings`. `PATCH` takes any of the fields and answers with all of them. */
 export const ToolSettings = z.object({
   approvalMode: ApprovalMode,
-  /** What commands may reach: `example.org`, `*.github.com` or `192.168.1.5:8080`. */
+  /** What the agent may reach: `example.org`, `*.github.com` or `192.168.1.5:8080`. */
   allowedHosts: z.array(z.string().check(z.maxLength(260))).check(z.maxLength(1000)),
   /** Exact commands that were answered with "always". */
   allowedCommands: z.array(z.string()).check(z.maxLength(1000)),

@@ -80,7 +80,7 @@
 
 <Group
   title="Allowed hosts"
-  about="Commands reach no other host without asking you. An address on this machine or your own network needs its port."
+  about="The agent reaches no other host without asking you. An address on this machine or your own network needs its port."
 >
   {@render allowed('allowedHosts')}
   <InlineForm

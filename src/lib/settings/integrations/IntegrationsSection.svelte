@@ -8,6 +8,7 @@
   import CredentialList from '../parts/CredentialList.svelte';
   import Group from '../parts/Group.svelte';
   import InlineForm from '../parts/InlineForm.svelte';
+  import McpServers from './McpServers.svelte';
 
   const ROUTE = '/api/tokens';
   const tokens = new Remote<Credential[]>(ROUTE, 'devices');
@@ -27,6 +28,8 @@
 
 <Answer of={tokens}>
   {#snippet children(credentials)}
+    <McpServers />
+
     <Group
       title="Tokens"
       about="For scripts, iOS Shortcuts and MCP clients. A token reads and changes your files and runs tools, but cannot change settings or answer approvals."

@@ -1,0 +1,80 @@
+<script lang="ts">
+  import CircleAlert from '@lucide/svelte/icons/circle-alert';
+  import { messageOf } from '#protocol/errors';
+  import type { McpServerList } from '#protocol/mcp';
+  import { api } from '$lib/session/api';
+  import { Remote } from '$lib/session/remote.svelte';
+  import Button from '$lib/ui/Button.svelte';
+  import Row from '$lib/ui/Row.svelte';
+  import Rows from '$lib/ui/Rows.svelte';
+  import Answer from '../parts/Answer.svelte';
+  import Group from '../parts/Group.svelte';
+  import McpServer from './McpServer.svelte';
+
+  const ROUTE = '/api/mcp/servers';
+  const EXAMPLE = '{ "mcpServers": {\n  "notes": { "url": "https://example.org/mcp" }\n} }';
+  const list = new Remote<McpServerList>(ROUTE, 'settings');
+  let text = $state('');
+  let error = $state<string>();
+  let busy = $state(false);
+
+  async function onsubmit(event: SubmitEvent): Promise<void> {
+    event.preventDefault();
+    busy = true;
+    error = await api(ROUTE, { body: { text } }).then(() => undefined, messageOf);
+    if (!error) text = '';
+    busy = false;
+  }
+</script>
+
+<Group
+  title="MCP servers"
+  about="Their tools join the agent's own. They act outside the sandbox and cannot be undone, so each call asks you first."
+>
+  <Answer of={list}>
+    {#snippet children({ problem, servers })}
+      {#if problem}<Rows><Row title={problem} icon={CircleAlert} tone="danger" /></Rows>{/if}
+      {#each servers as server (server.name)}
+        <McpServer {server} route="{ROUTE}/{encodeURIComponent(server.name)}" />
+      {/each}
+    {/snippet}
+  </Answer>
+  <form {onsubmit}>
+    <textarea
+      aria-label="Servers to add, as JSON"
+      placeholder={EXAMPLE}
+      rows="3"
+      required
+      autocapitalize="none"
+      spellcheck="false"
+      oninput={() => (error = undefined)}
+      bind:value={text}></textarea>
+    {#if error}<p role="alert">{error}</p>{/if}
+    <Button type="submit" {busy}>Add server</Button>
+  </form>
+</Group>
+
+<style>
+  form {
+    display: grid;
+    justify-items: end;
+    gap: var(--space-2);
+  }
+
+  textarea {
+    width: 100%;
+    padding: var(--space-2) var(--space-3);
+    border: 1px solid var(--border-strong);
+    border-radius: var(--radius-md);
+    background: var(--bg-raised);
+    color: inherit;
+    font: 1rem var(--font-mono);
+    resize: vertical;
+  }
+
+  p {
+    justify-self: start;
+    color: var(--danger);
+    font-size: var(--text-sm);
+  }
+</style>
