@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { open } from 'node:fs/promises';
-import { join } from 'node:path';
+import { rmSync, symlinkSync } from 'node:fs';
+import { open, readdir } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { Readable } from 'node:stream';
 import { text as collect } from 'node:stream/consumers';
 import fc from 'fast-check';
@@ -9,8 +10,10 @@ import { expect, onTestFinished, test } from 'vitest';
 import { pdfOf, zipOf } from '../../tests/support/documents';
 import { scratchFolder, testCoreDeps } from '../../tests/support/core-deps';
 import { testToolbox, writeTo } from '../../tests/support/toolbox';
+import { parsePath } from '../workspace/path';
 import { Documents } from './documents';
 import { linesOf } from './line-window';
+import { readAhead } from './read-ahead';
 
 async function opened(content: Buffer) {
   const file = await open(writeTo(join(scratchFolder(), 'file'), content));
@@ -112,4 +115,36 @@ test('a document that inflates past the limits ends its own process, not the ser
   await expect(within({ memoryBytes: 250e6 })).rejects.toThrow('needs too much memory');
   await expect(within({ seconds: 0.05 })).rejects.toMatchObject({ code: 'timed-out' });
   await expect(within({ fileBytes: 1000 })).rejects.toThrow('is over 1.0 KB');
+});
+
+test('an upload is read before anybody asks, and a changed file is read again', async () => {
+  const { call, put, workspace, documents, log, layout } = await testToolbox();
+  onTestFinished(readAhead(workspace, documents, log));
+  put('temp/a.pdf', pdfOf([['Draft']]));
+  workspace.touched.emit([parsePath('temp/a.pdf', layout.workspace)]);
+  const cached = () => readdir(join(layout.state, 'documents'));
+  await expect.poll(cached, { timeout: 30_000 }).toEqual([expect.stringMatching(/^\w{64}$/)]);
+
+  expect((await call('ReadFile', { path: 'temp/a.pdf' })).text).toContain('Draft');
+  put('temp/a.pdf', pdfOf([['Final']]));
+  expect((await call('ReadFile', { path: 'temp/a.pdf' })).text).toContain('Final');
+});
+
+test("ReadFile opens a command's $TMPDIR, but no link out of it, and no pipe", async () => {
+  const { call, put, run } = await testToolbox();
+  const outside = writeTo(join(scratchFolder(), 'private.txt'), 'Not for the agent');
+  const read = (path: string) => call('ReadFile', { path });
+  put('a.pdf', pdfOf([['Scratch']]));
+  const made = await run(`mv a.pdf "$TMPDIR" && cd "$TMPDIR" && ln -s ${outside} link && mkfifo pipe && pwd`);
+  const folder = made.text.split('\n')[0]!;
+
+  for (const path of ['$TMPDIR/a.pdf', `${folder}/a.pdf`]) {
+    expect((await read(path)).text).toBe('[Page 1 of 1]\nScratch');
+  }
+  for (const path of ['$TMPDIR/link', '$TMPDIR/pipe', '$TMPDIR/../../config.json', '$TMPDIR']) {
+    expect(await read(path), path).toMatchObject({ isError: true });
+  }
+  rmSync(folder, { recursive: true });
+  symlinkSync(dirname(outside), folder);
+  expect(await read('$TMPDIR/private.txt')).toMatchObject({ isError: true });
 });

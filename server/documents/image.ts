@@ -8,6 +8,8 @@ import { ocrSlot } from './scanned-pages';
 
 const LARGEST_PNG_BYTES = MiB;
 const MOST_PIXELS = 250e6;
+const CLASSIC_TIFF = 42;
+const RESOLUTION_TAGS = [282, 283];
 
 // Each picture is read once, so a cache would only hold memory.
 sharp.cache(false);
@@ -43,10 +45,35 @@ export async function openImage(bytes: Buffer, page = 1): Promise<Sharp> {
   if (ext === 'bmp') return decodeBmp(bytes).catch(damaged);
   const options = { failOn: 'truncated', page: page - 1, limitInputPixels: MOST_PIXELS } as const;
   const image = sharp(bytes, options);
-  if ((await image.metadata()).compression !== 'hevc') return image.rotate();
+  const { compression, format } = await image.metadata();
+  if (format === 'tiff') return withSquarePixels(image.rotate(), pixelShapeOf(bytes));
+  if (compression !== 'hevc') return image.rotate();
   const { default: decodeHeic } = await import('heic-decode');
   const { data, width, height } = await decodeHeic({ buffer: bytes }).catch(damaged);
   return sharp(data, { raw: { width, height, channels: 4 } });
+}
+
+/** A fax has half as many lines to the inch as it has dots, and would look squashed. */
+async function withSquarePixels(image: Sharp, tallness: number): Promise<Sharp> {
+  if (!(tallness > 1.5 && tallness < 2.5)) return image;
+  const { width, height } = await image.metadata();
+  const stretched = image.resize(width, Math.round(height * tallness), { fit: 'fill' });
+  return sharp(await stretched.png({ compressionLevel: 1 }).toBuffer().catch(damaged));
+}
+
+/** A pixel's height over its width, on a TIFF's first page. sharp gives only one resolution. */
+function pixelShapeOf(tiff: Buffer): number {
+  const view = new DataView(tiff.buffer, tiff.byteOffset, tiff.length);
+  const isLittle = tiff[0] === 0x49;
+  const [u16, u32] = [(at: number) => view.getUint16(at, isLittle), (at: number) => view.getUint32(at, isLittle)];
+  if (u16(2) !== CLASSIC_TIFF) return 1;
+  const entries = Array.from({ length: u16(u32(4)) }, (_, index) => u32(4) + 2 + index * 12);
+  const [across, down] = RESOLUTION_TAGS.map((tag) => {
+    const entry = entries.find((at) => u16(at) === tag);
+    const at = entry ? u32(entry + 8) : Infinity;
+    return at + 8 <= tiff.length ? u32(at) / u32(at + 4) : NaN;
+  });
+  return across! / down!;
 }
 
 async function decodeBmp(bytes: Buffer): Promise<Sharp> {

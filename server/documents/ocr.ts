@@ -36,7 +36,7 @@ export async function recognize(image: Sharp, languages: Record<string, string>)
     const other = await read(angle, PSM.SINGLE_BLOCK);
     if (lettersIn(other, SURE) > lettersIn(best, SURE)) best = other;
   }
-  if (lettersIn(best, SURE) < Math.max(3, lettersIn(best, 0) / 5)) return '';
+  if (lettersIn(best, SURE) < Math.max(3, lettersIn(best, 0) / 5) || isNoise(best)) return '';
   const markdown = new Layout().markdown(wordsOf(best));
   return markdown.replace(/\[illegible\](\s+\[illegible\])+/g, '[illegible]');
 }
@@ -48,6 +48,13 @@ function lettersIn(lines: Line[], leastConfidence: number): number {
     .filter(({ confidence }) => confidence >= leastConfidence)
     .map(({ text }) => text.match(/[\p{L}\p{N}.,]{3,}|\p{Lo}+/gu)?.join('').length ?? 0)
     .reduce((sum, letters) => sum + letters, 0);
+}
+
+/** A script that no model knows is read as a scatter of single signs. */
+function isNoise(lines: Line[]): boolean {
+  const words = lines.flatMap((line) => line.words);
+  const real = words.filter(({ text }) => /[\p{L}\p{N}.,]{3}|\p{Lo}|^\d\d$/u.test(text));
+  return words.length >= 5 && real.length < words.length / 5;
 }
 
 /** A word gets the height of its line, as its own ink may be lower or higher. */

@@ -52,7 +52,12 @@ export class Results {
     // A job counts as begun only once it has its turn, so nobody waits in another's queue.
     const turn = this.#lanes[lane](async () => {
       signal.throwIfAborted();
-      return (await this.#known(key, signal)) ?? this.#make(key, make);
+      // Another caller may begin while the cache is asked.
+      do {
+        const found = await this.#known(key, signal);
+        if (found) return found;
+      } while (this.#making.has(key));
+      return this.#make(key, make);
     });
     try {
       await unlessAborted(turn.then(), signal);
@@ -72,9 +77,7 @@ export class Results {
     if (making) await unlessAborted(making.then(), signal);
     const refusal = this.#refusals.get(key);
     if (refusal) throw refusal;
-    const result = (await making) ?? (await this.cache.open(key));
-    // Another caller may have begun while the cache was asked.
-    return result ?? (this.#making.has(key) ? this.#known(key, signal) : undefined);
+    return (await making) ?? this.cache.open(key);
   }
 
   #make(key: string, make: () => Promise<Buffer>): Promise<Buffer> {

@@ -6,6 +6,7 @@ import { BrowserTab } from './browser';
 import { chatDuringUpload } from './chat-during-upload';
 import { commands } from './commands';
 import { crowd } from './crowd';
+import { documentSpeed, documentsRight } from './documents';
 import { firstScreen } from './first-screen';
 import { largeWorkspace } from './large-workspace';
 import { longHistory } from './long-history';
@@ -23,6 +24,8 @@ const BENCHMARKS: Record<string, Benchmark> = {
   files: manyFiles,
   crowd,
   commands,
+  documents: documentSpeed,
+  'documents-right': documentsRight,
   script: firstScreen,
   workspace: largeWorkspace,
   history: longHistory,

@@ -21,22 +21,29 @@ const FONTS = `<< /Font << /F << /Type /Font /Subtype /Type1 /BaseFont /Helvetic
       /CIDSystemInfo << /Registry (Adobe) /Ordering (Japan1) /Supplement 2 >>
       /FontDescriptor << /Type /FontDescriptor /FontName /HeiseiMin-W3 /Flags 6 >> >>] >> >> >>`;
 
-/** A page is a list of lines, or PDF operators and the value of a form field. Font J is Japanese. */
-export function pdfOf(pages: (string[] | { content: string; field?: string })[]) {
-  const typeset = (lines: string[]) => ({
+export interface PdfPage {
+  /** PDF operators. Font F is Helvetica, and J is Japanese. */
+  content: string;
+  /** The value of a form field. */
+  field?: string;
+  annotations?: string;
+}
+
+/** A page may also be a list of lines. `more` goes into the trailer. */
+export function pdfOf(pages: (string[] | PdfPage)[], more = '') {
+  const typeset = (lines: string[]): PdfPage => ({
     content: `BT /F 10 Tf 14 TL 50 800 Td ${lines.map((line) => `(${line}) '`).join(' ')} ET`,
-    field: undefined,
   });
   const kids = pages.map((_, index) => `${3 + index * 2} 0 R`).join(' ');
   const objects = [
     '<< /Type /Catalog /Pages 2 0 R >>',
     `<< /Type /Pages /Count ${pages.length} /Kids [${kids}] /MediaBox [0 0 595 842] >>`,
     ...pages.flatMap((page, index) => {
-      const { content, field } = Array.isArray(page) ? typeset(page) : page;
+      const { content, field, annotations = '' } = Array.isArray(page) ? typeset(page) : page;
       const widget = `<< /Subtype /Widget /FT /Tx /T (Name) /V (${field}) /Rect [0 0 99 20] >>`;
       return [
         `<< /Type /Page /Parent 2 0 R /Resources ${FONTS} /Contents ${4 + index * 2} 0 R
-          /Annots [${field ? widget : ''}] >>`,
+          /Annots [${field ? widget : ''}${annotations}] >>`,
         `<< /Length ${content.length} >>\nstream\n${content}\nendstream`,
       ];
     }),
@@ -47,7 +54,7 @@ export function pdfOf(pages: (string[] | { content: string; field?: string })[])
     table += `${String(body.length).padStart(10, '0')} 00000 n \n`;
     body += `${index + 1} 0 obj\n${object}\nendobj\n`;
   }
-  const trailer = `trailer << /Size ${objects.length + 1} /Root 1 0 R >>`;
+  const trailer = `trailer << /Size ${objects.length + 1} /Root 1 0 R ${more}>>`;
   return Buffer.from(`${body}${table}${trailer}\nstartxref\n${body.length}\n%%EOF`);
 }
 

@@ -12,6 +12,8 @@ export interface Word extends Box {
   text: string;
   /** Its place in the order that the page was drawn in. */
   order: number;
+  /** The writer typed a space before it, in a script that needs none. */
+  followsSpace?: boolean;
 }
 
 /** Words of one row with no more than a space between them. */
@@ -132,6 +134,6 @@ export function textOf({ words }: Cell): string {
 function areJoined(before: Word, word: Word): boolean {
   const gap = (word.left - before.right) / heightOf(word);
   if (gap < NO_SPACE && gap > -NO_SPACE && word.order !== before.order + 1) return true;
-  const mayBeUnspaced = gap < WIDEST_SPACE && word.text >= '\u0e00';
+  const mayBeUnspaced = gap < WIDEST_SPACE && word.text >= '\u0e00' && !word.followsSpace;
   return mayBeUnspaced && UNSPACED.test(word.text[0]!) && UNSPACED.test(before.text.at(-1)!);
 }

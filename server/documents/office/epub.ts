@@ -23,12 +23,17 @@ export function readEpub(archive: Archive, pictures: Pictures): Block[] {
   }
   const fact = (label: string, name: string): string =>
     asideOf(label, plainLine(findAll(find(book, 'metadata'), name).map(textOf).join(', ')));
+  const css = [...items.values()]
+    .filter(({ attributes }) => attributes['media-type'] === 'text/css')
+    .map(({ attributes }) => archive.resolve(part, attributes.href ?? ''))
+    .flatMap((sheet) => (archive.has(sheet) ? archive.read(sheet).toString() : []))
+    .join('\n');
   const text = chapters.flatMap((chapter) => {
     if (!archive.has(chapter)) return leftOut('Chapter missing from the file', chapter);
     const markPart = (address: string, description?: string): string =>
       pictures.markPart(archive, archive.resolve(chapter, address), description);
     if (/\.(jpe?g|png|gif|webp)$/i.test(chapter)) return pictures.markPart(archive, chapter);
-    return htmlBlocks(plainTextOf(archive.read(chapter)) ?? '', pictures, markPart);
+    return htmlBlocks(plainTextOf(archive.read(chapter)) ?? '', pictures, markPart, css);
   });
   return [fact('Title', 'title'), fact('Author', 'creator'), ...text];
 }

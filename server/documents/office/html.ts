@@ -33,17 +33,45 @@ const TAG_STYLES = new Map<string, Style>([
   ['sup', { script: 'sup' }],
   ['sub', { script: 'sub' }],
 ]);
+const RAISED = /vertical-align:\s*super|(?<![\w-])top:\s*-0?\.[3-6]\d*em/;
+const LOWERED = /vertical-align:\s*sub|(?<![\w-])top:\s*0?\.[2-4]\d*em/;
 /** Newsletters pad their preview line with characters that have no width. */
 const PADDING = /(?:[\u00ad\u200b\ufeff]|\u034f|(?<=\s)\u200c)+/g;
 
-export function htmlBlocks(html: string, pictures: Pictures, findPicture?: PictureFinder): Block[] {
+/** `linkedCss` is the text of the style sheets that are kept beside the HTML. */
+export function htmlBlocks(html: string, pictures: Pictures, findPicture?: PictureFinder, linkedCss = ''): Block[] {
   const markPicture: PictureFinder = (address, description) => {
     const [, type, data] = /^data:([^;,]*);base64,(.*)/s.exec(address) ?? [];
     if (data) return pictures.mark(() => Buffer.from(data, 'base64'), type!, description);
     const elsewhere = description && `[Picture, not in this file: ${plainLine(description)}]`;
     return findPicture?.(address, description) ?? elsewhere ?? '[Picture, not in this file]';
   };
-  return new Flow(markPicture).read(parseHtml(html).children, {});
+  const root = parseHtml(html);
+  const classes = scriptAndStrikeRules(linkedCss + findAll(root, 'style').map(textOf).join('\n'));
+  if (classes.size > 0) applyClasses(root, classes);
+  return new Flow(markPicture).read(root.children, {});
+}
+
+/** By class. E-books raise and strike text through classes, as often as through tags. */
+function scriptAndStrikeRules(css: string): Map<string, string> {
+  const rules = new Map<string, string>();
+  for (const rule of css.replace(/\/\*[^]*?(\*\/|$)/g, '').split('}')) {
+    const [selectors = '', body = ''] = rule.split('{').slice(-2);
+    const meaning = [RAISED, LOWERED, /line-through/].flatMap((one) => one.exec(body)?.[0] ?? []).join(';');
+    if (!meaning) continue;
+    for (const selector of selectors.split(',')) {
+      const [, name] = /^\w*\.([\w-]+)$/.exec(selector.trim()) ?? [];
+      if (name) rules.set(name, meaning);
+    }
+  }
+  return rules;
+}
+
+function applyClasses(element: Element, rules: Map<string, string>): void {
+  const { attributes } = element;
+  const declared = (attributes.class?.split(/\s+/) ?? []).flatMap((name) => rules.get(name) ?? []);
+  if (declared.length > 0) attributes.style = [...declared, attributes.style].join(';');
+  for (const child of elementsOf(element)) applyClasses(child, rules);
 }
 
 /** Gathers inline content into paragraphs, between the blocks that it meets. */
@@ -168,7 +196,8 @@ function styleOf({ name, attributes }: Element, around: Style): Style {
   const style = { ...around, ...TAG_STYLES.get(name) };
   if (name === 'a' && /^(https?|mailto|tel|ftp):/i.test(href)) style.link = href;
   if (css.includes('line-through')) style.strike = true;
-  if (/vertical-align:\s*super/.test(css)) style.script = 'sup';
+  if (RAISED.test(css)) style.script = 'sup';
+  if (LOWERED.test(css)) style.script = 'sub';
   if (/display:\s*none/.test(css) || 'hidden' in attributes) style.aside = 'Hidden';
   return style;
 }

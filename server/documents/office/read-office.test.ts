@@ -6,6 +6,7 @@ import { cell, openDocument, p, tableRow } from '../../../tests/support/document
 import { docx, row, xlsx } from '../../../tests/support/documents/open-xml';
 import { eml, epub } from '../../../tests/support/documents/other-samples';
 import { compound, faultsOf, PNG, zipped } from '../../../tests/support/documents/sample';
+import { pdfOf } from '../../../tests/support/documents';
 import { readOffice } from './read-office';
 
 const read = async (bytes: Buffer, name = 'file') => (await readOffice(bytes, name)).markdown;
@@ -59,9 +60,9 @@ describe('reading', () => {
   it('reads attachments, and says why one cannot be read', async () => {
     const attached = (name: string) => `Content-Type: application/octet-stream; name=${name}`;
     const markdown = await read(
-      eml([attached('a.xlsx'), made('plain.xlsx')], [attached('b.doc'), doc([['x\r']], 0x100)]),
+      eml([attached('a.xlsx'), made('plain.xlsx')], [attached('c.pdf'), pdfOf([['Invoice 2291']])], [attached('b.doc'), doc([['x\r']], 0x100)]),
     );
-    expect(markdown).toMatch(/a\.xlsx[^]*Tea & cake[^]*b\.doc[^]*protected with a password/);
+    expect(markdown).toMatch(/a\.xlsx[^]*Tea & cake[^]*Invoice 2291[^]*b\.doc[^]*protected with a password/);
   });
 });
 

@@ -1,6 +1,7 @@
 // Tells Office documents, e-books, e-mails and zips apart by content, and loads the one reader needed.
 import { HoldallError, messageOf } from '#protocol/errors';
 import { extensionOf } from '#protocol/extensions';
+import { slotIn } from '../scanned-pages';
 import { Archive } from './archive';
 import type { AttachmentReader } from './mail/mail';
 import { joinBlocks, type Block } from './markdown';
@@ -37,11 +38,6 @@ export async function readOffice(bytes: Buffer, name: string): Promise<OfficeDoc
   }
 }
 
-/** Loads the commonest readers, for a process that has time before its first file. */
-export async function warmUp(): Promise<void> {
-  await Promise.all([import('./sheets/xlsx'), import('./word/docx')]);
-}
-
 /** Gives nothing for a file of no known kind. `depth` counts the e-mails that it is attached to. */
 async function blocksOf(
   bytes: Buffer,
@@ -57,6 +53,7 @@ async function blocksOf(
 
   if (/^PK[^\w\s]{2}/.test(start)) return zipBlocks(bytes, name, pictures);
   if (start.startsWith(COMPOUND_FILE)) return compoundBlocks(bytes, pictures, readAttached);
+  if (start.startsWith('%PDF-')) return attachedPdf(bytes);
   if (/^\s*\{\\rt/.test(start)) return (await import('./word/rtf')).readRtf(bytes, pictures);
   const root = /^\s*</.test(start) ? bytes.toString('latin1', 0, 1000) : '';
   if (root.includes('<office:document ')) {
@@ -76,6 +73,14 @@ async function blocksOf(
   return [plainBody(text)];
 }
 
+/** An attachment's pages cannot be asked for, so its scans stay unread. */
+async function attachedPdf(bytes: Buffer): Promise<Block[]> {
+  const { reader } = await import('../pdf/read-pdf');
+  const lines = (await reader.markdown(bytes, '.pdf')).trimEnd().split('\n');
+  const unread = '[Scanned text, left out: save the attachment as a file to read it]';
+  return [lines.map((line) => (slotIn(line) ? unread : line)).join('\n')];
+}
+
 async function zipBlocks(bytes: Buffer, name: string, pictures: Pictures): Promise<Block[]> {
   const archive = await Archive.open(bytes);
   const usual = ['word/document.xml', 'xl/workbook.xml', 'xl/workbook.bin', 'ppt/presentation.xml'];
@@ -86,10 +91,7 @@ async function zipBlocks(bytes: Buffer, name: string, pictures: Pictures): Promi
   if (archive.has('encrypted-package')) throw passwordProtected();
   if (main.endsWith('.bin')) {
     archive.checkSize();
-    return (await import('./sheets/xls')).readXls(
-      bytes,
-      archive.entries.map(({ fileName }) => fileName),
-    );
+    return (await import('./sheets/xls')).readXls(bytes, { parts: archive.entries.map(({ fileName }) => fileName) });
   }
   if (/^xl\/|workbook/.test(main))
     return (await import('./sheets/xlsx')).readXlsx(archive, main, pictures);
@@ -119,7 +121,7 @@ async function compoundBlocks(
   if (file.has('PowerPoint Document'))
     return (await import('./slides/ppt')).readPpt(file, pictures);
   if (file.has('Workbook') || file.has('Book'))
-    return (await import('./sheets/xls')).readXls(bytes);
+    return (await import('./sheets/xls')).readXls(bytes, { stream: file.read('Workbook') });
   if (file.has('__properties_version1.0')) {
     const [{ mailBlocks }, { parseMsg }] = await Promise.all([
       import('./mail/mail'),

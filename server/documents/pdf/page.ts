@@ -3,7 +3,7 @@ import { boxAround, heightOf, median, widthOf, type Box, type Word } from '../la
 import type { Addition } from './annotations';
 import type { Graphics } from './graphics';
 import { holdsMiddleOf, pdfium } from './pdfium';
-import { turned, type PageText, type Turn } from './words';
+import { runsThrough, turned, type PageText, type Turn } from './words';
 
 export interface Page {
   area: number;
@@ -108,8 +108,11 @@ function figuresOf(graphics: Graphics, turnAll: (boxes: Box[]) => Box[], words: 
   const pictures = all.length > MOST_PICTURE_MARKS ? [boxAround(all)] : all.filter(isSeen);
   const marks = pictures.map((box) => markOf(box, '[Picture]'));
 
-  // Bars differ in size, which the shading of a table's empty cells does not.
-  const bars = turnAll(graphics.blocks.slice(0, 500)).filter(isSeen).filter(isBare);
+  // Bars differ in size. A table's empty cells do not, or are as wide as its filled ones.
+  const blocks = turnAll(graphics.blocks.slice(0, 500)).filter(isSeen);
+  const sidesOf = ({ left, right }: Box): string => [left, right].map(Math.round).join();
+  const filled = new Set(blocks.filter((block) => !isBare(block)).map(sidesOf));
+  const bars = blocks.filter((block) => !filled.has(sidesOf(block)));
   const sizes = (measure: (box: Box) => number): number =>
     new Set(bars.map((bar) => Math.round(measure(bar)))).size;
   const [heights, widths] = [sizes(heightOf), sizes(widthOf)];
@@ -123,11 +126,9 @@ function figuresOf(graphics: Graphics, turnAll: (boxes: Box[]) => Box[], words: 
 /** A strike runs through the middle of its words, and ends where they do. */
 function struckBy(rule: Box, words: Word[]): Word[] {
   if (heightOf(rule) > widthOf(rule)) return [];
-  const y = (rule.top + rule.bottom) / 2;
   const crossed = words.filter((word) => {
-    const depth = (y - word.top) / heightOf(word);
     const shared = Math.min(word.right, rule.right) - Math.max(word.left, rule.left);
-    return depth > 0.35 && depth < 0.7 && shared > 0.6 * widthOf(word);
+    return shared > 0.6 * widthOf(word) && runsThrough(word)(rule);
   });
   const span = boxAround(crossed);
   return widthOf(rule) < widthOf(span) + heightOf(span) ? crossed : [];

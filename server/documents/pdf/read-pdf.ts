@@ -81,10 +81,11 @@ function usingPage<T>(pdf: number, number: number, work: (page: number) => T): T
 }
 
 function pageOf(pdf: number, page: number, forms: Forms): Page {
+  const graphics = graphicsOf(page);
   return {
     area: pdfium.FPDF_GetPageWidthF(page) * pdfium.FPDF_GetPageHeightF(page),
-    text: textOfPage(page),
-    graphics: graphicsOf(page),
+    text: textOfPage(page, graphics.rules),
+    graphics,
     additions: additionsOf(pdf, page, forms),
   };
 }

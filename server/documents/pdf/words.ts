@@ -1,4 +1,4 @@
-import { UNSPACED, type Box, type Word } from '../layout/rows';
+import { heightOf, UNSPACED, widthOf, type Box, type Word } from '../layout/rows';
 import { floatAt, OUT, outDoubles, raw } from './pdfium';
 
 /** Quarter turns clockwise from upright. Watermarks are often at none of them. */
@@ -14,6 +14,8 @@ export interface PageText {
 
 /** PDFium's stand-ins for a hyphen at the end of a line. */
 const HYPHENS = [0x2, 0xfffe];
+/** Word's and LibreOffice's, from the Symbol and Wingdings fonts. */
+const BULLETS = [0xf0b7, 0xf0a7];
 /** Ligatures, Arabic letter forms, and the radicals that some fonts give in place of kanji. */
 const VARIANT = /[\u2e80-\u2fdf\ufb00-\ufdff\ufe70-\ufefc]/g;
 /** The share of the text's height that lies below its baseline. */
@@ -27,16 +29,17 @@ export function turned(box: Box, turn: Turn): Box {
   return box;
 }
 
-export function textOfPage(page: number): PageText {
+/** A word is parted where one of `rules` starts or stops striking it out. */
+export function textOfPage(page: number, rules: Box[]): PageText {
   const text = raw.FPDFText_LoadPage(page);
   try {
-    return wordsIn(text);
+    return wordsIn(text, rules.filter((rule) => widthOf(rule) > heightOf(rule)));
   } finally {
     raw.FPDFText_ClosePage(text);
   }
 }
 
-function wordsIn(text: number): PageText {
+function wordsIn(text: number, rules: Box[]): PageText {
   const found: PageText = { words: new Map(), letters: 0, unknown: 0 };
   const count = raw.FPDFText_CountChars(text);
   let word: Word | undefined;
@@ -44,6 +47,7 @@ function wordsIn(text: number): PageText {
   let order = 0;
   let isSpaced = false;
   let wasRaised = false;
+  let strikes: Box[] = [];
   let first: Box = { left: 0, top: 0, right: 0, bottom: 0 };
   for (let index = 0; index < count; index++) {
     const code = raw.FPDFText_GetUnicode(text, index);
@@ -55,10 +59,12 @@ function wordsIn(text: number): PageText {
     }
     const letter = letterOf(code);
     found.letters++;
-    if (letter === '\ufffd' || (code >= 0xe000 && code < 0xf900)) found.unknown++;
+    if (letter === '\ufffd' || (letter >= '\ue000' && letter < '\uf900')) found.unknown++;
     const onPage = letterBox(text, index);
     const box = turned(onPage, turn);
-    if (word && !isSpaced && touches(word, box)) {
+    const goesOn = word !== undefined && !isSpaced && touches(word, box);
+    const isParted = goesOn && strikes.some((rule) => spans(rule, first) !== spans(rule, box));
+    if (word && goesOn && !isParted) {
       const isRaised: boolean = isAbove(first, box);
       word.text += isRaised && !wasRaised ? `^${letter}` : letter;
       wasRaised = isRaised;
@@ -79,18 +85,36 @@ function wordsIn(text: number): PageText {
         bottom = baselineOf(text, index, turn) + DESCENT * size;
         top = bottom - size;
       }
+      // A jump in the order joins the parts again, with no space.
+      if (isParted) order++;
       word = { left, top, right, bottom: Math.max(bottom, top + 1), text: letter, order: order++ };
       if (!found.words.get(turn)?.push(word)) found.words.set(turn, [word]);
       wasRaised = false;
+      if (rules.length > 0) strikes = turn === 0 ? rules.filter(runsThrough(word)) : [];
+      if (isSpaced && code > 0x3000) word.followsSpace = !raw.FPDFText_IsGenerated(text, index - 1);
     }
     isSpaced = false;
   }
   return found;
 }
 
+/** Whether a rule is at the height of a strike, and not that of an underline. */
+export function runsThrough(word: Box): (rule: Box) => boolean {
+  return (rule) => {
+    const depth = ((rule.top + rule.bottom) / 2 - word.top) / heightOf(word);
+    return depth > 0.35 && depth < 0.7;
+  };
+}
+
+function spans(rule: Box, letter: Box): boolean {
+  const middle = (letter.left + letter.right) / 2;
+  return rule.left < middle && middle < rule.right;
+}
+
 function letterOf(code: number): string {
   if (code > 32 && code < 127) return String.fromCharCode(code);
   if (HYPHENS.includes(code)) return '-';
+  if (BULLETS.includes(code)) return '•';
   if (code < 0xa0 || code > 0x10ffff) return '\ufffd';
   return String.fromCodePoint(code).replace(VARIANT, (variant) => variant.normalize('NFKC'));
 }
@@ -118,7 +142,7 @@ function touches(word: Box, box: Box): boolean {
 /** Raised text gets a `^`, so that 10⁶ does not read as 106. */
 function isAbove(first: Box, box: Box): boolean {
   const height = first.bottom - first.top;
-  return first.bottom - box.bottom > 0.25 * height && first.top - box.top > 0.02 * height;
+  return first.bottom - box.bottom > 0.25 * height && box.top - first.top < 0.15 * height;
 }
 
 function turnOf(angle: number): Turn {

@@ -22,7 +22,7 @@ export async function presentDocument(
   const part = page === undefined ? undefined : await findPart(document, page);
   if (page && page > 1 && !part) {
     const images = [await imageOf(document, page)];
-    return { ...answer(`[Picture ${page} of ${path}]`), images };
+    return { ...answer(`[Picture ${page} of ${path}]`, await document.ocr(page)), images };
   }
   const range = part ? within(part, startLine, endLine) : presentation;
   const window = beforeTooManyScans(await readWindow(document.draft(), range));
@@ -37,6 +37,7 @@ export async function presentDocument(
     document.format === 'image' && `[Image: ${path}, ${formatBytes(size)}]`,
     text,
     ...pictures.notes,
+    ...(scans.length === 0 ? await wordsInPictures(document, text, pictures.shown) : []),
     page === undefined && hintOf(document, text),
     footerOf(window, presentation),
   );
@@ -96,7 +97,7 @@ async function picturesOf(
   { lines }: LineWindow,
   page: number | undefined,
   scans: number[],
-): Promise<{ images: ToolImage[]; notes: string[] }> {
+): Promise<{ images: ToolImage[]; notes: string[]; shown: number[] }> {
   let numbers = page && document.mayHoldScans ? [page] : scans;
   if (page && document.format === 'office') {
     const marked = [...lines.join('\n').matchAll(PICTURE_MARK)].map(([, number]) => Number(number));
@@ -120,7 +121,18 @@ async function picturesOf(
     const more = rest > 0 ? `. ${formatCount(rest, 'more picture')} left out` : '';
     found.notes.push(`[Shown: ${shown.map((number) => `${noun} ${number}`).join(', ')}${more}]`);
   }
-  return found;
+  return { ...found, shown };
+}
+
+/** For a model that takes no images. OCR of a PDF's page leaves out the text that it has anyway. */
+async function wordsInPictures(document: Document, text: string, shown: number[]): Promise<string[]> {
+  if (!text.includes('[Picture')) return [];
+  const found = shown.map(async (number) => {
+    const words = await document.ocr(number);
+    const where = document.mayHoldScans ? "this page's pictures" : `picture ${number}`;
+    return words ? `[In ${where}]\n${words}` : [];
+  });
+  return (await Promise.all(found)).flat();
 }
 
 async function imageOf(document: Document, number: number): Promise<ToolImage> {

@@ -1,4 +1,4 @@
-// The smallest DOC, PPT and MSG files, after [MS-DOC], [MS-PPT] and [MS-OXMSG].
+// The smallest DOC, PPT, XLS and MSG files, after [MS-DOC], [MS-PPT], [MS-XLS] and [MS-OXMSG].
 import { compound, u16, u32, utf16 } from './sample';
 
 const bytes = (...values: number[]) => Buffer.from(values);
@@ -145,3 +145,24 @@ export function msg(
 /** Outlook's wrapping for RTF, in its uncompressed form. */
 export const storedRtf = (rtf: string) =>
   concat([u32(rtf.length + 12, rtf.length, 0x414c454d, 0), Buffer.from(rtf)]);
+
+/** A1 is 10⁶, whose text goes on in a second record, and B1 is a struck 450. */
+export function xlsWithFonts() {
+  const record = (type: number, ...parts: Buffer[]) => concat([u16(type, concat(parts).length), ...parts]);
+  const begin = (kind: number) => record(0x809, u16(0x600, kind, 0, 0), u32(0, 6));
+  const font = (flags: number, script: number) =>
+    record(0x31, u16(200, flags, 0x7fff, 400, script, 0, 0), bytes(1, 1), utf16('A'));
+  const style = (number: number) => record(0xe0, concat([u16(number)], 20));
+  const globals = (sheetAt: number) =>
+    concat([
+      begin(5),
+      ...[font(0, 0), font(0, 1), font(8, 0), style(0), style(2)],
+      record(0x85, u32(sheetAt), bytes(0, 0, 1, 1), utf16('A')),
+      record(0xfc, u32(1, 1), u16(3), bytes(8), u16(1), Buffer.from('10')),
+      record(0x3c, bytes(1), utf16('6'), u16(2, 1)),
+      record(0x0a),
+    ]);
+  const cells = [record(0xfd, u16(0, 0, 0), u32(0)), record(0x27e, u16(0, 1, 1), u32(450 * 4 + 2))];
+  const size = record(0x200, u32(0, 1), u16(0, 2, 0));
+  return compound({ Workbook: concat([globals(globals(0).length), begin(16), size, ...cells, record(0x0a)]) });
+}

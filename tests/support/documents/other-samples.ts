@@ -46,13 +46,14 @@ export function epub(chapters: string[], files: Files = {}) {
     mimetype: 'application/epub+zip',
     'META-INF/container.xml':
       '<container version="1.0" xmlns="urn:oasis:names:tc:opendocument:xmlns:container"><rootfiles><rootfile full-path="book/book.opf" media-type="application/oebps-package+xml"/></rootfiles></container>',
-    'book/book.opf': `<package xmlns="http://www.idpf.org/2007/opf" version="3.0"><metadata xmlns:dc="http://purl.org/dc/elements/1.1/"><dc:title>The Ferry</dc:title></metadata><manifest>${items.join('')}</manifest><spine>${chapters.map((_, at) => `<itemref idref="c${at}"/>`).join('')}</spine></package>`,
+    'book/book.opf': `<package xmlns="http://www.idpf.org/2007/opf" version="3.0"><metadata xmlns:dc="http://purl.org/dc/elements/1.1/"><dc:title>The Ferry</dc:title></metadata><manifest>${items.join('')}<item id="css" href="style.css" media-type="text/css"/></manifest><spine>${chapters.map((_, at) => `<itemref idref="c${at}"/>`).join('')}</spine></package>`,
     ...Object.fromEntries(
       chapters.map((body, at) => [
         `book/part ${9 - at}.xhtml`,
         `<html xmlns="http://www.w3.org/1999/xhtml"><head><title/></head><body>${body}</body></html>`,
       ]),
     ),
+    'book/style.css': 'span.old { text-decoration: line-through } .up { vertical-align: super }',
     ...files,
   });
 }
@@ -112,6 +113,11 @@ export const OTHER_SAMPLES: Sample[] = [
   {
     name: 'marks.epub',
     make: () => epub(['<p><s>450</s>380 for 10<sup>6</sup></p>']),
+    has: [FACTS.struck, FACTS.raised],
+  },
+  {
+    name: 'classes.epub',
+    make: () => epub(['<p><span class="old">450</span>380 for 10<span class="x up">6</span></p>']),
     has: [FACTS.struck, FACTS.raised],
   },
   {

@@ -1,7 +1,8 @@
 import { utils, write, type BookType } from '@e965/xlsx';
+import { xlsWithFonts } from './binary';
 import { annotation, cell, openDocument, tableRow } from './open-document';
 import { row, xlsx } from './open-xml';
-import type { Sample } from './sample';
+import { FACTS, type Sample } from './sample';
 
 const styled = (style: number, value: number): [string, string] => [
   `s="${style}"`,
@@ -164,6 +165,7 @@ export const SHEET_SAMPLES: Sample[] = [
       has: ['Excludes the refund', 'https://example.org/terms', /Costs.*hidden/i],
     },
   ]),
+  { name: 'marks.xls', make: xlsWithFonts, has: [FACTS.raised, /~~450~~|450.{0,10}struck/] },
   { name: 'xml-2003.xls', make: () => older('xlml', false), has: [...SHOWN, 'Müller Bau'] },
   {
     name: 'web-export.xls',

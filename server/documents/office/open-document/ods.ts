@@ -108,6 +108,7 @@ function valueOf(cell: Element, shown: string): string {
   const { value, formula, 'value-type': type } = attributes;
   const iso = attributes['date-value'] ?? attributes['time-value'];
   if (iso) return escapeCell(fromIso(iso));
+  if (value && /^(TRUE|FALSE)$/.test(shown)) return shown;
   if (value && type !== 'error' && type !== 'string')
     return withDigits(shown.trim(), Number(value));
   if (attributes['boolean-value']) return attributes['boolean-value'].toUpperCase();

@@ -45,7 +45,7 @@ export class Sheet {
 
   note(at: Position, author: string | undefined, text: string): void {
     // Excel starts a note's text with its author.
-    const isSigned = !author || text.startsWith(author);
+    const isSigned = !author?.trim() || text.startsWith(author);
     this.remark(
       at,
       'Note',

@@ -8,6 +8,7 @@ import { leftOut } from '../pictures';
 import { passwordProtected } from '../refusals';
 import { numberWriter, uncalculated, type NumberWriter } from './cell-text';
 import { Sheet } from './sheet';
+import { markedCellsOf, markedText, type CellRuns } from './xls-fonts';
 
 const DRAWN_PART = /^xl\/(charts|media)\//;
 /** The header of the record that starts a chart in an XLS file. */
@@ -15,9 +16,16 @@ const CHART_START = Buffer.from('0908100000062000', 'hex');
 /** The class of the record in which an XLS file keeps each of its pictures. */
 const PICTURE_STORE = Buffer.from('07f0', 'hex');
 
-/** `parts` names what the zip holds, if the workbook is one. */
-export function readXls(bytes: Buffer, parts?: string[]): Block[] {
+interface Container {
+  /** What the zip holds, if the workbook is one. */
+  parts?: string[];
+  /** The "Workbook" stream, if it is a compound file. */
+  stream?: Buffer;
+}
+
+export function readXls(bytes: Buffer, { parts, stream }: Container = {}): Block[] {
   const book = parse(bytes);
+  const marked = stream ? markedCellsOf(stream) : [];
   const is1904 = Boolean(book.Workbook?.WBProps?.date1904);
   const writers = new Map<string, NumberWriter>();
   const writerOf = (pattern: string): NumberWriter => {
@@ -25,7 +33,7 @@ export function readXls(bytes: Buffer, parts?: string[]): Block[] {
     return writers.get(pattern)!;
   };
   const sheets = book.SheetNames.flatMap((name, index) => {
-    const sheet = sheetOf(book.Sheets[name] ?? {}, writerOf);
+    const sheet = sheetOf(book.Sheets[name] ?? {}, writerOf, marked[index]);
     return sheet.toBlocks(name, Boolean(book.Workbook?.Sheets?.[index]?.Hidden));
   });
   const hasDrawings = parts?.some((part) => DRAWN_PART.test(part)) ?? drawsAnything(bytes);
@@ -48,7 +56,7 @@ function parse(bytes: Buffer): WorkBook {
   }
 }
 
-function sheetOf(source: WorkSheet, writerOf: (pattern: string) => NumberWriter): Sheet {
+function sheetOf(source: WorkSheet, writerOf: (pattern: string) => NumberWriter, marked?: CellRuns): Sheet {
   const sheet = new Sheet();
   if (source['!type'] === 'chart') {
     sheet.extras.push(leftOut('Chart'));
@@ -57,7 +65,12 @@ function sheetOf(source: WorkSheet, writerOf: (pattern: string) => NumberWriter)
   source['!data']?.forEach((cells, row) =>
     cells.forEach((cell: CellObject | undefined, column) => {
       if (!cell) return;
-      sheet.append(row, column, textOf(cell, writerOf));
+      const runs = marked?.get(`${row},${column}`);
+      if (runs && typeof cell.v === 'string') sheet.setText(row, column, markedText(cell.v, runs));
+      else {
+        sheet.append(row, column, textOf(cell, writerOf));
+        if (runs?.[0]?.isStruck) sheet.remark({ row, column }, 'Style', 'struck out');
+      }
       sheet.remark({ row, column }, 'Link', cell.l?.Target ?? '');
       for (const { a: author, t: text } of cell.c ?? [])
         sheet.note({ row, column }, author, text ?? '');

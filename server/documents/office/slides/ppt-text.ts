@@ -62,6 +62,8 @@ export function textBlocks(
     records.find((one) => one.type === type)?.body;
   const text =
     bodyOf(WIDE_TEXT)?.toString('utf16le') ?? bodyOf(NARROW_TEXT)?.toString('latin1') ?? '';
+  // A star alone holds the place of a slide's number, date or footer.
+  if (text.trim() === '*') return [];
   const [paragraphs, characters] = runsOf(bodyOf(SETTINGS) ?? Buffer.alloc(0), text.length);
   const links = records.flatMap(({ type, body }, index) => {
     if (type !== LINK_RANGE) return [];
