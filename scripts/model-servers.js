@@ -12,6 +12,7 @@ const PACKAGES = {
   ollama: 'ollama=0.24.*=cpu*',
   'llama-server': 'llama.cpp=9222=cpu*',
   hf: 'huggingface_hub',
+  python: 'gguf=0.17.*',
 };
 
 /** @param {keyof typeof PACKAGES} name */

@@ -21,7 +21,7 @@ export async function describeEnvironment(deps: ToolDeps): Promise<string> {
 
 function commandNotes({ status }: Runtime, { allowedHosts, approvalMode }: ToolSettings): string {
   const sandboxed = [
-    'Commands run in a sandbox: they can write only to the workspace, $HOME and $TMPDIR.',
+    'Commands run in a sandbox: they can write only to the workspace and their scratch folders.',
     `Network hosts allowed: ${allowedHosts.join(', ') || 'none'}. Trying another asks the user.`,
   ];
   const unsandboxed = [
@@ -47,7 +47,7 @@ async function skillNotes(deps: ToolDeps): Promise<string> {
   const { skills } = await deps.skills.list();
   if (skills.length === 0) return '';
   return [
-    'Skills. When one fits the task, call ReadSkill first and follow it:',
+    'Skills. When one fits the task, give ReadSkill its name, and follow it:',
     ...skills.map(({ name, description }) => `- ${name}: ${description}`),
   ].join('\n');
 }

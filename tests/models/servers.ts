@@ -1,7 +1,7 @@
-// Real Ollama and real llama.cpp, with SmolLM2. Both keep their default context size.
+// Real Ollama and real llama.cpp on one file of weights. Both keep their default context size.
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -9,8 +9,6 @@ import { promisify } from 'node:util';
 import { freePort } from '../../scripts/free-port.js';
 import { CACHE, download, programPath } from '../../scripts/model-servers.js';
 
-/** Only the larger was trained to call tools. The smaller is ten times as quick. */
-export type Size = '135M' | '1.7B';
 export type Program = 'Ollama' | 'llama.cpp';
 
 export interface RealModel {
@@ -21,62 +19,70 @@ export interface RealModel {
   stop: () => Promise<void>;
 }
 
+/** Trained to call tools, and small enough for one core. */
+const NAME = 'granite-4.0-350m';
 const FILES = [
+  'chat_template.jinja',
   'config.json',
-  'generation_config.json',
   'model.safetensors',
-  'special_tokens_map.json',
   'tokenizer.json',
   'tokenizer_config.json',
 ];
 /** One core is left for Holdall and the browser. */
 const THREADS = Math.max(1, availableParallelism() - 1);
 /** So small a model can repeat itself for ever. */
-const OUTPUT_TOKENS = 256;
+const OUTPUT_TOKENS = 400;
 
-/** The model's own template has no place for tools, so these add the form that its card gives. */
-const templateOf = (file: string) => join(import.meta.dirname, 'templates', file);
+const execute = promisify(execFile);
 
-export async function startRealModel(program: Program, size: Size): Promise<RealModel> {
-  const name = `smollm2-${size.toLowerCase()}-instruct`;
-  const ollama = await startOllama(join(CACHE, 'ollama'));
-  const weights = await weightsOf(size, ollama.url);
-  let server = ollama;
-  if (program === 'Ollama') {
-    await post(`${ollama.url}/api/create`, {
-      model: name,
-      from: `weights-${size}`,
-      template: readFileSync(templateOf('ollama.gotmpl'), 'utf8'),
-      // Its OpenAI API sets the temperature to 1, so it is top_k that makes replies repeatable.
-      parameters: { top_k: 1, repeat_penalty: 1, num_predict: OUTPUT_TOKENS, num_thread: THREADS },
-    });
-  } else {
-    await ollama.stop();
-    server = await startLlama(name, weights);
-  }
-  const baseUrl = `${server.url}/v1`;
+export async function startRealModel(program: Program): Promise<RealModel> {
+  const weights = await ensureWeights();
+  const { url, stop } = await (program === 'Ollama' ? startOllamaWith : startLlama)(weights);
+  const baseUrl = `${url}/v1`;
   const env = {
     HOLDALL_PROVIDER: 'openai-compatible',
     HOLDALL_BASE_URL: baseUrl,
-    HOLDALL_MODEL: name,
+    HOLDALL_MODEL: NAME,
   };
-  return { name, baseUrl, env, stop: server.stop };
+  return { name: NAME, baseUrl, env, stop };
 }
 
+/** `models` is the folder in which it keeps them. */
 export async function startOllama(models: string) {
   const host = `127.0.0.1:${await freePort()}`;
   const env = { HOME: CACHE, OLLAMA_HOST: host, OLLAMA_MODELS: models, OLLAMA_NO_CLOUD: '1' };
-  return serve(`http://${host}`, '/api/version', [programPath('ollama'), 'serve'], env);
+  // With a second slot, the request for a title does not evict the instructions from the cache.
+  const command = [programPath('ollama'), 'serve'];
+  return serve(`http://${host}`, '/api/version', command, { ...env, OLLAMA_NUM_PARALLEL: '2' });
 }
 
-async function startLlama(name: string, weights: string) {
+async function startOllamaWith(weights: string) {
+  const ollama = await startOllama(join(CACHE, 'ollama'));
+  const template = readFileSync(join(import.meta.dirname, 'ollama.gotmpl'), 'utf8');
+  // Its OpenAI API sets the temperature to 1, so it is top_k that makes replies repeatable.
+  const parameters = {
+    top_k: 1,
+    repeat_penalty: 1,
+    num_predict: OUTPUT_TOKENS,
+    num_thread: THREADS,
+  };
+  const lines = Object.entries(parameters).map(([name, value]) => `PARAMETER ${name} ${value}`);
+  const modelfile = join(CACHE, 'Modelfile');
+  writeFileSync(modelfile, [`FROM ${weights}`, `TEMPLATE """${template}"""`, ...lines].join('\n'));
+  const env = { HOME: CACHE, OLLAMA_HOST: ollama.url };
+  await execute(programPath('ollama'), ['create', NAME, '--file', modelfile], { env });
+  return ollama;
+}
+
+async function startLlama(weights: string) {
   const port = await freePort();
   const flags = {
     '--model': weights,
-    '--alias': name,
+    '--alias': NAME,
     '--port': port,
-    '--chat-template-file': templateOf('llama-cpp.jinja'),
     '--threads': THREADS,
+    // This build is quick only where BLAS does the work, which flash attention bypasses.
+    '--flash-attn': 'off',
     '--top-k': 1,
     '--predict': OUTPUT_TOKENS,
   };
@@ -84,23 +90,15 @@ async function startLlama(name: string, weights: string) {
   return serve(`http://127.0.0.1:${port}`, '/health', command, { MKL_NUM_THREADS: `${THREADS}` });
 }
 
-/** Ollama converts and quantises the download once. llama.cpp reads the very same file. */
-async function weightsOf(size: Size, url: string): Promise<string> {
-  const model = `weights-${size}`;
-  const find = async () => {
-    const { modelfile } = await post<{ modelfile: string }>(`${url}/api/show`, { model });
-    return /^FROM (.+)$/m.exec(modelfile)![1]!;
-  };
-  return find().catch(async () => {
-    const folder = download(`HuggingFaceTB/SmolLM2-${size}-Instruct`, FILES);
-    const modelfile = join(folder, 'Modelfile');
-    writeFileSync(modelfile, 'FROM .');
-    const args = ['create', model, '--quantize', 'q4_K_M', '--file', modelfile];
-    const env = { HOME: CACHE, OLLAMA_HOST: url };
-    await promisify(execFile)(programPath('ollama'), args, { env, maxBuffer: Infinity });
-    rmSync(folder, { recursive: true });
-    return find();
-  });
+async function ensureWeights(): Promise<string> {
+  const weights = join(CACHE, 'weights', `${NAME}-q8_0.gguf`);
+  if (existsSync(weights)) return weights;
+  const folder = download(`ibm-granite/${NAME}`, FILES);
+  mkdirSync(join(CACHE, 'weights'), { recursive: true });
+  const converter = join(import.meta.dirname, 'to-gguf.py');
+  await execute(programPath('python'), [converter, folder, `${weights}.part`]);
+  renameSync(`${weights}.part`, weights);
+  return weights;
 }
 
 async function serve(url: string, health: string, [program = '', ...args]: string[], env: object) {
@@ -118,11 +116,4 @@ async function serve(url: string, health: string, [program = '', ...args]: strin
     await sleep(100);
   }
   return { url, stop: () => (end(), exited) };
-}
-
-async function post<Answer>(url: string, body: object): Promise<Answer> {
-  const json = JSON.stringify({ ...body, stream: false });
-  const response = await fetch(url, { method: 'POST', body: json });
-  if (!response.ok) throw new Error(`${url} answered ${response.status}: ${await response.text()}`);
-  return (await response.json()) as Answer;
 }

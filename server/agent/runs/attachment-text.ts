@@ -7,6 +7,7 @@ import { describeFolder } from './folder-text';
 
 const LISTED = 50;
 const DESCRIBED_FOLDERS = 5;
+const READ_SINGLY = 5;
 const NAMED_TO_USER = 5;
 
 const quoted = (path: string): string => JSON.stringify(path);
@@ -26,7 +27,15 @@ export async function listAttachments(
     ),
   );
   if (attachments.length > LISTED) lines.push(summaryOf(sorted.slice(LISTED)));
-  return `<attachments>\n${lines.join('\n')}\n</attachments>`;
+  return `<attachments>\n${[...lines, firstStepWith(listed)].join('\n')}\n</attachments>`;
+}
+
+/** Said beside the question, because a small model overlooks it in the instructions. */
+function firstStepWith(attachments: Attachment[]): string {
+  const isMany =
+    attachments.length > READ_SINGLY || attachments.some(({ kind }) => kind === 'folder');
+  const search = isMany ? ' To find the right file, give SearchFiles a word that it holds.' : '';
+  return `The user attached this for you to work on. ReadFile opens a file.${search}`;
 }
 
 function lineOf(

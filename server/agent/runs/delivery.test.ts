@@ -16,7 +16,7 @@ describe('attachments', () => {
     await ask('', { attachments: [file, { path: 'project' }] });
 
     expect(model.requests[0]?.everything).toBe(
-      `<attachments>\n- "temp/Zoë's #1 100%.csv": text/csv, 14 B\n- "project": folder. It holds 1 file (0 B): "project/main.py"\n</attachments>`,
+      `<attachments>\n- "temp/Zoë's #1 100%.csv": text/csv, 14 B\n- "project": folder. It holds 1 file (0 B): "project/main.py"\nThe user attached this for you to work on. ReadFile opens a file. To find the right file, give SearchFiles a word that it holds.\n</attachments>`,
     );
     expect(agent.list()).toMatchObject([{ title: "Zoë's #1 100%.csv" }]);
     expect(agent.attachmentsInUse().map(({ path }) => path)).toEqual([file.path, 'project']);

@@ -17,11 +17,7 @@ test.each([
   'C4 %s is asked for its size, and a long read keeps the question',
   async (posesAs, way) => {
     const { model, ask, put, events } = await testAgent(LOCAL);
-    Object.assign(model.traits, {
-      posesAs,
-      contextTokens: 4096,
-      cutsPrompts: posesAs === 'Ollama',
-    });
+    Object.assign(model.traits, { posesAs, contextTokens: 4096 });
     put('lease.txt', lease(14_000));
     model.script(calling('ReadFile', { path: 'lease.txt' }), 'Ada');
 

@@ -6,7 +6,8 @@ import { defineTool, type Tool } from '../tool';
 export function executeCommandTool(deps: ToolDeps): Tool {
   return defineTool({
     name: 'ExecuteCommand',
-    description: 'Runs bash in a new shell with no input. Background processes end with it.',
+    description:
+      'Runs bash, such as mv to rename, in a new shell with no input. Background processes end with it.',
     schema: z.object({ command: z.string().min(1), ...CommandOptions.shape }),
     readOnly: false,
     run: ({ command, ...options }, call) =>

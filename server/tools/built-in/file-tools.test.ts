@@ -23,6 +23,10 @@ describe('the toolbox', () => {
       ['ReadFile', { path: 'a', startLine: 5, endLine: 2 }, 'endLine 2 is before startLine 5'],
       ['ReadFile', { path: 'gone.txt', endLine: null }, 'No such file or folder: gone.txt'],
       ['ReadFile', { path: '.' }, 'is a folder: use ListFiles'],
+      ['WriteFile', { path: '$HOME/a.md', content: '' }, 'Only a command knows $HOME'],
+      ['WriteFile', { path: '${TMPDIR}/a.py', content: '' }, 'Only a command knows ${TMPDIR}'],
+      ['WriteFile', { path: '~/a.md', content: '' }, 'relative to the workspace'],
+      ['ReadSkill', { name: 'lease.docx' }, 'To open a file, call ReadFile'],
       ['RunPython', {}, 'either code or scriptPath'],
       ['WriteFile', { path: 'setup.EXE', content: '' }, 'Extension not allowed: .exe'],
     ] as const) {

@@ -21,12 +21,13 @@ const SECONDS = 30;
 const AFTERTHOUGHT_MS = 3000;
 
 const NOT_YET_READ = 'its scans or speech are not read yet: ReadFile does that';
+const MORE_LINES = '[more lines match] To count them, use ExecuteCommand with grep -c.';
 
 export function searchFilesTool(deps: ToolDeps): Tool {
   return defineTool({
     name: 'SearchFiles',
     description:
-      'Finds files by name, and lines in text and documents. pattern is text, a regex or a glob such as *.csv.',
+      'Finds words in all text files and documents, and in file names. pattern is the words, a regex or a glob.',
     schema: z.object({
       pattern: z.string().min(1).max(1000),
       path: z.string().optional(),
@@ -111,7 +112,7 @@ class Search {
       await withFile(this.deps.workspace.open(path), async (file) => {
         let found = 0;
         for await (const match of await this.#matchesIn(entry, file, signal)) {
-          if (found++ === mostLines) return void this.lines.add(`${path}: [more lines match]`);
+          if (found++ === mostLines) return void this.lines.add(`${path}: ${MORE_LINES}`);
           if (this.lines.add(`${path}:${match}`).size >= MOST_RESULTS) return;
         }
       });

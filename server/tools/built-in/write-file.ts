@@ -1,8 +1,12 @@
 import * as z from 'zod';
+import { HoldallError } from '#protocol/errors';
 import { formatBytes } from '#protocol/format';
 import type { ToolDeps } from '../deps';
 import { pathOf } from './locate';
 import { answer, defineTool, type Tool } from '../tool';
+
+/** No shell expands these here, so they would become folders of that very name. */
+const SHELL_FOLDER = /^(~|\$\{?(HOME|TMPDIR|PWD)\}?)(?=\/)/;
 
 export function writeFileTool(deps: ToolDeps): Tool {
   const { workspace, policy } = deps;
@@ -10,12 +14,18 @@ export function writeFileTool(deps: ToolDeps): Tool {
     name: 'WriteFile',
     description: 'Creates a text file and its folders, or replaces the whole file.',
     schema: z.object({
-      path: z.string(),
+      // Without an example, small models make up an absolute path.
+      path: z.string().describe('Such as report.md'),
       content: z.string(),
     }),
     readOnly: false,
     async run(input, call) {
       const path = pathOf(deps, input.path);
+      const [shellFolder] = SHELL_FOLDER.exec(input.path) ?? [];
+      if (shellFolder && !(await workspace.find(pathOf(deps, shellFolder)))) {
+        const advice = 'Give a path relative to the workspace';
+        throw new HoldallError('bad-request', `Only a command knows ${shellFolder}. ${advice}`);
+      }
       await policy.permitWrite('WriteFile', path, input.content, call);
       // An old or look-alike name is not followed: a guess must never decide what is replaced.
       const before = await workspace.find(path);

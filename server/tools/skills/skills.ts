@@ -47,7 +47,8 @@ export class Skills {
       throw new HoldallError('unreadable', `${problem.path} is malformed. ${problem.message}`);
     }
     const names = skills.map((known) => known.name).join(', ') || 'none';
-    throw new HoldallError('not-found', `No skill is named "${name}". Skills: ${names}`);
+    const advice = `Skills: ${names}. To open a file, call ReadFile`;
+    throw new HoldallError('not-found', `No skill is named "${name}". ${advice}`);
   }
 
   async scan(): Promise<{ skills: InstalledSkill[]; problems: SkillProblem[] }> {

@@ -173,5 +173,6 @@ export const anthropic: WireFormat = {
     return { type: 'error', error: { type: types[status] ?? 'api_error', message } };
   },
 
-  tooLong: (tokens, limit) => `prompt is too long: ${tokens} tokens > ${limit} maximum`,
+  tooLong: (tokens, { contextTokens: limit }) =>
+    `prompt is too long: ${tokens} tokens > ${limit} maximum`,
 };

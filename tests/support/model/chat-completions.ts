@@ -108,7 +108,7 @@ function reasoningDeltas({ reasoning }: Answer, traits: Traits): object[] {
   ];
 }
 
-function callDeltas({ calls = [] }: Answer, { dialect, reasoning }: Traits): object[] {
+function callDeltas({ calls = [] }: Answer, { dialect, reasoning, posesAs }: Traits): object[] {
   const signed = { extra_content: { google: { thought_signature: SIGNATURE } } };
   return calls.flatMap(({ name, input }, index): object[] => {
     const id = `call_${randomUUID().slice(0, 8)}`;
@@ -118,6 +118,7 @@ function callDeltas({ calls = [] }: Answer, { dialect, reasoning }: Traits): obj
       function: { arguments: text },
     }));
     const start = { index, id, type: 'function', ...(reasoning === 'signed' && signed) };
+    if (posesAs === 'Ollama') return [{ ...start, ...whole }];
     return {
       standard: [{ ...start, function: { name, arguments: '' } }, ...rest],
       'late-name': [{ ...start, function: {} }, { index, function: { name } }, ...rest],
@@ -160,7 +161,7 @@ export const chatCompletions: WireFormat = {
       choices: [{ index: 0, delta, finish_reason }],
     });
     const opening = [
-      { role: 'assistant', content: '' },
+      { role: 'assistant', content: traits.posesAs === 'llama.cpp' ? null : '' },
       ...reasoningDeltas(answer, traits),
       ...pieces(answer.text).map((content) => ({ content })),
     ];
@@ -185,6 +186,8 @@ export const chatCompletions: WireFormat = {
     error: { message, type: status < 500 ? 'invalid_request_error' : 'server_error', code: null },
   }),
 
-  tooLong: (tokens, limit) =>
-    `This model's maximum context length is ${limit} tokens. However, your messages resulted in ${tokens} tokens.`,
+  tooLong: (tokens, { contextTokens: limit, posesAs }) =>
+    posesAs === 'llama.cpp'
+      ? `request (${tokens} tokens) exceeds the available context size (${limit} tokens), try increasing it`
+      : `This model's maximum context length is ${limit} tokens. However, your messages resulted in ${tokens} tokens.`,
 };

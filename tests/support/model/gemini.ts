@@ -95,6 +95,6 @@ export const gemini: WireFormat = {
     error: { code, message, status: code < 500 ? 'INVALID_ARGUMENT' : 'UNAVAILABLE' },
   }),
 
-  tooLong: (tokens, limit) =>
+  tooLong: (tokens, { contextTokens: limit }) =>
     `The input token count (${tokens}) exceeds the maximum number of tokens allowed (${limit}).`,
 };

@@ -66,9 +66,9 @@ export type Step = Reply | ((request: SeenRequest) => Reply | Promise<Reply>);
 /** How one server differs from the next. */
 export interface Traits {
   contextTokens: number;
-  /** What it poses as, to tell its context's size as that server does. Without, it tells none. */
+  /** The server whose ways it has, as far as they are known. Without, it tells no context size. */
   posesAs?: 'Ollama' | 'llama.cpp' | 'LM Studio' | 'OpenRouter' | 'vLLM';
-  /** Whether it drops the oldest messages of a long prompt in silence, as Ollama does. */
+  /** Whether it drops the oldest messages of a long prompt in silence. As Ollama it always does. */
   cutsPrompts: boolean;
   takesImages: boolean;
   /**
@@ -107,7 +107,7 @@ export interface WireFormat {
   /** The events up to the end of the text, and those after it. */
   write(answer: Answer, request: SeenRequest, traits: Traits): [object[], (object | string)[]];
   error(status: number, message: string): object;
-  tooLong(tokens: number, limit: number): string;
+  tooLong(tokens: number, traits: Traits): string;
 }
 
 /** Streams arrive in pieces that respect neither words nor JSON. */

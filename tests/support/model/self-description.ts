@@ -16,7 +16,7 @@ export function selfDescription(url: string, name: string, traits: Traits): obje
     const openRouter = { context_length: size, top_provider: { max_completion_tokens: null } };
     const more =
       posesAs === 'vLLM' ? { max_model_len: size } : posesAs === 'OpenRouter' && openRouter;
-    return { data: [{ id: name, ...more }] };
+    return { data: [{ id: posesAs === 'Ollama' ? `${name}:latest` : name, ...more }] };
   }
   if (posesAs === 'Ollama' && path === '/api/generate') return { done: true, done_reason: 'load' };
   if (posesAs === 'Ollama' && path === '/api/ps') {

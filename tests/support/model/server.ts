@@ -126,7 +126,8 @@ export class ScriptedModel {
     const { system, messages } = seen;
     checkPairing(messages);
 
-    const { contextTokens, cutsPrompts, takesImages } = this.traits;
+    const { contextTokens, posesAs, takesImages } = this.traits;
+    const cutsPrompts = this.traits.cutsPrompts || posesAs === 'Ollama';
     const fixed = system + JSON.stringify(body.tools ?? '');
     while (cutsPrompts && messages.length > 1 && tokensOf(fixed, messages) > contextTokens) {
       messages.shift();
@@ -135,7 +136,7 @@ export class ScriptedModel {
     const images = messages.flatMap((message) => message.images ?? []);
     const everything = messages.map(({ text }) => text).join('\n');
     check(takesImages || images.length === 0, 'This model does not support image input');
-    check(tokens <= contextTokens, format.tooLong(tokens, contextTokens));
+    check(tokens <= contextTokens, format.tooLong(tokens, this.traits));
 
     const unanswered = messages.slice(messages.findLastIndex((m) => m.role === 'assistant') + 1);
     return {
