@@ -1,7 +1,13 @@
-import { findFirefox } from './programs.js';
-import { fail, run } from './run.js';
+import { findFirefox, findProgram } from './programs.js';
+import { fail, run, works } from './run.js';
 import { setUpForTests } from './test-setup.js';
 
-await setUpForTests({ 'firefox-esr': findFirefox });
+await setUpForTests({
+  'firefox-esr': findFirefox,
+  'webkit2gtk-driver': () => findProgram('WebKitWebDriver'),
+  'python3-gi': () => works(['dpkg', '--status', 'python3-gi']),
+  'gir1.2-webkit2-4.1': () => works(['dpkg', '--status', 'gir1.2-webkit2-4.1']),
+  xvfb: () => findProgram('Xvfb'),
+});
 const command = ['playwright', 'test', '--config=tests/soak', ...process.argv.slice(2)];
 if (!run(command)) fail('the soak failed');

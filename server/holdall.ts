@@ -22,6 +22,8 @@ import { Credentials } from './transport/access/credentials';
 import { Gate } from './transport/access/gate';
 import { SignInCodes } from './transport/access/sign-in-codes';
 import { ExtensionPolicy } from './transport/extension-policy';
+import { Announcer } from './transport/push/announcer';
+import { PushSender } from './transport/push/sender';
 import { serve } from './transport/serve';
 import type { TransportDeps } from './transport/deps';
 import { openUploads } from './uploads/open-uploads';
@@ -117,6 +119,10 @@ async function openDeps(
   onClose(() => search.close());
   toolbox.add(searchChatsTool(search));
 
+  const push = new PushSender(core);
+  const announcer = new Announcer(push, agent, toolbox.approvals);
+  onClose(() => announcer.close());
+
   const credentials = new Credentials(core, config.ownerToken);
   return {
     ...core,
@@ -126,6 +132,7 @@ async function openDeps(
     toolbox,
     agent,
     search,
+    push,
     extensionPolicy,
     credentials,
     signInCodes: new SignInCodes(database),

@@ -1,6 +1,6 @@
 import { build, files, version } from '$service-worker';
 import { DRAIN_TAG, SKIP_WAITING } from '$lib/pwa/worker-messages';
-import { openNotified } from '$lib/pwa/worker/notification-click';
+import { openNotified, showPushed } from '$lib/pwa/worker/notifications';
 import { Precache } from '$lib/pwa/worker/precache';
 import { receiveShare } from '$lib/pwa/worker/share-intake';
 import { drainQueue, storeShare } from '$lib/sync/background';
@@ -36,6 +36,10 @@ self.addEventListener('message', (event) => {
 
 self.addEventListener('sync', (event) => {
   if (event.tag === DRAIN_TAG) event.waitUntil(drainQueue());
+});
+
+self.addEventListener('push', (event) => {
+  if (event.data) event.waitUntil(showPushed(event.data.json(), self.registration));
 });
 
 self.addEventListener('notificationclick', (event) => {

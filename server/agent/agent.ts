@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import type { AttachmentRef } from '#protocol/attachments';
-import { commandOf } from '#protocol/chat-events';
+import { commandOf, type LastingEvent } from '#protocol/chat-events';
 import type { Conversation, LogEntry } from '#protocol/conversations';
 import type { Emitter } from '#protocol/emitter';
 import { HoldallError } from '#protocol/errors';
@@ -89,6 +89,11 @@ export class Agent {
     afterStreamed?: number,
   ): LogEntry[] {
     return this.records.log.read(conversationId, afterSeq, limit, afterStreamed);
+  }
+
+  /** What was logged since the conversation's latest run started. */
+  latestRun(conversationId: string): LastingEvent[] {
+    return this.records.log.sinceLastRunStarted(conversationId);
   }
 
   isRunActive(): boolean {

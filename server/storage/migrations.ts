@@ -5,6 +5,7 @@ import { conversationListTables } from './schema/conversation-list';
 import { droppedFolderTables } from './schema/dropped-folders';
 import { historyTables } from './schema/history';
 import { modelTables } from './schema/models';
+import { pushTables } from './schema/push';
 import { uploadsTables } from './schema/uploads';
 import { workspaceTables } from './schema/workspace';
 
@@ -13,7 +14,12 @@ const settingsTable = `CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT N
 /** Step N takes the database from version N to N + 1. A released step is never edited. */
 export const MIGRATIONS: readonly string[] = [
   [settingsTable, accessTables, workspaceTables, uploadsTables, agentTables].join('\n'),
-  [branchTables, conversationListTables, modelTables, historyTables, droppedFolderTables].join(
-    '\n',
-  ),
+  [
+    branchTables,
+    conversationListTables,
+    modelTables,
+    historyTables,
+    droppedFolderTables,
+    pushTables,
+  ].join('\n'),
 ];

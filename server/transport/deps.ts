@@ -8,6 +8,7 @@ import type { Files } from '../history/files';
 import type { Credentials } from './access/credentials';
 import type { Gate } from './access/gate';
 import type { SignInCodes } from './access/sign-in-codes';
+import type { PushSender } from './push/sender';
 import type { Site } from './site';
 import type { ExtensionPolicy } from './extension-policy';
 
@@ -17,6 +18,7 @@ export interface TransportDeps extends CoreDeps, Files, UploadSystem {
   documents: Documents;
   search: Search;
   toolbox: Toolbox;
+  push: PushSender;
   site: Site;
   gate: Gate;
   credentials: Credentials;

@@ -11,6 +11,7 @@ import { historyRoutes } from './routes/history';
 import { messageRoutes } from './routes/messages';
 import { modelRoutes } from './routes/model';
 import { previewRoutes } from './routes/previews';
+import { pushRoutes } from './routes/push';
 import { searchRoutes } from './routes/search';
 import { openRoutes, sessionRoutes } from './routes/session';
 import { settingsRoutes } from './routes/settings';
@@ -60,6 +61,7 @@ export function createHttpApp(deps: TransportDeps): Hono<HttpEnv> {
   for (const path of GUARDED) app.use(path, signedIn(deps));
   app.route('/', sessionRoutes(deps));
   app.route('/', deviceRoutes(deps));
+  app.route('/', pushRoutes(deps));
   app.route('/', settingsRoutes(deps));
   app.route('/', fileRoutes(deps));
   app.route('/', workspaceRoutes(deps));

@@ -4,11 +4,15 @@ import { join, relative } from 'node:path';
 import { devices, type Page } from '@playwright/test';
 import sharp from 'sharp';
 import { MiB } from '#protocol/limits';
-import { say } from '../support/chat';
 import { expect, test } from '../support/chat-fixtures';
 import { MOST_FIRST_SCREEN_BYTES, weighFirstScreen } from '../support/first-screen';
-import { gate } from '../support/model/server';
-import { expectStatus, openSettings, textFile, waitUntilCached } from '../support/pwa';
+import {
+  expectStatus,
+  openSettings,
+  setVisibility,
+  textFile,
+  waitUntilCached,
+} from '../support/pwa';
 import { copyBuild, REPOSITORY } from '../support/server';
 
 test.use({ serviceWorkers: 'allow' });
@@ -20,17 +24,6 @@ function release(appFolder: string, name: string) {
   const { version } = JSON.parse(readFileSync(join(appFolder, '_app/version.json'), 'utf8'));
   edit('service-worker.js', (code) => code.replaceAll(version, `${version}-${name}`));
   edit('index.html', (html) => html.replace('<title>', `<meta name="${name}"><title>`));
-}
-
-/** Headless Chromium shows every tab, so the page has to be told. */
-function setVisibility(page: Page, state: DocumentVisibilityState) {
-  return page.evaluate((value) => {
-    Object.defineProperties(document, {
-      visibilityState: { value, configurable: true },
-      hidden: { value: value === 'hidden', configurable: true },
-    });
-    document.dispatchEvent(new Event('visibilitychange'));
-  }, state);
 }
 
 test('Chromium finds the app installable, and all but the heavy viewers is cached', async ({
@@ -136,46 +129,6 @@ test('an update that is put off until after the next one brings the newest', asy
   }
   await page.getByRole('button', { name: 'Update' }).click();
   await expect(page.locator('meta[name=third]')).toHaveCount(1);
-});
-
-test('a run that ends while the app is hidden notifies, once opted in', async ({
-  profile,
-  model,
-}) => {
-  const page = await profile.open();
-  await profile.context.grantPermissions(['notifications']);
-  await waitUntilCached(page);
-  // Not `getNotifications()`: Chromium can drop a notification that is listed while it is being shown.
-  const shown: string[] = [];
-  await page.exposeFunction('onShown', (text: string) => shown.push(text));
-  await page.evaluate(async () => {
-    const registration = await navigator.serviceWorker.ready;
-    const show = registration.showNotification.bind(registration);
-    registration.showNotification = async (title, options) => {
-      await show(title, options);
-      await Reflect.get(self, 'onShown')(`${title}: ${options?.body}`);
-    };
-  });
-  async function runWhile(visibility: DocumentVisibilityState, text: string) {
-    const { opened, open } = gate();
-    model.script({ text: 'Done', hold: opened });
-    await page.getByTestId('new-chat').click();
-    await expect(page.getByTestId('message')).toHaveCount(0);
-    await say(page, text);
-    await expect(page.getByTestId('stop')).toBeVisible();
-    await setVisibility(page, visibility);
-    open();
-    await expect(page.getByTestId('stop')).toBeHidden();
-  }
-
-  await runWhile('hidden', 'Not opted in');
-  const panel = await openSettings(page, 'This device');
-  await panel.getByRole('button', { name: 'Turn on notifications' }).click();
-  await expect(panel.getByRole('button', { name: 'Turn off notifications' })).toBeVisible();
-  await page.keyboard.press('Escape');
-  await runWhile('visible', 'Watched');
-  await runWhile('hidden', 'Long job');
-  await expect.poll(() => shown).toEqual(['Long job: The run has ended']);
 });
 
 test.describe('with no service worker', () => {

@@ -3,6 +3,7 @@ import { answers, ask, say } from '../support/chat';
 import { expect, test } from '../support/chat-fixtures';
 import { gate } from '../support/model/server';
 import { manyChats, storeChats } from '../support/past-chats';
+import { setVisibility } from '../support/pwa';
 import { expectSoundScreen } from '../support/screens';
 
 const rows = (page: Page) => page.getByTestId('conversation');

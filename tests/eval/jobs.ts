@@ -34,11 +34,12 @@ function says(...facts: string[]): Job['check'] {
 }
 
 /** With any separators, since a reply may write 1,234.50 or 1.234,50. */
-function saysNumber(digits: number): Job['check'] {
+function saysNumber(value: number): Job['check'] {
   return ({ text }) => {
     const numbers = text.match(/\d+(?:[.,]\d+|[ \u00a0\u202f']\d{3}\b)*/g) ?? [];
-    const isIt = (number: string) => number.replace(/[.,]00?$|\D/g, '') === String(digits);
-    return numbers.some(isIt) ? undefined : `the reply lacks the figure with the digits ${digits}`;
+    const valueOf = (number: string) =>
+      Number(number.replace(/[.,](\d\d?)$|\D/g, (_, decimals) => (decimals ? `.${decimals}` : '')));
+    return numbers.map(valueOf).includes(value) ? undefined : `the reply lacks the figure ${value}`;
   };
 }
 
@@ -110,7 +111,7 @@ export async function everydayJobs(): Promise<Job[]> {
           ...CENTS.map((cents, n) => `${two(1 + (n % 28))}.03.2025;${euros(cents)}`),
         ]),
       },
-      check: saysNumber(sum(CENTS)),
+      check: saysNumber(sum(CENTS) / 100),
     },
     {
       name: 'chart',

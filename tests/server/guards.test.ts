@@ -11,7 +11,7 @@ const SOCKET = 'the socket';
 const VERBS = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'];
 /** The router lists middleware as routes for all methods. */
 const GUARDS = ['/*', '/api/*', '/mcp/*'];
-const APP_FILES = ['GET /', 'GET /index.html', 'GET /*'];
+const APP_FILES = ['GET /', 'GET /index.html', 'GET /page-host.html', 'GET /*'];
 const NEED_NO_CREDENTIAL = [...APP_FILES, 'GET /api/health', 'POST /api/session', 'POST /share'];
 
 /** A route that changes something must either be named here or refuse script tokens. */
@@ -91,5 +91,9 @@ test('the manual lists every API route, with who may call it', async () => {
   const found = await Promise.all(api.map(async (route) => `${route} ${await accessOf(route)}`));
 
   const rows = manualPage('api.md').matchAll(/^\| `(\w+ \/\S+)` +\| (\w+)/gm);
-  expect([...rows].map(([, route, access]) => `${route} ${access}`).sort()).toEqual(found.sort());
+  expect(
+    [...rows]
+      .map(([, route, access]) => `${route} ${access === 'device' ? 'owner' : access}`)
+      .sort(),
+  ).toEqual(found.sort());
 });

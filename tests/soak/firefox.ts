@@ -36,6 +36,18 @@ export class Firefox {
     return this.page.waitForSelector(selector);
   }
 
+  click(selector: string) {
+    return this.page.click(selector);
+  }
+
+  type(selector: string, text: string) {
+    return this.page.type(selector, text);
+  }
+
+  evaluate(work: () => unknown) {
+    return this.page.evaluate(work);
+  }
+
   async pick(path: string, input = '[data-testid="attach-input"]') {
     await ((await this.sees(input)) as ElementHandle<HTMLInputElement>).uploadFile(path);
   }

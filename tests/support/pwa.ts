@@ -22,6 +22,17 @@ export async function waitUntilCached(page: Page) {
   );
 }
 
+/** Headless Chromium shows every tab, so the page has to be told. */
+export function setVisibility(page: Page, state: DocumentVisibilityState) {
+  return page.evaluate((value) => {
+    Object.defineProperties(document, {
+      visibilityState: { value, configurable: true },
+      hidden: { value: value === 'hidden', configurable: true },
+    });
+    document.dispatchEvent(new Event('visibilitychange'));
+  }, state);
+}
+
 export async function expectStatus(page: Page, reachability: Reachability) {
   await expect(page.getByTestId('status')).toHaveAttribute('data-state', reachability);
 }

@@ -15,6 +15,8 @@ const REMEMBERED_CHANGES = 1000;
 export class ConversationList {
   /** With the id of a conversation that is new, changed or deleted. */
   readonly changed = new Emitter<string>();
+  /** A device has a conversation on screen, up to `seq`. */
+  readonly shown = new Emitter<{ id: string; seq: number }>();
   /** Versions of an earlier start mean nothing, as a backup may have been restored since. */
   readonly #start = newId();
   readonly #latestChanges: string[] = [];
@@ -71,6 +73,7 @@ export class ConversationList {
 
   /** A device has shown the log up to `seq`. An answer that came after that stays unread. */
   markRead(id: string, seq: number): void {
+    this.shown.emit({ id, seq });
     if (this.table.markRead(id, seq)) this.announce(id);
   }
 

@@ -12,9 +12,10 @@ import { parsePath } from '../../workspace/path';
 const numbered = (count: number) => Array.from({ length: count }, (_, i) => `${i + 1}\n`).join('');
 
 describe('the toolbox', () => {
-  test('holds the eight public tools, and answers bad calls with the cause', async () => {
+  test('holds the public tools, and answers bad calls with the cause', async () => {
     const { toolbox, call } = await testToolbox();
-    expect(toolbox.tools.map(({ name }) => name)).toEqual(TOOL_NAMES);
+    // The search index adds its own tool.
+    expect([...toolbox.tools.map(({ name }) => name), 'SearchChats']).toEqual(TOOL_NAMES);
 
     for (const [name, input, cause] of [
       ['Browse', {}, 'There is no tool named "Browse"'],

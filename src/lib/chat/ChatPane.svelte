@@ -2,6 +2,7 @@
   import { onMount } from 'svelte';
   import { afterNavigate } from '$app/navigation';
   import DropZone from '$lib/attachments/DropZone.svelte';
+  import NotifyOffer from '$lib/pwa/NotifyOffer.svelte';
   import ShareBanner from '$lib/pwa/ShareBanner.svelte';
   import { awaitedEvent } from '$lib/session/awaited-event';
   import { useSession } from '$lib/session/session.svelte';
@@ -57,6 +58,7 @@
         </Callout>
       {/if}
       <SandboxWarning />
+      {#if chat.activeRun && !awaited}<NotifyOffer />{/if}
       {#if !chat.id}<OtherDrafts />{/if}
       <ShareBanner draftId={chat.draftId} onpick={() => composer.pickFiles()} />
       <div class="approvals" aria-live="polite">

@@ -2,7 +2,7 @@
 import { commandOf, eventOf } from '#protocol/chat-events';
 import { HoldallError } from '#protocol/errors';
 import type { Session } from '$lib/session/session.svelte';
-import { saveContent } from '$lib/workspace/model/download';
+import { handOver } from '$lib/ui/hand-over';
 import type { Chat } from './chat.svelte';
 import { closeCode } from './messages/cut-text';
 import { callsIn, sectionsOf, type Section } from './messages/sections';
@@ -16,7 +16,7 @@ export async function exportChat(
 ): Promise<void> {
   const whole = await readWhole(id, session);
   const turns = id === chat.id && chat.turns.length > 0 ? chat.turns : branchThrough(whole);
-  saveContent(`${title}.md`, `${[`# ${title}`, ...turns.flatMap(blocksOf)].join('\n\n')}\n`);
+  await handOver(`${title}.md`, `${[`# ${title}`, ...turns.flatMap(blocksOf)].join('\n\n')}\n`);
 }
 
 function blocksOf({ message: { text, attachments }, runs }: Turn): string[] {

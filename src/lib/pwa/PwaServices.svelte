@@ -3,15 +3,13 @@
   import { onMount } from 'svelte';
   import { on } from 'svelte/events';
   import { goto } from '$app/navigation';
-  import type { Conversation } from '#protocol/conversations';
   import { useIntake } from '$lib/attachments/intake.svelte';
   import { useSession } from '$lib/session/session.svelte';
-  import { conversationUrl } from '$lib/session/urls';
   import { hasSendableWork, needsThisTab } from '$lib/sync/view-queries';
   import { requestBackgroundDrain } from './background-sync';
+  import { showUnread } from './badge';
   import { installer } from './installer.svelte';
   import { notifier } from './notifier.svelte';
-  import { runNews } from './run-news';
   import UpdatePrompt from './UpdatePrompt.svelte';
   import { keepAwake } from './wake-lock';
 
@@ -19,6 +17,7 @@
   const intake = useIntake();
   let visibility = $state<DocumentVisibilityState>('visible');
 
+  const { conversations, isListCurrent } = $derived(session.view);
   const hasWork = $derived(hasSendableWork(session.view));
   const mustStay = $derived(intake.isBusy || needsThisTab(session.view));
   const isUploading = $derived(session.view.chips.some((chip) => chip.state === 'uploading'));
@@ -54,16 +53,17 @@
     if (hasWork && (visibility === 'hidden' || !session.isOnline)) void requestBackgroundDrain();
   });
 
-  // Not an effect: those may fold the start and the end of a short run into one change.
-  onMount(() => {
-    let before: Conversation[] = session.view.conversations;
-    return session.sync.changed.on(({ conversations }) => {
-      const news = document.hidden ? runNews(before, conversations) : [];
-      for (const { conversation, text } of news) {
-        void notifier.show(conversation.title, text, conversationUrl(conversation.id));
-      }
-      before = conversations;
-    });
+  // A failure is tried again at the next connection.
+  $effect(() => {
+    if (session.isOnline) notifier.renew().catch(() => undefined);
+  });
+
+  $effect(() => {
+    if (!isListCurrent) return;
+    void showUnread(conversations.filter(({ unread }) => unread).length);
+    if (!notifier.isOn || visibility !== 'visible') return;
+    const settled = conversations.filter((each) => !each.unread && each.activity !== 'asking');
+    void notifier.closeStale((tag) => settled.some(({ id }) => id === tag));
   });
 </script>
 

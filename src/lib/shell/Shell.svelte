@@ -30,7 +30,10 @@
 
   $effect(() => {
     const { listing, isCaughtUp } = chat;
-    if (!listing?.unread || !isCaughtUp || visibility !== 'visible') return;
+    if (!listing || !isCaughtUp || visibility !== 'visible') return;
+    // The server sends no push about what a device has shown.
+    const isAsked = chat.approvals.value?.some((each) => each.conversationId === listing.id);
+    if (!listing.unread && !isAsked) return;
     void commands.markRead(listing.id, listing.lastSeq);
   });
 

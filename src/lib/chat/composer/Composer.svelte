@@ -13,6 +13,7 @@
   import { chipsInDraft } from '$lib/sync/view-queries';
   import Button from '$lib/ui/Button.svelte';
   import IconButton from '$lib/ui/IconButton.svelte';
+  import Lazy from '$lib/ui/Lazy.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
   import { touch } from '$lib/ui/viewport';
   import { useWorkspace } from '$lib/workspace/context.svelte';
@@ -33,12 +34,15 @@
   let field: MessageField;
   let attachButtons: AttachButtons;
   let isSending = $state(false);
+  let isRecording = $state(false);
 
   const chips = $derived(chipsInDraft(session.view, chat.draftId));
   const newestChipId = $derived(chips.at(-1)?.id);
   const excess = $derived(chat.draft.text.length - LIMITS.messageChars);
   const hasContent = $derived(chips.length > 0 || chat.draft.text.trim() !== '');
-  const canQueue = $derived(hasContent && excess <= 0 && !isSending && !intake.isBusy);
+  const canQueue = $derived(
+    hasContent && excess <= 0 && !isSending && !isRecording && !intake.isBusy,
+  );
   const awaitsFiles = $derived(chips.some((chip) => chip.state !== 'done'));
   const awaitsServer = $derived(awaitedEvent(session.view) !== undefined);
   const hint = $derived.by(() => {
@@ -59,6 +63,11 @@
   /** Never on a touch screen, where it would raise the keyboard unasked. */
   export function focus(): void {
     if (!touch.current) field.focus();
+  }
+
+  function addMemo(memo?: File): void {
+    isRecording = false;
+    if (memo) add([{ path: memo.name, source: memo }]);
   }
 
   async function send(): Promise<void> {
@@ -106,9 +115,14 @@
       {/each}
     </div>
   {/if}
+  {#if isRecording}
+    <Lazy load={() => import('./Recorder.svelte')}>
+      {#snippet children(Recorder)}<Recorder onend={addMemo} />{/snippet}
+    </Lazy>
+  {/if}
   <MessageField bind:this={field} onsend={sendByKey} />
   <div class="controls">
-    <AttachButtons bind:this={attachButtons} onpick={add} />
+    <AttachButtons bind:this={attachButtons} onpick={add} onrecord={() => (isRecording = true)} />
     <ModelPicker />
     <p class={['hint', excess > 0 ? 'problem' : 'muted']} role="status">{hint}</p>
     <div class="actions">

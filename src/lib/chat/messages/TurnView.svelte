@@ -1,9 +1,11 @@
 <script lang="ts">
   import Info from '@lucide/svelte/icons/info';
   import RotateCcw from '@lucide/svelte/icons/rotate-ccw';
+  import Share from '@lucide/svelte/icons/share';
   import { commandOf } from '#protocol/chat-events';
   import { htmlOf } from '$lib/ui/clipboard';
   import CopyButton from '$lib/ui/CopyButton.svelte';
+  import { canShare, share } from '$lib/ui/hand-over';
   import IconButton from '$lib/ui/IconButton.svelte';
   import { useChat } from '../chat.svelte';
   import { versionsOf, type Turn } from '../transcript';
@@ -53,6 +55,9 @@
           html={() => htmlOf(...article.querySelectorAll('[data-reply]'))}
           label="Copy reply"
         />
+        {#if canShare({ text })}
+          <IconButton size="sm" icon={Share} label="Share reply" onclick={() => share({ text })} />
+        {/if}
       {/if}
       {#if canResume && ending?.outcome === 'done'}
         <IconButton

@@ -4,7 +4,7 @@
   import Download from '@lucide/svelte/icons/download';
   import { hasBackgroundSync } from '$lib/pwa/background-sync';
   import { installer, type InstallState } from '$lib/pwa/installer.svelte';
-  import { notifier, type NotifierState } from '$lib/pwa/notifier.svelte';
+  import { notifier, type NotifierChoice, type NotifierState } from '$lib/pwa/notifier.svelte';
   import PlainHttpNotice from '$lib/pwa/PlainHttpNotice.svelte';
   import Button from '$lib/ui/Button.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
@@ -21,8 +21,9 @@
   };
 
   const NOTIFICATIONS: Record<NotifierState, string> = {
-    on: 'On, for a run that ends or needs approval while Holdall is open but hidden.',
-    off: 'Hear of a run that ends or needs approval while Holdall is open but hidden.',
+    on: 'On, for a job that ends or has a question while no device shows its chat.',
+    hidden: "On, without the chat's title or text.",
+    off: 'Hear of a job that ends or has a question, even when Holdall is closed.',
     blocked: "Blocked. Allow them in the browser's settings for this site.",
     unsupported: 'Not available here. They need HTTPS, and on iOS the installed app.',
   };
@@ -30,7 +31,10 @@
   const background = hasBackgroundSync()
     ? 'This browser can send what is waiting after you close Holdall.'
     : 'This browser sends only while Holdall is open. What is waiting goes on when you reopen it.';
-  const notifying = $derived(notifier.state === 'on');
+
+  function choose(choice: NotifierChoice): void {
+    notifier.choose(choice).catch(toast.error);
+  }
 </script>
 
 <Group title="This device" about="These apply to this browser alone.">
@@ -44,9 +48,17 @@
       {/if}
     </Row>
     <Row title="Notifications" detail={NOTIFICATIONS[notifier.state]} icon={Bell}>
-      {#if notifying || notifier.state === 'off'}
-        <Button size="sm" onclick={() => notifier.setEnabled(!notifying).catch(toast.error)}>
-          {notifying ? 'Turn off' : 'Turn on'}<span class="visually-hidden"> notifications</span>
+      {#if notifier.isOn}
+        {const isHidden = $derived(notifier.state === 'hidden')}
+        <Button size="sm" onclick={() => choose(isHidden ? 'on' : 'hidden')}>
+          {isHidden ? 'Show text' : 'Hide text'}
+        </Button>
+      {/if}
+      {#if notifier.isOn || notifier.state === 'off'}
+        <Button size="sm" onclick={() => choose(notifier.isOn ? 'off' : 'on')}>
+          {notifier.isOn ? 'Turn off' : 'Turn on'}<span class="visually-hidden">
+            notifications
+          </span>
         </Button>
       {/if}
     </Row>

@@ -4,7 +4,7 @@
   import Button from '$lib/ui/Button.svelte';
   import Callout from '$lib/ui/Callout.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
-  import { saveContent } from '../model/download';
+  import { handOver } from '$lib/ui/hand-over';
   import { failureOf, type FileEntry } from '../model/outbox.svelte';
   import { useActions } from './actions.svelte';
 
@@ -36,7 +36,7 @@
   <p>{problem?.message}</p>
   {#snippet actions()}
     {#if text}
-      <Button size="sm" onclick={() => saveContent(nameOf(operation.path), text)}>
+      <Button size="sm" onclick={() => handOver(nameOf(operation.path), text)}>
         Download my text
       </Button>
     {/if}

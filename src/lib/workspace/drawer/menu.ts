@@ -5,9 +5,11 @@ import FolderInput from '@lucide/svelte/icons/folder-input';
 import FolderPlus from '@lucide/svelte/icons/folder-plus';
 import Paperclip from '@lucide/svelte/icons/paperclip';
 import Pencil from '@lucide/svelte/icons/pencil';
+import Share from '@lucide/svelte/icons/share';
 import Trash from '@lucide/svelte/icons/trash-2';
 import Undo from '@lucide/svelte/icons/undo-2';
 import Upload from '@lucide/svelte/icons/upload';
+import { canShareFile } from '$lib/ui/hand-over';
 import type { MenuItem } from '$lib/ui/menu';
 import { toast } from '$lib/ui/toasts.svelte';
 import { attachableOf } from '../context.svelte';
@@ -57,6 +59,7 @@ function taking(item: Item, actions: Actions): MenuItem[] {
   const { kind } = item;
   const attachable = attachableOf(item);
   if (!attachable) return [];
+  const share = (): void => void download(actions.files, item, 'share').catch(toast.error);
   return [
     {
       label: 'Attach to chat',
@@ -68,6 +71,7 @@ function taking(item: Item, actions: Actions): MenuItem[] {
       icon: Download,
       onselect: () => void download(actions.files, item).catch(toast.error),
     },
+    ...(canShareFile(item.name) ? [{ label: 'Share', icon: Share, onselect: share }] : []),
     ...(kind === 'file' && item.version !== null ? [keeping(item, actions)] : []),
   ];
 }

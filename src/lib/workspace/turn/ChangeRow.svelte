@@ -1,10 +1,12 @@
 <script lang="ts">
   import Download from '@lucide/svelte/icons/download';
   import FileDiff from '@lucide/svelte/icons/diff';
+  import Share from '@lucide/svelte/icons/share';
   import type { FileChange } from '#protocol/history';
   import { formatBytes } from '#protocol/format';
   import { nameOf } from '#protocol/paths';
   import { fileIcon } from '$lib/ui/file-icon';
+  import { canShareFile, type Way } from '$lib/ui/hand-over';
   import IconButton from '$lib/ui/IconButton.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
   import { useWorkspace } from '../context.svelte';
@@ -40,13 +42,13 @@
   const hasDiff = $derived(!change.noDiff && (!!change.version || !mediaOf(path)));
   let showsDiff = $state(false);
 
-  async function save(): Promise<void> {
+  async function save(way: Way): Promise<void> {
     const [files, name] = [await workspace.load(), nameOf(path)];
     const isHere =
       !files.session.isOnline &&
       (!change.version || files.copies.index.get(path)?.version === change.version);
-    if (kind !== 'file' || isUndone || isHere) await download(files, { path, name });
-    else await downloadFrom(name, `${turnUrl(runId, 'file', path)}&download`);
+    if (kind !== 'file' || isUndone || isHere) await download(files, { path, name }, way);
+    else await downloadFrom(name, `${turnUrl(runId, 'file', path)}&download`, way);
   }
 </script>
 
@@ -80,10 +82,22 @@
           size="sm"
           icon={Download}
           label="Download {path}"
-          onclick={() => save().catch(toast.error)}
+          onclick={() => save('save').catch(toast.error)}
         />
       {/if}
     </span>
+    {#if canShareFile(path)}
+      <span class="slot">
+        {#if isThere && kind === 'file'}
+          <IconButton
+            size="sm"
+            icon={Share}
+            label="Share {path}"
+            onclick={() => save('share').catch(toast.error)}
+          />
+        {/if}
+      </span>
+    {/if}
   </div>
   {#if showsDiff}<Diff url={turnUrl(runId, 'diff', path)} {path} />{/if}
 </li>

@@ -1,0 +1,135 @@
+// Decides what is worth a push. A device that is looking at a chat says that it has shown the news,
+// so each notice waits a moment for that. A socket's presence would not do: a phone in a tunnel
+// still seems connected.
+import type { Approval } from '#protocol/approvals';
+import { eventOf, type LastingEvent } from '#protocol/chat-events';
+import type { Unsubscribe } from '#protocol/emitter';
+import type { PushNotice } from '#protocol/push';
+import type { Agent } from '../../agent/agent';
+import type { Approvals } from '../../tools/approvals';
+import type { PushSender } from './sender';
+
+const SHOWN_WITHIN_MS = 2000;
+/** At four bytes a character, far below the 4,096 bytes that a push service must take. */
+const MOST_CHARS = 160;
+
+type News = Pick<PushNotice, 'kind' | 'body'>;
+
+export class Announcer {
+  /** By tag. `seq` is how far a device must have shown the log. */
+  readonly #waiting = new Map<string, { seq: number; timer: NodeJS.Timeout }>();
+  /** The tags of the questions that were pushed and are still on show. */
+  readonly #asked = new Set<string>();
+  readonly #subscriptions: Unsubscribe[];
+  #questions: Approval[] = [];
+
+  constructor(
+    private readonly sender: PushSender,
+    private readonly agent: Pick<Agent, 'appended' | 'conversations' | 'latestRun'>,
+    approvals: Approvals,
+  ) {
+    this.#subscriptions = [
+      agent.appended.on(({ conversationId, entry }) => {
+        if (eventOf(entry).type !== 'run-ended' || !this.#hasListeners()) return;
+        const news = newsOf(agent.latestRun(conversationId));
+        if (news) this.#soon(conversationId, news);
+      }),
+      agent.conversations.shown.on(({ id, seq }) => {
+        if (seq >= (this.#waiting.get(id)?.seq ?? Infinity)) this.#drop(id);
+      }),
+      approvals.changed.on(() => this.#noteQuestions(approvals.pending())),
+    ];
+    this.#catchUp();
+  }
+
+  close(): void {
+    for (const unsubscribe of this.#subscriptions) unsubscribe();
+    for (const tag of this.#waiting.keys()) this.#drop(tag);
+    this.sender.close();
+  }
+
+  /** Tells of the runs that a restart interrupted, or that ended just before it. */
+  #catchUp(): void {
+    const subscriptions = this.sender.subscriptions.all();
+    for (const { id, unread, updatedAt } of this.agent.conversations.page().conversations) {
+      const untold = subscriptions.filter(({ toldUntil }) => unread && toldUntil < updatedAt);
+      const news = untold.length > 0 && newsOf(this.agent.latestRun(id));
+      if (news) this.sender.send(this.#noticeOf(id, news), untold);
+    }
+  }
+
+  #noteQuestions(pending: Approval[]): void {
+    const before = this.#questions;
+    this.#questions = pending;
+    for (const tag of before.filter((each) => !pending.includes(each)).map(tagOf)) {
+      if (pending.some((each) => tagOf(each) === tag)) continue;
+      this.#drop(tag);
+      if (this.#asked.has(tag)) this.#send(tag, { kind: 'answered', body: 'Answered' });
+    }
+    for (const question of pending.filter((each) => !before.includes(each))) {
+      if (this.#hasListeners())
+        this.#soon(tagOf(question), { kind: 'question', body: question.title });
+    }
+  }
+
+  #soon(tag: string, news: News): void {
+    this.#drop(tag);
+    const conversation = this.agent.conversations.find(tag);
+    const timer = setTimeout(() => {
+      this.#waiting.delete(tag);
+      const wasDeleted = conversation && !this.agent.conversations.find(tag);
+      if (!wasDeleted) this.#send(tag, news);
+    }, SHOWN_WITHIN_MS);
+    this.#waiting.set(tag, { seq: conversation?.lastSeq ?? 0, timer });
+  }
+
+  #drop(tag: string): void {
+    clearTimeout(this.#waiting.get(tag)?.timer);
+    this.#waiting.delete(tag);
+  }
+
+  #send(tag: string, news: News): void {
+    if (news.kind === 'question') this.#asked.add(tag);
+    else this.#asked.delete(tag);
+    this.sender.send(this.#noticeOf(tag, news));
+  }
+
+  #noticeOf(tag: string, { kind, body }: News): PushNotice {
+    const { conversations } = this.agent;
+    const conversation = conversations.find(tag);
+    return {
+      kind,
+      tag,
+      title: shortened(conversation?.title ?? 'Holdall'),
+      body: shortened(body),
+      url: conversation ? `/c/${tag}` : '/',
+      unread: conversations.countUnread(),
+    };
+  }
+
+  #hasListeners(): boolean {
+    return this.sender.subscriptions.all().length > 0;
+  }
+}
+
+function tagOf({ conversationId, id }: Approval): string {
+  return conversationId ?? id;
+}
+
+/** Nothing for a run that goes on, or was stopped: whoever stopped it knows. */
+function newsOf(run: LastingEvent[]): News | undefined {
+  const ending = run.find((event) => event.type === 'run-ended');
+  if (!ending || ending.outcome === 'stopped') return undefined;
+  if ('problem' in ending) return { kind: 'failed', body: ending.problem.message };
+  if (ending.outcome === 'interrupted') {
+    return { kind: 'failed', body: 'The server stopped before this job was done' };
+  }
+  const reply = run.findLast((event) => event.type === 'reply')?.text ?? '';
+  const words = reply.replace(/!?\[([^\]\n]{0,200})\]\([^)\n]{0,500}\)|\*\*|`|^#+ /gm, '$1');
+  return { kind: 'done', body: words.trim() || 'Done' };
+}
+
+function shortened(text: string): string {
+  const chars = [...text.slice(0, 4 * MOST_CHARS).replace(/\s+/g, ' ')];
+  return chars.slice(0, MOST_CHARS).join('') + (chars.length > MOST_CHARS ? '…' : '');
+}

@@ -1,0 +1,70 @@
+<!-- @component Records a voice memo for as long as it is shown. -->
+<script lang="ts">
+  import Check from '@lucide/svelte/icons/check';
+  import { onMount } from 'svelte';
+  import { recordVoiceMemo, type VoiceMemo } from '$lib/attachments/voice-memo';
+  import Button from '$lib/ui/Button.svelte';
+  import { toast } from '$lib/ui/toasts.svelte';
+  import Elapsed from '../messages/Elapsed.svelte';
+
+  let { onend }: { onend: (memo?: File) => void } = $props();
+
+  let memo = $state.raw<VoiceMemo>();
+  let isDiscarded = false;
+
+  async function record(): Promise<File | undefined> {
+    memo = await recordVoiceMemo();
+    const file = await memo.file;
+    if (file.size === 0) return undefined;
+    if (!isDiscarded) return file;
+    toast.show('Voice memo discarded', { action: { label: 'Undo', run: () => onend(file) } });
+  }
+
+  function discard(): void {
+    isDiscarded = true;
+    memo?.stop();
+  }
+
+  onMount(() => {
+    void record().then(onend, (error: unknown) => (toast.error(error), onend()));
+    return () => memo?.stop();
+  });
+</script>
+
+<!-- A phone may end a hidden page at any time, so what was said so far is attached. -->
+<svelte:document onvisibilitychange={() => document.hidden && memo?.stop()} />
+
+{#if memo}
+  <div role="group" aria-label="Voice memo">
+    <p>Recording <Elapsed since={Date.now()} /></p>
+    <Button size="sm" variant="ghost" onclick={discard}>Discard</Button>
+    <Button size="sm" icon={Check} onclick={() => memo?.stop()}>Attach</Button>
+  </div>
+{/if}
+
+<style>
+  div,
+  p {
+    display: flex;
+    align-items: center;
+    gap: var(--space-2);
+  }
+
+  div {
+    padding: var(--space-2) var(--space-2) 0 var(--space-4);
+  }
+
+  p {
+    flex: 1;
+    font-size: var(--text-sm);
+  }
+
+  p::before {
+    content: '';
+    flex: none;
+    width: 8px;
+    height: 8px;
+    border-radius: 50%;
+    background: var(--danger);
+  }
+</style>
