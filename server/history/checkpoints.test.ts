@@ -205,14 +205,14 @@ describe('authorship', () => {
   });
 });
 
-test('copies are shared by content and capped, and the oldest turns give way first', async () => {
+test('copies are shared by content and capped, and the oldest turns are evicted first', async () => {
   const size = 150 * KiB;
   const { put, turnOf, checkpoints, layout, history } = setUp();
   await history.setBudget(4 * size);
   const content = randomBytes(size);
-  put({ 'a.bin': content, 'twin.bin': content });
+  put({ 'a.bin': content, 'copy.bin': content });
   const stored = () => fs.readdirSync(join(layout.checkpoints, 'copies')).length;
-  await turnOf('rm twin.bin');
+  await turnOf('rm copy.bin');
   expect(stored()).toBe(1);
 
   const runIds: string[] = [];

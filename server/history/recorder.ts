@@ -103,12 +103,12 @@ export class Recorder implements Observer {
     if (author.kind === 'upload' && this.#expected === 0) return this.#upload(paths, work);
     const turn = this.#turnOf(author);
     const by = turn?.by ?? (author.kind === 'run' ? 'agent' : author.kind);
-    return this.#surveys(() => this.#witness({ by, turn }, paths, work));
+    return this.#surveys(() => this.#observe({ by, turn }, paths, work));
   }
 
   /** Only for use inside `exclusively`. */
   asUndo<T>(turn: TurnRecord, paths: WorkspacePath[], work: () => Promise<T>): Promise<T> {
-    return this.#witness({ by: 'undo', turn }, paths, work);
+    return this.#observe({ by: 'undo', turn }, paths, work);
   }
 
   async keepReplaced(folder: Folder, path: WorkspacePath): Promise<void> {
@@ -163,7 +163,7 @@ export class Recorder implements Observer {
     });
   }
 
-  async #witness<T>(
+  async #observe<T>(
     { by, turn }: { by: Suspect['by']; turn?: TurnRecord },
     paths: WorkspacePath[],
     work: () => Promise<T>,

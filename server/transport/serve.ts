@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { getRequestListener } from '@hono/node-server';
+import { BUNDLES_QUERY } from '#protocol/bundles';
 import { systemClock } from '#protocol/clock';
 import { createHttpApp } from './http-app';
 import { listen, type ListenOptions } from './listener';
@@ -22,7 +23,9 @@ export async function serve(deps: TransportDeps, options: ListenOptions): Promis
   const answer = getRequestListener(createHttpApp(deps).fetch);
   const operations = new Operations(deps.database, deps.agent, deps.applyOperation);
   const sync = { ...deps, operations, fences: new Fences(), clock: systemClock };
-  const sockets = new SyncSockets(deps, (socket, { id }) => serveSync(socket, sync, id));
+  const sockets = new SyncSockets(deps, (socket, { id }, url) =>
+    serveSync(socket, sync, id, url.searchParams.has(BUNDLES_QUERY)),
+  );
   const { server, port } = await listen(options);
   server.on('request', (request, response) => void answer(request, response));
   server.on('upgrade', (request, stream, head) => sockets.upgrade(request, stream, head));

@@ -23,14 +23,17 @@ export class SyncSockets {
 
   constructor(
     private readonly deps: Pick<TransportDeps, 'gate' | 'credentials' | 'log'>,
-    private readonly serve: (socket: WebSocket, caller: Caller) => void,
+    private readonly serve: (socket: WebSocket, caller: Caller, url: URL) => void,
   ) {}
 
   upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
     stream.on('error', () => stream.destroy());
     try {
       const caller = this.#admit(request);
-      this.#server.handleUpgrade(request, stream, head, (socket) => this.#open(socket, caller));
+      this.#server.handleUpgrade(request, stream, head, (socket) => {
+        this.#watch(socket, caller);
+        this.serve(socket, caller, new URL(request.url ?? '', 'ws://localhost'));
+      });
     } catch (error) {
       refuse(stream, explain(error));
     }
@@ -51,14 +54,13 @@ export class SyncSockets {
     throw new HoldallError('not-found', `The only socket is at ${SYNC_PATH}`);
   }
 
-  #open(socket: WebSocket, caller: Caller): void {
+  #watch(socket: WebSocket, caller: Caller): void {
     const { credentials, log } = this.deps;
     const stop = credentials.revoked.on((id) => {
       if (id === caller.id) dismiss(socket, REVOKED_CLOSE_CODE, 'This credential was revoked');
     });
     socket.once('close', stop);
     socket.on('error', (error) => log.debug({ err: error }, 'A socket failed'));
-    this.serve(socket, caller);
   }
 }
 

@@ -7,6 +7,7 @@ import type { Landed, UploadRequest } from '#protocol/messages';
 import { errnoOf, explain } from '../storage/disk';
 import type { UploadDeps } from './deps';
 import { landOverExisting } from './folder-updates';
+import { Lookalike } from './lookalike';
 import { Reception } from './reception';
 
 /** An attempt ends with one `onComplete` or one `onError`, unless its sender leaves first. */
@@ -27,6 +28,7 @@ export function cancelled(): HoldallError {
 export class Attempt {
   readonly #hashes = new Map<number, string>();
   #reception?: Reception;
+  #lookalike?: Lookalike;
   #state: 'open' | 'cancelling' | 'over' = 'open';
 
   constructor(
@@ -59,26 +61,32 @@ export class Attempt {
   }
 
   write({ offset, payload, deflated }: Frame): Promise<void> {
-    return this.#step(() =>
-      deflated
+    return this.#step(async () => {
+      await this.#stageMatched();
+      await (deflated
         ? this.deps.expanding(async () => this.#write(offset, await inflate(payload)))
-        : this.#write(offset, payload),
-    );
+        : this.#write(offset, payload));
+    });
   }
 
-  /** Takes the block from wherever the server has it, and checks it like a sent one (U5). */
   copy(block: number): Promise<void> {
-    const { expanding, knownBlocks, blockBytes } = this.deps;
-    return this.#step(() =>
-      expanding(async () => {
-        await this.#write(block * blockBytes, await knownBlocks.read(this.#hashOf(block)));
-      }),
-    );
+    return this.#step(async () => {
+      const hash = this.#hashOf(block);
+      if (block === 0 && this.request.deferCopies && this.#reception?.offset === 0) {
+        this.#lookalike ??= Lookalike.find(this.deps, this.request, hash);
+      }
+      if (this.#lookalike?.matches(block, hash)) return;
+      await this.#stageMatched();
+      await this.#copy(block);
+    });
   }
 
   end(): Promise<void> {
     return this.#step(async () => {
       const { committer, destinations } = this.deps;
+      const duplicate = await this.#lookalike?.land();
+      if (duplicate) return this.#complete(duplicate);
+      await this.#stageMatched();
       const content = await this.#reception?.finish();
       if (!content) return;
       const { id, folder } = this.request;
@@ -91,6 +99,8 @@ export class Attempt {
   /** What has arrived by then is kept. Without an error, the sender is not told. */
   stop(error?: HoldallError): Promise<void> {
     return this.#step(async () => {
+      // Or a link that is cut often would never get through the hashes of a large file.
+      await this.#stageMatched().catch(() => undefined);
       if (error) throw error;
       await this.#close({ keep: true });
     });
@@ -115,6 +125,24 @@ export class Attempt {
         this.events.onError(error);
       }
     });
+  }
+
+  /** Takes the block from wherever the server has it, and checks it like a sent one (U5). */
+  #copy(block: number): Promise<void> {
+    const { expanding, knownBlocks, blockBytes } = this.deps;
+    return expanding(async () => {
+      await this.#write(block * blockBytes, await knownBlocks.read(this.#hashOf(block)));
+    });
+  }
+
+  /** Makes the copies that were put off. */
+  async #stageMatched(): Promise<void> {
+    const blocks = this.#lookalike?.matched.length ?? 0;
+    this.#lookalike = undefined;
+    for (let block = 0; block < blocks; block++) {
+      if (this.#state === 'cancelling') throw cancelled();
+      await this.#copy(block);
+    }
   }
 
   async #write(offset: number, bytes: Uint8Array): Promise<void> {

@@ -7,6 +7,7 @@ import type { Workspace } from '../workspace/workspace';
 import type { Committer } from './committer';
 import type { Destinations } from './destination';
 import type { DroppedFolders } from './dropped-folders';
+import type { Duplicates } from './duplicates';
 import type { KnownBlocks } from './known-blocks';
 import type { UploadRecords } from './records';
 import type { Space } from './space';
@@ -25,6 +26,7 @@ export interface UploadDeps {
   space: Space;
   destinations: Destinations;
   knownBlocks: KnownBlocks;
+  duplicates: Duplicates;
   committer: Committer;
   /** By upload id, so that no two steps of one upload overlap. */
   serial: SerialByKey;

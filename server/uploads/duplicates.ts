@@ -1,5 +1,5 @@
 import { hasCode } from '#protocol/errors';
-import type { HashIndex } from '../workspace/index/hash-index';
+import type { Hashed, HashIndex } from '../workspace/index/hash-index';
 import type { IndexedFile } from '../workspace/index/hash-index-table';
 import { folderOf, TEMP, type WorkspacePath } from '../workspace/path';
 import type { Workspace } from '../workspace/workspace';
@@ -19,13 +19,19 @@ export class Duplicates {
     private readonly index: HashIndex,
   ) {}
 
-  /** The file that stands in for this upload, under the upload's name where it may take that. */
-  async find({ path, content }: Intent): Promise<Duplicate | undefined> {
+  /**
+   * The file that stands in for this upload, under the upload's name where it may take that.
+   * @param justRead A file that was read through and synced for this upload already.
+   */
+  async find({ path, content }: Intent, justRead?: Hashed): Promise<Duplicate | undefined> {
     const candidates = this.index.table.directlyIn(TEMP, content.hash);
     candidates.sort((a, b) => Number(b.path === path) - Number(a.path === path));
     for (const candidate of candidates) {
       // The client deletes its copy on our word, so the index's word is not enough.
-      const hashed = await this.index.hash(candidate.path, { sync: true });
+      const entry = justRead && (await this.workspace.stat(candidate.path));
+      const isAsRead = entry?.version === justRead?.version;
+      const hashed =
+        (isAsRead && justRead) || (await this.index.hash(candidate.path, { sync: true }));
       if (!hashed) this.index.table.remove(candidate);
       const file = hashed && this.index.note(candidate.path, hashed);
       const duplicate = file?.hash === content.hash && (await this.#rename(file, path));

@@ -61,6 +61,7 @@ export async function openUploads(
       core.extensions,
     ),
     knownBlocks: new KnownBlocks(workspace, index.table, staging, records, blockBytes),
+    duplicates,
     committer: new Committer({ workspace, index, records, staging, duplicates, clock, blockBytes }),
     serial: new SerialByKey(),
     expanding: pLimit(EXPANDING_AT_ONCE),

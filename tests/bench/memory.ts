@@ -6,7 +6,7 @@ import { megabytes, percent, type Benchmark, type Row } from './report';
 import { Scope } from './scope';
 
 const SAMPLE_EVERY_MS = 100;
-const MOST_GROWTH = 0.25;
+const MOST_GROWTH = { server: 0.25, browser: 0.15 };
 const MOST_FOR_SERVER = 250e6;
 
 function readProc(path: string) {
@@ -55,8 +55,8 @@ export const memory: Benchmark = async () => {
     return {
       work: `The ${end}'s memory for 512 MiB and 5 GiB`,
       result: `${megabytes(small[end])} and ${megabytes(large[end])}: ${percent(growth)} apart`,
-      target: `≤ ${percent(MOST_GROWTH)} apart${most < Infinity ? `, < ${megabytes(most)}` : ''}`,
-      isMet: growth <= MOST_GROWTH && Math.max(small[end], large[end]) < most,
+      target: `≤ ${percent(MOST_GROWTH[end])} apart${most < Infinity ? `, < ${megabytes(most)}` : ''}`,
+      isMet: growth <= MOST_GROWTH[end] && Math.max(small[end], large[end]) < most,
     };
   };
   return [rowOf('server', MOST_FOR_SERVER), rowOf('browser')];

@@ -91,8 +91,14 @@ const droppedAgain: Benchmark = async (scope, rounds) => {
     for (const copy of [again, grown]) copyFileSync(first, copy);
     appendFileSync(grown, randomBytes(Math.round(size / 100)));
   });
-  const rows = (work: string, path: string, holdall: number, most: number): Row[] => [
-    rowOf(work, FAST, { holdall, tus: ms.tus }, 5),
+  const rows = (
+    work: string,
+    path: string,
+    holdall: number,
+    target: number,
+    most: number,
+  ): Row[] => [
+    rowOf(work, FAST, { holdall, tus: ms.tus }, target),
     {
       work: 'The share of its bytes that was sent',
       result: percent(mostSent.get(path)!),
@@ -101,8 +107,8 @@ const droppedAgain: Benchmark = async (scope, rounds) => {
     },
   ];
   return [
-    ...rows('256 MiB dropped again', again, ms.again, 0.01),
-    ...rows('256 MiB dropped again with 1% appended', grown, ms.grown, 0.03),
+    ...rows('256 MiB dropped again', again, ms.again, 15, 0.01),
+    ...rows('256 MiB dropped again with 1% appended', grown, ms.grown, 5, 0.03),
   ];
 };
 
@@ -113,10 +119,10 @@ const random = (mebibytes: number) => ({
 const small = { work: '1,000 × 4 KiB', write: (folder: string) => writeSmallFiles(folder, 1000) };
 
 export const RACES = {
-  loopback: race({ ...random(512), target: 0.65 }),
+  loopback: race({ ...random(512), target: 0.7 }),
   link: race({ ...random(64), shape: FAST, target: 0.95 }),
-  'small-loopback': race({ ...small, target: 3 }),
-  'small-link': race({ ...small, shape: FAST, target: 8 }),
+  'small-loopback': race({ ...small, target: 4 }),
+  'small-link': race({ ...small, shape: FAST, target: 10 }),
   text: race({
     work: '32 MiB of CSV that gzip shrinks %',
     write: (folder) => [writeOrders(folder, 32 * MiB)],

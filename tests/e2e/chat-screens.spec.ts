@@ -93,6 +93,7 @@ for (const [name, device] of Object.entries({ desktop: DESKTOP, phone: PHONE }))
       await expectSoundScreen(page, 'share');
 
       const panel = await openSettings(page, 'Model');
+      await panel.getByRole('button', { name: 'Add a model' }).click();
       await expect(panel.getByLabel('Base URL')).toBeVisible();
       await expectSoundScreen(page, 'settings-model');
       const open = (name: string) => page.getByRole('tab', { name, exact: true }).click();

@@ -65,6 +65,8 @@ test('conversations are renamed and deleted by keyboard, and another device foll
   await expect(answers(other)).toContainText('You said: Plan the trip');
 
   await page.getByRole('button', { name: 'Actions for Plan the trip' }).press('Enter');
+  await expect(page.getByRole('menuitem', { name: 'Pin' })).toBeFocused();
+  await page.keyboard.press('ArrowDown');
   await expect(page.getByRole('menuitem', { name: 'Rename' })).toBeFocused();
   await page.keyboard.press('Enter');
   await expect(page.getByLabel('Title')).toBeFocused();

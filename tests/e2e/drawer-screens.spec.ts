@@ -54,6 +54,9 @@ for (const [name, device] of Object.entries({ desktop: DESKTOP, phone: PHONE }))
       await expectSoundScreen(page, 'drawer-changes');
       writeFileSync(server.pathOf('sum.py'), `${FILES['sum.py']}\nprint(total([]))\n`);
       await page.getByTestId('undo-turn').click();
+      await expect(page.getByTestId('undo-preview')).toBeVisible();
+      await expectSoundScreen(page, 'drawer-undo-question');
+      await page.getByRole('button', { name: 'Undo anyway' }).click();
       await expect(page.getByTestId('undo-report')).toBeVisible();
       await expectSoundScreen(page, 'drawer-undone');
 

@@ -1,4 +1,5 @@
 // Attachments and waiting changes follow the file itself, and a group is whole or says that it is not.
+import { partsOf } from '#protocol/bundles';
 import { existsSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { MiB } from '#protocol/limits';
@@ -105,7 +106,10 @@ test('U7 a folder that is dropped again can update the first', async ({
   };
   let framesSent = 0;
   page.on('websocket', (socket) =>
-    socket.on('framesent', ({ payload }) => (framesSent += Number(typeof payload !== 'string'))),
+    socket.on('framesent', ({ payload }) => {
+      if (typeof payload === 'string') return;
+      framesSent += partsOf(payload)?.filter(({ isText }) => !isText).length ?? 1;
+    }),
   );
   await page.goto('/');
   await (

@@ -1,5 +1,6 @@
 // The official SDK's client against the built server.
 import { existsSync, readFileSync } from 'node:fs';
+import * as latest from '@modelcontextprotocol/client';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
@@ -35,6 +36,23 @@ async function connectAsScript(server: ServerProcess) {
   const issued = await server.json<IssuedToken>('POST', '/api/tokens', { name: 'My agent' });
   return { ...issued, ...(await connect(server, issued.token)) };
 }
+
+test('a client of the 2026-07-28 revision needs no handshake and no session', async () => {
+  const server = await testServer();
+  const versionNegotiation = { mode: { pin: '2026-07-28' } };
+  const client = new latest.Client({ name: 'test', version: '1' }, { versionNegotiation });
+  onTestFinished(() => client.close());
+  const transport = new latest.StreamableHTTPClientTransport(new URL('/mcp', server.url), {
+    requestInit: { headers: bearer(server.token) },
+  });
+  await client.connect(transport);
+
+  expect(client.getInstructions()).toContain('Holdall workspace');
+  expect((await client.listTools()).tools.map(({ name }) => name)).toEqual(TOOL_NAMES);
+  await client.callTool({ name: 'WriteFile', arguments: { path: 'a.txt', content: 'new' } });
+  expect(readFileSync(server.pathOf('a.txt'), 'utf8')).toBe('new');
+  expect(transport.sessionId).toBeUndefined();
+});
 
 test('a client with no model key charts a file, and carries on across a restart', async () => {
   const server = await testServer({ env });

@@ -6,10 +6,11 @@ import {
   rmSync,
   statSync,
   symlinkSync,
+  watch,
   writeFileSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import type { Attachment } from '#protocol/attachments';
 import { layoutOf } from '../../server/storage/layout';
 import { snapshot } from '../support/files';
@@ -127,6 +128,30 @@ test('U6 the same content keeps one file, whose old name redirects until reused'
   await client.upload('empty-2', '');
   expect((await client.upload('new.txt', 'same', { into: 'docs' })).path).toBe('docs/new.txt');
   expect(Object.keys(temp())).toEqual(['claimed.txt', 'empty-1', 'empty-2', 'new.txt', 'old.txt']);
+});
+
+test('U6 a sender that defers copies stages no duplicate, and loses nothing to a lookalike', async () => {
+  const { server, client } = await connected();
+  const content = randomBytes(2 * BLOCK + 5);
+  const first = await client.upload('first.bin', content);
+  const options = { deferCopies: true };
+  const staged = new Set<string>();
+  const watcher = watch(server.layout.staging, (event, name) => {
+    if (event === 'change') staged.add(name!);
+  });
+  onTestFinished(() => watcher.close());
+
+  const again = await client.upload('again.bin', content, { ...options, id: 'again' });
+  expect(again).toMatchObject({ path: 'temp/again.bin', fileId: first.fileId });
+
+  const otherEnd = Buffer.concat([content.subarray(0, -1), Buffer.of(content.at(-1)! ^ 1)]);
+  await client.upload('other.bin', otherEnd, { ...options, id: 'other' });
+  expect(await servedHash(server, 'temp/other.bin')).toBe(sha256(otherEnd));
+  await expect.poll(() => [...staged]).toEqual(['other']);
+
+  writeFileSync(server.pathOf('temp/again.bin'), Buffer.alloc(content.length));
+  const { path } = await client.upload('third.bin', content, options);
+  expect(await servedHash(server, path)).toBe(sha256(content));
 });
 
 test('C2 an attachment follows its file, and says if that has changed or vanished', async () => {

@@ -26,7 +26,14 @@ export async function smallDisk(bytes: number) {
     reach,
     free,
     /** To the last byte, as another program would. */
-    fill: (path: string) => appendFileSync(reach(path), Buffer.alloc(free())),
+    fill(path: string) {
+      try {
+        appendFileSync(reach(path), Buffer.alloc(free()));
+      } catch (error) {
+        // The server has taken some of the room meanwhile, so the disk is full all the same.
+        if (error.code !== 'ENOSPC') throw error;
+      }
+    },
     async remove() {
       holder.stdin.end();
       await once(holder, 'exit');

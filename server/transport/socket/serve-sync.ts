@@ -1,4 +1,6 @@
+import { setImmediate } from 'node:timers/promises';
 import type { WebSocket } from 'ws';
+import { BUNDLE_BYTES, partsOf } from '#protocol/bundles';
 import { every } from '#protocol/clock';
 import { MiB } from '#protocol/limits';
 import type { Peer, SyncDeps } from './peer';
@@ -13,19 +15,29 @@ const PING_EVERY_MS = 30_000;
 const MOST_MISSED_PINGS = 6;
 
 /** Runs a session on a WebSocket, in bounded memory however fast it sends or slowly it reads. */
-export function serveSync(socket: WebSocket, deps: SyncDeps, callerId: string): void {
-  const session = new SyncSession(deps, peerOf(socket), callerId);
+export function serveSync(
+  socket: WebSocket,
+  deps: SyncDeps,
+  callerId: string,
+  bundles: boolean,
+): void {
+  const session = new SyncSession(deps, peerOf(socket, bundles), callerId);
   let unhandled = 0;
   let missedPings = 0;
 
-  socket.on('message', (bytes: Buffer, isBinary) => {
+  socket.on('message', (message: Buffer, isBinary) => {
     missedPings = 0;
-    unhandled += bytes.length + OVERHEAD;
+    const parts = (bundles && isBinary && partsOf(message)) || [
+      { isText: !isBinary, bytes: message },
+    ];
+    for (const { isText, bytes } of parts) {
+      unhandled += bytes.length + OVERHEAD;
+      void (isText ? session.receiveText(bytes) : session.receiveFrame(bytes)).then(() => {
+        unhandled -= bytes.length + OVERHEAD;
+        if (socket.isPaused && unhandled <= MOST_UNHANDLED / 2) socket.resume();
+      });
+    }
     if (unhandled > MOST_UNHANDLED) socket.pause();
-    void (isBinary ? session.receiveFrame(bytes) : session.receiveText(bytes)).then(() => {
-      unhandled -= bytes.length + OVERHEAD;
-      if (socket.isPaused && unhandled <= MOST_UNHANDLED / 2) socket.resume();
-    });
   });
   socket.on('pong', () => (missedPings = 0));
   const stopPinging = every(deps.clock, PING_EVERY_MS, () => {
@@ -38,21 +50,38 @@ export function serveSync(socket: WebSocket, deps: SyncDeps, callerId: string): 
   });
 }
 
-function peerOf(socket: WebSocket): Peer {
+function peerOf(socket: WebSocket, bundles: boolean): Peer {
   let unsent = 0;
-  return {
-    send(message) {
-      if (unsent > MOST_UNSENT) socket.terminate();
-      if (socket.readyState !== socket.OPEN) return Promise.resolve();
-      const text = JSON.stringify(message);
-      unsent += text.length + OVERHEAD;
-      return new Promise((resolve) => {
-        socket.send(text, () => {
-          unsent -= text.length + OVERHEAD;
-          resolve();
-        });
+  let bundle: { texts: string[]; chars: number; sent: Promise<void> } | undefined;
+
+  function write(text: string): Promise<void> {
+    if (unsent > MOST_UNSENT) socket.terminate();
+    if (socket.readyState !== socket.OPEN) return Promise.resolve();
+    unsent += text.length + OVERHEAD;
+    return new Promise((resolve) => {
+      socket.send(text, () => {
+        unsent -= text.length + OVERHEAD;
+        resolve();
       });
-    },
+    });
+  }
+
+  function gather(text: string): Promise<void> {
+    if (!bundle || bundle.chars >= BUNDLE_BYTES) {
+      const texts: string[] = [];
+      const sent = setImmediate().then(() => {
+        if (bundle?.texts === texts) bundle = undefined;
+        return write(`[${texts.join()}]`);
+      });
+      bundle = { texts, chars: 0, sent };
+    }
+    bundle.texts.push(text);
+    bundle.chars += text.length;
+    return bundle.sent;
+  }
+
+  return {
+    send: (message) => (bundles ? gather : write)(JSON.stringify(message)),
     close: () => socket.terminate(),
   };
 }

@@ -13,6 +13,7 @@ export interface IndexedFile extends StoredFile {
 const COLUMNS = 'id AS fileId, path, size, hash, version';
 // "0" follows "/", so this is a range over the index of paths.
 const BELOW = `(path > @folder || '/' AND path < @folder || '0')`;
+const DIRECTLY_IN = `${BELOW} AND instr(substr(path, length(@folder) + 2), '/') = 0`;
 
 /** The rows of the hash index. It knows nothing of the disk. */
 export class HashIndexTable {
@@ -37,9 +38,21 @@ export class HashIndexTable {
 
   directlyIn(folder: WorkspacePath, hash: string): IndexedFile[] {
     return this.#sql<IndexedFile>(
-      `SELECT ${COLUMNS} FROM files INDEXED BY files_by_hash WHERE hash = @hash AND ${BELOW}
-       AND instr(substr(path, length(@folder) + 2), '/') = 0`,
+      `SELECT ${COLUMNS} FROM files INDEXED BY files_by_hash WHERE hash = @hash AND ${DIRECTLY_IN}`,
     ).all({ folder, hash });
+  }
+
+  /** A file of this size, directly in `folder`, whose first block has this hash. */
+  startingWith(folder: WorkspacePath, hash: string, size: number): IndexedFile | undefined {
+    return this.#sql<IndexedFile>(
+      `SELECT ${COLUMNS} FROM files WHERE size = @size AND ${DIRECTLY_IN}
+       AND id IN (SELECT file_id FROM file_blocks WHERE hash = @hash AND block = 0)`,
+    ).get({ folder, hash, size });
+  }
+
+  blockHash(fileId: string, block: number): string | undefined {
+    const query = 'SELECT hash FROM file_blocks WHERE file_id = ? AND block = ?';
+    return this.#sql<string>(query).pluck().get(fileId, block);
   }
 
   findBlock(hash: string): { fileId: string; path: WorkspacePath; block: number } | undefined {

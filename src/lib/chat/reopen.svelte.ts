@@ -40,9 +40,7 @@ export function reopenAwaitedChat(chat: Chat): void {
       'navigation',
     ) as PerformanceNavigationTiming[];
     if (navigation?.type === 'reload') return undefined;
-    const mayConnect = (): boolean =>
-      session.isOnline || session.view.reachability === 'connecting';
-    while (mayConnect() && !session.view.isListCurrent) await session.sync.changed.next();
+    while (session.mayBeOnline && !session.view.isListCurrent) await session.sync.changed.next();
     return news[0];
   }
 

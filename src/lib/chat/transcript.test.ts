@@ -40,7 +40,7 @@ test('C3 a message is queued until its run starts, and then takes that place', (
   expect(queue).toEqual([]);
 });
 
-test('C3 streamed text gives way to the whole reply, or to a new attempt', () => {
+test('C3 streamed text is replaced by the whole reply, or by a new attempt', () => {
   const delta = (text: string): ChatEvent => ({ type: 'text-delta', runId: 'a', text });
   const streaming = fold(message('a'), start('a', 'a'), delta('Hel'), delta('lo'));
   expect(activeRun(streaming)?.streamed?.text).toBe('Hello');

@@ -40,7 +40,9 @@ test('fields that a newer peer adds are passed over', () => {
         expect(parseClientMessage({ ...message, newer })).toEqual(message);
       }
       for (const message of FROM_SERVER) {
-        expect(parseServerMessage(JSON.stringify({ ...message, newer }))).toEqual(message);
+        expect(parseServerMessage(parseJson(JSON.stringify({ ...message, newer })))).toEqual(
+          message,
+        );
       }
     }),
     { numRuns: 100 },
@@ -79,11 +81,10 @@ test('the app reads a server message as it stands, or passes over it', () => {
   const anyText = fc.oneof(
     damaged(FROM_SERVER).map(({ text }) => text),
     fc.json(),
-    fc.string(),
   );
   fc.assert(
     fc.property(anyText, (text) => {
-      const message = parseServerMessage(text);
+      const message = parseServerMessage(JSON.parse(text));
       if (message) expect(JSON.parse(text)).toMatchObject(message);
     }),
   );

@@ -52,6 +52,8 @@ export const UploadRequest = z.object({
   ),
   /** Stands for an empty folder rather than a file. */
   isFolder: z.optional(z.boolean()),
+  /** The sender does not wait for `progress` after a `copy`, so a duplicate need not be staged. */
+  deferCopies: z.optional(z.boolean()),
 });
 export type UploadRequest = z.infer<typeof UploadRequest>;
 
@@ -191,10 +193,6 @@ export function parseClientMessage(json: unknown): ClientMessage {
 }
 
 /** Nothing for a message that this version does not know: a newer server may send such. */
-export function parseServerMessage(text: string): ServerMessage | undefined {
-  try {
-    return parse(ServerMessage, parseJson(text));
-  } catch {
-    return undefined;
-  }
+export function parseServerMessage(json: unknown): ServerMessage | undefined {
+  return ServerMessage.safeParse(json).data;
 }

@@ -30,6 +30,10 @@ export class Session {
   /** False until the worker has read the local data. */
   readonly isLoaded: boolean = $derived(this.#view !== undefined);
   readonly isOnline: boolean = $derived(this.view.reachability === 'online');
+  /** Worth a request: in the app's first moments the socket is not open yet. */
+  readonly mayBeOnline: boolean = $derived(
+    this.isOnline || this.view.reachability === 'connecting',
+  );
 
   constructor() {
     this.sync.changed.on((view) => (this.#view = view));

@@ -1,9 +1,9 @@
 import { systemClock } from '#protocol/clock';
 import { Emitter } from '#protocol/emitter';
 import { BLOCK_BYTES } from '#protocol/limits';
-import { SYNC_PATH } from '#protocol/messages';
 import { Store } from '$lib/store/store';
-import type { Channel, Outage, Platform, Socket, SocketEvents } from './platform';
+import { openSocket } from './browser-socket';
+import type { Channel, Outage, Platform } from './platform';
 
 const DIAGNOSIS_MS = 5000;
 
@@ -33,20 +33,6 @@ function openChannel(): Channel {
     close() {
       channel.onmessage = null;
       channel.close();
-    },
-  };
-}
-
-function openSocket(events: SocketEvents): Socket {
-  const socket = new WebSocket(location.origin.replace(/^http/, 'ws') + SYNC_PATH);
-  socket.onopen = () => events.onOpen();
-  socket.onmessage = (event: MessageEvent<string>) => events.onMessage(event.data);
-  socket.onclose = () => events.onClose();
-  return {
-    send: (data) => socket.send(data),
-    close() {
-      socket.onopen = socket.onmessage = socket.onclose = null;
-      socket.close();
     },
   };
 }

@@ -82,18 +82,18 @@ export class Connection {
         this.send({ type: 'hello', version: SYNC_VERSION, listSince: this.listSince() });
         this.opened.emit();
       },
-      onMessage: (text) => this.#receive(text),
+      onMessage: (json) => this.#receive(json),
       onClose: () => this.#lose(),
     });
   }
 
-  #receive(text: string): void {
+  #receive(json: unknown): void {
     const now = this.platform.clock.now();
     if (Math.abs(now - this.#heardAt) >= BURST_MS) {
       this.#heardAt = now;
       this.#silence.set(this.#patienceMs);
     }
-    const message = parseServerMessage(text);
+    const message = parseServerMessage(json);
     if (message?.type === 'heartbeat' && ++this.#heartbeats > TRUSTED_HEARTBEATS) {
       this.#patienceMs = SILENCE_MS;
     }

@@ -11,7 +11,7 @@ export interface Socket {
 
 export interface SocketEvents {
   onOpen(): void;
-  onMessage(text: string): void;
+  onMessage(json: unknown): void;
   onClose(): void;
 }
 

@@ -119,7 +119,7 @@ export class Link implements Socket {
     }
     const text = JSON.stringify(message);
     this.down.carry(text.length, () => {
-      this.tab.process.deliver(() => this.#events?.onMessage(text));
+      this.tab.process.deliver(() => this.#events?.onMessage(JSON.parse(text)));
     });
   }
 

@@ -26,6 +26,7 @@
   const status = $derived.by(() => {
     const awaited = awaitedEvent(session.view);
     if (awaited) return `Sends when ${awaited}`;
+    if (message.problem) return `${message.problem.message}. Trying again`;
     return chips.every((chip) => chip.state === 'done') ? 'Sending' : 'Sends when its files arrive';
   });
 

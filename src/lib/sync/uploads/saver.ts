@@ -36,6 +36,7 @@ export class Saver {
         parts.every(
           ([upload, block]) => !this.#isSaving(upload.id) || this.sources.isHashed(upload, block),
         ),
+      isDone: () => !unsaved.some(({ id }) => this.#isSaving(id)),
     };
     // Drops take turns by the transaction, so a photo is not left unsaved behind a film.
     for await (const parts of inSavingOrder([...this.#batches(unsaved)], sender, platform.clock)) {

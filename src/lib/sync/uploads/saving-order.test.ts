@@ -5,11 +5,12 @@ import { inSavingOrder } from './saving-order';
 beforeEach(() => void vi.useFakeTimers({ now: 0 }));
 afterEach(() => void vi.useRealTimers());
 
-/** The order of six batches, and when the last was given, beside a sender that reads at these times. */
+/** The order of six batches, and when the last was given, beside a sender that reads them, and then lands the file, at these times. */
 async function orderBeside(readAt: number[], { closesAt = Infinity } = {}) {
   const sender = {
     isSending: () => Date.now() < closesAt,
     hasRead: (batch: number) => Date.now() >= readAt[batch],
+    isDone: () => Date.now() >= readAt[6],
   };
   const order: number[] = [];
   const saving = (async () => {
@@ -21,9 +22,16 @@ async function orderBeside(readAt: number[], { closesAt = Infinity } = {}) {
   return { order, endedAt: Date.now() };
 }
 
-test('U2 saving follows a fast sender, through a short hiccup too', async () => {
-  const { order } = await orderBeside([0, 100, 200, 600, 700, 800]);
-  expect(order).toEqual([0, 1, 2, 3, 4, 5]);
+test('U2 saving waits for a fast sender, through a short hiccup too', async () => {
+  const { order } = await orderBeside([0, 100, 200, 600, 700, 800, 900]);
+  expect(order).toEqual([0]);
+});
+
+test('U2 a file that is all sent, but does not land, is saved', async () => {
+  expect(await orderBeside([0, 0, 0, 0, 0, 0])).toEqual({
+    order: [0, 5, 4, 3, 2, 1],
+    endedAt: 500,
+  });
 });
 
 test('U2 saving waits half a second for a slow sender, then goes from the end', async () => {
@@ -31,15 +39,15 @@ test('U2 saving waits half a second for a slow sender, then goes from the end', 
 });
 
 test('U2 a fast start earns a sender that stalls no longer wait', async () => {
-  expect(await orderBeside([0, 0, 0, 0])).toEqual({ order: [0, 1, 2, 3, 5, 4], endedAt: 500 });
+  expect(await orderBeside([0, 0, 0, 0])).toEqual({ order: [0, 5, 4, 3, 2, 1], endedAt: 500 });
 });
 
 test('U2 a sender that is always a little late is left behind', async () => {
-  const { order } = await orderBeside([0, 400, 800, 1200, 1600, 2000]);
-  expect(order).toEqual([0, 1, 5, 4, 3, 2]);
+  const saved = await orderBeside([0, 400, 800, 1200, 1600, 2000, 2400]);
+  expect(saved).toEqual({ order: [0, 5, 4, 3, 2, 1], endedAt: 760 });
 });
 
 test('U2 saving does not wait without a connection', async () => {
   const saved = await orderBeside([], { closesAt: 0 });
-  expect(saved).toEqual({ order: [5, 4, 3, 2, 1, 0], endedAt: 0 });
+  expect(saved).toEqual({ order: [0, 5, 4, 3, 2, 1], endedAt: 0 });
 });

@@ -5,28 +5,37 @@ const MS_PER_BATCH = 250;
 const LONGEST_WAIT_MS = 500;
 const LOOK_AGAIN_MS = 20;
 
+export interface Sender<Batch> {
+  isSending(): boolean;
+  hasRead(batch: Batch): boolean;
+  /** Nothing of the drop is left to save. */
+  isDone(): boolean;
+}
+
 /**
  * Gives a drop's batches, each once, in the order to save them.
  *
- * While the sender reads about as fast as saving could, saving follows it, so that no block is read
- * twice. Once it falls behind, the rest go from the end: what is sent last is at risk the longest.
+ * The first goes at once, and is all of most drops. The rest wait while the sender reads about as
+ * fast as saving could, as on a fast link or when the server has the blocks: the file is safe no
+ * sooner for being saved meanwhile. Once the sender falls behind, they go from the end, as what is
+ * sent last is at risk the longest.
  */
 export async function* inSavingOrder<Batch>(
-  batches: Batch[],
-  sender: { isSending(): boolean; hasRead(batch: Batch): boolean },
+  [first, ...rest]: Batch[],
+  sender: Sender<Batch>,
   clock: Clock,
 ): AsyncGenerator<Batch> {
-  let followed = 0;
+  if (first === undefined) return;
+  yield first;
+  if (rest.length === 0) return;
+  const steps = [...rest.map((batch) => () => sender.hasRead(batch)), () => sender.isDone()];
   let dueAt = Infinity;
-  for (const batch of batches) {
+  for (const isTaken of steps) {
     dueAt = Math.min(dueAt + MS_PER_BATCH, clock.now() + LONGEST_WAIT_MS);
-    const isReady = (): boolean => followed === 0 || sender.hasRead(batch);
-    while (!isReady() && sender.isSending() && clock.now() < dueAt) {
+    while (!isTaken() && sender.isSending() && clock.now() < dueAt) {
       await sleep(clock, LOOK_AGAIN_MS);
     }
-    if (!isReady() || !sender.isSending()) break;
-    yield batch;
-    followed++;
+    if (!isTaken()) break;
   }
-  yield* batches.slice(followed).reverse();
+  if (!sender.isDone()) yield* rest.reverse();
 }

@@ -11,6 +11,8 @@ import type { Sources } from './sources';
 const SMALL_FILE_BYTES = 32 * KiB;
 /** Blocks announced beyond the one being sent, so that the answer is there when it is needed. */
 export const BLOCKS_AHEAD = 3;
+/** The same while the server has the blocks, when nothing but the answers is waited for. */
+const KNOWN_BLOCKS_AHEAD = 9;
 
 export interface TransferDeps {
   connection: Connection;
@@ -123,9 +125,10 @@ export class Transfer implements Outlet {
       const index = Math.floor(offset / blockBytes);
       this.#announceFrom(index, 0);
       await this.#hashes.get(index);
-      this.#announceFrom(index, BLOCKS_AHEAD);
+      this.#announceFrom(index, this.#present.get(index - 1) ? KNOWN_BLOCKS_AHEAD : BLOCKS_AHEAD);
       if (await this.#until(() => this.#present.get(index))) {
         this.#send({ type: 'copy', stream: this.stream, index });
+        this.onTaken(offset);
       } else {
         const bytes = await this.#read(index);
         await frames.write(this, offset, bytes.subarray(offset - index * blockBytes));

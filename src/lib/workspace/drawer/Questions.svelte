@@ -4,6 +4,7 @@
   import { joinPath, nameOf, parentOf } from '#protocol/paths';
   import ConfirmDialog from '$lib/ui/ConfirmDialog.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
+  import VersionsDialog from '../history/VersionsDialog.svelte';
   import { typedPath } from '../model/checks';
   import type { Item } from '../model/item';
   import TempDialog from '../trash/TempDialog.svelte';
@@ -95,6 +96,8 @@
       onconfirm={() => actions.delete(question.item).catch(toast.error)}
       {onclose}
     />
+  {:else if question.about === 'history'}
+    <VersionsDialog path={actions.files.serverPath(question.item.path)} {onclose} />
   {:else if question.about === 'trash'}
     <TrashDialog {onclose} />
   {:else}

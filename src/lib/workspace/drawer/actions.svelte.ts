@@ -11,7 +11,7 @@ import { ancestorsOf, type Item } from '../model/item';
 
 export type Question =
   | { about: 'create'; kind: 'file' | 'folder'; folder: string }
-  | { about: 'rename' | 'move' | 'delete'; item: Item }
+  | { about: 'rename' | 'move' | 'delete' | 'history'; item: Item }
   | { about: 'replace' | 'make-way'; item: Item; to: string }
   | { about: 'trash' | 'temp' };
 

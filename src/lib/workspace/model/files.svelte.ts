@@ -150,11 +150,11 @@ export class Files {
 
   async search(query: string): Promise<Matches> {
     if (query.trim() === '') {
-      await (this.session.isOnline ? this.listings.load('') : this.listings.recall(''));
+      await (this.session.mayBeOnline ? this.listings.load('') : this.listings.recall(''));
       return { items: [...(this.folders.get('') ?? [])], scope: 'all' };
     }
     try {
-      if (this.session.isOnline) {
+      if (this.session.mayBeOnline) {
         return withKnown(await searchNames(query), this.folders, this.outbox.waiting, query);
       }
     } catch (error) {

@@ -1,6 +1,7 @@
 <script lang="ts">
   import ArrowLeft from '@lucide/svelte/icons/arrow-left';
   import Code from '@lucide/svelte/icons/code';
+  import History from '@lucide/svelte/icons/history';
   import Maximize from '@lucide/svelte/icons/maximize-2';
   import Minimize from '@lucide/svelte/icons/minimize-2';
   import Pencil from '@lucide/svelte/icons/pencil';
@@ -95,6 +96,14 @@
       {/if}
       {#if shown?.text?.truncated === false}
         <IconButton size="sm" icon={Pencil} label="Edit" onclick={() => editing.start(shown)} />
+      {/if}
+      {#if item.version !== null}
+        <IconButton
+          size="sm"
+          icon={History}
+          label="History"
+          onclick={() => (actions.question = { about: 'history', item })}
+        />
       {/if}
       <Menu size="sm" label="File actions" items={menuFor(item, actions)} />
     {/if}

@@ -1,0 +1,55 @@
+import type { Landed, UploadRequest } from '#protocol/messages';
+import { UPLOADS_FOLDER } from '#protocol/paths';
+import type { Hashed } from '../workspace/index/hash-index';
+import type { IndexedFile } from '../workspace/index/hash-index-table';
+import { TEMP } from '../workspace/path';
+import { landedAs } from './committer';
+import type { UploadDeps } from './deps';
+
+/**
+ * A file in `temp/` that has an upload's size and, so far, its blocks. While that holds nothing is
+ * staged, so a second drop costs one read of the first and no write (U6).
+ */
+export class Lookalike {
+  /** The hashes of the upload's first blocks. */
+  readonly matched: string[] = [];
+  /** Read while the sender is still hashing. */
+  readonly #hashed: Promise<Hashed | undefined>;
+
+  private constructor(
+    private readonly deps: UploadDeps,
+    private readonly request: UploadRequest,
+    private readonly file: IndexedFile,
+  ) {
+    this.#hashed = deps.index.hash(file.path, { sync: true }).catch(() => undefined);
+  }
+
+  static find(deps: UploadDeps, request: UploadRequest, firstHash: string): Lookalike | undefined {
+    const { folder, into = UPLOADS_FOLDER, size } = request;
+    if (folder || into !== UPLOADS_FOLDER) return undefined;
+    const file = deps.index.table.startingWith(TEMP, firstHash, size);
+    return file && new Lookalike(deps, request, file);
+  }
+
+  /** Takes note of the next block, if the file has it in that place. */
+  matches(block: number, hash: string): boolean {
+    const isSame =
+      block === this.matched.length &&
+      this.deps.index.table.blockHash(this.file.fileId, block) === hash;
+    if (isSame) this.matched.push(hash);
+    return isSame;
+  }
+
+  /** Completes the upload, unless the file turns out to differ or has changed since it was read. */
+  async land(): Promise<Landed | undefined> {
+    const { destinations, duplicates, records } = this.deps;
+    const content = await this.#hashed;
+    if (content?.size !== this.request.size) return undefined;
+    if (content.blocks.join() !== this.matched.join()) return undefined;
+    const wish = { ...(await destinations.of(this.request)), content };
+    const duplicate = await duplicates.find(wish, content);
+    const landed = duplicate && landedAs(duplicate, wish, { isNew: false });
+    if (landed) records.finish(this.request.id, landed);
+    return landed;
+  }
+}
