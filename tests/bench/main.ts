@@ -7,9 +7,11 @@ import { chatDuringUpload } from './chat-during-upload';
 import { commands } from './commands';
 import { crowd } from './crowd';
 import { documentSpeed, documentsRight } from './documents';
+import { firstCheckpoint } from './first-checkpoint';
 import { firstScreen } from './first-screen';
 import { largeWorkspace } from './large-workspace';
 import { longHistory } from './long-history';
+import { longSheet } from './long-sheet';
 import { manyFiles } from './many-files';
 import { memory } from './memory';
 import { RACES } from './races';
@@ -28,7 +30,9 @@ const BENCHMARKS: Record<string, Benchmark> = {
   'documents-right': documentsRight,
   script: firstScreen,
   workspace: largeWorkspace,
+  checkpoint: firstCheckpoint,
   history: longHistory,
+  sheet: longSheet,
   search: searching,
 };
 

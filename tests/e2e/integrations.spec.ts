@@ -37,7 +37,7 @@ test('MCP servers are pasted into Settings, and used in a chat', async ({ page, 
   await expect(server('gone')).toContainText('command or folder was not found');
   await expect(server('all')).toContainText('Ready');
   await server('odd')
-    .getByText(/7 of 7 tools on, about \d+ tokens/)
+    .getByText(/7 of 7 tools on,\s+about\s+\d+\s+tokens/)
     .click();
   await page.getByLabel('Use flood').uncheck();
   await expect(server('odd')).toContainText('6 of 7 tools on');

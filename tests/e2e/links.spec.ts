@@ -57,7 +57,7 @@ test('C6 every tab shows the progress, and another carries on when the sender cl
   const original = writeRandomFile(scratch, 'film.bin', 24 * MiB);
   const other = await profile.open(link.url);
   const sender = await profile.open(link.url);
-  const stalled = link.stallAfter(12 * MiB);
+  const stalled = link.stallAfter(11 * MiB);
   await pick(sender, original);
   await stalled;
   await expect(other.getByTestId('chip')).toHaveAttribute('data-saved', 'true');

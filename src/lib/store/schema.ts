@@ -12,8 +12,7 @@ export interface Schema extends DBSchema {
   uploads: { key: string; value: UploadRecord };
   outbox: { key: string; value: OutboxRecord };
   cancels: { key: string; value: CancelRecord };
-  /** The saved copy of a file, by upload id and block. */
-  /** Saved blocks. A store keeps the name that it was released with. */
+  /** Saved blocks, by upload id and number. A store keeps the name that it was released with. */
   chunks: { key: [string, number]; value: SavedBlock };
   /** Lasting log entries by conversation id and number. */
   log: { key: [string, number]; value: LogEntry };
