@@ -180,9 +180,9 @@ test('HEIC and TIFF are shown, and chips have thumbnails', async ({ page, model 
   await sent.getByText('fax.tiff').click();
   const colour = async () =>
     (await sharp(await viewer.locator('img').screenshot()).stats()).dominant;
-  await expect.poll(async () => (await colour()).r).toBeGreaterThan(200);
+  await expect(async () => expect((await colour()).r).toBeGreaterThan(200)).toPass();
   await viewer.getByLabel('Page').selectOption('Page 2 of 2');
-  await expect.poll(async () => (await colour()).b).toBeGreaterThan(200);
+  await expect(async () => expect((await colour()).b).toBeGreaterThan(200)).toPass();
 });
 
 test.describe('on a phone', () => {

@@ -28,7 +28,9 @@
   const text = $derived(preview?.kind === 'text' ? preview : shown?.text);
   /** A table's first rows are worth showing meanwhile, and a source needs no preview. */
   const isWaiting = $derived(
-    !!awaitedPreview && (!text || (!asSource && isDocument(item.name) && !awaitedPreview.problem)),
+    !!awaitedPreview &&
+      (!text ||
+        (!asSource && isDocument(item.name) && awaitedPreview.problem?.code !== 'unreachable')),
   );
   const media = $derived(mediaOf(item.name));
 </script>

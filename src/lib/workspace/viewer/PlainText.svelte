@@ -5,18 +5,23 @@
   import type { Place } from '#protocol/place';
   import Code from '$lib/ui/Code.svelte';
   import Lazy from '$lib/ui/Lazy.svelte';
-  import { isAtEnd } from './scrolling';
   import Scroller from './Scroller.svelte';
 
   let { name, text, place }: { name: string; text: string; place?: Place } = $props();
 
   /** Longer text goes to the editor, which lays out and colours only what is in sight. */
   const MOST_PLAIN_CHARS = 30_000;
+  const NEAR_END_PX = 16;
 
   // Decided once: a change of view would lose the place.
   const isLong = untrack(() => text.length > MOST_PLAIN_CHARS);
   const language = $derived(extensionOf(name).slice(1) || name.toLowerCase());
   let box: HTMLElement | undefined;
+
+  /** Whether the reader has scrolled to the end, as opposed to all of it being in sight. */
+  function isAtEnd({ scrollTop, scrollHeight, clientHeight }: Element): boolean {
+    return scrollTop > 0 && scrollHeight - scrollTop - clientHeight < NEAR_END_PX;
+  }
 
   $effect.pre(() => {
     void text;

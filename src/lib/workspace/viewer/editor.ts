@@ -5,7 +5,6 @@ import { ChangeSet, Compartment, EditorState, StateEffect, StateField } from '@c
 import { Decoration, EditorView, keymap, lineNumbers } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 import { applyReplacements, type Replacement } from './line-ends';
-import { isAtEnd } from './scrolling';
 
 export interface EditorOptions {
   name: string;
@@ -62,6 +61,14 @@ function goToLine(view: EditorView, line: number): void {
   });
 }
 
+/** By what is drawn: the scroll height rests on estimates for the lines that are not. */
+function showsEnd(view: EditorView): boolean {
+  const { scrollDOM, state, defaultLineHeight } = view;
+  const { top = Infinity } = view.coordsAtPos(state.doc.length) ?? {};
+  const { bottom } = scrollDOM.getBoundingClientRect();
+  return scrollDOM.scrollTop > 0 && top < bottom + defaultLineHeight;
+}
+
 /** Replaces only from the first difference on, so that a growing log keeps its place. */
 export function showText(view: EditorView, text: string): void {
   const [old, next] = [view.state.doc.toString(), text.replace(/\r\n?/g, '\n')];
@@ -70,7 +77,7 @@ export function showText(view: EditorView, text: string): void {
   while (old[from] === next[from]) from++;
   view.dispatch({
     changes: { from, to: old.length, insert: next.slice(from) },
-    effects: isAtEnd(view.scrollDOM)
+    effects: showsEnd(view)
       ? EditorView.scrollIntoView(next.length, { y: 'end', yMargin: 20 })
       : undefined,
   });

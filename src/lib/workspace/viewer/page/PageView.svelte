@@ -42,7 +42,7 @@
     // A form's own handler needs `allow-forms`. The policy keeps it from being sent.
     frame.sandbox.add('allow-scripts', 'allow-forms');
     around.body.replaceChildren(frame);
-    bundlePage(source, pageFiles).then((page) => (frame.srcdoc = page), toast.error);
+    bundlePage(source, pageFiles, around).then((page) => (frame.srcdoc = page), toast.error);
 
     const stops = [
       () => frame.remove(),
@@ -57,7 +57,8 @@
   async function heed(message: PageMessage, from: PageFiles, port?: MessagePort): Promise<void> {
     if ('read' in message) return port?.postMessage(await from.requested(String(message.read)));
     // A page must not change what the app shows unless the user has just tapped in it.
-    if (!('open' in message) || !host?.defaultView?.navigator.userActivation.isActive) return;
+    const hasFocus = host?.hasFocus() && host.activeElement?.matches('iframe');
+    if (!('open' in message) || !hasFocus || !navigator.userActivation.isActive) return;
     const target = linkTarget(String(message.open), from.folder);
     if (target?.kind === 'workspace') await files.show(target.path, target.place);
     else toast.show('A preview opens only links to files in the workspace');

@@ -15,8 +15,9 @@ const ADDRESSES = [
 /** Each would connect or navigate, or else change what an address means. */
 const DROPPED = 'base, meta[http-equiv], link:not([rel~="stylesheet" i])';
 
-export function bundlePage(html: string, files: PageFiles): Promise<string> {
-  return new Bundle(files).of(html);
+/** Parsed in `host`, whose policy has nothing to report about the page's inline handlers. */
+export function bundlePage(html: string, files: PageFiles, host: Document): Promise<string> {
+  return new Bundle(files).of(new host.defaultView!.DOMParser().parseFromString(html, 'text/html'));
 }
 
 class Bundle {
@@ -25,8 +26,7 @@ class Bundle {
 
   constructor(private readonly files: PageFiles) {}
 
-  async of(html: string): Promise<string> {
-    const page = new DOMParser().parseFromString(html, 'text/html');
+  async of(page: Document): Promise<string> {
     const { folder } = this.files;
     const all = (selector: string): Element[] => [...page.querySelectorAll(selector)];
     const rewrite = (selector: string, name: string, change: (old: string) => Promise<string>) =>
@@ -66,7 +66,7 @@ class Bundle {
     if (SELF_CONTAINED.test(address)) return address;
     const path = this.files.pathOf(address, folder) ?? '';
     const file = within.includes(path) ? undefined : await this.files.named(address, folder);
-    if (!file) return 'about:invalid';
+    if (!file) return 'data:,';
     if (!file.type.startsWith('text/css')) return dataUrlOf(file);
     const css = await this.#style(await file.text(), parentOf(path), [...within, path]);
     return dataUrlOf(new Blob([css], { type: file.type }));
