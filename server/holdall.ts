@@ -114,7 +114,7 @@ async function openDeps(
   });
   onClose(() => agent.close());
 
-  const isBusy = (): boolean => agent.isRunActive();
+  const isBusy = (): boolean => agent.isRunActive() || uploads.uploads.isReceiving;
   const search = new Search(core, { ...files, documents, chats: agent, isBusy });
   onClose(() => search.close());
   toolbox.add(searchChatsTool(search));

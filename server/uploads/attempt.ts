@@ -137,7 +137,7 @@ export class Attempt {
 
   /** Makes the copies that were put off. */
   async #stageMatched(): Promise<void> {
-    const blocks = this.#lookalike?.matched.length ?? 0;
+    const blocks = this.#lookalike?.matched ?? 0;
     this.#lookalike = undefined;
     for (let block = 0; block < blocks; block++) {
       if (this.#state === 'cancelling') throw cancelled();

@@ -11,17 +11,19 @@ import type { UploadDeps } from './deps';
  * staged, so a second drop costs one read of the first and no write (U6).
  */
 export class Lookalike {
-  /** The hashes of the upload's first blocks. */
-  readonly matched: string[] = [];
+  /** How many of the upload's first blocks are the file's. */
+  matched = 0;
+  readonly #blocks: string[];
   /** Read while the sender is still hashing. */
   readonly #hashed: Promise<Hashed | undefined>;
 
   private constructor(
     private readonly deps: UploadDeps,
     private readonly request: UploadRequest,
-    private readonly file: IndexedFile,
+    file: IndexedFile,
   ) {
-    this.#hashed = deps.index.hash(file.path, { sync: true }).catch(() => undefined);
+    this.#blocks = deps.index.table.blocksOf(file.fileId);
+    this.#hashed = deps.index.confirm(file).catch(() => undefined);
   }
 
   static find(deps: UploadDeps, request: UploadRequest, firstHash: string): Lookalike | undefined {
@@ -33,10 +35,8 @@ export class Lookalike {
 
   /** Takes note of the next block, if the file has it in that place. */
   matches(block: number, hash: string): boolean {
-    const isSame =
-      block === this.matched.length &&
-      this.deps.index.table.blockHash(this.file.fileId, block) === hash;
-    if (isSame) this.matched.push(hash);
+    const isSame = block === this.matched && this.#blocks[block] === hash;
+    if (isSame) this.matched++;
     return isSame;
   }
 
@@ -44,8 +44,7 @@ export class Lookalike {
   async land(): Promise<Landed | undefined> {
     const { destinations, duplicates, records } = this.deps;
     const content = await this.#hashed;
-    if (content?.size !== this.request.size) return undefined;
-    if (content.blocks.join() !== this.matched.join()) return undefined;
+    if (content?.blocks.length !== this.matched) return undefined;
     const wish = { ...(await destinations.of(this.request)), content };
     const duplicate = await duplicates.find(wish, content);
     const landed = duplicate && landedAs(duplicate, wish, { isNew: false });

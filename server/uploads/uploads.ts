@@ -30,6 +30,10 @@ export class Uploads {
     return attempt;
   }
 
+  get isReceiving(): boolean {
+    return this.#attempts.size > 0;
+  }
+
   hasBlock(hash: string): boolean {
     return this.deps.knownBlocks.has(hash);
   }

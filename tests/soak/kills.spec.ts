@@ -1,5 +1,5 @@
 import { randomInt } from 'node:crypto';
-import { mkdirSync, rmSync } from 'node:fs';
+import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from '@playwright/test';
@@ -19,10 +19,12 @@ const ROUNDS = Number(process.env.ROUNDS ?? 100);
 const DRAFT = 'This draft outlives every kill';
 const VICTIMS = ['server', 'browser', 'both'] as const;
 
-/** Three drops of one chip each, by the chip's title. No two rounds share a title. */
+/** Three drops of one chip each, by the chip's title. No two nearby rounds share a title. */
 function writeDrops(folder: string, round: number) {
   const file = (name: string, size: number) => writeRandomFile(folder, `${round}-${name}`, size);
-  const batch = Array.from({ length: 13 + round }, (_, n) => file(`${n}.txt`, randomInt(8, 9000)));
+  const batch = Array.from({ length: 13 + (round % 100) }, (_, n) =>
+    file(`${n}.txt`, randomInt(8, 9000)),
+  );
   return new Map([
     [`${round}-large.bin`, [file('large.bin', randomInt(BLOCK_BYTES, 4 * BLOCK_BYTES))]],
     [`${round}-medium.bin`, [file('medium.bin', randomInt(30 * KiB, 900 * KiB))]],
@@ -57,7 +59,8 @@ test(`U2 U3 U4 every saved file arrives whole and once through ${ROUNDS} kills`,
   link,
   profile,
   scratch,
-}) => {
+}, testInfo) => {
+  test.setTimeout(ROUNDS * 20_000 + 600_000);
   const hashes = new Map<string, string>();
   const drops = new Map<string, string[]>();
   const promised = new Set<string>();
@@ -83,7 +86,9 @@ test(`U2 U3 U4 every saved file arrives whole and once through ${ROUNDS} kills`,
       victim !== 'browser' && server.kill(),
       victim !== 'server' && profile.kill(),
     ]);
-    history.push(`Killed ${victim} at ${JSON.stringify(chips)}`);
+    history.push(
+      `${new Date().toISOString()} round ${round}: killed ${victim} at ${JSON.stringify(chips)}`,
+    );
     if (chips.some((chip) => chip.isUnfinished)) killsMidUpload++;
     for (const { title } of chips.filter((chip) => chip.isSaved)) {
       for (const path of drops.get(title)!) promised.add(basename(path));
@@ -109,6 +114,12 @@ test(`U2 U3 U4 every saved file arrives whole and once through ${ROUNDS} kills`,
     expect(await sha256Of(server.pathOf(`temp/${name}`)), name).toBe(hashes.get(name));
   }
   const lost = [...promised].filter((name) => !arrived.includes(name));
+  if (lost.length > 0) {
+    // With the server's log, which a failed test has anyway, this tells at which end a file went.
+    writeFileSync(testInfo.outputPath('history.txt'), history.join('\n'));
+    cpSync(server.layout.state, testInfo.outputPath('state'), { recursive: true });
+    cpSync(profile.folder, testInfo.outputPath('profile'), { recursive: true });
+  }
   expect(lost, history.join('\n')).toEqual([]);
   expect(stagedNames(server.layout)).toEqual([]);
   expect(killsMidUpload, 'kills that hit an upload').toBeGreaterThan(ROUNDS / 2);

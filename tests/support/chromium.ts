@@ -52,7 +52,7 @@ export async function signIn(context: BrowserContext, server: ServerProcess) {
 
 /** A Chromium with its storage on disk, which can be killed and opened again. */
 export class Profile {
-  readonly #folder = mkdtempSync(join(tmpdir(), 'holdall-profile-'));
+  readonly folder = mkdtempSync(join(tmpdir(), 'holdall-profile-'));
   #cookies: Awaited<ReturnType<BrowserContext['cookies']>> | undefined;
   #running: { context: BrowserContext; pid: number } | undefined;
 
@@ -92,11 +92,11 @@ export class Profile {
 
   async dispose() {
     await this.kill();
-    rmSync(this.#folder, { recursive: true, force: true, maxRetries: 5 });
+    rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
   }
 
   async #launch() {
-    const context = await chromium.launchPersistentContext(this.#folder, {
+    const context = await chromium.launchPersistentContext(this.folder, {
       ...LAUNCH_OPTIONS,
       ...DESKTOP,
       baseURL: this.server.url,

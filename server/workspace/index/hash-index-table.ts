@@ -50,9 +50,9 @@ export class HashIndexTable {
     ).get({ folder, hash, size });
   }
 
-  blockHash(fileId: string, block: number): string | undefined {
-    const query = 'SELECT hash FROM file_blocks WHERE file_id = ? AND block = ?';
-    return this.#sql<string>(query).pluck().get(fileId, block);
+  blocksOf(fileId: string): string[] {
+    const query = 'SELECT hash FROM file_blocks WHERE file_id = ? ORDER BY block';
+    return this.#sql<string>(query).pluck().all(fileId);
   }
 
   findBlock(hash: string): { fileId: string; path: WorkspacePath; block: number } | undefined {

@@ -1,3 +1,4 @@
+import type { FileHandle } from 'node:fs/promises';
 import pLimit from 'p-limit';
 import { systemClock, type Clock } from '#protocol/clock';
 import { hasCode } from '#protocol/errors';
@@ -5,7 +6,8 @@ import { BLOCK_BYTES } from '#protocol/limits';
 import { isWithin } from '#protocol/paths';
 import type { CoreDeps } from '../../storage/core-deps';
 import { mapConcurrently } from '../../storage/concurrency';
-import { Digest, type Fingerprint } from './digest';
+import { readAt } from '../../storage/durable';
+import { Digest, hashBlock, type Fingerprint } from './digest';
 import { versionOf, type WorkspaceEntry } from '../entries';
 import { HashIndexTable, type IndexedFile } from './hash-index-table';
 import { TEMP, type WorkspacePath } from '../path';
@@ -88,20 +90,24 @@ export class HashIndex {
   }
 
   /** Reads the file through. With `sync`, it is then known to be on disk as hashed. */
-  async hash(path: WorkspacePath, { sync = false } = {}): Promise<Hashed | undefined> {
-    const file = await this.workspace.open(path).catch((error: unknown) => {
-      if (hasCode(error, 'io-failed', 'internal')) throw error;
+  hash(path: WorkspacePath, { sync = false } = {}): Promise<Hashed | undefined> {
+    return this.#readThrough(path, sync, async (file, size) =>
+      (await new Digest(this.blockBytes).read(file, size)).finish(),
+    );
+  }
+
+  /** As `hash` with `sync`, or nothing if the row is wrong. It spares the far slower SHA-256. */
+  confirm({ fileId, path, hash, size }: IndexedFile): Promise<Hashed | undefined> {
+    const { blockBytes } = this;
+    const blocks = this.table.blocksOf(fileId);
+    return this.#readThrough(path, true, async (file, sizeNow) => {
+      if (sizeNow !== size || blocks.length !== Math.ceil(size / blockBytes)) return undefined;
+      for (const [block, expected] of blocks.entries()) {
+        const bytes = await readAt(file, block * blockBytes, blockBytes);
+        if (hashBlock(bytes) !== expected) return undefined;
+      }
+      return { size, hash, blocks };
     });
-    if (!file) return undefined;
-    try {
-      // Taken first, so that an edit during the read leaves the row out of date, not wrong.
-      const stats = await file.stat();
-      const digest = await new Digest(this.blockBytes).read(file, stats.size);
-      if (sync) await file.sync();
-      return { ...digest.finish(), version: versionOf(stats) };
-    } finally {
-      await file.close();
-    }
   }
 
   /** Records a file's new content under the id that it has. */
@@ -112,6 +118,26 @@ export class HashIndex {
   async close(): Promise<void> {
     this.#isClosed = true;
     await this.#refreshes(() => undefined);
+  }
+
+  async #readThrough(
+    path: WorkspacePath,
+    sync: boolean,
+    read: (file: FileHandle, size: number) => Promise<Fingerprint | undefined>,
+  ): Promise<Hashed | undefined> {
+    const file = await this.workspace.open(path).catch((error: unknown) => {
+      if (hasCode(error, 'io-failed', 'internal')) throw error;
+    });
+    if (!file) return undefined;
+    try {
+      // Taken first, so that an edit during the read leaves the row out of date, not wrong.
+      const stats = await file.stat();
+      const content = await read(file, stats.size);
+      if (sync) await file.sync();
+      return content && { ...content, version: versionOf(stats) };
+    } finally {
+      await file.close();
+    }
   }
 
   #rowOf({ path, version, size }: WorkspaceEntry): IndexedFile | undefined {

@@ -36,8 +36,8 @@
 
   /** Only of the very picture that was sent. */
   async function findThumbnail(attachment: Attachment): Promise<void> {
-    const { state, path, hash } = await locate(attachment);
-    if (state === 'intact') thumbnails[attachment.path] = thumbnailUrl(path, hash);
+    const now = await locate(attachment);
+    if (now?.state === 'intact') thumbnails[attachment.path] = thumbnailUrl(now.path, now.hash);
   }
 
   $effect(() => {

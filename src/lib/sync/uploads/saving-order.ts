@@ -1,8 +1,7 @@
 import { sleep, type Clock } from '#protocol/clock';
 
-/** A sender that takes longer over each batch, on average, is not waited for. */
-const MS_PER_BATCH = 250;
-const LONGEST_WAIT_MS = 500;
+/** A sender is waited for while it takes at most twice as long over a batch as saving did. */
+const MS_PER_BATCH = { least: 250, most: 600 };
 const LOOK_AGAIN_MS = 20;
 
 export interface Sender<Batch> {
@@ -26,12 +25,15 @@ export async function* inSavingOrder<Batch>(
   clock: Clock,
 ): AsyncGenerator<Batch> {
   if (first === undefined) return;
+  const startedAt = clock.now();
   yield first;
   if (rest.length === 0) return;
+  const { least, most } = MS_PER_BATCH;
+  const msPerBatch = Math.min(most, Math.max(least, 2 * (clock.now() - startedAt)));
   const steps = [...rest.map((batch) => () => sender.hasRead(batch)), () => sender.isDone()];
   let dueAt = Infinity;
   for (const isTaken of steps) {
-    dueAt = Math.min(dueAt + MS_PER_BATCH, clock.now() + LONGEST_WAIT_MS);
+    dueAt = Math.min(dueAt + msPerBatch, clock.now() + 2 * msPerBatch);
     while (!isTaken() && sender.isSending() && clock.now() < dueAt) {
       await sleep(clock, LOOK_AGAIN_MS);
     }
