@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
@@ -238,11 +238,13 @@ test('with .agents removed, a message is not acknowledged and the app says why',
 }) => {
   await page.goto('/');
   await ask(page, '!true');
-  rmSync(join(server.dir, '.agents'), { recursive: true });
+  const [agents, aside] = [join(server.dir, '.agents'), join(server.dir, 'aside')];
+  renameSync(agents, aside);
   await say(page, 'Are you there?');
   await expect(page.getByText(/\.agents folder was removed/).first()).toBeVisible();
   await expectSoundScreen(page, 'folder-removed');
 
-  await server.restart();
+  rmSync(agents, { recursive: true, force: true });
+  renameSync(aside, agents);
   await expect(answers(page).last()).toContainText('Are you there?');
 });

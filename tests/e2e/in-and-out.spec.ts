@@ -42,6 +42,7 @@ test('a photo and a voice memo are taken offline, and arrive as attachments', as
   link,
 }) => {
   const page = await profile.open(link.url);
+  await profile.context.grantPermissions([]);
   await choose(page, 'Record a voice memo');
   await expect(page.getByText('The microphone is blocked')).toBeVisible();
   await profile.context.grantPermissions(['microphone']);

@@ -117,11 +117,11 @@ test('S4 a page has no origin, and reaches neither the API nor the network', asy
       for (const rel of ['preconnect', 'prefetch'])
         document.head.append(Object.assign(document.createElement('link'), { rel, href: '${url}' }));
       try { navigator.sendBeacon('${url}'); } catch {}
-      // A frame of its own gives a page the objects that the prelude took away.
+      // A frame of its own would give a page the objects that the prelude took away.
       const inner = document.body.appendChild(document.createElement('iframe'));
-      inner.srcdoc = ${JSON.stringify(`<script type="module">try { ${call} } catch {} parent.postMessage(0, '*')</script>`).replaceAll('</', '<\\/')};
-      await new Promise((done) => (onmessage = done));
-      const worked = [];
+      inner.srcdoc = ${JSON.stringify(`<script type="module">try { ${call} } catch {} </script>`).replaceAll('</', '<\\/')};
+      await null;
+      const worked = inner.isConnected ? ['frame'] : [];
       for (const [name, attempt] of Object.entries(attempts)) await attempt().then(() => worked.push(name), () => {});
       document.body.append('Origin ' + origin + ', worked: [' + worked + ']');
       </script>`,
@@ -144,7 +144,7 @@ test('S4 a page has no origin, and reaches neither the API nor the network', asy
 test('S4 a page can neither navigate nor open a window', async ({ page, server, outside }) => {
   const url = `http://${outside.host}/`;
   const harmless = {
-    Window: `open('${url}')`,
+    Window: `window.open('${url}')`,
     Top: `top.location = '${url}'`,
     Host: `parent.location = '${url}'`,
   };

@@ -144,7 +144,7 @@ test('Word files, slides, e-mail, books and zips can be read', async ({ page, se
   await expect(viewer.getByText('Point 40')).toBeInViewport();
   await expectSoundScreen(page, 'viewer-slides');
 
-  await expect(await drawer.view('mail.eml')).toContainText('Subject: Café');
+  await expect(await drawer.view('mail.eml')).toContainText(/Café\s+From: a@example.org/);
   await expect(viewer.getByAltText('Picture 1')).toHaveJSProperty('naturalWidth', 120);
   await page.setViewportSize(PHONE.viewport);
   await expectSoundScreen(page, 'viewer-mail');

@@ -11,11 +11,15 @@
 
   let memo = $state.raw<VoiceMemo>();
   let isDiscarded = false;
+  let isClosed = false;
 
   async function record(): Promise<File | undefined> {
     memo = await recordVoiceMemo();
+    // The browser may have asked for permission, and got it only after Cancel.
+    const isTooLate = isClosed;
+    if (isTooLate) memo.stop();
     const file = await memo.file;
-    if (file.size === 0) return undefined;
+    if (isTooLate || file.size === 0) return undefined;
     if (!isDiscarded) return file;
     toast.show('Voice memo discarded', { action: { label: 'Undo', run: () => onend(file) } });
   }
@@ -27,20 +31,26 @@
 
   onMount(() => {
     void record().then(onend, (error: unknown) => (toast.error(error), onend()));
-    return () => memo?.stop();
+    return () => {
+      isClosed = true;
+      memo?.stop();
+    };
   });
 </script>
 
 <!-- A phone may end a hidden page at any time, so what was said so far is attached. -->
 <svelte:document onvisibilitychange={() => document.hidden && memo?.stop()} />
 
-{#if memo}
-  <div role="group" aria-label="Voice memo">
-    <p>Recording <Elapsed since={Date.now()} /></p>
+<div role="group" aria-label="Voice memo">
+  {#if memo}
+    <p class="live">Recording <Elapsed since={Date.now()} /></p>
     <Button size="sm" variant="ghost" onclick={discard}>Discard</Button>
     <Button size="sm" icon={Check} onclick={() => memo?.stop()}>Attach</Button>
-  </div>
-{/if}
+  {:else}
+    <p class="muted">Waiting for the microphone</p>
+    <Button size="sm" variant="ghost" onclick={() => onend()}>Cancel</Button>
+  {/if}
+</div>
 
 <style>
   div,
@@ -59,7 +69,7 @@
     font-size: var(--text-sm);
   }
 
-  p::before {
+  .live::before {
     content: '';
     flex: none;
     width: 8px;

@@ -75,12 +75,11 @@ export function showText(view: EditorView, text: string): void {
   if (old === next) return;
   let from = 0;
   while (old[from] === next[from]) from++;
-  view.dispatch({
-    changes: { from, to: old.length, insert: next.slice(from) },
-    effects: showsEnd(view)
-      ? EditorView.scrollIntoView(next.length, { y: 'end', yMargin: 20 })
-      : undefined,
-  });
+  const follows = showsEnd(view);
+  view.dispatch({ changes: { from, to: old.length, insert: next.slice(from) } });
+  // Apart, as CodeMirror would clip the position to the old text.
+  if (follows)
+    view.dispatch({ effects: EditorView.scrollIntoView(next.length, { y: 'end', yMargin: 20 }) });
 }
 
 export function mountEditor(host: HTMLElement, options: EditorOptions): EditorView {

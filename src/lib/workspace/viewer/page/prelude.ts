@@ -77,4 +77,8 @@ export function prelude(): void {
   for (const name of ['RTCPeerConnection', 'webkitRTCPeerConnection']) {
     Reflect.deleteProperty(window, name);
   }
+  // A frame of the page's own would have them again. It is removed before it can load.
+  new MutationObserver(() => {
+    for (const frame of document.querySelectorAll('iframe, frame')) frame.remove();
+  }).observe(document, { childList: true, subtree: true });
 }
