@@ -37,15 +37,16 @@ async function addShareSheet(page: Page, { standalone = false } = {}) {
 }
 
 test('a photo and a voice memo are taken offline, and arrive as attachments', async ({
-  profile,
+  page,
+  context,
   server,
   link,
 }) => {
-  const page = await profile.open(link.url);
-  await profile.context.grantPermissions([]);
+  await page.goto(link.url);
+  await context.grantPermissions([]);
   await choose(page, 'Record a voice memo');
   await expect(page.getByText('The microphone is blocked')).toBeVisible();
-  await profile.context.grantPermissions(['microphone']);
+  await context.grantPermissions(['microphone']);
   await choose(page, 'Record a voice memo');
   const recorder = page.getByRole('group', { name: 'Voice memo' });
   link.refuse();

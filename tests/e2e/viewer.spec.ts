@@ -174,7 +174,7 @@ test('the encoding that the user picks is remembered, and used for saving', asyn
   server,
 }) => {
   writeFileSync(server.pathOf('dos.csv'), iconv.encode('Иван;12\r\n', 'cp866'));
-  writeFileSync(server.pathOf('build.log'), `${'\0'.repeat(512)}The build has passed`);
+  writeFileSync(server.pathOf('build.log'), '\x1b\x01\x02\0\0\0 passed');
   const drawer = await Drawer.open(page, '/');
 
   const viewer = await drawer.view('dos.csv');

@@ -186,8 +186,8 @@ export class Users {
     ])!;
     // A repeated stretch is quick to make, and deflates.
     const stretch = random.fill(Buffer.alloc(Math.min(length, 1009))).toString('latin1');
-    // A JPEG's start keeps it from passing for UTF-16 by chance, as which an edit would then be saved.
-    return earlier + ''.padEnd(length, `\xff\xd8\xff\0${stretch}`);
+    // The NULs keep it from passing for UTF-16 by chance, in which an edit would then be saved.
+    return earlier + ''.padEnd(length, `\0\0${stretch}`);
   }
 
   async #write(tab: Tab, path: string, version: string | null, text = this.fresh('edit')) {

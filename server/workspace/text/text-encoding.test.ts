@@ -71,6 +71,11 @@ test.each(['BMI,age\n21,30\n', 'MZ,Mozambique\n', 'ID3,tag\n', '\x1b[31mred\x1b[
   (text) => expect(read(Buffer.from(text))).toBe(text),
 );
 
+test('a short binary file is not taken for UTF-16, and UTF-16 with no mark is read', () => {
+  expect(detectEncoding(Buffer.from('\x1b\x01\x02\0\0\0 passed'))).toBeUndefined();
+  expect(read(iconv.encode(PRICES, 'utf-16le'))).toBe(PRICES);
+});
+
 test('reads a Windows-1252 accent that first shows far past the start', () => {
   const text = `${'a,b\n'.repeat(100_000)}Café;12,50 €\n`;
   expect(read(iconv.encode(text, 'windows-1252')) === text).toBe(true);

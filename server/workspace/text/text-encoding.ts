@@ -56,7 +56,8 @@ export function detectEncoding(bytes: Buffer, named?: string): TextEncoding | un
   // It takes a table that starts with "BMI" for a picture, and a coloured log for binary.
   const isPlain = mimeType !== 'application/pdf' && isUtf8(bytes) && !bytes.includes(0);
   const guess = encoding ?? (isPlain && UTF8.name);
-  const guessed = guess ? encodingOf(bytes, guess) : undefined;
+  const found = guess ? encodingOf(bytes, guess) : undefined;
+  const guessed = found && isBinaryAsUtf16(bytes, found) ? undefined : found;
   return named && !guessed?.bomBytes ? encodingOf(bytes, named) : guessed;
 }
 
@@ -90,6 +91,14 @@ export function reencode(
     : spliceBytes(body, text, { encode, decode });
   const result = Buffer.concat([original.subarray(0, encoding.bomBytes), ...parts]);
   return decodeText(result, encoding) === text ? result : undefined;
+}
+
+/** A few NULs are enough for it to take a short binary file for UTF-16 with no mark. */
+function isBinaryAsUtf16(bytes: Buffer, encoding: TextEncoding): boolean {
+  if (encoding.bomBytes > 0 || !encoding.name.startsWith('utf-16')) return false;
+  return /[\0\p{Cn}\p{Co}\p{Cs}]/u.test(
+    decodeText(bytes.subarray(0, 1024), encoding, { cut: true }),
+  );
 }
 
 function encodingOf(bytes: Buffer, label: string): TextEncoding {

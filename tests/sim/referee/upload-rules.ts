@@ -83,7 +83,7 @@ export class UploadRules {
     referee.require(isOnDisk, `U3 ${offset} bytes of ${path} were acknowledged, but not synced`);
   }
 
-  seeComplete(id: string, { path, size, hash, fileId, folder }: Landed) {
+  seeComplete(id: string, { path, size, hash, fileId, folder, folderVersion }: Landed) {
     const { referee } = this;
     const upload = this.byId.get(id)!;
     const { content, landed: earlier } = upload;
@@ -95,9 +95,10 @@ export class UploadRules {
     }
     referee.count('uploads landed');
     if (folder) {
-      const isOwn = (this.#dropIn.get(folder) ?? upload.drop) === upload.drop;
+      // By version: a drop that was taken back leaves its name to the next (U10).
+      const isOwn = (this.#dropIn.get(folderVersion!) ?? upload.drop) === upload.drop;
       referee.require(isOwn, `U7 two dropped folders were mixed in ${folder}`);
-      this.#dropIn.set(folder, upload.drop);
+      this.#dropIn.set(folderVersion!, upload.drop);
     }
     if (content === undefined) {
       const made = referee.world.host.fs.find(`${LAYOUT.workspace}/${path}`, 'syncedNames');

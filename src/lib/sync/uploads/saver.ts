@@ -75,7 +75,8 @@ export class Saver {
       blocksLeft.set(id, (blocksLeft.get(id) ?? Infinity) - 1);
       if (blocksLeft.get(id) === 0) outcomes.set(id, 'saved');
     });
-    if (outcomes.size > 0) await this.#record(outcomes);
+    // Even with nothing to record, as that catches up with what other tabs have done.
+    await this.#record(outcomes);
 
     // These were sent or cancelled meanwhile, or will never be whole.
     const useless = new Set(parts.map(([{ id }]) => id).filter((id) => !this.#needsBlocks(id)));

@@ -15,10 +15,11 @@ export class Viewed {
   constructor(files: Files) {
     const { navigation } = files;
     const found = $derived(navigation.viewed ? files.find(navigation.viewed) : undefined);
-    const known = $derived([this.#last, navigation.resumed && standInFor(navigation.resumed)]);
-    const lost = $derived(
-      found ? undefined : known.find((item) => item?.path === navigation.viewed),
-    );
+    const lost = $derived.by(() => {
+      if (found) return undefined;
+      const known = [this.#last, navigation.resumed && standInFor(navigation.resumed)];
+      return known.find((item) => item?.path === navigation.viewed);
+    });
     const moved = $derived(lost && findVersion(files.folders, lost.version));
     this.isGone = $derived(!found && !moved);
     this.item = $derived(

@@ -57,6 +57,11 @@ export function prelude(): void {
     tell({ open: href });
   });
 
+  // A form cannot be sent, and trying would put an error in the page's place.
+  addEventListener('submit', (event) => {
+    if ((event.target as HTMLFormElement).method !== 'dialog') event.preventDefault();
+  });
+
   // With no origin these throw, which would stop many a page at its first line.
   for (const name of ['localStorage', 'sessionStorage']) {
     const items = new Map<string, string>();
