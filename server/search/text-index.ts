@@ -7,6 +7,8 @@ import { openSqlite, statementsOf, type Database, type Statements } from '../sto
 
 /** A passage's id is its source's id times this, plus its number. Number 0 is the source's name. */
 const SPAN = 2 ** 20;
+/** A word that is everywhere says little, so only the newest passages with it are ranked. */
+const MOST_RANKED = 1500;
 
 const TABLES = `
 CREATE TABLE IF NOT EXISTS sources (
@@ -190,15 +192,24 @@ export class TextIndex {
 
   /** The share of a source's passages that match decides, damped so that one of one is not the top. */
   #ranked(expression: string, limit: number, among?: number[]): Found[] {
-    return this.#sql<Found>(
-      `SELECT id, first FROM (
-         SELECT rowid / ${SPAN} AS id, count(*) AS hits, min(rowid) FILTER (WHERE rowid % ${SPAN}) AS first
-         FROM words WHERE words MATCH ?1
-         AND (?2 IS NULL OR rowid / ${SPAN} IN (SELECT value FROM json_each(?2))) GROUP BY 1
-       ) JOIN sources USING (id) ORDER BY hits / (passages + 4.0) DESC, changed_at DESC LIMIT ?3`,
-    )
-      .raw()
-      .all(expression, among ? JSON.stringify(among) : null, limit);
+    const rank = (passages: number): [...Found, ranked: number][] =>
+      this.#sql<[...Found, number]>(
+        `SELECT id, first, sum(hits) OVER () FROM (
+           SELECT passage / ${SPAN} AS id, count(*) AS hits,
+             min(passage) FILTER (WHERE passage % ${SPAN}) AS first
+           FROM (
+             SELECT rowid AS passage FROM words WHERE words MATCH ?1
+             AND (?2 IS NULL OR rowid / ${SPAN} IN (SELECT value FROM json_each(?2)))
+             ORDER BY rowid DESC LIMIT ?4
+           ) GROUP BY 1
+         ) JOIN sources USING (id) ORDER BY hits / (passages + 4.0) DESC, changed_at DESC LIMIT ?3`,
+      )
+        .raw()
+        .all(expression, among ? JSON.stringify(among) : null, limit, passages);
+    const newest = rank(MOST_RANKED);
+    // A few long sources must not hide all the others.
+    const isCrowded = newest.length < limit && newest[0]?.[2] === MOST_RANKED;
+    return (isCrowded ? rank(-1) : newest).map(([id, first]) => [id, first]);
   }
 
   /** Sources that hold every term somewhere, each at the term that the fewest sources hold. */

@@ -14,6 +14,10 @@ export class SerialByKey {
     return result;
   }
 
+  get isBusy(): boolean {
+    return this.#last.size > 0;
+  }
+
   async idle(): Promise<void> {
     while (this.#last.size > 0) await Promise.all(this.#last.values());
   }

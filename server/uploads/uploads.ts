@@ -31,7 +31,7 @@ export class Uploads {
   }
 
   get isReceiving(): boolean {
-    return this.#attempts.size > 0;
+    return this.#attempts.size > 0 || this.deps.serial.isBusy;
   }
 
   hasBlock(hash: string): boolean {

@@ -22,6 +22,14 @@ async function search(server: ServerProcess, text: string) {
 const paths = async (server: ServerProcess, text: string) =>
   (await search(server, text)).files.map(({ path }) => path);
 
+test('a long file that is full of a word does not hide the other files that hold it', async () => {
+  const server = await testServer();
+  writeFileSync(server.pathOf('note.txt'), 'The rent is due');
+  await search(server, '');
+  writeFileSync(server.pathOf('ledger.txt'), `rent ${'x'.repeat(900)}\n`.repeat(2000));
+  expect((await paths(server, 'rent')).sort()).toEqual(['ledger.txt', 'note.txt']);
+});
+
 test('a hit names its line, page or sheet, in text, documents and scans', async () => {
   const server = await testServer();
   const files = {

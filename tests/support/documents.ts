@@ -32,7 +32,7 @@ export interface PdfPage {
 /** A page may also be a list of lines. `more` goes into the trailer. */
 export function pdfOf(pages: (string[] | PdfPage)[], more = '') {
   const typeset = (lines: string[]): PdfPage => ({
-    content: `BT /F 10 Tf 14 TL 50 800 Td ${lines.map((line) => `(${line}) '`).join(' ')} ET`,
+    content: `BT /F 10 Tf 14 TL 50 800 Td ${lines.map((line) => `T* (${line}) Tj`).join(' ')} ET`,
   });
   const kids = pages.map((_, index) => `${3 + index * 2} 0 R`).join(' ');
   const objects = [

@@ -38,8 +38,9 @@ export function conversationHitOf(match: Match, query: Query): ConversationHit {
 
 /** The parts of a text that match, in order and apart from one another, and where the best starts. */
 export function marksIn(text: string, query: Query): { marks: Snippet['marks']; best: number } {
-  const found = [...text.matchAll(/^\p{ASCII}*$/u.test(text) ? /[a-z\d]+/gi : WORD)];
-  const words = found.map(([word]) => fold(word));
+  const isAscii = /^\p{ASCII}*$/u.test(text);
+  const found = [...(isAscii ? fold(text).matchAll(/[a-z\d]+/g) : text.matchAll(WORD))];
+  const words = found.map(([word]) => (isAscii ? word : fold(word)));
   const spansOf = (term: Term): Snippet['marks'] =>
     startsOf(term, words).map((start) => {
       const [first, last] = [found[start], found[start + term.words.length - 1]];

@@ -64,7 +64,7 @@
     {:else}
       <s class="truncate" title={path}>{path}</s>
     {/if}
-    <span class="facts">{facts.join(' · ')}</span>
+    <span class="facts truncate">{facts.join(' · ')}</span>
     <span class="slot">
       {#if hasDiff}
         <IconButton
@@ -138,8 +138,9 @@
     text-decoration: underline;
   }
 
+  /* On a phone the name comes first. */
   .facts {
-    flex: none;
+    flex-shrink: 100;
     margin-left: auto;
     padding-inline: var(--space-2);
     font-size: var(--text-xs);
