@@ -135,7 +135,9 @@ test("ReadFile opens a command's $TMPDIR, but no link out of it, and no pipe", a
   const outside = writeTo(join(scratchFolder(), 'private.txt'), 'Not for the agent');
   const read = (path: string) => call('ReadFile', { path });
   put('a.pdf', pdfOf([['Scratch']]));
-  const made = await run(`mv a.pdf "$TMPDIR" && cd "$TMPDIR" && ln -s ${outside} link && mkfifo pipe && pwd`);
+  const made = await run(
+    `mv a.pdf "$TMPDIR" && cd "$TMPDIR" && ln -s ${outside} link && mkfifo pipe && pwd`,
+  );
   const folder = made.text.split('\n')[0]!;
 
   for (const path of ['$TMPDIR/a.pdf', `${folder}/a.pdf`]) {

@@ -65,7 +65,10 @@ async function withSquarePixels(image: Sharp, tallness: number): Promise<Sharp> 
 function pixelShapeOf(tiff: Buffer): number {
   const view = new DataView(tiff.buffer, tiff.byteOffset, tiff.length);
   const isLittle = tiff[0] === 0x49;
-  const [u16, u32] = [(at: number) => view.getUint16(at, isLittle), (at: number) => view.getUint32(at, isLittle)];
+  const [u16, u32] = [
+    (at: number) => view.getUint16(at, isLittle),
+    (at: number) => view.getUint32(at, isLittle),
+  ];
   if (u16(2) !== CLASSIC_TIFF) return 1;
   const entries = Array.from({ length: u16(u32(4)) }, (_, index) => u32(4) + 2 + index * 12);
   const [across, down] = RESOLUTION_TAGS.map((tag) => {

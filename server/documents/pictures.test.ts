@@ -42,11 +42,25 @@ async function drawn(image: Sharp, place: string) {
 test.each<[string, (image: Sharp) => Promise<Buffer>]>([
   ['a BMP', bmpOf],
   ['a CMYK photo', (image) => image.toColourspace('cmyk').jpeg().toBuffer()],
-  ['a photo taken sideways', (image) => image.rotate(270).withMetadata({ orientation: 6 }).jpeg().toBuffer()],
+  [
+    'a photo taken sideways',
+    (image) => image.rotate(270).withMetadata({ orientation: 6 }).jpeg().toBuffer(),
+  ],
   ['black on a transparent ground', (image) => image.unflatten().png().toBuffer()],
-  ['a fax with half as many lines', (image) => image.resize(80, 10, { fit: 'fill' }).tiff({ xres: 8, yres: 4, compression: 'lzw' }).toBuffer()],
+  [
+    'a fax with half as many lines',
+    (image) =>
+      image
+        .resize(80, 10, { fit: 'fill' })
+        .tiff({ xres: 8, yres: 4, compression: 'lzw' })
+        .toBuffer(),
+  ],
 ])('%s is shown upright and in shape', async (_, save) => {
-  expect(await shown(await save(await halves()))).toEqual({ width: 80, height: 20, isDarkOnTheLeft: true });
+  expect(await shown(await save(await halves()))).toEqual({
+    width: 80,
+    height: 20,
+    isDarkOnTheLeft: true,
+  });
 });
 
 test('a picture of too many pixels is refused before it is decoded', async () => {
@@ -66,7 +80,12 @@ test('OCR reads a photo of text, also upside down, and says that it did', async 
 test('each page of a TIFF can be read and seen', async () => {
   const { call, put } = await testToolbox();
   const pages = await Promise.all(['Cover sheet', WORDS].map(scanOf));
-  put('fax.tiff', await sharp(pages, { join: { animated: true } }).tiff().toBuffer());
+  put(
+    'fax.tiff',
+    await sharp(pages, { join: { animated: true } })
+      .tiff()
+      .toBuffer(),
+  );
   const { text, images } = await call('ReadFile', { path: 'fax.tiff', page: 2 });
   expect(text).toMatch(/\[Page 2 of 2, a scan\]\n.*\nTotal owed/);
   expect(images).toHaveLength(1);
@@ -85,8 +104,13 @@ test('a stamped scan gives its words, its stamp and its picture, and can be sear
 
 test('the words in a picture among text come with the picture', async () => {
   const { call, put } = await testToolbox();
-  const lines = Array.from({ length: 9 }, (_, n) => textAt(50, 800 - 14 * n, 'A line of the covering letter'));
-  put('a.pdf', pdfOf([{ content: lines.join('') + (await drawn(await scan(), '400 0 0 100 50 400')) }]));
+  const lines = Array.from({ length: 9 }, (_, n) =>
+    textAt(50, 800 - 14 * n, 'A line of the covering letter'),
+  );
+  put(
+    'a.pdf',
+    pdfOf([{ content: lines.join('') + (await drawn(await scan(), '400 0 0 100 50 400')) }]),
+  );
   const frame = '<draw:frame><draw:image xlink:href="a.png"/></draw:frame>';
   put('a.odt', openDocument('text', p(frame), { files: { 'a.png': await scanOf(WORDS) } }));
   for (const path of ['a.pdf', 'a.odt']) {

@@ -12,7 +12,9 @@ function resultsIn(folder = scratchFolder(), mostBytes = 1e6) {
   const { signal } = new AbortController();
   async function get(inputs: string, make: () => Promise<Buffer>, lane: Lane = 'small') {
     const result = await results.get({ inputs, lane, signal, make });
-    return String(Buffer.isBuffer(result) ? result : await result.readFile().finally(() => result.close()));
+    return String(
+      Buffer.isBuffer(result) ? result : await result.readFile().finally(() => result.close()),
+    );
   }
   return { folder, get, idle: () => results.idle() };
 }
@@ -30,7 +32,8 @@ test('a result is made once, for callers at the same time and after a restart', 
 test('the cache stays within its size, and evicts what was unused for longest', async () => {
   const { folder, get, idle } = resultsIn(undefined, 2 * 4096);
   const makers = { a: maker('a'), b: maker('b'), c: maker('c') };
-  for (const name of ['a', 'b', 'a', 'c', 'a', 'b'] as const) await get(name, makers[name]).then(idle);
+  for (const name of ['a', 'b', 'a', 'c', 'a', 'b'] as const)
+    await get(name, makers[name]).then(idle);
   expect(Object.values(makers).map(({ mock }) => mock.calls.length)).toEqual([1, 2, 1]);
   expect(readdirSync(folder)).toHaveLength(2);
 });
@@ -45,7 +48,10 @@ test('a small job does not wait behind a large one', async () => {
   expect(await large).toBe('workbook');
 });
 
-test.each([['unreadable', 1], ['timed-out', 2]] as const)('after "%s", two reads make %i tries', async (code, tries) => {
+test.each([
+  ['unreadable', 1],
+  ['timed-out', 2],
+] as const)('after "%s", two reads make %i tries', async (code, tries) => {
   const { get } = resultsIn();
   const make = vi.fn(() => Promise.reject(new HoldallError(code, 'No')));
   for (let read = 0; read < 2; read++) await expect(get('a', make)).rejects.toThrow('No');

@@ -2,7 +2,7 @@ import type { Workspace } from '../workspace/workspace';
 import type { ApprovalPolicy } from './approval-policy';
 import type { Approvals } from './approvals';
 import type { Documents } from '../documents/documents';
-import type { Commands } from './commands';
+import type { Commands } from './run-command';
 import type { Host } from '../sandbox/host';
 import type { Toolkit } from '../sandbox/python/toolkit';
 import type { Supervisors } from '../sandbox/supervisors';

@@ -6,7 +6,7 @@ import { explain } from '../storage/disk';
 import type { CoreDeps } from '../storage/core-deps';
 import { Approvals } from './approvals';
 import { ApprovalPolicy } from './approval-policy';
-import { Commands } from './commands';
+import { Commands } from './run-command';
 import { surveyHost, type HostOptions } from '../sandbox/host';
 import { Toolkit } from '../sandbox/python/toolkit';
 import { Supervisors } from '../sandbox/supervisors';

@@ -30,9 +30,13 @@ for path in sys.stdin:
 const WARMING_READS = 5;
 const LATER_TIMES = 3;
 
-const WORDS = 'the river rose over low fields and village moved its cattle to a hill before night'.split(' ');
+const WORDS =
+  'the river rose over low fields and village moved its cattle to a hill before night'.split(' ');
 const wordsFrom = (start: number, count: number) =>
-  Array.from({ length: count }, (_, n) => WORDS[(start * 7 + n * (1 + (start % 5))) % WORDS.length]).join(' ');
+  Array.from(
+    { length: count },
+    (_, n) => WORDS[(start * 7 + n * (1 + (start % 5))) % WORDS.length],
+  ).join(' ');
 
 /** `seed` makes each file new to the cache. */
 function report(pages: number, seed: number) {
@@ -44,12 +48,27 @@ function report(pages: number, seed: number) {
 function orders(count: number, seed: number) {
   const strings = Array.from({ length: 200 }, (_, n) => `<si><t>${wordsFrom(n, 2)} ${n}</t></si>`);
   const text = (n: number): [string, string] => ['t="s"', `<v>${n % strings.length}</v>`];
-  const styled = (style: number, value: number): [string, string] => [`s="${style}"`, `<v>${value}</v>`];
+  const styled = (style: number, value: number): [string, string] => [
+    `s="${style}"`,
+    `<v>${value}</v>`,
+  ];
   const rows = Array.from({ length: count - 1 }, (_, n) =>
-    row(n + 1, [n, styled(1, 45_000 + (n % 900)), text(n), text(n * 7), n % 9, styled(2, ((n * 7919) % 1e6) / 100), ((n * 31) % 997) / 8, text(n * 3)]),
+    row(n + 1, [
+      n,
+      styled(1, 45_000 + (n % 900)),
+      text(n),
+      text(n * 7),
+      n % 9,
+      styled(2, ((n * 7919) % 1e6) / 100),
+      ((n * 31) % 997) / 8,
+      text(n * 3),
+    ]),
   );
   const sheet = { rows: rows.join('') + row(count, [`The end ${seed}`]) };
-  return xlsx({ Orders: sheet }, { formats: ['yyyy-mm-dd', '#,##0.00'], strings: strings.join('') });
+  return xlsx(
+    { Orders: sheet },
+    { formats: ['yyyy-mm-dd', '#,##0.00'], strings: strings.join('') },
+  );
 }
 
 const KINDS = [
@@ -66,7 +85,9 @@ function startMarkitdown(scope: Scope) {
     execFileSync('python3', ['-m', 'venv', folder]);
     execFileSync(join(folder, 'bin/pip'), ['install', '--quiet', MARKITDOWN]);
   }
-  const child = spawn(join(folder, 'bin/python'), ['-c', CONVERT], { stdio: ['pipe', 'pipe', 'ignore'] });
+  const child = spawn(join(folder, 'bin/python'), ['-c', CONVERT], {
+    stdio: ['pipe', 'pipe', 'ignore'],
+  });
   scope.defer(() => child.kill());
   const answers = createInterface(child.stdout)[Symbol.asyncIterator]();
   return async (path: string) => {
@@ -81,7 +102,8 @@ async function setUp(scope: Scope) {
   const folder = join(server.dir, '.agents/sandbox/scratch/tmp');
   mkdirSync(folder, { recursive: true });
   return {
-    holdall: async (path: string, lines = {}) => (await readFileAt(server, { path, ...lines })).text,
+    holdall: async (path: string, lines = {}) =>
+      (await readFileAt(server, { path, ...lines })).text,
     markitdown: startMarkitdown(scope),
     save(name: string, content: Buffer | string) {
       writeFileSync(join(folder, name), content);
@@ -103,12 +125,18 @@ export const documentSpeed: Benchmark = async (scope, rounds) => {
     for (let count = 0; count < (isLarge ? 0 : WARMING_READS); count++) {
       await renew();
       const time = await timed(() => holdall(path));
-      if (count === 0) rows.push({ work: `${name}, when its reader is not yet loaded`, result: ms(time) });
+      if (count === 0)
+        rows.push({ work: `${name}, when its reader is not yet loaded`, result: ms(time) });
       await Promise.all([toMarkdown(path), markitdown(path)]);
     }
-    const first = await interleave(rounds, { holdall: () => timed(() => holdall(path)), anydoc: () => timed(() => toMarkdown(path)) }, renew);
+    const first = await interleave(
+      rounds,
+      { holdall: () => timed(() => holdall(path)), anydoc: () => timed(() => toMarkdown(path)) },
+      renew,
+    );
     const pythons = [];
-    for (let count = 0; count < (isLarge ? 1 : rounds); count++) pythons.push(await timed(() => markitdown(path)));
+    for (let count = 0; count < (isLarge ? 1 : rounds); count++)
+      pythons.push(await timed(() => markitdown(path)));
     const python = median(pythons);
 
     const text = await wholeText(holdall, path);
@@ -138,7 +166,7 @@ export const documentSpeed: Benchmark = async (scope, rounds) => {
 
 async function wholeText(read: (path: string, lines: object) => Promise<string>, path: string) {
   let whole = '';
-  for (let startLine = 1; startLine > 0; ) {
+  for (let startLine = 1; startLine > 0;) {
     const text = await read(path, { startLine });
     startLine = Number(/startLine=(\d+)/.exec(text)?.[1] ?? 0);
     whole += text.replace(/\[Lines \d+-.*$/, '');
@@ -157,7 +185,10 @@ export const documentsRight: Benchmark = async (scope) => {
       if (faultsOf(sample, text).length > 0) wrong.push(sample.name);
     }
     console.error(`  ${name} misreads: ${wrong.join(' ') || 'none'}`);
-    rows.push({ work: `Test documents that ${name} reads right`, result: `${samples.length - wrong.length} of ${samples.length}` });
+    rows.push({
+      work: `Test documents that ${name} reads right`,
+      result: `${samples.length - wrong.length} of ${samples.length}`,
+    });
   }
   return rows;
 };

@@ -1,18 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { devices, type Page } from '@playwright/test';
+import { devices } from '@playwright/test';
 import sharp from 'sharp';
 import { MiB } from '#protocol/limits';
 import { expect, test } from '../support/chat-fixtures';
 import { MOST_FIRST_SCREEN_BYTES, weighFirstScreen } from '../support/first-screen';
-import {
-  expectStatus,
-  openSettings,
-  setVisibility,
-  textFile,
-  waitUntilCached,
-} from '../support/pwa';
+import { expectStatus, openSettings, textFile, waitUntilCached } from '../support/pwa';
 import { copyBuild, REPOSITORY } from '../support/server';
 
 test.use({ serviceWorkers: 'allow' });

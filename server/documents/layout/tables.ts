@@ -38,7 +38,8 @@ export function tableAt(rows: Row[], start: number): Row[] {
       // A caption, which may have another table below it.
       break;
     } else if (widest.cells.filter((cell) => overlaps(cell, row)).length > 1) break;
-    else if (end === at && gap < Math.max(1, usualGap + 0.3) && row.left > widest.cells[0]!.right) end++;
+    else if (end === at && gap < Math.max(1, usualGap + 0.3) && row.left > widest.cells[0]!.right)
+      end++;
   }
   return end - start > 1 ? rows.slice(start, end) : [];
 }

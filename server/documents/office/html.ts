@@ -39,7 +39,12 @@ const LOWERED = /vertical-align:\s*sub|(?<![\w-])top:\s*0?\.[2-4]\d*em/;
 const PADDING = /(?:[\u00ad\u200b\ufeff]|\u034f|(?<=\s)\u200c)+/g;
 
 /** `linkedCss` is the text of the style sheets that are kept beside the HTML. */
-export function htmlBlocks(html: string, pictures: Pictures, findPicture?: PictureFinder, linkedCss = ''): Block[] {
+export function htmlBlocks(
+  html: string,
+  pictures: Pictures,
+  findPicture?: PictureFinder,
+  linkedCss = '',
+): Block[] {
   const markPicture: PictureFinder = (address, description) => {
     const [, type, data] = /^data:([^;,]*);base64,(.*)/s.exec(address) ?? [];
     if (data) return pictures.mark(() => Buffer.from(data, 'base64'), type!, description);
@@ -57,7 +62,9 @@ function scriptAndStrikeRules(css: string): Map<string, string> {
   const rules = new Map<string, string>();
   for (const rule of css.replace(/\/\*[^]*?(\*\/|$)/g, '').split('}')) {
     const [selectors = '', body = ''] = rule.split('{').slice(-2);
-    const meaning = [RAISED, LOWERED, /line-through/].flatMap((one) => one.exec(body)?.[0] ?? []).join(';');
+    const meaning = [RAISED, LOWERED, /line-through/]
+      .flatMap((one) => one.exec(body)?.[0] ?? [])
+      .join(';');
     if (!meaning) continue;
     for (const selector of selectors.split(',')) {
       const [, name] = /^\w*\.([\w-]+)$/.exec(selector.trim()) ?? [];

@@ -60,9 +60,15 @@ describe('reading', () => {
   it('reads attachments, and says why one cannot be read', async () => {
     const attached = (name: string) => `Content-Type: application/octet-stream; name=${name}`;
     const markdown = await read(
-      eml([attached('a.xlsx'), made('plain.xlsx')], [attached('c.pdf'), pdfOf([['Invoice 2291']])], [attached('b.doc'), doc([['x\r']], 0x100)]),
+      eml(
+        [attached('a.xlsx'), made('plain.xlsx')],
+        [attached('c.pdf'), pdfOf([['Invoice 2291']])],
+        [attached('b.doc'), doc([['x\r']], 0x100)],
+      ),
     );
-    expect(markdown).toMatch(/a\.xlsx[^]*Tea & cake[^]*Invoice 2291[^]*b\.doc[^]*protected with a password/);
+    expect(markdown).toMatch(
+      /a\.xlsx[^]*Tea & cake[^]*Invoice 2291[^]*b\.doc[^]*protected with a password/,
+    );
   });
 });
 

@@ -91,7 +91,9 @@ async function zipBlocks(bytes: Buffer, name: string, pictures: Pictures): Promi
   if (archive.has('encrypted-package')) throw passwordProtected();
   if (main.endsWith('.bin')) {
     archive.checkSize();
-    return (await import('./sheets/xls')).readXls(bytes, { parts: archive.entries.map(({ fileName }) => fileName) });
+    return (await import('./sheets/xls')).readXls(bytes, {
+      parts: archive.entries.map(({ fileName }) => fileName),
+    });
   }
   if (/^xl\/|workbook/.test(main))
     return (await import('./sheets/xlsx')).readXlsx(archive, main, pictures);

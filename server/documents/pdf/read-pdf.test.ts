@@ -12,8 +12,14 @@ test.each(PDF_SAMPLES)('shows the facts of $name', async (sample) => {
 });
 
 test('a column that is empty all down a later page keeps its place', async () => {
-  const first = [['Date', 'Details', 'Out', 'In'], ['3 May', 'Rent', '120.00', '1.00']];
-  const second = [['4 May', 'Wages', '', '340.00'], ['5 May', 'Refund', '', '12.00']];
+  const first = [
+    ['Date', 'Details', 'Out', 'In'],
+    ['3 May', 'Rent', '120.00', '1.00'],
+  ];
+  const second = [
+    ['4 May', 'Wages', '', '340.00'],
+    ['5 May', 'Refund', '', '12.00'],
+  ];
   const pages = [first, second].map((rows) => ({ content: tableAt(800, 16, rows) }));
   expect(await read(pdfOf(pages))).toContain('| 5 May | Refund |  | 12.00 |');
 });

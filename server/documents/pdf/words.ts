@@ -33,7 +33,10 @@ export function turned(box: Box, turn: Turn): Box {
 export function textOfPage(page: number, rules: Box[]): PageText {
   const text = raw.FPDFText_LoadPage(page);
   try {
-    return wordsIn(text, rules.filter((rule) => widthOf(rule) > heightOf(rule)));
+    return wordsIn(
+      text,
+      rules.filter((rule) => widthOf(rule) > heightOf(rule)),
+    );
   } finally {
     raw.FPDFText_ClosePage(text);
   }

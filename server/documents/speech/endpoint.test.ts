@@ -17,7 +17,9 @@ async function endpoint(...answers: [status: number, body: object][]) {
   const server = createServer((request, response) => {
     const { url, headers } = request;
     void buffer(request).then(async (bytes) => {
-      const sent = new Response(new Uint8Array(bytes), { headers: { 'content-type': headers['content-type']! } });
+      const sent = new Response(new Uint8Array(bytes), {
+        headers: { 'content-type': headers['content-type']! },
+      });
       requests.push({ url, authorization: headers.authorization, form: await sent.formData() });
       const [status, body] = answers.shift()!;
       response.writeHead(status).end(JSON.stringify(body));
@@ -32,16 +34,24 @@ async function endpoint(...answers: [status: number, body: object][]) {
     await documents.close();
     await file.close();
   });
-  const read = async (opening?: Opening) => collect((await documents.open(file, 'memo', opening))!.text());
+  const read = async (opening?: Opening) =>
+    collect((await documents.open(file, 'memo', opening))!.text());
   return { requests, read };
 }
 
 test('a recording is sent once, and comes back with times', async () => {
-  const segments = [{ start: 0, text: ' Buy rope.' }, { start: 3723, text: 'And tar.' }];
+  const segments = [
+    { start: 0, text: ' Buy rope.' },
+    { start: 3723, text: 'And tar.' },
+  ];
   const { requests, read } = await endpoint([200, { segments }]);
-  expect(await read()).toMatch(/^\[Transcribed by whisper-1.*\n\[0:00\] Buy rope.\n\[1:02:03\] And tar.\n$/);
+  expect(await read()).toMatch(
+    /^\[Transcribed by whisper-1.*\n\[0:00\] Buy rope.\n\[1:02:03\] And tar.\n$/,
+  );
   await read();
-  expect(requests).toMatchObject([{ url: '/v1/audio/transcriptions', authorization: `Bearer ${KEY}` }]);
+  expect(requests).toMatchObject([
+    { url: '/v1/audio/transcriptions', authorization: `Bearer ${KEY}` },
+  ]);
   const sent = requests[0]!.form.get('file') as File;
   expect([sent.name, Buffer.from(await sent.arrayBuffer())]).toEqual(['recording.wav', silence(1)]);
 });

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { ToolResult } from '#protocol/tool-result';
-import type { Command } from '../commands';
+import type { Command } from '../run-command';
 import type { ToolDeps } from '../deps';
 import { locate } from './locate';
 import { withNote, type ToolCaller } from '../tool';

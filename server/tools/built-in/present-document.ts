@@ -125,7 +125,11 @@ async function picturesOf(
 }
 
 /** For a model that takes no images. OCR of a PDF's page leaves out the text that it has anyway. */
-async function wordsInPictures(document: Document, text: string, shown: number[]): Promise<string[]> {
+async function wordsInPictures(
+  document: Document,
+  text: string,
+  shown: number[],
+): Promise<string[]> {
   if (!text.includes('[Picture')) return [];
   const found = shown.map(async (number) => {
     const words = await document.ocr(number);

@@ -2,7 +2,7 @@ import { isAbsolute, join, normalize } from 'node:path';
 import * as z from 'zod';
 import { HoldallError } from '#protocol/errors';
 import { isWithin } from '#protocol/paths';
-import type { Command } from '../commands';
+import type { Command } from '../run-command';
 import { quote } from '../../sandbox/shell';
 import { CommandOptions, runWithOptions } from './command-options';
 import type { ToolDeps } from '../deps';

@@ -148,7 +148,8 @@ export const storedRtf = (rtf: string) =>
 
 /** A1 is 10⁶, whose text goes on in a second record, and B1 is a struck 450. */
 export function xlsWithFonts() {
-  const record = (type: number, ...parts: Buffer[]) => concat([u16(type, concat(parts).length), ...parts]);
+  const record = (type: number, ...parts: Buffer[]) =>
+    concat([u16(type, concat(parts).length), ...parts]);
   const begin = (kind: number) => record(0x809, u16(0x600, kind, 0, 0), u32(0, 6));
   const font = (flags: number, script: number) =>
     record(0x31, u16(200, flags, 0x7fff, 400, script, 0, 0), bytes(1, 1), utf16('A'));
@@ -164,5 +165,7 @@ export function xlsWithFonts() {
     ]);
   const cells = [record(0xfd, u16(0, 0, 0), u32(0)), record(0x27e, u16(0, 1, 1), u32(450 * 4 + 2))];
   const size = record(0x200, u32(0, 1), u16(0, 2, 0));
-  return compound({ Workbook: concat([globals(globals(0).length), begin(16), size, ...cells, record(0x0a)]) });
+  return compound({
+    Workbook: concat([globals(globals(0).length), begin(16), size, ...cells, record(0x0a)]),
+  });
 }

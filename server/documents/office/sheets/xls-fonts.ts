@@ -46,7 +46,8 @@ export function markedCellsOf(stream: Buffer): CellRuns[] {
       for (let at = 0; at < count; at++) {
         const font = styles[body.readUInt16LE(4 + at * 6)] ?? PLAIN;
         const runs = own[0]?.start === 0 ? own : [{ ...font, start: 0 }, ...own];
-        if (runs.some(isMarked)) cells.set(`${body.readUInt16LE(0)},${body.readUInt16LE(2) + at}`, runs);
+        if (runs.some(isMarked))
+          cells.set(`${body.readUInt16LE(0)},${body.readUInt16LE(2) + at}`, runs);
       }
     }
     return cells;
@@ -64,7 +65,7 @@ export function markedText(text: string, runs: Run[]): string {
 
 /** Up to the first end record. A sheet's cells come before its charts, which have their own. */
 function* recordsFrom(stream: Buffer, start: number): Generator<{ type: number; body: Buffer }> {
-  for (let at = start; at + 4 <= stream.length; ) {
+  for (let at = start; at + 4 <= stream.length;) {
     const type = stream.readUInt16LE(at);
     yield { type, body: stream.subarray(at + 4, (at += 4 + stream.readUInt16LE(at + 2))) };
     if (type === RECORD.end) return;
@@ -89,7 +90,9 @@ function runsOfStrings(pieces: Buffer[], fonts: Font[]): Run[][] {
         [at, left] = [at + letters * width, left - letters];
       }
     }
-    strings.push(Array.from({ length: count }, () => ({ start: take(2), ...(fonts[take(2)] ?? PLAIN) })));
+    strings.push(
+      Array.from({ length: count }, () => ({ start: take(2), ...(fonts[take(2)] ?? PLAIN) })),
+    );
     at += readingAid;
   }
   return strings;

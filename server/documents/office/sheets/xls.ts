@@ -56,7 +56,11 @@ function parse(bytes: Buffer): WorkBook {
   }
 }
 
-function sheetOf(source: WorkSheet, writerOf: (pattern: string) => NumberWriter, marked?: CellRuns): Sheet {
+function sheetOf(
+  source: WorkSheet,
+  writerOf: (pattern: string) => NumberWriter,
+  marked?: CellRuns,
+): Sheet {
   const sheet = new Sheet();
   if (source['!type'] === 'chart') {
     sheet.extras.push(leftOut('Chart'));

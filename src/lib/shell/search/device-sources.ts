@@ -1,7 +1,12 @@
 // What this device can search with no server: the chats and files that it holds a copy of.
 import { eventOf } from '#protocol/chat-events';
 import type { LogEntry } from '#protocol/conversations';
-import { ChatPassages, passagesOfDocument, passagesOfText, type Passage } from '#protocol/search/passages';
+import {
+  ChatPassages,
+  passagesOfDocument,
+  passagesOfText,
+  type Passage,
+} from '#protocol/search/passages';
 import type { ListedConversation } from '$lib/chat/conversation-list';
 import { readLog } from '$lib/store/log-cache';
 import type { Store } from '$lib/store/store';
