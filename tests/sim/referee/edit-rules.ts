@@ -21,7 +21,11 @@ export class EditRules {
   seeRequest(operation: Operation) {
     if (operation.type !== 'write-file' || operation.path.startsWith(PRIVATE)) return;
     const { text } = operation;
-    if (this.#asked.has(text) && !this.#applied.has(text)) this.referee.files.supply(text, text);
+    if (this.#asked.has(text) && !this.#applied.has(text)) {
+      this.referee.files.supply(text, text);
+      // The first may have followed its file to another name, which the second cannot trace.
+      this.referee.files.accountOf(text).wasMoved = true;
+    }
     this.#asked.add(text);
   }
 

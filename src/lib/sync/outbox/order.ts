@@ -96,5 +96,5 @@ export function fillsIn(creation: Operation, later: Operation): boolean {
 /** A tab that was open already may have begun its edit from the text before the other's. */
 function mayBeRivals(earlier: OutboxRecord, later: OutboxRecord): boolean {
   const areEdits = earlier.operation.type === 'write-file' && later.operation.type === 'write-file';
-  return areEdits && later.tab.id !== earlier.tab.id && later.tab.startedAt < earlier.createdAt;
+  return areEdits && later.tab.id !== earlier.tab.id && later.tab.startedAt <= earlier.createdAt;
 }
