@@ -68,7 +68,8 @@ export function failureOf(error: unknown, endpoint: Keyed<ModelEndpoint>): Failu
     byWording(status, said, host) ??
     (status ? byStatus(status, host) : byBreak(error, endpoint, host));
   const retryAfterMs =
-    retryAfterOf(responseHeaders) ?? (Number(RETRY_IN.exec(said)?.[1]) * 1000 || undefined);
+    retryAfterOf(responseHeaders['retry-after']) ??
+    (Number(RETRY_IN.exec(said)?.[1]) * 1000 || undefined);
   const contextTokens = Number(CONTEXT_SIZE.exec(said)?.[1]) || undefined;
   return { kind, cause, advice, detail, status, retryAfterMs, contextTokens };
 }
@@ -163,7 +164,7 @@ function errnoIn(error: unknown): string {
 }
 
 /** `Retry-After` is a number of seconds, or a date. */
-function retryAfterOf({ 'retry-after': value }: Record<string, string>): number | undefined {
+export function retryAfterOf(value?: string | null): number | undefined {
   if (!value) return undefined;
   const wait = Number.isNaN(Number(value)) ? Date.parse(value) - Date.now() : Number(value) * 1000;
   return wait >= 0 ? wait : undefined;

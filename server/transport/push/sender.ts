@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { VapidKeys } from 'web-push';
 import type { PushNotice } from '#protocol/push';
+import { retryAfterOf } from '../../models/failures';
 import type { CoreDeps } from '../../storage/core-deps';
 import type { Setting } from '../../storage/settings';
 import { Subscriptions, type Subscription } from './subscriptions';
@@ -75,7 +76,7 @@ export class PushSender {
       }
       const pause = status === 429 || status >= 500 ? pauses.shift() : undefined;
       if (pause === undefined) throw answer instanceof Error ? answer : new Error(`HTTP ${status}`);
-      const asked = pauseAskedIn(headers?.get('retry-after'));
+      const asked = retryAfterOf(headers?.get('retry-after'));
       this.#pausedUntil.set(endpoint, Date.now() + Math.min(asked ?? pause, KEEP_FOR_MS));
     }
   }
@@ -108,11 +109,4 @@ export class PushSender {
 
 function withoutText(notice: PushNotice): PushNotice {
   return { ...notice, title: 'Holdall', body: HIDDEN_TEXT[notice.kind] };
-}
-
-/** `Retry-After` is seconds or a date. */
-function pauseAskedIn(header?: string | null): number | undefined {
-  if (!header) return undefined;
-  const ms = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
-  return Number.isNaN(ms) ? undefined : ms;
 }
