@@ -46,8 +46,11 @@ export class Committer {
    * files of a like size wait for each other (U8).
    */
   readonly #lanes = new Map<number, Commit[]>();
-  /** Placed, but not yet recorded. A copy to another mount leaves no second link to show that. */
-  readonly #placed = new Set<string>();
+  /**
+   * Of each intent that this process has noted, whether the file was placed. The disk may not tell: a
+   * copy to another mount leaves no second link, and a like upload may have taken the name since.
+   */
+  readonly #isPlaced = new Map<string, boolean>();
 
   constructor(private readonly deps: CommitterDeps) {}
 
@@ -69,13 +72,17 @@ export class Committer {
     const found = await index.hash(intent.path);
     const isThere = found?.hash === intent.content.hash;
     // A second link shows that the file was placed, even if it has been edited or moved since.
-    if (isThere || ((await staging.stat(id))?.nlink ?? 1) > 1) this.#placed.add(id);
-    if (!this.#placed.has(id)) return records.dropIntent(id);
+    const isLinked = ((await staging.stat(id))?.nlink ?? 1) > 1;
+    if (!isLinked && !(this.#isPlaced.get(id) ?? isThere)) {
+      records.dropIntent(id);
+      return void this.#isPlaced.delete(id);
+    }
+    this.#isPlaced.set(id, true);
     const folder = await workspace.root.resolve(folderOf(intent.path));
     await workspace.root.inFolder(folder, (placed) => placed.sync()).catch(ignoring('ENOENT'));
     const file = index.table.put(intent.path, isThere ? found.version : '', intent.content);
     records.finish(id, landedAs(file, intent));
-    this.#placed.delete(id);
+    this.#isPlaced.delete(id);
     await staging.remove(id);
   }
 
@@ -117,6 +124,7 @@ export class Committer {
     records.atomically(() => {
       for (const [{ id }, intent] of named.flat()) records.noteIntent(id, intent, clock.now());
     });
+    for (const [{ id }] of named.flat()) this.#isPlaced.set(id, false);
     const placed = await mapConcurrently(named, FOLDERS_AT_ONCE, (plans) =>
       this.#place(plans).catch(failing(plans.map(([commit]) => commit))),
     );
@@ -128,7 +136,7 @@ export class Committer {
       }),
     );
     for (const [commit, landed] of results) {
-      this.#placed.delete(commit.id);
+      this.#isPlaced.delete(commit.id);
       commit.resolve(landed);
     }
   }
@@ -186,7 +194,7 @@ export class Committer {
     const files = plans.map(([{ id }, { path }]) => ({
       source: staging.pathOf(id),
       name: nameOf(path),
-      onPlaced: () => this.#placed.add(id),
+      onPlaced: () => this.#isPlaced.set(id, true),
     }));
     const outcomes = await workspace.adopt(folderOf(first[1].path), files, UPLOAD);
     return plans.flatMap(([commit, intent], at) => {

@@ -197,3 +197,22 @@ testPlay(
     expect(host.fs.filesIn(LAYOUT.workspace).size).toBe(2);
   },
 );
+
+testPlay(
+  'U7 an upload that failed to land does not take a like file under its name for its own',
+  2,
+  async (world, users) => {
+    const { host, referee, tabs } = world;
+    const intended = host.database.prepare('SELECT 1 FROM uploads WHERE intent IS NOT NULL');
+    users.drop(tabs[0], ['photo.jpg'], 'same', 'docs');
+    await until(world, () => intended.get());
+    host.failingSyncs = 1;
+    await until(world, () => referee.tally['error io-failed']);
+    tabs[0].process.freeze();
+    users.drop(tabs[2], ['photo.jpg'], 'same', 'docs');
+    await until(world, () => landed(world) === 1);
+    tabs[0].process.thaw();
+    await until(world, () => landed(world) === 2);
+    expect(host.fs.filesIn(`${LAYOUT.workspace}/docs`).size).toBe(2);
+  },
+);

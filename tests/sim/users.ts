@@ -130,9 +130,9 @@ export class Users {
   }
 
   /** A path that ends in "/" is an empty folder. With `content`, the drop is on a chat. */
-  drop(tab: Tab, paths: string[], content?: ByteString | ByteString[]) {
+  drop(tab: Tab, paths: string[], content?: ByteString | ByteString[], folder?: string) {
     const { random, referee } = this.world;
-    const into = content === undefined && random.chance(0.2) ? 'docs' : undefined;
+    const into = content === undefined && random.chance(0.2) ? 'docs' : folder;
     const draftId = random.pick(CHATS)!;
     const items = paths.map((path, n) => ({
       path: path.replace(/\/$/, ''),
