@@ -1,10 +1,10 @@
 import { randomInt } from 'node:crypto';
-import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from '@playwright/test';
 import { BLOCK_BYTES, KiB } from '#protocol/limits';
-import { expect, test } from '../support/fixtures';
+import { expect, test as base } from '../support/fixtures';
 import {
   NOTHING_UNSENT,
   pick,
@@ -14,6 +14,17 @@ import {
   uploadedNames,
   writeRandomFile,
 } from '../support/uploads';
+import { Evidence } from './evidence';
+
+const test = base.extend<{ evidence: Evidence }>({
+  evidence: async ({ server, profile }, use, testInfo) => {
+    const evidence = new Evidence(testInfo, server, profile);
+    await use(evidence);
+    if (testInfo.status === 'passed') return;
+    await profile.kill();
+    evidence.keepAll();
+  },
+});
 
 const ROUNDS = Number(process.env.ROUNDS ?? 100);
 const DRAFT = 'This draft outlives every kill';
@@ -59,12 +70,13 @@ test(`U2 U3 U4 every saved file arrives whole and once through ${ROUNDS} kills`,
   link,
   profile,
   scratch,
-}, testInfo) => {
+  evidence,
+}) => {
   test.setTimeout(ROUNDS * 20_000 + 600_000);
   const hashes = new Map<string, string>();
   const drops = new Map<string, string[]>();
   const promised = new Set<string>();
-  const history: string[] = [];
+  const { history } = evidence;
   let killsMidUpload = 0;
   link.shape({ bitsPerSecond: 40e6, roundTripMs: 10 });
   let page = await profile.open(link.url);
@@ -97,8 +109,9 @@ test(`U2 U3 U4 every saved file arrives whole and once through ${ROUNDS} kills`,
     if (victim !== 'browser') await server.start();
     if (victim !== 'server') {
       rmSync(join(scratch, 'originals'), { recursive: true });
+      evidence.keepKilledBrowser();
       page = await profile.open(link.url);
-      await expect(page.getByTestId('composer'), history.join('\n')).toHaveValue(DRAFT);
+      await expect(page.getByTestId('composer'), `after round ${round}`).toHaveValue(DRAFT);
     }
   }
 
@@ -114,13 +127,7 @@ test(`U2 U3 U4 every saved file arrives whole and once through ${ROUNDS} kills`,
     expect(await sha256Of(server.pathOf(`temp/${name}`)), name).toBe(hashes.get(name));
   }
   const lost = [...promised].filter((name) => !arrived.includes(name));
-  if (lost.length > 0) {
-    // With the server's log, which a failed test has anyway, this tells at which end a file went.
-    writeFileSync(testInfo.outputPath('history.txt'), history.join('\n'));
-    cpSync(server.layout.state, testInfo.outputPath('state'), { recursive: true });
-    cpSync(profile.folder, testInfo.outputPath('profile'), { recursive: true });
-  }
-  expect(lost, history.join('\n')).toEqual([]);
+  expect(lost).toEqual([]);
   expect(stagedNames(server.layout)).toEqual([]);
   expect(killsMidUpload, 'kills that hit an upload').toBeGreaterThan(ROUNDS / 2);
   expect(promised.size, 'files that were seen to be saved').toBeGreaterThan(hashes.size / 3);
