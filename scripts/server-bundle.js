@@ -2,8 +2,13 @@ import { ROOT } from './run.js';
 
 /** @type {import('esbuild').BuildOptions} */
 export const serverBundle = {
-  // The server starts the last two as processes of their own, from the folder that it is in.
-  entryPoints: ['server/main.ts', 'server/sandbox/supervisor.ts', 'server/documents/extractor.ts'],
+  // The server starts the others as processes or threads, from the folder that it is in.
+  entryPoints: [
+    'server/main.ts',
+    'server/sandbox/supervisor.ts',
+    'server/documents/extractor.ts',
+    'server/documents/pdf/page-thread.ts',
+  ],
   absWorkingDir: ROOT,
   tsconfig: 'server/tsconfig.json',
   entryNames: '[name]',

@@ -4,8 +4,9 @@ import { join } from 'node:path';
 import type { Sharp } from 'sharp';
 import { createWorker, OEM, PSM, type Line, type Worker } from 'tesseract.js';
 import { fitted } from './image';
-import { Layout } from './layout/layout';
+import { layOut } from './layout/layout';
 import type { Word } from './layout/rows';
+import { Tables } from './layout/tables';
 
 /** An A4 page at 200 dots an inch. */
 export const OCR_SIDE = 2340;
@@ -37,7 +38,7 @@ export async function recognize(image: Sharp, languages: Record<string, string>)
     if (lettersIn(other, SURE) > lettersIn(best, SURE)) best = other;
   }
   if (lettersIn(best, SURE) < Math.max(3, lettersIn(best, 0) / 5) || isNoise(best)) return '';
-  const markdown = new Layout().markdown(wordsOf(best));
+  const markdown = new Tables().finish(layOut(wordsOf(best)));
   return markdown.replace(/\[illegible\](\s+\[illegible\])+/g, '[illegible]');
 }
 

@@ -2,6 +2,7 @@
 import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import { Worker } from 'node:worker_threads';
 
 const isSource = import.meta.url.endsWith('.ts');
 const here = dirname(fileURLToPath(import.meta.url));
@@ -11,6 +12,15 @@ const resolvePackage = createRequire(import.meta.url).resolve;
 export function programArguments(program: 'sandbox/supervisor' | 'documents/extractor'): string[] {
   if (!isSource) return [join(here, `${basename(program)}.js`)];
   return ['--import', pathToFileURL(resolvePackage('tsx')).href, join(here, `../${program}.ts`)];
+}
+
+export function startThread(program: 'documents/pdf/page-thread'): Worker {
+  if (!isSource) return new Worker(join(here, `${basename(program)}.js`));
+  // A thread does not inherit the loader of its process, which only tsx's ES module can register.
+  const api = resolvePackage('tsx/esm/api').replace(/cjs$/, 'mjs');
+  const [loader, entry] = [api, join(here, `../${program}.ts`)].map((path) => JSON.stringify(path));
+  const code = `import(${loader}).then((tsx) => (tsx.register(), import(${entry})))`;
+  return new Worker(code, { eval: true, execArgv: [] });
 }
 
 /** Holds the seccomp helper, which runs inside the sandbox and so must be visible there. */

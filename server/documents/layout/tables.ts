@@ -11,6 +11,9 @@ import {
   type Row,
 } from './rows';
 
+/** A page's Markdown, with its tables still as rows: their columns may depend on the pages before. */
+export type Draft = (string | Row[])[];
+
 interface Column extends Box {
   /** The rows that have a cell in it. */
   rows: Set<Row>;
@@ -44,11 +47,15 @@ export function tableAt(rows: Row[], start: number): Row[] {
   return end - start > 1 ? rows.slice(start, end) : [];
 }
 
-/** Writes tables so that every value stays in its column, also beside empty cells. */
+/** Writes one document's tables, in order, so that every value stays in its column. */
 export class Tables {
   #previous: Box[] = [];
 
-  markdown(rows: Row[]): string {
+  finish(draft: Draft): string {
+    return draft.map((part) => (typeof part === 'string' ? part : this.#markdown(part))).join('');
+  }
+
+  #markdown(rows: Row[]): string {
     const found = columnsOf(rows);
     // On a later page a column may be empty throughout, and have no heading to show it.
     const columns = continues(found, this.#previous) ? this.#previous : found;

@@ -1,5 +1,6 @@
-import type { Layout } from '../layout/layout';
+import { joined, layOut } from '../layout/layout';
 import { boxAround, heightOf, median, widthOf, type Box, type Word } from '../layout/rows';
+import type { Draft } from '../layout/tables';
 import type { Addition } from './annotations';
 import type { Graphics } from './graphics';
 import { holdsMiddleOf, pdfium } from './pdfium';
@@ -39,7 +40,7 @@ export function kindOf({ area, text, graphics }: Page): PageKind {
   return letters === 0 && covered + graphics.shapes.length > 0 ? 'scan' : 'text';
 }
 
-export function markdownOf(page: Page, kind: PageKind, layout: Layout): string {
+export function bodyOf(page: Page, kind: PageKind): Draft {
   const groups = [...(kind === 'garbled' ? [] : page.text.words)];
   const upright = groups.filter(([turn]) => turn !== 'slanted');
   const length = (words: Word[]): number => words.reduce((sum, { text }) => sum + text.length, 0);
@@ -73,14 +74,15 @@ export function markdownOf(page: Page, kind: PageKind, layout: Layout): string {
 
   const uprightRules = rules.filter((rule) => heightOf(rule) > widthOf(rule));
   const slanted = groups.find(([each]) => each === 'slanted')?.[1];
-  return [
-    layout.markdown([...words, ...asWords(marks, words)], uprightRules).replaceAll('~~ ~~', ' '),
-    ...upright.map(([, others]) => layout.markdown(others)),
-    slanted && `[At a slant: ${slanted.map(({ text }) => text).join(' ')}]`,
-    ...new Set(notes),
-  ]
-    .filter(Boolean)
-    .join('\n');
+  if (slanted) notes.unshift(`[At a slant: ${slanted.map(({ text }) => text).join(' ')}]`);
+  return joined(
+    [
+      layOut([...words, ...asWords(marks, words)], uprightRules),
+      ...upright.map(([, others]) => layOut(others)),
+      ...[...new Set(notes)].map((note) => [note]),
+    ],
+    '\n',
+  );
 }
 
 type Mark = Box & { text: string };

@@ -36,12 +36,15 @@ const ERRORS: Record<number, string> = {
   5: 'This PDF is protected by a certificate or rights management. Ask for an unprotected copy.',
 };
 
-export function usingPdf<T>(bytes: Buffer, work: (pdf: number) => T): T {
+export async function usingPdf<T>(
+  bytes: Buffer,
+  work: (pdf: number) => T | Promise<T>,
+): Promise<T> {
   const copy = malloc(bytes.length);
   heap.HEAPU8.set(bytes, copy);
   const pdf = pdfium.FPDF_LoadMemDocument(copy, bytes.length, '');
   try {
-    if (pdf) return work(pdf);
+    if (pdf) return await work(pdf);
     const cause = isCutOff(bytes) ? 'cut off before its end' : 'damaged';
     const message = ERRORS[pdfium.FPDF_GetLastError()] ?? `This PDF is ${cause} and cannot be read`;
     throw new HoldallError('unreadable', message);
