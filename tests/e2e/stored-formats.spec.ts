@@ -53,7 +53,7 @@ test('data that a newer app has stored is refused clearly, and kept', async ({ p
   await page.goto('/');
 
   await expect(page.getByText('A newer Holdall stored the data on this device')).toBeVisible();
-  expect(await page.evaluate(() => indexedDB.databases())).toEqual([
-    { name: 'holdall', version: 999 },
-  ]);
+  await expect
+    .poll(() => page.evaluate(() => indexedDB.databases()))
+    .toEqual([{ name: 'holdall', version: 999 }]);
 });

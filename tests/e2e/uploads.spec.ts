@@ -1,4 +1,5 @@
-import { copyFileSync, readFileSync, rmSync } from 'node:fs';
+import { appendFileSync, copyFileSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { BLOCK_BYTES, MiB } from '#protocol/limits';
 import { attach } from '../support/chat';
 import { expect, test } from '../support/fixtures';
@@ -64,6 +65,37 @@ test('U2 U3 256 MiB outlast a cut link, a reload, a killed server and a killed b
   // The kill loses what was not synced, at most eight blocks; each other break, part of a frame.
   expect(link.bytesUp - size).toBeLessThan(8 * BLOCK_BYTES + 4 * MiB);
   await expect.poll(async () => (await unsentRecords(page)).chunks).toBe(0);
+});
+
+test("U2 a saved file outlasts a kill in the middle of the browser's own write", async ({
+  server,
+  link,
+  profile,
+  scratch,
+}) => {
+  const original = writeRandomFile(scratch, 'film.mp4', 12 * MiB);
+  const hash = await sha256Of(original);
+  let page = await profile.open(link.url);
+  await expect(page.getByText('Online')).toBeVisible();
+  link.shape({ bitsPerSecond: 4e6 });
+  await pick(page, original);
+  await expect(page.getByTestId('chip')).toHaveAttribute('data-saved', 'true');
+  await profile.kill();
+
+  // LevelDB writes a record's header and its contents apart. This one announces 200 bytes.
+  const storage = join(profile.folder, 'Default/IndexedDB');
+  for (const name of readdirSync(storage, { recursive: true, encoding: 'utf8' })) {
+    if (name.endsWith('.log'))
+      appendFileSync(join(storage, name), Buffer.of(1, 2, 3, 4, 200, 0, 1));
+  }
+  page = await profile.open(link.url);
+  await expect(page.getByTestId('chip')).toHaveAttribute('data-state', 'uploading');
+  await expect.poll(() => page.evaluate(() => indexedDB.databases())).toHaveLength(1);
+  await profile.kill();
+
+  rmSync(original);
+  link.shape({});
+  await expectArrived(await profile.open(link.url), server, original, hash);
 });
 
 test('U5 U6 U7 the same bytes under a new name are not sent again; other bytes are kept', async ({

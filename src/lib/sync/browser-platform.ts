@@ -2,12 +2,14 @@ import { systemClock } from '#protocol/clock';
 import { Emitter } from '#protocol/emitter';
 import { BLOCK_BYTES } from '#protocol/limits';
 import { Store } from '$lib/store/store';
+import { leaveTornLog } from '$lib/store/torn-log';
 import { openSocket } from './browser-socket';
 import type { Channel, Outage, Platform } from './platform';
 
 const DIAGNOSIS_MS = 5000;
 
 export function browserPlatform(): Platform {
+  void leaveTornLog();
   return {
     clock: systemClock,
     store: new Store(),
