@@ -192,9 +192,9 @@ export class TextIndex {
 
   /** The share of a source's passages that match decides, damped so that one of one is not the top. */
   #ranked(expression: string, limit: number, among?: number[]): Found[] {
-    const rank = (passages: number): [...Found, ranked: number][] =>
+    const rank = (passages: number): [...Found, hits: number][] =>
       this.#sql<[...Found, number]>(
-        `SELECT id, first, sum(hits) OVER () FROM (
+        `SELECT id, first, hits FROM (
            SELECT passage / ${SPAN} AS id, count(*) AS hits,
              min(passage) FILTER (WHERE passage % ${SPAN}) AS first
            FROM (
@@ -208,7 +208,8 @@ export class TextIndex {
         .all(expression, among ? JSON.stringify(among) : null, limit, passages);
     const newest = rank(MOST_RANKED);
     // A few long sources must not hide all the others.
-    const isCrowded = newest.length < limit && newest[0]?.[2] === MOST_RANKED;
+    const ranked = newest.reduce((sum, [, , hits]) => sum + hits, 0);
+    const isCrowded = newest.length < limit && ranked === MOST_RANKED;
     return (isCrowded ? rank(-1) : newest).map(([id, first]) => [id, first]);
   }
 

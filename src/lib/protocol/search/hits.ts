@@ -1,6 +1,6 @@
 import { parseRow } from '../sheet-rows';
 import { countLineEnds, type Passage } from './passages';
-import { fold, startsOf, WORD, type Query, type Term } from './query';
+import { placedWordsOf, startsOf, type Query, type Term } from './query';
 import type { ConversationHit, FileHit, Snippet } from './results';
 
 const SNIPPET_CHARS = 180;
@@ -38,14 +38,9 @@ export function conversationHitOf(match: Match, query: Query): ConversationHit {
 
 /** The parts of a text that match, in order and apart from one another, and where the best starts. */
 export function marksIn(text: string, query: Query): { marks: Snippet['marks']; best: number } {
-  const isAscii = /^\p{ASCII}*$/u.test(text);
-  const found = [...(isAscii ? fold(text).matchAll(/[a-z\d]+/g) : text.matchAll(WORD))];
-  const words = found.map(([word]) => (isAscii ? word : fold(word)));
+  const { words, starts, ends } = placedWordsOf(text);
   const spansOf = (term: Term): Snippet['marks'] =>
-    startsOf(term, words).map((start) => {
-      const [first, last] = [found[start], found[start + term.words.length - 1]];
-      return [first?.index ?? 0, (last?.index ?? 0) + (last?.[0].length ?? 0)];
-    });
+    startsOf(term, words).map((n) => [starts[n] ?? 0, ends[n + term.words.length - 1] ?? 0]);
   const byTerm = query.terms.map(spansOf).filter((spans) => spans.length > 0);
   const [rarest] = byTerm.toSorted((a, b) => a.length - b.length);
   const [best = 0] = spansOf(query.phrase)[0] ?? rarest?.[0] ?? [];

@@ -2,10 +2,11 @@
 
 /** Scripts written without spaces. Each character is a word, so a term is found as a run of them. */
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
-export const WORD = new RegExp(
+const WORD = new RegExp(
   String.raw`[${UNSPACED}][\p{M}ﾞﾟ]*|(?:(?![${UNSPACED}])[\p{L}\p{N}\p{M}\u00ad])+`,
   'gu',
 );
+const AROUND_WORDS = new RegExp(`(${WORD.source})`, 'u');
 const ASCII = /^\p{ASCII}*$/u;
 /** Accents, Hebrew and Arabic vowel signs, and what cannot be seen. Other marks spell the word. */
 const IGNORED =
@@ -56,6 +57,21 @@ export function fold(text: string): string {
 export function wordsOf(text: string): string[] {
   const folded = fold(text);
   return folded.match(ASCII.test(folded) ? /[a-z\d]+/g : WORD) ?? [];
+}
+
+/** The same words, with where each starts and ends in the text as it was written. */
+export function placedWordsOf(text: string): { words: string[]; starts: number[]; ends: number[] } {
+  const isAscii = ASCII.test(text);
+  // Several times as fast as `matchAll`, which makes an object of each match.
+  const parts = isAscii ? text.toLowerCase().split(/([a-z\d]+)/) : text.split(AROUND_WORDS);
+  const [words, starts, ends]: [string[], number[], number[]] = [[], [], []];
+  for (let n = 1, at = 0; n < parts.length; n += 2) {
+    const [gap = '', word = ''] = [parts[n - 1], parts[n]];
+    words.push(isAscii ? word : fold(word));
+    starts.push((at += gap.length));
+    ends.push((at += word.length));
+  }
+  return { words, starts, ends };
 }
 
 /** No character has a meaning of its own: quotes, stars and "OR" are text like any other. */
