@@ -1,11 +1,17 @@
 import { AWAITED_KEY } from './awaited';
 import { joinDrafts } from './drafts';
-import type { Schema } from './schema';
+import type { CancelRecord, ChipRecord, OutboxRecord, UploadRecord } from './records';
 import type { Writing } from './transaction';
+import type { UploadChanges } from './upload-groups';
 
 export const TABLES = ['chips', 'uploads', 'outbox', 'cancels'] as const;
 export type Table = (typeof TABLES)[number];
-export type Row<Name extends Table> = Schema[Name]['value'];
+export type Row<Name extends Table> = {
+  chips: ChipRecord;
+  uploads: UploadRecord;
+  outbox: OutboxRecord;
+  cancels: CancelRecord;
+}[Name];
 /** Each table's rows by id, oldest first. */
 export type Tables = { [Name in Table]: Map<string, Row<Name>> };
 
@@ -35,6 +41,11 @@ export class Edit {
 
   get isEmpty(): boolean {
     return this.#rows.size === 0 && this.#drafts.length === 0 && !this.#awaited;
+  }
+
+  get uploads(): UploadChanges {
+    const writes = [...this.#rows.values()].filter(({ table }) => table === 'uploads');
+    return new Map(writes.map(({ id, row }) => [id, row as UploadRecord | undefined]));
   }
 
   touches(table: Table, id: string): boolean {
@@ -82,9 +93,11 @@ export class Edit {
     }
   }
 
+  /** All but the uploads, which the ledger stores in groups. */
   async writeTo(transaction: LedgerTransaction): Promise<void> {
     await Promise.all(
       Array.from(this.#rows.values(), async ({ table, id, row }) => {
+        if (table === 'uploads') return;
         const rows = transaction.objectStore(table);
         await (row ? rows.put(row) : rows.delete(id));
       }),

@@ -9,8 +9,10 @@ import {
   type Table,
   type Tables,
 } from './ledger-edit';
+import type { UploadGroup } from './records';
 import type { Store } from './store';
 import { transact } from './transaction';
+import { UploadGroups } from './upload-groups';
 
 export interface ChangeOptions {
   /** Fail, and change nothing, rather than go on in memory when storage refuses. */
@@ -31,6 +33,7 @@ export class Ledger {
   problem?: Problem;
 
   #tables: Tables = { chips: new Map(), uploads: new Map(), outbox: new Map(), cancels: new Map() };
+  #groups = new UploadGroups();
   #revision?: string;
   #lastOrder = 0;
   #writes = 0;
@@ -83,7 +86,7 @@ export class Ledger {
     durability?: IDBTransactionDurability,
   ): Promise<T> {
     const revision = `${this.tabId}/${++this.#writes}`;
-    const { edit, result, stored } = await transact(
+    const { edit, result, stored, uploads, groups } = await transact(
       this.store,
       LEDGER_STORES,
       async (transaction) => {
@@ -91,15 +94,19 @@ export class Ledger {
         const edit = new Edit();
         const result = decide(edit);
         const stored = !edit.isEmpty || !this.#unstored.isEmpty;
+        const uploads = new Map([...this.#unstored.uploads, ...edit.uploads]);
+        const groups = this.#groups.after(uploads);
         if (stored) {
+          await writeGroups(transaction, groups);
           await this.#unstored.writeTo(transaction);
           await edit.writeTo(transaction);
           await transaction.objectStore('meta').put(revision, 'revision');
         }
-        return { edit, result, stored };
+        return { edit, result, stored, uploads, groups };
       },
       durability,
     );
+    this.#groups.noteStored(groups, uploads);
     if (stored) this.#revision = revision;
     if (stored || this.problem) {
       this.#unstored = new Edit();
@@ -123,22 +130,36 @@ export class Ledger {
   async #catchUp(transaction: LedgerTransaction): Promise<void> {
     const revision = (await transaction.objectStore('meta').get('revision')) as string | undefined;
     if (revision === this.#revision) return;
-    const load = async <Name extends Table>(table: Name): Promise<Map<string, Row<Name>>> => {
-      const rows: Row<Name>[] = await transaction.objectStore(table).getAll();
+    const [chips, uploads, outbox, cancels] = await Promise.all([
+      transaction.objectStore('chips').getAll(),
+      transaction.objectStore('uploads').getAll(),
+      transaction.objectStore('outbox').getAll(),
+      transaction.objectStore('cancels').getAll(),
+    ]);
+    const tableOf = <T extends Row<Table>>(rows: T[]): Map<string, T> => {
       rows.sort((a, b) => a.order - b.order);
       this.#lastOrder = Math.max(this.#lastOrder, rows.at(-1)?.order ?? 0);
       return new Map(rows.map((row) => [row.id, row]));
     };
-    const [chips, uploads, outbox, cancels] = await Promise.all([
-      load('chips'),
-      load('uploads'),
-      load('outbox'),
-      load('cancels'),
-    ]);
-    this.#tables = { chips, uploads, outbox, cancels };
+    this.#groups = new UploadGroups(uploads);
+    this.#tables = {
+      chips: tableOf(chips),
+      uploads: tableOf(this.#groups.rows),
+      outbox: tableOf(outbox),
+      cancels: tableOf(cancels),
+    };
     this.#unstored.dropUpdatesOfRemoved(this.#tables);
     this.#unstored.applyTo(this.#tables);
     this.#revision = revision;
     this.changed.emit({ stored: false });
   }
+}
+
+function writeGroups(transaction: LedgerTransaction, groups: UploadGroup[]): Promise<unknown> {
+  const stored = transaction.objectStore('uploads');
+  return Promise.all(
+    groups.map(async (group) =>
+      group.rows.length > 0 ? stored.put(group) : stored.delete(group.id),
+    ),
+  );
 }

@@ -50,6 +50,12 @@ export interface UploadRecord extends Ordered {
   failure?: Problem;
 }
 
+/** Uploads that were recorded together, as one stored value. */
+export interface UploadGroup {
+  id: string;
+  rows: UploadRecord[];
+}
+
 export interface OutboxRecord extends Ordered {
   operation: Operation;
   createdAt: number;

@@ -1,6 +1,13 @@
 import type { DBSchema, IDBPDatabase } from 'idb';
 import type { LogEntry } from '#protocol/conversations';
-import type { CancelRecord, ChipRecord, SavedBlock, OutboxRecord, UploadRecord } from './records';
+import type {
+  CancelRecord,
+  ChipRecord,
+  SavedBlock,
+  OutboxRecord,
+  UploadGroup,
+  UploadRecord,
+} from './records';
 import type { CachedFile, CachedFolder } from './workspace-records';
 
 export interface Schema extends DBSchema {
@@ -9,7 +16,7 @@ export interface Schema extends DBSchema {
   /** Composer text by draft id. */
   drafts: { key: string; value: string };
   chips: { key: string; value: ChipRecord };
-  uploads: { key: string; value: UploadRecord };
+  uploads: { key: string; value: UploadGroup | UploadRecord };
   outbox: { key: string; value: OutboxRecord };
   cancels: { key: string; value: CancelRecord };
   /** Saved blocks, by upload id and number. A store keeps the name that it was released with. */
@@ -34,4 +41,6 @@ export const MIGRATIONS: readonly ((database: Database) => void)[] = [
       database.createObjectStore(name, { keyPath: 'id' });
     }
   },
+  // Uploads are stored in groups, which version 1 would misread. Its own records stay as they are.
+  (): void => undefined,
 ];

@@ -1,0 +1,59 @@
+import 'fake-indexeddb/auto';
+import { serialize } from 'node:v8';
+import { expect, test } from 'vitest';
+import { KiB } from '#protocol/limits';
+import { newId } from '#protocol/schema';
+import { Ledger } from './ledger';
+import type { UploadRecord } from './records';
+import { Store } from './store';
+
+const uploadOf = (order: number): UploadRecord => ({
+  ...{ id: newId(), order, chipId: 'chip', tabId: 'tab', name: `${order}.txt`, isFolder: false },
+  ...{ size: 4 * KiB, copy: 'saved', bytes: new Uint8Array(4 * KiB) },
+});
+
+function device() {
+  const store = new Store(newId());
+  return {
+    store,
+    ledger: new Ledger(store, 'tab'),
+    stored: () => store.use((database) => database.getAll('uploads')),
+    async seenByAnotherTab() {
+      const other = new Ledger(store, 'other');
+      await other.refresh();
+      return [...other.rows('uploads').values()];
+    },
+  };
+}
+
+test('a batch takes a tenth as many stored values, each small enough to need no file', async () => {
+  const { ledger, stored, seenByAnotherTab } = device();
+  const uploads = Array.from({ length: 200 }, (_, n) => uploadOf(n));
+  await ledger.change((edit) => uploads.forEach((upload) => edit.put('uploads', upload)));
+
+  expect((await stored()).length).toBeLessThanOrEqual(20);
+  for (const value of await stored()) expect(serialize(value).length).toBeLessThan(64 * KiB);
+  expect(await seenByAnotherTab()).toEqual(uploads);
+
+  const [first, second, ...rest] = uploads;
+  const sent = { ...second!, bytes: undefined };
+  await ledger.change((edit) => (edit.remove('uploads', first!.id), edit.put('uploads', sent)));
+  expect(await seenByAnotherTab()).toEqual([sent, ...rest]);
+
+  await ledger.change((edit) => uploads.forEach(({ id }) => edit.remove('uploads', id)));
+  expect(await stored()).toEqual([]);
+});
+
+test('an upload that version 1 stored by itself can be changed and removed', async () => {
+  const { store, ledger, stored, seenByAnotherTab } = device();
+  const upload = uploadOf(1);
+  await store.use(async (database) => {
+    await database.put('uploads', upload);
+    await database.put('meta', 'earlier/1', 'revision');
+  });
+
+  await ledger.change((edit) => edit.put('uploads', { ...upload, copy: 'unsaved' }));
+  expect(await seenByAnotherTab()).toEqual([{ ...upload, copy: 'unsaved' }]);
+  await ledger.change((edit) => edit.remove('uploads', upload.id));
+  expect(await stored()).toEqual([]);
+});
