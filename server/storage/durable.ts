@@ -25,8 +25,12 @@ export async function writeAll(file: FileHandle, bytes: Uint8Array, at: number):
 }
 
 /** Reads `length` bytes, or fewer where the file ends first. */
-export async function readAt(file: ReadableFile, at: number, length: number): Promise<Buffer> {
-  const bytes = Buffer.allocUnsafe(length);
+export async function readAt(
+  file: ReadableFile,
+  at: number,
+  length: number,
+  bytes: Buffer = Buffer.allocUnsafe(length),
+): Promise<Buffer> {
   let done = 0;
   while (done < length) {
     const { bytesRead } = await file.read(bytes, done, length - done, at + done);

@@ -102,8 +102,10 @@ export class HashIndex {
     const blocks = this.table.blocksOf(fileId);
     return this.#readThrough(path, true, async (file, sizeNow) => {
       if (sizeNow !== size || blocks.length !== Math.ceil(size / blockBytes)) return undefined;
+      // Fresh memory for each block would cost more than its hash.
+      const space = Buffer.allocUnsafe(blockBytes);
       for (const [block, expected] of blocks.entries()) {
-        const bytes = await readAt(file, block * blockBytes, blockBytes);
+        const bytes = await readAt(file, block * blockBytes, blockBytes, space);
         if (hashBlock(bytes) !== expected) return undefined;
       }
       return { size, hash, blocks };

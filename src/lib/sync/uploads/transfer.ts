@@ -12,7 +12,7 @@ const SMALL_FILE_BYTES = 32 * KiB;
 /** Blocks announced beyond the one being sent, so that the answer is there when it is needed. */
 export const BLOCKS_AHEAD = 3;
 /** The same while the server has the blocks, when nothing but the answers is waited for. */
-const KNOWN_BLOCKS_AHEAD = 9;
+const KNOWN_BLOCKS_AHEAD = 24;
 
 export interface TransferDeps {
   connection: Connection;
@@ -142,7 +142,9 @@ export class Transfer implements Outlet {
     const last = Math.min(first + ahead, sources.blockCount(this.plan.upload) - 1);
     for (let index = first; index <= last && this.isOpen; index++) {
       if (this.#hashes.has(index)) continue;
-      const hash = sources.hash(this.plan.upload, index);
+      // However far ahead the hashes run, only a few blocks are being read.
+      const earlier = this.#hashes.get(index - BLOCKS_AHEAD - 1);
+      const hash = Promise.allSettled([earlier]).then(() => sources.hash(this.plan.upload, index));
       this.#hashes.set(index, hash);
       hash.then(
         (hash) => this.#send({ type: 'block', stream: this.stream, index, hash }),
