@@ -17,6 +17,7 @@ export interface Database {
   prepare<Values extends unknown[] = unknown[], Row = unknown>(sql: string): Statement<Values, Row>;
   exec(sql: string): void;
   pragma(source: string, options?: { simple: boolean }): unknown;
+  /** Inside another it is part of that one, and a failure must end both. */
   transaction<T>(work: () => T): () => T;
   close(): void;
 }
@@ -30,7 +31,8 @@ export function openSqlite(path: string, { readOnly = false, timeout = 5000 } = 
     prepare: connection.prepare as Database['prepare'],
     exec: (sql) => connection.exec(sql),
     pragma: (source, options) => connection.pragma(source, options),
-    transaction: (work) => connection.transaction(work),
+    transaction: (work) => () =>
+      connection.isTransaction ? work() : connection.transaction(work)(),
     close() {
       if (!connection.isOpen) return;
       try {

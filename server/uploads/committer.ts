@@ -32,7 +32,6 @@ interface Commit {
 }
 
 const FOLDERS_AT_ONCE = 16;
-const NAMES_AT_ONCE = 32;
 /** Past one block, a lane takes files up to 2⁴ times as large as the lane before it does. */
 const DOUBLINGS_PER_LANE = 4;
 
@@ -167,22 +166,18 @@ export class Committer {
   async #chooseNames(path: WorkspacePath, commits: Commit[]): Promise<[Commit, Intent][]> {
     const { root } = this.deps.workspace;
     const tried = new Set<string>();
-    const choose = async (
-      commit: Commit,
-      isTaken: (name: string) => unknown,
-    ): Promise<[Commit, Intent]> => {
-      for (let nth = 1; ; nth++) {
-        const name = numberedName(nameOf(commit.wish.path), nth);
-        if (tried.has(name)) continue;
-        tried.add(name);
-        if (!(await isTaken(name))) return [commit, { ...commit.wish, path: childOf(path, name) }];
-      }
-    };
-    const chooseAll = (isTaken: (name: string) => unknown): Promise<[Commit, Intent][]> =>
-      mapConcurrently(commits, NAMES_AT_ONCE, (commit) => choose(commit, isTaken));
+    const chooseAll = (isTaken: (name: string) => unknown): [Commit, Intent][] =>
+      commits.map((commit) => {
+        for (let nth = 1; ; nth++) {
+          const name = numberedName(nameOf(commit.wish.path), nth);
+          if (tried.has(name)) continue;
+          tried.add(name);
+          if (!isTaken(name)) return [commit, { ...commit.wish, path: childOf(path, name) }];
+        }
+      });
     // A missing folder is made along with its files, so that it counts as the upload's doing.
     const chosen = await root
-      .inFolder(await root.resolve(path), (folder) => chooseAll((name) => folder.lstat(name)))
+      .inFolder(await root.resolve(path), async (at) => chooseAll((name) => at.lstatNow(name)))
       .catch(ignoring('ENOENT'));
     return chosen ?? chooseAll(() => false);
   }

@@ -91,7 +91,7 @@ export class Reception {
       throw new HoldallError('wrong-length', `Only ${this.offset} of ${this.size} bytes arrived`);
     }
     await this.#afterSyncs(() => this.file.sync());
-    await this.file.assertUntouched();
+    this.file.assertUntouched();
     return this.file.digest.finish();
   }
 

@@ -1,3 +1,4 @@
+import type { Stats } from 'node:fs';
 import type { FileHandle } from 'node:fs/promises';
 import { HoldallError } from '#protocol/errors';
 import type { Disk } from '../storage/disk';
@@ -19,6 +20,7 @@ export function stagingDamaged(): HoldallError {
 /** The start of an upload on disk, with the hashes of exactly those bytes. */
 export class StagedFile {
   private constructor(
+    private readonly disk: Disk,
     private readonly handle: FileHandle,
     readonly digest: Digest,
     /** As our last write left the file. Any other means that something else has been at it. */
@@ -26,7 +28,7 @@ export class StagedFile {
   ) {}
 
   static async create(disk: Disk, path: string, digest: Digest): Promise<StagedFile> {
-    return new StagedFile(await disk.open(path, 'w'), digest);
+    return new StagedFile(disk, await disk.open(path, 'w'), digest);
   }
 
   /** Keeps as much of what was recorded as is still there and right. */
@@ -42,10 +44,10 @@ export class StagedFile {
       const isAsLeft =
         bookmark?.digest.length === recorded.syncedBytes &&
         bookmark.version === versionOf(await handle.stat());
-      if (isAsLeft) return new StagedFile(handle, bookmark.digest, bookmark.version);
+      if (isAsLeft) return new StagedFile(disk, handle, bookmark.digest, bookmark.version);
       const digest = await soundStart(handle, recorded, blockBytes);
       await handle.truncate(digest.length);
-      return new StagedFile(handle, digest, versionOf(await handle.stat()));
+      return new StagedFile(disk, handle, digest, versionOf(await handle.stat()));
     } catch (error) {
       await handle.close();
       throw error;
@@ -58,17 +60,17 @@ export class StagedFile {
 
   /** After a failure the file is good only for closing. */
   async append(bytes: Uint8Array): Promise<void> {
-    await this.assertUntouched();
+    this.assertUntouched();
     const written = writeAll(this.handle, bytes, this.digest.length);
     // The hashing runs while a thread does the writing.
     this.digest.update(bytes);
     await written;
-    this.version = versionOf(await this.handle.stat());
+    this.version = versionOf(this.#stat());
   }
 
-  async assertUntouched(): Promise<void> {
+  assertUntouched(): void {
     if (this.version === undefined) return;
-    const stats = await this.handle.stat();
+    const stats = this.#stat();
     const isAsLeft = stats.nlink === 1 && stats.size === this.digest.length;
     if (!isAsLeft || versionOf(stats) !== this.version) throw stagingDamaged();
   }
@@ -79,6 +81,11 @@ export class StagedFile {
 
   close(): Promise<void> {
     return this.handle.close();
+  }
+
+  /** An open file's details are in memory, and cost a tenth of asking a thread for them. */
+  #stat(): Stats {
+    return this.disk.fstatSync(this.handle.fd);
   }
 }
 

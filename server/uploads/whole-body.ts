@@ -43,7 +43,7 @@ async function stage(
         claim.release(bytes.length);
       }
       await file.sync();
-      await file.assertUntouched();
+      file.assertUntouched();
       return file.digest.finish();
     } finally {
       await file.close();

@@ -37,7 +37,7 @@ export async function adoptFiles(
   const place = async (into: Folder, file: Adoptee, from: DiskPath): Promise<void> => {
     const path = childOf(folder, file.name);
     try {
-      const stats = await into.disk.lstat(from);
+      const stats = into.disk.lstatSync(from);
       if (from === file.source) await into.disk.link(from, into.at(file.name));
       else await nameCopy(into, from, file.name);
       file.onPlaced?.();

@@ -147,14 +147,14 @@ export class Watcher {
   async #foldersAmong(paths: WorkspacePath[]): Promise<WorkspacePath[]> {
     const groups = await mapConcurrently([...namesByFolder(paths)], 4, ([parent, names]) =>
       this.root
-        .inFolder(parent, (folder) =>
-          mapConcurrently(names, 8, async (name) => {
-            return (await folder.lstat(name))?.isDirectory() ? [childOf(parent, name)] : [];
-          }),
+        .inFolder(parent, async (folder) =>
+          names
+            .filter((name) => folder.lstatNow(name)?.isDirectory())
+            .map((name) => childOf(parent, name)),
         )
         .catch(ifUnreadable),
     );
-    return groups.flatMap((group) => group?.flat() ?? []);
+    return groups.flatMap((group) => group ?? []);
   }
 
   /** Watches before it lists, so nothing falls between the two. Gives the subfolders. */

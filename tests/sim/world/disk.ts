@@ -102,6 +102,11 @@ export function diskFor(host: Host, process: Process) {
   return {
     open: (path: string, flags: string | number) => call(() => open(path, flags)),
     lstat: (path: string) => call(() => statsOf(existing(path))),
+    lstatSync(path: string, { throwIfNoEntry = true } = {}) {
+      const node = throwIfNoEntry ? existing(path) : locate(path)[2];
+      return node && statsOf(node);
+    },
+    fstatSync: (fd: number) => statsOf(openNodes.get(fd) ?? fail('EBADF')),
     statfs: () => call(() => ({ bsize: 1, blocks: 0, bavail: fs.room })),
     readlink: (path: string) => call(() => existing(path) && fail('EINVAL')),
     realpath: (path: string) => call(() => existing(path) && path),
