@@ -17,6 +17,8 @@ export interface Run {
 
 export const INSTEAD = 'Work on it in parts with RunPython or ExecuteCommand.';
 const PIECE_BYTES = MiB;
+/** Later versions do this by themselves. It takes a fifth off PDFium's time. */
+const NODE_FLAGS = process.version.startsWith('v20.') ? ['--experimental-wasm-inlining'] : [];
 
 export function changedMeanwhile(): HoldallError {
   return new HoldallError('version-changed', 'The file changed while it was read. Try again.');
@@ -29,11 +31,15 @@ export class ReaderProcess {
   #isOver = false;
 
   constructor(niceness: number) {
-    this.#child = spawn(process.execPath, programArguments('documents/extractor'), {
-      env: {},
-      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
-      serialization: 'advanced',
-    });
+    this.#child = spawn(
+      process.execPath,
+      [...NODE_FLAGS, ...programArguments('documents/extractor')],
+      {
+        env: {},
+        stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+        serialization: 'advanced',
+      },
+    );
     this.ended = new Promise<void>((resolve) => {
       this.#child.on('exit', () => resolve()).on('error', () => resolve());
     }).then(() => void (this.#isOver = true));

@@ -89,7 +89,7 @@ function cellsOf(line: Word[], rules: Box[]): Cell[] {
   let end = -Infinity;
   for (const [index, word] of line.entries()) {
     const gap = (word.left - end) / heightOf(word);
-    const isDrawnNext = Math.abs(word.order - (line[index - 1]?.order ?? NaN)) <= 1;
+    const isDrawnNext = index > 0 && Math.abs(word.order - line[index - 1]!.order) <= 1;
     const isWide = isDrawnNext
       ? gap > CELL_GAP && !(gap < WIDEST_JUSTIFIED_SPACE && isJustified(line, index))
       : gap > WIDEST_SPACE;
@@ -116,9 +116,10 @@ function isJustified(line: Word[], index: number): boolean {
 
 export function textOf({ words }: Cell): string {
   let text = '';
-  for (const [index, word] of words.entries()) {
-    const before = words[index - 1];
+  let before: Word | undefined;
+  for (const word of words) {
     text += before && !areJoined(before, word) ? ` ${word.text}` : word.text;
+    before = word;
   }
   if (!RIGHT_TO_LEFT.test(text)) return text;
   const letters = text.match(/\p{L}/gu) ?? [];

@@ -1,5 +1,5 @@
 import { boxAround, heightOf, widthOf, type Box } from '../layout/rows';
-import { boxOf, floatAt, OUT, pdfium } from './pdfium';
+import { boxOf, floatAt, OUT, pdfium, raw } from './pdfium';
 
 /** What a page has besides its text. */
 export interface Graphics {
@@ -27,7 +27,7 @@ export function graphicsOf(page: number): Graphics {
   const found: Graphics = { pictures: [], rules: [], blocks: [], shapes: [], texts: [] };
   let budget = MOST_SEGMENTS;
   const visit = (object: number, outer: Matrix): void => {
-    const type = pdfium.FPDFPageObj_GetType(object);
+    const type = raw.FPDFPageObj_GetType(object);
     if (type === OBJECT.text) return void found.texts.push(object);
     const matrix = matrixOf(object, outer);
     if (type === OBJECT.image) {
@@ -40,7 +40,7 @@ export function graphicsOf(page: number): Graphics {
     }
   };
   const count = pdfium.FPDFPage_CountObjects(page);
-  for (let at = 0; at < count; at++) visit(pdfium.FPDFPage_GetObject(page, at), [1, 0, 0, 1, 0, 0]);
+  for (let at = 0; at < count; at++) visit(raw.FPDFPage_GetObject(page, at), [1, 0, 0, 1, 0, 0]);
   return found;
 }
 

@@ -13,7 +13,7 @@ export const pdfium: Methods = library;
 /** A view of it becomes empty whenever the memory grows. */
 export const heap = library.pdfium as unknown as { HEAPU8: Uint8Array };
 const { malloc, free } = library.pdfium.wasmExports;
-/** The same functions without their wrappers, for calls made once a letter. They take only numbers. */
+/** The same functions without their wrappers, for calls made by the thousand. They take only numbers. */
 export const raw = { ...library.pdfium.wasmExports } as unknown as Methods;
 
 /** Room for the few numbers that a call answers with. */

@@ -66,7 +66,7 @@ function wordsIn(text: number, rules: Box[]): PageText {
     const onPage = letterBox(text, index);
     const box = turned(onPage, turn);
     const goesOn = word !== undefined && !isSpaced && touches(word, box);
-    const isParted = goesOn && strikes.some((rule) => spans(rule, first) !== spans(rule, box));
+    const isParted = goesOn && strikes.length > 0 && areStruckApart(strikes, first, box);
     if (word && goesOn && !isParted) {
       const isRaised: boolean = isAbove(first, box);
       word.text += isRaised && !wasRaised ? `^${letter}` : letter;
@@ -107,6 +107,10 @@ export function runsThrough(word: Box): (rule: Box) => boolean {
     const depth = ((rule.top + rule.bottom) / 2 - word.top) / heightOf(word);
     return depth > 0.35 && depth < 0.7;
   };
+}
+
+function areStruckApart(strikes: Box[], one: Box, other: Box): boolean {
+  return strikes.some((rule) => spans(rule, one) !== spans(rule, other));
 }
 
 function spans(rule: Box, letter: Box): boolean {
