@@ -62,6 +62,8 @@ type Found = [source: number, passage: number | null];
 /** The words of many sources in an FTS5 database. It opens at its first use. */
 export class TextIndex {
   #opened?: { database: Database; sql: Statements };
+  /** All folded names as one text, which shows far sooner than the table that none matches. */
+  #allNames?: string;
 
   constructor(private readonly path: string) {}
 
@@ -75,6 +77,7 @@ export class TextIndex {
 
   /** From now on it is found by name. Its old text stays until the new one is read. */
   note({ key, name, changedAt, version }: VersionedSource): void {
+    this.#allNames = undefined;
     this.#atomically(() => {
       const id = this.#sql<number>(
         `INSERT INTO sources (key, name, folded_name, changed_at, version) VALUES (?1, ?2, ?3, ?4, ?5)
@@ -180,7 +183,10 @@ export class TextIndex {
   /** Names that hold every piece, the shortest first, as those hold the least besides. */
   #named({ pieces }: Query, limit: number): number[] {
     const [longest] = pieces.toSorted((a, b) => b.length - a.length);
-    if (!longest) return [];
+    this.#allNames ??=
+      this.#sql<string>('SELECT group_concat(folded_name, char(10)) FROM sources').pluck().get() ??
+      '';
+    if (!longest || !this.#allNames.includes(longest)) return [];
     return this.#sql<number>(
       `SELECT id FROM sources INDEXED BY sources_by_name WHERE instr(folded_name, ?)
        AND NOT EXISTS (SELECT 1 FROM json_each(?) WHERE NOT instr(folded_name, value))

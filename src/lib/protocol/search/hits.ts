@@ -59,12 +59,20 @@ function snippetOf(text: string, query: Query): Snippet & { at: number } {
   const { best: at } = marksIn(text, query);
   const [start, end] = [Math.max(0, at - LEAD_CHARS), at - LEAD_CHARS + SNIPPET_CHARS];
   const lead = text.slice(start, at);
-  const before = start > 0 ? `…${lead.replace(/^\S*\s+/, '')}` : lead;
   const rest = text.slice(at, end);
-  const after = end < text.length ? `${rest.replace(/\s+\S{0,20}$/, '')}…` : rest;
-  const snippet = (before + after)
+  const [isCutBefore, isCutAfter] = [start > 0, end < text.length];
+  const body = (
+    (isCutBefore ? lead.replace(/^\S*\s+/, '') : lead) +
+    (isCutAfter ? rest.replace(/\s+\S{0,20}$/, '') : rest)
+  )
     .replace(/\p{Cs}/gu, '')
     .replace(/[\s\p{Cc}]+/gu, ' ')
     .trim();
-  return { snippet, marks: marksIn(snippet, query).marks, at };
+  // The dots come last, as they would take plain text off the quick way to its words.
+  const [before, after] = [isCutBefore ? '…' : '', isCutAfter ? '…' : ''];
+  const marks = marksIn(body, query).marks.map(([from, to]): [number, number] => [
+    from + before.length,
+    to + before.length,
+  ]);
+  return { snippet: before + body + after, marks, at };
 }
