@@ -1,5 +1,3 @@
-import { once } from 'node:events';
-
 /** Runs the work on any one key a piece at a time, in the order asked. */
 export class SerialByKey {
   readonly #last = new Map<string, Promise<unknown>>();
@@ -24,10 +22,13 @@ export class SerialByKey {
 }
 
 /** Stops waiting, and throws, on an abort. The work itself goes on. */
-export async function unlessAborted(work: Promise<void>, signal?: AbortSignal): Promise<void> {
-  signal?.throwIfAborted();
-  await (signal ? Promise.race([work, once(signal, 'abort')]) : work);
-  signal?.throwIfAborted();
+export function unlessAborted<T>(work: Promise<T>, signal?: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const stop = (): void => reject(signal?.reason as Error);
+    if (signal?.aborted) stop();
+    signal?.addEventListener('abort', stop);
+    void work.then(resolve, reject).finally(() => signal?.removeEventListener('abort', stop));
+  });
 }
 
 /**

@@ -1,6 +1,7 @@
 import type { CallToolResult, Client, Tool as McpTool } from '@modelcontextprotocol/client';
 import { HoldallError, messageOf } from '#protocol/errors';
 import type { McpServerStatus } from '#protocol/mcp';
+import { unlessAborted } from '../../storage/concurrency';
 import type { ToolCaller } from '../tool';
 import type { Opening } from './open-client';
 import type { ServerConfig } from './server-file';
@@ -42,12 +43,12 @@ export class Connection {
         },
       );
     try {
-      const client = await unlessStopped(this.#connect(), call.signal);
+      const client = await unlessAborted(this.#connect(), call.signal);
       return await send(client).catch(async (error: unknown) => {
         // A server that has restarted refuses the old session, and so has not run the call.
         if (![400, 404].includes(statusOf(error)) || !client.transport?.sessionId) throw error;
         await client.close();
-        return send(await unlessStopped(this.#connect(), call.signal));
+        return send(await unlessAborted(this.#connect(), call.signal));
       });
     } catch (error) {
       call.signal.throwIfAborted();
@@ -123,12 +124,4 @@ export class Connection {
 
 function statusOf(error: unknown): number {
   return (error as { status?: number }).status ?? 0;
-}
-
-function unlessStopped<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const stop = (): void => reject(signal.reason as Error);
-    signal.addEventListener('abort', stop);
-    void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', stop));
-  });
 }
