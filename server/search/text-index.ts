@@ -52,8 +52,8 @@ export interface UnreadSource {
 }
 
 export interface IndexMatch extends Match {
-  /** The passage after the one that matches. */
-  next?: Passage;
+  /** Reads the passage after the one that matches. */
+  next: () => Passage | undefined;
 }
 
 /** A source's id, and that of its first passage that matches. */
@@ -239,13 +239,12 @@ export class TextIndex {
   #matchOf([id, passageId]: Found): IndexMatch | undefined {
     const select = 'SELECT key, name, changed_at AS changedAt FROM sources WHERE id = ?';
     const source = this.#sql<Source>(select).get(id);
-    const [passage, next] = this.#sql<string>(
-      'SELECT passage FROM passages WHERE id IN (?1, ?1 + 1)',
-    )
-      .pluck()
-      .all(passageId)
-      .map((json) => JSON.parse(json) as Passage);
-    return source && { ...source, passage, next };
+    const at = (offset: number): Passage | undefined => {
+      const read = this.#sql<string>('SELECT passage FROM passages WHERE id = ? + ?').pluck();
+      const json = read.get(passageId, offset);
+      return json === undefined ? undefined : (JSON.parse(json) as Passage);
+    };
+    return source && { ...source, passage: at(0), next: () => at(1) };
   }
 
   #setWords(passageId: number, text: string): void {

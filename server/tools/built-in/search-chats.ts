@@ -29,7 +29,7 @@ export function searchChatsTool(search: Pick<Search, 'findInChats'>): Tool {
 
 function describe({ name, changedAt, passage, next }: IndexMatch): string {
   const date = new Date(changedAt).toLocaleDateString('en', { dateStyle: 'long' });
-  const quotes = [passage, next].flatMap((said) => (said ? quote(said) : []));
+  const quotes = [passage, next()].flatMap((said) => (said ? quote(said) : []));
   return [`Chat ${JSON.stringify(name)}, last active on ${date}`, ...quotes].join('\n');
 }
 

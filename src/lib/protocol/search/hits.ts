@@ -1,6 +1,6 @@
 import { parseRow } from '../sheet-rows';
 import { countLineEnds, type Passage } from './passages';
-import { placedWordsOf, startsOf, type Query, type Term } from './query';
+import { termFinder, type Query, type Span } from './query';
 import type { ConversationHit, FileHit, Snippet } from './results';
 
 const SNIPPET_CHARS = 180;
@@ -38,9 +38,7 @@ export function conversationHitOf(match: Match, query: Query): ConversationHit {
 
 /** The parts of a text that match, in order and apart from one another, and where the best starts. */
 export function marksIn(text: string, query: Query): { marks: Snippet['marks']; best: number } {
-  const { words, starts, ends } = placedWordsOf(text);
-  const spansOf = (term: Term): Snippet['marks'] =>
-    startsOf(term, words).map((n) => [starts[n] ?? 0, ends[n + term.words.length - 1] ?? 0]);
+  const spansOf = termFinder(text);
   const byTerm = query.terms.map(spansOf).filter((spans) => spans.length > 0);
   const [rarest] = byTerm.toSorted((a, b) => a.length - b.length);
   const [best = 0] = spansOf(query.phrase)[0] ?? rarest?.[0] ?? [];
@@ -70,7 +68,7 @@ function snippetOf(text: string, query: Query): Snippet & { at: number } {
     .trim();
   // The dots come last, as they would take plain text off the quick way to its words.
   const [before, after] = [isCutBefore ? '…' : '', isCutAfter ? '…' : ''];
-  const marks = marksIn(body, query).marks.map(([from, to]): [number, number] => [
+  const marks = marksIn(body, query).marks.map(([from, to]): Span => [
     from + before.length,
     to + before.length,
   ]);

@@ -6,7 +6,6 @@ const WORD = new RegExp(
   String.raw`[${UNSPACED}][\p{M}ﾞﾟ]*|(?:(?![${UNSPACED}])[\p{L}\p{N}\p{M}\u00ad])+`,
   'gu',
 );
-const AROUND_WORDS = new RegExp(`(${WORD.source})`, 'u');
 const ASCII = /^\p{ASCII}*$/u;
 /** Accents, Hebrew and Arabic vowel signs, and what cannot be seen. Other marks spell the word. */
 const IGNORED =
@@ -59,21 +58,6 @@ export function wordsOf(text: string): string[] {
   return folded.match(ASCII.test(folded) ? /[a-z\d]+/g : WORD) ?? [];
 }
 
-/** The same words, with where each starts and ends in the text as it was written. */
-export function placedWordsOf(text: string): { words: string[]; starts: number[]; ends: number[] } {
-  const isAscii = ASCII.test(text);
-  // Several times as fast as `matchAll`, which makes an object of each match.
-  const parts = isAscii ? text.toLowerCase().split(/([a-z\d]+)/) : text.split(AROUND_WORDS);
-  const [words, starts, ends]: [string[], number[], number[]] = [[], [], []];
-  for (let n = 1, at = 0; n < parts.length; n += 2) {
-    const [gap = '', word = ''] = [parts[n - 1], parts[n]];
-    words.push(isAscii ? word : fold(word));
-    starts.push((at += gap.length));
-    ends.push((at += word.length));
-  }
-  return { words, starts, ends };
-}
-
 /** No character has a meaning of its own: quotes, stars and "OR" are text like any other. */
 export function parseQuery(text: string): Query {
   const pieces = fold(text)
@@ -89,8 +73,30 @@ export function parseQuery(text: string): Query {
   return { terms, phrase: { words: terms.flatMap(({ words }) => words), isPrefix: false }, pieces };
 }
 
+export type Span = [start: number, end: number];
+
+/** Gives a way to find each place where a term stands in the text. */
+export function termFinder(text: string): (term: Term) => Span[] {
+  if (ASCII.test(text)) return (term) => spansInAscii(text, term);
+  const found = [...text.matchAll(WORD)];
+  const words = found.map(([word]) => fold(word));
+  return (term) =>
+    startsOf(term, words).map((start) => {
+      const [first, last] = [found[start], found[start + term.words.length - 1]];
+      return [first?.index ?? 0, (last?.index ?? 0) + (last?.[0].length ?? 0)];
+    });
+}
+
+/** Ten times as fast as splitting the text. A word holds nothing that a pattern would act on. */
+function spansInAscii(text: string, { words, isPrefix }: Term): Span[] {
+  if (words.length === 0) return [];
+  const end = isPrefix ? '[a-z\\d]*' : '(?![a-z\\d])';
+  const pattern = new RegExp(`(?<![a-z\\d])${words.join('[^a-z\\d]+')}${end}`, 'gi');
+  return Array.from(text.matchAll(pattern), ({ 0: match, index }) => [index, index + match.length]);
+}
+
 /** Each index in `words` at which the term starts. */
-export function startsOf({ words: wanted, isPrefix }: Term, words: string[]): number[] {
+function startsOf({ words: wanted, isPrefix }: Term, words: string[]): number[] {
   const last = wanted.length - 1;
   const fits = (word: string | undefined, n: number): boolean =>
     isPrefix && n === last ? !!word?.startsWith(wanted[n] ?? '') : word === wanted[n];
