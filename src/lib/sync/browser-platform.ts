@@ -3,6 +3,7 @@ import { Emitter } from '#protocol/emitter';
 import { BLOCK_BYTES } from '#protocol/limits';
 import { Store } from '$lib/store/store';
 import { leaveTornLog } from '$lib/store/torn-log';
+import { freshMemory, ReusedMemory } from './block-memory';
 import { openSocket } from './browser-socket';
 import type { Channel, Outage, Platform } from './platform';
 
@@ -10,14 +11,17 @@ const DIAGNOSIS_MS = 5000;
 
 export function browserPlatform(): Platform {
   void leaveTornLog();
+  // Chrome on iOS is Safari, and says "CriOS".
+  const isChromium = navigator.userAgent.includes('Chrome/');
   return {
     clock: systemClock,
     store: new Store(),
     channel: openChannel(),
     blockBytes: BLOCK_BYTES,
     // Chromium copies a slice's bytes at commit, nine times as fast as it stores an ArrayBuffer.
-    // Safari has handed such Blobs back empty. (Chrome on iOS is Safari, and says "CriOS".)
-    keepsSlices: navigator.userAgent.includes('Chrome/'),
+    // Safari has handed such Blobs back empty.
+    keepsSlices: isChromium,
+    memory: isChromium && ReusedMemory.isPossible ? new ReusedMemory() : freshMemory,
     openSocket,
     diagnose,
     deflate,

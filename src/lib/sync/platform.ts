@@ -1,6 +1,7 @@
 import type { Clock } from '#protocol/clock';
 import type { Emitter } from '#protocol/emitter';
 import type { Store } from '$lib/store/store';
+import type { BlockMemory } from './block-memory';
 
 export interface Socket {
   /** Copies the bytes before it returns. */
@@ -32,6 +33,7 @@ export interface Platform {
   blockBytes: number;
   /** Whether a stored `File.slice()` is known to outlive its file here. If not, bytes are stored. */
   keepsSlices: boolean;
+  memory: BlockMemory;
   openSocket(events: SocketEvents): Socket;
   /** Says why a socket did not open, which the socket itself never does. */
   diagnose(): Promise<Outage>;

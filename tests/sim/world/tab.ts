@@ -1,5 +1,6 @@
 import { deflateRawSync } from 'node:zlib';
 import { Emitter } from '#protocol/emitter';
+import { freshMemory } from '$lib/sync/block-memory';
 import { SyncEngine } from '$lib/sync/engine';
 import type { Platform } from '$lib/sync/platform';
 import type { ByteString } from './inodes';
@@ -100,6 +101,8 @@ export class Tab {
       channel: { post, received: this.#heard, close() {} },
       blockBytes: world.blockBytes,
       keepsSlices: false,
+      // Whoever still looks at recycled bytes sends wrong ones.
+      memory: { ...freshMemory, recycle: (bytes) => void bytes.fill(0) },
       openSocket: (events) => new Link(world, this, events),
       diagnose: () => process.later(5, () => (device.isOnline ? 'unreachable' : 'offline')),
       deflate: (bytes) => process.later(0.2, () => deflateRawSync(bytes, { level: 1 })),

@@ -5,7 +5,7 @@ import type { Platform } from '../platform';
 import { bytesOf, sizeOf, type Bytes } from './content';
 import { hashBlock } from './hasher';
 
-/** Blocks kept after reading, so that hashing, saving and sending share one read. */
+/** Blocks kept after reading, so that hashing and sending share one read. */
 const CACHED_BLOCKS = 12;
 
 interface Original {
@@ -49,14 +49,32 @@ export class Sources {
   /** The block as it should be stored. Rejects if the original cannot be read. */
   async blockToSave(upload: UploadRecord, block: number, asSlice: boolean): Promise<SavedBlock> {
     const { file } = this.#originalOf(upload);
-    const hash = await this.#hashOriginal(upload, block);
-    const data = asSlice ? this.#slice(file, block) : await this.#readOriginal(upload, block);
+    const read = (): Promise<Bytes> => this.#readOriginal(upload, block);
+    const data = asSlice ? this.#slice(file, block) : await read();
+    // Past the cache, where it would push out the sender's blocks.
+    let spent: Bytes | undefined;
+    const hash = await this.#hashOnce(upload, block, async () =>
+      ArrayBuffer.isView(data) ? data : (spent = await read()),
+    );
+    if (spent) this.platform.memory.recycle(spent);
     return { hash, data };
+  }
+
+  /** For the one sender of an upload, once it has no more use for a block's bytes. */
+  release({ id }: UploadRecord, block: number): void {
+    const key = `${id}/${block}`;
+    const isCopy = !ArrayBuffer.isView(this.#originals.get(id)?.file);
+    if (isCopy)
+      this.#cache.get(key)?.bytes.then(
+        (bytes) => this.platform.memory.recycle(bytes),
+        () => undefined,
+      );
+    this.#evict(key);
   }
 
   async hash(upload: UploadRecord, block: number): Promise<string> {
     try {
-      return await this.#hashOriginal(upload, block);
+      return await this.#hashOnce(upload, block, () => this.#readCached(upload, block));
     } catch {
       return (await this.#savedBlock(upload, block)).hash;
     }
@@ -68,7 +86,7 @@ export class Sources {
       bytes?.length === this.#lengthOf(upload, block) &&
       (!expectedHash || (await hashBlock(bytes)) === expectedHash);
 
-    const fresh = await this.#readOriginal(upload, block).catch(() => undefined);
+    const fresh = await this.#readCached(upload, block).catch(() => undefined);
     if (fresh && (await isRight(fresh))) return fresh;
     const { data } = await this.#savedBlock(upload, block);
     const saved = await bytesOf(data).catch(() => undefined);
@@ -88,24 +106,32 @@ export class Sources {
       : lost(`The app was closed before ${upload.name} was saved on this device`);
   }
 
-  async #hashOriginal(upload: UploadRecord, block: number): Promise<string> {
+  async #hashOnce(
+    upload: UploadRecord,
+    block: number,
+    read: () => Promise<Bytes>,
+  ): Promise<string> {
     const { hashes } = this.#originalOf(upload);
-    return (hashes[block] ??= this.#readOriginal(upload, block).then(hashBlock, (error) => {
+    return (hashes[block] ??= read().then(hashBlock, (error) => {
       hashes[block] = undefined;
       throw error;
     }));
   }
 
   async #readOriginal(upload: UploadRecord, block: number): Promise<Bytes> {
+    const part = this.#slice(this.#originalOf(upload).file, block);
+    const bytes = ArrayBuffer.isView(part) ? part : await this.platform.memory.read(part);
+    if (bytes.length === this.#lengthOf(upload, block)) return bytes;
+    throw lost(`${upload.name} has changed in size`);
+  }
+
+  #readCached(upload: UploadRecord, block: number): Promise<Bytes> {
     const key = `${upload.id}/${block}`;
     const cached = this.#cache.get(key);
     if (cached) return cached.bytes;
 
     const length = this.#lengthOf(upload, block);
-    const bytes = bytesOf(this.#slice(this.#originalOf(upload).file, block)).then((bytes) => {
-      if (bytes.length !== length) throw lost(`${upload.name} has changed in size`);
-      return bytes;
-    });
+    const bytes = this.#readOriginal(upload, block);
     this.#cache.set(key, { uploadId: upload.id, bytes, length });
     this.#cachedBytes += length;
     // A drive or a network share may come back, and Retry must then read it again.

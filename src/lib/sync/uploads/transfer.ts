@@ -117,7 +117,7 @@ export class Transfer implements Outlet {
   }
 
   async #sendBlocks(): Promise<void> {
-    const { blockBytes, frames } = this.deps;
+    const { blockBytes, frames, sources } = this.deps;
     this.#announceFrom(Math.floor(this.plan.likelyOffset / blockBytes), 1);
     let offset = await this.#until(() => this.#offset);
 
@@ -133,6 +133,7 @@ export class Transfer implements Outlet {
         const bytes = await this.#read(index);
         await frames.write(this, offset, bytes.subarray(offset - index * blockBytes));
       }
+      if (this.isOpen) sources.release(this.plan.upload, index);
       offset = (index + 1) * blockBytes;
     }
   }
