@@ -21,7 +21,7 @@ export function browserPlatform(): Platform {
     // Chromium copies a slice's bytes at commit, nine times as fast as it stores an ArrayBuffer.
     // Safari has handed such Blobs back empty.
     keepsSlices: isChromium,
-    memory: isChromium && ReusedMemory.isPossible ? new ReusedMemory() : freshMemory,
+    memory: isChromium ? new ReusedMemory() : freshMemory,
     openSocket,
     diagnose,
     deflate,
