@@ -1,10 +1,11 @@
 import type { FileHandle } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode } from '#protocol/errors';
+import { groupBy } from '#protocol/group-by';
 import { nameOf } from '#protocol/paths';
 import { mapConcurrently } from '../storage/concurrency';
 import { ifUnreadable } from '../workspace/disk/confinement';
-import { byFolder } from '../workspace/path';
+import { folderOf } from '../workspace/path';
 import { bytesOf } from './budget';
 import type { ChangeLog } from './change-log';
 import { hashOf, SMALL_BYTES, type Copy } from './copies';
@@ -107,7 +108,7 @@ export class Copier {
       }
     };
     try {
-      for (const [path, group] of byFolder(files, (file) => file.path)) {
+      for (const [path, group] of groupBy(files, (file) => folderOf(file.path))) {
         await root
           .inFolder(path, (folder) =>
             mapConcurrently(group, 4, async (known) => {

@@ -4,12 +4,12 @@ import type { FileHandle } from 'node:fs/promises';
 import { join } from 'node:path';
 import { KiB } from '#protocol/limits';
 import type { CoreDeps } from '../storage/core-deps';
-import { ignoring } from '../storage/disk';
+import { ignoring, isDamage } from '../storage/disk';
 import { readAt, type ReadableFile } from '../storage/durable';
 import { openSqlite } from '../storage/sqlite';
 import { Folder } from '../workspace/disk/folder';
 import { chunksOf, withPartial } from '../workspace/disk/transfer';
-import { isDamage, type HistoryIndex } from './index-database';
+import type { HistoryIndex } from './index-database';
 
 export interface Copy {
   hash: string;

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { Emitter } from '#protocol/emitter';
 import type { CoreDeps } from '../storage/core-deps';
-import { errnoOf } from '../storage/disk';
+import { isDamage } from '../storage/disk';
 import type { Layout } from '../storage/layout';
 import { openSqlite, statementsOf, type Database, type Statements } from '../storage/sqlite';
 
@@ -28,10 +28,6 @@ CREATE TABLE IF NOT EXISTS bytes (id INTEGER PRIMARY KEY, content BLOB NOT NULL)
 
 export function indexPath({ checkpoints }: Layout): string {
   return join(checkpoints, NAME);
-}
-
-export function isDamage(error: unknown): boolean {
-  return error instanceof SyntaxError || /^SQLITE_(CORRUPT|NOTADB)/.test(errnoOf(error) ?? '');
 }
 
 /** Stands for as long as a damaged index is kept, which is until its owner deletes it. */

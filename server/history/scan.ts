@@ -1,17 +1,11 @@
 import type { Stats } from 'node:fs';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { ancestorsOf } from '#protocol/paths';
 import { mapConcurrently } from '../storage/concurrency';
 import { errnoOf } from '../storage/disk';
 import { ifNoFolder, type Confinement } from '../workspace/disk/confinement';
 import type { Folder } from '../workspace/disk/folder';
-import {
-  ancestorsOf,
-  childOf,
-  namesByFolder,
-  outermost,
-  ROOT,
-  type WorkspacePath,
-} from '../workspace/path';
+import { childOf, namesByFolder, outermost, ROOT, type WorkspacePath } from '../workspace/path';
 import type { Baseline } from './baseline';
 import type { Budget } from './budget';
 import { SMALL_BYTES, smallCopy, type Copies, type Copy } from './copies';
@@ -62,7 +56,7 @@ export class Scan {
     const starts = outermost(outermost(paths).map((path) => ancestorsOf(path).find(isNew) ?? path));
     let level: [WorkspacePath, string[]?][] = starts.includes(ROOT)
       ? [[ROOT]]
-      : [...namesByFolder(starts)];
+      : namesByFolder(starts);
     while (level.length > 0) {
       const below = await mapConcurrently(level, 4, (place) => this.#compare(...place));
       level = below.flat().map((folder) => [folder]);

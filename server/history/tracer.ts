@@ -1,6 +1,7 @@
 // What turns did, traced to the names that the files have now.
-import { afterMove } from '#protocol/paths';
-import { ancestorsOf, type WorkspacePath } from '../workspace/path';
+import { groupBy } from '#protocol/group-by';
+import { afterMove, ancestorsOf } from '#protocol/paths';
+import type { WorkspacePath } from '../workspace/path';
 import type { ChangeLog, LoggedChange } from './change-log';
 import { isSame } from './file-state';
 import type { TurnLog, TurnRecord } from './turn-log';
@@ -49,10 +50,8 @@ export class Tracer {
   /** Follows the renames that people and other programs made. A later turn's is a change of its own. */
   #trace(runId: string): Traced[] {
     const changes = this.turns.changes(runId).filter(({ undone }) => !undone);
-    const moves = new Map<WorkspacePath, LoggedChange[]>();
-    for (const move of changes.length > 0 ? this.log.movesAfter(firstStep(changes)) : []) {
-      if (!moves.get(move.path)?.push(move)) moves.set(move.path, [move]);
-    }
+    const later = changes.length > 0 ? this.log.movesAfter(firstStep(changes)) : [];
+    const moves = groupBy(later, ({ path }) => path);
     return changes.map((change) => {
       const traced: Traced = { ...change, runId, place: change.path, placedAt: change.step };
       for (let move; moves.size > 0 && (move = this.#nextMove(traced, moves));) {

@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import { hasCode, HoldallError } from '#protocol/errors';
 import type { TrashItem, TrashListing } from '#protocol/files';
 import { numberedName } from '#protocol/names';
-import { nameOf } from '#protocol/paths';
+import { ancestorsOf, nameOf } from '#protocol/paths';
 import { newId } from '#protocol/schema';
 import { ignoring } from '../storage/disk';
 import type { ReadableFile } from '../storage/durable';
@@ -12,14 +12,7 @@ import { mapConcurrently } from '../storage/concurrency';
 import { entryOf, type WorkspaceEntry } from '../workspace/entries';
 import { Confinement, ifUnreadable } from '../workspace/disk/confinement';
 import { Folder } from '../workspace/disk/folder';
-import {
-  ancestorsOf,
-  childOf,
-  folderOf,
-  notFound,
-  ROOT,
-  type WorkspacePath,
-} from '../workspace/path';
+import { childOf, folderOf, notFound, ROOT, type WorkspacePath } from '../workspace/path';
 import { failingAt } from '../workspace/reader';
 import { copyWhole, needsCopy, relocate } from '../workspace/disk/transfer';
 import type { Workspace } from '../workspace/workspace';

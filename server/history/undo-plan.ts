@@ -1,10 +1,11 @@
 import { formatBytes } from '#protocol/format';
 import type { SkippedChange, UndoPlan, UndoRequest } from '#protocol/history';
+import { ancestorsOf } from '#protocol/paths';
 import { mapConcurrently } from '../storage/concurrency';
 import { explain } from '../storage/disk';
 import { spaceAt } from '../storage/free-space';
 import { ifNoFolder } from '../workspace/disk/confinement';
-import { ancestorsOf, childOf, ROOT, shallowestFirst, type WorkspacePath } from '../workspace/path';
+import { childOf, ROOT, shallowestFirst, type WorkspacePath } from '../workspace/path';
 import type { Workspace } from '../workspace/workspace';
 import type { Contents } from './contents';
 import { hashOf } from './copies';

@@ -1,8 +1,9 @@
 import { HoldallError } from '#protocol/errors';
+import { ancestorsOf } from '#protocol/paths';
 import { UNDO } from '../workspace/authors';
 import type { Folder } from '../workspace/disk/folder';
 import { toDisk } from '../workspace/disk/raw-names';
-import { ancestorsOf, folderOf, ROOT, type WorkspacePath } from '../workspace/path';
+import { folderOf, ROOT, type WorkspacePath } from '../workspace/path';
 import type { Workspace } from '../workspace/workspace';
 import type { Contents } from './contents';
 import type { Trash } from './trash';

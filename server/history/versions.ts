@@ -9,20 +9,13 @@ import type {
 } from '#protocol/history';
 import { MiB } from '#protocol/limits';
 import { nameKey, numberedName } from '#protocol/names';
-import { nameOf } from '#protocol/paths';
+import { ancestorsOf, nameOf } from '#protocol/paths';
 import { mapConcurrently } from '../storage/concurrency';
 import type { ReadableFile } from '../storage/durable';
 import { RESTORE } from '../workspace/authors';
 import { ifNoFolder } from '../workspace/disk/confinement';
 import type { WorkspaceEntry } from '../workspace/entries';
-import {
-  ancestorsOf,
-  assertNotRoot,
-  childOf,
-  folderOf,
-  parsePath,
-  type WorkspacePath,
-} from '../workspace/path';
+import { assertNotRoot, childOf, folderOf, parsePath, type WorkspacePath } from '../workspace/path';
 import { looksLike } from './contents';
 import { diffOf } from './diff';
 import { hasSameContent, type FileState, type KnownFile, type RegularFile } from './file-state';

@@ -3,7 +3,7 @@ import type { Logger } from 'pino';
 import { systemClock, Timer } from '#protocol/clock';
 import { Emitter } from '#protocol/emitter';
 import { BackgroundJobs } from '../storage/background-jobs';
-import { errnoOf } from '../storage/disk';
+import { errnoOf, isDamage } from '../storage/disk';
 import type { Stage, TextIndex, UnreadSource, VersionedSource } from './text-index';
 
 const GATHER_MS = 200;
@@ -188,10 +188,6 @@ export class Indexer {
       this.damaged.emit(error);
     });
   }
-}
-
-export function isDamage(error: unknown): boolean {
-  return /^SQLITE_(CORRUPT|NOTADB)/.test(errnoOf(error) ?? '');
 }
 
 function restAfter(workMs: number, factor: number): number {

@@ -7,11 +7,12 @@ import { parseQuery, type Query } from '#protocol/search/query';
 import { LONGEST_QUERY, MOST_HITS, type SearchResults } from '#protocol/search/results';
 import type { Documents } from '../documents/documents';
 import type { CoreDeps } from '../storage/core-deps';
+import { isDamage } from '../storage/disk';
 import type { Watcher } from '../workspace/watch/watcher';
 import type { Workspace } from '../workspace/workspace';
 import { ChatCorpus, type Chats } from './chat-corpus';
 import { FileCorpus } from './file-corpus';
-import { Indexer, isDamage, type Corpus } from './indexer';
+import { Indexer, type Corpus } from './indexer';
 import { TextIndex, type IndexMatch } from './text-index';
 
 export interface SearchDeps {

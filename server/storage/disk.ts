@@ -42,6 +42,11 @@ export function errnoOf(error: unknown): string | undefined {
   return SQLITE_CODES[error.message] ?? 'SQLITE_ERROR';
 }
 
+/** Of a database that can be made again, or of the JSON in one of its rows. */
+export function isDamage(error: unknown): boolean {
+  return error instanceof SyntaxError || /^SQLITE_(CORRUPT|NOTADB)/.test(errnoOf(error) ?? '');
+}
+
 /** For `.catch`: turns the given system errors into `undefined`. */
 export function ignoring(...errnos: string[]): (error: unknown) => undefined {
   return (error) => {

@@ -1,12 +1,13 @@
 import type { Clock } from '#protocol/clock';
 import { hasCode, HoldallError } from '#protocol/errors';
+import { groupBy } from '#protocol/group-by';
 import type { Landed } from '#protocol/messages';
 import { numberedName } from '#protocol/names';
 import { nameOf } from '#protocol/paths';
 import { ignoring } from '../storage/disk';
 import { mapConcurrently } from '../storage/concurrency';
 import type { HashIndex } from '../workspace/index/hash-index';
-import { byFolder, childOf, folderOf, type WorkspacePath } from '../workspace/path';
+import { childOf, folderOf, type WorkspacePath } from '../workspace/path';
 import type { Workspace } from '../workspace/workspace';
 import { UPLOAD } from './destination';
 import type { Intent, UploadRecords } from './records';
@@ -115,8 +116,10 @@ export class Committer {
 
   async #commitAll(batch: Commit[]): Promise<void> {
     const { records, staging, index, clock } = this.deps;
-    const folders = byFolder(await this.#withoutDuplicates(batch), ({ wish }) => wish.path);
-    const named = await mapConcurrently(folders, FOLDERS_AT_ONCE, ([folder, commits]) =>
+    const folders = groupBy(await this.#withoutDuplicates(batch), ({ wish }) =>
+      folderOf(wish.path),
+    );
+    const named = await mapConcurrently([...folders], FOLDERS_AT_ONCE, ([folder, commits]) =>
       this.#chooseNames(folder, commits).catch(failing(commits)),
     );
     await staging.syncNames();

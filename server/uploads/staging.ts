@@ -1,5 +1,6 @@
 import type { Stats } from 'node:fs';
 import { join } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { ignoring, type Disk } from '../storage/disk';
 import { readAt, syncFolder } from '../storage/durable';
 import type { CoreDeps } from '../storage/core-deps';
@@ -8,13 +9,11 @@ import { Folder } from '../workspace/disk/folder';
 import type { Progress } from './records';
 import { StagedFile, type Bookmark } from './staged-file';
 
-const MOST_BOOKMARKS = 256;
-
 /** The folder of unfinished uploads, each a file named by its id. */
 export class Staging {
   readonly #disk: Disk;
   readonly #folder: string;
-  readonly #bookmarks = new Map<string, Bookmark>();
+  readonly #bookmarks = new LRUCache<string, Bookmark>({ max: 256 });
 
   constructor(
     { disk, layout }: CoreDeps,
@@ -45,8 +44,6 @@ export class Staging {
   /** Spares a link that is cut every few seconds from hashing the file anew each time. */
   remember(id: string, { bookmark }: StagedFile): void {
     if (bookmark) this.#bookmarks.set(id, bookmark);
-    const [oldest = ''] = this.#bookmarks.keys();
-    if (this.#bookmarks.size > MOST_BOOKMARKS) this.#bookmarks.delete(oldest);
   }
 
   async readBlock(id: string, block: number): Promise<Uint8Array> {

@@ -1,6 +1,7 @@
 import { HoldallError } from '#protocol/errors';
+import { groupBy } from '#protocol/group-by';
 import { LIMITS } from '#protocol/limits';
-import { isWithin, joinPath, nameOf, parentOf, UPLOADS_FOLDER } from '#protocol/paths';
+import { ancestorsOf, isWithin, joinPath, nameOf, parentOf, UPLOADS_FOLDER } from '#protocol/paths';
 
 declare const checked: unique symbol;
 
@@ -67,12 +68,6 @@ export function namesOf(path: WorkspacePath): string[] {
   return path === ROOT ? [] : path.split('/');
 }
 
-/** The folders above `path`, outermost first, without the workspace itself. */
-export function ancestorsOf(path: WorkspacePath): WorkspacePath[] {
-  const folder = folderOf(path);
-  return folder === ROOT ? [] : [...ancestorsOf(folder), folder];
-}
-
 /** Leaves out each path that lies below another one. */
 export function outermost(paths: Iterable<WorkspacePath>): WorkspacePath[] {
   const all = new Set(paths);
@@ -80,20 +75,8 @@ export function outermost(paths: Iterable<WorkspacePath>): WorkspacePath[] {
   return [...all].filter((path) => !ancestorsOf(path).some((folder) => all.has(folder)));
 }
 
-export function byFolder<T>(
-  items: Iterable<T>,
-  pathOf: (item: T) => WorkspacePath,
-): [folder: WorkspacePath, items: T[]][] {
-  const groups = new Map<WorkspacePath, T[]>();
-  for (const item of items) {
-    const folder = folderOf(pathOf(item));
-    if (!groups.get(folder)?.push(item)) groups.set(folder, [item]);
-  }
-  return [...groups];
-}
-
-export function namesByFolder(paths: Iterable<WorkspacePath>): Map<WorkspacePath, string[]> {
-  return new Map(byFolder(paths, (path) => path).map(([folder, all]) => [folder, all.map(nameOf)]));
+export function namesByFolder(paths: Iterable<WorkspacePath>): [WorkspacePath, string[]][] {
+  return [...groupBy(paths, folderOf)].map(([folder, all]) => [folder, all.map(nameOf)]);
 }
 
 export function shallowestFirst(a: { path: WorkspacePath }, b: { path: WorkspacePath }): number {

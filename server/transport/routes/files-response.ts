@@ -1,5 +1,6 @@
 import type { FileHandle } from 'node:fs/promises';
 import type { Readable } from 'node:stream';
+import { ReadableStream } from 'node:stream/web';
 import { create as disposition } from 'content-disposition';
 import type { Context } from 'hono';
 import mime from 'mime';
@@ -83,18 +84,7 @@ export function streamOf(
   // Not the stream's `cancel`: that is never called if the client has hung up by now.
   if (outgoing.destroyed) release();
   else outgoing.once('close', release);
-  const iterator = chunks[Symbol.asyncIterator]();
-  return new ReadableStream({
-    async pull(controller) {
-      try {
-        const next = await iterator.next();
-        if (next.done) controller.close();
-        else controller.enqueue(next.value);
-      } catch (error) {
-        controller.error(error);
-      }
-    },
-  });
+  return ReadableStream.from(chunks);
 }
 
 /** Fails if the file is cut short meanwhile, or the client would wait for the rest for ever. */

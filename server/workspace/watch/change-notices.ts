@@ -1,12 +1,13 @@
-import { afterMove, isWithin } from '#protocol/paths';
+import { LRUCache } from 'lru-cache';
+import { afterMove, ancestorsOf, isWithin } from '#protocol/paths';
 import type { CoreDeps } from '../../storage/core-deps';
-import { ancestorsOf, folderOf, ROOT, type WorkspacePath } from '../path';
+import { folderOf, ROOT, type WorkspacePath } from '../path';
 import type { Changes } from './watcher';
 import type { Move, Workspace, WorkspaceEntry } from '../workspace';
 
 const GATHER_MS = 100;
 const MOST_FOLDERS = 200;
-const MOST_REMEMBERED = 32;
+const REMEMBERED = { max: 32 };
 const MOST_CANDIDATES = 50;
 
 /** Gathers changes into `files` notices, at most ten a second. */
@@ -16,9 +17,9 @@ export class ChangeNotices {
   #moves: Move[] = [];
   #timer?: NodeJS.Timeout;
   /** The versions of the files opened last, by which a rename from outside is recognised. */
-  readonly #followed = new Map<WorkspacePath, string>();
+  readonly #followed = new LRUCache<WorkspacePath, string>(REMEMBERED);
   /** The folders listed last through a link, each with the folder that it leads to. */
-  readonly #aliases = new Map<WorkspacePath, WorkspacePath>();
+  readonly #aliases = new LRUCache<WorkspacePath, WorkspacePath>(REMEMBERED);
 
   constructor(
     private readonly core: CoreDeps,
@@ -37,11 +38,11 @@ export class ChangeNotices {
   }
 
   follow({ path, version }: Pick<WorkspaceEntry, 'path' | 'version'>): void {
-    remember(this.#followed, path, version);
+    this.#followed.set(path, version);
   }
 
   alias(shownAs: WorkspacePath, real: WorkspacePath): void {
-    if (shownAs !== real) remember(this.#aliases, shownAs, real);
+    if (shownAs !== real) this.#aliases.set(shownAs, real);
   }
 
   close(): void {
@@ -83,12 +84,4 @@ export class ChangeNotices {
       }
     }
   }
-}
-
-/** Keeps the latest few. */
-function remember<T>(recent: Map<WorkspacePath, T>, path: WorkspacePath, value: T): void {
-  recent.delete(path);
-  recent.set(path, value);
-  const [oldest] = recent.keys();
-  if (oldest && recent.size > MOST_REMEMBERED) recent.delete(oldest);
 }

@@ -145,7 +145,7 @@ export class Watcher {
   }
 
   async #foldersAmong(paths: WorkspacePath[]): Promise<WorkspacePath[]> {
-    const groups = await mapConcurrently([...namesByFolder(paths)], 4, ([parent, names]) =>
+    const groups = await mapConcurrently(namesByFolder(paths), 4, ([parent, names]) =>
       this.root
         .inFolder(parent, async (folder) =>
           names

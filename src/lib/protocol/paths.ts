@@ -11,6 +11,12 @@ export function parentOf(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf('/')));
 }
 
+/** The folders above `path`, outermost first, without the workspace itself. */
+export function ancestorsOf<Path extends string>(path: Path): Path[] {
+  const parent = parentOf(path) as Path;
+  return parent === '' ? [] : [...ancestorsOf(parent), parent];
+}
+
 export function nameOf(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
 }

@@ -55,21 +55,11 @@
 
 <style>
   .dialog {
-    position: fixed;
     inset: 0;
-    z-index: var(--layer-dialog);
-    display: flex;
-    flex-direction: column;
     width: min(var(--width), 100% - var(--space-6));
     height: fit-content;
     max-height: calc(100% - var(--space-6));
     margin: auto;
-    overflow: hidden;
-    border: 1px solid var(--border);
-    border-radius: var(--radius-lg);
-    outline: none;
-    background: var(--bg);
-    box-shadow: var(--shadow-lg);
     transition: scale var(--ease);
 
     @starting-style {

@@ -152,20 +152,10 @@
 
 <style>
   .dialog {
-    position: fixed;
     inset: 12vh 0 auto;
-    z-index: var(--layer-dialog);
-    display: flex;
-    flex-direction: column;
     width: min(42rem, 100% - var(--space-6));
     max-height: min(38rem, 76vh);
     margin-inline: auto;
-    overflow: hidden;
-    border: 1px solid var(--border);
-    border-radius: var(--radius-lg);
-    outline: none;
-    background: var(--bg);
-    box-shadow: var(--shadow-lg);
   }
 
   .field {

@@ -1,4 +1,5 @@
 import { refOf, type AttachmentRef } from '#protocol/attachments';
+import { groupBy } from '#protocol/group-by';
 import { afterMove, isWithin, nameOf, parentOf } from '#protocol/paths';
 import { newId } from '#protocol/schema';
 import type { Ledger } from '$lib/store/ledger';
@@ -7,13 +8,7 @@ import type { ChipPlace, ChipRecord, UploadRecord } from '$lib/store/records';
 import type { Existing } from '../view';
 
 export function uploadsByChip(ledger: Ledger): Map<string, UploadRecord[]> {
-  const groups = new Map<string, UploadRecord[]>();
-  for (const upload of ledger.rows('uploads').values()) {
-    const group = groups.get(upload.chipId);
-    if (group) group.push(upload);
-    else groups.set(upload.chipId, [upload]);
-  }
-  return groups;
+  return groupBy(ledger.rows('uploads').values(), ({ chipId }) => chipId);
 }
 
 export function uploadsOf(ledger: Ledger, chips: ChipRecord[]): UploadRecord[] {

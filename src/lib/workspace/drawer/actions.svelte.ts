@@ -1,13 +1,13 @@
 import { createContext } from 'svelte';
 import { hasCode, HoldallError } from '#protocol/errors';
 import { AllowedFileExtensions } from '#protocol/extensions';
-import { parentOf } from '#protocol/paths';
+import { ancestorsOf, parentOf } from '#protocol/paths';
 import type { Intake } from '$lib/attachments/intake.svelte';
 import type { Found } from '$lib/attachments/picking';
 import type { Attachable } from '../context.svelte';
 import { assertCreatable, assertMovable } from '../model/checks';
 import type { Files } from '../model/files.svelte';
-import { ancestorsOf, type Item } from '../model/item';
+import type { Item } from '../model/item';
 
 export type Question =
   | { about: 'create'; kind: 'file' | 'folder'; folder: string }

@@ -1,8 +1,8 @@
 // What can be told about a typed path without the server, so that it is said offline too.
 import { HoldallError } from '#protocol/errors';
 import { assertValidName } from '#protocol/names';
-import { isWithin, joinPath, nameOf } from '#protocol/paths';
-import { ancestorsOf, type Item } from './item';
+import { ancestorsOf, isWithin, joinPath, nameOf } from '#protocol/paths';
+import type { Item } from './item';
 
 export type Find = (path: string) => Item | undefined;
 

@@ -1,5 +1,5 @@
 import type { FileOperation } from '#protocol/operations';
-import { parentOf } from '#protocol/paths';
+import { ancestorsOf, parentOf } from '#protocol/paths';
 
 /** A file or folder as the drawer shows it: the server's entry, with what the outbox will do to it. */
 export interface Item {
@@ -43,10 +43,4 @@ export function isKnownGone(folders: Folders, path: string): boolean {
     folders.get(parentOf(step))?.some((it) => it.path === step && it.pending?.type !== 'delete') ??
     true;
   return ![...ancestorsOf(path), path].every(isThere);
-}
-
-/** From the top down, without the workspace itself. */
-export function ancestorsOf(path: string): string[] {
-  const parent = parentOf(path);
-  return parent === '' ? [] : [...ancestorsOf(parent), parent];
 }

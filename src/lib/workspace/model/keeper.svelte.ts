@@ -1,10 +1,9 @@
 /* eslint-disable svelte/prefer-svelte-reactivity -- Bookkeeping must not rerun the effects. */
 import { hasCode, messageOf } from '#protocol/errors';
-import { nameOf, parentOf } from '#protocol/paths';
+import { ancestorsOf, nameOf, parentOf } from '#protocol/paths';
 import { toast } from '$lib/ui/toasts.svelte';
 import { ignoreCacheFailure } from './cache-failure';
 import type { Copies } from './copies.svelte';
-import { ancestorsOf } from './item';
 import type { Listings } from './listings.svelte';
 import { mediaOf } from './media';
 

@@ -1,8 +1,7 @@
 import { SvelteSet } from 'svelte/reactivity';
-import { afterMove, isWithin } from '#protocol/paths';
+import { afterMove, ancestorsOf, isWithin } from '#protocol/paths';
 import type { Place } from '#protocol/place';
 import type { UnsavedEdit } from '$lib/store/workspace-edits';
-import { ancestorsOf } from './item';
 
 /** Where the user is in the workspace. It lasts while the drawer is closed. */
 export class Navigation {

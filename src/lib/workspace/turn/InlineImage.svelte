@@ -1,10 +1,10 @@
 <!-- @component A picture as a turn left it. While the file still holds that, it shows offline too. -->
 <script lang="ts">
   import type { FileChange } from '#protocol/history';
+  import { ancestorsOf } from '#protocol/paths';
   import { useWorkspace } from '../context.svelte';
   import { turnUrl } from '../history/server';
   import type { Files } from '../model/files.svelte';
-  import { ancestorsOf } from '../model/item';
   import Thumbnail from './Thumbnail.svelte';
 
   let { runId, change, onopen }: { runId: string; change: FileChange; onopen: () => void } =
@@ -27,25 +27,8 @@
   {#if item && (version ? item.version === version : !files.session.isOnline)}
     <Thumbnail {files} {item} {onopen} />
   {:else if files.session.isOnline && isListed(files) && !isLost}
-    <button type="button" onclick={onopen}>
+    <button class="framed-picture" type="button" onclick={onopen}>
       <img src={turnUrl(runId, 'file', path)} alt={path} onerror={() => (isLost = true)} />
     </button>
   {/if}
 {/await}
-
-<style>
-  button {
-    justify-self: start;
-    max-width: 100%;
-    border-radius: var(--radius-lg);
-  }
-
-  img {
-    display: block;
-    max-width: 100%;
-    max-height: 24rem;
-    border: 1px solid var(--border);
-    border-radius: inherit;
-    background: #fff;
-  }
-</style>

@@ -36,25 +36,7 @@
 </script>
 
 {#if src}
-  <button type="button" onclick={onopen}>
+  <button class="framed-picture" type="button" onclick={onopen}>
     <img {src} alt={alt ?? path} onerror={() => (src = undefined)} />
   </button>
 {/if}
-
-<style>
-  button {
-    justify-self: start;
-    max-width: 100%;
-    border-radius: var(--radius-lg);
-  }
-
-  /* White in both themes: a transparent chart is usually drawn in black. */
-  img {
-    display: block;
-    max-width: 100%;
-    max-height: 24rem;
-    border: 1px solid var(--border);
-    border-radius: inherit;
-    background: #fff;
-  }
-</style>

@@ -1,8 +1,8 @@
 import { untrack } from 'svelte';
-import { nameOf } from '#protocol/paths';
+import { ancestorsOf, nameOf } from '#protocol/paths';
 import type { UnsavedEdit } from '$lib/store/workspace-edits';
 import type { Files } from '../model/files.svelte';
-import { ancestorsOf, findVersion, type Item } from '../model/item';
+import { findVersion, type Item } from '../model/item';
 
 /** The file in the viewer, through renames and deletion. */
 export class Viewed {
