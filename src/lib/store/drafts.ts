@@ -1,5 +1,6 @@
 import { newId } from '#protocol/schema';
 import type { Store } from './store';
+import { transact } from './transaction';
 
 /** A conversation's draft has the conversation's id. This one is for a chat not yet started. */
 export const NEW_CHAT_DRAFT = 'new';
@@ -56,8 +57,9 @@ export async function readDraft(store: Store, draftId: string): Promise<string> 
 }
 
 export function writeDraft(store: Store, draftId: string, text: string): Promise<void> {
-  return store.use(async (database) => {
-    await (text ? database.put('drafts', text, draftId) : database.delete('drafts', draftId));
+  return transact(store, ['drafts'], async (writing) => {
+    const drafts = writing.objectStore('drafts');
+    await (text ? drafts.put(text, draftId) : drafts.delete(draftId));
   });
 }
 

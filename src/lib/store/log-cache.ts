@@ -42,7 +42,9 @@ export function extendLog(
 }
 
 export function forgetLog(store: Store, conversationId: string): Promise<void> {
-  return store.use((database) => database.delete('log', keysOf(conversationId)));
+  return transact(store, ['log'], (writing) =>
+    writing.objectStore('log').delete(keysOf(conversationId)),
+  );
 }
 
 async function lastSeq(transaction: Writing<'log'>, conversationId: string): Promise<number> {

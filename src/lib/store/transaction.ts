@@ -4,7 +4,12 @@ import type { Store } from './store';
 
 export type Writing<Name extends StoreNames<Schema>> = IDBPTransaction<Schema, Name[], 'readwrite'>;
 
-/** Runs `work` in one transaction, all or nothing, and resolves once that is committed. */
+/**
+ * Runs `work` in one transaction, all or nothing, and resolves once that is committed.
+ *
+ * Every write must have `meta` in its scope, so that no two overlap, in any tab. If a kill leaves
+ * two half done, Chromium takes their locks for damage and deletes the whole database (U2).
+ */
 export function transact<Name extends StoreNames<Schema>, T>(
   store: Store,
   names: readonly Name[],
@@ -12,7 +17,8 @@ export function transact<Name extends StoreNames<Schema>, T>(
   durability: IDBTransactionDurability = 'relaxed',
 ): Promise<T> {
   return store.use(async (database) => {
-    const transaction = database.transaction([...names], 'readwrite', { durability });
+    const scope = [...new Set([...names, 'meta'])] as Name[];
+    const transaction = database.transaction(scope, 'readwrite', { durability });
     const failure = transaction.done.catch((error: unknown) => error);
     try {
       const result = await work(transaction);

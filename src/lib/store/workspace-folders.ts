@@ -1,4 +1,5 @@
 import type { Store } from './store';
+import { transact } from './transaction';
 import type { CachedEntry } from './workspace-records';
 
 export async function readFolder(store: Store, path: string): Promise<CachedEntry[] | undefined> {
@@ -10,7 +11,9 @@ export async function writeFolder(
   path: string,
   entries: CachedEntry[],
 ): Promise<void> {
-  await store.use((database) => database.put('folders', { entries }, path));
+  await transact(store, ['folders'], (writing) =>
+    writing.objectStore('folders').put({ entries }, path),
+  );
 }
 
 export function listCachedFolders(store: Store): Promise<string[]> {
@@ -19,5 +22,7 @@ export function listCachedFolders(store: Store): Promise<string[]> {
 
 export async function dropFolders(store: Store, isGone: (path: string) => boolean): Promise<void> {
   const gone = (await listCachedFolders(store)).filter(isGone);
-  await store.use((database) => Promise.all(gone.map((path) => database.delete('folders', path))));
+  await transact(store, ['folders'], (writing) =>
+    Promise.all(gone.map((path) => writing.objectStore('folders').delete(path))),
+  );
 }

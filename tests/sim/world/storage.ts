@@ -42,6 +42,8 @@ export class TabStore extends Store {
 const { transaction } = IDBDatabase.prototype;
 IDBDatabase.prototype.transaction = function (...details) {
   const begun = transaction.apply(this, details);
+  const isAlone = begun.mode !== 'readwrite' || begun.objectStoreNames.contains('meta');
+  owners.get(this)?.tab.world.referee.require(isAlone, 'U2 two writes may be under way at once');
   const open = owners.get(this)?.transactions.add(begun);
   begun.oncomplete = begun.onabort = () => open?.delete(begun);
   return begun;

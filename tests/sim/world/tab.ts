@@ -45,7 +45,7 @@ export class Tab {
   readonly #heard = new Emitter<unknown>();
 
   constructor(
-    private readonly world: World,
+    readonly world: World,
     readonly device: Device,
   ) {
     this.name = `${device.name}${++device.opened}`;
