@@ -48,6 +48,8 @@ export function rebase(
       else if (operation.type === 'write-file' || outcome.followed) {
         rebased.push({ ...entry, operation: { ...operation, path: elsewhere, version } });
       }
+    } else if (operation.path === elsewhere && operation.type === 'write-file') {
+      rebased.push({ ...entry, isRival: true });
     } else if (operation.type === 'delete' && isWithin(path, operation.path)) {
       const own = [...(operation.own ?? []), version];
       rebased.push({ ...entry, operation: { ...operation, own } });
@@ -96,5 +98,6 @@ export function fillsIn(creation: Operation, later: Operation): boolean {
 /** A tab that was open already may have begun its edit from the text before the other's. */
 function mayBeRivals(earlier: OutboxRecord, later: OutboxRecord): boolean {
   const areEdits = earlier.operation.type === 'write-file' && later.operation.type === 'write-file';
-  return areEdits && later.tab.id !== earlier.tab.id && later.tab.startedAt <= earlier.createdAt;
+  const isOtherTab = later.tab.id !== earlier.tab.id && later.tab.startedAt <= earlier.createdAt;
+  return areEdits && (isOtherTab || (!!later.isRival && !earlier.isRival));
 }
