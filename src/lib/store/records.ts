@@ -61,8 +61,8 @@ export interface OutboxRecord extends Ordered {
   createdAt: number;
   /** The tab that queued it. */
   tab: { id: string; startedAt: number };
-  /** An edit that was begun without sight of the earlier ones that have since come to its path. */
-  isRival?: boolean;
+  /** An edit that was begun without sight of others that have since come to its path. */
+  isRival?: true;
   /** `sending`: the server may have it already, so it is too late to cancel. */
   state: 'waiting' | 'sending' | 'refused';
   problem?: Problem;

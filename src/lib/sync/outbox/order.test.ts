@@ -18,6 +18,8 @@ test('C5 an edit of a copy kept beside does not replace the edits that follow th
   ]);
   expect(followed!.operation).toMatchObject({ path: 'notes (2).txt', version: 'v2' });
   expect(rival!.operation).toEqual(ofCopy.operation);
+  // Another tab hears of the same outcome, and finds nothing left to do.
+  expect(rebase(first, { path: 'notes (2).txt', version: 'v2' }, [followed!, rival!])).toEqual([]);
 
   expect(rebase(followed!, { path: 'notes (2).txt', version: 'v3' }, [rival!])).toEqual([]);
 });

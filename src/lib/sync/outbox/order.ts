@@ -48,8 +48,6 @@ export function rebase(
       else if (operation.type === 'write-file' || outcome.followed) {
         rebased.push({ ...entry, operation: { ...operation, path: elsewhere, version } });
       }
-    } else if (operation.path === elsewhere && operation.type === 'write-file') {
-      rebased.push({ ...entry, isRival: true });
     } else if (operation.type === 'delete' && isWithin(path, operation.path)) {
       const own = [...(operation.own ?? []), version];
       rebased.push({ ...entry, operation: { ...operation, own } });
@@ -57,7 +55,14 @@ export function rebase(
     if (operation.type === 'move') path = afterMove(path, operation.path, operation.to);
     if (operation.type === 'delete' && isWithin(path, operation.path)) break;
   }
-  return rebased;
+  // Edits that were begun there meanwhile have not seen the ones that now join them.
+  const isJoined = rebased.some((entry) => isEditOf(entry, elsewhere));
+  const rivals = isJoined ? queue.filter((entry) => isEditOf(entry, elsewhere)) : [];
+  return [...rebased, ...rivals.map((entry) => ({ ...entry, isRival: true as const }))];
+}
+
+function isEditOf({ operation }: OutboxRecord, path: string | undefined): boolean {
+  return operation.type === 'write-file' && operation.path === path;
 }
 
 /**
@@ -99,5 +104,5 @@ export function fillsIn(creation: Operation, later: Operation): boolean {
 function mayBeRivals(earlier: OutboxRecord, later: OutboxRecord): boolean {
   const areEdits = earlier.operation.type === 'write-file' && later.operation.type === 'write-file';
   const isOtherTab = later.tab.id !== earlier.tab.id && later.tab.startedAt <= earlier.createdAt;
-  return areEdits && (isOtherTab || (!!later.isRival && !earlier.isRival));
+  return areEdits && (isOtherTab || later.isRival !== earlier.isRival);
 }
