@@ -23,8 +23,8 @@ interface Write {
   id: string;
   /** Absent for a removal. */
   row?: Row<Table>;
-  /** Of a write that storage refused: storage had the row at the time. */
-  isUpdate?: boolean;
+  /** Of a write that storage refused: the row as storage had it, if it did. */
+  base?: Row<Table>;
 }
 
 interface DraftMove {
@@ -73,15 +73,19 @@ export class Edit {
   /** Takes on a later edit's rows. Its draft text is not kept: the composer rewrites that. */
   absorb(later: Edit, before: Tables): void {
     for (const [key, write] of later.#rows) {
-      const isUpdate = this.#rows.get(key)?.isUpdate ?? before[write.table].has(write.id);
-      this.#rows.set(key, { ...write, isUpdate });
+      const earlier = this.#rows.get(key);
+      const base = earlier ? earlier.base : before[write.table].get(write.id);
+      this.#rows.set(key, { ...write, base });
     }
   }
 
-  /** Else a write that storage takes late would bring back what another tab has removed since. */
-  dropUpdatesOfRemoved(stored: Tables): void {
-    for (const [key, { table, id, isUpdate }] of this.#rows) {
-      if (isUpdate && !stored[table].has(id)) this.#rows.delete(key);
+  /** Else a write that storage takes late would undo what another tab has changed or removed since. */
+  rebaseOn(stored: Tables): void {
+    for (const [key, { table, id, row, base }] of this.#rows) {
+      if (!base) continue;
+      const theirs = stored[table].get(id);
+      if (!theirs) this.#rows.delete(key);
+      else this.#rows.set(key, { table, id, row: row && merge(base, row, theirs), base: theirs });
     }
   }
 
@@ -110,4 +114,14 @@ export class Edit {
       if (to !== undefined && moved) await drafts.put(joinDrafts(await drafts.get(to), moved), to);
     }
   }
+}
+
+/** `theirs`, with the fields that only `ours` has changed. */
+function merge<T extends object>(base: T, ours: T, theirs: T): T {
+  const merged = { ...theirs };
+  for (const field of Object.keys({ ...base, ...ours }) as (keyof T)[]) {
+    if (ours[field] === base[field]) continue;
+    if (JSON.stringify(theirs[field]) === JSON.stringify(base[field])) merged[field] = ours[field];
+  }
+  return merged;
 }

@@ -1,10 +1,10 @@
 import 'fake-indexeddb/auto';
 import { serialize } from 'node:v8';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { KiB } from '#protocol/limits';
 import { newId } from '#protocol/schema';
 import { Ledger } from './ledger';
-import type { UploadRecord } from './records';
+import type { ChipRecord, UploadRecord } from './records';
 import { Store } from './store';
 
 const uploadOf = (order: number): UploadRecord => ({
@@ -56,4 +56,30 @@ test('an upload that version 1 stored by itself can be changed and removed', asy
   expect(await seenByAnotherTab()).toEqual([{ ...upload, copy: 'unsaved' }]);
   await ledger.change((edit) => edit.remove('uploads', upload.id));
   expect(await stored()).toEqual([]);
+});
+
+test('C1 a write that storage takes late keeps what another tab has stored since', async () => {
+  const { store, ledger } = device();
+  const other = new Ledger(store, 'other');
+  const chip = {
+    ...{ id: 'chip', order: 1, kind: 'file', name: 'a.txt', into: 'temp', held: true },
+    place: { in: 'draft', draftId: 'chat' },
+  } as const;
+  const change = (tab: Ledger, fields: Partial<ChipRecord>) =>
+    tab.change((edit) => edit.put('chips', { ...tab.rows('chips').get('chip')!, ...fields }));
+  await ledger.change((edit) => edit.put('chips', chip));
+
+  const full = vi.spyOn(IDBObjectStore.prototype, 'put').mockImplementation(() => {
+    throw new DOMException('No room', 'QuotaExceededError');
+  });
+  await change(ledger, { movedTo: 'temp/b.txt' });
+  await change(ledger, { place: { in: 'draft', draftId: 'another chat' } });
+  full.mockRestore();
+  expect(ledger.isStored('chips', 'chip')).toBe(false);
+
+  const sent = { held: false, place: { in: 'outbox', entryId: 'message' } } as const;
+  await change(other, sent);
+  await ledger.refresh();
+  await other.refresh();
+  expect(other.rows('chips').get('chip')).toEqual({ ...chip, ...sent, movedTo: 'temp/b.txt' });
 });

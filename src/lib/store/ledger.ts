@@ -148,7 +148,7 @@ export class Ledger {
       outbox: tableOf(outbox),
       cancels: tableOf(cancels),
     };
-    this.#unstored.dropUpdatesOfRemoved(this.#tables);
+    this.#unstored.rebaseOn(this.#tables);
     this.#unstored.applyTo(this.#tables);
     this.#revision = revision;
     this.changed.emit({ stored: false });
