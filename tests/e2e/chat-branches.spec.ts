@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import type { Locator, Page } from '@playwright/test';
+import { boxOf } from '../support/boxes';
 import { answers, ask, asked, attach, say, writeTree } from '../support/chat';
 import { DESKTOP, expect, PHONE, test } from '../support/chat-fixtures';
 import { gate } from '../support/model/server';
@@ -18,7 +19,7 @@ async function edit(page: Page, message: Locator, text: string) {
 /** Two clicks on one spot, the second once `between` has put something else there. */
 async function doubleClick(target: Locator, between: () => Promise<unknown>) {
   const page = target.page();
-  const { x, y, width, height } = (await target.boundingBox())!;
+  const { x, y, width, height } = await boxOf(target);
   await page.clock.pauseAt(Date.now() + 60_000);
   await page.mouse.click(x + width / 2, y + height / 2);
   await between();

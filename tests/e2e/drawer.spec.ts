@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { boxOf } from '../support/boxes';
 import { writeTree } from '../support/chat';
 import { Drawer, expectOnDisk, readTree } from '../support/drawer';
 import { expect, PHONE, test } from '../support/fixtures';
@@ -227,7 +228,7 @@ test('the tree is live, searchable, virtualised and works by keyboard', async ({
 
   await test.step('the drawer takes its room from the chat', async () => {
     const panel = page.getByRole('complementary', { name: 'Workspace' });
-    const widthOf = async (part: typeof panel) => (await part.boundingBox())!.width;
+    const widthOf = async (part: typeof panel) => (await boxOf(part)).width;
     const chatWidth = await widthOf(page.getByRole('main'));
     expect(await widthOf(panel)).toBe(360);
     await page.getByRole('separator', { name: 'Resize the workspace' }).hover();

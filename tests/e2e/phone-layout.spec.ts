@@ -1,4 +1,5 @@
 import type { Locator, Page } from '@playwright/test';
+import { boxOf } from '../support/boxes';
 import { ask, attach, say, writeTree } from '../support/chat';
 import { expect, PHONE, test } from '../support/chat-fixtures';
 import { Drawer } from '../support/drawer';
@@ -11,10 +12,15 @@ test.use(PHONE);
 const layersInHistory = (page: Page) =>
   expect.poll(() => page.evaluate(() => history.state['sveltekit:states']?.layers ?? 0));
 
+/** Reads both boxes in one frame, since the layout may move between two calls. */
 async function expectInside(inner: Locator, outer: Locator) {
-  const [a, b] = [(await inner.boundingBox())!, (await outer.boundingBox())!];
-  expect(a.x).toBeGreaterThanOrEqual(b.x);
-  expect(a.x + a.width).toBeLessThanOrEqual(b.x + b.width + 0.5);
+  await expect(inner).toBeVisible();
+  const [a, b] = await inner.evaluate(
+    (part, whole) => [part, whole!].map((element) => element.getBoundingClientRect().toJSON()),
+    await outer.elementHandle(),
+  );
+  expect(a.left).toBeGreaterThanOrEqual(b.left);
+  expect(a.right).toBeLessThanOrEqual(b.right + 0.5);
 }
 
 test('Back closes a dialog, the viewer and the sheet in turn, and only then leaves the chat', async ({
@@ -76,7 +82,7 @@ test('the header, the composer and a dialog stay above a keyboard that only pans
       visualViewport!.dispatchEvent(new Event('resize'));
     }, area);
   const expectAboveKeyboard = async (part: Locator) => {
-    const { y, height } = (await part.boundingBox())!;
+    const { y, height } = await boxOf(part);
     expect(y).toBeGreaterThanOrEqual(300);
     expect(y + height).toBeLessThanOrEqual(300 + 380);
   };
@@ -89,7 +95,7 @@ test('the header, the composer and a dialog stay above a keyboard that only pans
   await page.getByRole('button', { name: 'Close' }).tap();
 
   await report({ offsetTop: 300, height: 422, scale: 2 });
-  expect((await page.getByTestId('status').boundingBox())!.y).toBeLessThan(50);
+  expect((await boxOf(page.getByTestId('status'))).y).toBeLessThan(50);
 });
 
 test('a long name shows its end', async ({ page, server }) => {
@@ -100,6 +106,7 @@ test('a long name shows its end', async ({ page, server }) => {
   await expectInside(end(drawer.item(name)), drawer.item(name).getByTitle(name));
   await expectSoundScreen(page, 'long-name');
   await drawer.view(name);
+  await expect(drawer.viewer.getByText('Up', { exact: true })).toBeVisible();
   await expectInside(end(drawer.viewer), drawer.viewer.getByRole('heading', { name, exact: true }));
 });
 

@@ -2,6 +2,7 @@ import { appendFileSync, writeFileSync } from 'node:fs';
 import { Readable } from 'node:stream';
 import type { Locator } from '@playwright/test';
 import sharp from 'sharp';
+import { boxOf } from '../support/boxes';
 import { ask, attach, writeTree } from '../support/chat';
 import { DESKTOP, expect, PHONE, test } from '../support/chat-fixtures';
 import { docxOf, pdfOf, xlsxOf, zipOf } from '../support/documents';
@@ -20,7 +21,7 @@ const plain = (background: string, width = 120) =>
 const scrollerIn = (viewer: Locator) => viewer.locator('[aria-label="Content"], .cm-scroller');
 const scrollToEnd = (viewer: Locator) =>
   scrollerIn(viewer).evaluate((box) => box.scrollTo(0, box.scrollHeight));
-const widthOf = async (element: Locator) => Math.round((await element.boundingBox())!.width);
+const widthOf = async (element: Locator) => Math.round((await boxOf(element)).width);
 const paragraph = (text: string, style = '') =>
   `<w:p><w:r><w:rPr>${style}</w:rPr><w:t>${text}</w:t></w:r></w:p>`;
 
@@ -214,10 +215,10 @@ test.describe('on a phone', () => {
       for (const gap of [30, 45, 60]) await touch('touchMove', fingers(gap));
       await touch('touchEnd', []);
     };
-    const before = (await clause.boundingBox())!;
+    const before = await boxOf(clause);
     await pinchOpen(before.x, before.y);
     await expect.poll(async () => (await widthOf(clause)) / before.width).toBeGreaterThan(2.8);
-    const after = (await clause.boundingBox())!;
+    const after = await boxOf(clause);
     expect(Math.hypot(after.x - before.x, after.y - before.y)).toBeLessThan(10);
     expect(await page.evaluate(() => visualViewport!.scale)).toBe(1);
     await expectSoundScreen(page, 'viewer-zoomed');

@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Page } from '@playwright/test';
+import { boxOf } from './boxes';
 import { expect } from './fixtures';
 
 export function asked(page: Page) {
@@ -36,7 +37,7 @@ export function attach(page: Page, files: Record<string, string | Buffer>) {
 
 /** Drags files and folders from disk over the chat, as the system would. Gives what lets go. */
 export async function dragIn(page: Page, ...files: string[]) {
-  const box = (await page.getByRole('main').boundingBox())!;
+  const box = await boxOf(page.getByRole('main'));
   const drag = {
     x: box.x + box.width / 2,
     y: box.y + box.height / 3,

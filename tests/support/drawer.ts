@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { Locator, Page } from '@playwright/test';
+import { boxOf } from './boxes';
 import { expect } from './fixtures';
 import type { ServerProcess } from './server';
 
@@ -83,7 +84,7 @@ export class Drawer {
 
   /** Drops files and folders from disk on a row, as the system would. */
   async drop(path: string, ...files: string[]) {
-    const { x, y, width, height } = (await this.item(path).boundingBox())!;
+    const { x, y, width, height } = await boxOf(this.item(path));
     const data = { items: [], files, dragOperationsMask: 1 };
     const drag = { x: x + width / 2, y: y + height / 2, data };
     const devtools = await this.page.context().newCDPSession(this.page);
