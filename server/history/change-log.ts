@@ -50,7 +50,7 @@ export class ChangeLog {
     return (last.pluck().get() ?? 0) + 1;
   }
 
-  /** A crash may lead to the same change being added again, which harms no reader. */
+  /** A crash may lead to the same change being added again, which readers must allow for. */
   add(step: number, changes: Change[]): void {
     const add = this.#sql('INSERT INTO history VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)');
     this.database.transaction(() => {

@@ -2,7 +2,7 @@ import type { SkippedChange } from '#protocol/history';
 import { statementsOf, type Database, type Statements } from '../storage/sqlite';
 import { shallowestFirst, type WorkspacePath } from '../workspace/path';
 import type { ChangeLog, LoggedChange, Undone } from './change-log';
-import { isSame } from './file-state';
+import { isSame, isUntouched } from './file-state';
 
 export interface TurnRecord {
   runId: string;
@@ -90,7 +90,7 @@ export class TurnLog {
   /** For each path, its state before the turn's first change and after its last. Shallowest first. */
   changes(runId: string): LoggedChange[] {
     const net = new Map<WorkspacePath, LoggedChange>();
-    for (const change of this.log.ofTurn(runId)) {
+    for (const change of withoutRepeats(this.log.ofTurn(runId))) {
       const earlier = net.get(change.path);
       const follows = !earlier || isSame(earlier.after, change.before);
       // If someone else changed it in between, undo would take their work back too.
@@ -125,4 +125,18 @@ export class TurnLog {
   forgetBefore(time: number): void {
     this.#sql('DELETE FROM turns WHERE started_at < ? AND busy = 0').run(time);
   }
+}
+
+/** A survey that was cut short is made again from the same baseline, and then only the second counts. */
+function withoutRepeats(changes: LoggedChange[]): LoggedChange[] {
+  const latest = new Map<WorkspacePath, LoggedChange>();
+  const kept = new Set(changes);
+  for (const change of changes) {
+    const previous = latest.get(change.path);
+    if (previous && change.uncertain && isUntouched(previous.before, change.before)) {
+      kept.delete(previous);
+    }
+    latest.set(change.path, change);
+  }
+  return [...kept];
 }
