@@ -15,6 +15,8 @@ export interface RegularFile {
   changedAt: number;
   size: number;
   mode: number;
+  /** It has other names too: hard links. */
+  isShared?: true;
   /** The SHA-256 of the content, once a copy has been made. */
   hash?: string;
 }
@@ -40,8 +42,9 @@ export interface KnownFile {
 }
 
 export function fileStateOf(stats: Stats): RegularFile {
-  const { ctimeMs: changedAt, size, mode } = stats;
-  return { kind: 'file', version: versionOf(stats), changedAt, size, mode: mode & MODE_BITS };
+  const { ctimeMs: changedAt, size, nlink } = stats;
+  const [version, mode] = [versionOf(stats), stats.mode & MODE_BITS];
+  return { kind: 'file', version, changedAt, size, mode, ...(nlink > 1 && { isShared: true }) };
 }
 
 /** Pipes, sockets and devices count as nothing. */

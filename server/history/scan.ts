@@ -1,4 +1,3 @@
-import type { Stats } from 'node:fs';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { ancestorsOf } from '#protocol/paths';
 import { mapConcurrently } from '../storage/concurrency';
@@ -39,8 +38,6 @@ const COMMIT_AT = { copies: 8000, bytes: 16_000_000 };
  */
 export class Scan {
   readonly differences: Difference[] = [];
-  /** A file with several names was changed, and only one of them may have been looked at. */
-  sawSharedChange = false;
   #made: Copy[] = [];
   #madeBytes = 0;
   #taken = 0;
@@ -102,7 +99,6 @@ export class Scan {
       const state = stats?.isFile() ? fileStateOf(stats) : await stateOf(folder, name, stats);
       found.set(name, state);
       if (state?.kind !== 'file' || isUntouched(known.get(name), state)) continue;
-      if (isSharedChange(known.get(name), state, stats)) this.sawSharedChange = true;
       if (state.size <= SMALL_BYTES) toCopy.push([name, state]);
     }
     if (toCopy.length > 0) await this.#copy(folder, toCopy);
@@ -141,10 +137,4 @@ export class Scan {
     await nextTurn();
     this.#sliceEnd = Date.now() + SLICE_MS;
   }
-}
-
-function isSharedChange(before: FileState | undefined, after: RegularFile, stats?: Stats): boolean {
-  if ((stats?.nlink ?? 1) === 1) return false;
-  // Under a new name, it may have been linked and then written to.
-  return before?.kind !== 'file' || before.version !== after.version || before.mode !== after.mode;
 }

@@ -115,7 +115,7 @@ export class Surveyor {
     const { generation } = index;
     const isTurn = suspects.some(({ runId, by }) => runId && by !== 'undo');
     let scan = await new Scan(this.deps).run(paths);
-    if (isTurn && scan.sawSharedChange && !paths.includes(ROOT)) {
+    if (isTurn && !paths.includes(ROOT) && scan.differences.some(mayReachOtherNames)) {
       scan = await new Scan(this.deps).run([ROOT]);
     }
     const { differences } = scan;
@@ -159,6 +159,13 @@ export class Surveyor {
     if (before) return !!movedTo && this.uploaded.has(movedTo);
     return after?.kind !== 'file' || modifiedAt(after) < doneAt + 1;
   }
+}
+
+/** A hard link may have been written to just after it was made, or just before it was removed. */
+function mayReachOtherNames({ before, after }: Difference): boolean {
+  const [was, is] = [before, after].map((state) => (state?.kind === 'file' ? state : undefined));
+  if (!was?.isShared && !is?.isShared) return false;
+  return was?.version !== is?.version || was?.mode !== is?.mode;
 }
 
 /** Other changes wait for a survey, so a large file is copied in it only to tell if it changed. */

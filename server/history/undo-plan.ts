@@ -140,7 +140,7 @@ export class Plan {
         const stats = await folder.lstat(name);
         const now = (step.now = await stateOf(folder, name, stats));
         if (now?.kind !== 'file') return;
-        step.isShared = (stats?.nlink ?? 1) > 1;
+        step.isShared = now.isShared;
         if (isUntouched(now, expected[0])) return void (step.now = expected[0]);
         if (!expected.some((e) => e?.kind === 'file' && e.hash && e.size === now.size)) return;
         const file = await folder.openFile(name);
