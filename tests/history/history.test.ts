@@ -3,7 +3,7 @@ import { playSeeds } from './seeds';
 
 const SEEDS = Array.from({ length: 300 }, (_, nth) => nth + 1);
 /** Each of these once found a fault. */
-const REGRESSIONS = [367, 681, 996];
+const REGRESSIONS = [367, 681, 996, 1904, 2529, 3046, 4249, 4403, 4863];
 
 test('through random turns, undos, crashes and full disks, undo is exact and nothing is lost', async () => {
   const { events, failures } = await playSeeds([...SEEDS, ...REGRESSIONS]);

@@ -8,6 +8,8 @@ export interface Turn {
   runId: string;
   /** What was at each path that it changed, while that change still stands. */
   before: Map<string, string | undefined>;
+  /** Where each renamed file is now, by the name that the turn knew, which undo reports. */
+  places: Map<string, string>;
   /** Nobody has been near its paths since, so nothing may be in the way of its undo. */
   isClear: boolean;
   /** A rename has tangled it up. Its undo is then only held to lose nothing. */
@@ -33,7 +35,7 @@ export class Model {
     this.disturb(paths);
     if (paths.length === 0) return;
     const states = new Map(paths.map((path) => [path, before.get(path)]));
-    this.turns.push({ runId, before: states, isClear: true, isTangled: false });
+    this.turns.push({ runId, before: states, places: new Map(), isClear: true, isTangled: false });
   }
 
   /** Gives the turns that have changes at, above or below these paths. */
@@ -61,6 +63,8 @@ export class Model {
         .join() === from;
     if (!isPlain) return this.tangle([from, to]);
     turn.before.set(to, turn.before.get(from)).delete(from);
+    const [known = from] = [...turn.places].find(([, place]) => place === from) ?? [];
+    turn.places.set(known, to);
   }
 
   tangle(paths: string[]) {
@@ -76,7 +80,11 @@ export class Model {
     now: Tree,
   ) {
     const targets = new Map(turns.toReversed().flatMap(({ before }) => [...before]));
-    const skipped = new Set(results.flatMap(({ skipped }) => skipped.map(({ path }) => path)));
+    const skipped = new Set(
+      results.flatMap(({ skipped }, nth) =>
+        skipped.map(({ path }) => turns[nth]!.places.get(path) ?? path),
+      ),
+    );
     const changed = differing(was, now);
     if (turns.some(({ isTangled }) => isTangled)) {
       this.tangle([...changed, ...targets.keys()]);

@@ -131,11 +131,15 @@ class Game {
     const before = this.#tree;
     const [old, any] = [random.pick([...before.keys()]) ?? 'a', random.pick(PATHS)!].map(parsePath);
     const { workspace, trash } = machine.files;
+    let outside: string | undefined;
     const edits: [string, () => Promise<unknown>][] = [
       [`write ${old}`, () => workspace.write(old!, newContent(random), USER)],
       [`delete ${old}`, () => trash.put(old!, USER, 'deleted')],
       [`rename ${old} ${any}`, () => workspace.move(old!, any!, USER)],
-      ['outside', () => Promise.resolve(this.story.push(`  ${meddle(random, this.#root)}`))],
+      [
+        'outside',
+        () => Promise.resolve(this.story.push(`  ${(outside = meddle(random, this.#root))}`)),
+      ],
     ];
     const [name, edit] = random.pick(edits)!;
     this.#note('edit', name);
@@ -143,9 +147,10 @@ class Game {
     await this.#riskily(() => edit().catch(() => undefined));
     const [after, changed] = [this.#tree, differing(before, this.#tree)];
     if (changed.length === 0) return;
-    if (name.startsWith('rename')) this.#model.rename(old!, any!, before, after);
-    else if (changed.some((path) => !before.has(path))) this.#model.tangle(changed);
-    if (!name.startsWith('rename')) this.#model.disturb(changed);
+    const [, from, to] = /^(?:rename|mv) (\S+) (\S+)$/.exec(outside ?? name) ?? [];
+    if (from && to) return this.#model.rename(from, to, before, after);
+    if (changed.some((path) => !before.has(path))) this.#model.tangle(changed);
+    this.#model.disturb(changed);
   };
 
   readonly #restore = async () => {
