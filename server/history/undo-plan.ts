@@ -27,8 +27,6 @@ export interface Step {
   changes: Traced[];
   target?: FileState;
   now?: FileState;
-  /** The file there now has other names too, so its permissions are not its own. */
-  isShared?: boolean;
   /** Nothing needs doing: it is as it was, or is a folder that others now use. */
   isMoot?: boolean;
   /** The content to write, or else the step whose file only has to be moved back. */
@@ -134,14 +132,14 @@ export class Plan {
   }
 
   async #look(step: Step): Promise<void> {
-    const expected = [step.changes.at(-1)?.after, step.target];
+    const last = step.changes.at(-1)?.after;
+    const expected = [last, step.target];
     await this.deps.workspace.root
       .atName(step.path, async (folder, name) => {
         const stats = await folder.lstat(name);
         const now = (step.now = await stateOf(folder, name, stats));
         if (now?.kind !== 'file') return;
-        step.isShared = now.isShared;
-        if (isUntouched(now, expected[0])) return void (step.now = expected[0]);
+        if (last?.kind === 'file' && isUntouched(now, last)) return void (now.hash = last.hash);
         if (!expected.some((e) => e?.kind === 'file' && e.hash && e.size === now.size)) return;
         const file = await folder.openFile(name);
         now.hash = await hashOf(file, now.size).finally(() => file.close());
@@ -161,7 +159,9 @@ export class Plan {
       if (target?.kind !== 'file') return;
       const content = { path: changes[0]?.path ?? path, state: target };
       const isKept = await contents.has(content);
-      if (hasContentOf(now, target) && !(step.isShared && isKept)) return;
+      // A file with other names is written anew, as its permissions are not its own.
+      const isShared = now?.kind === 'file' && now.isShared;
+      if (hasContentOf(now, target) && !(isShared && isKept)) return;
       const source = leaving.get(target.version);
       const isFree = !now && ancestorsOf(path).every((above) => this.#isOrCanBeFolder(above));
       const isIntact = isKept ? isSame(source?.now, target) : hasContentOf(source?.now, target);
