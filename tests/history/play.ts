@@ -132,14 +132,15 @@ class Game {
     const [old, any] = [random.pick([...before.keys()]) ?? 'a', random.pick(PATHS)!].map(parsePath);
     const { workspace, trash } = machine.files;
     let outside: string | undefined;
+    const fromOutside = () => {
+      outside = meddle(random, this.#root);
+      return Promise.resolve(this.story.push(`  ${outside}`));
+    };
     const edits: [string, () => Promise<unknown>][] = [
       [`write ${old}`, () => workspace.write(old!, newContent(random), USER)],
       [`delete ${old}`, () => trash.put(old!, USER, 'deleted')],
       [`rename ${old} ${any}`, () => workspace.move(old!, any!, USER)],
-      [
-        'outside',
-        () => Promise.resolve(this.story.push(`  ${(outside = meddle(random, this.#root))}`)),
-      ],
+      ['outside', fromOutside],
     ];
     const [name, edit] = random.pick(edits)!;
     this.#note('edit', name);
