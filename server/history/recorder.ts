@@ -9,7 +9,7 @@ import type { WorkspacePath } from '../workspace/path';
 import type { Consent, Risk } from './consent';
 import type { Exclusively } from './copier';
 import { fileStateOf, isUntouched, type KnownFile } from './file-state';
-import { Surveyor, uncopiedAmong, type Suspect, type SurveyorDeps } from './surveyor';
+import { Surveyor, uncopiedAmong, type Writer, type SurveyorDeps } from './surveyor';
 import type { Trash } from './trash';
 import type { TurnLog, TurnRecord } from './turn-log';
 
@@ -31,9 +31,9 @@ export class Recorder implements Observer {
   readonly #surveyor: Surveyor;
   readonly #surveys = pLimit(1);
   readonly #fills = pLimit(1);
-  readonly #running = new Set<Suspect>();
-  /** Their work is over, but not in the log yet. They stay suspects until a survey succeeds. */
-  readonly #unrecorded = new Set<Suspect>();
+  readonly #running = new Set<Writer>();
+  /** Their work is over, but not in the log yet. They count as writers until a survey succeeds. */
+  readonly #unrecorded = new Set<Writer>();
   readonly #uploads = new Set<Promise<unknown>>();
   /** Commands that run or are about to. While there are none, an upload waits for no survey. */
   #expected = 0;
@@ -92,7 +92,7 @@ export class Recorder implements Observer {
         return risk ?? { result: await work() };
       });
       if ('result' in outcome) return outcome.result;
-      // The turn is no suspect while it waits, which may be for hours.
+      // The turn does not count as a writer while it waits, which may be for hours.
       if (turn && permit) await this.deps.consent.ask(turn.runId, outcome, permit);
     }
   }
@@ -127,25 +127,25 @@ export class Recorder implements Observer {
       // After a restart, nothing would say that these were uploads.
       const paths = [...this.#surveyor.uploaded.keys()].slice(-1000);
       const isCheap = paths.length > 0 && this.deps.watcher && this.deps.baseline.isComplete;
-      if (isCheap) await this.#surveyor.look(paths, this.#suspects());
+      if (isCheap) await this.#surveyor.look(paths, this.#writers());
     }).catch(() => undefined);
   }
 
   async #asCommand<T>(turn: TurnRecord | undefined, work: () => Promise<T>): Promise<T> {
-    const suspect: Suspect = { by: turn?.by ?? 'agent', runId: turn?.runId, isCertain: true };
+    const writer: Writer = { by: turn?.by ?? 'agent', runId: turn?.runId, isCertain: true };
     this.#expected++;
     try {
       await Promise.allSettled(this.#uploads);
       await this.#surveys(async () => {
         this.deps.beforeWrite();
-        suspect.isCertain = await this.#catchUp({ thorough: true });
+        writer.isCertain = await this.#catchUp({ thorough: true });
         if (turn) this.deps.turns.startWork(turn);
-        this.#running.add(suspect);
+        this.#running.add(writer);
       });
       return await work();
     } finally {
       await this.#surveys(async () => {
-        if (this.#running.delete(suspect)) this.#unrecorded.add(suspect);
+        if (this.#running.delete(writer)) this.#unrecorded.add(writer);
         await this.#catchUp({ thorough: true });
         this.#expected--;
       });
@@ -164,7 +164,7 @@ export class Recorder implements Observer {
   }
 
   async #observe<T>(
-    { by, turn }: { by: Suspect['by']; turn?: TurnRecord },
+    { by, turn }: { by: Writer['by']; turn?: TurnRecord },
     paths: WorkspacePath[],
     work: () => Promise<T>,
   ): Promise<T> {
@@ -174,18 +174,18 @@ export class Recorder implements Observer {
         const uncopied = uncopiedAmong(paths.map((path) => [path, baseline.get(path)]));
         return copier.copy(uncopied.filter(({ state }) => state.size <= bytes));
       });
-    const isCertain = await this.#surveyor.look(paths, this.#suspects());
+    const isCertain = await this.#surveyor.look(paths, this.#writers());
     const seenIn = isCertain ? index.generation : undefined;
     await copyUpTo(turn && by !== 'undo' ? Infinity : QUICK_COPY_BYTES);
     if (turn) turns.startWork(turn);
-    const suspect: Suspect = { by, runId: turn?.runId, isCertain };
+    const writer: Writer = { by, runId: turn?.runId, isCertain };
     try {
       return await work();
     } finally {
-      const isRecorded = await this.#surveyor.look(paths, [suspect], seenIn);
-      if (!isRecorded) for (const other of this.#suspects()) other.isCertain = false;
-      if (turn && !(isRecorded && this.#release(suspect))) {
-        this.#unrecorded.add({ ...suspect, isCertain: false });
+      const isRecorded = await this.#surveyor.look(paths, [writer], seenIn);
+      if (!isRecorded) for (const other of this.#writers()) other.isCertain = false;
+      if (turn && !(isRecorded && this.#release(writer))) {
+        this.#unrecorded.add({ ...writer, isCertain: false });
       }
       if (by !== 'upload') await copyUpTo(QUICK_COPY_BYTES);
       // A command that runs may go on to change this too.
@@ -194,15 +194,15 @@ export class Recorder implements Observer {
   }
 
   async #catchUp(options?: { thorough: boolean }): Promise<boolean> {
-    const isRecorded = await this.#surveyor.catchUp(this.#suspects(), options);
-    for (const suspect of this.#unrecorded) {
-      if (isRecorded && this.#release(suspect)) this.#unrecorded.delete(suspect);
-      else suspect.isCertain = false;
+    const isRecorded = await this.#surveyor.catchUp(this.#writers(), options);
+    for (const writer of this.#unrecorded) {
+      if (isRecorded && this.#release(writer)) this.#unrecorded.delete(writer);
+      else writer.isCertain = false;
     }
     return isRecorded;
   }
 
-  #release({ runId }: Suspect): boolean {
+  #release({ runId }: Writer): boolean {
     try {
       if (runId) this.deps.turns.endWork(runId);
       return true;
@@ -212,7 +212,7 @@ export class Recorder implements Observer {
     }
   }
 
-  #suspects(): Suspect[] {
+  #writers(): Writer[] {
     return [...this.#running, ...this.#unrecorded];
   }
 

@@ -20,7 +20,7 @@ import type { HistoryIndex } from './index-database';
 import { Scan, type ScanDeps } from './scan';
 
 /** Someone whose work a difference may be. */
-export interface Suspect {
+export interface Writer {
   by: ChangedBy;
   runId?: string;
   /** False if the baseline may have been behind when they began, or a crash came in between. */
@@ -62,7 +62,7 @@ export class Surveyor {
   }
 
   /** Looks at all that may have changed. False if that failed. */
-  async catchUp(suspects: Suspect[], { thorough = false } = {}): Promise<boolean> {
+  async catchUp(writers: Writer[], { thorough = false } = {}): Promise<boolean> {
     const { baseline, watcher, fullScanBelow } = this.deps;
     const startedAt = Date.now();
     const isWatched = await watcher?.settle();
@@ -72,7 +72,7 @@ export class Surveyor {
       const paths = all ? [ROOT] : [...this.#stale];
       this.#stale = new Set();
       try {
-        if (!(await this.#survey(paths, suspects, isKnown))) return false;
+        if (!(await this.#survey(paths, writers, isKnown))) return false;
       } catch (error) {
         this.markStale(paths);
         throw error;
@@ -85,10 +85,10 @@ export class Surveyor {
   }
 
   /** Looks at these paths alone. `seenIn` is the index's generation when they were last looked at. */
-  look(paths: WorkspacePath[], suspects: Suspect[], seenIn?: number): Promise<boolean> {
+  look(paths: WorkspacePath[], writers: Writer[], seenIn?: number): Promise<boolean> {
     const { baseline, index } = this.deps;
     return this.#attempt(paths, () =>
-      this.#survey(paths, suspects, baseline.isComplete || seenIn === index.generation),
+      this.#survey(paths, writers, baseline.isComplete || seenIn === index.generation),
     );
   }
 
@@ -110,10 +110,10 @@ export class Surveyor {
    * Copies first, logs second and moves the baseline last, so that whatever fails, each copy is
    * still referred to. False if the index was replaced meanwhile.
    */
-  async #survey(paths: WorkspacePath[], suspects: Suspect[], isKnown: boolean): Promise<boolean> {
+  async #survey(paths: WorkspacePath[], writers: Writer[], isKnown: boolean): Promise<boolean> {
     const { index, baseline, changes, copier, log } = this.deps;
     const { generation } = index;
-    const isTurn = suspects.some(({ runId, by }) => runId && by !== 'undo');
+    const isTurn = writers.some(({ runId, by }) => runId && by !== 'undo');
     let scan = await new Scan(this.deps).run(paths);
     if (isTurn && !paths.includes(ROOT) && scan.differences.some(mayReachOtherNames)) {
       scan = await new Scan(this.deps).run([ROOT]);
@@ -125,7 +125,7 @@ export class Surveyor {
         .catch((err: unknown) => log.warn({ err }, 'Could not copy what a turn made'));
     }
     if (generation !== index.generation) return false;
-    const found = this.#attribute(differences, suspects, isKnown);
+    const found = this.#attribute(differences, writers, isKnown);
     const step = changes.nextStep();
     await inBatches(found, (batch) => changes.add(step, batch));
     if (found.length > 0) this.deps.onLogged();
@@ -137,10 +137,10 @@ export class Surveyor {
     return generation === index.generation;
   }
 
-  #attribute(differences: Difference[], suspects: Suspect[], isKnown: boolean): Change[] {
+  #attribute(differences: Difference[], writers: Writer[], isKnown: boolean): Change[] {
     const moves = movesAmong(differences);
-    const authors = [...new Map(suspects.map((one) => [one.runId ?? one.by, one])).values()];
-    const uncertain = authors.length > 1 || suspects.some(({ isCertain }) => !isCertain);
+    const authors = [...new Map(writers.map((one) => [one.runId ?? one.by, one])).values()];
+    const uncertain = authors.length > 1 || writers.some(({ isCertain }) => !isCertain);
     return differences.filter(isWorthLogging).flatMap((difference): Change[] => {
       const movedTo = moves.get(difference.path);
       const change = { ...difference, movedTo, uncertain: false };

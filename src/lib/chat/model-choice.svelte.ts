@@ -44,8 +44,10 @@ export class ModelChoice {
   /** Tells a connection from every other, even one to the same model with another key. */
   labelOf(connection: ModelConnection): string {
     const label = (each: ModelConnection): string => `${each.model} · ${placeOf(each)}`;
-    const twins = this.connections?.filter((each) => label(each) === label(connection)) ?? [];
-    return label(connection) + (twins.length > 1 ? ` (${twins.indexOf(connection) + 1})` : '');
+    const duplicates = this.connections?.filter((each) => label(each) === label(connection)) ?? [];
+    return (
+      label(connection) + (duplicates.length > 1 ? ` (${duplicates.indexOf(connection) + 1})` : '')
+    );
   }
 
   #inOutbox(): string | undefined {
