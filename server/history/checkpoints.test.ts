@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import type { TurnChanges } from '#protocol/history';
@@ -9,6 +10,7 @@ import { foundationOnTwoMounts, testFiles } from '../../tests/support/files';
 import { testCoreDeps } from '../../tests/support/core-deps';
 import { nodeDisk, type Disk } from '../storage/disk';
 import { USER } from '../workspace/authors';
+import { TICK_MS } from './file-state';
 import type { FilesOptions } from './files';
 import { parsePath as p } from '../workspace/path';
 
@@ -154,6 +156,21 @@ describe('authorship', () => {
     await turn.finish();
     await checkpoints.undo(turn.runId);
     expect(read('temp/a.csv')).toBe('uploaded');
+  });
+
+  test('an upload that was seen before its staged link was removed still gets a copy', async () => {
+    const { at, read, layout, history, turnOf, checkpoints } = setUp();
+    const [staged, content] = [join(layout.state, 'staged'), 'a'.repeat(200 * KiB)];
+    await history.recorder.catchUp();
+    fs.writeFileSync(staged, content);
+    fs.linkSync(staged, at('a.csv'));
+    await history.recorder.catchUp();
+    // The removal changes the file's times, and the watcher hears nothing of it.
+    await sleep(TICK_MS);
+    fs.rmSync(staged);
+    const { runId } = await turnOf('echo edited > a.csv');
+    expect(await checkpoints.undo(runId)).toMatchObject({ restored: ['a.csv'], skipped: [] });
+    expect(read('a.csv')).toBe(content);
   });
 
   test("undo asks about what happened while two runs' commands overlapped", async () => {

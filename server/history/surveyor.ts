@@ -69,6 +69,9 @@ export class Surveyor {
     return this.#attempt([...this.#stale], async () => {
       const isKnown = baseline.isComplete;
       const all = !isWatched || !isKnown || (thorough && baseline.hasFewerThan(fullScanBelow));
+      // A file is copied only while it matches the baseline, and its times can move unheard, as when
+      // an upload's staged link is removed.
+      if (!all) this.markStale(baseline.uncopied().map(({ path }) => path));
       const paths = all ? [ROOT] : [...this.#stale];
       this.#stale = new Set();
       try {
