@@ -110,6 +110,19 @@ test('a long name shows its end', async ({ page, server }) => {
   await expectInside(end(drawer.viewer), drawer.viewer.getByRole('heading', { name, exact: true }));
 });
 
+test("a long name shows its end in a chip and in a turn's changes", async ({ page, link }) => {
+  const name = `${'Quarterly report of the northern region '.repeat(2)}v12.txt`;
+  const title = page.getByTitle(name, { exact: true });
+  await page.goto(link.url);
+  await expectStatus(page, 'online');
+  await say(page, `!touch '${name}'`);
+  await expect(title).toHaveCount(1);
+  await attach(page, { [name]: 'Up' });
+  await expect(title).toHaveCount(2);
+  for (const one of await title.all()) await expectInside(one.getByText(/^.{0,3}v12\.txt$/), one);
+  await expectSoundScreen(page, 'long-name-chip');
+});
+
 for (const width of [320, 390]) {
   test(`the composer's buttons and its newest chip show at ${width} px`, async ({
     page,

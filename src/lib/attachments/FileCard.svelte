@@ -2,6 +2,7 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import type { HTMLAttributes } from 'svelte/elements';
+  import FileName from '$lib/ui/FileName.svelte';
   import type { Icon } from '$lib/ui/icon';
 
   interface Props extends HTMLAttributes<HTMLDivElement> {
@@ -41,9 +42,11 @@
   </span>
   <div class="text">
     {#if onopen}
-      <button type="button" class="name truncate" title={name} onclick={onopen}>{name}</button>
+      <button type="button" class="name truncate" title={name} onclick={onopen}>
+        <FileName {name} />
+      </button>
     {:else}
-      <span class="name truncate" title={name}>{name}</span>
+      <span class="name truncate" title={name}><FileName {name} /></span>
     {/if}
     <span class="status">{status}</span>
   </div>

@@ -6,6 +6,7 @@
   import { formatBytes } from '#protocol/format';
   import { nameOf } from '#protocol/paths';
   import { fileIcon } from '$lib/ui/file-icon';
+  import FileName from '$lib/ui/FileName.svelte';
   import { canShareFile, type Way } from '$lib/ui/hand-over';
   import IconButton from '$lib/ui/IconButton.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
@@ -59,10 +60,10 @@
     </span>
     {#if isThere}
       <button type="button" class="truncate" title={path} onclick={onopen}>
-        {path}
+        <FileName name={path} />
       </button>
     {:else}
-      <s class="truncate" title={path}>{path}</s>
+      <s class="truncate" title={path}><FileName name={path} /></s>
     {/if}
     <span class="facts truncate">{facts.join(' · ')}</span>
     <span class="slot">
