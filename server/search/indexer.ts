@@ -52,7 +52,7 @@ export class Indexer {
   readonly #listing: BackgroundJobs;
   readonly #lanes: Record<Stage, Lane>;
   readonly #timer = new Timer(systemClock, () => void this.catchUp());
-  #keysBeingListed = 0;
+  #keysBeingListed: string[] = [];
 
   constructor(
     readonly index: TextIndex,
@@ -71,8 +71,9 @@ export class Indexer {
     this.#timer.setIfIdle(GATHER_MS);
   }
 
-  countPending(): number {
-    return this.#changed.size + this.#keysBeingListed + this.index.countUnread();
+  countPending(except?: string): number {
+    const unlisted = [...this.#changed, ...this.#keysBeingListed].filter((key) => key !== except);
+    return unlisted.length + this.index.countUnread(except);
   }
 
   /** Resolves once every change so far has had its quick reading. */
@@ -96,14 +97,14 @@ export class Indexer {
     const pause = this.#pacer(signal);
     const keys = this.#changed.has('') ? [''] : [...this.#changed];
     this.#changed.clear();
-    this.#keysBeingListed = keys.length;
+    this.#keysBeingListed = keys;
     try {
       for (const key of keys) await this.#list(key, pause);
     } catch (error) {
       for (const key of keys) this.#changed.add(key);
       throw error;
     } finally {
-      this.#keysBeingListed = 0;
+      this.#keysBeingListed = [];
     }
   }
 

@@ -61,11 +61,15 @@ export class Search {
     });
   }
 
-  /** With whole passages, for the agent. */
-  findInChats(text: string, limit: number): Promise<{ matches: IndexMatch[]; pending: number }> {
+  /** With whole passages, for the agent. The chat that asks is still changing, and is not counted. */
+  findInChats(
+    text: string,
+    limit: number,
+    askedIn?: string,
+  ): Promise<{ matches: IndexMatch[]; pending: number }> {
     return this.#ask(text, (query) => {
       const { chats } = this.#indexers;
-      return { matches: chats.index.search(query, limit), pending: chats.countPending() };
+      return { matches: chats.index.search(query, limit), pending: chats.countPending(askedIn) };
     });
   }
 

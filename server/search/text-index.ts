@@ -110,10 +110,10 @@ export class TextIndex {
     ).get(stage);
   }
 
-  countUnread(): number {
-    return (
-      this.#sql<number>('SELECT count(*) FROM sources WHERE stage IS NOT NULL').pluck().get() ?? 0
-    );
+  countUnread(except?: string): number {
+    const query = 'SELECT count(*) FROM sources WHERE stage IS NOT NULL AND key IS NOT ?';
+    const count = this.#sql<number>(query).pluck();
+    return count.get(except ?? null) ?? 0;
   }
 
   /** False if the source is gone or full, or has changed under a slow reading. */

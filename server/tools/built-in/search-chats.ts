@@ -14,14 +14,13 @@ export function searchChatsTool(search: Pick<Search, 'findInChats'>): Tool {
     schema: z.object({ query: z.string().min(1).max(LONGEST_QUERY) }),
     readOnly: true,
     async run({ query }, { conversationId }) {
-      const { matches, pending } = await search.findInChats(query, MOST_CHATS + 2);
+      const { matches, pending } = await search.findInChats(query, MOST_CHATS + 2, conversationId);
       const others = matches.filter(({ key }) => key !== conversationId);
       return answer(
         others.slice(0, MOST_CHATS).map(describe).join('\n\n') ||
           'No other chat holds all of those words. Try fewer, or others.',
         others.length > MOST_CHATS && '[More chats match. Add a word to narrow it.]',
-        // The chat that asks is itself waiting to be read.
-        pending > 1 && '[Some chats are not indexed yet, and were not searched.]',
+        pending > 0 && '[Some chats are not indexed yet, and were not searched.]',
       );
     },
   });
