@@ -61,12 +61,17 @@ export class Archive {
     return content;
   }
 
+  /** An entry's bytes as the zip holds them, not expanded. */
+  packed({ compressedSize, relativeOffsetOfLocalHeader: header }: Entry): Buffer {
+    const names = this.bytes.readUInt16LE(header + 26) + this.bytes.readUInt16LE(header + 28);
+    const start = header + LOCAL_HEADER_BYTES + names;
+    return this.bytes.subarray(start, start + compressedSize);
+  }
+
   #expand(entry: Entry): Buffer {
-    const { compressedSize, uncompressedSize: size, relativeOffsetOfLocalHeader: header } = entry;
+    const size = entry.uncompressedSize;
     try {
-      const names = this.bytes.readUInt16LE(header + 26) + this.bytes.readUInt16LE(header + 28);
-      const start = header + LOCAL_HEADER_BYTES + names;
-      const packed = this.bytes.subarray(start, start + compressedSize);
+      const packed = this.packed(entry);
       if (entry.compressionMethod === STORED) return packed;
       return inflateRawSync(packed, { maxOutputLength: size + 1, chunkSize: size + 64 });
     } catch (error) {
