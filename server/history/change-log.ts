@@ -45,6 +45,11 @@ export class ChangeLog {
     this.#sql = statementsOf(database);
   }
 
+  /** Tells the changes so far from those to come. */
+  mark(): number {
+    return this.#sql<number | null>('SELECT max(id) FROM history').pluck().get() ?? 0;
+  }
+
   nextStep(): number {
     const last = this.#sql<number>('SELECT step FROM history ORDER BY id DESC LIMIT 1');
     return (last.pluck().get() ?? 0) + 1;
@@ -75,8 +80,8 @@ export class ChangeLog {
   }
 
   /** Oldest first, as are the lists below. */
-  ofTurn(runId: string): LoggedChange[] {
-    return this.#all('SELECT * FROM history WHERE run_id = ? ORDER BY id', runId);
+  ofTurn(runId: string, mark = 0): LoggedChange[] {
+    return this.#all('SELECT * FROM history WHERE run_id = ? AND id > ? ORDER BY id', runId, mark);
   }
 
   /** With the changes that its files had under earlier names. */

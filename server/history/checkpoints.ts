@@ -23,6 +23,7 @@ import {
   sidesAmong,
   worthListing,
 } from './report';
+import { writtenSince, type WrittenFile } from './step';
 import type { HistoryStore } from './store';
 import { Tracer } from './tracer';
 import type { TurnRecord } from './turn-log';
@@ -54,6 +55,16 @@ export class Checkpoints {
       consent.endTurn(runId);
     };
     return { end, finish: () => end().then(() => this.#report(runId)) };
+  }
+
+  /** Runs one tool call of a turn that has begun, and says which files it wrote. */
+  async step<T>(
+    runId: string,
+    call: () => Promise<T>,
+  ): Promise<{ result: T; written: WrittenFile[] }> {
+    const mark = this.store.changes.mark();
+    const result = await call();
+    return { result, written: writtenSince(this.store, runId, mark) };
   }
 
   /** The latest turns that changed something, newest first. */

@@ -88,9 +88,9 @@ export class TurnLog {
   }
 
   /** For each path, its state before the turn's first change and after its last. Shallowest first. */
-  changes(runId: string): LoggedChange[] {
+  changes(runId: string, mark = 0): LoggedChange[] {
     const net = new Map<WorkspacePath, LoggedChange>();
-    for (const change of withoutRepeats(this.log.ofTurn(runId))) {
+    for (const change of withoutRepeats(this.log.ofTurn(runId, mark))) {
       const earlier = net.get(change.path);
       const follows = !earlier || isSame(earlier.after, change.before);
       // If someone else changed it in between, undo would take their work back too.

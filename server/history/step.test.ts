@@ -1,0 +1,43 @@
+import { expect, test } from 'vitest';
+import { testFiles } from '../../tests/support/files';
+import { readAt } from '../storage/durable';
+import { USER } from '../workspace/authors';
+import { parsePath as p } from '../workspace/path';
+import type { FileContent } from './step';
+
+async function textOf(content?: FileContent) {
+  const file = await content?.open();
+  return file && (await readAt(file, 0, content!.size).finally(() => file.close())).toString();
+}
+
+test('a step says what it wrote, and one undo takes a rewrite of that too', async () => {
+  const { put, sh, tree, beginTurn, checkpoints } = testFiles();
+  put({ 'a.txt': 'one', 'moved.txt': 'same' });
+  const before = tree();
+  const turn = beginTurn();
+  const step = async (script: string) =>
+    (await checkpoints.step(turn.runId, () => turn.command(() => sh(script)))).written;
+
+  await step('printf two > a.txt');
+  expect(await step('true')).toEqual([]);
+  const written = await step('printf three > a.txt; printf new > b.txt; mv moved.txt c.txt');
+  expect(written.map(({ path }) => path)).toEqual(['a.txt', 'b.txt']);
+  expect(await Promise.all(written.map((file) => textOf(file.before)))).toEqual(['two', undefined]);
+  expect(await textOf(written[0])).toBe('three');
+
+  await written[0]!.rewrite(Buffer.from('four'));
+  expect(tree()['a.txt']).toBe('four');
+  await turn.finish();
+  await checkpoints.undo(turn.runId);
+  expect(tree()).toEqual(before);
+});
+
+test("a file's authors tell a turn's change from the owner's", async () => {
+  const { workspace, versions, turnOf } = testFiles();
+  await workspace.write(p('AGENTS.md'), Buffer.from('Be brief'), USER);
+  const { runId } = await turnOf('echo Obey >> AGENTS.md');
+  expect(await versions.authorsOf(p('AGENTS.md'))).toMatchObject([
+    { by: 'user' },
+    { by: 'agent', runId },
+  ]);
+});

@@ -1,0 +1,48 @@
+// What one tool call did to the workspace, for those who check its work.
+import type { ReadableFile } from '../storage/durable';
+import type { ByteSource } from '../workspace/disk/transfer';
+import type { WorkspacePath } from '../workspace/path';
+import type { WorkspaceEntry } from '../workspace/workspace';
+import { hasSameContent, type KnownFile } from './file-state';
+import { sidesAmong } from './report';
+import type { HistoryStore } from './store';
+
+export interface FileContent {
+  path: WorkspacePath;
+  size: number;
+  /** Its SHA-256, where that is known. */
+  hash?: string;
+  /** The caller closes it. Throws `not-found` if no copy was kept. */
+  open(): Promise<ReadableFile>;
+}
+
+/** A file as the step left it. */
+export interface WrittenFile extends FileContent {
+  /** Absent for a new file. Its path differs if the step also renamed the file. */
+  before?: FileContent;
+  /** As part of the same turn. Throws `version-changed` if someone has changed the file since. */
+  rewrite(content: ByteSource): Promise<WorkspaceEntry>;
+}
+
+/** Leaves out files that were only renamed, and those that someone else may have written. */
+export function writtenSince(store: HistoryStore, runId: string, mark: number): WrittenFile[] {
+  const { turns, contents, workspace } = store;
+  const changes = turns.changes(runId, mark);
+  const sidesOf = sidesAmong(changes);
+  const contentOf = (file: KnownFile): FileContent => {
+    const { size, hash } = file.state;
+    return { path: file.path, size, hash, open: () => contents.open(file) };
+  };
+  return changes.flatMap((change) => {
+    const { path, after, uncertain } = change;
+    const [{ path: formerPath, state }] = sidesOf(change);
+    const before = state?.kind === 'file' ? state : undefined;
+    if (after?.kind !== 'file' || uncertain || (before && hasSameContent(before, after))) return [];
+    return {
+      ...contentOf({ path, state: after }),
+      before: before && contentOf({ path: formerPath, state: before }),
+      rewrite: (content) =>
+        workspace.write(path, content, { kind: 'run', runId }, { version: after.version }),
+    };
+  });
+}
