@@ -2,6 +2,7 @@
 
 /** No reader of PDFs or images lets this control character through as text. */
 const SLOT = '\x1a';
+const SLOTS = new RegExp(`^${SLOT}\\d+$`, 'gm');
 
 export function ocrSlot(page: number): string {
   return SLOT + page;
@@ -19,7 +20,11 @@ export function markedAsOcr(text: string): string {
   return `${OCR_START}\n${text}\n${OCR_END}`;
 }
 
-/** For search, where the marks' own words would match every scan. Line numbers stay as they are. */
+export function hasOcrSlots(draft: string): boolean {
+  return draft.includes(SLOT);
+}
+
+/** For search, where slots and marks would match every scan. Line numbers stay as they are. */
 export function withoutOcrNotes(markdown: string): string {
-  return markdown.replaceAll(OCR_START, '').replaceAll(OCR_END, '');
+  return markdown.replace(SLOTS, '').replaceAll(OCR_START, '').replaceAll(OCR_END, '');
 }

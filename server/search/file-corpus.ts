@@ -2,7 +2,7 @@ import type { FileHandle } from 'node:fs/promises';
 import { hasCode } from '#protocol/errors';
 import { passagesOfDocument, passagesOfText } from '#protocol/search/passages';
 import type { Documents } from '../documents/documents';
-import { withoutOcrNotes } from '../documents/scanned-pages';
+import { hasOcrSlots, withoutOcrNotes } from '../documents/scanned-pages';
 import { textOf } from '../documents/text-file';
 import { namesOf, ROOT, type WorkspacePath } from '../workspace/path';
 import type { WorkspaceReader } from '../workspace/reader';
@@ -52,9 +52,8 @@ export class FileCorpus implements Corpus {
       const hasNoText = document.format === 'image' || document.format === 'audio';
       const pieces = isSlow ? document.text() : hasNoText ? [] : document.draft();
       const markdown = await startOf(pieces, reading);
-      const text = withoutOcrNotes(markdown);
-      await store(passagesOfDocument(text), reading);
-      return !isSlow && (hasNoText || text !== markdown);
+      await store(passagesOfDocument(withoutOcrNotes(markdown)), reading);
+      return !isSlow && (hasNoText || hasOcrSlots(markdown));
     } finally {
       await file.close();
     }

@@ -1,3 +1,4 @@
+import { existsSync, rmSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -24,10 +25,11 @@ export interface SearchDeps {
   isBusy: () => boolean;
 }
 
-type Kind = 'files' | 'chats';
+const KINDS = ['files', 'chats'] as const;
+type Kind = (typeof KINDS)[number];
 
-/** Raise it when the tables or the rules for words change, and the index is built anew. */
-const FORMAT = 1;
+/** Raise it when the tables or the rules for reading change, and the index is built anew. */
+const FORMAT = 2;
 /** How long a search waits for the latest changes to be indexed. */
 const CATCH_UP_MS = 150;
 
@@ -42,6 +44,9 @@ export class Search {
     private readonly deps: SearchDeps,
   ) {
     this.#folder = join(core.layout.state, 'search');
+    // An index of another format would keep the words of what has been deleted since.
+    const isCurrent = KINDS.some((kind) => existsSync(this.#pathOf(kind)));
+    if (!isCurrent) rmSync(this.#folder, { recursive: true, force: true });
     this.#indexers = this.#open();
     deps.workspace.touched.on((paths) => this.#indexers.files.touch(paths));
     deps.watcher?.changed.on(({ paths }) => this.#indexers.files.touch(paths));
@@ -112,7 +117,7 @@ export class Search {
   #open(): Record<Kind, Indexer> {
     const { workspace, documents, chats, isBusy } = this.deps;
     const indexerOf = (kind: Kind, corpus: Corpus): Indexer => {
-      const index = new TextIndex(join(this.#folder, `${kind}-${FORMAT}.db`));
+      const index = new TextIndex(this.#pathOf(kind));
       const indexer = new Indexer(index, corpus, isBusy, this.core.log);
       indexer.damaged.on((error) => void this.#replaceDamaged(error));
       return indexer;
@@ -121,6 +126,10 @@ export class Search {
       files: indexerOf('files', new FileCorpus(workspace, documents)),
       chats: indexerOf('chats', new ChatCorpus(chats)),
     };
+  }
+
+  #pathOf(kind: Kind): string {
+    return join(this.#folder, `${kind}-${FORMAT}.db`);
   }
 
   #replaceDamaged(err: unknown): Promise<void> {

@@ -1,11 +1,11 @@
-import { renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import type { SearchResults } from '#protocol/search/results';
 import { docxOf, pdfOf, xlsxOf } from '../support/documents';
 import { ScriptedModel } from '../support/model/server';
 import { calling } from '../support/model/steps';
-import { scanOf } from '../support/scans';
+import { scannedPdfOf, scanOf } from '../support/scans';
 import type { ServerProcess } from '../support/server';
 import { connect } from '../support/sync-client';
 import { testServer } from '../support/test-server';
@@ -38,6 +38,7 @@ test('a hit names its line, page or sheet, in text, documents and scans', async 
     'letter.docx': await docxOf('<w:p><w:r><w:t>About my deposit</w:t></w:r></w:p>'),
     'costs.xlsx': await xlsxOf({ Rent: [['June', 900]], Once: [['Item'], ['Deposit', 1800]] }),
     'receipt.png': await scanOf('Deposit received with thanks'),
+    'signed.pdf': await scannedPdfOf('Signed for the deposit'),
     'broken.pdf': '%PDF-1.4 deposit',
     'node_modules/a/readme.txt': 'deposit',
   };
@@ -49,6 +50,7 @@ test('a hit names its line, page or sheet, in text, documents and scans', async 
     { path: 'lease.pdf', page: 2, snippet: 'The deposit is returned in May', marks: [[4, 11]] },
     { path: 'letter.docx', snippet: 'About my deposit' },
     { path: 'receipt.png', snippet: 'Deposit received with thanks' },
+    { path: 'signed.pdf', page: 1, snippet: 'Signed for the deposit' },
   ]);
   expect((await search(server, 'DEPOT')).files).toMatchObject([{ path: 'notes.txt', line: 301 }]);
   expect(await paths(server, 'broken')).toEqual(['broken.pdf']);
@@ -75,12 +77,24 @@ test('an index that is damaged, or that the owner discards, is built again', asy
   writeTo(server.pathOf('a.txt'), 'ferry');
   await search(server, 'ferry');
   await server.stop();
-  writeFileSync(join(server.layout.state, 'search/files-1.db'), 'not a database'.repeat(99));
+  writeFileSync(join(server.layout.state, 'search/files-2.db'), 'not a database'.repeat(99));
   await server.start();
   expect(await paths(server, 'ferry')).toEqual(['a.txt']);
 
   await server.json('POST', '/api/search/rebuild');
   expect(await paths(server, 'ferry')).toEqual(['a.txt']);
+});
+
+test("an earlier release's index is removed, and its files are read again", async () => {
+  const server = await testServer();
+  await server.stop();
+  const folder = join(server.layout.state, 'search');
+  rmSync(folder, { recursive: true, force: true });
+  writeTo(join(folder, 'files-1.db'), 'old words');
+  writeTo(server.pathOf('a.txt'), 'ferry');
+  await server.start();
+  expect(await paths(server, 'ferry')).toEqual(['a.txt']);
+  expect(existsSync(join(folder, 'files-1.db'))).toBe(false);
 });
 
 test('a search that is missing or too long is refused', async () => {
