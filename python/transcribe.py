@@ -3,6 +3,7 @@
 Prints the recording's speech as JSON, in the shape of OpenAI's verbose_json, or a refusal.
 """
 
+import io
 import json
 import os
 import sys
@@ -85,10 +86,10 @@ def transcribe(container):
 
 
 threading.Thread(target=end_with_server, daemon=True).start()
-sys.stdin.buffer.seek(0)
+sound = io.BytesIO(sys.stdin.buffer.read())
 try:
     recording = av.open(
-        sys.stdin.buffer, container_options={"format_whitelist": FORMATS}, metadata_errors="ignore"
+        sound, container_options={"format_whitelist": FORMATS}, metadata_errors="ignore"
     )
 except (av.FFmpegError, OSError):
     refuse("unreadable", "This recording is damaged or cut off, and cannot be read")

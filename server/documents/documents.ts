@@ -7,6 +7,7 @@ import { HoldallError } from '#protocol/errors';
 import { extensionOf } from '#protocol/extensions';
 import { formatBytes } from '#protocol/format';
 import type { HostOptions } from '../sandbox/host';
+import { ParserSandbox } from '../sandbox/parser-sandbox';
 import type { CoreDeps } from '../storage/core-deps';
 import { readAt } from '../storage/durable';
 import { chunksOf } from '../workspace/disk/transfer';
@@ -30,7 +31,7 @@ export interface DocumentLimits {
 export interface DocumentOptions {
   limits?: Partial<DocumentLimits>;
   speech?: SpeechOptions;
-  /** Where Python is, for Whisper. */
+  /** What the sandbox hides, and where Python is, for Whisper. */
   host?: HostOptions;
 }
 
@@ -64,10 +65,7 @@ export class Documents {
   readonly speech: Speech;
   readonly #limits: DocumentLimits;
   readonly #results: Results;
-  readonly #pools = {
-    foreground: new ReaderPool(0),
-    background: new ReaderPool(BACKGROUND.niceness),
-  };
+  readonly #pools: Record<Source['priority'], ReaderPool>;
   /** Content hashes by `versionOf`, so that a later read does not go through the file again. */
   readonly #hashes = new LRUCache<string, string>({ max: 10_000 });
   readonly #closing = new AbortController();
@@ -77,11 +75,17 @@ export class Documents {
     { limits, speech = {}, host = { environment: {} } }: DocumentOptions = {},
   ) {
     const { layout, log } = core;
-    this.speech = new Speech(core, speech, host, this.#closing.signal);
+    const sandbox = new ParserSandbox(layout, host, log);
+    this.speech = new Speech(core, speech, { options: host, sandbox }, this.#closing.signal);
     this.#limits = { ...DEFAULT_LIMITS, ...limits };
     const cache = new Cache(join(layout.state, 'documents'), this.#limits.cacheBytes);
     this.#results = new Results(cache, log);
     this.ocrLanguages = new OcrLanguages(join(layout.state, 'ocr'));
+    const folders = async (): Promise<string[]> => [await this.ocrLanguages.ensureFolder()];
+    this.#pools = {
+      foreground: new ReaderPool({ sandbox, folders, niceness: 0 }),
+      background: new ReaderPool({ sandbox, folders, niceness: BACKGROUND.niceness }),
+    };
   }
 
   /** Nothing for plain text or an unknown format. It reads only the file's first bytes. */

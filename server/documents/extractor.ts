@@ -84,3 +84,4 @@ process.on('message', (message: ToReader) => {
   current = undefined;
 });
 process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'));
+if (!process.connected) process.kill(process.pid, 'SIGKILL');

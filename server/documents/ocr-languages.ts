@@ -1,4 +1,4 @@
-import { readdir } from 'node:fs/promises';
+import { mkdir, readdir } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 
@@ -8,6 +8,12 @@ const ENGLISH = '@tesseract.js-data/eng/4.0.0_best_int/eng.traineddata.gz';
 /** English comes with Holdall. Any other language is a Tesseract model in `folder`. */
 export class OcrLanguages {
   constructor(private readonly folder: string) {}
+
+  /** A reader sees a model that is added later only if the folder was there when it started. */
+  async ensureFolder(): Promise<string> {
+    await mkdir(this.folder).catch(() => undefined);
+    return this.folder;
+  }
 
   /** Each model's path by its language's code. */
   async files(): Promise<Record<string, string>> {

@@ -1,6 +1,5 @@
-import { mkdtemp, rm, symlink } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { readFile } from 'node:fs/promises';
+import { gunzipSync } from 'node:zlib';
 import type { Sharp } from 'sharp';
 import { createWorker, OEM, PSM, type Line, type Worker } from 'tesseract.js';
 import { fitted } from './image';
@@ -80,19 +79,18 @@ async function workerFor(languages: Record<string, string>): Promise<Worker> {
   if (loaded?.key === key) return loaded.worker;
   await loaded?.worker.terminate();
   loaded = undefined;
-  // Tesseract.js looks for all of its models in one folder.
-  const langPath = await mkdtemp(join(tmpdir(), 'holdall-ocr-'));
-  try {
-    for (const [code, path] of Object.entries(languages)) {
-      await symlink(path, join(langPath, `${code}.traineddata`));
-    }
-    const worker = await new Promise<Worker>((resolve, reject) => {
-      const options = { langPath, gzip: false, cacheMethod: 'none', errorHandler: reject };
-      createWorker(Object.keys(languages), OEM.LSTM_ONLY, options).then(resolve, reject);
-    });
-    loaded = { key, worker };
-    return worker;
-  } finally {
-    await rm(langPath, { recursive: true });
+  const worker = await new Promise<Worker>((resolve, reject) => {
+    const options = { cacheMethod: 'none', errorHandler: reject };
+    createWorker([], OEM.LSTM_ONLY, options).then(resolve, reject);
+  });
+  // Tesseract.js would load all models from one folder, and a reader cannot make one.
+  for (const [code, path] of Object.entries(languages)) {
+    const model = await readFile(path);
+    const isPacked = model[0] === 0x1f && model[1] === 0x8b;
+    await worker.FS('writeFile', [`${code}.traineddata`, isPacked ? gunzipSync(model) : model]);
   }
+  // Given an object, it fetches nothing, and takes `data` for the names of the models to use.
+  await worker.reinitialize([{ code: 'names', data: Object.keys(languages).join('+') }]);
+  loaded = { key, worker };
+  return worker;
 }

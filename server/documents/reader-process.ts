@@ -1,10 +1,11 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import type { FileHandle } from 'node:fs/promises';
-import { setPriority } from 'node:os';
+import { constants } from 'node:os';
 import { fromProblem, HoldallError } from '#protocol/errors';
 import { MiB } from '#protocol/limits';
+import type { ParserSandbox } from '../sandbox/parser-sandbox';
 import { readAt } from '../storage/durable';
-import { programArguments } from '../storage/programs';
+import { programArguments, programFiles } from '../storage/programs';
 import { NOUNS, type FromReader, type Job, type ToReader } from './jobs';
 
 export interface Run {
@@ -13,6 +14,14 @@ export interface Run {
   memoryBytes: number;
   seconds: number;
   signal: AbortSignal;
+}
+
+/** How the readers of one pool are started. */
+export interface ReaderSetup {
+  sandbox: ParserSandbox;
+  niceness: number;
+  /** What they may read besides the system's files and Holdall's own code and packages. */
+  folders: () => Promise<string[]>;
 }
 
 export const INSTEAD = 'Work on it in parts with RunPython or ExecuteCommand.';
@@ -30,20 +39,26 @@ export class ReaderProcess {
   readonly #child: ChildProcess;
   #isOver = false;
 
-  constructor(niceness: number) {
-    this.#child = spawn(
-      process.execPath,
-      [...NODE_FLAGS, ...programArguments('documents/extractor')],
-      {
-        env: {},
-        stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
-        serialization: 'advanced',
-      },
-    );
+  static async start({ sandbox, niceness, folders }: ReaderSetup): Promise<ReaderProcess> {
+    const node = [process.execPath, ...NODE_FLAGS, ...programArguments('documents/extractor')];
+    const command = await sandbox.wrap(node, [...programFiles(), ...(await folders())]);
+    const nice = niceness && process.platform !== 'win32' ? ['nice', '-n', `${niceness}`] : [];
+    return new ReaderProcess([...nice, ...command], sandbox.environment);
+  }
+
+  private constructor([program = '', ...rest]: string[], env: Record<string, string>) {
+    this.#child = spawn(program, rest, {
+      env,
+      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+      serialization: 'advanced',
+    });
     this.ended = new Promise<void>((resolve) => {
       this.#child.on('exit', () => resolve()).on('error', () => resolve());
-    }).then(() => void (this.#isOver = true));
-    if (niceness && this.#child.pid) setPriority(this.#child.pid, niceness);
+    }).then(() => {
+      this.#isOver = true;
+      // A sandbox that is killed as it starts can leave its reader behind, which this ends.
+      if (this.#child.connected) this.#child.disconnect();
+    });
   }
 
   get isUsable(): boolean {
@@ -55,6 +70,7 @@ export class ReaderProcess {
     const kill = (): void => void this.kill();
     for (const signal of [run.signal, timeUp]) signal.addEventListener('abort', kill);
     try {
+      run.signal.throwIfAborted();
       const replied = new Promise<FromReader>((resolve) => this.#child.once('message', resolve));
       await this.#feed(job, run);
       const reply = await Promise.race([replied, this.ended]);
@@ -97,8 +113,10 @@ export class ReaderProcess {
     if (seconds) {
       return new HoldallError('timed-out', `${it} takes over ${seconds} s to read. ${INSTEAD}`);
     }
-    // The watchdog kills, and V8 aborts when its heap is full.
-    if (['SIGKILL', 'SIGABRT'].includes(this.#child.signalCode ?? '')) {
+    // The watchdog kills, and V8 aborts when its heap is full. The sandbox tells it as a shell does.
+    const { signalCode, exitCode } = this.#child;
+    const signal = signalCode ? constants.signals[signalCode] : (exitCode ?? 0) - 128;
+    if (signal === constants.signals.SIGKILL || signal === constants.signals.SIGABRT) {
       return new HoldallError('too-large', `${it} needs too much memory to read. ${INSTEAD}`);
     }
     return new HoldallError('io-failed', `${it} made its reader crash, and may be damaged`);

@@ -6,6 +6,7 @@ import { isWithin } from '#protocol/paths';
 import type { Layout } from '../storage/layout';
 import type { CommandLimits } from './job';
 import { limitsOf } from './limits';
+import { SYSTEM_SECRETS } from './system-files';
 
 export interface HostOptions {
   /** The server's environment. Commands get only its search path, locale and time zone. */
@@ -27,6 +28,7 @@ export interface Host {
   /** Where the server installs the Python toolkit, likewise. */
   toolkits: string;
   skills: string[];
+  /** Secrets, which stay hidden even inside a folder that is shown. */
   hidden: string[];
   /** Safe outside the sandbox: its `PATH` holds no folder that a command can write. */
   environment: Record<string, string> & { PATH: string };
@@ -46,40 +48,50 @@ const HIDDEN_ON_LINUX = ['/tmp', '/var/tmp', '/run/user', '/run/credentials', '/
 const HIDDEN_ON_MACOS = ['/tmp', '/var/tmp', tmpdir()];
 
 export async function surveyHost(layout: Layout, options: HostOptions): Promise<Host> {
-  const own = join(dirname(layout.state), 'sandbox');
+  const own = ownFolder(layout);
   const [workspace, scratch, outputs, toolkits] = await Promise.all([
     ensureFolder(layout.workspace),
     ensureFolder(join(own, 'scratch'), 0o700),
     ensureFolder(join(own, 'outputs'), 0o700),
     ensureFolder(join(own, 'toolkits'), 0o700),
   ]);
-  const { HOME = homedir(), PATH = DEFAULT_PATH } = options.environment;
-  const hidden = [HOME, homedir(), layout.dir, dirname(layout.state), layout.state]
-    .concat(
-      options.hiddenPaths ?? [],
-      process.platform === 'linux' ? HIDDEN_ON_LINUX : HIDDEN_ON_MACOS,
-    )
-    .map(canonical)
-    .filter((path) => path !== '/');
-  const searchPath = PATH.split(delimiter).filter(
-    (folder) => isAbsolute(folder) && !isWritable(folder, { workspace, scratch }),
-  );
   return {
     workspace,
     scratch,
     outputs,
     toolkits,
     skills: [layout.systemSkills, layout.skills].map(canonical),
-    hidden: [...new Set(hidden)],
+    hidden: hiddenPaths(layout, options),
     environment: {
       LANG: 'C.UTF-8',
       ...pick(options.environment, LOCALE_VARIABLES),
-      PATH: searchPath.join(delimiter) || DEFAULT_PATH,
+      PATH: searchPath(layout, options),
     },
     proxyEnvironment: pick(options.environment, PROXY_VARIABLES),
     pipEnvironment: pick(options.environment, PIP_VARIABLES),
     limits: limitsOf(options.limits),
   };
+}
+
+export function hiddenPaths(layout: Layout, options: HostOptions): string[] {
+  const { HOME = homedir() } = options.environment;
+  const hidden = [HOME, homedir(), layout.dir, dirname(layout.state), layout.state].concat(
+    options.hiddenPaths ?? [],
+    SYSTEM_SECRETS,
+    process.platform === 'linux' ? HIDDEN_ON_LINUX : HIDDEN_ON_MACOS,
+  );
+  return [...new Set(hidden.map(canonical))].filter((path) => path !== '/');
+}
+
+/** The server's `PATH`, without the folders that a command can write. */
+export function searchPath(layout: Layout, { environment }: HostOptions): string {
+  const writable = {
+    workspace: canonical(layout.workspace),
+    scratch: canonical(join(ownFolder(layout), 'scratch')),
+  };
+  const folders = (environment.PATH ?? '').split(delimiter);
+  const safe = folders.filter((folder) => isAbsolute(folder) && !isWritable(folder, writable));
+  return safe.join(delimiter) || DEFAULT_PATH;
 }
 
 export function isInstalled(host: Host, program: string): boolean {
@@ -115,6 +127,10 @@ export function pick(
       value && names.test(name) ? [[name, value]] : [],
     ),
   );
+}
+
+function ownFolder(layout: Layout): string {
+  return join(dirname(layout.state), 'sandbox');
 }
 
 async function ensureFolder(path: string, mode?: number): Promise<string> {

@@ -93,8 +93,8 @@ function readProc(id: number, file: string): string {
   return orElse(() => readFileSync(`/proc/${id}/${file}`, 'utf8'), '');
 }
 
-/** A process can end between any two looks at it. */
-function orElse<T>(look: () => T, fallback: T): T {
+/** A process can end, and a file go, between any two looks at it. */
+export function orElse<T>(look: () => T, fallback: T): T {
   try {
     return look();
   } catch {

@@ -1,4 +1,5 @@
 // Where the server's child programs are: in the source tree under test, beside the bundle otherwise.
+import { mkdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
@@ -12,6 +13,25 @@ const resolvePackage = createRequire(import.meta.url).resolve;
 export function programArguments(program: 'sandbox/supervisor' | 'documents/extractor'): string[] {
   if (!isSource) return [join(here, `${basename(program)}.js`)];
   return ['--import', pathToFileURL(resolvePackage('tsx')).href, join(here, `../${program}.ts`)];
+}
+
+/** What those programs load. Not the whole installation, as `--dir` and a `.env` may be in it. */
+export function programFiles(): string[] {
+  const manifest = resolvePackage('#package');
+  const root = dirname(manifest);
+  const code = isSource ? [join(root, 'server'), join(root, 'src/lib/protocol')] : [here];
+  const packages = (createRequire(manifest).resolve.paths('holdall') ?? []).filter(
+    (folder) => basename(folder) === 'node_modules',
+  );
+  return [manifest, ...code, ...packages];
+}
+
+/** Where tsx keeps what it has compiled. The bundle has no such folder. */
+export function loaderCache(): string[] {
+  if (!isSource) return [];
+  const folder = `/tmp/tsx-${process.geteuid?.()}`;
+  mkdirSync(folder, { recursive: true });
+  return [folder];
 }
 
 export function startThread(program: 'documents/pdf/page-thread'): Worker {

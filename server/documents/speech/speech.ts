@@ -2,13 +2,13 @@ import { join } from 'node:path';
 import { Emitter } from '#protocol/emitter';
 import { HoldallError, messageOf } from '#protocol/errors';
 import type { SpeechStatus } from '#protocol/speech';
-import { surveyHost, type HostOptions } from '../../sandbox/host';
+import { surveyHost } from '../../sandbox/host';
 import { findPython } from '../../sandbox/python/interpreter';
 import type { CoreDeps } from '../../storage/core-deps';
 import { assertFits, spaceAt } from '../../storage/free-space';
 import { transcribeAt } from './endpoint';
 import { markdownOf, type Recording } from './transcript';
-import { Whisper } from './whisper';
+import { Whisper, type Machine } from './whisper';
 
 export interface SpeechOptions {
   /** An OpenAI-compatible endpoint. Without one, Whisper runs here. */
@@ -47,7 +47,7 @@ export class Speech {
   constructor(
     private readonly core: CoreDeps,
     private readonly options: SpeechOptions,
-    private readonly host: HostOptions,
+    private readonly machine: Pick<Machine, 'options' | 'sandbox'>,
     private readonly closing: AbortSignal,
   ) {
     this.#model = options.model ?? (options.url ? 'whisper-1' : DEFAULT_MODEL);
@@ -127,12 +127,13 @@ export class Speech {
     };
     return (this.#whisper ??= (async () => {
       const { layout } = this.core;
-      const host = await surveyHost(layout, this.host);
-      const python = await findPython(host, this.host).catch((e) => unavailable(messageOf(e)));
+      const { options } = this.machine;
+      const host = await surveyHost(layout, options);
+      const python = await findPython(host, options).catch((e) => unavailable(messageOf(e)));
       if (Number(python.version.split('.')[1]) < OLDEST_MINOR_VERSION) {
         unavailable(`this is Python ${python.version}`);
       }
-      const machine = { host, python, options: this.host };
+      const machine = { ...this.machine, host, python };
       return new Whisper(join(layout.state, 'speech'), this.#model, machine);
     })());
   }

@@ -4,11 +4,14 @@ import { existsSync, readFileSync } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
 import { fromProblem, HoldallError, type Problem } from '#protocol/errors';
 import { installation } from '../../installation';
-import { pick, type Host, type HostOptions } from '../../sandbox/host';
+import { canonical, pick, type Host, type HostOptions } from '../../sandbox/host';
+import type { ParserSandbox } from '../../sandbox/parser-sandbox';
 import { digestOf, minorVersion, type Python } from '../../sandbox/python/interpreter';
 import { complaintIn, pipInstall } from '../../sandbox/python/pip';
+import { chunksOf } from '../../workspace/disk/transfer';
 import { Transcript, type Recording } from './transcript';
 
 const LIST = join(installation.pythonFolder, 'speech.txt');
@@ -16,6 +19,13 @@ const MOST_SECONDS = 3 * 3600;
 /** Besides the longest recording at the pace of a slow machine, this bounds a stuck download. */
 const WAIT_MS = 6 * 3600_000;
 const HUB_VARIABLES = /^HF_(ENDPOINT|TOKEN|HUB_(\w+_TIMEOUT|DISABLE_\w+))$/;
+
+export interface Machine {
+  host: Host;
+  python: Python;
+  options: HostOptions;
+  sandbox: ParserSandbox;
+}
 
 export class Whisper {
   readonly #packages: string;
@@ -25,7 +35,7 @@ export class Whisper {
   constructor(
     private readonly folder: string,
     private readonly model: string,
-    private readonly machine: { host: Host; python: Python; options: HostOptions },
+    private readonly machine: Machine,
   ) {
     const version = `${minorVersion(machine.python)}-${digestOf(readFileSync(LIST))}`;
     this.#packages = join(folder, `python${version}`);
@@ -69,13 +79,15 @@ export class Whisper {
     }
   }
 
-  async transcribe({ file, signal }: Recording): Promise<Transcript> {
-    const command = this.#script('transcribe.py', this.#weights, String(MOST_SECONDS));
-    const { environment } = this.machine.host;
+  async transcribe({ file, size, signal }: Recording): Promise<Transcript> {
+    const { host, python, sandbox } = this.machine;
+    const script = this.#script('transcribe.py', this.#weights, String(MOST_SECONDS));
+    const command = await sandbox.wrap(script, [...python.folders, this.#packages, this.#weights]);
     const { isDone, output, complaint } = await run(command, {
-      environment,
+      environment: host.environment,
       signal,
-      input: file.fd,
+      // Not the open file, which a process can open anew for writing through /proc.
+      input: chunksOf(file, 0, size),
     });
     if (!isDone) throw new HoldallError('io-failed', `Whisper failed: ${causeIn(complaint)}`);
     const answer = JSON.parse(output) as { refusal?: Problem };
@@ -85,14 +97,14 @@ export class Whisper {
 
   #script(name: string, ...rest: string[]): string[] {
     const script = join(installation.pythonFolder, name);
-    return [this.machine.python.executable, '-I', '-S', script, this.#packages, ...rest];
+    return [canonical(this.machine.python.executable), '-I', '-S', script, this.#packages, ...rest];
   }
 }
 
 interface Run {
   environment: Record<string, string>;
   signal: AbortSignal;
-  input?: number;
+  input?: AsyncIterable<Buffer>;
 }
 
 /** Resolves once the process has ended. It takes every core for minutes, so it runs under `nice`. */
@@ -104,18 +116,21 @@ async function run(
   const child = spawn('nice', command, {
     cwd: '/',
     env: environment,
-    stdio: [input ?? 'ignore', 'pipe', 'pipe'],
+    stdio: 'pipe',
     signal,
     timeout: WAIT_MS,
     killSignal: 'SIGKILL',
   });
+  // A process that stops reading says why as it ends.
+  pipeline(input ?? [], child.stdin).catch(() => undefined);
   let failure = '';
   child.on('error', ({ message }) => (failure = message));
   const ended = new Promise((resolve) => child.on('close', resolve));
-  const [output, complaint] = await Promise.all([text(child.stdout!), text(child.stderr!), ended]);
+  const [output, complaint] = await Promise.all([text(child.stdout), text(child.stderr), ended]);
   signal.throwIfAborted();
-  const killed =
-    child.signalCode && `it was ended by ${child.signalCode}, perhaps for lack of memory`;
+  // The sandbox tells of a signal as a shell does.
+  const isKilled = child.signalCode !== null || (child.exitCode ?? 0) > 128;
+  const killed = isKilled && 'it was ended by a signal, perhaps for lack of memory';
   return { isDone: child.exitCode === 0, output, complaint: failure || killed || complaint };
 }
 
