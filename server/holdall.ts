@@ -102,7 +102,7 @@ async function openDeps(
   onClose(() => documents.close());
   onClose(readAhead(files.workspace, documents, log));
 
-  const toolbox = await openToolbox(core, { workspace: files.workspace, documents }, config.tools);
+  const toolbox = await openToolbox(core, { ...files, documents }, config.tools);
   onClose(() => toolbox.close());
 
   const agent = await openAgent(core, {

@@ -1,8 +1,9 @@
+import { deserialize } from 'node:v8';
 import { hasCode } from '#protocol/errors';
 import type { ToolImage } from '#protocol/tool-result';
 import { UTF8 } from '../workspace/text/text-encoding';
 import type { Format } from './formats';
-import { LONGEST_SIDE, type Task } from './jobs';
+import { LONGEST_SIDE, type Reworked, type Task } from './jobs';
 import { linesOf } from './line-window';
 import type { Result } from './results';
 import { markedAsOcr, slotIn } from './scanned-pages';
@@ -79,6 +80,12 @@ export class Document {
     const bytes = await this.#bytes({ want: 'picture', number, longestSide });
     const isPng = bytes.toString('latin1', 1, 4) === 'PNG';
     return { mediaType: isPng ? 'image/png' : 'image/jpeg', bytes };
+  }
+
+  /** A workbook with the results that it lacks. Nothing if it lacks none. The file stays as it is. */
+  async calculated(): Promise<Buffer | undefined> {
+    const reply = await this.#bytes({ want: 'rework', rework: { kind: 'fill' } });
+    return (deserialize(reply) as Reworked).bytes;
   }
 
   async #bytes(task: Task): Promise<Buffer> {

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Stats } from 'node:fs';
 import type { FileHandle } from 'node:fs/promises';
 import { join } from 'node:path';
+import { deserialize } from 'node:v8';
 import { LRUCache } from 'lru-cache';
 import { HoldallError } from '#protocol/errors';
 import { extensionOf } from '#protocol/extensions';
@@ -9,12 +10,12 @@ import { formatBytes } from '#protocol/format';
 import type { HostOptions } from '../sandbox/host';
 import { ParserSandbox } from '../sandbox/parser-sandbox';
 import type { CoreDeps } from '../storage/core-deps';
-import { readAt } from '../storage/durable';
+import { readAt, type ReadableFile } from '../storage/durable';
 import { chunksOf } from '../workspace/disk/transfer';
 import { Cache } from './cache';
 import { Document } from './document';
 import { formatOf, HEAD_BYTES, type Format } from './formats';
-import { NOUNS, type Job, type Task } from './jobs';
+import { NOUNS, type Job, type Rework, type Reworked, type Task } from './jobs';
 import { OcrLanguages } from './ocr-languages';
 import { ReaderPool } from './reader-pool';
 import { changedMeanwhile, INSTEAD } from './reader-process';
@@ -47,6 +48,13 @@ interface Source extends Required<Opening> {
   file: FileHandle;
   stats: Stats;
   extension: string;
+}
+
+/** A file of the workspace, or a version from its history. */
+export interface OfficeFile {
+  path: string;
+  size: number;
+  open(): Promise<ReadableFile>;
 }
 
 const DEFAULT_LIMITS: DocumentLimits = {
@@ -103,6 +111,18 @@ export class Documents {
     });
   }
 
+  /** Checks or changes an Office file in a reader. Nothing is cached, and nothing is written. */
+  async rework(source: OfficeFile, rework: Rework, stop: AbortSignal): Promise<Reworked> {
+    const { path, size } = source;
+    const { memoryBytes, seconds } = this.#limits;
+    this.#assertFits('office', size);
+    const job: Job = { want: 'rework', rework, format: 'office', extension: extensionOf(path) };
+    const signal = AbortSignal.any([this.#closing.signal, stop]);
+    const file = await source.open();
+    const reply = this.#pools.foreground.run(job, { file, size, memoryBytes, seconds, signal });
+    return deserialize(await reply.finally(() => file.close())) as Reworked;
+  }
+
   async close(): Promise<void> {
     this.#closing.abort();
     await Promise.all(Object.values(this.#pools).map((pool) => pool.close()));
@@ -111,11 +131,8 @@ export class Documents {
 
   async #get(source: Source, task: Task): Promise<Result> {
     const { file, stats, format, extension, signal, priority } = source;
-    const { fileBytes, memoryBytes } = this.#limits;
-    if (stats.size > fileBytes) {
-      const problem = `This ${NOUNS[format]} is over ${formatBytes(fileBytes)}`;
-      throw new HoldallError('too-large', `${problem}. ${INSTEAD}`);
-    }
+    const { memoryBytes } = this.#limits;
+    this.#assertFits(format, stats.size);
     if (format === 'audio') return this.#transcript(source, task);
     const job: Job = { ...task, format, extension };
     const seconds = this.#limits.seconds * (priority === 'background' ? BACKGROUND.patience : 1);
@@ -126,6 +143,13 @@ export class Documents {
     };
     const inputs = [await this.#hashOf(source), job];
     return this.#results.get({ inputs, lane: laneOf(source, task), signal, make });
+  }
+
+  #assertFits(format: Format, size: number): void {
+    const { fileBytes } = this.#limits;
+    if (size <= fileBytes) return;
+    const problem = `This ${NOUNS[format]} is over ${formatBytes(fileBytes)}`;
+    throw new HoldallError('too-large', `${problem}. ${INSTEAD}`);
   }
 
   async #transcript(source: Source, { want }: Task): Promise<Result> {

@@ -1,4 +1,5 @@
 // A program of its own that parses untrusted files, one at a time, so that none can stall the server.
+import { serialize } from 'node:v8';
 import { Worker } from 'node:worker_threads';
 import { HoldallError, messageOf, toProblem } from '#protocol/errors';
 import { NOUNS, type FromReader, type Job, type ToReader } from './jobs';
@@ -34,6 +35,9 @@ function limitMemory(bytes: number): void {
 }
 
 async function resultOf(job: Job, bytes: Buffer): Promise<string | Buffer> {
+  if (job.want === 'rework') {
+    return serialize(await (await import('./office/rework')).rework(bytes, job.rework));
+  }
   const { reader } = await READERS[job.format]();
   if (job.want === 'markdown') return reader.markdown(bytes, job.extension);
   const { reduce } = await import('./image');

@@ -8,7 +8,18 @@ export const LONGEST_SIDE = 1568;
 export type Task =
   | { want: 'markdown' }
   | { want: 'picture'; number: number; longestSide: number }
-  | { want: 'ocr'; page: number; languages: Record<string, string> };
+  | { want: 'ocr'; page: number; languages: Record<string, string> }
+  | { want: 'rework'; rework: Rework };
+
+/** A check of an Office file, or a change to it. */
+export type Rework = { kind: 'fill' };
+
+export interface Reworked {
+  /** For the model. */
+  notes: string[];
+  /** The new file, if it differs. */
+  bytes?: Buffer;
+}
 
 /** All that a result depends on, but for the file's bytes. */
 export type Job = Task & { format: Exclude<Format, 'audio'>; extension: string };

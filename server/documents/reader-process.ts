@@ -1,15 +1,14 @@
 import { spawn, type ChildProcess } from 'node:child_process';
-import type { FileHandle } from 'node:fs/promises';
 import { constants } from 'node:os';
 import { fromProblem, HoldallError } from '#protocol/errors';
 import { MiB } from '#protocol/limits';
 import type { ParserSandbox } from '../sandbox/parser-sandbox';
-import { readAt } from '../storage/durable';
+import { readAt, type ReadableFile } from '../storage/durable';
 import { programArguments, programFiles } from '../storage/programs';
 import { NOUNS, type FromReader, type Job, type ToReader } from './jobs';
 
 export interface Run {
-  file: FileHandle;
+  file: ReadableFile;
   size: number;
   memoryBytes: number;
   seconds: number;

@@ -4,6 +4,7 @@ import type { ToolResult } from '#protocol/tool-result';
 import type { Check, ToolStatus } from '#protocol/tools';
 import { explain } from '../storage/disk';
 import type { CoreDeps } from '../storage/core-deps';
+import { checked, type AfterStepDeps } from './after-step';
 import { Approvals } from './approvals';
 import { ApprovalPolicy } from './approval-policy';
 import { Commands } from './run-command';
@@ -43,7 +44,7 @@ const TOOLS = [
 /** Quick: the sandbox and Python are probed when they are first asked about. */
 export async function openToolbox(
   core: CoreDeps,
-  { workspace, documents }: Pick<ToolDeps, 'workspace' | 'documents'>,
+  { workspace, documents, checkpoints }: Pick<ToolDeps, 'workspace'> & AfterStepDeps,
   options: ToolboxOptions,
 ): Promise<Toolbox> {
   const { layout, disk, settings, notices, log } = core;
@@ -67,6 +68,7 @@ export async function openToolbox(
     commands: new Commands(commandDeps),
     approvals,
     documents,
+    checkpoints,
   };
   return new Toolbox(deps, new McpServers(core, deps), closing, log);
 }
@@ -81,7 +83,7 @@ export class Toolbox {
   readonly #working = new Set<Promise<unknown>>();
 
   constructor(
-    private readonly deps: ToolDeps,
+    private readonly deps: ToolDeps & AfterStepDeps,
     readonly mcpServers: McpServers,
     private readonly closing: AbortController,
     private readonly log: Logger,
@@ -107,7 +109,9 @@ export class Toolbox {
     try {
       signal.throwIfAborted();
       const tool = named(name, call.conversationId ? this.forChats() : this.tools);
-      const result = await this.#track(tool.run(input, { ...call, signal }));
+      const run = (): Promise<ToolResult> => tool.run(input, { ...call, signal });
+      const step = { ...call, signal, tool: name };
+      const result = await this.#track(tool.readOnly ? run() : checked(this.deps, step, run));
       // A lone surrogate, as a cut can leave, makes some providers refuse the whole conversation.
       return { ...result, text: result.text.replace(/\p{Cs}/gu, '\ufffd') };
     } catch (thrown) {

@@ -3,10 +3,15 @@ import { dirname, join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { newId } from '#protocol/schema';
 import { Documents } from '../../server/documents/documents';
+import type { AfterStepDeps } from '../../server/tools/after-step';
 import type { ToolCaller } from '../../server/tools/tool';
 import { openToolbox, type ToolboxOptions } from '../../server/tools/toolbox';
 import { Workspace } from '../../server/workspace/workspace';
 import { scratchFolder, testCoreDeps } from './core-deps';
+
+const NO_HISTORY: AfterStepDeps['checkpoints'] = {
+  step: async (_, call) => ({ result: await call(), written: [] }),
+};
 
 export function writeTo(path: string, content: string | Uint8Array) {
   mkdirSync(dirname(path), { recursive: true });
@@ -19,12 +24,17 @@ export async function testToolbox(
   options: Partial<ToolboxOptions> = {},
   core = testCoreDeps(),
   workspace = new Workspace(core),
+  checkpoints = NO_HISTORY,
 ) {
   const home = options.environment?.HOME ?? scratchFolder();
   const environment = { PATH: '/usr/local/bin:/usr/bin:/bin', HOME: home, ...options.environment };
   const documents = new Documents(core);
   onTestFinished(() => documents.close());
-  const toolbox = await openToolbox(core, { workspace, documents }, { ...options, environment });
+  const toolbox = await openToolbox(
+    core,
+    { workspace, documents, checkpoints },
+    { ...options, environment },
+  );
   onTestFinished(() => toolbox.close());
   const at = (path: string) => join(core.layout.workspace, path);
   const call = (name: string, input: unknown, overrides: Partial<ToolCaller> = {}) =>

@@ -1,0 +1,9 @@
+// The jobs of a reader process that check or change an Office file.
+import type { Rework, Reworked } from '../jobs';
+
+export async function rework(bytes: Buffer, task: Rework): Promise<Reworked> {
+  switch (task.kind) {
+    case 'fill':
+      return (await import('./calc/calculate')).fillResults(bytes);
+  }
+}

@@ -1,0 +1,48 @@
+// What Holdall does with the Office files that a tool call wrote, so that the model need not remember to.
+import { hasCode, messageOf } from '#protocol/errors';
+import { extensionOf } from '#protocol/extensions';
+import type { ToolResult } from '#protocol/tool-result';
+import type { Documents } from '../documents/documents';
+import type { Checkpoints } from '../history/checkpoints';
+import type { WrittenFile } from '../history/step';
+import type { ToolCaller } from './tool';
+
+export interface AfterStepDeps {
+  checkpoints: Pick<Checkpoints, 'step'>;
+  documents: Documents;
+}
+
+/** The call that wrote the file. */
+export interface Step extends ToolCaller {
+  tool: string;
+}
+
+/** Gives what the model should know of the file, if anything. */
+type Check = (file: WrittenFile, step: Step, deps: AfterStepDeps) => Promise<string[]>;
+
+const OFFICE_FILE = /^\.(do[ct]|xl[st]|p(pt|ps|ot))[xm]$/;
+
+/** In this order. One that rewrites the file comes last, as `file` is then out of date. */
+const CHECKS: Check[] = [];
+
+/** Runs a call that may change files, and adds what the checks find to its result. */
+export async function checked(
+  deps: AfterStepDeps,
+  step: Step,
+  call: () => Promise<ToolResult>,
+): Promise<ToolResult> {
+  const { result, written } = await deps.checkpoints.step(step.runId, call);
+  const notes: string[] = [];
+  for (const file of written.filter(({ path }) => OFFICE_FILE.test(extensionOf(path)))) {
+    try {
+      for (const check of CHECKS) {
+        if (step.signal.aborted) break;
+        notes.push(...(await check(file, step, deps)).map((note) => `[${file.path}: ${note}]`));
+      }
+    } catch (error) {
+      if (step.signal.aborted || hasCode(error, 'version-changed')) continue;
+      notes.push(`[${file.path} could not be checked. ${messageOf(error)}]`);
+    }
+  }
+  return { ...result, text: [result.text, ...notes].filter(Boolean).join('\n') };
+}
