@@ -17,7 +17,7 @@ import { Models } from '../models/models';
 import type { RemoteOptions } from '../models/remote-model';
 import { ModelSettings, type ModelEnvironment } from '../models/settings';
 import { resolveAll } from './runs/delivery';
-import { MODEL_REMOVED, NO_MODEL, Runner } from './runs/runner';
+import { lackOfModel, Runner } from './runs/runner';
 import { Scheduler } from './runs/scheduler';
 import type { AgentDeps } from './deps';
 
@@ -33,7 +33,7 @@ export async function openAgent(core: CoreDeps, options: AgentOptions): Promise<
   const records = openRecords(core.database);
   const settings = new ModelSettings(core.settings, options.modelFromEnvironment);
   const models = new Models(settings, options.remote);
-  const runner = new Runner(records, options, (id) => models.current(id), core.log);
+  const runner = new Runner(records, options, models, core.log);
   const scheduler = new Scheduler(runner, records.messages, core.log);
   for (const id of records.conversations.withWorkLeft()) {
     await runner.closeUnfinished(id).catch((error: unknown) => {
@@ -155,9 +155,10 @@ export class Agent {
       throw new HoldallError('conflict', `There is nothing to ${wish}`);
     }
     const isCommand = commandOf(message.text) !== undefined;
-    const chosen = connectionId ?? conversations.connectionOf(conversationId);
-    if (!isCommand && !this.models.current(chosen)) throw chosen ? MODEL_REMOVED : NO_MODEL;
-    if (connectionId) conversations.setConnection(conversationId, connectionId);
+    const chosen = connectionId ? this.models.choice(connectionId) : undefined;
+    const kept = chosen ?? conversations.modelOf(conversationId);
+    if (!isCommand && !this.models.answering(kept)) throw lackOfModel(kept);
+    if (chosen) conversations.setModel(conversationId, chosen);
     if (isDone || isCommand) return this.scheduler.start({ message, cause: 'retry' });
     if (endOfBranch(conversationId, run.id, runs) !== run.id) {
       throw new HoldallError('conflict', 'The conversation has gone on since that reply');
@@ -200,7 +201,8 @@ export class Agent {
       if (sentBy && this.#dismissed.has(sentBy)) {
         throw new HoldallError('unauthorized', 'That credential was revoked');
       }
-      queueMessage(this.records, { ...sent, id, attachments, sentBy });
+      const model = sent.connectionId ? this.models.choice(sent.connectionId) : undefined;
+      queueMessage(this.records, { ...sent, id, attachments, sentBy, model });
     };
     const replaced = this.records.messages.find(conversationId, sent.replaces ?? '');
     if (replaced?.isQueued === false) return this.scheduler.interrupt(conversationId, accept);

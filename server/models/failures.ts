@@ -1,6 +1,6 @@
 import { messageOf } from '#protocol/errors';
 import { isLocal, type ModelEndpoint } from '#protocol/model';
-import { AbandonedReply } from './reply-stream';
+import { AbandonedReply, RefusedReply } from './reply-stream';
 import type { Keyed } from './settings';
 
 /**
@@ -116,6 +116,10 @@ function byStatus(status: number, host: string): Diagnosis {
 /** There was no refusal, but no whole reply either. */
 function byBreak(error: unknown, endpoint: ModelEndpoint, host: string): Diagnosis {
   const errno = errnoIn(error);
+  if (error instanceof RefusedReply) {
+    const cause = `${host} refused or filtered the reply, so nothing in it was carried out.`;
+    return ['denied', cause, 'Put the request another way, or choose another model.'];
+  }
   if (error instanceof AbandonedReply) {
     return ['passing', `${host} gave up on its reply.`, 'Retry, or put the request another way.'];
   }

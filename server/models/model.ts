@@ -44,7 +44,7 @@ export interface ModelRequest {
 export interface Reply {
   message: AssistantMessage;
   reasoning: string;
-  finish: 'complete' | 'output-limit' | 'filtered';
+  finish: 'complete' | 'output-limit';
   /** The size of the context as it was known for this request. */
   contextTokens?: number;
 }

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { HoldallError } from '#protocol/errors';
+import { connectionFor, type ChatModel } from '#protocol/model';
 import type { ConnectionTest, ModelEndpoint, ModelUpdate } from '#protocol/model';
 import { describeFailure, failureOf } from './failures';
 import type { Model, ModelRequest } from './model';
@@ -47,6 +48,18 @@ export class Models {
     const model = new RemoteModel(config, this.options);
     this.#known.push(model);
     return model;
+  }
+
+  /** The model that may be given this chat, and what keeps the chat to it. */
+  answering(chat: ChatModel): { model: Model; kept: Required<ChatModel> } | undefined {
+    const connection = connectionFor(chat, this.settings.list());
+    const model = connection && this.current(connection.id);
+    return model && { model, kept: this.choice(connection.id) };
+  }
+
+  /** A choice of a connection that is gone gets a URL that none will have. */
+  choice(connectionId: string): Required<ChatModel> {
+    return { connectionId, modelUrl: this.settings.current(connectionId)?.baseUrl ?? '' };
   }
 
   async test(update: ModelUpdate, connectionId?: string): Promise<ConnectionTest> {

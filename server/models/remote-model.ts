@@ -162,6 +162,7 @@ export class RemoteModel implements Model {
         // The Responses API is strict unless told otherwise, and then has no optional parameters.
         strict: wire === 'responses' ? false : undefined,
       })),
+      includeRawChunks: true,
       abortSignal: listener.signal,
     });
     return readReply(stream, source, listener.onEvent);

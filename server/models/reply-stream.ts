@@ -11,6 +11,16 @@ import type { Listener, NativeReply, Reply } from './model';
 type Prose = LanguageModelV3TextPart | LanguageModelV3ReasoningPart;
 type PartOf<Type> = Extract<LanguageModelV3StreamPart, { type: Type }>;
 
+interface RawChunk {
+  type?: string;
+  choices?: {
+    delta?: { refusal?: string };
+    finish_reason?: string;
+    native_finish_reason?: string;
+  }[];
+}
+
+const FILTERED = /refus|filter|safety|sensitive|guardrail|moderat|prohibited|blocklist|recitation/i;
 /** Servers have their own words for a normal end. Any other reason means that they gave up. */
 const NORMAL_END = /stop|eos|^end|finish(ed)?$|^complete|done|^tool|^$/i;
 const ENDED_EARLY = 'The stream ended before the reply did';
@@ -18,6 +28,9 @@ const OUTPUT_LIMIT = /length|max_tokens/i;
 
 /** The server ended a reply for a reason such as Gemini's `MALFORMED_FUNCTION_CALL`. */
 export class AbandonedReply extends Error {}
+
+/** The provider's filter stopped a reply, or the model declined. Its tool calls must not run. */
+export class RefusedReply extends Error {}
 
 /** Gathers a streamed reply. Throws unless the stream says that it is complete. */
 export async function readReply(
@@ -28,6 +41,7 @@ export async function readReply(
   const content: NativeReply['content'] = [];
   const calls: ToolCall[] = [];
   const open = new Map<string, Prose>();
+  let isRefused = false;
 
   const extend = (type: Prose['type'], part: PartOf<`${Prose['type']}-${string}`>): void => {
     const known = part.type.endsWith('-start') ? undefined : open.get(type + part.id);
@@ -71,16 +85,30 @@ export async function readReply(
       }
       case 'error':
         throw part.error;
+      case 'raw':
+        isRefused ||= showsRefusal(part.rawValue);
+        break;
       case 'finish':
+        if (isRefused || endsInRefusal(part)) throw new RefusedReply(part.finishReason.raw);
         return { ...toReply(content, calls, part, source), finish: finishOf(part) };
     }
   }
   throw new Error(ENDED_EARLY);
 }
 
+function endsInRefusal({ finishReason: { unified, raw = '' } }: PartOf<'finish'>): boolean {
+  return unified === 'content-filter' || FILTERED.test(raw);
+}
+
+/** The SDKs forget a refusal in a reply that also calls a tool. OpenRouter passes on the provider's reason. */
+function showsRefusal(chunk: unknown): boolean {
+  const { type, choices } = (chunk ?? {}) as RawChunk;
+  const { delta, finish_reason: reason, native_finish_reason: native } = choices?.[0] ?? {};
+  return !!delta?.refusal || FILTERED.test(`${type} ${reason} ${native}`);
+}
+
 function finishOf({ finishReason: { unified, raw } }: PartOf<'finish'>): Reply['finish'] {
   if (unified === 'length') return 'output-limit';
-  if (unified === 'content-filter') return 'filtered';
   if (unified !== 'other' && unified !== 'error') return 'complete';
   if (raw === undefined) throw new Error(ENDED_EARLY);
   if (OUTPUT_LIMIT.test(raw)) return 'output-limit';

@@ -32,6 +32,8 @@ type Kind = (typeof KINDS)[number];
 const FORMAT = 2;
 /** How long a search waits for the latest changes to be indexed. */
 const CATCH_UP_MS = 150;
+/** So many more chats are looked up, to make up for those that the asking model may not see. */
+const MOST_WITHHELD = 50;
 
 /** One search over the workspace and the conversations. Its folder can be deleted and made again. */
 export class Search {
@@ -66,15 +68,27 @@ export class Search {
     });
   }
 
-  /** With whole passages, for the agent. The chat that asks is still changing, and is not counted. */
+  /**
+   * With whole passages, for the agent. The chat that asks is still changing, and is not counted.
+   * Its model is shown no chat that is kept to another provider.
+   */
   findInChats(
     text: string,
     limit: number,
     askedIn?: string,
-  ): Promise<{ matches: IndexMatch[]; pending: number }> {
+  ): Promise<{ matches: IndexMatch[]; pending: number; withheld: boolean }> {
     return this.#ask(text, (query) => {
       const { chats } = this.#indexers;
-      return { matches: chats.index.search(query, limit), pending: chats.countPending(askedIn) };
+      const urlOf = (id: string): string | undefined =>
+        this.deps.chats.conversations.find(id)?.modelUrl;
+      const own = askedIn && urlOf(askedIn);
+      const found = chats.index.search(query, limit + MOST_WITHHELD);
+      const shown = found.filter(({ key }) => !askedIn || (urlOf(key) ?? own) === own);
+      return {
+        matches: shown.slice(0, limit),
+        pending: chats.countPending(askedIn),
+        withheld: shown.length < found.length,
+      };
     });
   }
 

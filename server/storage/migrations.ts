@@ -1,6 +1,7 @@
 import { accessTables } from './schema/access';
 import { agentTables } from './schema/agent';
 import { branchTables } from './schema/branches';
+import { chatModelTables } from './schema/chat-models';
 import { conversationListTables } from './schema/conversation-list';
 import { droppedFolderTables } from './schema/dropped-folders';
 import { historyTables } from './schema/history';
@@ -22,4 +23,5 @@ export const MIGRATIONS: readonly string[] = [
     droppedFolderTables,
     pushTables,
   ].join('\n'),
+  [chatModelTables].join('\n'),
 ];

@@ -28,7 +28,12 @@ export function signedIn({
 }
 
 /** For routes that change settings, grant access or answer approvals. */
+export const OWNER_ONLY = new HoldallError(
+  'forbidden',
+  'A script token cannot do this: use a signed-in device',
+);
+
 export const ownerOnly: MiddlewareHandler<HttpEnv> = (c, next) => {
   if (c.get('caller').kind !== 'token') return next();
-  throw new HoldallError('forbidden', 'A script token cannot do this: use a signed-in device');
+  throw OWNER_ONLY;
 };

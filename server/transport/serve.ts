@@ -23,8 +23,8 @@ export async function serve(deps: TransportDeps, options: ListenOptions): Promis
   const answer = getRequestListener(createHttpApp(deps).fetch);
   const operations = new Operations(deps.database, deps.agent, deps.applyOperation);
   const sync = { ...deps, operations, fences: new Fences(), clock: systemClock };
-  const sockets = new SyncSockets(deps, (socket, { id }, url) =>
-    serveSync(socket, sync, id, url.searchParams.has(BUNDLES_QUERY)),
+  const sockets = new SyncSockets(deps, (socket, caller, url) =>
+    serveSync(socket, sync, caller, url.searchParams.has(BUNDLES_QUERY)),
   );
   const { server, port } = await listen(options);
   server.on('request', (request, response) => void answer(request, response));

@@ -71,6 +71,8 @@ test('S1 a message waits for a model to be found, tested and saved, whose key ne
   expect(JSON.stringify(await stored(server))).not.toContain(model.apiKey);
 
   await page.keyboard.press('Escape');
+  await expect(answers(page)).toContainText(`${model.name} can answer now`);
+  await expect(answers(page)).not.toContainText(/No model is connected|Connect a model/);
   await press(page, 'Retry');
   await expect(page.getByText('You said: Hello')).toBeVisible();
 });
@@ -213,6 +215,15 @@ for (const [device, options] of Object.entries({ desktop: DESKTOP, phone: PHONE 
       await press(page, 'Ask another model');
       await choose(page, /^Retry with first/);
       await expect.poll(() => namesAsked(model)).toEqual(['first', 'second', 'first']);
+
+      await server.json('DELETE', '/api/models/first');
+      await expect(page.getByTestId('model-picker')).toHaveText('Choose a model');
+      await say(page, 'More');
+      await expect(answers(page).last()).toContainText("This chat's model was removed");
+      await expectSoundScreen(page, 'model-gone');
+      await press(page, 'Choose a model');
+      await choose(page, /^Retry with second/);
+      await expect(answers(page).last()).toContainText('You said: More');
     });
   });
 }

@@ -27,6 +27,10 @@ for (const name of readdirSync(FORMATS).filter((name) => name.startsWith('server
 
     await page.getByRole('link', { name: 'Add up the sales' }).click();
     await expect(asked(page)).toContainText(['sales.csv', 'half.bin']);
+    // The model that answered the recorded chat had another address.
+    await page.getByRole('button', { name: 'Choose a model', exact: true }).click();
+    expect(model.requests).toEqual([]);
+    await page.getByRole('menuitem', { name: 'Retry with' }).click();
     await expect(answers(page)).toContainText(['The total is 12.', 'And this one?']);
     await expect(answers(page).first()).toContainText('total.txt');
     await expect(page.getByTestId('composer')).toHaveValue('A draft');

@@ -23,8 +23,11 @@ export function frame(stream: number, offset: number, payload: Uint8Array, encod
   return Buffer.concat([header, payload]);
 }
 
-export async function connect(server: ServerProcess, { greet = true } = {}) {
-  const { socket } = await dial(server.url, { headers: bearer(server.token) });
+export async function connect(
+  server: ServerProcess,
+  { greet = true, token = server.token as string } = {},
+) {
+  const { socket } = await dial(server.url, { headers: bearer(token) });
   onTestFinished(() => socket.terminate());
   const client = new SyncClient(socket);
   if (greet) await client.ask({ type: 'hello', version: 1 }, 'welcome');

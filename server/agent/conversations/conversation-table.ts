@@ -1,12 +1,14 @@
 import type { Conversation, ListPosition } from '#protocol/conversations';
+import type { ChatModel } from '#protocol/model';
 import { statementsOf, type Database, type Statements } from '../../storage/sqlite';
 
 export type StoredConversation = Omit<Conversation, 'activity'>;
 
-type Row = Omit<StoredConversation, 'pinned' | 'unread' | 'connectionId'> & {
+type Row = Omit<StoredConversation, 'pinned' | 'unread' | keyof ChatModel> & {
   pinned: number;
   unread: number;
   connectionId: string | null;
+  modelUrl: string | null;
 };
 
 const TOP: ListPosition = { updatedAt: Number.MAX_SAFE_INTEGER, id: '' };
@@ -93,23 +95,29 @@ export class ConversationTable {
     return this.#sql<number>(count).pluck().get() ?? 0;
   }
 
-  connectionOf(id: string): string | undefined {
-    const find = 'SELECT connection_id FROM conversations WHERE id = ?';
-    return this.#sql<string | null>(find).pluck().get(id) ?? undefined;
+  modelOf(id: string): ChatModel {
+    return this.withIds([id])[0] ?? {};
   }
 
-  setConnection(id: string, connectionId: string): void {
-    const update = 'UPDATE conversations SET connection_id = ? WHERE id = ?';
-    this.#sql(update).run(connectionId, id);
+  setModel(id: string, { connectionId, modelUrl }: Required<ChatModel>): void {
+    const update = 'UPDATE conversations SET connection_id = ?, model_url = ? WHERE id = ?';
+    this.#sql(update).run(connectionId, modelUrl, id);
   }
 
+  /** Keeps it to the model that has answered, unless it is kept to one already. */
+  keepModel(id: string, model: Required<ChatModel>): void {
+    const { connectionId, modelUrl } = this.modelOf(id);
+    if (connectionId === undefined || modelUrl === undefined) this.setModel(id, model);
+  }
+
+  /** Its model stays, for a message that was written offline and brings it back. */
   delete(id: string): void {
     for (const table of ['chat_log', 'chat_messages', 'runs', 'transcript']) {
       this.database.prepare(`DELETE FROM ${table} WHERE conversation_id = ?`).run(id);
     }
     this.#sql(
-      `UPDATE conversations SET title = '', deleted = 1, pinned = 0, unread_seq = NULL, wants_title = 0,
-       connection_id = NULL WHERE id = ?`,
+      `UPDATE conversations SET title = '', deleted = 1, pinned = 0, unread_seq = NULL, wants_title = 0
+       WHERE id = ?`,
     ).run(id);
   }
 
@@ -124,13 +132,14 @@ export class ConversationTable {
 
   #select(clause: string, ...values: (string | number)[]): StoredConversation[] {
     return this.#sql<Row>(
-      `SELECT id, title, updated_at AS updatedAt, last_seq AS lastSeq, connection_id AS connectionId, pinned,
-       unread_seq IS NOT NULL AS unread FROM conversations WHERE NOT deleted AND ${clause}`,
+      `SELECT id, title, updated_at AS updatedAt, last_seq AS lastSeq, connection_id AS connectionId,
+       model_url AS modelUrl, pinned, unread_seq IS NOT NULL AS unread FROM conversations WHERE NOT deleted AND ${clause}`,
     )
       .all(...values)
-      .map(({ pinned, unread, connectionId, ...row }) => ({
+      .map(({ pinned, unread, connectionId, modelUrl, ...row }) => ({
         ...row,
         ...(connectionId !== null && { connectionId }),
+        ...(modelUrl !== null && { modelUrl }),
         ...(pinned === 1 && { pinned: true }),
         ...(unread === 1 && { unread: true }),
       }));

@@ -1,13 +1,14 @@
 import type { EventOf } from '#protocol/chat-events';
+import type { ChatModel } from '#protocol/model';
 import type { StoredMessage } from './message-table';
 import type { Records } from './records';
 import { titleOf } from './title';
 
-type NewMessage = Omit<StoredMessage, 'isQueued'> & { connectionId?: string };
+type NewMessage = Omit<StoredMessage, 'isQueued'> & { model?: Required<ChatModel> };
 
 /** Puts a message in its conversation's queue, once. An edit goes ahead of those that it precedes. */
 export function queueMessage({ conversations, messages, log }: Records, message: NewMessage): void {
-  const { id, conversationId, text, attachments, replaces, connectionId } = message;
+  const { id, conversationId, text, attachments, replaces, model } = message;
   if (conversations.wasApplied(id)) return;
   const replaced = replaces ? messages.find(conversationId, replaces) : undefined;
   const startsOver = conversations.wasDeleted(conversationId) || undefined;
@@ -20,7 +21,7 @@ export function queueMessage({ conversations, messages, log }: Records, message:
 
   log.append(conversationId, events, () => {
     conversations.ensure(conversationId, titleOf(text, attachments));
-    if (connectionId) conversations.setConnection(conversationId, connectionId);
+    if (model) conversations.setModel(conversationId, model);
     if (replaced?.isQueued) {
       messages.remove(replaced.id);
       messages.enqueue({ ...replaced, id, text, attachments, sentBy: message.sentBy });

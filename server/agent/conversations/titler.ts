@@ -38,8 +38,8 @@ export class Titler {
   async #title(id: string, closing: AbortSignal): Promise<void> {
     const { conversations } = this.records;
     if (closing.aborted || !conversations.wantsTitle(id)) return;
-    // The chat's own model: one that is kept to a local server must not go to another.
-    const model = this.models.current(conversations.connectionOf(id));
+    const kept = conversations.modelOf(id);
+    const model = kept.modelUrl ? this.models.answering(kept)?.model : undefined;
     const text = this.#openingOf(id);
     if (!model || !text) return;
     const signal = AbortSignal.any([closing, AbortSignal.timeout(PATIENCE_MS)]);

@@ -34,7 +34,6 @@ export async function runLoop(
 
     if (reply.finish === 'output-limit')
       return paused("The reply reached the model's length limit.");
-    if (reply.finish === 'filtered') throw failure("The provider's filter stopped the reply.");
     if (text.trim()) return { outcome: 'done' };
     if (step === 1 || wasEmpty) throw failure('The model sent an empty reply.');
     // Models fall silent after a tool's result, and the same request would get the same silence.

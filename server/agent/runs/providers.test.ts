@@ -86,21 +86,26 @@ test.each([
   expect(model.requests.at(-1)?.prompt).toContain('Your reply was empty');
 });
 
-test('a conversation keeps its model, and does not move to another when that is removed', async () => {
-  const { agent, model, ask, ended } = await testAgent();
-  const { baseUrl } = model;
-  agent.models.settings.save({ provider: 'openai', api: 'responses', model: 'b', baseUrl }, 'b');
+const WIRES = [
+  { provider: 'anthropic' },
+  { provider: 'google' },
+  { provider: 'openai', api: 'responses' },
+  LOCAL,
+] as const;
 
-  await ask('One');
-  agent.resume(CHAT, 'retry', undefined, 'b');
-  await ended();
-  await ask('Two');
-  expect(agent.list()).toMatchObject([{ connectionId: 'b' }]);
-  agent.models.settings.remove('b');
-
-  expect(await ask('Three')).toMatchObject({ outcome: 'no-model' });
-  await ask('Four', { connectionId: agent.models.settings.list()[0]?.id });
-  expect(model.requests.map(({ path }) => path.slice(4)).join()).toBe(
-    'messages,responses,responses,messages',
+test.each(WIRES)('the calls of a refused or filtered reply are not run: %j', async (wire) => {
+  const { agent, model, ask, ended, events } = await testAgent(wire);
+  const write = { name: 'WriteFile', input: { path: 'a.txt', content: 'x' } };
+  const failed = { outcome: 'failed', problem: { message: expect.stringContaining('refused') } };
+  model.script(
+    ...(['filter', 'model'] as const).map((refused) => ({ text: 'Well', calls: [write], refused })),
   );
+
+  expect(await ask('Write it')).toMatchObject(failed);
+  agent.resume(CHAT, 'retry');
+  expect(await ended()).toMatchObject(failed);
+
+  expect(events('tool-result')).toEqual([]);
+  expect(await ask('Say hello')).toMatchObject({ outcome: 'done' });
+  expect(model.requests.at(-1)?.everything).not.toContain('Well');
 });

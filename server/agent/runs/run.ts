@@ -1,4 +1,5 @@
 import type { EventOf, LastingEvent, ToolCall, TransientEvent } from '#protocol/chat-events';
+import type { ChatModel } from '#protocol/model';
 import { newId } from '#protocol/schema';
 import type { ToolResult } from '#protocol/tool-result';
 import type { Records } from '../conversations/records';
@@ -38,6 +39,8 @@ export class Run implements Listener {
     readonly signal: AbortSignal,
     private readonly records: Records,
     private readonly deps: AgentDeps,
+    /** The connection that answers. A `!command` has none. */
+    private readonly model?: Required<ChatModel>,
   ) {
     this.transcript = records.transcriptOf(conversationId);
   }
@@ -67,6 +70,7 @@ export class Run implements Listener {
     this.append(
       { type: 'reply', runId: this.id, reasoning, text, calls, usage, contextTokens },
       () => {
+        if (this.model) this.records.conversations.keepModel(this.conversationId, this.model);
         // Providers refuse an empty message.
         if (text.trim() || calls.length > 0) this.transcript.add(this.id, message);
       },

@@ -2,6 +2,7 @@ import type { Logger } from 'pino';
 import { commandOf, type EventOf, type RunEnding } from '#protocol/chat-events';
 import { HoldallError, toProblem } from '#protocol/errors';
 import type { TurnChanges } from '#protocol/history';
+import type { ChatModel } from '#protocol/model';
 import { explain } from '../../storage/disk';
 import { placeOf } from '../conversations/branches';
 import type { StoredMessage } from '../conversations/message-table';
@@ -9,6 +10,7 @@ import type { Records } from '../conversations/records';
 import { INTERRUPTED } from '../conversations/transcript';
 import { noticeOfChanges } from '../conversations/undo-notes';
 import type { Model } from '../../models/model';
+import type { Models } from '../../models/models';
 import { catchUp, deliver } from './delivery';
 import { instructionsFor } from './instructions';
 import { runLoop } from './loop';
@@ -29,23 +31,20 @@ export class Halt extends Error {
   }
 }
 
-export const NO_MODEL = new HoldallError(
-  'no-model',
-  'No model is connected. Choose one in Settings, then retry: your message is kept.',
-);
-
-/** A chat that was kept to one model never goes to another unasked. */
-export const MODEL_REMOVED = new HoldallError(
-  'no-model',
-  "This chat's model was removed. Choose another, then retry: your message is kept.",
-);
+export function lackOfModel({ connectionId, modelUrl }: ChatModel): HoldallError {
+  const cause =
+    (connectionId ?? modelUrl) === undefined
+      ? 'No model is connected. Choose one in Settings'
+      : "This chat's model was removed, or has another address now. Choose one in the chat";
+  return new HoldallError('no-model', `${cause}, then retry: your message is kept.`);
+}
 
 /** Takes a run from its start to its end, and sees that the log has both. */
 export class Runner {
   constructor(
     private readonly records: Records,
     private readonly deps: AgentDeps,
-    private readonly currentModel: (connectionId?: string) => Model | undefined,
+    private readonly models: Pick<Models, 'answering'>,
     private readonly logger: Logger,
   ) {}
 
@@ -57,10 +56,10 @@ export class Runner {
   async #perform(assignment: Assignment, signal: AbortSignal): Promise<void> {
     const { conversationId, text } = assignment.message;
     await this.closeUnfinished(conversationId);
-    const run = new Run(conversationId, signal, this.records, this.deps);
     const command = commandOf(text);
-    const connectionId = this.records.conversations.connectionOf(conversationId);
-    const model = command ? undefined : this.currentModel(connectionId);
+    const chat = this.records.conversations.modelOf(conversationId);
+    const { model, kept } = (command ? undefined : this.models.answering(chat)) ?? {};
+    const run = new Run(conversationId, signal, this.records, this.deps, kept);
     if (!(await this.#start(run, assignment, model))) return;
     const ending = await this.#work(run, command, model).catch((error: unknown) =>
       this.#endingOf(run, error),
@@ -125,8 +124,8 @@ export class Runner {
       return { outcome: 'done' };
     }
     if (!model) {
-      const wasChosen = this.records.conversations.connectionOf(run.conversationId);
-      return { outcome: 'no-model', problem: toProblem(wasChosen ? MODEL_REMOVED : NO_MODEL) };
+      const chat = this.records.conversations.modelOf(run.conversationId);
+      return { outcome: 'no-model', problem: toProblem(lackOfModel(chat)) };
     }
     await model.prepare(run);
     return runLoop(run, model, await instructionsFor(model, this.deps));

@@ -14,12 +14,17 @@ export function searchChatsTool(search: Pick<Search, 'findInChats'>): Tool {
     schema: z.object({ query: z.string().min(1).max(LONGEST_QUERY) }),
     readOnly: true,
     async run({ query }, { conversationId }) {
-      const { matches, pending } = await search.findInChats(query, MOST_CHATS + 2, conversationId);
+      const { matches, pending, withheld } = await search.findInChats(
+        query,
+        MOST_CHATS + 2,
+        conversationId,
+      );
       const others = matches.filter(({ key }) => key !== conversationId);
       return answer(
         others.slice(0, MOST_CHATS).map(describe).join('\n\n') ||
           'No other chat holds all of those words. Try fewer, or others.',
         others.length > MOST_CHATS && '[More chats match. Add a word to narrow it.]',
+        withheld && "[Chats with other providers are left out. The app's search shows them.]",
         pending > 0 && '[Some chats are not indexed yet, and were not searched.]',
       );
     },

@@ -1,8 +1,10 @@
+import type { Caller } from '#protocol/access';
 import { isChatOperation, type Operation, type Outcome } from '#protocol/operations';
 import type { Agent } from '../../agent/agent';
 import { statementsOf, type Database, type Statements } from '../../storage/sqlite';
 import { SerialByKey } from '../../storage/concurrency';
 import type { Files } from '../../history/files';
+import { OWNER_ONLY } from '../guards';
 
 /** Applies each operation from an outbox once, and gives a repeat the first answer (C5). */
 export class Operations {
@@ -17,11 +19,13 @@ export class Operations {
     this.#sql = statementsOf(database);
   }
 
-  apply(id: string, operation: Operation, callerId?: string): Promise<Outcome> {
+  apply(id: string, operation: Operation, caller?: Caller): Promise<Outcome> {
     return this.#serial.run([id], async () => {
+      const choosesModel = operation.type === 'send-message' && operation.connectionId;
+      if (choosesModel && caller?.kind === 'token') throw OWNER_ONLY;
       // The agent keeps its own receipts, in the same transaction as their effect.
       if (isChatOperation(operation))
-        return this.agent.apply(id, operation, callerId).then(() => ({}));
+        return this.agent.apply(id, operation, caller?.id).then(() => ({}));
       const receipt = this.#sql<string>('SELECT outcome FROM receipts WHERE id = ?')
         .pluck()
         .get(id);

@@ -1,3 +1,4 @@
+import type { Caller } from '#protocol/access';
 import { setImmediate } from 'node:timers/promises';
 import type { WebSocket } from 'ws';
 import { BUNDLE_BYTES, partsOf } from '#protocol/bundles';
@@ -18,10 +19,10 @@ const MOST_MISSED_PINGS = 6;
 export function serveSync(
   socket: WebSocket,
   deps: SyncDeps,
-  callerId: string,
+  caller: Caller,
   bundles: boolean,
 ): void {
-  const session = new SyncSession(deps, peerOf(socket, bundles), callerId);
+  const session = new SyncSession(deps, peerOf(socket, bundles), caller);
   let unhandled = 0;
   let missedPings = 0;
 

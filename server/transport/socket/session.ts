@@ -1,3 +1,4 @@
+import type { Caller } from '#protocol/access';
 import { every } from '#protocol/clock';
 import type { Unsubscribe } from '#protocol/emitter';
 import { HoldallError, toProblem } from '#protocol/errors';
@@ -33,7 +34,7 @@ export class SyncSession {
   constructor(
     private readonly deps: SyncDeps,
     private readonly peer: Peer,
-    private readonly callerId?: string,
+    private readonly caller?: Caller,
   ) {
     this.#streams = new UploadStreams(deps.uploads, peer);
   }
@@ -99,7 +100,7 @@ export class SyncSession {
           .then((found) => void this.peer.send({ type: 'located', id: message.id, found }));
       case 'apply':
         return this.deps.operations
-          .apply(message.id, message.operation, this.callerId)
+          .apply(message.id, message.operation, this.caller)
           .then((outcome) => void this.peer.send({ type: 'applied', id: message.id, outcome }));
       case 'follow':
         return this.#feed.follow(message.conversationId, message.after, message.allStreamed);

@@ -1,11 +1,11 @@
-import { placeOf, type ModelConnection } from '#protocol/model';
+import { connectionFor, placeOf, type ChatModel, type ModelConnection } from '#protocol/model';
 import { Remote } from '$lib/session/remote.svelte';
 import { useSession } from '$lib/session/session.svelte';
 
 interface Place {
   readonly id: string | undefined;
   readonly draftId: string;
-  readonly listing: { connectionId?: string } | undefined;
+  readonly listing: ChatModel | undefined;
 }
 
 /** Which model answers in the chat on screen. A pick reaches the server with the next request. */
@@ -22,11 +22,11 @@ export class ModelChoice {
     return this.#offered.value;
   }
 
-  /** Absent where there is none, or the chat's own was removed. */
+  /** Absent where there is none, or the chat's own was removed or given another address. */
   get current(): ModelConnection | undefined {
-    const id =
-      this.#picks[this.chat.draftId] ?? this.#inOutbox() ?? this.chat.listing?.connectionId;
-    return this.connections?.find((each) => id === undefined || each.id === id);
+    const connectionId = this.#picks[this.chat.draftId] ?? this.#inOutbox();
+    const kept = connectionId ? { connectionId } : this.chat.listing;
+    return connectionFor(kept ?? {}, this.connections ?? []);
   }
 
   pick(connectionId: string): void {

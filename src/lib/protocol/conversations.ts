@@ -9,8 +9,9 @@ export const Conversation = z.object({
   activity: z.catch(z.enum(['idle', 'running', 'asking']), 'idle'),
   /** The number of the last lasting entry in its log. */
   lastSeq: Count,
-  /** The model that was chosen for it. Without one, the default answers. */
+  /** The connection that first answered it or was chosen for it, and that one's base URL then. */
   connectionId: z.optional(Id),
+  modelUrl: z.optional(z.string()),
   pinned: z.optional(z.boolean()),
   /** A run has ended, and no device has shown that yet. */
   unread: z.optional(z.boolean()),

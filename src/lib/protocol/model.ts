@@ -14,6 +14,7 @@
 // notice `settings`. A model that cannot be reached or refuses gives `model-failed`, with the cause
 // and what to do. Changing a default that the environment sets gives `conflict`.
 import * as z from 'zod/mini';
+import type { Conversation } from './conversations';
 
 export const Provider = z.enum(['anthropic', 'openai', 'openai-compatible', 'google']);
 export type Provider = z.infer<typeof Provider>;
@@ -54,6 +55,22 @@ export interface ModelConnection extends ModelChoice {
   id: string;
   /** Set by `HOLDALL_PROVIDER` and its companions, so Settings can show and test it, no more. */
   fromEnvironment: boolean;
+}
+
+/** What a chat is kept to. A chat that no model has answered has neither. */
+export type ChatModel = Pick<Conversation, 'connectionId' | 'modelUrl'>;
+
+/**
+ * The connection that may answer a chat, of a list with the default first. One that was given
+ * another base URL is another provider, and does not count.
+ */
+export function connectionFor(
+  { connectionId, modelUrl }: ChatModel,
+  connections: ModelConnection[],
+): ModelConnection | undefined {
+  return connections.find(
+    ({ id, baseUrl }) => id === (connectionId ?? id) && baseUrl === (modelUrl ?? baseUrl),
+  );
 }
 
 export interface ModelStatus {

@@ -156,7 +156,8 @@ export const anthropic: WireFormat = {
         })),
       ),
     );
-    const stop_reason = answer.truncated ? 'max_tokens' : calls.length ? 'tool_use' : 'end_turn';
+    const usual = answer.truncated ? 'max_tokens' : calls.length ? 'tool_use' : 'end_turn';
+    const stop_reason = answer.refused ? 'refusal' : usual;
     const output = { output_tokens: outputTokens(answer) };
     const end = { type: 'message_delta', delta: { stop_reason }, usage: output };
     return [opening, [...uses, end, { type: 'message_stop' }]];

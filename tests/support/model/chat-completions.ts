@@ -1,7 +1,7 @@
 // OpenAI's Chat Completions API, and the servers that imitate it: POST /v1/chat/completions.
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
-import { argumentsOf, check, outputTokens, pieces, readDataUrl } from './script';
+import { argumentsOf, check, DECLINED, outputTokens, pieces, readDataUrl } from './script';
 import type { Answer, SeenMessage, Traits, WireFormat } from './script';
 
 const SIGNATURE = 'c2lnbmVk';
@@ -164,9 +164,11 @@ export const chatCompletions: WireFormat = {
       { role: 'assistant', content: traits.posesAs === 'llama.cpp' ? null : '' },
       ...reasoningDeltas(answer, traits),
       ...pieces(answer.text).map((content) => ({ content })),
+      ...(answer.refused === 'model' ? [{ refusal: DECLINED }] : []),
     ];
     // Imitators tend to say "stop" after a tool call as well.
     const callsTools = answer.calls?.length && traits.dialect === 'standard';
+    const filtered = answer.refused === 'filter' ? 'content_filter' : undefined;
     const usage = { prompt_tokens: request.tokens, completion_tokens: outputTokens(answer) };
     return [
       opening.map((delta) => chunk(delta)),
@@ -174,7 +176,9 @@ export const chatCompletions: WireFormat = {
         ...callDeltas(answer, traits).map((call) => chunk({ tool_calls: [call] })),
         chunk(
           {},
-          answer.finish ?? (answer.truncated ? 'length' : callsTools ? 'tool_calls' : 'stop'),
+          answer.finish ??
+            filtered ??
+            (answer.truncated ? 'length' : callsTools ? 'tool_calls' : 'stop'),
         ),
         ...(request.body.stream_options ? [{ ...head, choices: [], usage }] : []),
         '[DONE]',

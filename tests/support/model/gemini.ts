@@ -87,7 +87,9 @@ export const gemini: WireFormat = {
       promptTokenCount: request.tokens,
       candidatesTokenCount: outputTokens(answer),
     };
-    const finish = answer.finish ?? (answer.truncated ? 'MAX_TOKENS' : 'STOP');
+    const refusal =
+      answer.refused && { filter: 'SAFETY', model: 'PROHIBITED_CONTENT' }[answer.refused];
+    const finish = answer.finish ?? refusal ?? (answer.truncated ? 'MAX_TOKENS' : 'STOP');
     return [opening, [{ ...chunk(calls, finish), usageMetadata }]];
   },
 

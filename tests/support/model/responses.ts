@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
 import { chatCompletions } from './chat-completions';
-import { argumentsOf, check, outputTokens, pieces, readDataUrl } from './script';
+import { argumentsOf, check, DECLINED, outputTokens, pieces, readDataUrl } from './script';
 import type { SeenMessage, WireFormat } from './script';
 
 const WireContent = z.union([
@@ -91,6 +91,12 @@ export const responses: WireFormat = {
       opening.push(...item({ type: 'reasoning' }, events, { encrypted_content }));
     }
     if (text) opening.push(...item({ type: 'message' }, deltas('output_text', text), {}));
+    if (answer.refused === 'model') {
+      opening.push(...item({ type: 'message' }, deltas('refusal', DECLINED), {}));
+    }
+    const reason = answer.truncated
+      ? 'max_output_tokens'
+      : answer.refused === 'filter' && 'content_filter';
     const uses = calls.flatMap(({ name, input }) =>
       item(
         { type: 'function_call', call_id: `call_${randomUUID()}`, name, arguments: '' },
@@ -100,10 +106,10 @@ export const responses: WireFormat = {
     );
     const usage = { input_tokens: request.tokens, output_tokens: outputTokens(answer) };
     const end = {
-      type: answer.truncated ? 'response.incomplete' : 'response.completed',
+      type: reason ? 'response.incomplete' : 'response.completed',
       response: {
         usage,
-        incomplete_details: answer.truncated ? { reason: 'max_output_tokens' } : null,
+        incomplete_details: reason ? { reason } : null,
       },
     };
     return [opening, [...uses, end]];

@@ -47,9 +47,13 @@ export interface Answer {
   fault?: 'cut' | 'end' | 'overloaded';
   /** The reply ran into the output limit. */
   truncated?: boolean;
+  /** After the calls: the provider's filter ends the reply, or the model declines in a field for that. */
+  refused?: 'filter' | 'model';
   /** In the chat and Gemini formats: a reason of the server's own for ending. */
   finish?: string;
 }
+
+export const DECLINED = 'I cannot help with that.';
 
 export interface Refusal {
   status: number;

@@ -21,13 +21,16 @@
   const settings = useSettings();
   const chat = useChat();
 
+  const lacksModel = $derived(ending.outcome === 'no-model');
+  const { connections, current } = $derived(chat.models);
   const explanation = $derived.by(() => {
+    if (lacksModel && !canResume) return 'No model answered this message.';
+    if (lacksModel && current) return `Your message is kept, and ${current.model} can answer now.`;
     if ('problem' in ending) return ending.problem.message;
     return ending.outcome === 'stopped' ? 'Stopped.' : 'Interrupted: the server stopped midway.';
   });
   const disabled = $derived(chat.guards.resume.isBusy);
   const hasFailed = $derived(ending.outcome === 'failed');
-  const lacksModel = $derived(ending.outcome === 'no-model');
 </script>
 
 {#if canResume}
@@ -37,7 +40,7 @@
       {#if earlier}
         <Button size="sm" onclick={() => chat.showBranch(earlier)}>Show the earlier answer</Button>
       {/if}
-      {#if lacksModel}
+      {#if lacksModel && !connections?.length}
         <Button size="sm" variant="primary" onclick={() => settings.open('model')}>
           Connect a model
         </Button>
@@ -45,7 +48,9 @@
         <Button size="sm" onclick={() => settings.open('model')}>Model settings</Button>
       {/if}
       {#if hasFailed || lacksModel || isDirect}
-        <Button size="sm" {disabled} onclick={() => chat.control('retry')}>Retry</Button>
+        {#if isDirect || current || !connections}
+          <Button size="sm" {disabled} onclick={() => chat.control('retry')}>Retry</Button>
+        {/if}
         {#if !isDirect}<RetryWith />{/if}
       {:else}
         <Button size="sm" {disabled} onclick={() => chat.control('continue')}>Continue</Button>

@@ -8,6 +8,13 @@
   const { models } = chat;
 
   const others = $derived(models.connections?.filter((each) => each !== models.current) ?? []);
+  const items = $derived(
+    others.map((connection) => ({
+      label: `Retry with ${models.labelOf(connection)}`,
+      onselect: () => retryWith(connection.id),
+    })),
+  );
+  const disabled = $derived(chat.guards.resume.isBusy);
 
   function retryWith(connectionId: string): void {
     models.pick(connectionId);
@@ -16,14 +23,11 @@
 </script>
 
 {#if others.length > 0}
-  <Menu
-    size="sm"
-    icon={ChevronDown}
-    label="Ask another model"
-    disabled={chat.guards.resume.isBusy}
-    items={others.map((connection) => ({
-      label: `Retry with ${models.labelOf(connection)}`,
-      onselect: () => retryWith(connection.id),
-    }))}
-  />
+  {#if models.current}
+    <Menu size="sm" icon={ChevronDown} label="Ask another model" {disabled} {items} />
+  {:else}
+    <Menu size="sm" variant="primary" label="Choose a model" {disabled} {items}>
+      Choose a model
+    </Menu>
+  {/if}
 {/if}
