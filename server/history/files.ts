@@ -5,7 +5,7 @@ import type { CoreDeps } from '../storage/core-deps';
 import { ChangeNotices } from '../workspace/watch/change-notices';
 import { Checkpoints } from './checkpoints';
 import { NameSearch } from '../workspace/index/name-search';
-import { FileOperations } from './operations';
+import { FileOperations, type Intent } from './operations';
 import type { WorkspacePath } from '../workspace/path';
 import { HistoryStore, type HistoryOptions } from './store';
 import type { Trash } from './trash';
@@ -23,7 +23,7 @@ export interface Files {
   changeNotices: ChangeNotices;
   watcher?: Watcher;
   /** Durable once it resolves, and safe to repeat after a crash. */
-  applyOperation: (operation: FileOperation) => Promise<Outcome>;
+  applyOperation: (operation: FileOperation, intent?: Intent) => Promise<Outcome>;
 }
 
 export interface FilesOptions extends Omit<HistoryOptions, 'watcher'> {
@@ -76,8 +76,8 @@ export function openFiles(
     nameSearch: new NameSearch(workspace, watcher),
     changeNotices,
     watcher,
-    applyOperation: (operation) =>
-      operations.apply(operation).catch((error: unknown) => Promise.reject(explain(error))),
+    applyOperation: (operation, intent) =>
+      operations.apply(operation, intent).catch((error: unknown) => Promise.reject(explain(error))),
     close: async () => {
       await history.close();
       await watcher?.close();

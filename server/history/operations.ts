@@ -27,7 +27,14 @@ import { versionChanged } from '../workspace/writing';
 
 type Version = string | null;
 type Deletion = Extract<FileOperation, { type: 'delete' }>;
-type Typed = { text: string; encoding?: string };
+type Writing = Extract<FileOperation, { type: 'write-file' }>;
+type Typed = Pick<Writing, 'text' | 'encoding'> & Partial<Intent>;
+
+/** What an edit is about to make, kept by the caller from one attempt to the next. */
+export interface Intent {
+  earlier?: Outcome;
+  note: (outcome: Outcome) => void;
+}
 
 /** The most that the text of one message can come to, in the widest encoding. */
 const LARGEST_EDITED = 4 * LIMITS.messageBytes;
@@ -48,11 +55,11 @@ export class FileOperations {
     private readonly trash: Trash,
   ) {}
 
-  async apply(operation: FileOperation): Promise<Outcome> {
+  async apply(operation: FileOperation, intent?: Intent): Promise<Outcome> {
     const path = parsePath(operation.path);
     switch (operation.type) {
       case 'write-file':
-        return this.#write(path, operation.version, operation);
+        return this.#writeOnce(path, operation.version, { ...operation, ...intent });
       case 'make-folder':
         return this.#confirm(await this.workspace.makeFolder(path, USER));
       case 'move':
@@ -60,6 +67,29 @@ export class FileOperations {
       case 'delete':
         return this.#delete(path, operation);
     }
+  }
+
+  /** An attempt that lost its receipt has used up `version`, so only its note leads to the file. */
+  async #writeOnce(path: WorkspacePath, version: Version, typed: Typed): Promise<Outcome> {
+    const { earlier } = typed;
+    if (!earlier?.path || !earlier.version) return this.#write(path, version, typed);
+    const target = parsePath(earlier.path);
+    const written = await follow(this.workspace, target, earlier.version);
+    if (!written) return this.#writeMoved(path, earlier.followed ? target : path, version, typed);
+    const followed = earlier.followed || (target === path && written.path !== path);
+    return { ...earlier, ...(await this.#confirm(written)), ...(followed && { followed }) };
+  }
+
+  async #writeMoved(
+    from: WorkspacePath,
+    to: WorkspacePath,
+    version: Version,
+    typed: Typed,
+  ): Promise<Outcome> {
+    if (from === to) return this.#write(to, version, typed);
+    const marked = (outcome: Outcome): Outcome => ({ followed: outcome.path === to, ...outcome });
+    const note = (outcome: Outcome): void => typed.note?.(marked(outcome));
+    return marked(await this.#write(to, version, { ...typed, note }));
   }
 
   async #write(path: WorkspacePath, version: Version, typed: Typed): Promise<Outcome> {
@@ -74,10 +104,7 @@ export class FileOperations {
     if (earlier) return this.#confirm(earlier);
     // Not from under a newer file: many editors save by renaming the old one to a backup.
     const moved = !current && version !== null && (await follow(this.workspace, path, version));
-    if (moved) {
-      const outcome = await this.#write(moved.path, version, typed);
-      return { followed: outcome.path === moved.path, ...outcome };
-    }
+    if (moved) return this.#writeMoved(path, moved.path, version, typed);
 
     let trashId: string | undefined;
     const keepOld = async (folder: Folder, real: WorkspacePath): Promise<void> => {
@@ -90,6 +117,7 @@ export class FileOperations {
         // An edit of a file that was deleted meanwhile brings it back.
         restoring: version !== null,
         onReplace: edit.isLossy ? keepOld : undefined,
+        onReady: (entry) => typed.note?.({ ...outcomeOf(entry), trashId }),
       });
       return { ...outcomeOf(written), ...(trashId && { trashId }) };
     } catch (error) {
@@ -121,7 +149,8 @@ export class FileOperations {
       const { beside, kept } = await this.#lookBeside(path, typed);
       if (kept) return this.#confirm(kept);
       try {
-        const options = { version: null, restoring: true };
+        const onReady = (entry: WorkspaceEntry): void => typed.note?.(outcomeOf(entry));
+        const options = { version: null, restoring: true, onReady };
         return outcomeOf(await this.workspace.write(beside, bytes, USER, options));
       } catch (error) {
         if (!hasCode(error, 'name-taken')) throw error;

@@ -1,3 +1,4 @@
+import type { FileHandle } from 'node:fs/promises';
 import pLimit from 'p-limit';
 import { hasCode, HoldallError } from '#protocol/errors';
 import type { TrashItem, TrashListing } from '#protocol/files';
@@ -130,6 +131,12 @@ export class Trash {
       });
       await bin.sync();
     });
+  }
+
+  /** An item that is a file. The caller closes it. */
+  async open(id: string): Promise<FileHandle> {
+    const { path } = this.#item(id);
+    return this.#inBin((bin) => bin.openFile(id)).catch(failingAt(path));
   }
 
   /** Never replaces: if the old name is taken, the item comes back under a numbered one. */

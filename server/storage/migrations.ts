@@ -7,6 +7,7 @@ import { droppedFolderTables } from './schema/dropped-folders';
 import { historyTables } from './schema/history';
 import { modelTables } from './schema/models';
 import { pushTables } from './schema/push';
+import { uploadEffectTables } from './schema/upload-effects';
 import { uploadsTables } from './schema/uploads';
 import { workspaceTables } from './schema/workspace';
 
@@ -23,5 +24,5 @@ export const MIGRATIONS: readonly string[] = [
     droppedFolderTables,
     pushTables,
   ].join('\n'),
-  [chatModelTables].join('\n'),
+  [chatModelTables, uploadEffectTables].join('\n'),
 ];

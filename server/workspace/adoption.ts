@@ -4,6 +4,7 @@ import { assertFits, spaceAt } from '../storage/free-space';
 import type { Author } from './authors';
 import { mapConcurrently } from '../storage/concurrency';
 import { entryOf, type WorkspaceEntry } from './entries';
+import type { Anchor } from './disk/confinement';
 import type { Folder } from './disk/folder';
 import { childOf, nameTaken, type WorkspacePath } from './path';
 import type { DiskPath } from './disk/raw-names';
@@ -28,6 +29,7 @@ export async function adoptFiles(
   folder: WorkspacePath,
   files: Adoptee[],
   author: Author,
+  within?: Anchor,
 ): Promise<Adopted[]> {
   const { root } = workspace;
   const real = await root.resolve(folder);
@@ -48,26 +50,31 @@ export async function adoptFiles(
     }
   };
 
-  await workspace.change(author, paths, () =>
-    root.inFolder(
-      real,
-      (into) => mapConcurrently(files, AT_ONCE, (file) => place(into, file, file.source)),
-      { create: true },
-    ),
-  );
-  // Copying and syncing are slow, so other changes need not wait for them.
-  await root.inFolder(real, async (into) => {
+  const placeCopy = (into: Folder, file: Adoptee): Promise<void> =>
+    withPartial(into, async (copy) => {
+      const { size } = await into.disk.lstat(file.source);
+      assertFits(size, (await spaceAt(into.disk, into.self)).usable);
+      await copyFile(into.disk, await into.disk.open(file.source, 'r'), copy);
+      await workspace.change(author, [childOf(real, file.name)], () =>
+        root.inFolder(real, () => place(into, file, copy), { within }),
+      );
+    }).catch((error: unknown) => void outcomes.set(file, explain(error)));
+
+  // Held open to the end, so that it is synced even if it is moved meanwhile.
+  let held: Folder | undefined;
+  try {
+    const into = await workspace.change(author, paths, async () => {
+      const opened = (held = await root.open(real, { create: true, within }));
+      await mapConcurrently(files, AT_ONCE, (file) => place(opened, file, file.source));
+      return opened;
+    });
+    // Copying and syncing are slow, so other changes need not wait for them.
     const elsewhere = files.filter((file) => !outcomes.has(file));
-    await mapConcurrently(elsewhere, AT_ONCE, (file) =>
-      withPartial(into, async (copy) => {
-        const { size } = await into.disk.lstat(file.source);
-        assertFits(size, (await spaceAt(into.disk, into.self)).usable);
-        await copyFile(into.disk, await into.disk.open(file.source, 'r'), copy);
-        await workspace.change(author, [childOf(real, file.name)], () => place(into, file, copy));
-      }).catch((error: unknown) => outcomes.set(file, explain(error))),
-    );
+    await mapConcurrently(elsewhere, AT_ONCE, (file) => placeCopy(into, file));
     await into.sync();
-  });
+  } finally {
+    await held?.close();
+  }
   return files.flatMap((file) => outcomes.get(file) ?? []);
 }
 

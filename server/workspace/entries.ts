@@ -1,4 +1,4 @@
-import type { Stats } from 'node:fs';
+import { statSync, type Stats } from 'node:fs';
 import type { Entry } from '#protocol/files';
 import { nameOf } from '#protocol/paths';
 import type { WorkspacePath } from './path';
@@ -8,6 +8,9 @@ export interface WorkspaceEntry extends Entry {
   path: WorkspacePath;
 }
 
+/** Without `statx`, Node gives the change time in its place, even for /proc, which has none. */
+const HAS_BIRTH_TIMES = !statSync('/proc', { throwIfNoEntry: false })?.birthtimeMs;
+
 export function kindOf(stats: Stats): Entry['kind'] {
   if (stats.isFile()) return 'file';
   return stats.isDirectory() ? 'folder' : 'other';
@@ -16,7 +19,7 @@ export function kindOf(stats: Stats): Entry['kind'] {
 /** Leaves out the change time, which a rename or a new hard link would alter. */
 export function versionOf(stats: Stats): string {
   const parts = stats.isDirectory()
-    ? [stats.ino, stats.birthtimeMs * 1000]
+    ? [stats.ino, HAS_BIRTH_TIMES ? stats.birthtimeMs * 1000 : 0]
     : [stats.ino, stats.size, stats.mtimeMs * 1000];
   return parts.map((part) => Math.round(part).toString(16)).join('-');
 }

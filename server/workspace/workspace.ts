@@ -11,6 +11,7 @@ import type { CoreDeps } from '../storage/core-deps';
 import { adoptFiles, type Adopted, type Adoptee } from './adoption';
 import { NO_OBSERVER, type Author, type CommandOptions, type Observer } from './authors';
 import { entryOf, type WorkspaceEntry } from './entries';
+import type { Anchor } from './disk/confinement';
 import { Folder } from './disk/folder';
 import { folderOf, nameTaken, notFound, ROOT, type WorkspacePath } from './path';
 import { failingAt, WorkspaceReader } from './reader';
@@ -58,7 +59,11 @@ export class Workspace extends WorkspaceReader {
   async makeFolder(
     path: WorkspacePath,
     author: Author,
-    { exclusive = false, restoring = false } = {},
+    {
+      exclusive,
+      restoring,
+      within,
+    }: { exclusive?: boolean; restoring?: boolean; within?: Anchor } = {},
   ): Promise<WorkspaceEntry> {
     const existing = await this.stat(path);
     if (existing && (exclusive || existing.kind !== 'folder')) throw nameTaken(path);
@@ -70,9 +75,9 @@ export class Workspace extends WorkspaceReader {
       await folder.sync();
       return entryOf(path, await (await folder.enter(name)).use((made) => made.stat()));
     };
-    return this.change(author, [real], () => this.root.atName(real, make, { create: true })).catch(
-      failingAt(path),
-    );
+    return this.change(author, [real], () =>
+      this.root.atName(real, make, { create: true, within }),
+    ).catch(failingAt(path));
   }
 
   /** Never replaces. With `redirect`, the old name leads to the new until it is reused (U6). */
@@ -130,8 +135,13 @@ export class Workspace extends WorkspaceReader {
    * Hard-links staged files into a folder, or copies them to another mount, and syncs it once.
    * The folder is made if it is missing. The sources stay. Each file succeeds or fails by itself.
    */
-  async adopt(folder: WorkspacePath, files: Adoptee[], author: Author): Promise<Adopted[]> {
-    const outcomes = await adoptFiles(this, folder, files, author).catch(failingAt(folder));
+  async adopt(
+    folder: WorkspacePath,
+    files: Adoptee[],
+    author: Author,
+    within?: Anchor,
+  ): Promise<Adopted[]> {
+    const outcomes = await adoptFiles(this, folder, files, author, within).catch(failingAt(folder));
     for (const outcome of outcomes) {
       if (!(outcome instanceof HoldallError)) this.redirects.forget(outcome.path);
     }

@@ -2,6 +2,7 @@ import { HoldallError } from '#protocol/errors';
 import { ignoring } from '../storage/disk';
 import type { Author } from './authors';
 import { entryOf, versionOf, type WorkspaceEntry } from './entries';
+import type { Anchor } from './disk/confinement';
 import { Folder } from './disk/folder';
 import { nameTaken, type WorkspacePath } from './path';
 import type { DiskPath } from './disk/raw-names';
@@ -17,6 +18,9 @@ export interface WriteOptions {
   restoring?: boolean;
   /** Keeps an existing file just before it is replaced. By default the history does. */
   onReplace?: (folder: Folder, path: WorkspacePath) => Promise<unknown>;
+  /** Hears what the file will be, just before it takes its place. What it notes outlasts a crash. */
+  onReady?: (entry: WorkspaceEntry) => void;
+  within?: Anchor;
 }
 
 export function versionChanged(path: string): HoldallError {
@@ -30,7 +34,7 @@ export async function writeFile(
   path: WorkspacePath,
   content: ByteSource,
   author: Author,
-  { version, mode, restoring, onReplace }: WriteOptions,
+  { version, mode, restoring, onReplace, onReady, within }: WriteOptions,
 ): Promise<WorkspaceEntry> {
   const { root } = workspace;
   const { disk } = root;
@@ -53,12 +57,15 @@ export async function writeFile(
       if (version && version !== currentVersion) throw versionChanged(path);
       if (current && currentVersion !== keptVersion) await keep(folder, real);
       keptVersion = currentVersion;
-      const stats = await disk.lstat(from);
+      const entry = entryOf(path, await disk.lstat(from));
+      onReady?.(entry);
       await disk.rename(from, folder.at(name));
       await folder.sync();
-      return entryOf(path, stats);
+      return entry;
     };
-    return workspace.change(author, [real], () => root.atName(real, replace, { create: true }));
+    return workspace.change(author, [real], () =>
+      root.atName(real, replace, { create: true, within }),
+    );
   };
 
   return (await Folder.make(disk, scratch)).use((staging) =>

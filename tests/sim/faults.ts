@@ -43,10 +43,12 @@ export class Faults {
     }
   }
 
-  goOffline({ device }: Tab) {
+  goOffline({ device }: Tab, { untilMended = false } = {}) {
     device.isOnline = false;
     for (const link of this.#linksOf(device)) link.cut();
-    this.#lasting(() => (device.isOnline = true));
+    const repair = () => (device.isOnline = true);
+    if (untilMended) this.#repairs.add(repair);
+    else this.#lasting(repair);
   }
 
   loseReply() {

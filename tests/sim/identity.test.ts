@@ -67,13 +67,34 @@ testPlay(
 );
 
 testPlay(
+  'U6 an edit that followed its file, and lost its receipt, is not made again at the old path',
+  4,
+  async (world, users, faults) => {
+    const { host, random } = world;
+    const rename = (from: string, to: string) =>
+      faults.name([at(to), host.fs.find(at(from))], [at(from)]);
+    await upload(world, users, 'plan.txt', 'old');
+    const version = versionAt(world, 'temp/plan.txt');
+    rename('temp/plan.txt', 'temp/final.txt');
+    await edit(world, 'temp/plan.txt', version, 'new', 'old');
+    await until(world, () => tree(world)['temp/final.txt'] === 'new');
+    host.crash();
+    const path = random.pick(['temp/final.txt', 'temp/moved again.txt'])!;
+    if (path !== 'temp/final.txt') rename('temp/final.txt', path);
+    host.boot();
+    await until(world, () => outboxOf(world.tabs[0]).length === 0);
+    expect(tree(world)).toEqual({ [path]: 'new' });
+  },
+);
+
+testPlay(
   'C5 work behind a cancelled rename keeps to the old name',
   3,
   async (world, users, faults) => {
     const [tab] = world.tabs;
     const { commands } = tab.engine!;
     await upload(world, users, 'F/in.txt', 'old');
-    faults.goOffline(tab);
+    faults.goOffline(tab, { untilMended: true });
     await until(world, () => !tab.engine!.deps.connection.isOpen);
     const move = { type: 'move', path: 'temp/F', version: null, to: 'temp/F2' } as const;
     const moveId = await world.resultOf(commands.submit(move));

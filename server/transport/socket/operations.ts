@@ -26,12 +26,17 @@ export class Operations {
       // The agent keeps its own receipts, in the same transaction as their effect.
       if (isChatOperation(operation))
         return this.agent.apply(id, operation, caller?.id).then(() => ({}));
-      const receipt = this.#sql<string>('SELECT outcome FROM receipts WHERE id = ?')
-        .pluck()
-        .get(id);
-      if (receipt) return JSON.parse(receipt) as Outcome;
-      const outcome = await this.applyToFiles(operation);
-      this.#sql('INSERT INTO receipts VALUES (?, ?)').run(id, JSON.stringify(outcome));
+      const receipt = this.#sql<{ outcome: string; isDone: number }>(
+        'SELECT outcome, is_done AS isDone FROM receipts WHERE id = ?',
+      ).get(id);
+      const earlier = receipt && (JSON.parse(receipt.outcome) as Outcome);
+      if (earlier && receipt.isDone) return earlier;
+      const note = (outcome: Outcome, isDone = false): void => {
+        const put = this.#sql('INSERT OR REPLACE INTO receipts VALUES (?, ?, ?)');
+        put.run(id, JSON.stringify(outcome), Number(isDone));
+      };
+      const outcome = await this.applyToFiles(operation, { earlier, note });
+      note(outcome, true);
       return outcome;
     });
   }

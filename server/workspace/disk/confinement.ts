@@ -1,6 +1,7 @@
 import { HoldallError, hasCode } from '#protocol/errors';
 import { isWithin, nameOf } from '#protocol/paths';
 import { errnoOf, ignoring, type Disk } from '../../storage/disk';
+import { versionOf } from '../entries';
 import { Folder } from './folder';
 import {
   assertNotRoot,
@@ -14,6 +15,25 @@ import {
 import { fromDisk, toDisk } from './raw-names';
 
 const MOST_LINKS = 40;
+
+/** A folder that a change is meant for, whatever else may come to have its path. */
+export interface Anchor {
+  path: WorkspacePath;
+  version: string;
+}
+
+interface WalkOptions {
+  /** Makes the folders that are missing. */
+  create?: boolean;
+  /** Throws `FolderMoved` unless the way leads through this very folder. */
+  within?: Anchor;
+}
+
+export class FolderMoved extends HoldallError {
+  constructor(path: string) {
+    super('not-found', `${path} was moved or deleted`);
+  }
+}
 
 /** For `.catch` on a strict walk: the folder is gone, or a file or link has taken its place. */
 export function ifNoFolder(error: unknown): undefined {
@@ -38,22 +58,31 @@ export class Confinement {
   async inFolder<T>(
     path: WorkspacePath,
     work: (folder: Folder) => Promise<T>,
-    { create = false } = {},
+    options?: WalkOptions,
   ): Promise<T> {
-    let folder = await Folder.make(this.disk, this.location);
-    for (const name of namesOf(path)) {
+    return (await this.open(path, options)).use(work);
+  }
+
+  /** The caller closes it. */
+  async open(path: WorkspacePath, { create, within }: WalkOptions = {}): Promise<Folder> {
+    const top = within && (await this.resolve(within.path));
+    const isAnchored = top && isWithin(path, top);
+    let folder = await (isAnchored
+      ? this.#openAnchor({ ...within, path: top })
+      : Folder.make(this.disk, this.location));
+    for (const name of namesOf(path).slice(isAnchored ? namesOf(top).length : 0)) {
       folder = await folder.use((parent) =>
         create ? enterOrMake(parent, name) : parent.enter(name),
       );
     }
-    return folder.use(work);
+    return folder;
   }
 
   /** Works on the last name of `path`, in the folder that holds it. */
   atName<T>(
     path: WorkspacePath,
     work: (folder: Folder, name: string) => Promise<T>,
-    options?: { create?: boolean },
+    options?: WalkOptions,
   ): Promise<T> {
     return this.inFolder(folderOf(path), (folder) => work(folder, nameOf(path)), options);
   }
@@ -88,6 +117,13 @@ export class Confinement {
   async resolveFolderOf(path: WorkspacePath): Promise<WorkspacePath> {
     assertNotRoot(path);
     return childOf(await this.resolve(folderOf(path)), nameOf(path));
+  }
+
+  async #openAnchor({ path, version }: Anchor): Promise<Folder> {
+    const folder = await this.open(path).catch(ifNoFolder);
+    if (folder && (await folder.stat().then(versionOf, () => undefined)) === version) return folder;
+    await folder?.close();
+    throw new FolderMoved(path);
   }
 
   async #linkTarget(path: WorkspacePath): Promise<string | undefined> {

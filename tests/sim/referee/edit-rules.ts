@@ -12,22 +12,9 @@ export class EditRules {
   readonly accepted = new Set<ByteString>();
   /** What the private folder must come to hold, by path. */
   readonly expected = new Map<string, ByteString>();
-  readonly #asked = new Set<ByteString>();
   readonly #applied = new Set<ByteString>();
 
   constructor(private readonly referee: Referee) {}
-
-  /** An edit that lost its receipt can be made twice, if another hand changes its file between. */
-  seeRequest(operation: Operation) {
-    if (operation.type !== 'write-file' || operation.path.startsWith(PRIVATE)) return;
-    const { text } = operation;
-    if (this.#asked.has(text) && !this.#applied.has(text)) {
-      this.referee.files.supply(text, text);
-      // The first may have followed its file to another name, which the second cannot trace.
-      this.referee.files.accountOf(text).wasMoved = true;
-    }
-    this.#asked.add(text);
-  }
 
   seeApplied(operation: Operation, outcome: Outcome) {
     if (isChatOperation(operation)) return;

@@ -31,7 +31,6 @@ export class SocketWatch {
       if (this.#isCorrupting) this.referee.uploads.noteDamage(message.id);
     }
     if (message.type === 'apply') {
-      this.referee.edits.seeRequest(message.operation);
       this.#operations.set(message.id, { ...message, isStale: this.#isStale(message) });
     }
   }
