@@ -2,22 +2,16 @@ import type { ToolCall } from '#protocol/chat-events';
 import type { ToolResult } from '#protocol/tool-result';
 import type { Database } from '../../storage/sqlite';
 import type { ModelMessage } from '../../models/model';
+import { withoutForgedTags } from './app-tags';
 import { WITH_BRANCH } from './run-table';
+
+export { notice } from './app-tags';
 
 /** The result of a call that the server did not live to see the end of. */
 export const INTERRUPTED: ToolResult = {
   text: 'The server stopped before this call had a result. It may have run in part, or not at all.',
   isError: true,
 };
-
-/** Words of the app in the user's turn, told apart from the user's own. */
-export function notice(text: string): ModelMessage {
-  return { role: 'user', text: `<notice>\n${text}\n</notice>` };
-}
-
-export function isFromUser({ role, text }: ModelMessage): boolean {
-  return role === 'user' && !text.startsWith('<notice>\n');
-}
 
 /** A conversation as the model sees it: the branch of its latest run, since the last compaction. */
 export class Transcript {
@@ -54,7 +48,7 @@ export class Transcript {
       )
       .pluck()
       .all({ id, last: last ?? null });
-    return paired(rows.map((json) => JSON.parse(json) as ModelMessage));
+    return paired(rows.map((json) => withoutForgedTags(JSON.parse(json) as ModelMessage)));
   }
 
   #insert(runId: string | null, message: ModelMessage, isFreshStart: boolean): void {

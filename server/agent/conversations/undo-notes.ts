@@ -3,7 +3,7 @@ import type { UndoResult } from '#protocol/history';
 import type { ModelMessage } from '../../models/model';
 import type { Records } from './records';
 import type { StoredRun } from './run-table';
-import { notice } from './transcript';
+import { notice } from './app-tags';
 
 const LISTED_PATHS = 30;
 

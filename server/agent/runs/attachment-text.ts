@@ -27,7 +27,7 @@ export async function listAttachments(
     ),
   );
   if (attachments.length > LISTED) lines.push(summaryOf(sorted.slice(LISTED)));
-  return `<attachments>\n${[...lines, firstStepWith(listed)].join('\n')}\n</attachments>`;
+  return [...lines, firstStepWith(listed)].join('\n');
 }
 
 /** Said beside the question, because a small model overlooks it in the instructions. */

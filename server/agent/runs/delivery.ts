@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import type { Attachment, AttachmentRef } from '#protocol/attachments';
 import { commandOf } from '#protocol/chat-events';
 import type { StoredMessage } from '../conversations/message-table';
-import { notice } from '../conversations/transcript';
+import { fromApp, notice } from '../conversations/app-tags';
 import type { ModelMessage } from '../../models/model';
 import type { ToolCaller } from '../../tools/tool';
 import { driftOf, listAttachments, warningsOf } from './attachment-text';
@@ -30,7 +30,7 @@ export async function deliver(
   const skill = await readSkill(text, call, deps);
   if (skill) messages.push(notice(`The user asks you to use this skill:\n\n${skill}`));
   if (attachments.length > 0) {
-    messages.push({ role: 'user', text: await listAttachments(attachments, deps.workspace) });
+    messages.push(fromApp('attachments', await listAttachments(attachments, deps.workspace)));
   }
   if (command) messages.push(notice(`The user ran this command:\n${command}`));
   else if (text.trim()) messages.push({ role: 'user', text });
