@@ -7,10 +7,9 @@ import mime from 'mime';
 import parseRange from 'range-parser';
 import { HoldallError } from '#protocol/errors';
 import type { Entry } from '#protocol/files';
-import { LIMITS } from '#protocol/limits';
-import { readAt, type ReadableFile } from '../../storage/durable';
+import type { ReadableFile } from '../../storage/durable';
 import { versionOf } from '../../workspace/entries';
-import { detectEncoding } from '../../workspace/text/text-encoding';
+import { detectFileEncoding } from '../../workspace/text/text-encoding';
 import { chunksOf } from '../../workspace/disk/transfer';
 import type { HttpEnv } from '../guards';
 
@@ -116,7 +115,7 @@ async function mediaTypeOf(file: ReadableFile, name: string): Promise<string> {
   // The registry has `.ts` down as a video format.
   const isCode = !named || named === 'video/mp2t' || LOADABLE.test(named);
   if (!isCode && !/^text\/|json$/.test(named)) return named;
-  const encoding = detectEncoding(await readAt(file, 0, LIMITS.textBytes));
+  const encoding = await detectFileEncoding(file);
   if (encoding) return `${isCode ? 'text/plain' : named}; charset=${encoding.name}`;
   return named && !LOADABLE.test(named) ? named : 'application/octet-stream';
 }

@@ -1,12 +1,11 @@
 // Bytes to text and back, in one place, so that the viewer and the tools always agree.
-import { isUtf8 } from 'node:buffer';
-import type { FileHandle } from 'node:fs/promises';
+import { isAscii, isUtf8 } from 'node:buffer';
 import iconv from 'iconv-lite';
 import { chardet } from 'jschardet';
 import * as z from 'zod';
 import { HoldallError } from '#protocol/errors';
-import { LIMITS } from '#protocol/limits';
-import { readAt } from '../../storage/durable';
+import { KiB, LIMITS, MiB } from '#protocol/limits';
+import { readAt, type ReadableFile } from '../../storage/durable';
 import { spliceBytes } from './splice-bytes';
 
 export interface TextEncoding {
@@ -14,6 +13,8 @@ export interface TextEncoding {
   name: string;
   /** The length of the byte order mark. The text starts after it. */
   bomBytes: number;
+  /** Only ASCII was seen, and the file goes on. Its first other character decides. */
+  isUndecided?: boolean;
 }
 
 export const UTF8: TextEncoding = { name: 'utf-8', bomBytes: 0 };
@@ -30,6 +31,8 @@ const DETECTION = {
     cp1253 cp1254 cp1255 cp1256 cp1257 cp874 cp850 mac-roman koi8-r cp932 euc-jis-2004 cp949
     gb18030 big5hkscs`.split(/\s+/),
 };
+/** Takes some milliseconds. Whoever reads further decides there, so a huge log opens at once. */
+const LOOK_AHEAD_BYTES = 32 * MiB;
 /** From jschardet's names to those that browsers know. */
 const WEB_NAMES = new Map([
   ['ascii', 'utf-8'],
@@ -39,12 +42,26 @@ const WEB_NAMES = new Map([
   ['macroman', 'macintosh'],
 ]);
 
-/** Judges a file by its start, and gives nothing if it is not text. */
+/** As `detectEncoding`, for a file of any size. */
 export async function detectFileEncoding(
-  file: FileHandle,
+  file: ReadableFile,
   named?: string,
 ): Promise<TextEncoding | undefined> {
-  return detectEncoding(await readAt(file, 0, LIMITS.textBytes), named);
+  let bytes = await readAt(file, 0, LIMITS.textBytes);
+  const encoding = detectEncoding(bytes, named);
+  if (named || encoding?.name !== UTF8.name) return encoding;
+  let at = 0;
+  while (bytes.length === LIMITS.textBytes && isAscii(bytes)) {
+    at += bytes.length;
+    if (at >= LOOK_AHEAD_BYTES) return { ...UTF8, isUndecided: true };
+    bytes = await readAt(file, at, LIMITS.textBytes, bytes);
+  }
+  return at > 0 ? detectEncodingFrom(file, at) : encoding;
+}
+
+/** For a file that is ASCII up to `at`, and no longer so within the next 512 KiB. */
+export async function detectEncodingFrom(file: ReadableFile, at: number): Promise<TextEncoding> {
+  return encodingAfterAscii(await readAt(file, at - KiB, 2 * LIMITS.textBytes));
 }
 
 /**
@@ -52,13 +69,27 @@ export async function detectFileEncoding(
  * or the model has `named` replaces the guess, but not a byte order mark.
  */
 export function detectEncoding(bytes: Buffer, named?: string): TextEncoding | undefined {
+  const first = guessFromStart(bytes);
+  const startsAsAscii = first?.name === UTF8.name && isAscii(bytes.subarray(0, LIMITS.textBytes));
+  const guessed = startsAsAscii ? encodingAfterAscii(bytes) : first;
+  return named && !guessed?.bomBytes ? encodingOf(bytes, named) : guessed;
+}
+
+function guessFromStart(bytes: Buffer): TextEncoding | undefined {
   const { encoding, mimeType } = chardet.detect(bytes, DETECTION);
   // It takes a table that starts with "BMI" for a picture, and a coloured log for binary.
   const isPlain = mimeType !== 'application/pdf' && isUtf8(bytes) && !bytes.includes(0);
   const guess = encoding ?? (isPlain && UTF8.name);
   const found = guess ? encodingOf(bytes, guess) : undefined;
-  const guessed = found && isBinaryAsUtf16(bytes, found) ? undefined : found;
-  return named && !guessed?.bomBytes ? encodingOf(bytes, named) : guessed;
+  return found && isBinaryAsUtf16(bytes, found) ? undefined : found;
+}
+
+/** ASCII fits nearly every encoding, so the guess starts just before it ends. */
+function encodingAfterAscii(bytes: Buffer): TextEncoding {
+  if (isAscii(bytes)) return UTF8;
+  const end = bytes.findIndex((byte) => byte > 0x7f);
+  const guess = guessFromStart(bytes.subarray(end - KiB));
+  return guess && !guess.name.startsWith('utf-') ? guess : UTF8;
 }
 
 /** Decodes from the start of a file. If `cut`, a character that the cut split is left out. */

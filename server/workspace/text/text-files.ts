@@ -1,3 +1,4 @@
+import type { FileHandle } from 'node:fs/promises';
 import { HoldallError } from '#protocol/errors';
 import type { TextContent } from '#protocol/files';
 import { LIMITS } from '#protocol/limits';
@@ -5,7 +6,7 @@ import { readAt } from '../../storage/durable';
 import { versionOf } from '../entries';
 import type { WorkspacePath } from '../path';
 import type { WorkspaceReader } from '../reader';
-import { decodeText, detectEncoding } from './text-encoding';
+import { decodeText, detectFileEncoding } from './text-encoding';
 
 export interface FileStart {
   bytes: Buffer;
@@ -13,20 +14,13 @@ export interface FileStart {
   size: number;
 }
 
-/** The version is taken first, so an edit that lands during the read shows as a conflict. */
 export async function readStart(
   workspace: WorkspaceReader,
   path: WorkspacePath,
   limit: number,
 ): Promise<FileStart> {
   const file = await workspace.open(path);
-  try {
-    const stats = await file.stat();
-    const bytes = await readAt(file, 0, Math.min(limit, stats.size));
-    return { bytes, version: versionOf(stats), size: stats.size };
-  } finally {
-    await file.close();
-  }
+  return startOf(file, limit).finally(() => file.close());
 }
 
 export async function readText(
@@ -34,10 +28,22 @@ export async function readText(
   path: WorkspacePath,
   namedEncoding?: string,
 ): Promise<TextContent> {
-  const { bytes, version, size } = await readStart(workspace, path, LIMITS.textBytes);
-  const encoding = detectEncoding(bytes, namedEncoding);
-  if (!encoding) throw new HoldallError('unreadable', `${path} is not a text file`);
-  const truncated = size > bytes.length;
-  const text = decodeText(bytes, encoding, { cut: truncated });
-  return { text, encoding: encoding.name, version, size, truncated };
+  const file = await workspace.open(path);
+  try {
+    const { bytes, version, size } = await startOf(file, LIMITS.textBytes);
+    const encoding = await detectFileEncoding(file, namedEncoding);
+    if (!encoding) throw new HoldallError('unreadable', `${path} is not a text file`);
+    const truncated = size > bytes.length;
+    const text = decodeText(bytes, encoding, { cut: truncated });
+    return { text, encoding: encoding.name, version, size, truncated };
+  } finally {
+    await file.close();
+  }
+}
+
+/** The version is taken first, so an edit that lands during the read shows as a conflict. */
+async function startOf(file: FileHandle, limit: number): Promise<FileStart> {
+  const stats = await file.stat();
+  const bytes = await readAt(file, 0, Math.min(limit, stats.size));
+  return { bytes, version: versionOf(stats), size: stats.size };
 }
