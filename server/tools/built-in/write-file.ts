@@ -3,6 +3,7 @@ import { HoldallError } from '#protocol/errors';
 import { formatBytes } from '#protocol/format';
 import type { ToolDeps } from '../deps';
 import { pathOf } from './locate';
+import { bytesFor } from './text-only';
 import { answer, defineTool, type Tool } from '../tool';
 
 /** No shell expands these here, so they would become folders of that very name. */
@@ -26,17 +27,19 @@ export function writeFileTool(deps: ToolDeps): Tool {
         const advice = 'Give a path relative to the workspace';
         throw new HoldallError('bad-request', `Only a command knows ${shellFolder}. ${advice}`);
       }
+      const { bytes, isConverted } = await bytesFor(workspace, path, input.content);
       await policy.permitWrite('WriteFile', path, input.content, call);
       // An old or look-alike name is not followed: a guess must never decide what is replaced.
       const before = await workspace.find(path);
       const author = { kind: 'run', runId: call.runId } as const;
-      const { size } = await workspace.write(path, Buffer.from(input.content), author, {
+      const { size } = await workspace.write(path, bytes, author, {
         onReplace: call.onReplace,
       });
       const relation =
         before?.via === 'redirect' ? 'that had this name is now' : 'with a like name is';
       return answer(
         `${before && !before.via ? 'Replaced' : 'Created'} ${path} (${formatBytes(size)})`,
+        isConverted && '[Its old encoding cannot hold this text, so it is now UTF-8.]',
         before?.via && `[The file ${relation} ${before.entry.path}, and was left as it is.]`,
       );
     },
