@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { Decision } from '#protocol/approvals';
 import { HoldallError } from '#protocol/errors';
 import type { ToolResult } from '#protocol/tool-result';
@@ -46,13 +47,15 @@ interface CommandDeps extends ExecutionDeps {
   runtime: () => Promise<Runtime>;
 }
 
+/** An MCP client has no run whose end could end a grant. */
+const MCP_GRANT_MS = 10 * 60_000;
 const TOOLKIT_ADVICE =
   'The next run that needs it tries again, as does Settings > Agent. The standard library works.';
 
 /** The one way from a tool to a running program: consent first, then the sandbox. */
 export class Commands {
-  /** Hosts allowed "once", by conversation. They go to its next command. */
-  readonly #grants = new Map<string | undefined, string[]>();
+  /** Hosts allowed "once". Each waits for the command that the user saw, in the run that asked. */
+  readonly #grants = new LRUCache<string, string[]>({ max: 100 });
 
   constructor(private readonly deps: CommandDeps) {}
 
@@ -66,13 +69,16 @@ export class Commands {
     const prepared = { ...command, python, isSandboxed };
     if (call.isDirect) return this.#runForUser(prepared, call);
 
-    const granted = this.#grants.get(call.conversationId) ?? [];
-    this.#grants.delete(call.conversationId);
+    const key = JSON.stringify([call.conversationId && call.runId, tool, describe(command)]);
+    const granted = this.#grants.get(key) ?? [];
+    this.#grants.delete(key);
     const finished = await this.#runWith(granted, prepared, call);
     const answers = await this.#askAbout(finished.report.refusedHosts, command, call);
     // One job may need several hosts, and meets each only after the last was allowed.
-    if (answers.some(isAllowed))
-      this.#grants.set(call.conversationId, [...granted, ...onceIn(answers)]);
+    if (answers.some(isAllowed)) {
+      const ttl = call.conversationId ? 0 : MCP_GRANT_MS;
+      this.#grants.set(key, [...granted, ...onceIn(answers)], { ttl });
+    }
     return this.#resultOf(finished, answers.map(noteForModel), command, call);
   }
 
@@ -138,6 +144,7 @@ export class Commands {
 
   #resultOf(finished: Finished, notes: string[], command: Command, call: ToolCaller): ToolResult {
     const { report, output, toolkitFailure } = finished;
+    if (report.refusedHosts.length > 0) call.onUnapproved?.('blocked');
     const limits = { ...this.deps.host.limits, timeoutSeconds: command.timeoutSeconds };
     const lines = [
       output.trimEnd(),
@@ -162,7 +169,7 @@ export class Commands {
     const answers: HostAnswer[] = [];
     for (const host of refusedHosts.filter(parseHostRule)) {
       const decision = await this.deps.policy
-        .askForHost(command.tool, host, command.shownAs, call)
+        .askForHost(command.tool, host, command.shownAs, { ...call, onUnapproved: undefined })
         .catch((error: unknown) => {
           if (!call.signal.aborted) throw error;
           return undefined;
@@ -187,7 +194,7 @@ function noteForModel({ host, decision }: HostAnswer): string {
   if (!decision) return `[The sandbox refused ${host}. The user has not answered.]`;
   if (decision === 'deny')
     return `[The sandbox refused ${host}, and the user denied it. Do without it.]`;
-  const scope = decision === 'once' ? 'for your next command' : 'from now on';
+  const scope = decision === 'once' ? 'for this exact command, once' : 'from now on';
   return `[The sandbox refused ${host}. The user has allowed it ${scope}: run it again.]`;
 }
 

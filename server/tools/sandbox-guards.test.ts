@@ -128,6 +128,24 @@ test('S3 "once" runs the user\'s own command again, and lets no later one throug
   expect(requests).toHaveLength(1);
 });
 
+test('S3 "once" covers no other command and no later run, and a denial is not the command\'s', async () => {
+  const { run, toolbox, question } = await testToolbox();
+  const { requests, fetchThroughProxy } = await listener();
+  const onUnapproved = vi.fn();
+  const runAndAnswer = async (command: string, runId: string, decision: 'once' | 'deny') => {
+    const running = run(command, { runId, onUnapproved });
+    toolbox.approvals.answer((await question()).id, decision);
+    await running;
+  };
+
+  await runAndAnswer(fetchThroughProxy, 'first', 'once');
+  await runAndAnswer(`true; ${fetchThroughProxy}`, 'first', 'deny');
+  await runAndAnswer(fetchThroughProxy, 'second', 'deny');
+
+  expect(requests).toEqual([]);
+  expect(onUnapproved.mock.calls.flat()).toEqual(['blocked', 'blocked', 'blocked']);
+});
+
 test("a stop while a host is asked about keeps the finished command's output", async () => {
   const { run, question } = await testToolbox();
   const { fetchThroughProxy } = await listener();

@@ -18,8 +18,8 @@ export interface ToolCaller {
   signal: AbortSignal;
   /** The user typed the call as a `!command`, and so reads its result in place of a model. */
   isDirect?: boolean;
-  /** Hears of each question about the call that did not get a yes. */
-  onUnapproved?: (why: 'stopped' | 'denied') => void;
+  /** Hears of each question that did not get a yes, and of a command whose connection was blocked. */
+  onUnapproved?: (why: 'stopped' | 'denied' | 'blocked') => void;
   /** Hears that a command starts, which may be long after the call if it had to ask. */
   onStart?: () => void;
   /** Gets a command's output as it appears, batched and bounded. */
@@ -50,10 +50,11 @@ interface BuiltIn<Schema extends z.ZodObject> extends Omit<Tool<z.infer<Schema>>
 
 export function defineTool<Schema extends z.ZodObject>(tool: BuiltIn<Schema>): Tool {
   const { schema, run, ...rest } = tool;
+  const inputSchema = z.toJSONSchema(schema, { io: 'input' });
   return {
     ...rest,
-    inputSchema: z.toJSONSchema(schema, { io: 'input' }),
-    run: (input, call) => run(parse(schema, withoutNulls(input)) as z.infer<Schema>, call),
+    inputSchema,
+    run: (input, call) => run(parse(schema, asMeant(input, inputSchema)) as z.infer<Schema>, call),
   };
 }
 
@@ -75,8 +76,17 @@ export function withNote(note: string | undefined, result: ToolResult): ToolResu
   return note ? { ...result, text: `${note}\n${result.text}` } : result;
 }
 
-/** Many models send null for a parameter that they mean to leave out. */
-function withoutNulls(input: unknown): unknown {
+/** Many models send null for a parameter that they mean to leave out, and some quote every value. */
+function asMeant(input: unknown, { properties = {} }: z.core.JSONSchema.BaseSchema): unknown {
   if (typeof input !== 'object' || Array.isArray(input)) return input ?? {};
-  return Object.fromEntries(Object.entries(input ?? {}).filter(([, value]) => value !== null));
+  const unquoted = (name: string, value: unknown): unknown => {
+    const property = properties[name];
+    const type = typeof property === 'object' ? property.type : undefined;
+    if (typeof value !== 'string') return value;
+    if (type === 'boolean' && /^(true|false)$/i.test(value)) return value.toLowerCase() === 'true';
+    const wantsNumber = type === 'integer' || type === 'number';
+    return wantsNumber && /^-?\d+(\.\d+)?$/.test(value.trim()) ? Number(value) : value;
+  };
+  const given = Object.entries(input ?? {}).filter(([, value]) => value !== null);
+  return Object.fromEntries(given.map(([name, value]) => [name, unquoted(name, value)]));
 }

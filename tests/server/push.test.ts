@@ -50,6 +50,10 @@ test('each device hears of a finished and a failed run, without the text if it a
   model.script({ status: 401, message: 'invalid x-api-key' });
   await say('other', 'And this');
   await expect.poll(() => phone.received[1]).toMatchObject({ kind: 'failed', unread: 2 });
+
+  await say('command', '!exit 3');
+  const failure = { kind: 'failed', body: 'The command failed. Exit code: 3' };
+  await expect.poll(() => phone.received[2]).toMatchObject(failure);
 });
 
 test('a run that a crash cut short is told of once, under the same key', async () => {

@@ -116,13 +116,19 @@ function tagOf({ conversationId, id }: Approval): string {
   return conversationId ?? id;
 }
 
-/** Nothing for a run that goes on, or was stopped: whoever stopped it knows. */
+/** Nothing for a run that goes on, or was stopped or denied: whoever did that knows. */
 function newsOf(run: LastingEvent[]): News | undefined {
   const ending = run.find((event) => event.type === 'run-ended');
   if (!ending || ending.outcome === 'stopped') return undefined;
   if ('problem' in ending) return { kind: 'failed', body: ending.problem.message };
   if (ending.outcome === 'interrupted') {
     return { kind: 'failed', body: 'The server stopped before this job was done' };
+  }
+  // Only the run of a `!command` ends on a result.
+  const last = run.findLast(({ type }) => type === 'reply' || type === 'tool-result');
+  if (last?.type === 'tool-result' && last.isError) {
+    const body = `The command failed. ${last.text.split('\n').at(-1)}`;
+    return last.halted === 'denied' ? undefined : { kind: 'failed', body };
   }
   const reply = run.findLast((event) => event.type === 'reply')?.text ?? '';
   const words = reply.replace(/!?\[([^\]\n]{0,200})\]\([^)\n]{0,500}\)|\*\*|`|^#+ /gm, '$1');

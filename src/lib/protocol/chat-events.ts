@@ -97,7 +97,7 @@ export type LastingEvent =
       /** How many images came with it for the model. */
       images: number;
       /** Why the call did not do all that it was asked, where that is no fault of its own. */
-      halted?: 'stopped' | 'denied';
+      halted?: 'stopped' | 'denied' | 'blocked';
     }
   /** A sentence for the user: an attachment changed or vanished, the model takes no images. */
   | { type: 'note'; runId: string; text: string }

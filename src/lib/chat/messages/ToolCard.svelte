@@ -22,17 +22,25 @@
     failed: 'Failed',
     stopped: 'Stopped',
     denied: 'Denied',
+    blocked: 'Connection blocked',
     asking: 'Needs approval',
     waiting: 'Waiting',
   };
 
   const display = $derived(displayOf(call));
   const output = $derived(call.result?.text ?? call.output);
-  const isAsking = $derived(chat.approvals.value?.some(({ callId }) => callId === call.callId));
-  const phase = $derived(
-    outcomeOf(call) ?? (isAsking ? 'asking' : isRunning ? 'running' : 'waiting'),
+  const question = $derived(chat.approvals.value?.find(({ callId }) => callId === call.callId));
+  // A command's host is asked about once the command has ended.
+  const hasRun = $derived(
+    question?.kind === 'host' && /^(ExecuteCommand|RunPython)$/.test(call.name),
   );
-  const tense = $derived(phase === 'done' ? 'done' : phase === 'running' ? 'doing' : 'plain');
+  const phase = $derived(
+    outcomeOf(call) ??
+      (hasRun ? 'blocked' : question ? 'asking' : isRunning ? 'running' : 'waiting'),
+  );
+  const tense = $derived(
+    phase === 'done' || phase === 'blocked' ? 'done' : phase === 'running' ? 'doing' : 'plain',
+  );
 </script>
 
 <div data-testid="tool-card" data-state={phase}>
@@ -77,7 +85,8 @@
     color: var(--danger);
   }
 
-  .asking {
+  .asking,
+  .blocked {
     color: var(--warning);
   }
 

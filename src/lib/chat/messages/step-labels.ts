@@ -2,7 +2,8 @@
 import { formatCount } from '#protocol/format';
 import type { Call } from '../run';
 
-export type Outcome = 'done' | 'failed' | 'stopped' | 'denied';
+/** A `blocked` command did run, but the sandbox refused a connection of it. */
+export type Outcome = 'done' | 'failed' | 'stopped' | 'denied' | 'blocked';
 
 interface Wording {
   /** For a call that has not happened, or not to its end. */
@@ -72,16 +73,17 @@ export function wordingOf(name: string): Wording {
 
 /** "Read 30 files, ran Python twice · 1 failed". A file that was read in parts counts once. */
 export function summarize(calls: Call[]): string {
-  const done = calls.filter((call) => outcomeOf(call) === 'done');
+  const done = calls.filter((call) => ['done', 'blocked'].includes(outcomeOf(call) ?? ''));
   const deeds = [...new Set(done.map(({ name }) => name))].map((name, at) => {
     const { size } = new Set(done.filter((call) => call.name === name).map(objectOf));
     const { several, done: once } = wordingOf(name);
     const deed = several?.(size) ?? once + (['', ' twice'][size - 1] ?? ` ${size} times`);
     return at === 0 ? deed : deed.charAt(0).toLowerCase() + deed.slice(1);
   });
-  const mishaps = (['failed', 'denied', 'stopped'] as const).flatMap((outcome) => {
+  const mishaps = (['failed', 'denied', 'stopped', 'blocked'] as const).flatMap((outcome) => {
     const { length } = calls.filter((call) => outcomeOf(call) === outcome);
-    return length > 0 ? `${length} ${outcome}` : [];
+    const count = outcome === 'blocked' ? formatCount(length, 'connection') : length;
+    return length > 0 ? `${count} ${outcome}` : [];
   });
   const start = deeds.join(', ') || formatCount(calls.length, 'step');
   return mishaps.length > 0 ? `${start} · ${mishaps.join(', ')}` : start;
