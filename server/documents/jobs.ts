@@ -12,7 +12,14 @@ export type Task =
   | { want: 'rework'; rework: Rework };
 
 /** A check of an Office file, or a change to it. */
-export type Rework = { kind: 'fill' };
+export type Rework = { kind: 'fill' } | ({ kind: 'edit-text' } & TextEdit);
+
+export interface TextEdit {
+  oldText: string;
+  newText: string;
+  track?: boolean;
+  comment?: string;
+}
 
 export interface Reworked {
   /** For the model. */

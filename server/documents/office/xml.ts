@@ -32,7 +32,7 @@ export function parseHtml(html: string): Element {
   return root;
 }
 
-function encodingOf(bytes: Buffer): string {
+export function encodingOf(bytes: Buffer): string {
   if (bytes[0] === 0xff) return 'utf-16le';
   if (bytes[0] === 0xfe) return 'utf-16be';
   const declared = /^<\?xml[^>]*encoding=["']((?:iso|windows)[\w-]+)/i;

@@ -8,6 +8,7 @@ import {
   EncodingArgument,
   reencode,
 } from '../../workspace/text/text-encoding';
+import type { WorkspaceEntry } from '../../workspace/workspace';
 import type { ToolDeps } from '../deps';
 import { locate, withFile } from './locate';
 import { answer, defineTool, type Tool } from '../tool';
@@ -15,46 +16,91 @@ import { answer, defineTool, type Tool } from '../tool';
 /** An edit holds the file in memory several times over. */
 const LARGEST_FILE_BYTES = 10e6;
 const LINE_END = /\r\n?|\n/g;
+/** A zip or an older Office file. RTF and the like are text, and are edited as such. */
+const OFFICE_START = /^(PK[^\w\s]{2}|\xd0\xcf\x11\xe0)/;
+
+const Input = z.object({
+  path: z.string(),
+  oldText: z.string().min(1),
+  newText: z.string(),
+  track: z.boolean().optional(),
+  comment: z.string().optional(),
+  encoding: EncodingArgument,
+});
+type Input = z.infer<typeof Input>;
+
+interface Edited {
+  bytes: Buffer;
+  report: string;
+}
 
 export function editFileTool(deps: ToolDeps): Tool {
   const { workspace, policy } = deps;
   return defineTool({
     name: 'EditFile',
-    description: 'Replaces oldText, which must occur exactly once in a text file, with newText.',
-    schema: z.object({
-      path: z.string(),
-      oldText: z.string().min(1),
-      newText: z.string(),
-      encoding: EncodingArgument,
-    }),
+    description:
+      'Replaces oldText, which must occur exactly once, with newText in a text file, DOCX or PPTX, keeping all else. track makes it a tracked change.',
+    schema: Input,
     readOnly: false,
-    async run({ path: asked, oldText, newText, encoding: named }, call) {
-      const { entry, note } = await locate(deps, asked, 'file');
-      const { path, size, version } = entry;
-      if (size > LARGEST_FILE_BYTES) {
-        const limit = formatBytes(LARGEST_FILE_BYTES);
-        throw new HoldallError('too-large', `${path} is over ${limit}: edit it with a command`);
-      }
-      const original = await withFile(workspace.open(path), (file) => readAt(file, 0, size));
-      const encoding = detectEncoding(original, named);
-      if (!encoding)
-        throw new HoldallError(
-          'unreadable',
-          `${path} does not look like text. If it is, give its encoding`,
-        );
-      const { text, line } = replaceOnce(decodeText(original, encoding), oldText, newText);
-      const edited = reencode(original, encoding, text);
-      if (!edited) {
-        const reason = `its encoding, ${encoding.name}, cannot hold a character of newText`;
-        throw new HoldallError('bad-request', `${path} was not changed: ${reason}`);
-      }
-      const preview = `${oldText.replace(/^/gm, '- ')}\n${newText.replace(/^/gm, '+ ')}`;
-      await policy.permitWrite('EditFile', path, preview, call);
+    async run(input, call) {
+      const { entry, note } = await locate(deps, input.path, 'file');
+      const { path, version } = entry;
+      const start = await withFile(workspace.open(path), (file) => readAt(file, 0, 4));
+      const { bytes, report } = OFFICE_START.test(start.toString('latin1'))
+        ? await editOfficeFile(deps, entry, input, call.signal)
+        : await editTextFile(deps, entry, input);
+      const preview = [
+        input.oldText.replace(/^/gm, '- '),
+        input.newText.replace(/^/gm, '+ '),
+        ...(input.comment ? [`Comment: ${input.comment}`] : []),
+      ];
+      await policy.permitWrite('EditFile', path, preview.join('\n'), call);
       const { runId, onReplace } = call;
-      await workspace.write(path, edited, { kind: 'run', runId }, { version, onReplace });
-      return answer(note, `Edited ${path} at line ${line}`);
+      await workspace.write(path, bytes, { kind: 'run', runId }, { version, onReplace });
+      return answer(note, report);
     },
   });
+}
+
+async function editOfficeFile(
+  { workspace, documents }: ToolDeps,
+  { path, size }: WorkspaceEntry,
+  { oldText, newText, track, comment }: Input,
+  signal: AbortSignal,
+): Promise<Edited> {
+  const file = { path, size, open: () => workspace.open(path) };
+  const edit = { kind: 'edit-text', oldText, newText, track, comment } as const;
+  const { bytes, notes } = await documents.rework(file, edit, signal);
+  return { bytes: bytes!, report: `${path}: ${notes.join(' ')}` };
+}
+
+async function editTextFile(
+  { workspace }: ToolDeps,
+  { path, size }: WorkspaceEntry,
+  { oldText, newText, track, comment, encoding: named }: Input,
+): Promise<Edited> {
+  if (track || comment) {
+    const problem = `${path} was not changed: only a DOCX takes track, and a DOCX or PPTX comment`;
+    throw new HoldallError('bad-request', `${problem}. Leave them out.`);
+  }
+  if (size > LARGEST_FILE_BYTES) {
+    const limit = formatBytes(LARGEST_FILE_BYTES);
+    throw new HoldallError('too-large', `${path} is over ${limit}: edit it with a command`);
+  }
+  const original = await withFile(workspace.open(path), (file) => readAt(file, 0, size));
+  const encoding = detectEncoding(original, named);
+  if (!encoding)
+    throw new HoldallError(
+      'unreadable',
+      `${path} does not look like text. If it is, give its encoding`,
+    );
+  const { text, line } = replaceOnce(decodeText(original, encoding), oldText, newText);
+  const bytes = reencode(original, encoding, text);
+  if (!bytes) {
+    const reason = `its encoding, ${encoding.name}, cannot hold a character of newText`;
+    throw new HoldallError('bad-request', `${path} was not changed: ${reason}`);
+  }
+  return { bytes, report: `Edited ${path} at line ${line}` };
 }
 
 /** ReadFile shows every line end as LF, so any kind matches, and new lines get the file's own. */

@@ -1,0 +1,87 @@
+// EditFile, for Word files and decks.
+import { HoldallError } from '#protocol/errors';
+import type { Reworked, TextEdit } from '../jobs';
+import { Archive } from '../office/archive';
+import { readOffice } from '../office/read-office';
+import { switchOf } from '../office/xml';
+import { Editor } from './apply';
+import { commentInWord, commentOnSlide } from './comments';
+import { findMatch } from './find';
+import { Parts } from './parts';
+import { deckPassages, wordPassages } from './passages';
+import { planOf } from './plan';
+import { Revisions } from './revisions';
+import { addressesIn } from './wording';
+
+const NOT_IN_XML = /(?![\t\n\r])[\p{Cc}\p{Cs}\ufffe\uffff]/u;
+
+export async function editText(bytes: Buffer, edit: TextEdit): Promise<Reworked> {
+  const { track = false, comment } = edit;
+  const date = new Date().toISOString().replace(/\.\d+/, '');
+  const [oldText, newText] = [edit.oldText, edit.newText].map((text) =>
+    text.replace(/\r\n?/g, '\n'),
+  ) as [string, string];
+  if (NOT_IN_XML.test(newText + (comment ?? ''))) {
+    throw refusal('The new text holds a control character, which an Office file cannot.');
+  }
+  if (addressesIn(newText).some((address) => !oldText.includes(address))) {
+    throw refusal('EditFile changes wording. Add a link or change its address with Python.');
+  }
+  const { parts, main, isDeck } = await open(bytes);
+  if (isDeck && track) {
+    throw refusal(
+      'PowerPoint has no tracked changes. Leave out track, and give a comment that says what the text was.',
+    );
+  }
+  const passages = isDeck ? deckPassages(parts, main) : wordPassages(parts, main);
+  const match = await findMatch(parts, passages, { oldText, newText });
+  const steps = planOf(match);
+  if (steps.length === 0 && !comment) {
+    throw refusal(
+      'The wording would stay the same. EditFile changes no formatting, and no automatic number.',
+    );
+  }
+
+  const { passage } = match;
+  const names = new Set(
+    passages.flatMap(({ part, copies }) => [part, ...copies.map((copy) => copy.part)]),
+  );
+  const revisions = new Revisions(
+    [...names].map((name) => parts.root(name)),
+    date,
+  );
+  if (comment && passage.slide) commentOnSlide(parts, main, passage.slide, comment, date);
+  else if (comment) commentInWord(parts, main, match, comment, revisions);
+  const editor = new Editor(revisions, track);
+  for (const each of [passage, ...passage.copies]) editor.apply(each, steps);
+
+  const done = steps[0] ? `Edited ${passage.where}${track ? ', as a tracked change' : ''}.` : '';
+  const notes = [done, comment ? 'Added the comment.' : '', ...editor.notes];
+  if (comment && isDeck) notes.push('The comment is on the slide as a whole.');
+  const settings = parts.archive.optionalXml(parts.archive.relationsOf(main).targetOf('settings'));
+  if (steps[0] && edit.track === undefined && switchOf(settings, 'trackRevisions')) {
+    notes.push('This file has Track Changes on, but without track this edit is not tracked.');
+  }
+  return { bytes: parts.save(), notes: notes.filter(Boolean) };
+}
+
+async function open(bytes: Buffer): Promise<{ parts: Parts; main: string; isDeck: boolean }> {
+  const archive = bytes.toString('latin1', 0, 2) === 'PK' ? await Archive.open(bytes) : undefined;
+  const usual = ['word/document.xml', 'ppt/presentation.xml', 'xl/workbook.xml'];
+  const main =
+    archive?.relationsOf('').targetOf('officeDocument') ?? usual.find((part) => archive?.has(part));
+  if (main && /^xl\/|workbook/.test(main)) throw refusal('This is a workbook: use EditCells.');
+  if (!archive || !main) {
+    // It names the cause if the file is damaged or has a password.
+    await readOffice(bytes, '');
+    throw refusal(
+      'Of Office files, EditFile changes only DOCX and PPTX. Ask for a copy saved as one.',
+    );
+  }
+  const parts = new Parts(archive);
+  return { parts, main, isDeck: parts.root(main).name === 'presentation' };
+}
+
+function refusal(message: string): HoldallError {
+  return new HoldallError('bad-request', message);
+}

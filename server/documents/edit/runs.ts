@@ -1,0 +1,97 @@
+// Word and PowerPoint keep text in runs of one format each. These cut, make and join them.
+import { escapeXml, tagOf, type Tag } from './markup';
+import { piecesOf, type Piece } from './passages';
+
+/** Only Word puts tabs and line breaks within runs, and drops space that is not marked to be kept. */
+export function isInDeck(tag: Tag): boolean {
+  return tag.ancestors().some(({ name }) => name === 'txBody');
+}
+
+export function setText(tag: Tag, text: string): void {
+  if (/^\s|\s$|\s\s/.test(text) && !tag.open.includes('xml:space') && !isInDeck(tag)) {
+    tag.open = tag.open.replace(/\/?>$/, ' xml:space="preserve"$&');
+  }
+  Object.assign(tag, { text, children: [escapeXml(text).replaceAll('&quot;', '"')] });
+}
+
+/** Moves what `tag` holds from `child` on into a twin that follows it, and gives that twin. */
+export function splitBefore(tag: Tag, child: Tag): Tag {
+  const settings = tag.child('rPr');
+  const twin = tag.shell().append(...(settings ? [tagOf(String(settings))] : []));
+  const moved = tag.children
+    .slice(tag.children.indexOf(child))
+    .filter((one) => typeof one !== 'string');
+  tag.after(twin.append(...moved));
+  return twin;
+}
+
+/** The pieces from one offset of a paragraph's text to another, each cut out as a run of its own. */
+export function isolate(paragraph: Tag, from: number, to: number): Piece[] {
+  const placed = (): (Piece & { start: number; end: number })[] => {
+    let end = 0;
+    return piecesOf(paragraph).map((piece) => ({
+      ...piece,
+      start: end,
+      end: (end += piece.text.length),
+    }));
+  };
+  for (const cut of [from, to]) {
+    const { tag, text, start } = placed().find((one) => one.start < cut && cut < one.end) ?? {};
+    if (tag?.name !== 't') continue;
+    const rest = tag.shell();
+    tag.after(rest);
+    setText(tag, text!.slice(0, cut - start!));
+    setText(rest, text!.slice(cut - start!));
+  }
+  const inside = placed().filter(({ start, end }) => start < to && end > from);
+  return inside.map(({ tag, text }) => {
+    if (tag.parent === paragraph) return { tag, run: tag, text };
+    const [previous, next] = [tag.sibling(-1), tag.sibling(1)];
+    if (next && next.name !== 'pPr') splitBefore(tag.parent!, next);
+    if (previous && !previous.name.endsWith('Pr')) splitBefore(tag.parent!, tag);
+    return { tag, run: tag.parent!, text };
+  });
+}
+
+/** Runs for `paragraph` that hold `text`, with the format of `settings`. */
+export function runsOf(paragraph: Tag, text: string, settings: Tag | undefined): Tag[] {
+  const { prefix } = paragraph;
+  const format = tagOf(String(settings ?? '<none/>').replaceAll('endParaRPr', 'rPr'));
+  for (const name of ['ins', 'del', 'moveFrom', 'moveTo', 'rPrChange'])
+    format.child(name)?.remove();
+  const open = `<${prefix}r>${settings ? String(format) : ''}`;
+  const isDeck = isInDeck(paragraph);
+  return text.split(isDeck ? /(\n)/ : /([\n\t])/).flatMap((part) => {
+    if (part === '\n' && isDeck) return tagOf(`<${prefix}br/>`);
+    const space = isDeck ? '' : ' xml:space="preserve"';
+    const mark = part === '\n' ? 'br' : part === '\t' && !isDeck && 'tab';
+    const content = mark
+      ? `<${prefix}${mark}/>`
+      : `<${prefix}t${space}>${escapeXml(part)}</${prefix}t>`;
+    return part ? tagOf(`${open}${content}</${prefix}r>`) : [];
+  });
+}
+
+/** Makes one run again of neighbours that hold only text in one format, if one is not in `known`. */
+export function rejoin(paragraph: Tag, known: ReadonlySet<Tag>): void {
+  const isPlain = (run: Tag): boolean =>
+    run.name === 'r' && run.tags().every(({ name }) => /^(t|rPr)$/.test(name));
+  let last: Piece | undefined;
+  for (const piece of piecesOf(paragraph)) {
+    const { run, text } = piece;
+    const isAlone = (one: Tag): boolean =>
+      isPlain(one) && one.tags().filter(({ name }) => name === 't').length === 1;
+    const isSameFormat = String(last?.run.child('rPr')) === String(run.child('rPr'));
+    const isNew = !known.has(run) || !known.has(last?.run ?? run);
+    if (
+      last?.run.sibling(1) === run &&
+      isNew &&
+      isSameFormat &&
+      isAlone(run) &&
+      isAlone(last.run)
+    ) {
+      setText(last.tag, last.tag.text + text);
+      run.remove();
+    } else last = piece;
+  }
+}
