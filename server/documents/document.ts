@@ -3,7 +3,7 @@ import { hasCode } from '#protocol/errors';
 import type { ToolImage } from '#protocol/tool-result';
 import { UTF8 } from '../workspace/text/text-encoding';
 import type { Format } from './formats';
-import { LONGEST_SIDE, type Reworked, type Task } from './jobs';
+import { LONGEST_SIDE, type PageView, type Reworked, type Task } from './jobs';
 import { linesOf } from './line-window';
 import type { Result } from './results';
 import { markedAsOcr, slotIn } from './scanned-pages';
@@ -12,6 +12,12 @@ import { textOf } from './text-file';
 export interface Picture {
   mediaType: ToolImage['mediaType'];
   bytes: Buffer;
+}
+
+/** A reader gives a PNG or a JPEG. */
+export function pictureOf(bytes: Buffer): Picture {
+  const isPng = bytes.toString('latin1', 1, 4) === 'PNG';
+  return { mediaType: isPng ? 'image/png' : 'image/jpeg', bytes };
 }
 
 export interface DocumentDeps {
@@ -77,15 +83,23 @@ export class Document {
 
   /** A page of a PDF or an image. In other formats, what the text marks as `[Picture number]`. */
   async picture(number = 1, longestSide = LONGEST_SIDE): Promise<Picture> {
-    const bytes = await this.#bytes({ want: 'picture', number, longestSide });
-    const isPng = bytes.toString('latin1', 1, 4) === 'PNG';
-    return { mediaType: isPng ? 'image/png' : 'image/jpeg', bytes };
+    return pictureOf(await this.#bytes({ want: 'picture', number, longestSide }));
   }
 
   /** A workbook with the results that it lacks. Nothing if it lacks none. The file stays as it is. */
   async calculated(): Promise<Buffer | undefined> {
     const reply = await this.#bytes({ want: 'rework', rework: { kind: 'fill' } });
     return (deserialize(reply) as Reworked).bytes;
+  }
+
+  /** A Word file's page, a slide, or a sheet from `row` on. */
+  async page(number: number, row?: number): Promise<PageView> {
+    return deserialize(await this.#bytes({ want: 'page', number, row })) as PageView;
+  }
+
+  /** Of a Word file or a deck. */
+  pdf(): Promise<Buffer> {
+    return this.#bytes({ want: 'pdf' });
   }
 
   async #bytes(task: Task): Promise<Buffer> {

@@ -38,6 +38,9 @@ async function resultOf(job: Job, bytes: Buffer): Promise<string | Buffer> {
   if (job.want === 'rework') {
     return serialize(await (await import('./office/rework')).rework(bytes, job.rework));
   }
+  if (job.want === 'page' || job.want === 'pdf') {
+    return (await import('./drawing/draw')).draw(bytes, job);
+  }
   const { reader } = await READERS[job.format]();
   if (job.want === 'markdown') return reader.markdown(bytes, job.extension);
   const { reduce } = await import('./image');

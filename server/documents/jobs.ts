@@ -5,7 +5,18 @@ import type { Format } from './formats';
 /** Providers scale down whatever is larger, so more would only cost upload time. */
 export const LONGEST_SIDE = 1568;
 
+/** `number` counts pages, slides or sheets. A sheet is drawn from `row` on. */
+export type DrawingTask = { want: 'page'; number: number; row?: number } | { want: 'pdf' };
+
+/** A page, slide or sheet as it is laid out. `of` says what a picture shows. */
+export interface PageView {
+  pictures: { of: string; bytes: Buffer }[];
+  /** Only of a Word file, whose Markdown has no pages. */
+  text?: string;
+}
+
 export type Task =
+  | DrawingTask
   | { want: 'markdown' }
   | { want: 'picture'; number: number; longestSide: number }
   | { want: 'ocr'; page: number; languages: Record<string, string> }

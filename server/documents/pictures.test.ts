@@ -113,9 +113,11 @@ test('the words in a picture among text come with the picture', async () => {
   );
   const frame = '<draw:frame><draw:image xlink:href="a.png"/></draw:frame>';
   put('a.odt', openDocument('text', p(frame), { files: { 'a.png': await scanOf(WORDS) } }));
-  for (const path of ['a.pdf', 'a.odt']) {
-    expect((await call('ReadFile', { path })).text).toMatch(/\[Picture[^]*number as page/);
-    const { text, images } = await call('ReadFile', { path, page: 1 });
+  for (const [path, by] of Object.entries({ 'a.pdf': 'page', 'a.odt': 'picture' })) {
+    expect((await call('ReadFile', { path })).text).toMatch(
+      RegExp(`\\[Picture[^]*number as ${by}`),
+    );
+    const { text, images } = await call('ReadFile', { path, [by]: 1 });
     expect(text).toContain(WORDS);
     expect(images).toHaveLength(1);
   }

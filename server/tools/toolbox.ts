@@ -21,6 +21,7 @@ import { listFilesTool } from './built-in/list-files';
 import { readFileTool } from './built-in/read-file';
 import { readSkillTool } from './built-in/read-skill';
 import { runPythonTool } from './built-in/run-python';
+import { savePdfTool } from './built-in/save-pdf';
 import { searchFilesTool } from './built-in/search-files';
 import { McpServers } from './mcp/mcp-servers';
 import { probeRuntime, type Runtime } from '../sandbox/status';
@@ -33,6 +34,7 @@ const TOOLS = [
   readFileTool,
   writeFileTool,
   editFileTool,
+  savePdfTool,
   listFilesTool,
   searchFilesTool,
   runPythonTool,

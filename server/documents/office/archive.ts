@@ -13,6 +13,12 @@ const FILLER = { bytes: 100e6, ratio: 300 };
 const LOCAL_HEADER_BYTES = 30;
 const UTF8_NAME_FLAG = 0x800;
 const STORED = 0;
+const USUAL_MAIN_PARTS = [
+  'word/document.xml',
+  'xl/workbook.xml',
+  'xl/workbook.bin',
+  'ppt/presentation.xml',
+];
 
 export interface Relation {
   /** The last word of the relation's type, such as "worksheet" or "image". */
@@ -115,6 +121,12 @@ export class Archive {
         return [Id, { type: posix.basename(Type), target, isExternal }];
       }),
     );
+  }
+
+  /** Of an Office Open XML package. Empty for any other zip. */
+  mainPart(): string {
+    const named = this.relationsOf('').targetOf('officeDocument');
+    return named ?? USUAL_MAIN_PARTS.find((part) => this.has(part)) ?? '';
   }
 
   resolve(fromPart: string, address: string): string {

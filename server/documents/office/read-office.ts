@@ -8,6 +8,7 @@ import { joinBlocks, type Block } from './markdown';
 import { Pictures, type Picture } from './pictures';
 import { plainTextOf } from './plain-text';
 import { damaged, passwordProtected, unsupported } from './refusals';
+import { templateBlocks } from './template';
 
 export interface OfficeDocument {
   markdown: string;
@@ -83,11 +84,7 @@ async function attachedPdf(bytes: Buffer): Promise<Block[]> {
 
 async function zipBlocks(bytes: Buffer, name: string, pictures: Pictures): Promise<Block[]> {
   const archive = await Archive.open(bytes);
-  const usual = ['word/document.xml', 'xl/workbook.xml', 'xl/workbook.bin', 'ppt/presentation.xml'];
-  const main =
-    archive.relationsOf('').targetOf('officeDocument') ??
-    usual.find((part) => archive.has(part)) ??
-    '';
+  const main = archive.mainPart();
   if (archive.has('encrypted-package')) throw passwordProtected();
   if (main.endsWith('.bin')) {
     archive.checkSize();
@@ -95,12 +92,14 @@ async function zipBlocks(bytes: Buffer, name: string, pictures: Pictures): Promi
       parts: archive.entries.map(({ fileName }) => fileName),
     });
   }
+  const design = templateBlocks(archive, main);
+  // A workbook's Markdown must start with its first sheet's mark.
   if (/^xl\/|workbook/.test(main))
-    return (await import('./sheets/xlsx')).readXlsx(archive, main, pictures);
+    return (await import('./sheets/xlsx')).readXlsx(archive, main, pictures).concat(design);
   if (/^ppt\/|presentation/.test(main))
-    return (await import('./slides/pptx')).readPptx(archive, main, pictures);
+    return design.concat((await import('./slides/pptx')).readPptx(archive, main, pictures));
   if (/^word\/|^document/.test(main))
-    return (await import('./word/docx')).readDocx(archive, main, pictures);
+    return design.concat((await import('./word/docx')).readDocx(archive, main, pictures));
   if (archive.has('META-INF/container.xml'))
     return (await import('./epub')).readEpub(archive, pictures);
   if (

@@ -1,8 +1,10 @@
 import { parseMark } from '#protocol/document-marks';
-import { hasCode } from '#protocol/errors';
-import { formatBytes, formatCount } from '#protocol/format';
+import { hasCode, HoldallError } from '#protocol/errors';
+import { formatBytes } from '#protocol/format';
+import { OFFICE_PARTS, officeKindOf, type OfficeKind } from '#protocol/office-files';
+import { parseRow } from '#protocol/sheet-rows';
 import type { ToolImage, ToolResult } from '#protocol/tool-result';
-import type { Document } from '../../documents/document';
+import { pictureOf, type Document, type Picture } from '../../documents/document';
 import { linesOf, readWindow, WINDOW, type LineWindow } from '../../documents/line-window';
 import { noSuch } from '../../documents/reader';
 import { slotIn } from '../../documents/scanned-pages';
@@ -10,38 +12,66 @@ import { answer } from '../tool';
 import { footerOf, type Presentation } from './present-window';
 
 const MOST_PICTURES = 4;
-const PICTURE_MARK = /\[Picture (\d+)[\]:,]/g;
 const FIGURE = /\[(Picture|Chart or drawing|Stamp or picture|Drawn by hand)\b|, a scan with text/;
+const BUILDING_ON_A_TEMPLATE =
+  '[To build on a template: copy it as .pptx or .docx, and in its [Content_Types].xml change "template.main" to "presentation.main" or "document.main". In openpyxl, set template = False]';
+
+export interface DocumentReading extends Presentation {
+  /** Also a slide or a sheet. */
+  page?: number;
+  /** One that the text marks as `[Picture number]`. */
+  picture?: number;
+}
+
+/** What goes with a window of text. */
+interface Shown {
+  images: ToolImage[];
+  notes: string[];
+  /** In place of the window: that of a Word file's page. */
+  text?: string;
+}
 
 /** A window of a document's Markdown, or one page of it, with the pictures that belong there. */
 export async function presentDocument(
   document: Document,
-  presentation: Presentation & { page?: number },
+  reading: DocumentReading,
 ): Promise<ToolResult> {
-  const { path, size, page, startLine = 1, endLine = Infinity } = presentation;
-  const part = page === undefined ? undefined : await findPart(document, page);
-  if (page && page > 1 && !part) {
-    const images = [await imageOf(document, page)];
-    return { ...answer(`[Picture ${page} of ${path}]`, await document.ocr(page)), images };
+  const { path, size, picture, startLine = 1, endLine = Infinity } = reading;
+  if (picture && !document.mayHoldScans) {
+    const images = [imageOf(await document.picture(picture))];
+    return { ...answer(`[Picture ${picture} of ${path}]`, await document.ocr(picture)), images };
   }
-  const range = part ? within(part, startLine, endLine) : presentation;
+  // A PDF's pictures have no numbers, and are seen on their pages.
+  const page = reading.page ?? picture;
+  const kind = document.format === 'office' ? officeKindOf(path) : undefined;
+  const part = page === undefined ? undefined : await findPart(document, page);
+  if (page && page > 1 && !part && !kind) {
+    throw new HoldallError('bad-request', `${path} has no pages: use startLine, or picture`);
+  }
+  const range = part ? within(part, startLine, endLine) : reading;
   const window = beforeTooManyScans(await readWindow(document.draft(), range));
 
   const scans = document.mayHoldScans ? window.lines.flatMap((line) => slotIn(line) ?? []) : [];
-  const [pictures, lines] = await Promise.all([
-    picturesOf(document, window, page, scans),
+  const [shown, lines] = await Promise.all([
+    page && kind
+      ? laidOut(document, page, firstRowOf(window))
+      : pagesOf(document, window, page && document.mayHoldScans ? [page] : scans),
     scans.length > 0 ? withOcr(document, window.lines) : window.lines,
   ]);
+  const { images, notes } = shown;
+  if (shown.text !== undefined) return { ...answer(shown.text, ...notes), images };
   const text = lines.join('\n');
+  const hasPicturedWords = page && document.mayHoldScans && images[0] && !scans[0];
   const result = answer(
     document.format === 'image' && `[Image: ${path}, ${formatBytes(size)}]`,
     text,
-    ...pictures.notes,
-    ...(scans.length === 0 ? await wordsInPictures(document, text, pictures.shown) : []),
-    page === undefined && hintOf(document, text),
-    footerOf(window, presentation),
+    ...notes,
+    hasPicturedWords ? await wordsInPictures(document, text, page) : undefined,
+    page === undefined && hintOf(document, text, kind),
+    text.includes('[Template]') && BUILDING_ON_A_TEMPLATE,
+    footerOf(window, reading),
   );
-  return pictures.images.length > 0 ? { ...result, images: pictures.images } : result;
+  return images.length > 0 ? { ...result, images } : result;
 }
 
 interface Part {
@@ -92,61 +122,62 @@ async function withOcr(document: Document, lines: string[]): Promise<string[]> {
   return (await Promise.all(filled)).flat();
 }
 
-async function picturesOf(
+async function laidOut(document: Document, page: number, row: number | undefined): Promise<Shown> {
+  try {
+    const { pictures, text } = await document.page(page, row);
+    const images = pictures.map(({ bytes }) => imageOf(pictureOf(bytes)));
+    return { text, images, notes: [`[Shown: ${pictures.map(({ of }) => of).join(', ')}]`] };
+  } catch (error) {
+    if (!hasCode(error, 'unreadable', 'too-large', 'timed-out')) throw error;
+    return { images: [], notes: [`[Could not show how it looks. ${error.message}]`] };
+  }
+}
+
+/** Of a window that starts within a sheet's table. */
+function firstRowOf({ lines: [first = ''] }: LineWindow): number | undefined {
+  return (first.startsWith('| ') && parseRow(first).number) || undefined;
+}
+
+/** Of a PDF or an image. */
+async function pagesOf(
   document: Document,
   { lines }: LineWindow,
-  page: number | undefined,
-  scans: number[],
-): Promise<{ images: ToolImage[]; notes: string[]; shown: number[] }> {
-  let numbers = page && document.mayHoldScans ? [page] : scans;
-  if (page && document.format === 'office') {
-    const marked = [...lines.join('\n').matchAll(PICTURE_MARK)].map(([, number]) => Number(number));
-    // Without slides or sheets, `page` counts the pictures themselves.
-    numbers = lines.some(parseMark) ? [...new Set(marked)] : marked.slice(0, 1);
-  }
-  const found = { images: new Array<ToolImage>(), notes: new Array<string>() };
-  const noun = document.mayHoldScans ? 'page' : 'picture';
-  const shown: number[] = [];
-  for (const number of numbers.slice(0, document.mayHoldScans ? undefined : 2 * MOST_PICTURES)) {
+  numbers: number[],
+): Promise<Shown> {
+  const found: Shown = { images: [], notes: [] };
+  const shown: string[] = [];
+  for (const number of numbers) {
     try {
-      found.images.push(await imageOf(document, number));
-      shown.push(number);
+      found.images.push(imageOf(await document.picture(number)));
+      shown.push(`page ${number}`);
     } catch (error) {
       if (document.format === 'image' || !hasCode(error, 'unreadable', 'too-large')) throw error;
-      found.notes.push(`[Could not show ${noun} ${number}. ${error.message}]`);
+      found.notes.push(`[Could not show page ${number}. ${error.message}]`);
     }
   }
   if (shown.length > 0 && (document.format !== 'image' || lines.length > 1)) {
-    const rest = numbers.length - shown.length - found.notes.length;
-    const more = rest > 0 ? `. ${formatCount(rest, 'more picture')} left out` : '';
-    found.notes.push(`[Shown: ${shown.map((number) => `${noun} ${number}`).join(', ')}${more}]`);
+    found.notes.push(`[Shown: ${shown.join(', ')}]`);
   }
-  return { ...found, shown };
+  return found;
 }
 
 /** For a model that takes no images. OCR of a PDF's page leaves out the text that it has anyway. */
-async function wordsInPictures(
-  document: Document,
-  text: string,
-  shown: number[],
-): Promise<string[]> {
-  if (!text.includes('[Picture')) return [];
-  const found = shown.map(async (number) => {
-    const words = await document.ocr(number);
-    const where = document.mayHoldScans ? "this page's pictures" : `picture ${number}`;
-    return words ? `[In ${where}]\n${words}` : [];
-  });
-  return (await Promise.all(found)).flat();
+async function wordsInPictures(document: Document, text: string, page: number): Promise<string> {
+  const words = text.includes('[Picture') ? await document.ocr(page) : '';
+  return words && `[In this page's pictures]\n${words}`;
 }
 
-async function imageOf(document: Document, number: number): Promise<ToolImage> {
-  const { mediaType, bytes } = await document.picture(number);
+function imageOf({ mediaType, bytes }: Picture): ToolImage {
   return { mediaType, base64: bytes.toString('base64') };
 }
 
-function hintOf({ format }: Document, text: string): string | undefined {
-  if (!FIGURE.test(text)) return undefined;
-  if (format === 'pdf') return '[To see a page, give its number as page]';
-  const hasParts = /^\[(Slide \d|Sheet ")/m.test(text);
-  return `[To see a picture, give ${hasParts ? "its slide's or sheet's" : 'its'} number as page]`;
+function hintOf({ format }: Document, text: string, kind?: OfficeKind): string | undefined {
+  if (format === 'pdf') return FIGURE.test(text) ? '[To see a page, give its number as page]' : '';
+  const hints = [
+    kind &&
+      /\[(Chart|Drawing)/.test(text) &&
+      `To see a ${OFFICE_PARTS[kind]}, give its number as page`,
+    /\[Picture \d/.test(text) && 'To see a picture, give its number as picture',
+  ].filter(Boolean);
+  return hints[0] ? `[${hints.join('. ')}]` : undefined;
 }

@@ -7,11 +7,10 @@ import { readWindow } from '../../documents/line-window';
 import { textOf } from '../../documents/text-file';
 import { detectFileEncoding, UTF8, type TextEncoding } from '../../workspace/text/text-encoding';
 import { answer } from '../tool';
-import { presentDocument } from './present-document';
-import { footerOf, type Presentation } from './present-window';
+import { presentDocument, type DocumentReading } from './present-document';
+import { footerOf } from './present-window';
 
-export interface Reading extends Omit<Presentation, 'size'> {
-  page?: number;
+export interface Reading extends Omit<DocumentReading, 'size'> {
   /** In place of a guess. */
   encoding?: string;
   documents: Documents;

@@ -18,16 +18,17 @@ export function readFileTool(deps: ToolDeps): Tool {
   return defineTool({
     name: 'ReadFile',
     description:
-      'Reads text, any document, an image or speech, in parts if long. page shows a page. Opens $TMPDIR too.',
+      'Reads text, any document, an image or speech, in parts if long. page shows a page, slide or sheet. Opens $TMPDIR too.',
     schema: z.object({
       path: z.string(),
       startLine: z.int().min(1).optional(),
       endLine: z.int().min(1).optional(),
       page: z.int().min(1).optional(),
+      picture: z.int().min(1).optional(),
       encoding: EncodingArgument,
     }),
     readOnly: true,
-    async run({ path, startLine = 1, endLine, page, encoding }, call) {
+    async run({ path, startLine = 1, endLine, ...wishes }, call) {
       const { signal } = call;
       if (endLine !== undefined && endLine < startLine) {
         throw new HoldallError(
@@ -36,7 +37,7 @@ export function readFileTool(deps: ToolDeps): Tool {
         );
       }
       const readOn = (line: number): string => `To read on, use startLine=${line}.`;
-      const reading = { path, startLine, endLine, page, encoding, documents, signal, readOn };
+      const reading = { path, startLine, endLine, ...wishes, documents, signal, readOn };
       const present = (file: FileHandle): Promise<ToolResult> =>
         presentFile(file, reading).catch(async (error: unknown) => {
           if (!(error instanceof WhisperMissing)) throw error;

@@ -1,11 +1,15 @@
+import { create as disposition } from 'content-disposition';
 import { Hono, type Context } from 'hono';
 import { compress } from 'hono/compress';
 import * as z from 'zod/mini';
 import { parseMark } from '#protocol/document-marks';
 import { HoldallError } from '#protocol/errors';
+import { officeKindOf, pdfNameOf } from '#protocol/office-files';
+import { fileUrl, nameOf } from '#protocol/paths';
 import { parse } from '#protocol/schema';
 import type { Document } from '../../documents/document';
 import { textOf } from '../../documents/text-file';
+import { withFile } from '../../tools/built-in/locate';
 import { versionOf } from '../../workspace/entries';
 import { detectFileEncoding } from '../../workspace/text/text-encoding';
 import type { TransportDeps } from '../deps';
@@ -24,6 +28,16 @@ export function previewRoutes({
   workspace,
   documents,
 }: Pick<TransportDeps, 'workspace' | 'documents'>): Hono<HttpEnv> {
+  async function withOfficeFile(
+    c: Context,
+    respond: (document: Document, path: string) => Promise<Response>,
+  ): Promise<Response> {
+    const [path, { signal }] = [pathInQuery(c), c.req.raw];
+    return withFile(workspace.open(path), async (file) =>
+      respond((await documents.open(file, path, { signal, format: 'office' }))!, path),
+    );
+  }
+
   return new Hono<HttpEnv>()
     .get('/api/workspace/document', compress(), async (c) => {
       const [path, { signal }] = [pathInQuery(c), c.req.raw];
@@ -43,6 +57,20 @@ export function previewRoutes({
         throw error;
       }
     })
+    .get('/api/workspace/pdf', (c) =>
+      withOfficeFile(c, async (document, path) => {
+        const pdf = new Uint8Array(await document.pdf());
+        c.header('Content-Disposition', disposition(pdfNameOf(nameOf(path))));
+        return c.body(pdf, 200, { 'Content-Type': 'application/pdf' });
+      }),
+    )
+    .get('/api/workspace/calculated', (c) =>
+      withOfficeFile(c, async (document, path) => {
+        const bytes = officeKindOf(path) === 'workbook' && (await document.calculated());
+        if (!bytes) return c.redirect(fileUrl(path), 307);
+        return c.body(new Uint8Array(bytes), 200, { 'Content-Type': 'application/octet-stream' });
+      }),
+    )
     .get('/api/workspace/picture', async (c) => {
       const { number, side } = parse(PictureQuery, c.req.query());
       const path = pathInQuery(c);

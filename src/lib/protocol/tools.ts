@@ -5,6 +5,7 @@ export const TOOL_NAMES = [
   'ReadFile',
   'WriteFile',
   'EditFile',
+  'SavePdf',
   'ListFiles',
   'SearchFiles',
   'RunPython',

@@ -83,7 +83,7 @@ function lettersOf(column: number): string {
   return column < 26 ? last : lettersOf(Math.floor(column / 26) - 1) + last;
 }
 
-function addressOf({ row, column }: Position): string {
+export function addressOf({ row, column }: Position): string {
   return lettersOf(column) + (row + 1);
 }
 

@@ -27,6 +27,7 @@ type Parameters = Partial<Record<string, string>>;
 
 const DISPLAYS: Record<ToolName, (input: Parameters) => Partial<CallDisplay>> = {
   ReadFile: ({ path }) => ({ icon: FileText, subject: path }),
+  SavePdf: ({ path }) => ({ icon: FilePlus, subject: path }),
   ListFiles: ({ path }) => ({ icon: FolderOpen, subject: path }),
   SearchFiles: ({ pattern }) => ({ icon: Search, subject: pattern }),
   SearchChats: ({ query }) => ({ icon: Search, subject: query }),

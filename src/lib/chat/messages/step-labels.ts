@@ -31,6 +31,7 @@ const WORDINGS = new Map<string, Wording>(
       done: 'Edited',
       several: counting('Edited', 'file'),
     },
+    SavePdf: { plain: 'Save as PDF', doing: 'Saving as PDF', done: 'Saved as PDF' },
     ListFiles: {
       plain: 'List files',
       doing: 'Listing files',

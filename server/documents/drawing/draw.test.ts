@@ -1,0 +1,101 @@
+import { strFromU8, unzipSync } from 'fflate';
+import sharp from 'sharp';
+import { expect, test } from 'vitest';
+import { docx, pptx, row, shape, xlsx } from '../../../tests/support/documents/open-xml';
+import { compound, zipped } from '../../../tests/support/documents/sample';
+import { testToolbox } from '../../../tests/support/toolbox';
+
+const run = (text: string, tag = 't') =>
+  `<w:r><w:${tag} xml:space="preserve">${text}</w:${tag}></w:r>`;
+const CALIBRI =
+  '<w:docDefaults><w:rPrDefault><w:rPr><w:rFonts w:ascii="Calibri" w:hAnsi="Calibri"/></w:rPr></w:rPrDefault></w:docDefaults>';
+const CONTRACT = docx(
+  `<w:p>${run('A 16-day option after notification')}<w:r><w:br w:type="page"/></w:r></w:p>
+  <w:p>${run('Pay in ')}<w:del w:id="1" w:author="Ann">${run('ninety', 'delText')}</w:del><w:ins w:id="2" w:author="Ann">${run('thirty')}</w:ins>${run(' days')}</w:p>`,
+  { styles: CALIBRI },
+);
+const slide = (text: string, isHidden = false) => ({
+  shapes: shape('title', `<a:p><a:r><a:t>${text}</a:t></a:r></a:p>`),
+  isHidden,
+});
+const DECK = pptx([slide('Opening'), slide('Backup', true), slide('Closing')]);
+
+const sizeOf = (images?: { base64: string }[]) =>
+  sharp(Buffer.from(images![0]!.base64, 'base64')).metadata();
+
+test('page gives a Word page, a slide or a sheet as it is laid out', async () => {
+  const { call, put } = await testToolbox();
+  put('a.docx', CONTRACT);
+  put('a.pptx', DECK);
+  const rows = Array.from({ length: 100 }, (_, at) => row(at + 1, [`Item ${at + 1}`, at]));
+  put('a.xlsx', xlsx({ Costs: { rows: rows.join('') } }));
+
+  const page = await call('ReadFile', { path: 'a.docx', page: 2 });
+  expect(page.text).toBe('Pay in thirty days\n[Shown: page 2 of 2]');
+  expect((await sizeOf(page.images)).height).toBe(1568);
+  expect((await call('ReadFile', { path: 'a.docx', page: 3 })).text).toContain('has 2 pages');
+
+  const shown = await call('ReadFile', { path: 'a.pptx', page: 3 });
+  expect(shown.text).toMatch(/Closing\n+\[Shown: slide 3 of 3\]/);
+  expect((await sizeOf(shown.images)).width).toBe(1568);
+
+  const top = await call('ReadFile', { path: 'a.xlsx', page: 1 });
+  expect(top.text).toContain('[Shown: cells A1:D70]');
+  const end = await call('ReadFile', { path: 'a.xlsx', page: 1, startLine: 94 });
+  expect(end.text).toMatch(/^\| 90 \|[^]*\[Shown: cells A90:D101\]/);
+  expect((await sizeOf(end.images)).height).toBeLessThan((await sizeOf(top.images)).height);
+}, 120_000);
+
+test('SavePdf keeps every letter as text, and replaces only a PDF that it is told to', async () => {
+  const { call, put } = await testToolbox();
+  put('a.docx', CONTRACT);
+  put('a.pptx', DECK);
+  put('locked.docx', compound({ EncryptedPackage: Buffer.alloc(9) }));
+  put('a.txt', 'Plain');
+  const read = async () => (await call('ReadFile', { path: 'a.pdf' })).text;
+
+  expect((await call('SavePdf', { path: 'a.docx' })).text).toMatch(/^Created a.pdf/);
+  expect(await read()).toMatch(/^\[Page 1 of 2\]\nA 16-day option after notification\n/);
+  expect((await call('SavePdf', { path: 'a.pptx' })).text).toContain('a.pdf exists');
+  expect((await call('SavePdf', { path: 'a.pptx', to: 'a.pdf' })).text).toMatch(/^Replaced/);
+  expect(await read()).toMatch(/Page 1 of 2\W+Opening\W+Page 2 of 2\W+Closing/);
+
+  expect((await call('SavePdf', { path: 'a.pptx', to: 'a.pptx' })).text).toContain('end in .pdf');
+  expect((await call('SavePdf', { path: 'locked.docx' })).text).toContain('password');
+  expect((await call('SavePdf', { path: 'a.txt', to: 'b.pdf' })).text).toContain('only DOCX');
+}, 120_000);
+
+test('a template reads as its design', async () => {
+  const { call, put } = await testToolbox();
+  const parts = unzipSync(DECK);
+  const changed = (part: string, from: string, to: string) => ({
+    [part]: strFromU8(parts[part]!).replace(from, to),
+  });
+  const relation = (type: string, target: string) =>
+    `<Relationship Id="${type}" Type="x/${type}" Target="${target}"/>`;
+  const files = {
+    ...Object.fromEntries(Object.entries(parts).map(([name, data]) => [name, Buffer.from(data)])),
+    ...changed('[Content_Types].xml', 'presentation.main', 'template.main'),
+    ...changed(
+      'ppt/presentation.xml',
+      '<p:sldIdLst>',
+      '<p:sldMasterIdLst><p:sldMasterId r:id="slideMaster"/></p:sldMasterIdLst>$&',
+    ),
+    ...changed(
+      'ppt/_rels/presentation.xml.rels',
+      '</Rel',
+      `${relation('slideMaster', 'master.xml')}$&`,
+    ),
+    'ppt/master.xml': `<sldMaster>${shape('title', '')}<sldLayoutId r:id="slideLayout"/></sldMaster>`,
+    'ppt/_rels/master.xml.rels': `<r>${relation('slideLayout', 'layout.xml')}${relation('theme', 'theme.xml')}</r>`,
+    'ppt/layout.xml':
+      '<sldLayout><cSld name="Cover"><sp><ph type="ctrTitle"/></sp></cSld></sldLayout>',
+    'ppt/theme.xml': `<theme><clrScheme><accent1><srgbClr val="0D6E62"/></accent1></clrScheme>
+      <majorFont><latin typeface="Georgia"/></majorFont></theme>`,
+  };
+  put('brand.potx', zipped(files));
+  const { text } = await call('ReadFile', { path: 'brand.potx' });
+  expect(text).toContain('[Heading font: Georgia]\n\n[Colours: accent1 #0D6E62]');
+  expect(text).toContain('| 0 | Cover | 0 ctrTitle 13.9 × 2.5 cm at 0.0, 0.0 cm |');
+  expect(text).toMatch(/Opening[^]*To build on a template/);
+});

@@ -1,0 +1,70 @@
+// Word files, decks and workbooks as they look. For the reader process only.
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { serialize } from 'node:v8';
+import { GlobalFonts } from '@napi-rs/canvas';
+import { fontFiles } from '@silurus/ooxml';
+import { chartEx } from '@silurus/ooxml/chart-ex';
+import { regionMap } from '@silurus/ooxml/region-map';
+import { threeD } from '@silurus/ooxml/three-d';
+import { tiff } from '@silurus/ooxml/tiff';
+import { HoldallError } from '#protocol/errors';
+import { FONT_FACES, FONT_SUBSTITUTIONS } from '#protocol/office-files';
+import type { DrawingTask } from '../jobs';
+import { Archive } from '../office/archive';
+import { fillResults } from '../office/calc/calculate';
+import { readOffice } from '../office/read-office';
+import { asInBrowser, withoutLigatures } from './browser-globals';
+import { openDeck, openWord, viewOfPage, type Pages } from './pages';
+import { pdfOf } from './pdf';
+import { viewOfSheet } from './sheet';
+
+/** For a font that has no stand-in of its own. A server may have no fonts at all. */
+const GENERIC: Record<string, string> = {
+  Arimo: 'sans-serif',
+  Tinos: 'serif',
+  Cousine: 'monospace',
+};
+
+const faces = FONT_FACES.map(({ file, ...face }) => {
+  const bytes = readFileSync(createRequire(import.meta.url).resolve(file));
+  if (GENERIC[face.family]) GlobalFonts.register(withoutLigatures(bytes), GENERIC[face.family]);
+  return { ...face, data: new Uint8Array(bytes).buffer };
+});
+const fonts = [fontFiles({ faces, substitutions: FONT_SUBSTITUTIONS })];
+const OPTIONS = { fonts, chartEx, regionMap, threeD, tiff };
+
+/** A PDF, or a serialized `PageView`. */
+export async function draw(bytes: Buffer, task: DrawingTask): Promise<Buffer> {
+  const main = await mainPartOf(bytes);
+  const source = new Uint8Array(bytes).buffer;
+  const use = async (pages: Pages): Promise<Buffer> => {
+    try {
+      if (task.want === 'pdf') return await pdfOf(pages);
+      return serialize(await viewOfPage(pages, task.number));
+    } finally {
+      pages.close();
+    }
+  };
+  return asInBrowser(async () => {
+    if (main.startsWith('word/')) return use(await openWord(source, OPTIONS));
+    if (main.startsWith('ppt/')) return use(await openDeck(source, OPTIONS));
+    if (task.want === 'pdf' || !/^xl\/.*\.xml$/.test(main)) throw notDrawable(task);
+    const calculated = new Uint8Array((await fillResults(bytes)).bytes ?? bytes).buffer;
+    return serialize(await viewOfSheet(calculated, OPTIONS, task));
+  });
+}
+
+/** Empty for a file that is no Office Open XML package, whatever its name says. */
+async function mainPartOf(bytes: Buffer): Promise<string> {
+  if (bytes.toString('latin1', 0, 2) === 'PK') return (await Archive.open(bytes)).mainPart();
+  // For its refusal, if the file is damaged or has a password.
+  await readOffice(bytes, 'file');
+  return '';
+}
+
+function notDrawable({ want }: DrawingTask): HoldallError {
+  const can =
+    want === 'pdf' ? 'DOCX and PPTX can be saved as PDF' : 'DOCX, PPTX and XLSX are drawn';
+  return new HoldallError('unreadable', `This file is in another format: only ${can}.`);
+}

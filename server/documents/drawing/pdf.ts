@@ -1,0 +1,39 @@
+import { DOMMatrix, PDFDocument, type SKRSContext2D } from '@napi-rs/canvas';
+import { HoldallError } from '#protocol/errors';
+import type { Pages } from './pages';
+
+/** Pixels to the point, for what the renderer turns into a bitmap: 216 to the inch. */
+const SCALE = 3;
+
+/** Text stays text, and shapes and charts stay lines. Hidden slides are left out, as in a show. */
+export async function pdfOf(pages: Pages): Promise<Buffer> {
+  const shown = [...Array(pages.count).keys()].filter((index) => !pages.isHidden(index));
+  if (shown.length === 0) throw new HoldallError('unreadable', 'This deck has no slides to show');
+  const pdf = new PDFDocument({ creator: 'Holdall', encodingQuality: 90, rasterDPI: 72 * SCALE });
+  for (const index of shown) {
+    const { width, height } = pages.sizeOf(index);
+    const context = scaledDown(pdf.beginPage(width, height) as SKRSContext2D);
+    const canvas = { width: 0, height: 0, getContext: () => context };
+    Object.defineProperty(context, 'canvas', { value: canvas });
+    await pages.draw(canvas, index, SCALE);
+    pdf.endPage();
+  }
+  return pdf.close();
+}
+
+/** A PDF's page counts in points, and the renderer in pixels. */
+function scaledDown(context: SKRSContext2D): SKRSContext2D {
+  const set = context.setTransform.bind(context);
+  const get = context.getTransform.bind(context);
+  const setTransform = (...given: number[] | [DOMMatrix]): void => {
+    const matrix = typeof given[0] === 'object' ? given[0] : new DOMMatrix(given as number[]);
+    set(new DOMMatrix().scale(1 / SCALE).multiply(matrix));
+  };
+  const resetTransform = (): void => setTransform(1, 0, 0, 1, 0, 0);
+  resetTransform();
+  return Object.assign(context, {
+    setTransform,
+    resetTransform,
+    getTransform: () => new DOMMatrix().scale(SCALE).multiply(get()),
+  });
+}
