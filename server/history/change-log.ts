@@ -11,6 +11,8 @@ export interface Change extends Difference {
   runId?: string;
   /** Someone else was at work too. */
   uncertain: boolean;
+  /** It may as well be another turn's. */
+  contested?: boolean;
   movedTo?: WorkspacePath;
 }
 
@@ -30,6 +32,7 @@ interface Row {
   before: string | null;
   after: string | null;
   moved_to: WorkspacePath | null;
+  /** 2 if it is contested too. */
   uncertain: number;
   undone: Undone | null;
 }
@@ -59,9 +62,18 @@ export class ChangeLog {
   add(step: number, changes: Change[]): void {
     const add = this.#sql('INSERT INTO history VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)');
     this.database.transaction(() => {
-      for (const { by, runId = null, path, before, after, movedTo = null, uncertain } of changes) {
+      for (const { by, runId = null, path, before, after, movedTo = null, ...is } of changes) {
         const states = [before, after].map((state) => (state ? JSON.stringify(state) : null));
-        add.run(step, Date.now(), by, runId, path, ...states, movedTo, Number(uncertain));
+        add.run(
+          step,
+          Date.now(),
+          by,
+          runId,
+          path,
+          ...states,
+          movedTo,
+          is.contested ? 2 : Number(is.uncertain),
+        );
       }
     })();
   }
@@ -155,7 +167,8 @@ export class ChangeLog {
   /** The contents that these turns replaced. */
   hashesOf(runIds: string[]): Set<string> {
     const hashes = this.#sql<string>(
-      `SELECT before ->> 'hash' FROM history WHERE run_id IN (SELECT value FROM json_each(?))`,
+      `SELECT before ->> 'hash', min(id) FROM history
+       WHERE run_id IN (SELECT value FROM json_each(?)) GROUP BY run_id, path`,
     );
     return new Set(hashes.pluck().all(JSON.stringify(runIds)));
   }
@@ -211,6 +224,7 @@ function changeOf(row: Row): LoggedChange {
     after: parseState(row.after),
     movedTo: row.moved_to ?? undefined,
     uncertain: !!row.uncertain,
+    contested: row.uncertain === 2,
     undone: row.undone ?? undefined,
   };
 }

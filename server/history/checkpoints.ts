@@ -93,7 +93,9 @@ export class Checkpoints {
 
   /** The files that the turn left, without its scratch files unless there are no others. */
   results(runId: string): KnownFile[] {
-    const made = this.store.turns.changes(runId).filter(({ after }) => after?.kind === 'file');
+    const made = this.store.turns
+      .changes(runId)
+      .filter(({ after, contested }) => after?.kind === 'file' && !contested);
     const results = made.filter((change) => !isScratch(change));
     return (results.length > 0 ? results : made).map(({ path, after }) => {
       return { path, state: after as RegularFile };

@@ -3,7 +3,6 @@ import type { HoldallError } from '#protocol/errors';
 import { formatBytes, formatCount } from '#protocol/format';
 import type { Setting, Settings } from '../storage/settings';
 import type { CommandOptions } from '../workspace/authors';
-import type { Baseline } from './baseline';
 import type { KnownFile } from './file-state';
 import type { TurnLog } from './turn-log';
 
@@ -22,18 +21,16 @@ export class Consent {
 
   constructor(
     settings: Settings,
-    private readonly baseline: Baseline,
     private readonly turns: TurnLog,
   ) {
     this.#always = settings.define<string[]>('history-exceptions', []);
   }
 
   /** The part that the user has not accepted yet. */
-  riskFor(runId: string, failure?: HoldallError): Risk | undefined {
+  riskFor(runId: string, uncopied: KnownFile[], failure?: HoldallError): Risk | undefined {
     const accepted = this.#forTurn.get(runId);
     if (accepted?.has(EVERYTHING)) return undefined;
     if (failure) return { failure };
-    const uncopied = this.baseline.uncopied();
     if (uncopied.length === 0) return undefined;
     // Undo needs no copy of what the turn itself has written.
     const own = this.turns.changes(runId).map(({ path }) => path);

@@ -5,12 +5,13 @@ import { groupBy } from '#protocol/group-by';
 import { nameOf } from '#protocol/paths';
 import { mapConcurrently } from '../storage/concurrency';
 import { ifUnreadable } from '../workspace/disk/confinement';
-import { folderOf } from '../workspace/path';
+import { folderOf, type WorkspacePath } from '../workspace/path';
 import { bytesOf } from './budget';
 import type { ChangeLog } from './change-log';
 import { hashOf, SMALL_BYTES, type Copy } from './copies';
-import { fileStateOf, isFresh, isUntouched, TICK_MS, type KnownFile } from './file-state';
+import { fileStateOf, hasGrown, isFresh, isUntouched, TICK_MS, type KnownFile } from './file-state';
 import type { ScanDeps } from './scan';
+import type { WriterSigns } from './writers';
 
 /** Runs work while no scan does. */
 export type Exclusively = <T>(work: () => Promise<T>) => Promise<T>;
@@ -22,14 +23,17 @@ export class Copier {
   /** The files that were hashed in vain, so that one without room is not read for each command. */
   #unmatched = new Set<string>();
   #isStopped = false;
+  /** The files that changed while they were last being copied. */
+  readonly unsettled = new Set<WorkspacePath>();
 
-  constructor(private readonly deps: ScanDeps & { changes: ChangeLog }) {}
+  constructor(private readonly deps: ScanDeps & { changes: ChangeLog; signs: WriterSigns }) {}
 
   /**
    * Sets the hash of each file that there is room for and that holds still, smallest first, since
    * that protects the most files. Given `exclusively`, it removes old versions to make that room.
    */
   async copy(files: KnownFile[], exclusively?: Exclusively): Promise<void> {
+    for (const { path } of files) this.unsettled.delete(path);
     if (files.some(({ state }) => isFresh(state))) await sleep(TICK_MS);
     await this.#recognise(files.filter(({ state }) => state.size > SMALL_BYTES));
     const admitted = await this.#admit(
@@ -87,7 +91,7 @@ export class Copier {
     files: KnownFile[],
     copyOf: (file: FileHandle, known: KnownFile) => Promise<Copy | undefined>,
   ): Promise<void> {
-    const { root, copies, baseline, changes } = this.deps;
+    const { root, copies, baseline, changes, signs } = this.deps;
     const made: Copy[] = [];
     const copied: KnownFile[] = [];
     const copyOne = async (known: KnownFile, opening: Promise<FileHandle>): Promise<void> => {
@@ -95,8 +99,14 @@ export class Copier {
         hasCode(e, 'not-a-file') ? undefined : ifUnreadable(e),
       );
       if (!file) return;
-      const holdsStill = async (): Promise<boolean> =>
-        isUntouched(known.state, fileStateOf(await file.stat()));
+      const holdsStill = async (): Promise<boolean> => {
+        const now = fileStateOf(await file.stat());
+        // What a log held is still its start.
+        const isLog = signs.keepsChanging(known.path) && !signs.isCommandAtWork;
+        if (isUntouched(known.state, now) || (isLog && hasGrown(known.state, now))) return true;
+        this.unsettled.add(known.path);
+        return false;
+      };
       try {
         const copy = (await holdsStill()) && (await copyOf(file, known));
         if (copy) made.push(copy);

@@ -84,9 +84,9 @@ export class Copies {
         // A reflink where the file system has them, and else a copy made by the kernel.
         await disk.copyFile(`/dev/fd/${file.fd}`, partial, constants.COPYFILE_FICLONE);
         await disk.chmod(partial, 0o600);
-        const made = await disk.open(partial, 'r');
+        const made = await disk.open(partial, 'r+');
         try {
-          const { size } = await made.stat();
+          await made.truncate(size);
           const hash = await hashOf(made, size);
           await made.sync();
           await disk.rename(partial, folder.at(hash));

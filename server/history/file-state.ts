@@ -1,4 +1,5 @@
 import type { Stats } from 'node:fs';
+import { modifiedAtOf } from '#protocol/paths';
 import type { Folder } from '../workspace/disk/folder';
 import { versionOf } from '../workspace/entries';
 import type { WorkspacePath } from '../workspace/path';
@@ -70,15 +71,18 @@ export function isFresh({ changedAt }: RegularFile): boolean {
   return Math.abs(Date.now() - changedAt) < TICK_MS;
 }
 
-/** The modification time, which is the last part of a file's version. */
 export function modifiedAt({ version }: RegularFile): number {
-  return parseInt(version.slice(version.lastIndexOf('-') + 1), 16) / 1000;
+  return modifiedAtOf(version);
 }
 
 /** Nothing about it has moved, so there is no need to look inside. */
 export function isUntouched(a?: FileState, b?: FileState): boolean {
   if (a?.version !== b?.version || !isSame(a, b)) return false;
   return a?.kind !== 'file' || b?.kind !== 'file' || a.changedAt === b.changedAt;
+}
+
+export function hasGrown(before: RegularFile, now: RegularFile): boolean {
+  return now.size > before.size && parseInt(now.version, 16) === parseInt(before.version, 16);
 }
 
 export function hasSameContent(a: RegularFile, b: RegularFile): boolean {

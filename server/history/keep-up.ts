@@ -1,4 +1,4 @@
-// Between turns: notes what other programs and uploads did, and copies it ahead of any need.
+// Notes what other programs and uploads did, and copies it ahead of any need.
 import type { BackgroundJobs } from '../storage/background-jobs';
 import type { WorkspacePath } from '../workspace/path';
 import type { Watcher } from '../workspace/watch/watcher';
@@ -39,8 +39,7 @@ export function keepUp(store: Kept, watcher: Watcher, jobs: BackgroundJobs): voi
   };
 
   const round = async (): Promise<void> => {
-    // The end of a command is followed by a look in any case.
-    if (recorder.isCommandRunning || !(await workspace.root.exists())) return;
+    if (!(await workspace.root.exists())) return;
     if (isBehind) {
       isBehind = false;
       for (const [path, time] of notBefore) if (time <= Date.now()) notBefore.delete(path);

@@ -6,12 +6,13 @@ import { ignoring } from '../storage/disk';
 import type { Author, CommandOptions, Observer } from '../workspace/authors';
 import type { Folder } from '../workspace/disk/folder';
 import type { WorkspacePath } from '../workspace/path';
-import type { Consent, Risk } from './consent';
+import type { Consent } from './consent';
 import type { Exclusively } from './copier';
 import { fileStateOf, isUntouched, type KnownFile } from './file-state';
-import { Surveyor, uncopiedAmong, type Writer, type SurveyorDeps } from './surveyor';
+import { Surveyor, uncopiedAmong, URGENT_BYTES, type SurveyorDeps } from './surveyor';
 import type { Trash } from './trash';
 import type { TurnLog, TurnRecord } from './turn-log';
+import { mentions, type Writer } from './writers';
 
 export interface RecorderDeps extends SurveyorDeps {
   turns: TurnLog;
@@ -54,10 +55,6 @@ export class Recorder implements Observer {
     return this.#fills(() => this.#surveys(work));
   }
 
-  get isCommandRunning(): boolean {
-    return this.#running.size > 0;
-  }
-
   async catchUp(): Promise<void> {
     await this.#surveys(() => this.#catchUp());
   }
@@ -77,23 +74,26 @@ export class Recorder implements Observer {
 
   /** Does the slow part of a checkpoint ahead of the command that will wait for it. */
   prepare(): void {
-    this.#prepared = this.catchUp().then(() => this.fill());
+    this.#prepared = this.catchUp().then(() => this.#fillBefore({}));
   }
 
   async command<T>(author: Author, work: () => Promise<T>, options: CommandOptions): Promise<T> {
     const { signal, permit } = options;
+    const { consent } = this.deps;
     const turn = this.#turnOf(author);
     if (turn) await unlessAborted(this.#prepared, signal);
     for (;;) {
-      const outcome = await this.#asCommand(turn, async (): Promise<{ result: T } | Risk> => {
+      const outcome = await this.#asCommand(turn, options, async (begin) => {
         const { failure } = this.#surveyor;
-        if (turn) await unlessAborted(this.fill(), signal);
-        const risk = turn && permit && this.deps.consent.riskFor(turn.runId, failure);
-        return risk ?? { result: await work() };
+        if (turn) await unlessAborted(this.#fillBefore(options), signal);
+        const risk = turn && permit && consent.riskFor(turn.runId, this.#atRisk(options), failure);
+        if (risk) return risk;
+        begin();
+        return { result: await work() };
       });
       if ('result' in outcome) return outcome.result;
       // The turn does not count as a writer while it waits, which may be for hours.
-      if (turn && permit) await this.deps.consent.ask(turn.runId, outcome, permit);
+      if (turn && permit) await consent.ask(turn.runId, outcome, permit);
     }
   }
 
@@ -131,7 +131,31 @@ export class Recorder implements Observer {
     }).catch(() => undefined);
   }
 
-  async #asCommand<T>(turn: TurnRecord | undefined, work: () => Promise<T>): Promise<T> {
+  /** A large log is not copied anew for each command. A file that was just saved gets a second try. */
+  async #fillBefore(command: CommandOptions): Promise<void> {
+    const { signs, copier } = this.deps;
+    const isDue = ({ path, state }: KnownFile): boolean =>
+      state.size <= URGENT_BYTES || !signs.keepsChanging(path) || mentions(command, path);
+    await this.fill(isDue);
+    if (copier.unsettled.size === 0) return;
+    copier.unsettled.clear();
+    await this.catchUp();
+    await this.fill(isDue);
+  }
+
+  /** What someone else is busy writing is at risk only from a command that names it. */
+  #atRisk(command: CommandOptions): KnownFile[] {
+    const { baseline, signs, copier } = this.deps;
+    const isBusy = (path: WorkspacePath): boolean =>
+      signs.keepsChanging(path) || copier.unsettled.has(path);
+    return baseline.uncopied().filter(({ path }) => !isBusy(path) || mentions(command, path));
+  }
+
+  async #asCommand<T>(
+    turn: TurnRecord | undefined,
+    options: CommandOptions,
+    work: (begin: () => void) => Promise<T>,
+  ): Promise<T> {
     const writer: Writer = { by: turn?.by ?? 'agent', runId: turn?.runId, isCertain: true };
     this.#expected++;
     try {
@@ -142,11 +166,12 @@ export class Recorder implements Observer {
         if (turn) this.deps.turns.startWork(turn);
         this.#running.add(writer);
       });
-      return await work();
+      return await work(this.deps.signs.add(writer, options));
     } finally {
       await this.#surveys(async () => {
         if (this.#running.delete(writer)) this.#unrecorded.add(writer);
         await this.#catchUp({ thorough: true });
+        this.deps.signs.remove(writer);
         this.#expected--;
       });
     }
@@ -159,6 +184,7 @@ export class Recorder implements Observer {
     this.#uploads.add(result);
     return result.finally(() => {
       this.#uploads.delete(result);
+      this.deps.signs.forget(paths);
       for (const path of paths) if (uploaded.has(path)) uploaded.set(path, Date.now());
     });
   }
@@ -183,6 +209,7 @@ export class Recorder implements Observer {
       return await work();
     } finally {
       const isRecorded = await this.#surveyor.look(paths, [writer], seenIn);
+      this.deps.signs.forget(paths);
       if (!isRecorded) for (const other of this.#writers()) other.isCertain = false;
       if (turn && !(isRecorded && this.#release(writer))) {
         this.#unrecorded.add({ ...writer, isCertain: false });

@@ -66,7 +66,7 @@ export async function describeChanges(
     if (from !== change.path) destinations.set(from, change.path);
   }
   return mapConcurrently(listed, 8, async (change) => {
-    const { path, before, after, uncertain } = change;
+    const { path, before, after, uncertain, contested } = change;
     const [from, to] = sidesOf(change);
     const state = after ?? before;
     const movedTo = destinations.get(path);
@@ -84,6 +84,7 @@ export async function describeChanges(
       ...(!hasDiff && { noDiff: true }),
       ...(isScratch(change) && { scratch: true }),
       ...(uncertain && { uncertain }),
+      ...(contested && { contested }),
       ...(isLost && { unrestorable: true }),
     };
   });

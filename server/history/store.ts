@@ -18,6 +18,7 @@ import { Recorder } from './recorder';
 import { Trash, type TrashLimits } from './trash';
 import { TurnLog } from './turn-log';
 import { UnlockedFolders } from './unlocked-folders';
+import { WriterSigns } from './writers';
 
 export interface HistoryOptions {
   watcher?: Watcher;
@@ -57,13 +58,14 @@ export class HistoryStore {
     const baseline = (this.baseline = new Baseline(index));
     const copies = (this.copies = new Copies(core, index));
     const budget = (this.#budget = new Budget(core, { baseline, copies, changes, turns }));
-    const consent = (this.consent = new Consent(core.settings, baseline, turns));
+    const consent = (this.consent = new Consent(core.settings, turns));
     const trash = (this.trash = new Trash(core, workspace, (i) => this.#forget(i), limits));
     this.contents = new Contents(copies, workspace, trash);
     this.#jobs = new BackgroundJobs(core.log);
     index.replaced.on((damaged) => this.#salvage(damaged));
 
-    const parts = { root: workspace.root, index, changes, turns, baseline, copies, budget };
+    const signs = new WriterSigns(workspace.root, watcher);
+    const parts = { root: workspace.root, signs, index, changes, turns, baseline, copies, budget };
     workspace.observer = this.recorder = new Recorder({
       ...core,
       ...parts,

@@ -1,7 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { HoldallError } from '#protocol/errors';
-import type { ChangedBy } from '#protocol/history';
 import { MiB } from '#protocol/limits';
 import { explain } from '../storage/disk';
 import { ROOT, type WorkspacePath } from '../workspace/path';
@@ -18,19 +17,13 @@ import {
 } from './file-state';
 import type { HistoryIndex } from './index-database';
 import { Scan, type ScanDeps } from './scan';
-
-/** Someone whose work a difference may be. */
-export interface Writer {
-  by: ChangedBy;
-  runId?: string;
-  /** False if the baseline may have been behind when they began, or a crash came in between. */
-  isCertain: boolean;
-}
+import type { Writer, WriterSigns } from './writers';
 
 export interface SurveyorDeps extends ScanDeps {
   index: HistoryIndex;
   changes: ChangeLog;
   copier: Copier;
+  signs: WriterSigns;
   log: Logger;
   watcher?: Watcher;
   /** Below this many files, commands are followed by a full look: inotify misses `mmap` writes. */
@@ -38,7 +31,7 @@ export interface SurveyorDeps extends ScanDeps {
   onLogged: () => void;
 }
 
-const URGENT_BYTES = 32 * MiB;
+export const URGENT_BYTES = 32 * MiB;
 const MOST_STALE_PATHS = 20_000;
 /** Few enough that one transaction does not hold up the server. */
 const ROWS_AT_ONCE = 4000;
@@ -74,12 +67,14 @@ export class Surveyor {
       if (!all) this.markStale(baseline.uncopied().map(({ path }) => path));
       const paths = all ? [ROOT] : [...this.#stale];
       this.#stale = new Set();
+      const endScan = this.deps.signs.beginScan();
       try {
         if (!(await this.#survey(paths, writers, isKnown))) return false;
       } catch (error) {
         this.markStale(paths);
         throw error;
       }
+      endScan();
       if (!isKnown) baseline.markComplete();
       for (const [path, doneAt] of this.uploaded)
         if (doneAt < startedAt) this.uploaded.delete(path);
@@ -127,8 +122,8 @@ export class Surveyor {
         .copy(uncopiedAmong(differences.filter(isUrgent).map(({ path, after }) => [path, after])))
         .catch((err: unknown) => log.warn({ err }, 'Could not copy what a turn made'));
     }
+    const found = await this.#attribute(differences, writers, isKnown);
     if (generation !== index.generation) return false;
-    const found = this.#attribute(differences, writers, isKnown);
     const step = changes.nextStep();
     await inBatches(found, (batch) => changes.add(step, batch));
     if (found.length > 0) this.deps.onLogged();
@@ -140,18 +135,23 @@ export class Surveyor {
     return generation === index.generation;
   }
 
-  #attribute(differences: Difference[], writers: Writer[], isKnown: boolean): Change[] {
-    const moves = movesAmong(differences);
-    const authors = [...new Map(writers.map((one) => [one.runId ?? one.by, one])).values()];
-    const uncertain = authors.length > 1 || writers.some(({ isCertain }) => !isCertain);
-    return differences.filter(isWorthLogging).flatMap((difference): Change[] => {
-      const movedTo = moves.get(difference.path);
-      const change = { ...difference, movedTo, uncertain: false };
+  async #attribute(all: Difference[], atWork: Writer[], isKnown: boolean): Promise<Change[]> {
+    const differences = all.filter(isWorthLogging);
+    if (differences.length === 0) return [];
+    const moves = movesAmong(all);
+    const arrivals = new Set(moves.values());
+    const verdictOn = await this.deps.signs.judge(atWork);
+    return differences.flatMap((difference): Change[] => {
+      const { path, before, after } = difference;
+      const change = { ...difference, movedTo: moves.get(path), uncertain: false };
       if (this.#isUpload(change)) return [{ ...change, by: 'upload' }];
+      const isWritten =
+        after?.kind === 'file' && after.size > 0 && before?.version !== after.version;
+      const { writers, ...doubts } = verdictOn(path, isWritten && !arrivals.has(path));
       // The baseline alone holds a file that nobody is known to have made, until it changes.
-      if (!difference.before && (!isKnown || authors.length === 0)) return [];
-      if (authors.length === 0) return [{ ...change, by: 'outside' }];
-      return authors.map(({ by, runId }) => ({ ...change, by, runId, uncertain }));
+      if (!before && (!isKnown || (writers.length === 0 && !doubts.uncertain))) return [];
+      if (writers.length === 0) return [{ ...change, ...doubts, by: 'outside' }];
+      return writers.map(({ by, runId }) => ({ ...change, ...doubts, by, runId }));
     });
   }
 

@@ -95,9 +95,10 @@ export class TurnLog {
       const follows = !earlier || isSame(earlier.after, change.before);
       // If someone else changed it in between, undo would take their work back too.
       const uncertain = change.uncertain || !follows || !!earlier?.uncertain;
+      const contested = change.contested && (earlier?.contested ?? true);
       const { before } = earlier ?? change;
       if (isSame(before, change.after)) net.delete(change.path);
-      else net.set(change.path, { ...change, before, uncertain });
+      else net.set(change.path, { ...change, before, uncertain, contested });
     }
     return [...net.values()].sort(shallowestFirst);
   }

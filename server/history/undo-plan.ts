@@ -19,6 +19,7 @@ import {
 } from './file-state';
 import { MOST_LISTED, worthListing } from './report';
 import type { Traced } from './tracer';
+import { heldOpen } from './writers';
 
 /** What undo is to do at one path. */
 export interface Step {
@@ -48,6 +49,7 @@ const MESSAGES = {
   uncertain: 'Someone else may have made this change',
   noCopy: 'No copy of its earlier content was kept',
   derived: 'This may be all that is left of a file that cannot be put back',
+  held: 'Another program has it open. Close that first',
   inUse: 'It holds files that are to stay',
   noFolder: 'Its folder is no longer a folder',
 };
@@ -87,6 +89,11 @@ export class Plan {
   /** With `verify` it reads every copy through, so that a damaged one is found in time. */
   async make({ verify = false } = {}): Promise<this> {
     await this.each(this.steps, 16, (step) => this.#inspect(step));
+    const held = await heldOpen(this.deps.workspace.root);
+    // Its writes would go on into the file that was taken away, and be lost.
+    for (const step of this.steps) {
+      if (!step.isMoot && held.has(step.path)) block(step, 'in-use', MESSAGES.held);
+    }
     await this.#findContents(verify);
     await this.#checkRoom();
     this.#spareDerived();

@@ -82,7 +82,9 @@ export class Versions {
     return this.store.changes
       .ofPath(path)
       .filter(({ at }) => at >= since)
-      .map(({ at, by, runId }) => ({ at, by, runId }));
+      .map(({ at, by, runId, uncertain }) => {
+        return { at, by: by === 'outside' && uncertain ? 'agent' : by, runId };
+      });
   }
 
   /** The files that are gone, and not in the trash, whose paths hold each word of `query`. */

@@ -30,7 +30,7 @@ interface Watcher extends Required<JobWatcher> {
 export async function execute(
   { host, disk, supervisors, toolkit }: ExecutionDeps,
   launch: Launch & { timeoutSeconds: number },
-  { signal, onOutput, onProgress }: Watcher,
+  { signal, onProgress, ...others }: Watcher,
 ): Promise<Execution> {
   const { python } = launch;
   const outcome: Omit<Execution, 'report'> = {};
@@ -69,7 +69,7 @@ export async function execute(
   countdown.start();
   try {
     const job = jobFor(host, { ...launch, variables: request?.variables });
-    const watcher = { signal: AbortSignal.any([signal, over.signal]), onOutput };
+    const watcher = { signal: AbortSignal.any([signal, over.signal]), ...others };
     return { report: await supervisors.run(job, watcher), ...outcome };
   } finally {
     over.abort();

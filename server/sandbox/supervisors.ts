@@ -11,6 +11,8 @@ import { kill } from './process-tree';
 
 export interface JobWatcher {
   signal?: AbortSignal;
+  /** Hears the id of the process that all of the job's are below. */
+  onProcess?: (id?: number) => void;
   /** Standard output and standard error, interleaved. The command waits while this does. */
   onOutput: (bytes: Buffer) => Promise<void> | void;
 }
@@ -108,7 +110,8 @@ class Supervisor {
     return this.#child.connected && existsSync(this.#folder);
   }
 
-  async run(job: Job, { signal, onOutput }: JobWatcher): Promise<Report> {
+  async run(job: Job, { signal, onOutput, onProcess }: JobWatcher): Promise<Report> {
+    onProcess?.(this.#child.pid);
     const messages = on(this.#child, 'message', { close: ['exit'] });
     const stop = (): void => this.send({ type: 'stop' });
     signal?.addEventListener('abort', stop);

@@ -110,7 +110,7 @@ export class Commands {
   }
 
   async #launch(
-    request: Launch & Pick<Command, 'tool' | 'timeoutSeconds'>,
+    request: Launch & Pick<Command, 'tool' | 'timeoutSeconds' | 'shownAs'>,
     call: ToolCaller,
   ): Promise<Execution & { output: string }> {
     const { host, workspace, skills, policy } = this.deps;
@@ -126,14 +126,21 @@ export class Commands {
     };
     const deps = { ...this.deps, host: { ...host, skills: visible } };
     const onProgress = (line: string): void => live.add(Buffer.from(`[${line}]\n`));
+    let processId: number | undefined;
+    const onProcess = (id?: number): void => void (processId = id);
     const execution = await workspace
       .whileCommandRuns(
         { kind: 'run', runId },
         () => {
           onStart?.();
-          return execute(deps, request, { signal, onOutput: take, onProgress });
+          return execute(deps, request, { signal, onOutput: take, onProgress, onProcess });
         },
-        { signal, permit: (question) => policy.permitRisk(request.tool, question, call) },
+        {
+          signal,
+          text: request.shownAs,
+          sandboxProcess: () => (request.sandbox ? processId : undefined),
+          permit: (question) => policy.permitRisk(request.tool, question, call),
+        },
       )
       .finally(() => {
         live.flush();

@@ -11,6 +11,10 @@ export const UNDO: Author = { kind: 'undo' };
 export const RESTORE: Author = { kind: 'restore' };
 
 export interface CommandOptions {
+  /** The command or its code, for the names of files in it. */
+  text?: string;
+  /** The process above all of the command's, once it runs in a sandbox. */
+  sandboxProcess?: () => number | undefined;
   /** Ends the wait for the command to begin. */
   signal?: AbortSignal;
   /** Asks the user whether the command may run, and throws if they say no. */

@@ -166,3 +166,32 @@ test.describe('installed', () => {
     await expect(answers(page).locator('math')).toHaveCount(1);
   });
 });
+
+test('a reply keeps the picture that it showed, whatever a later turn draws', async ({
+  page,
+  model,
+}) => {
+  const widthsAre = (expected: number[]) =>
+    expect
+      .poll(() =>
+        page
+          .getByRole('img', { name: 'Sales' })
+          .evaluateAll((all: HTMLImageElement[]) => all.map((img) => img.naturalWidth)),
+      )
+      .toEqual(expected);
+  const draw = (width: number) =>
+    ask(
+      page,
+      `!echo '<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="40"/>' > chart.svg`,
+    );
+  model.script('![Sales](chart.svg)', '![Sales](chart.svg)');
+  await page.goto('/');
+  for (const width of [100, 200]) {
+    await draw(width);
+    await ask(page, 'Show it');
+  }
+  await widthsAre([100, 200]);
+  await ask(page, '!rm chart.svg');
+  await page.reload();
+  await widthsAre([100, 200]);
+});

@@ -95,7 +95,9 @@ export class AnswerReader {
     if (event.type === 'reply' && event.text.trim()) run.text = event.text;
     if (event.type === 'tool-result' && run.isCommand) run.text = event.text;
     if (event.type === 'turn-changes') {
-      const kept = event.changes.changes.filter((each) => each.change !== 'deleted');
+      const kept = event.changes.changes.filter(
+        (each) => each.change !== 'deleted' && !each.contested,
+      );
       run.files = kept.filter(({ kind }) => kind === 'file').map(({ path }) => path);
     }
     if (event.type === 'run-ended') {

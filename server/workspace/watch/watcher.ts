@@ -44,6 +44,8 @@ const watchWithNode: Watch = (path, onEvent) =>
 /** Reports what any program does to the workspace, with one watch on each folder. */
 export class Watcher {
   readonly changed = new Emitter<Changes>();
+  /** Each event at once, for those who need to know when it came. */
+  readonly heard = new Emitter<WorkspacePath>();
 
   readonly #watched = new Map<WorkspacePath, Watched>();
   readonly #polled = new Set<WorkspacePath>();
@@ -103,6 +105,7 @@ export class Watcher {
 
   #note(paths: Set<WorkspacePath>, path: WorkspacePath): void {
     paths.add(path);
+    this.heard.emit(path);
     this.#schedule();
   }
 

@@ -235,7 +235,9 @@ export class Chat {
       this.#shownSeq = seq;
     };
     const stop = this.#session.sync.follow(id, (entries) => {
-      latest = entries.map(eventOf).reduce(advance, latest);
+      latest = entries
+        .map((entry) => ({ at: entry.at, ...eventOf(entry) }))
+        .reduce(advance, latest);
       seq = Math.max(seq, entries.at(-1)?.seq ?? 0);
       const known = this.#session.view.conversations.find((other) => other.id === id);
       const isBehind = (entries.at(-1)?.seq ?? 0) < (known?.lastSeq ?? 0);

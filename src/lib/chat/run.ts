@@ -33,7 +33,8 @@ export interface Run {
   contextTokens?: number;
   changes?: TurnChanges;
   undone?: UndoResult;
-  ending?: RunEnding;
+  /** `at` is by the server's clock. */
+  ending?: RunEnding & { at?: number };
 }
 
 export const LIVE_OUTPUT_CHARS = 20_000;

@@ -103,6 +103,8 @@ export interface FileChange {
   scratch?: boolean;
   /** Someone else may have made this change, so undo asks first. */
   uncertain?: boolean;
+  /** Another turn's command ran too, and nothing shows whose this is. It is no result of either. */
+  contested?: boolean;
   /** No copy of the earlier content was kept, so undo cannot bring it back. */
   unrestorable?: boolean;
 }
@@ -146,7 +148,7 @@ export type UndoRequest = z.infer<typeof UndoRequest>;
 
 export interface SkippedChange {
   path: string;
-  reason: 'edited-since' | 'uncertain' | 'too-large' | 'no-copy' | 'failed';
+  reason: 'edited-since' | 'uncertain' | 'in-use' | 'too-large' | 'no-copy' | 'failed';
   /** The reason as a sentence. */
   message: string;
 }

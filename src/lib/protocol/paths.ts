@@ -34,3 +34,8 @@ export function afterMove(path: string, from: string, to: string): string {
 export function fileUrl(path: string): string {
   return `/api/files/${path.split('/').map(encodeURIComponent).join('/')}`;
 }
+
+/** A file's modification time, which is the last part of its version. */
+export function modifiedAtOf(version: string): number {
+  return parseInt(version.slice(version.lastIndexOf('-') + 1), 16) / 1000;
+}

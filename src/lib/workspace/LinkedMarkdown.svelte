@@ -11,9 +11,11 @@
     /** Of the file that holds the text. A reply has none, and its paths start at the top. */
     folder?: string;
     place?: Place;
+    /** Pictures show as they were at this time. */
+    asOf?: number;
   }
 
-  let { text, folder, place }: Props = $props();
+  let { text, folder, place, asOf }: Props = $props();
   const workspace = useWorkspace();
 
   const isReply = $derived(folder === undefined);
@@ -27,7 +29,7 @@
 
 {#snippet picture(path: string, alt: string)}
   <Lazy load={() => import('./PlacedPicture.svelte')}>
-    {#snippet children(PlacedPicture)}<PlacedPicture {path} {alt} />{/snippet}
+    {#snippet children(PlacedPicture)}<PlacedPicture {path} {alt} {asOf} />{/snippet}
   </Lazy>
 {/snippet}
 

@@ -26,7 +26,13 @@
 
   let { runId, change, isUndone, onopen }: Props = $props();
 
-  const VERBS = { created: 'Created', changed: 'Changed', renamed: 'Renamed', deleted: 'Deleted' };
+  const VERBS = {
+    created: 'Created',
+    changed: 'Changed',
+    renamed: 'Renamed',
+    deleted: 'Deleted',
+    unsure: 'Perhaps by another chat',
+  };
 
   const workspace = useWorkspace();
   const { path, kind, size } = $derived(change);

@@ -53,7 +53,9 @@
   const all = $derived(rowsOf(turn.changes));
   const rows = $derived(showsAll ? all : all.slice(0, FIRST_ROWS));
   const results = $derived(
-    all.filter((row) => row.kind === 'file' && row.change !== 'deleted' && !row.scratch),
+    all.filter(
+      (row) => row.kind === 'file' && row.change !== 'deleted' && !row.scratch && !row.contested,
+    ),
   );
 
   async function attempt(work: () => Promise<void> | void): Promise<void> {

@@ -10,8 +10,12 @@ export function rowsOf(changes: FileChange[]): FileChange[] {
   return changes.filter(({ movedTo }) => !movedTo);
 }
 
-export function verbOf({ change, movedFrom }: FileChange): FileChange['change'] | 'renamed' {
-  return movedFrom ? 'renamed' : change;
+export function verbOf({
+  change,
+  movedFrom,
+  contested,
+}: FileChange): FileChange['change'] | 'renamed' | 'unsure' {
+  return contested ? 'unsure' : movedFrom ? 'renamed' : change;
 }
 
 export function isPicture(path: string): boolean {
@@ -21,18 +25,22 @@ export function isPicture(path: string): boolean {
 export function summaryOf({ changes, total }: TurnChanges): string {
   if (total > changes.length) return formatCount(total, 'change');
   const verbs = rowsOf(changes).map(verbOf);
-  const counts = (['created', 'changed', 'renamed', 'deleted'] as const)
+  const counts = (['created', 'changed', 'renamed', 'deleted', 'unsure'] as const)
     .map((kind) => [verbs.filter((verb) => verb === kind).length, kind] as const)
     .filter(([count]) => count > 0);
   const amount = (count: number): string =>
     counts.length === 1 ? formatCount(count, 'item') : String(count);
-  return counts.map(([count, kind]) => `${amount(count)} ${kind}`).join(', ');
+  return counts
+    .map(
+      ([count, kind]) => `${amount(count)} ${kind === 'unsure' ? 'perhaps by another chat' : kind}`,
+    )
+    .join(', ');
 }
 
 export function imagesIn({ changes }: TurnChanges): FileChange[] {
   return changes
     .filter(({ kind, change }) => kind === 'file' && change !== 'deleted')
-    .filter(({ path }) => isPicture(path))
+    .filter(({ path, contested }) => isPicture(path) && !contested)
     .filter(({ size }) => size <= MOST_REMEMBERED_BYTES)
     .slice(0, MOST_IMAGES);
 }

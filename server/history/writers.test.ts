@@ -1,0 +1,115 @@
+// Real commands in the real sandbox, beside real other programs.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, onTestFinished, test } from 'vitest';
+import type { TurnChanges } from '#protocol/history';
+import { MiB } from '#protocol/limits';
+import { testCoreDeps } from '../../tests/support/core-deps';
+import { testFiles } from '../../tests/support/files';
+import { testToolbox } from '../../tests/support/toolbox';
+import { parsePath as p } from '../workspace/path';
+
+async function setUp() {
+  const core = testCoreDeps();
+  const files = testFiles({}, core);
+  const { run } = await testToolbox({}, core, files.workspace);
+  const runTurn = async (command: string, onOutput?: () => void) => {
+    const { runId, finish } = files.beginTurn();
+    expect(await run(command, { runId, onOutput })).toMatchObject({ isError: false });
+    return finish();
+  };
+  /** A turn whose command sleeps, before `command`, until it is woken. */
+  async function sleepingTurn(command: string) {
+    const pipe = `pipe-${Math.random()}`;
+    files.sh(`mkfifo ${pipe}`);
+    let turn!: Promise<TurnChanges>;
+    await new Promise<void>((up) => (turn = runTurn(`echo up; read < ${pipe}; ${command}`, up)));
+    // Sleep is known by two readings that are alike, and those are taken by the clock.
+    await sleep(500);
+    return () => fs.promises.writeFile(files.at(pipe), '\n').then(() => turn);
+  }
+  async function otherProgram(code: string) {
+    const child = spawn('python3', ['-uc', code], { cwd: files.at('') });
+    onTestFinished(() => void child.kill());
+    await once(child.stdout, 'data');
+    return child;
+  }
+  return { ...files, runTurn, sleepingTurn, otherProgram };
+}
+
+const listed = ({ changes }: TurnChanges) =>
+  changes.map(({ path, uncertain }) => path + (uncertain ? '?' : ''));
+
+test('what another program saves during a command has its versions, and outlasts the undo', async () => {
+  const { put, read, at, history, textsOf, checkpoints, sleepingTurn } = await setUp();
+  put({ 'notes.txt': 'one' });
+  const wake = await sleepingTurn('echo made > made.txt');
+  for (const text of ['two', 'three']) {
+    const { bytes } = await history.use();
+    put({ 'notes.txt': text, [`${text}.txt`]: text });
+    await expect.poll(() => history.use(), { timeout: 10_000 }).not.toMatchObject({ bytes });
+  }
+  const turn = await wake();
+  expect(listed(turn)).toEqual(['made.txt']);
+  expect(await checkpoints.undo(turn.runId)).toMatchObject({ removed: ['made.txt'], skipped: [] });
+  expect(await textsOf('notes.txt')).toEqual(['three', 'two', 'one']);
+  expect([read('two.txt'), fs.existsSync(at('made.txt'))]).toEqual(['two', false]);
+});
+
+test('a database that another program holds open is never undone from under it', async () => {
+  const { sh, runTurn, otherProgram, checkpoints, versions } = await setUp();
+  const open = `import sqlite3, sys; db = sqlite3.connect('shop.db', isolation_level=None)`;
+  const shop = await otherProgram(`${open}
+db.executescript('PRAGMA journal_mode = WAL; CREATE TABLE sales (n)')
+while not print(): db.execute('INSERT INTO sales VALUES (?)', [input()])`);
+  const sell = () => (shop.stdin.write('1\n'), once(shop.stdout, 'data'));
+
+  const busy = await runTurn('echo; until [ -e sold ]; do echo x > made.txt; done; rm sold', () => {
+    void sell().then(() => sh('touch sold'));
+  });
+  expect(listed(busy)).toEqual(['made.txt']);
+  expect((await versions.authorsOf(p('shop.db-wal'))).at(-1)).toMatchObject({ by: 'agent' });
+  expect(await checkpoints.undo(busy.runId)).toMatchObject({ restored: [], skipped: [] });
+
+  const named = await runTurn(
+    `python3 -c "${open}; db.execute('INSERT INTO sales VALUES (2)')"; : shop.db-wal`,
+  );
+  expect(await checkpoints.undo(named.runId, { overwrite: true })).toMatchObject({
+    refused: true,
+    skipped: [{ path: 'shop.db-wal', reason: 'in-use' }],
+  });
+  await sell();
+  const count = `python3 -c "${open}; print(*db.execute('SELECT count(*) FROM sales').fetchone())"`;
+  expect(sh(count).toString()).toBe('3\n');
+});
+
+test('overlapping turns list their own files alone', async () => {
+  const { runTurn, sleepingTurn, checkpoints, read } = await setUp();
+  const wake = await sleepingTurn('echo 1 > $(echo a).txt');
+  expect(listed(await runTurn('echo 2 > $(echo b).txt'))).toEqual(['b.txt']);
+  expect(listed(await wake())).toEqual(['a.txt']);
+
+  const racing = (own: string) =>
+    runTurn(`until [ $(ls | grep -c csv) = 2 ]; do echo 3 > ${own}; done; echo 4 > ${own}`);
+  const turns = await Promise.all([racing('c.csv'), racing('d.csv')]);
+  expect(turns.map(listed)).toEqual([['c.csv'], ['d.csv']]);
+  expect(await checkpoints.undo(turns[0].runId)).toMatchObject({ removed: ['c.csv'], skipped: [] });
+  expect(read('d.csv')).toBe('4\n');
+});
+
+test.each([
+  ['a log that grows', `open('busy.log', 'ab').write(b'line\\n')`],
+  ['a file that is rewritten in place', `open('busy.log', 'r+b').write(os.urandom(9))`],
+])('%s holds up no command, and is no part of its turn', async (_, write) => {
+  const { put, runTurn, otherProgram, checkpoints } = await setUp();
+  put({ 'busy.log': Buffer.alloc(8 * MiB, 'line\n') });
+  await otherProgram(`import os, time
+for n in range(10 ** 6): ${write}; time.sleep(0.002); n == 300 and print()`);
+  for (const name of ['a.txt', 'b.txt']) {
+    const turn = await runTurn(`echo made > ${name}`);
+    expect(listed(turn)).toEqual([name]);
+    expect(await checkpoints.undo(turn.runId)).toMatchObject({ removed: [name], skipped: [] });
+  }
+});

@@ -1,0 +1,186 @@
+// The kernel does not say who wrote a file, so this gathers what signs there are.
+import { LRUCache } from 'lru-cache';
+import type { ChangedBy } from '#protocol/history';
+import { ancestorsOf, nameOf } from '#protocol/paths';
+import { heldOpenBelow, ProcessTree, type Counters } from '../sandbox/activity';
+import type { CommandOptions } from '../workspace/authors';
+import type { Confinement } from '../workspace/disk/confinement';
+import { ROOT, type WorkspacePath } from '../workspace/path';
+import type { Watcher } from '../workspace/watch/watcher';
+
+/** Someone whose work a change may be. */
+export interface Writer {
+  by: ChangedBy;
+  runId?: string;
+  /** False if the history may have been behind when they began, or a crash came in between. */
+  isCertain: boolean;
+}
+
+/** With no writers, a change is another program's. */
+export interface Verdict {
+  writers: Writer[];
+  /** Someone else may have had a hand in it. */
+  uncertain: boolean;
+  /** It may as well be someone else's alone. */
+  contested: boolean;
+}
+
+interface Command extends CommandOptions {
+  hasBegun?: boolean;
+  tree?: ProcessTree;
+  /** The last two readings, the older first. An event is heard by the second after its cause. */
+  readings: (Counters | undefined)[];
+}
+
+/** The commands that ran, and that wrote, around the times when a path changed. */
+interface Sighting extends Record<keyof Counters, Set<Writer>> {
+  whileAllSlept: boolean;
+  at: number;
+}
+
+const READ_EVERY_MS = 100;
+/** A file keeps changing once it has changed this often, at a steady pace within these bounds. */
+const STEADY = { times: 3, leastMs: 100, mostMs: 10_000 };
+
+/** Tells a command's changes from those of other commands, and of other programs. */
+export class WriterSigns {
+  readonly #commands = new Map<Writer, Command>();
+  readonly #heard = new Set<WorkspacePath>();
+  readonly #sightings = new Map<WorkspacePath, Sighting>();
+  readonly #paces = new LRUCache<WorkspacePath, { times: number; at: number; gap: number }>({
+    max: 1000,
+  });
+  #timer?: NodeJS.Timeout;
+
+  constructor(
+    private readonly root: Confinement,
+    private readonly watcher?: Watcher,
+  ) {
+    watcher?.heard.on((path) => {
+      if (!this.isCommandAtWork || this.keepsChanging(path)) this.#notePace(path);
+      if (this.#commands.size > 0) this.#heard.add(path);
+    });
+  }
+
+  get isCommandAtWork(): boolean {
+    return [...this.#commands.values()].some(({ hasBegun }) => hasBegun);
+  }
+
+  /** The command counts as asleep until the function returned is called. */
+  add(writer: Writer, options: CommandOptions): () => void {
+    const command: Command = { ...options, readings: [] };
+    this.#commands.set(writer, command);
+    this.#timer ??= setInterval(() => this.#read({ isDue: true }), READ_EVERY_MS).unref();
+    return () => {
+      this.#read();
+      command.hasBegun = true;
+    };
+  }
+
+  remove(writer: Writer): void {
+    this.#commands.delete(writer);
+    if (this.#commands.size > 0) return;
+    clearInterval(this.#timer);
+    this.#timer = undefined;
+    this.#heard.clear();
+    this.#sightings.clear();
+  }
+
+  /** Another program writes it again and again, as a log. */
+  keepsChanging(path: WorkspacePath): boolean {
+    const { times = 0, at = 0, gap = 0 } = this.#paces.get(path) ?? {};
+    return times >= STEADY.times && Date.now() - at < 2 * (gap + STEADY.leastMs);
+  }
+
+  /** The server's own changes to these are no sign of anything. */
+  forget(paths: WorkspacePath[]): void {
+    for (const path of paths) {
+      for (const notes of [this.#heard, this.#sightings, this.#paces]) notes.delete(path);
+    }
+  }
+
+  /** For a scan that begins now. The function returned forgets what that scan has accounted for. */
+  beginScan(): () => void {
+    this.#read();
+    const startedAt = performance.now();
+    return () => {
+      for (const [path, { at }] of this.#sightings)
+        if (at < startedAt) this.#sightings.delete(path);
+    };
+  }
+
+  /** For the changes that a scan has just found. `isWritten`: the path has new content. */
+  async judge(writers: Writer[]): Promise<(path: WorkspacePath, isWritten: boolean) => Verdict> {
+    const commands = writers.flatMap((writer) => this.#commands.get(writer) ?? []);
+    if (commands.length === 0) return () => verdictOn(writers);
+    await this.watcher?.settle();
+    this.#read();
+    const own = commands.flatMap(({ tree }) => tree?.ids() ?? []);
+    const held = await heldOpen(this.root, own);
+    return (path, isWritten) => {
+      const seen = [path, ...ancestorsOf(path), ROOT].flatMap((p) => this.#sightings.get(p) ?? []);
+      const who = (did: keyof Counters): Writer[] =>
+        writers.filter((one) => !one.isCertain || !seen[0] || seen.some((s) => s[did].has(one)));
+      const [awake, wrote] = [who('ran'), who(isWritten ? 'wrote' : 'ran')];
+      const possible = wrote.length > 0 ? wrote : awake;
+      const named = possible.filter((writer) => mentions(this.#commands.get(writer), path));
+      if (named.length === 0 && (held.has(path) || this.keepsChanging(path))) {
+        return { writers: [], uncertain: awake.length > 0, contested: false };
+      }
+      const isShared = held.has(path) || !!this.#sightings.get(path)?.whileAllSlept;
+      const verdict = verdictOn(named.length > 0 ? named : possible);
+      if (possible.length > 0 && (isShared || wrote.length === 0)) verdict.uncertain = true;
+      return verdict;
+    };
+  }
+
+  /** Puts the paths heard of since the last reading down to the commands that have stirred. */
+  #read({ isDue = false } = {}): void {
+    if (!isDue && this.#heard.size === 0) return;
+    const stirred = { ran: [] as Writer[], wrote: [] as Writer[] };
+    for (const [writer, command] of this.#commands) {
+      if (!command.hasBegun) continue;
+      const id = command.sandboxProcess?.();
+      if (id) command.tree ??= new ProcessTree(id);
+      const [[older, newer], now] = [command.readings, command.tree?.counters()];
+      if (!now || now.ran !== older?.ran) stirred.ran.push(writer);
+      if (!now || now.wrote !== older?.wrote) stirred.wrote.push(writer);
+      if (isDue) command.readings = [newer, now];
+    }
+    for (const path of this.#heard) {
+      const { ran = [], wrote = [], whileAllSlept = false } = this.#sightings.get(path) ?? {};
+      this.#sightings.set(path, {
+        ran: new Set([...ran, ...stirred.ran]),
+        wrote: new Set([...wrote, ...stirred.wrote]),
+        whileAllSlept: whileAllSlept || stirred.ran.length === 0,
+        at: performance.now(),
+      });
+      if (stirred.ran.length === 0) this.#notePace(path);
+    }
+    this.#heard.clear();
+  }
+
+  #notePace(path: WorkspacePath): void {
+    const { times = 0, at = 0 } = this.#paces.get(path) ?? {};
+    const gap = Date.now() - at;
+    if (gap < STEADY.leastMs) return;
+    this.#paces.set(path, { times: gap > STEADY.mostMs ? 1 : times + 1, at: at + gap, gap });
+  }
+}
+
+export async function heldOpen(root: Confinement, commands?: string[]): Promise<Set<string>> {
+  return heldOpenBelow(await root.disk.realpath(root.location), commands);
+}
+
+export function mentions(command: CommandOptions | undefined, path: WorkspacePath): boolean {
+  const between = command?.text?.split(nameOf(path)) ?? [];
+  return between.some(
+    (after, nth) => nth > 0 && !/^[\w.-]/.test(after) && !/[\w.-]$/.test(between[nth - 1] ?? ''),
+  );
+}
+
+function verdictOn(all: Writer[]): Verdict {
+  const writers = [...new Map(all.map((one) => [one.runId ?? one.by, one])).values()];
+  const contested = writers.length > 1;
+  return { writers, contested, uncertain: contested || all.some(({ isCertain }) => !isCertain) };
+}
