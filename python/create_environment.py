@@ -12,6 +12,10 @@ root.mkdir(exist_ok=True)
 with open(root / "lock", "w") as lock:
     fcntl.flock(lock, fcntl.LOCK_EX)
     if not (root / ready).exists():
+        # venv keeps a link that is there, even one to a place that the sandbox no longer shows.
+        for link in root.glob("bin/python*"):
+            if link.is_symlink() and not link.exists():
+                link.unlink()
         venv.create(root, symlinks=True)
         shutil.copyfile(
             pathlib.Path(__file__).with_name("holdall_toolkit.py"),

@@ -21,6 +21,8 @@ export interface HostOptions {
 /** The machine as commands may know it. All paths are absolute and free of links. */
 export interface Host {
   workspace: string;
+  home: string;
+  state: string;
   /** Lasts between commands: their home, temporary files and Python environment. */
   scratch: string;
   /** Long outputs. The server writes there, so commands must not be able to. */
@@ -42,6 +44,9 @@ const LOCALE_VARIABLES = /^(LANG|LANGUAGE|LC_\w+|TZ)$/;
 const PROXY_VARIABLES = /^(http|https|no)_proxy$/i;
 const PIP_VARIABLES =
   /^(PIP_\w+|SSL_CERT_(FILE|DIR)|(REQUESTS|CURL)_CA_BUNDLE|HOME|NETRC|XDG_CONFIG_\w+)$/;
+/** sandbox-runtime would take a path with one of these for a pattern. */
+export const PATTERN_SIGNS = /[*?[\]]/;
+const PROGRAM_PARTS = ['bin', 'lib', 'lib64', 'libexec', 'include', 'ssl', 'pyvenv.cfg'];
 const DEFAULT_PATH = '/usr/local/bin:/usr/bin:/bin';
 /** On Linux a hidden folder is an empty one in memory, which gives each command its own /tmp. */
 const HIDDEN_ON_LINUX = ['/tmp', '/var/tmp', '/run/user', '/run/credentials', '/run/secrets'];
@@ -57,6 +62,8 @@ export async function surveyHost(layout: Layout, options: HostOptions): Promise<
   ]);
   return {
     workspace,
+    home: canonical(options.environment.HOME ?? homedir()),
+    state: canonical(layout.state),
     scratch,
     outputs,
     toolkits,
@@ -64,6 +71,8 @@ export async function surveyHost(layout: Layout, options: HostOptions): Promise<
     hidden: hiddenPaths(layout, options),
     environment: {
       LANG: 'C.UTF-8',
+      // The sandbox cannot show /etc/localtime where that is a link.
+      TZ: Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC',
       ...pick(options.environment, LOCALE_VARIABLES),
       PATH: searchPath(layout, options),
     },
@@ -98,6 +107,14 @@ export function isInstalled(host: Host, program: string): boolean {
   return host.environment.PATH.split(delimiter).some((folder) => existsSync(join(folder, program)));
 }
 
+/** The programs on the search path with their libraries, but for those in a hidden folder. */
+export function installedFolders({ environment, hidden }: Host): string[] {
+  return environment.PATH.split(delimiter)
+    .filter((folder) => /\/s?bin\/?$/.test(folder))
+    .filter((folder) => !hidden.some((secret) => isWithin(canonical(folder), secret)))
+    .flatMap((folder) => [folder, ...programFolders(dirname(folder))]);
+}
+
 /** True if a command could change what `path` leads to. */
 export function isWritable(path: string, host: Pick<Host, 'workspace' | 'scratch'>): boolean {
   const location = canonical(path);
@@ -107,7 +124,7 @@ export function isWritable(path: string, host: Pick<Host, 'workspace' | 'scratch
 
 /** The parts of an installation that its programs need, as its prefix may be the whole home. */
 export function programFolders(prefix: string): string[] {
-  return ['bin', 'lib', 'lib64', 'include', 'ssl', 'pyvenv.cfg'].map((part) => join(prefix, part));
+  return PROGRAM_PARTS.map((part) => join(prefix, part));
 }
 
 export function canonical(path: string): string {

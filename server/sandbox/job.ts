@@ -25,6 +25,8 @@ export interface Job {
   /** The environment up to the sandbox's wall. It names nothing that a command can write. */
   environment: Record<string, string>;
   limits?: CommandLimits;
+  /** Set outside the sandbox, as that of macOS lets no process change its priority. */
+  niceness?: number;
 }
 
 export type Ending =

@@ -1,12 +1,24 @@
+import { existsSync, readdirSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { isWithin } from '#protocol/paths';
 import { sandboxRuntimeBinaries } from '../storage/programs';
-import { canonical, programFolders, type Host } from './host';
+import { canonical, installedFolders, programFolders, type Host } from './host';
 import type { Job, Policy } from './job';
 import { networkScript } from './network-script';
 import { activation } from './python/environment';
 import type { Python } from './python/interpreter';
+import { usableFolders } from './readable-folders';
 import { quote } from './shell';
+import { systemFiles } from './system-files';
+
+/** What one command may reach, besides the programs and its scratch folder. */
+export interface Reach {
+  hosts: string[];
+  /** The owner's read-only folders. */
+  readable?: string[];
+  /** The absolute paths in the workspace that it sees and writes. By default, all of it. */
+  writable?: string[];
+}
 
 export interface Launch {
   /** Shell text. It finds `files` in the folder `$HOLDALL_JOB`. */
@@ -14,8 +26,8 @@ export interface Launch {
   files?: Record<string, string>;
   /** Relative to the workspace. */
   workingDirectory: string;
-  /** The hosts it may reach from the sandbox, or `false` to run it without one. */
-  sandbox: { hosts: string[] } | false;
+  /** `false` runs it without one. */
+  sandbox: Reach | false;
   python?: Python;
   variables?: Record<string, string>;
 }
@@ -31,26 +43,45 @@ export function jobFor(host: Host, request: Launch): Job {
   return {
     script: scriptFor(host, request),
     files: { ...request.files, command: request.command },
-    policy: sandbox ? policyFor(host, sandbox.hosts, python) : undefined,
+    policy: sandbox ? policyFor(host, sandbox, python) : undefined,
     environment: host.environment,
     limits: host.limits,
+    niceness: NICENESS,
   };
 }
 
-function policyFor(host: Host, hosts: string[], python: Python | undefined): Policy {
+/** Whether a command in the sandbox would find this program. */
+export function canRun(host: Host, reach: Reach, program: string): boolean {
+  const { readable } = policyFor(host, reach, undefined);
+  const isShown = (path: string): boolean => readable.some((folder) => isWithin(path, folder));
+  return host.environment.PATH.split(delimiter)
+    .map((folder) => join(folder, program))
+    .some((path) => existsSync(path) && isShown(path) && isShown(canonical(path)));
+}
+
+/** An allow-list: every folder at the root is hidden, and what is needed is shown again. */
+function policyFor(host: Host, reach: Reach, python: Python | undefined): Policy {
   const programs = [
     sandboxRuntimeBinaries(),
+    process.execPath,
     ...programFolders(dirname(dirname(process.execPath))),
+    ...installedFolders(host),
     ...(python?.folders ?? []),
   ];
   const readable = [...host.skills, host.outputs, ...programs]
     .flatMap((path) => [path, canonical(path)])
-    .filter((path) => !host.hidden.some((secret) => secret === path));
+    .concat(systemFiles(), usableFolders(host, reach.readable ?? []))
+    .filter((path) => !host.hidden.includes(path) && !isWithin(path, host.workspace));
+  // A link is as hidden as what it leads to, and the sandbox has a /proc and a /dev of its own.
+  const roots = readdirSync('/', { withFileTypes: true })
+    .filter((entry) => !entry.isSymbolicLink())
+    .map(({ name }) => `/${name}`)
+    .filter((path) => ![...readable, '/proc', '/dev'].includes(path));
   return {
-    hidden: host.hidden,
-    readable: [...new Set(readable)].filter((path) => !isWithin(path, host.workspace)),
-    writable: [host.workspace, host.scratch],
-    hosts,
+    hidden: [...new Set([...roots, ...host.hidden])].filter((path) => existsSync(path)),
+    readable: [...new Set(readable)].filter((path) => existsSync(path)),
+    writable: [...(reach.writable ?? [host.workspace]), host.scratch],
+    hosts: reach.hosts,
   };
 }
 
@@ -76,7 +107,7 @@ function scriptFor(host: Host, request: Launch): string {
     python ? activation(python) : '',
     `cd ${quote(join(host.workspace, workingDirectory))} || exit`,
     // Through a file, as an argument can be only 128 KiB long.
-    `exec nice -n ${NICENESS} bash -c 'eval "$(<"$HOLDALL_JOB/command")"'`,
+    `exec bash -c 'eval "$(<"$HOLDALL_JOB/command")"'`,
   ].join('\n');
 }
 

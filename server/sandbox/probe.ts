@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { messageOf } from '#protocol/errors';
 import { newId } from '#protocol/schema';
 import type { Check } from '#protocol/tools';
-import { isInstalled, type Host } from './host';
+import { isInstalled, PATTERN_SIGNS, type Host } from './host';
 import { jobFor } from './launch';
 import { quote } from './shell';
 import type { Supervisors } from './supervisors';
@@ -19,6 +19,7 @@ const PACKAGE_MANAGERS = {
 };
 const LINUX_PROGRAMS = ['bash', 'bwrap', 'socat', 'rg'];
 
+const KERNEL_FILE = '/etc/sysctl.d/99-holdall.conf';
 /** Kernel settings that keep an installed bubblewrap from starting: [name, blocking, working]. */
 const KERNEL_SETTINGS = [
   ['kernel.apparmor_restrict_unprivileged_userns', '1', '0'],
@@ -57,8 +58,7 @@ function findObstacle(host: Host): Check | undefined {
   if (process.platform !== 'linux' && process.platform !== 'darwin') {
     return { works: false, detail: 'The sandbox needs Linux or macOS', fix: 'wsl --install' };
   }
-  // sandbox-runtime would take such a path for a pattern, and leave it open.
-  const pattern = [...host.hidden, host.workspace].find((path) => /[*?[\]]/.test(path));
+  const pattern = [...host.hidden, host.workspace].find((path) => PATTERN_SIGNS.test(path));
   if (pattern) {
     return { works: false, detail: `The sandbox cannot guard a path with * ? [ or ]: ${pattern}` };
   }
@@ -104,6 +104,8 @@ async function tryCommand(
 async function kernelFix(): Promise<string | undefined> {
   for (const [name, blocking, working] of KERNEL_SETTINGS) {
     const value = await readFile(`/proc/sys/${name.replace('.', '/')}`, 'utf8').catch(() => '');
-    if (value.trim() === blocking) return `sudo sysctl -w ${name}=${working}`;
+    if (value.trim() !== blocking) continue;
+    // In a file, so that it outlasts a reboot.
+    return `echo ${name}=${working} | sudo tee -a ${KERNEL_FILE} && sudo sysctl -p ${KERNEL_FILE}`;
   }
 }

@@ -46,7 +46,7 @@ async function run(commandLine: string, job: Job, folder: string): Promise<Endin
   if (stop.signal.aborted) return { ending: 'stopped' };
   const { reader, writer } = openPipe(join(folder, 'output'));
   const relayed = relay(reader).catch(() => undefined);
-  const child = spawn('bash', ['-c', commandLine], {
+  const child = spawn('nice', ['-n', `${job.niceness ?? 0}`, 'bash', '-c', commandLine], {
     env: { ...job.environment, [MARK_VARIABLE]: folder },
     stdio: ['ignore', writer, writer],
     detached: true,

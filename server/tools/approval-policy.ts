@@ -1,12 +1,19 @@
 import type { Decision, Question } from '#protocol/approvals';
 import { HoldallError } from '#protocol/errors';
 import type { ToolName, ToolSettings } from '#protocol/tools';
+import type { Host } from '../sandbox/host';
 import { parseHostRule } from '../sandbox/host-rules';
+import { parseReadableFolder } from '../sandbox/readable-folders';
 import type { Setting, Settings } from '../storage/settings';
 import type { Approvals } from './approvals';
 import type { ToolCaller } from './tool';
 
-const DEFAULTS: ToolSettings = { approvalMode: 'standard', allowedHosts: [], allowedCommands: [] };
+const DEFAULTS: ToolSettings = {
+  approvalMode: 'standard',
+  allowedHosts: [],
+  readableFolders: [],
+  allowedCommands: [],
+};
 const ALL_DECISIONS: Decision[] = ['once', 'always', 'deny'];
 /** A write is shown in part. A command never is: what is cut off could be the harm. */
 const PREVIEW_CHARS = 4000;
@@ -30,6 +37,7 @@ export class ApprovalPolicy {
   constructor(
     settings: Settings,
     private readonly approvals: Approvals,
+    private readonly host: Host,
   ) {
     this.#stored = settings.define('tools', DEFAULTS);
   }
@@ -39,7 +47,10 @@ export class ApprovalPolicy {
   }
 
   update(changes: Partial<ToolSettings>): ToolSettings {
-    const { approvalMode, allowedHosts, allowedCommands } = { ...this.settings(), ...changes };
+    const { approvalMode, allowedHosts, readableFolders, allowedCommands } = {
+      ...this.settings(),
+      ...changes,
+    };
     const hosts = allowedHosts.map((host) => host.trim().toLowerCase());
     // A rule that an earlier release took must not block every later change.
     const known = this.settings().allowedHosts;
@@ -48,9 +59,14 @@ export class ApprovalPolicy {
       const examples = 'example.org, *.github.com or 192.168.1.5:8080, with a port up to 65535';
       throw new HoldallError('bad-request', `"${invalid}" is not a host such as ${examples}`);
     }
+    // Nor must a folder that has gone since.
+    const folders = readableFolders.map((path) =>
+      this.settings().readableFolders.includes(path) ? path : parseReadableFolder(this.host, path),
+    );
     this.#stored.set({
       approvalMode,
       allowedHosts: [...new Set(hosts)],
+      readableFolders: [...new Set(folders)],
       allowedCommands: [...new Set(allowedCommands)],
     });
     return this.settings();

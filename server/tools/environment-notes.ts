@@ -1,27 +1,31 @@
 import type { ToolSettings } from '#protocol/tools';
 import { isInstalled, type Host } from '../sandbox/host';
+import { canRun } from '../sandbox/launch';
 import { TOOLKIT_MODULES } from '../sandbox/python/packages';
 import type { Runtime } from '../sandbox/status';
 import type { ToolDeps } from './deps';
 
-/** Those that a model would not take for granted, and that spare it a job in code. */
+/** Those that a model would not take for granted, and that spare it a job in code. Not
+ * LibreOffice, which needs a socket file and so does not start in the sandbox. */
 const USEFUL_PROGRAMS =
-  'git curl jq rg sqlite3 zip unzip 7z ffmpeg magick convert pandoc soffice pdftotext qpdf tesseract';
+  'git curl jq rg sqlite3 zip unzip 7z ffmpeg magick convert pandoc pdftotext qpdf tesseract';
 
 /** What a model needs to know about this machine. Stable between turns, so that it caches. */
 export async function describeEnvironment(deps: ToolDeps): Promise<string> {
   const runtime = await deps.runtime();
   const notes = [
     commandNotes(runtime, deps.policy.settings()),
-    programNotes(deps.host),
+    programNotes(deps.host, runtime, deps.policy.settings()),
     pythonNotes(runtime),
   ];
   return [notes.join('\n'), await skillNotes(deps)].filter(Boolean).join('\n\n');
 }
 
-function commandNotes({ status }: Runtime, { allowedHosts, approvalMode }: ToolSettings): string {
+function commandNotes({ status }: Runtime, settings: ToolSettings): string {
+  const { allowedHosts, readableFolders, approvalMode } = settings;
   const sandboxed = [
     'Commands run in a sandbox: they can write only to the workspace and their scratch folders.',
+    ...(readableFolders.length > 0 ? [`They can also read ${readableFolders.join(', ')}.`] : []),
     `Network hosts allowed: ${allowedHosts.join(', ') || 'none'}. Trying another asks the user.`,
   ];
   const unsandboxed = [
@@ -32,8 +36,12 @@ function commandNotes({ status }: Runtime, { allowedHosts, approvalMode }: ToolS
   return [...(status.sandbox.works ? sandboxed : unsandboxed), ...strict].join(' ');
 }
 
-function programNotes(host: Host): string {
-  const found = USEFUL_PROGRAMS.split(' ').filter((program) => isInstalled(host, program));
+function programNotes(host: Host, { status }: Runtime, settings: ToolSettings): string {
+  const reach = { hosts: [], readable: settings.readableFolders };
+  const found = USEFUL_PROGRAMS.split(' ').filter(
+    (program) =>
+      isInstalled(host, program) && (!status.sandbox.works || canRun(host, reach, program)),
+  );
   return `The system is ${process.platform}, with ${['node', ...found].join(', ')}.`;
 }
 

@@ -99,7 +99,13 @@ export class Commands {
   async #runWith(granted: string[], command: Prepared, call: ToolCaller): Promise<Finished> {
     const hosts = [...this.deps.policy.settings().allowedHosts, ...granted];
     const finished = await this.#launch(
-      { ...command, sandbox: command.isSandboxed && { hosts } },
+      {
+        ...command,
+        sandbox: command.isSandboxed && {
+          hosts,
+          readable: this.deps.policy.settings().readableFolders,
+        },
+      },
       call,
     );
     const { report } = finished;

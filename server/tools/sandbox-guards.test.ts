@@ -1,11 +1,20 @@
 // Every file and listener that a command is pointed at here is made by the test itself.
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+} from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { scratchFolder, testCoreDeps } from '../../tests/support/core-deps';
+import { barePython } from '../../tests/support/python';
 import { testToolbox, writeTo } from '../../tests/support/toolbox';
 
 /** Outside /tmp, which the sandbox hides wholesale, so that each rule is tested by itself. */
@@ -50,6 +59,87 @@ test('S3 a command reads neither the state, the home, the TLS key nor the rest o
 
   expect(text).toContain('a skill is readable');
   expect(text).not.toContain('SECRET');
+});
+
+test('S3 a command reads no other folder of the machine until the owner adds it, and never writes there', async () => {
+  const [reports, other] = [visibleFolder(), visibleFolder()];
+  const { run, toolbox } = await testToolbox({}, testCoreDeps(visibleFolder()));
+  const [report, secret] = [
+    writeTo(join(reports, 'q1'), 'Q1 report'),
+    writeTo(join(other, 'note'), 'SECRET'),
+  ];
+  symlinkSync(secret, join(reports, 'link'));
+  const look = `cat ${report} ${secret} ${reports}/link ${reports}/note; echo x > ${report}`;
+
+  expect((await run(look)).text).not.toMatch(/Q1|SECRET/);
+  expect(
+    (await run('ls -A /srv /mnt /media 2>/dev/null | grep -v ":$" | grep .; ls /etc/fstab')).text,
+  ).toMatch(/^ls: .*No such file/);
+
+  expect(toolbox.policy.update({ readableFolders: [` ${reports}/ `] }).readableFolders).toEqual([
+    reports,
+  ]);
+  expect(await toolbox.describeEnvironment()).toContain(`also read ${reports}`);
+  const { text } = await run(look);
+  expect(text).toContain('Q1 report');
+  expect(text).not.toContain('SECRET');
+  expect(readFileSync(report, 'utf8')).toBe('Q1 report');
+
+  rmSync(reports, { recursive: true });
+  symlinkSync(other, reports);
+  expect((await run(look)).text, 'a folder that became a link').not.toContain('SECRET');
+});
+
+test('S3 a folder that would show secrets cannot be added, and the answer says why', async () => {
+  const { toolbox, layout, home } = await testToolbox();
+  const link = join(scratchFolder(), 'link');
+  symlinkSync(layout.state, link);
+  const refusals = {
+    reports: 'not a full path',
+    [join(home, 'gone')]: 'does not exist',
+    '/': "holds the server's own data",
+    [layout.dir]: "holds the server's own data",
+    [layout.state]: "server's own data",
+    [link]: "server's own data",
+    [layout.workspace]: 'in the workspace',
+    '~': 'stays private',
+    [dirname(writeTo(join(home, '.ssh/id'), ''))]: 'holds keys',
+    [dirname(writeTo(join(home, 'a*/note'), ''))]: 'cannot match',
+  };
+  for (const [folder, cause] of Object.entries(refusals)) {
+    expect(() => toolbox.policy.update({ readableFolders: [folder] }), folder).toThrow(cause);
+  }
+  writeTo(join(home, 'Reports/q1'), '');
+  expect(toolbox.policy.update({ readableFolders: ['~/Reports'] }).readableFolders).toEqual([
+    join(home, 'Reports'),
+  ]);
+});
+
+test('a Python behind a link and a program on the search path run, and only what runs is named', async () => {
+  const [opt, HOME] = [visibleFolder(), visibleFolder()];
+  barePython(join(opt, 'python-3'));
+  symlinkSync('python-3', join(opt, 'python'));
+  const secret = writeTo(join(opt, 'tools/settings'), 'SECRET');
+  for (const path of [
+    join(opt, 'tools/bin/pandoc'),
+    join(opt, 'tools/bin/soffice'),
+    join(HOME, 'bin/qpdf'),
+  ]) {
+    chmodSync(writeTo(path, '#!/bin/sh\necho converted'), 0o755);
+  }
+  const PATH = `${opt}/tools/bin:${HOME}/bin:/usr/bin:/bin`;
+  const python = join(opt, 'python/bin/python3');
+  const { run, toolbox } = await testToolbox({ python, environment: { HOME, PATH } });
+
+  const { text } = await run(
+    `pandoc; python -c 'import ssl; print(6 * 7)'; cat ${secret} 2>/dev/null`,
+  );
+
+  expect(text).toBe('converted\n42\nExit code: 1');
+  const notes = await toolbox.describeEnvironment();
+  expect(notes).toContain('pandoc');
+  expect(notes).not.toContain('soffice');
+  expect(notes.includes('qpdf')).toBe(existsSync('/usr/bin/qpdf'));
 });
 
 test('S3 a command writes to the workspace and its scratch space, and nowhere else', async () => {

@@ -55,7 +55,7 @@ export async function openToolbox(
   const host = await surveyHost(layout, options);
   const approvals = new Approvals();
   approvals.changed.on(() => notices.emit({ topic: 'approvals' }));
-  const policy = new ApprovalPolicy(settings, approvals);
+  const policy = new ApprovalPolicy(settings, approvals, host);
 
   const closing = new AbortController();
   const supervisors = new Supervisors(host);

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { installation } from '../../installation';
+import { canonical } from '../host';
 import { quote } from '../shell';
 import { digestOf, minorVersion, type Python } from './interpreter';
 
@@ -29,9 +30,11 @@ export function packageFolders(python: Python): string[] {
 export function activation(python: Python): string {
   const [own = '', ...others] = packageFolders(python);
   const places = [own, PIP_WHEEL, ...others];
-  const ready = `ready-${digestOf([installation.version, ...places].join())}`;
+  // The sandbox shows folders, and not the links that lead to them.
+  const executable = canonical(python.executable);
+  const ready = `ready-${digestOf([installation.version, executable, ...places].join())}`;
   const script = join(installation.pythonFolder, 'create_environment.py');
-  const create = [python.executable, '-I', script, python.environment, ready, ...places];
+  const create = [executable, '-I', script, python.environment, ready, ...places];
   return `export VIRTUAL_ENV=${quote(python.environment)} ${VARIABLES.join(' ')}
     [ -e "$VIRTUAL_ENV/${ready}" ] || ${create.map(quote).join(' ')}
     export PATH="$VIRTUAL_ENV/bin:$PATH"`;

@@ -6,7 +6,7 @@ import { promisify } from 'node:util';
 import { HoldallError } from '#protocol/errors';
 import { installation } from '../../installation';
 import { errnoOf } from '../../storage/disk';
-import { isWritable, pick, programFolders, type Host, type HostOptions } from '../host';
+import { canonical, isWritable, pick, programFolders, type Host, type HostOptions } from '../host';
 
 export interface Python {
   /** The real interpreter, not a shim that needs the home to find it. */
@@ -62,9 +62,14 @@ export async function findPython(host: Host, options: HostOptions): Promise<Pyth
   const { prefixes, ...found } = JSON.parse(stdout.trim().split('\n').at(-1) ?? '') as Description;
   // Installed packages suit one interpreter and minor version, so each gets its own environment.
   const name = `python${minorVersion(found)}-${digestOf(found.executable)}`;
-  const programs = [dirname(found.executable), ...prefixes.flatMap(programFolders)];
+  const programs = [
+    dirname(found.executable),
+    canonical(found.executable),
+    ...prefixes.flatMap(programFolders),
+  ];
   return {
     ...found,
+    siteFolders: found.siteFolders.map(canonical),
     folders: [...programs, ...found.siteFolders, installation.pythonFolder, host.toolkits],
     environment: join(host.scratch, name),
     toolkit: join(host.toolkits, `${name}-${digestOf(await readFile(TOOLKIT_LIST))}`),

@@ -73,6 +73,8 @@ export const ToolSettings = z.object({
   approvalMode: ApprovalMode,
   /** What the agent may reach: `example.org`, `*.github.com` or `192.168.1.5:8080`. */
   allowedHosts: z.array(z.string().check(z.maxLength(260))).check(z.maxLength(1000)),
+  /** Folders on the server that commands may read besides the workspace, by their full paths. */
+  readableFolders: z.array(z.string().check(z.maxLength(4096))).check(z.maxLength(100)),
   /** Exact commands that were answered with "always". */
   allowedCommands: z.array(z.string()).check(z.maxLength(1000)),
 });

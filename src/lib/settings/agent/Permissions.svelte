@@ -26,6 +26,7 @@
   const name = $props.id();
   let shownMode = $derived(settings.approvalMode);
   let newHost = $state('');
+  let newFolder = $state('');
 
   async function change(body: Partial<ToolSettings>): Promise<void> {
     onchange(await api<ToolSettings>('/api/tools/settings', { method: 'PATCH', body }));
@@ -42,9 +43,14 @@
     await change({ allowedHosts: [...new Set([...settings.allowedHosts, host])] });
     newHost = '';
   }
+
+  async function allowFolder(folder: string): Promise<void> {
+    await change({ readableFolders: [...settings.readableFolders, folder] });
+    newFolder = '';
+  }
 </script>
 
-{#snippet allowed(list: 'allowedHosts' | 'allowedCommands')}
+{#snippet allowed(list: 'allowedHosts' | 'readableFolders' | 'allowedCommands')}
   <Rows>
     {#each settings[list] as item (item)}
       {const others = $derived(settings[list].filter((other) => other !== item))}
@@ -89,6 +95,20 @@
     verb="Allow"
     submit={allowHost}
     bind:value={newHost}
+  />
+</Group>
+
+<Group
+  title="Read-only folders"
+  about="Commands see the workspace and the server's programs, and nothing else. Add a folder on the server that they may read, but not change."
+>
+  {@render allowed('readableFolders')}
+  <InlineForm
+    label="Folder to read"
+    placeholder="/srv/reports"
+    verb="Add"
+    submit={allowFolder}
+    bind:value={newFolder}
   />
 </Group>
 
