@@ -188,6 +188,43 @@ test('S4 a page can neither navigate nor open a window', async ({ page, server, 
   expect(answered.filter((each) => each.includes('other.txt'))).toEqual([]);
 });
 
+test('S4 where the browser would let WebRTC out, a page waits for a tap to run its scripts', async ({
+  page,
+  server,
+  outside,
+}) => {
+  // Without this header, Chromium is like a browser that does not know it.
+  await page.route('**/page-host.html', async (route) => {
+    const response = await route.fetch();
+    const headers = response.headers();
+    delete headers['connection-allowlist'];
+    await route.fulfill({ response, headers });
+  });
+  const connect = `<link rel='stylesheet preconnect' href='http://${outside.host}'>`;
+  writeTree(server.pathOf(''), {
+    'plain.html': '<h1>Plain</h1>',
+    'page.html': `<h1>Report</h1>${connect}<iframe srcdoc="${connect}"></iframe>
+      <p id="ran"></p><a href="plain.html">Next</a><img src="data:," alt="" onerror="ran.append('handler ')">
+      <script>ran.append('script ')</script>`,
+  });
+  const drawer = await Drawer.open(page, '/');
+  const [viewer, shown] = [await drawer.view('page.html'), shownIn(page)];
+
+  await expect(viewer.getByRole('status')).toContainText('scripts are off');
+  await expect(shown.locator('img')).toHaveJSProperty('complete', true);
+  await expect(shown.locator('#ran')).toBeEmpty();
+  await expectSoundScreen(page, 'viewer-page-scripts-off');
+  await drawer.button('Run scripts').click();
+  await expect(shown.locator('#ran')).toContainText('script');
+
+  writeTree(server.pathOf(''), { 'page.html': '<a href="plain.html">On</a><script></script>' });
+  await expect(viewer.getByRole('status'), 'a new version asks again').toContainText('are off');
+  await shown.getByText('On').click();
+  await expect(shown.getByRole('heading')).toHaveText('Plain');
+  await expect(viewer.getByRole('status')).toBeHidden();
+  expect(outside.contacts).toEqual([]);
+});
+
 test.describe('installed', () => {
   test.use({ serviceWorkers: 'allow' });
 

@@ -14,19 +14,26 @@
   import { bundlePage } from './bundle';
   import { PageFiles } from './page-files';
   import type { PageMessage } from './prelude';
+  import { blocksWebRtc } from './webrtc';
 
   let { path, html }: { path: string; html: string } = $props();
 
   const MOST_NAMED = 3;
+  const SCRIPTED = /<script|\bon[a-z]+\s*=|javascript:/i;
 
   const { files } = useActions();
   const missing = new SvelteSet<string>();
   let host = $state.raw<Document | null>();
   let runs = $state(0);
   let triedToLeave = $state(false);
+  /** The user's tap covers this page as it was then, and no later version. */
+  let allowed = $state.raw<{ path: string; html: string }>();
+
+  const isSealed = $derived(!!host && blocksWebRtc(host));
+  const runsScripts = $derived(isSealed || (allowed?.path === path && allowed.html === html));
 
   $effect(() => {
-    const [around, source] = [host, html, runs];
+    const [around, source] = [host, html, runs, runsScripts];
     if (around) return untrack(() => run(around, source));
   });
 
@@ -42,7 +49,10 @@
     // A form's own handler needs `allow-forms`. The policy keeps it from being sent.
     frame.sandbox.add('allow-scripts', 'allow-forms');
     around.body.replaceChildren(frame);
-    bundlePage(source, pageFiles, around).then((page) => (frame.srcdoc = page), toast.error);
+    bundlePage(source, pageFiles, around, runsScripts).then(
+      (page) => (frame.srcdoc = page),
+      toast.error,
+    );
 
     const stops = [
       () => frame.remove(),
@@ -69,6 +79,11 @@
   <Strip>
     This page tried to go to another address.
     <Button size="sm" onclick={() => runs++}>Show it again</Button>
+  </Strip>
+{:else if host && !runsScripts && SCRIPTED.test(html)}
+  <Strip>
+    This page's scripts are off, as this browser cannot keep them from sending data out.
+    <Button size="sm" onclick={() => (allowed = { path, html })}>Run scripts</Button>
   </Strip>
 {:else if missing.size > 0}
   {const named = $derived([...missing].slice(0, MOST_NAMED).join(', '))}

@@ -13,11 +13,20 @@ const ADDRESSES = [
   ['image', 'xlink:href'],
 ] as const;
 /** Each would connect or navigate, or else change what an address means. */
-const DROPPED = 'base, meta[http-equiv], link:not([rel~="stylesheet" i])';
+const DROPPED = `base, meta[http-equiv], link:not([rel~="stylesheet" i]), iframe, frame,
+  template[shadowrootmode]`;
+/** It follows the prelude, which so runs alone. No page can lift a policy. */
+const NO_SCRIPTS = `<meta http-equiv="Content-Security-Policy" content="script-src 'none'">`;
 
 /** Parsed in `host`, whose policy has nothing to report about the page's inline handlers. */
-export function bundlePage(html: string, files: PageFiles, host: Document): Promise<string> {
-  return new Bundle(files).of(new host.defaultView!.DOMParser().parseFromString(html, 'text/html'));
+export function bundlePage(
+  html: string,
+  files: PageFiles,
+  host: Document,
+  runsScripts: boolean,
+): Promise<string> {
+  const page = new host.defaultView!.DOMParser().parseFromString(html, 'text/html');
+  return new Bundle(files).of(page, runsScripts);
 }
 
 class Bundle {
@@ -26,7 +35,7 @@ class Bundle {
 
   constructor(private readonly files: PageFiles) {}
 
-  async of(page: Document): Promise<string> {
+  async of(page: Document, runsScripts: boolean): Promise<string> {
     const { folder } = this.files;
     const all = (selector: string): Element[] => [...page.querySelectorAll(selector)];
     const rewrite = (selector: string, name: string, change: (old: string) => Promise<string>) =>
@@ -36,6 +45,7 @@ class Bundle {
       });
 
     for (const element of all(DROPPED)) element.remove();
+    for (const element of all('link')) element.setAttribute('rel', 'stylesheet');
     // Of a picture's several sizes, the one in `src` will do.
     for (const element of all('[srcset]')) element.removeAttribute('srcset');
     for (const element of all('[integrity]')) element.removeAttribute('integrity');
@@ -57,7 +67,8 @@ class Bundle {
     const map = Object.keys(this.#imports).length > 0;
     // With this base, a link to "#part" stays in the page.
     const start = `<base href="about:srcdoc"><script>(${prelude})()</script>`;
-    const head = start + (map ? `<script type="importmap">${imports}</script>` : '');
+    const modules = map ? `<script type="importmap">${imports}</script>` : '';
+    const head = start + (runsScripts ? modules : NO_SCRIPTS);
     return `<!doctype html>${head}${page.documentElement.outerHTML}`;
   }
 

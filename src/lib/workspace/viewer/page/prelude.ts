@@ -78,7 +78,7 @@ export function prelude(): void {
     Object.defineProperty(window, name, { value });
   }
 
-  // No content policy covers these, and not every browser has `Connection-Allowlist`.
+  // No content policy covers these, and the user may run a page without `Connection-Allowlist`.
   for (const name of ['RTCPeerConnection', 'webkitRTCPeerConnection']) {
     Reflect.deleteProperty(window, name);
   }
