@@ -3,7 +3,7 @@ import { MiB } from '#protocol/limits';
 import type { Config } from '../config';
 import { openHoldall, type Holdall } from '../holdall';
 import { signInLink } from '../transport/access/sign-in-codes';
-import { isLoopback, localUrl, shareableUrl } from '../transport/site';
+import { isLoopback, linkCommandFor, localUrl, shareableUrl } from '../transport/site';
 import { lastAddress } from './link';
 
 const SHORTEST_SAFE_TOKEN = 20;
@@ -36,7 +36,7 @@ async function createLog(level: string): Promise<Logger> {
 }
 
 function announce({ deps, port }: Holdall, config: Config): void {
-  const { log, layout, settings, signInCodes, site } = deps;
+  const { log, credentials, layout, settings, signInCodes, site } = deps;
   const local = localUrl(config.host, port, config.tls !== undefined);
   const address = config.publicUrl?.origin ?? local;
   const shareable = shareableUrl(site, local);
@@ -52,8 +52,10 @@ function announce({ deps, port }: Holdall, config: Config): void {
       `HOLDALL_TOKEN could be guessed: use ${SHORTEST_SAFE_TOKEN} or more random characters`,
     );
   }
-  // The link is shown at any log level.
-  log
-    .child({}, { level: 'info' })
-    .info(`Open ${signInLink(address, signInCodes.issueLink())} to sign in`);
+  // A log is kept and passed around, so it gets a live link only while nobody else could pair.
+  const showsLink = process.stdout.isTTY || credentials.list('device').length === 0;
+  const way = showsLink
+    ? `Open ${signInLink(address, signInCodes.issueLink())}`
+    : `Pair under Settings, Devices, or run ${linkCommandFor(site, layout.dir)}`;
+  log.child({}, { level: 'info' }).info(`${way} to sign in`);
 }

@@ -3,6 +3,7 @@ import { agentTables } from './schema/agent';
 import { branchTables } from './schema/branches';
 import { chatModelTables } from './schema/chat-models';
 import { conversationListTables } from './schema/conversation-list';
+import { deviceKeyTables } from './schema/device-keys';
 import { droppedFolderTables } from './schema/dropped-folders';
 import { historyTables } from './schema/history';
 import { modelTables } from './schema/models';
@@ -24,5 +25,5 @@ export const MIGRATIONS: readonly string[] = [
     droppedFolderTables,
     pushTables,
   ].join('\n'),
-  [chatModelTables, uploadEffectTables].join('\n'),
+  [chatModelTables, deviceKeyTables, uploadEffectTables].join('\n'),
 ];

@@ -2,11 +2,12 @@ import type { HttpBindings } from '@hono/node-server';
 import type { MiddlewareHandler } from 'hono';
 import type { Caller } from '#protocol/access';
 import { HoldallError } from '#protocol/errors';
+import { keyNeeded, type Rights } from './access/device-keys';
 import type { TransportDeps } from './deps';
 
 export interface HttpEnv {
   Bindings: HttpBindings;
-  Variables: { caller: Caller };
+  Variables: { caller: Caller; rights: Rights };
 }
 
 /** Lets in the callers that the gate knows, and cuts their request off if they are revoked. */
@@ -16,7 +17,9 @@ export function signedIn({
 }: Pick<TransportDeps, 'gate' | 'credentials'>): MiddlewareHandler<HttpEnv> {
   return (c, next) => {
     const { incoming, outgoing } = c.env;
-    const caller = gate.identify(incoming.headers);
+    const { caller, rights } = gate.identify(incoming.headers);
+    if (!allows(rights, c.req)) throw keyNeeded();
+    c.set('rights', rights);
     c.set('caller', caller);
     // A DELETE is over at once, and may be the very request that signs its caller out.
     if (c.req.method !== 'DELETE') {
@@ -27,6 +30,12 @@ export function signedIn({
   };
 }
 
+function allows(rights: Rights, { method, path }: { method: string; path: string }): boolean {
+  if (rights === 'all') return true;
+  if (method !== 'GET' && method !== 'HEAD') return false;
+  return rights === 'read' ? path.startsWith('/api/') : path === '/api/session';
+}
+
 /** For routes that change settings, grant access or answer approvals. */
 export const OWNER_ONLY = new HoldallError(
   'forbidden',
@@ -34,6 +43,7 @@ export const OWNER_ONLY = new HoldallError(
 );
 
 export const ownerOnly: MiddlewareHandler<HttpEnv> = (c, next) => {
+  if (c.get('rights') !== 'all') throw keyNeeded();
   if (c.get('caller').kind !== 'token') return next();
   throw OWNER_ONLY;
 };

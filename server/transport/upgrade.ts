@@ -6,6 +6,7 @@ import { HoldallError, toProblem } from '#protocol/errors';
 import { KiB, LIMITS } from '#protocol/limits';
 import { SYNC_PATH } from '#protocol/messages';
 import { explain } from '../storage/disk';
+import { keyNeeded } from './access/device-keys';
 import type { TransportDeps } from './deps';
 
 const GOING_AWAY = 1001;
@@ -49,7 +50,8 @@ export class SyncSockets {
     const { gate } = this.deps;
     gate.checkHost(headers);
     gate.checkOrigin(headers);
-    const caller = gate.identify(headers);
+    const { caller, rights } = gate.identify(headers);
+    if (rights !== 'all') throw keyNeeded();
     if (url?.split('?')[0] === SYNC_PATH) return caller;
     throw new HoldallError('not-found', `The only socket is at ${SYNC_PATH}`);
   }

@@ -70,6 +70,25 @@ test('S1 every route and the socket refuse no credential, a revoked one and fore
   }
 });
 
+test("S6 the app's cookie changes and runs nothing without its key, and reads no setting", async () => {
+  const { credentials, gate, routes, ask, exceptions } = await setUp();
+  const { caller, secret } = credentials.issue('device', 'A phone');
+  credentials.keys.add(caller.id, 'its-key');
+  const cookie = `${gate.cookieName}=${secret}`;
+  const open = NEED_NO_CREDENTIAL.toSorted();
+  const reads = routes.filter((route) => route.startsWith('GET /api/'));
+  const others = routes.filter((route) => !reads.includes(route) && !open.includes(route));
+
+  for (const headers of [{ cookie }, bearer(secret), { cookie, 'holdall-key': '' }]) {
+    expect(
+      await exceptions(401, headers, [...others, 'GET /api/devices', 'GET /api/models']),
+    ).toEqual([]);
+  }
+  expect(await exceptions(401, { cookie, 'holdall-key': 'another' })).toEqual(open);
+  expect(await ask('GET /api/workspace/list', { cookie })).toBe(200);
+  expect(await ask('POST /api/pairings', { cookie, 'holdall-key': 'its-key' })).toBe(201);
+});
+
 test('S1 a script token cannot change settings, grant access or answer approvals', async () => {
   const { credentials, routes, exceptions } = await setUp();
   const changing = routes.filter((route) => /^(POST|PUT|PATCH|DELETE) /.test(route));

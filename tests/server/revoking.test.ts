@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import type { IssuedToken } from '#protocol/access';
+import type { Credential, IssuedToken, Pairing } from '#protocol/access';
 import { bearer, dial, redeem } from '../support/http';
 import { gate } from '../support/model/server';
 import { testModel } from '../support/model/test-model';
@@ -58,4 +58,36 @@ test('a device that signs out still gets its answer', async () => {
 
   expect(await server.json('GET', '/api/devices')).toEqual([]);
   expect(await answerTo('chat', { id: 'asked' })).toMatchObject({ outcome: 'done' });
+});
+
+test('S1 revoking can take along all that a device made, also through one that has signed out', async () => {
+  const server = await testServer();
+  const call = async <T>(
+    { cookie }: { cookie: string },
+    method: string,
+    path: string,
+    body?: object,
+  ) => {
+    const response = await server.fetch(path, {
+      method,
+      headers: { cookie },
+      body: JSON.stringify(body),
+    });
+    return (await response.json().catch(() => undefined)) as T;
+  };
+  const pair = async (from: { cookie: string }) =>
+    redeem(server.url, (await call<Pairing>(from, 'POST', '/api/pairings')).code);
+  const lost = await redeem(server.url, server.token);
+  const [mine, between] = [await pair(lost), await pair(lost)];
+  const last = await pair(between);
+  await call(between, 'DELETE', '/api/session');
+  await call(last, 'POST', '/api/tokens', { name: 'Planted' });
+  await call(mine, 'POST', '/api/tokens', { name: 'Mine' });
+
+  const [listed] = await call<Credential[]>(mine, 'GET', '/api/devices');
+  expect(listed?.made).toEqual(['Unknown device', 'Planted']);
+  await call(mine, 'DELETE', `/api/devices/${lost.json().id}?made`);
+
+  expect(await call(mine, 'GET', '/api/devices')).toMatchObject([{ id: mine.json().id }]);
+  expect(await call(mine, 'GET', '/api/tokens')).toMatchObject([{ name: 'Mine' }]);
 });

@@ -16,6 +16,8 @@ test('S1 the printed link sets a lasting cookie, once, and the cookie outlives a
   await server.stop();
   expect(readFileSync(server.layout.database, 'latin1')).not.toContain(cookie.split('=')[1]);
   await server.start();
+  expect(server.link, 'the log gets no link once a device is paired').toBe('');
+  expect(server.output).toContain(' link --dir ');
   const session = await server.fetch('/api/session', { headers: { cookie } });
   expect(await session.json()).toMatchObject({ kind: 'device' });
 

@@ -33,7 +33,7 @@ export class ServerProcess {
   readonly layout: Layout;
   port = 0;
   url = '';
-  /** The single-use sign-in link of the latest start. */
+  /** The single-use sign-in link of the latest start, if no device was paired by then. */
   link = '';
   /** All that it has printed, over every start. */
   output = '';
@@ -69,7 +69,7 @@ export class ServerProcess {
     await new Promise<void>((resolve, reject) => {
       const hear = (chunk: Buffer) => {
         this.output += chunk.toString();
-        if (/#token=\w+ /.test(this.output.slice(from))) resolve();
+        if (/ to sign in/.test(this.output.slice(from))) resolve();
       };
       child.stdout.on('data', hear);
       child.stderr.on('data', hear);
@@ -77,7 +77,7 @@ export class ServerProcess {
       child.once('close', () => reject(new Error(`No server:\n${this.output.slice(from)}`)));
     });
     const printed = this.output.slice(from);
-    this.link = /http\S+#token=\w+/.exec(printed)![0];
+    this.link = /http\S+#token=\w+/.exec(printed)?.[0] ?? '';
     this.url = /Listening on (http[^\s"]+)/.exec(printed)![1]!;
     this.port = Number(new URL(this.url).port);
     return this;

@@ -1,11 +1,12 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { isIP } from 'node:net';
 import { parse as parseCookies } from 'hono/utils/cookie';
-import type { Caller } from '#protocol/access';
+import { KEY_HEADER, KEY_PROTOCOL, type Caller } from '#protocol/access';
 import { HoldallError } from '#protocol/errors';
 import { newId } from '#protocol/schema';
 import type { Settings } from '../../storage/settings';
 import type { Credentials } from './credentials';
+import type { Rights } from './device-keys';
 
 /** Decides who gets in (S1), the same way for an HTTP request and for a socket upgrade. */
 export class Gate {
@@ -40,13 +41,19 @@ export class Gate {
     throw new HoldallError('forbidden', `Requests from ${origin} are not allowed. ${remedy}`);
   }
 
-  identify(headers: IncomingHttpHeaders): Caller {
+  identify(headers: IncomingHttpHeaders): { caller: Caller; rights: Rights } {
     const [, bearer] = /^Bearer +(.+)$/i.exec(headers.authorization ?? '') ?? [];
     const secret = bearer ?? this.cookieOf(headers);
     if (!secret) throw new HoldallError('unauthorized', 'Sign in, or send a bearer token');
     const caller = this.credentials.identify(secret);
     if (!caller) throw new HoldallError('unauthorized', 'That credential is wrong or was revoked');
-    return caller;
+    return { caller, rights: this.credentials.keys.rightsOf(caller.id, this.keyOf(headers)) };
+  }
+
+  keyOf(headers: IncomingHttpHeaders): string | undefined {
+    const protocol = headers['sec-websocket-protocol'];
+    if (protocol?.startsWith(KEY_PROTOCOL)) return protocol.slice(KEY_PROTOCOL.length);
+    return headers[KEY_HEADER]?.toString();
   }
 
   cookieOf({ cookie }: IncomingHttpHeaders): string | undefined {

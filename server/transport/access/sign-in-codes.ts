@@ -17,6 +17,8 @@ export interface PairingCodes {
   expiresAt: number;
 }
 
+type Spent = { issuer: string | null };
+
 /** Single-use codes. They live in the database, so that `holdall link` can add one from outside. */
 export class SignInCodes {
   #failures: number[] = [];
@@ -44,15 +46,18 @@ export class SignInCodes {
 
   /**
    * Only typed codes are short enough to guess, so only they are held back by the limit: a
-   * stranger's wrong guesses cannot keep the owner from using a link.
+   * stranger's wrong guesses cannot keep the owner from using a link. Gives the device that
+   * offered the code, if one did.
    */
-  redeem(code: string): void {
-    if (this.#spend('link_hash', code)) return;
+  redeem(code: string): string | null {
+    const byLink = this.#spend('link_hash', code);
+    if (byLink) return byLink.issuer;
     this.#failures = this.#failures.filter((at) => at > this.now() - MINUTE);
     if (this.#failures.length >= WRONG_CODES_PER_MINUTE) {
       throw new HoldallError('too-many-attempts', 'Too many wrong codes. Try again in a minute');
     }
-    if (this.#spend('typed_hash', canonical(code))) return;
+    const typed = this.#spend('typed_hash', canonical(code));
+    if (typed) return typed.issuer;
     this.#failures.push(this.now());
     throw new HoldallError('unauthorized', 'That code is wrong, has expired or was already used');
   }
@@ -64,9 +69,10 @@ export class SignInCodes {
       .run(link, typed, deviceId, expiresAt);
   }
 
-  #spend(column: 'link_hash' | 'typed_hash', code: string): boolean {
-    const sql = `DELETE FROM sign_in_codes WHERE ${column} = ? AND expires_at > ?`;
-    return this.database.prepare(sql).run(hashOf(code), this.now()).changes > 0;
+  #spend(column: 'link_hash' | 'typed_hash', code: string): Spent | undefined {
+    const sql = `DELETE FROM sign_in_codes WHERE ${column} = ? AND expires_at > ?
+      RETURNING issued_by AS issuer`;
+    return this.database.prepare<[string, number], Spent>(sql).get(hashOf(code), this.now());
   }
 }
 

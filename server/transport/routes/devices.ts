@@ -18,7 +18,11 @@ export function deviceRoutes({
     routes.get(`/api/${kind}s`, ownerOnly, (c) => {
       const { id } = c.get('caller');
       return c.json<Credential[]>(
-        credentials.list(kind).map((listed) => ({ ...listed, current: listed.id === id })),
+        credentials.list(kind).map((listed) => ({
+          ...listed,
+          current: listed.id === id,
+          made: credentials.madeBy(listed.id, id).map(({ name }) => name),
+        })),
       );
     });
     routes.patch(`/api/${kind}s/:id`, ownerOnly, async (c) => {
@@ -26,17 +30,19 @@ export function deviceRoutes({
       return c.body(null, 204);
     });
     routes.delete(`/api/${kind}s/:id`, ownerOnly, async (c) => {
-      const id = c.req.param('id');
-      credentials.revoke(kind, id);
+      const [id, asker] = [c.req.param('id'), c.get('caller').id];
+      const made = c.req.query('made') === undefined ? [] : credentials.madeBy(id, asker);
+      const all = [{ kind, id }, ...made];
+      for (const each of all) credentials.revoke(each.kind, each.id);
       // Whoever signs out of a borrowed computer still wants their answer.
-      if (id !== c.get('caller').id) await agent.dismiss(id);
+      await Promise.all(all.filter((each) => each.id !== asker).map(({ id }) => agent.dismiss(id)));
       return c.body(null, 204);
     });
   }
 
   routes.post('/api/tokens', ownerOnly, async (c) => {
     const { name } = await jsonBody(c, Naming);
-    const { caller, secret } = credentials.issue('token', name);
+    const { caller, secret } = credentials.issue('token', name, c.get('caller').id);
     return c.json({ id: caller.id, name, token: secret } satisfies IssuedToken, 201);
   });
 

@@ -19,16 +19,28 @@ const COOKIE_SECONDS = 400 * 24 * 60 * 60;
 
 /** The two API routes that need no credential. */
 export function openRoutes(deps: Needs): Hono<HttpEnv> {
-  const { site, credentials, signInCodes, database, layout } = deps;
+  const { site, gate, credentials, signInCodes, database, layout } = deps;
   const linkCommand = linkCommandFor(site, layout.dir);
   return new Hono<HttpEnv>()
     .get('/api/health', (c) => c.json<Health>({ status: 'ok', linkCommand }))
     .post('/api/session', async (c) => {
       const { code, name } = await jsonBody(c, SignIn, 4 * KiB);
-      const known = knownDevice(c, deps);
+      const { headers } = c.env.incoming;
+      const key = gate.keyOf(headers);
+      const found = knownDevice(c, deps);
+      // A script that comes with a browser's cookie needs one that works by itself.
+      const known =
+        found && (key || credentials.keys.rightsOf(found.caller.id, key) === 'all')
+          ? found
+          : undefined;
       const { caller, secret } = database.transaction(() => {
-        if (!credentials.isOwnerToken(code)) signInCodes.redeem(code.trim());
-        return known ?? credentials.issue('device', name ?? deviceName(c.req.header('user-agent')));
+        const maker = credentials.isOwnerToken(code) ? null : signInCodes.redeem(code.trim());
+        const device =
+          known ?? credentials.issue('device', name ?? deviceName(headers['user-agent']), maker);
+        if (key) credentials.keys.add(device.caller.id, key);
+        // An app that is not yet updated, or could store no key, shows one later.
+        else if (headers.origin) credentials.keys.setRule(device.caller.id, 'first');
+        return device;
       })();
       remember(c, deps, secret);
       return c.json(caller);
@@ -48,6 +60,8 @@ export function sessionRoutes(deps: Needs): Hono<HttpEnv> {
       if (kind !== 'device') throw new HoldallError('bad-request', 'Only a device can sign out');
       credentials.revoke(kind, id);
       deleteCookie(c, gate.cookieName);
+      // The app erases the rest itself, but no script can reach the pictures in this cache.
+      if (c.req.query('erase') !== undefined) c.header('Clear-Site-Data', '"cache"');
       return c.body(null, 204);
     });
 }

@@ -4,6 +4,10 @@ import * as z from 'zod/mini';
 /** The close code of a socket whose credential was revoked. */
 export const REVOKED_CLOSE_CODE = 4401;
 
+/** Carries the app's device key. A socket, which can set no header, has it as its subprotocol. */
+export const KEY_HEADER = 'holdall-key';
+export const KEY_PROTOCOL = 'holdall-key.';
+
 const Name = z.string().check(z.trim(), z.minLength(1), z.maxLength(100));
 
 /** `GET /api/health`, which needs no credential. */
@@ -39,6 +43,8 @@ export interface Credential {
   lastSeenAt: number | null;
   /** The one that made this request. */
   current: boolean;
+  /** The names of what it made, and what those made: `DELETE` with `?made` revokes them too. */
+  made: string[];
 }
 
 /** The body that makes a token, and that renames a device or a token by `PATCH` on `…/:id`. */

@@ -1,4 +1,6 @@
+import { KEY_HEADER } from '#protocol/access';
 import { fromProblem, HoldallError, type Problem } from '#protocol/errors';
+import { deviceKey } from '$lib/store/device-key';
 
 export interface ApiOptions {
   /** Defaults to POST with a body, and GET without. */
@@ -21,7 +23,11 @@ export async function request(url: string, options: ApiOptions = {}): Promise<Re
   const response = await fetch(url, {
     method,
     signal,
-    headers: body === undefined ? headers : { 'content-type': 'application/json', ...headers },
+    headers: {
+      [KEY_HEADER]: (await deviceKey()) ?? '',
+      ...(body !== undefined && { 'content-type': 'application/json' }),
+      ...headers,
+    },
     body: JSON.stringify(body),
   }).catch((cause: unknown) => {
     signal?.throwIfAborted();

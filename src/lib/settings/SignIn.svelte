@@ -8,6 +8,7 @@ out. A device that has data of its own keeps the app, so drafts and shares stay 
   import { clearAddress } from '$lib/pwa/address';
   import { readShareReport } from '$lib/pwa/share-report';
   import { api } from '$lib/session/api';
+  import { followErasing } from '$lib/session/erase';
   import { useSession } from '$lib/session/session.svelte';
   import { NEW_CHAT_DRAFT, readDraft } from '$lib/store/drafts';
   import Lazy from '$lib/ui/Lazy.svelte';
@@ -51,6 +52,7 @@ out. A device that has data of its own keeps the app, so drafts and shares stay 
   }
 
   onMount(followLink);
+  onMount(followErasing);
 
   $effect(() => {
     if (reachability === 'signed-out' && screen === 'app') void untrack(showSignedOut);

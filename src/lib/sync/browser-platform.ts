@@ -1,6 +1,8 @@
+import { KEY_HEADER } from '#protocol/access';
 import { systemClock } from '#protocol/clock';
 import { Emitter } from '#protocol/emitter';
 import { BLOCK_BYTES } from '#protocol/limits';
+import { deviceKey } from '$lib/store/device-key';
 import { Store } from '$lib/store/store';
 import { leaveTornLog } from '$lib/store/torn-log';
 import { freshMemory, ReusedMemory } from './block-memory';
@@ -45,7 +47,10 @@ function openChannel(): Channel {
 
 async function diagnose(): Promise<Outage> {
   try {
-    const response = await fetch('/api/session', { signal: AbortSignal.timeout(DIAGNOSIS_MS) });
+    const response = await fetch('/api/session', {
+      headers: { [KEY_HEADER]: (await deviceKey()) ?? '' },
+      signal: AbortSignal.timeout(DIAGNOSIS_MS),
+    });
     await response.body?.cancel();
     return response.status === 401 ? 'signed-out' : 'unreachable';
   } catch {

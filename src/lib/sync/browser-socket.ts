@@ -1,11 +1,29 @@
+import { KEY_PROTOCOL } from '#protocol/access';
 import { BUNDLES_QUERY, BundleWriter } from '#protocol/bundles';
 import { SYNC_PATH } from '#protocol/messages';
+import { deviceKey } from '$lib/store/device-key';
 import type { Socket, SocketEvents } from './platform';
 
-/** A WebSocket that bundles what is sent in one task, once the server has shown that it can too. */
+/** Nothing is sent before it has opened, but it may be closed while the key is still being read. */
 export function openSocket(events: SocketEvents): Socket {
+  let socket: Socket | undefined;
+  let isClosed = false;
+  void deviceKey().then((key) => {
+    if (!isClosed) socket = connect(events, key ? [KEY_PROTOCOL + key] : []);
+  });
+  return {
+    send: (data) => socket?.send(data),
+    close() {
+      isClosed = true;
+      socket?.close();
+    },
+  };
+}
+
+/** A WebSocket that bundles what is sent in one task, once the server has shown that it can too. */
+function connect(events: SocketEvents, protocols: string[]): Socket {
   const origin = location.origin.replace(/^http/, 'ws');
-  const socket = new WebSocket(`${origin}${SYNC_PATH}?${BUNDLES_QUERY}`);
+  const socket = new WebSocket(`${origin}${SYNC_PATH}?${BUNDLES_QUERY}`, protocols);
   const bundle = new BundleWriter();
   const encoder = new TextEncoder();
   // A timer would not do: it may be put off for a second.

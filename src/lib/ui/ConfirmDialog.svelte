@@ -1,4 +1,5 @@
 <script lang="ts">
+  import type { Snippet } from 'svelte';
   import Button from './Button.svelte';
   import Dialog from './Dialog.svelte';
 
@@ -11,9 +12,18 @@
     onconfirm: () => void;
     /** Called after either answer. */
     onclose: () => void;
+    children?: Snippet;
   }
 
-  let { title, description, confirm, danger = false, onconfirm, onclose }: Props = $props();
+  let {
+    title,
+    description,
+    confirm,
+    danger = false,
+    onconfirm,
+    onclose,
+    children,
+  }: Props = $props();
 
   function goAhead(): void {
     onconfirm();
@@ -21,7 +31,7 @@
   }
 </script>
 
-<Dialog {title} {description} {onclose}>
+<Dialog {title} {description} {onclose} {children}>
   {#snippet actions()}
     <Button onclick={onclose}>Cancel</Button>
     <Button variant={danger ? 'danger' : 'primary'} onclick={goAhead}>{confirm}</Button>

@@ -10,7 +10,9 @@
   import { toast } from '$lib/ui/toasts.svelte';
   import Row from '$lib/ui/Row.svelte';
   import Rows from '$lib/ui/Rows.svelte';
+  import Choice from './Choice.svelte';
   import RenameCredential from './RenameCredential.svelte';
+  import SignOut from './SignOut.svelte';
 
   interface Props {
     credentials: Credential[];
@@ -23,6 +25,7 @@
 
   let { credentials, route, icon, consequence }: Props = $props();
   let doomed = $state.raw<Credential>();
+  let revokesMade = $state(false);
   let renamed = $state.raw<Credential>();
 
   const day = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium' });
@@ -33,8 +36,13 @@
     return `${current ? 'This device' : use} · Added ${day.format(createdAt)}`;
   }
 
+  function ask(credential: Credential): void {
+    doomed = credential;
+    revokesMade = false;
+  }
+
   function revoke({ id }: Credential): void {
-    api(`${route}/${id}`, { method: 'DELETE' }).catch(toast.error);
+    api(`${route}/${id}${revokesMade ? '?made' : ''}`, { method: 'DELETE' }).catch(toast.error);
   }
 </script>
 
@@ -48,7 +56,7 @@
         label="Rename {credential.name}"
         onclick={() => (renamed = credential)}
       />
-      <Button size="sm" aria-label="{verb} {credential.name}" onclick={() => (doomed = credential)}>
+      <Button size="sm" aria-label="{verb} {credential.name}" onclick={() => ask(credential)}>
         {verb}
       </Button>
     </Row>
@@ -62,16 +70,23 @@
     onclose={() => (renamed = undefined)}
   />
 {/if}
-{#if doomed}
+{#if doomed?.current}
+  <SignOut onclose={() => (doomed = undefined)} />
+{:else if doomed}
   {const credential = $derived(doomed)}
   <ConfirmDialog
-    title={credential.current ? 'Sign out?' : `Revoke ${credential.name}?`}
-    description={credential.current
-      ? "You will need a new link or code to sign in again. Chats, files and drafts stored on this device stay until you clear the site's data in the browser."
-      : consequence}
-    confirm={credential.current ? 'Sign out' : 'Revoke'}
+    title="Revoke {credential.name}?"
+    description={consequence}
+    confirm="Revoke"
     danger
     onconfirm={() => revoke(credential)}
     onclose={() => (doomed = undefined)}
-  />
+  >
+    {#if credential.made.length > 0}
+      <Choice
+        label="Also revoke the devices and tokens that came from it: {credential.made.join(', ')}"
+        bind:checked={revokesMade}
+      />
+    {/if}
+  </ConfirmDialog>
 {/if}
