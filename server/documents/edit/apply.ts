@@ -5,7 +5,7 @@ import type { Splice, Step } from './plan';
 import { isOwn, type Revisions } from './revisions';
 import { isolate, rejoin, runsOf } from './runs';
 
-const NOTES = {
+export const NOTES = {
   link: 'The text is a link, which still leads to the same address.',
   field:
     'The text is that of a field, such as a date or a cross-reference, which the program may work out anew.',

@@ -174,6 +174,20 @@ describe('a Word file', () => {
       '',
       '- 4.1 One\n- 4.2 Three',
     ],
+    [
+      'the first of two like lines',
+      p('Ask') + p(r('No', BOLD)) + p('No'),
+      'Ask\n\n**No**\n\nNo',
+      'Ask\n\n**Yes**\n\nNo',
+      'Ask\n\n**Yes**\n\nNo',
+    ],
+    [
+      'words beside an equation',
+      p('<m:oMath><m:r><m:t>x</m:t></m:r></m:oMath>', ' is small'),
+      '$x$ is small',
+      '$x$ is large',
+      '$x$ is large',
+    ],
   ])('takes %s as ReadFile shows it', async (_, body, oldText, newText, expected) => {
     expect((await edit(docx(body, NUMBERING), oldText, newText)).text).toBe(expected);
   });

@@ -4,16 +4,16 @@ import type { Reworked, TextEdit } from '../jobs';
 import { Archive } from '../office/archive';
 import { readOffice } from '../office/read-office';
 import { switchOf } from '../office/xml';
-import { Editor } from './apply';
+import { Editor, NOTES } from './apply';
 import { commentInWord, commentOnSlide } from './comments';
 import { findMatch } from './find';
 import { Parts } from './parts';
 import { deckPassages, wordPassages } from './passages';
 import { planOf } from './plan';
 import { Revisions } from './revisions';
-import { addressesIn } from './wording';
+import { addressesIn, anchorsIn } from './wording';
 
-const NOT_IN_XML = /(?![\t\n\r])[\p{Cc}\p{Cs}\ufffe\uffff]/u;
+const NOT_IN_XML = /(?![\t\n\r\x7f-\x9f])[\p{Cc}\p{Cs}\ufffe\uffff]/u;
 
 export async function editText(bytes: Buffer, edit: TextEdit): Promise<Reworked> {
   const { track = false, comment } = edit;
@@ -53,6 +53,7 @@ export async function editText(bytes: Buffer, edit: TextEdit): Promise<Reworked>
   if (comment && passage.slide) commentOnSlide(parts, main, passage.slide, comment, date);
   else if (comment) commentInWord(parts, main, match, comment, revisions);
   const editor = new Editor(revisions, track);
+  if (anchorsIn(newText) < anchorsIn(oldText)) editor.notes.add(NOTES.kept);
   for (const each of [passage, ...passage.copies]) editor.apply(each, steps);
 
   const done = steps[0] ? `Edited ${passage.where}${track ? ', as a tracked change' : ''}.` : '';

@@ -63,7 +63,7 @@ export async function findMatch(
   throw new HoldallError(
     'not-found',
     rangesOf(markdown, asked.oldText).length > 0
-      ? 'oldText is in what EditFile cannot change: a comment, deleted text, a chart, a diagram, an equation or an automatic number. Or it runs from one kind of text into another: then edit each by itself.'
+      ? 'oldText is in what EditFile cannot change: a comment, deleted text, a chart, a diagram, an equation, an embedded file or an automatic number. Or it runs from one kind of text into another: then edit each by itself.'
       : 'oldText was not found. Read the file and copy it exactly.',
   );
 }
@@ -78,11 +78,14 @@ function readingsOf({ oldText, newText }: Replacement): Reading[] {
       isPartial,
     }));
   };
-  const [before, after] = [oldText.split('\n'), newText.split('\n')];
-  const mayDrop = (): boolean => before.filter(Boolean).length > 1;
-  while (mayDrop() && before.at(-1) === after.at(-1))
-    for (const lines of [before, after]) lines.pop();
-  while (mayDrop() && before[0] === after[0]) for (const lines of [before, after]) lines.shift();
+  const differing = (boundary: RegExp): string[] => {
+    const [before, after] = [oldText.split(boundary), newText.split(boundary)];
+    const mayDrop = (at: number): boolean =>
+      before.at(at) === after.at(at) && before.toSpliced(at, 1).some((part) => part.trim());
+    for (const at of [-1, 0])
+      while (mayDrop(at)) for (const all of [before, after]) all.splice(at, 1);
+    return [before.join(''), after.join('')];
+  };
   // Marks that stand in the document as text may stand in newText as text too.
   const hasMarks = withoutEmphasis(withoutLabels(oldText)) !== oldText;
   return [
@@ -90,7 +93,9 @@ function readingsOf({ oldText, newText }: Replacement): Reading[] {
       ? { oldText, newText, plain: (line) => line, isLiteral: true }
       : { oldText, newText: withoutLabels(newText), plain: withoutEmphasis, isLiteral: true },
     ...asMarkdown([oldText, newText], false),
-    ...asMarkdown([before.join('\n'), after.join('\n')], true),
+    // The lines that differ, and then the words, may lie beside a comment or an equation.
+    ...asMarkdown(differing(/(?<=\n|<br>)|(?=\n|<br>)/), true),
+    ...asMarkdown(differing(/(?<=\s)|(?=\s)/), true),
   ];
 }
 

@@ -90,10 +90,18 @@ function stepsOf(match: Match, all: Segment[], newText: string): Step[] {
 }
 
 /** A lone line end starts a paragraph, unless the old text has line breaks within one. */
+function paragraphsOf(text: string, quotes: string[]): string[] {
+  if (!quotes.some((quote) => quote.includes('\n'))) return text.split('\n');
+  const filled = (one: string): string[] => one.split('\n').filter((line) => line.trim());
+  const lines = filled(text);
+  // In a cell or a note, ReadFile shows both alike, so as many lines as before divide as before.
+  if (lines.length !== quotes.flatMap(filled).length) return text.split(/\n\s*\n|\n(?=\s*- )/);
+  return quotes.map((quote) => lines.splice(0, filled(quote).length).join('\n'));
+}
+
 function linesOf({ plain, isLiteral }: Match, text: string, quotes: string[]): Line[] {
-  const hasBreaks = quotes.some((quote) => quote.includes('\n'));
   const hasTypedMarks = quotes.some((quote) => LINE_MARK.test(quote));
-  const lines = text.split(hasBreaks ? /\n\s*\n|\n(?=\s*(?:-|\d+\.) )/ : /\n/);
+  const lines = paragraphsOf(text, quotes);
   return lines.flatMap((line, at) => {
     const mark = hasTypedMarks || (isLiteral && at === 0) ? '' : (LINE_MARK.exec(line)?.[0] ?? '');
     const words = plain(line.slice(mark.length)).replace(/ *\n */g, '\n');
@@ -117,6 +125,11 @@ function align(
   }
   const comparator = (segment: unknown, line: unknown): boolean =>
     likeness(segment as Segment, line as Line) >= least;
+  // The diff would pair a line with the first of two that are the same, even where the last is its own.
+  if (least === 1 && segments[0] && lines[0] && comparator(segments.at(-1), lines.at(-1))) {
+    const rest = align(segments.slice(0, -1), lines.slice(0, -1), likeness, [least, ...lower]);
+    return [...rest, [segments.at(-1), lines.at(-1)]];
+  }
   const pairs: Pair[] = [];
   const [oldLeft, newLeft] = [[...segments], [...lines]];
   let [removed, added] = [0, 0];

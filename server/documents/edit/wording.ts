@@ -14,7 +14,7 @@ const ASIDE =
 const NO_TEXT =
   /\[(?:Deleted|Moved away)(?: by [^:\]\n]*)?: (?:\[[^\]]*\]|[^[\]])*\]|\[\^\d+\]|\[Picture \d+[^\]]*\]|\[Slide \d+ of [^\]]*\]|\| \[merged ←\] |\[merged ↑\]|^\|(?:-+\|)+$/gm;
 /** A heading's or a list item's mark. */
-export const LINE_MARK = /^\s*(#{1,6} |[-*•] )/;
+export const LINE_MARK = /^\s*(#{1,6}|[-*•]) +/;
 
 /** Text with look-alike characters made the same, and for each of its own, the place in `text`. */
 export function fold(text: string): { folded: string; offsets: number[] } {
@@ -74,6 +74,11 @@ export function withoutEmphasis(markdown: string): string {
 /** For a quote that begins or ends within emphasis or a label. */
 export function withoutLooseMarks(markdown: string): string {
   return withoutEmphasis(markdown.replace(/(?<!\\)(\*+|~~)|(?<!\[[^\]]*)\]/g, ''));
+}
+
+/** How many footnotes and pictures it shows. */
+export function anchorsIn(markdown: string): number {
+  return markdown.match(/\[(\^|Picture )\d/g)?.length ?? 0;
 }
 
 export function addressesIn(markdown: string): string[] {
