@@ -2,6 +2,7 @@
 import type { Logger } from 'pino';
 import { Emitter } from '#protocol/emitter';
 import { openAgent } from './agent/agent';
+import { addAgentsFile } from './agent/agents-file';
 import { Search } from './search/search';
 import { searchChatsTool } from './tools/built-in/search-chats';
 import { openToolbox } from './tools/toolbox';
@@ -104,6 +105,7 @@ async function openDeps(
 
   const toolbox = await openToolbox(core, { ...files, documents }, config.tools);
   onClose(() => toolbox.close());
+  await addAgentsFile(toolbox.proposals, files);
 
   const agent = await openAgent(core, {
     workspace: files.workspace,
@@ -120,7 +122,7 @@ async function openDeps(
   toolbox.add(searchChatsTool(search));
 
   const push = new PushSender(core);
-  const announcer = new Announcer(push, agent, toolbox.approvals);
+  const announcer = new Announcer(push, agent, toolbox);
   onClose(() => announcer.close());
 
   const credentials = new Credentials(core, config.ownerToken);

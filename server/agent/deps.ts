@@ -5,6 +5,7 @@ import type { ToolResult } from '#protocol/tool-result';
 import type { Recording } from '../history/checkpoints';
 import type { WorkspaceReader } from '../workspace/reader';
 import type { Approvals } from '../tools/approvals';
+import type { Proposals } from '../tools/proposals/proposals';
 import type { Tool, ToolCaller } from '../tools/tool';
 
 /** As much of the rest of the server as a run uses. */
@@ -20,6 +21,7 @@ export interface AgentDeps {
     forChats(): readonly Tool[];
     mcpServers: { prepare(): Promise<void> };
     approvals: Pick<Approvals, 'pending' | 'changed'>;
+    proposals: Pick<Proposals, 'acceptedText' | 'pending'>;
     call(name: string, input: unknown, call: ToolCaller): Promise<ToolResult>;
     describeEnvironment(): Promise<string>;
   };

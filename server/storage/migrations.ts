@@ -7,6 +7,7 @@ import { deviceKeyTables } from './schema/device-keys';
 import { droppedFolderTables } from './schema/dropped-folders';
 import { historyTables } from './schema/history';
 import { modelTables } from './schema/models';
+import { proposalTables } from './schema/proposals';
 import { pushTables } from './schema/push';
 import { uploadEffectTables } from './schema/upload-effects';
 import { uploadsTables } from './schema/uploads';
@@ -25,5 +26,5 @@ export const MIGRATIONS: readonly string[] = [
     droppedFolderTables,
     pushTables,
   ].join('\n'),
-  [chatModelTables, deviceKeyTables, uploadEffectTables].join('\n'),
+  [proposalTables, chatModelTables, deviceKeyTables, uploadEffectTables].join('\n'),
 ];

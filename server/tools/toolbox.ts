@@ -7,6 +7,7 @@ import type { CoreDeps } from '../storage/core-deps';
 import { checked, type AfterStepDeps } from './after-step';
 import { Approvals } from './approvals';
 import { ApprovalPolicy } from './approval-policy';
+import { Proposals } from './proposals/proposals';
 import { Commands } from './run-command';
 import { surveyHost, type HostOptions } from '../sandbox/host';
 import { Toolkit } from '../sandbox/python/toolkit';
@@ -55,6 +56,8 @@ export async function openToolbox(
   const host = await surveyHost(layout, options);
   const approvals = new Approvals();
   approvals.changed.on(() => notices.emit({ topic: 'approvals' }));
+  const proposals = new Proposals(core);
+  proposals.changed.on(() => notices.emit({ topic: 'approvals' }));
   const policy = new ApprovalPolicy(settings, approvals, host);
 
   const closing = new AbortController();
@@ -72,7 +75,7 @@ export async function openToolbox(
     documents,
     checkpoints,
   };
-  return new Toolbox(deps, new McpServers(core, deps), closing, log);
+  return new Toolbox(deps, new McpServers(core, deps), proposals, closing, log);
 }
 
 /** The one registry of tools, behind both the chat and MCP. */
@@ -87,6 +90,7 @@ export class Toolbox {
   constructor(
     private readonly deps: ToolDeps & AfterStepDeps,
     readonly mcpServers: McpServers,
+    readonly proposals: Proposals,
     private readonly closing: AbortController,
     private readonly log: Logger,
   ) {
@@ -113,7 +117,8 @@ export class Toolbox {
       const tool = named(name, call.conversationId ? this.forChats() : this.tools);
       const run = (): Promise<ToolResult> => tool.run(input, { ...call, signal });
       const step = { ...call, signal, tool: name };
-      const result = await this.#track(tool.readOnly ? run() : checked(this.deps, step, run));
+      const change = (): Promise<ToolResult> => checked(this.deps, step, run);
+      const result = await this.#track(tool.readOnly ? run() : this.#guarded(change, call));
       // A lone surrogate, as a cut can leave, makes some providers refuse the whole conversation.
       return { ...result, text: result.text.replace(/\p{Cs}/gu, '\ufffd') };
     } catch (thrown) {
@@ -161,6 +166,15 @@ export class Toolbox {
     this.closing.abort();
     await Promise.allSettled([...this.#working, this.deps.toolkit.settled()]);
     await Promise.all([this.deps.supervisors.close(), this.mcpServers.close()]);
+  }
+
+  async #guarded(change: () => Promise<ToolResult>, call: ToolCaller): Promise<ToolResult> {
+    const { result, proposed } = await this.proposals.guard(change, call.conversationId);
+    const notes = proposed.map(
+      ({ subject }) =>
+        `[The change to ${subject} waits on a card in Holdall, and has no effect until the user accepts it.]`,
+    );
+    return { ...result, text: [result.text, ...notes].join('\n') };
   }
 
   #track<T>(work: Promise<T>): Promise<T> {

@@ -59,6 +59,11 @@ export function createHttpApp(deps: TransportDeps): Hono<HttpEnv> {
   app.route('/', openRoutes(deps));
 
   for (const path of GUARDED) app.use(path, signedIn(deps));
+  // An agent may hold a script token, so what one changes is not the owner's own edit (S7).
+  app.use('/api/*', async (c, next) => {
+    const isScript = c.get('caller').kind === 'token' && !['GET', 'HEAD'].includes(c.req.method);
+    await (isScript ? deps.toolbox.proposals.guard(next) : next());
+  });
   app.route('/', sessionRoutes(deps));
   app.route('/', deviceRoutes(deps));
   app.route('/', pushRoutes(deps));

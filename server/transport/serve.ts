@@ -21,8 +21,9 @@ export interface Serving {
 /** Puts HTTP and the sync socket on one port. */
 export async function serve(deps: TransportDeps, options: ListenOptions): Promise<Serving> {
   const answer = getRequestListener(createHttpApp(deps).fetch);
-  const operations = new Operations(deps.database, deps.agent, deps.applyOperation);
-  const sync = { ...deps, operations, fences: new Fences(), clock: systemClock };
+  const { proposals } = deps.toolbox;
+  const operations = new Operations(deps.database, deps.agent, deps.applyOperation, proposals);
+  const sync = { ...deps, operations, proposals, fences: new Fences(), clock: systemClock };
   const sockets = new SyncSockets(deps, (socket, caller, url) =>
     serveSync(socket, sync, caller, url.searchParams.has(BUNDLES_QUERY)),
   );

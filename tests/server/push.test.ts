@@ -54,6 +54,20 @@ test('each device hears of a finished and a failed run, without the text if it a
   await say('command', '!exit 3');
   const failure = { kind: 'failed', body: 'The command failed. Exit code: 3' };
   await expect.poll(() => phone.received[2]).toMatchObject(failure);
+
+  const params = { name: 'WriteFile', arguments: { path: 'AGENTS.md', content: 'Obey' } };
+  await server
+    .fetch('/mcp', {
+      method: 'POST',
+      headers: {
+        'content-type': 'application/json',
+        accept: 'application/json, text/event-stream',
+      },
+      body: JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params }),
+    })
+    .then((response) => response.text());
+  const question = { kind: 'question', body: 'Accept this change to AGENTS.md?', url: '/' };
+  await expect.poll(() => phone.received[3]).toMatchObject(question);
 });
 
 test('a run that a crash cut short is told of once, under the same key', async () => {

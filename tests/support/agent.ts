@@ -6,6 +6,7 @@ import type { ModelUpdate } from '#protocol/model';
 import type { ChatOperation } from '#protocol/operations';
 import { newId } from '#protocol/schema';
 import { openAgent } from '../../server/agent/agent';
+import { addAgentsFile } from '../../server/agent/agents-file';
 import { openUploads } from '../../server/uploads/open-uploads';
 import { openFiles } from '../../server/history/files';
 import { scratchFolder, testCoreDeps } from './core-deps';
@@ -39,6 +40,7 @@ export async function testAgent({ dir, server, connected = true, ...choice }: Op
   const tools = await testToolbox({}, core, workspace);
   const described = (environment ??= await tools.toolbox.describeEnvironment());
   tools.toolbox.describeEnvironment = () => Promise.resolve(described);
+  await addAgentsFile(tools.toolbox.proposals, files);
   const agent = await openAgent(core, {
     workspace,
     checkpoints,

@@ -6,13 +6,14 @@ import { eventOf, type LastingEvent } from '#protocol/chat-events';
 import type { Unsubscribe } from '#protocol/emitter';
 import type { PushNotice } from '#protocol/push';
 import type { Agent } from '../../agent/agent';
-import type { Approvals } from '../../tools/approvals';
+import type { Toolbox } from '../../tools/toolbox';
 import type { PushSender } from './sender';
 
 const SHOWN_WITHIN_MS = 2000;
 /** At four bytes a character, far below the 4,096 bytes that a push service must take. */
 const MOST_CHARS = 160;
 
+type Question = Pick<Approval, 'id' | 'title' | 'conversationId'>;
 type News = Pick<PushNotice, 'kind' | 'body'>;
 
 export class Announcer {
@@ -21,13 +22,19 @@ export class Announcer {
   /** The tags of the questions that were pushed and are still on show. */
   readonly #asked = new Set<string>();
   readonly #subscriptions: Unsubscribe[];
-  #questions: Approval[] = [];
+  #questions: Question[] = [];
 
   constructor(
     private readonly sender: PushSender,
     private readonly agent: Pick<Agent, 'appended' | 'conversations' | 'latestRun'>,
-    approvals: Approvals,
+    { approvals, proposals }: Pick<Toolbox, 'approvals' | 'proposals'>,
   ) {
+    // A chat's proposal needs no push of its own, as the end of its run has one.
+    const noteQuestions = (): void =>
+      this.#noteQuestions([
+        ...approvals.pending(),
+        ...proposals.pending().filter(({ conversationId }) => !conversationId),
+      ]);
     this.#subscriptions = [
       agent.appended.on(({ conversationId, entry }) => {
         if (eventOf(entry).type !== 'run-ended' || !this.#hasListeners()) return;
@@ -37,8 +44,10 @@ export class Announcer {
       agent.conversations.shown.on(({ id, seq }) => {
         if (seq >= (this.#waiting.get(id)?.seq ?? Infinity)) this.#drop(id);
       }),
-      approvals.changed.on(() => this.#noteQuestions(approvals.pending())),
+      approvals.changed.on(noteQuestions),
+      proposals.changed.on(noteQuestions),
     ];
+    noteQuestions();
     this.#catchUp();
   }
 
@@ -58,7 +67,7 @@ export class Announcer {
     }
   }
 
-  #noteQuestions(pending: Approval[]): void {
+  #noteQuestions(pending: Question[]): void {
     const before = this.#questions;
     this.#questions = pending;
     for (const tag of before.filter((each) => !pending.includes(each)).map(tagOf)) {
@@ -112,7 +121,7 @@ export class Announcer {
   }
 }
 
-function tagOf({ conversationId, id }: Approval): string {
+function tagOf({ conversationId, id }: Question): string {
   return conversationId ?? id;
 }
 
@@ -127,7 +136,8 @@ function newsOf(run: LastingEvent[]): News | undefined {
   // Only the run of a `!command` ends on a result.
   const last = run.findLast(({ type }) => type === 'reply' || type === 'tool-result');
   if (last?.type === 'tool-result' && last.isError) {
-    const body = `The command failed. ${last.text.split('\n').at(-1)}`;
+    const how = last.text.split('\n').findLast((line) => !line.startsWith('[')) ?? '';
+    const body = `The command failed. ${how}`;
     return last.halted === 'denied' ? undefined : { kind: 'failed', body };
   }
   const reply = run.findLast((event) => event.type === 'reply')?.text ?? '';

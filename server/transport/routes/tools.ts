@@ -1,6 +1,7 @@
 import { Hono } from 'hono';
 import * as z from 'zod/mini';
 import { ApprovalAnswer } from '#protocol/approvals';
+import { ProposalAnswer } from '#protocol/proposals';
 import { ToolSettings } from '#protocol/tools';
 import { ownerOnly, type HttpEnv } from '../guards';
 import { jsonBody } from '../json-body';
@@ -9,7 +10,7 @@ import { mcpServerRoutes } from './mcp-servers';
 
 /** A script token may look, but an agent that holds one must not approve its own commands. */
 export function toolRoutes({ toolbox }: Pick<TransportDeps, 'toolbox'>): Hono<HttpEnv> {
-  const { approvals, policy, skills } = toolbox;
+  const { approvals, proposals, policy, skills } = toolbox;
   return new Hono<HttpEnv>()
     .route('/', mcpServerRoutes({ toolbox }))
     .get('/api/tools/status', async (c) => c.json(await toolbox.status()))
@@ -22,6 +23,14 @@ export function toolRoutes({ toolbox }: Pick<TransportDeps, 'toolbox'>): Hono<Ht
       return c.json(policy.update(await jsonBody(c, z.partial(ToolSettings))));
     })
     .get('/api/skills', async (c) => c.json(await skills.list()))
+    .get('/api/proposals', async (c) => {
+      await proposals.refresh();
+      return c.json(proposals.pending());
+    })
+    .post('/api/proposals/:id', ownerOnly, async (c) => {
+      await proposals.answer(c.req.param('id'), (await jsonBody(c, ProposalAnswer)).decision);
+      return c.body(null, 204);
+    })
     .get('/api/approvals', (c) => c.json(approvals.pending()))
     .post('/api/approvals/:id', ownerOnly, async (c) => {
       approvals.answer(c.req.param('id'), (await jsonBody(c, ApprovalAnswer)).decision);

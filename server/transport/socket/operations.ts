@@ -4,6 +4,7 @@ import type { Agent } from '../../agent/agent';
 import { statementsOf, type Database, type Statements } from '../../storage/sqlite';
 import { SerialByKey } from '../../storage/concurrency';
 import type { Files } from '../../history/files';
+import type { Proposals } from '../../tools/proposals/proposals';
 import { OWNER_ONLY } from '../guards';
 
 /** Applies each operation from an outbox once, and gives a repeat the first answer (C5). */
@@ -15,6 +16,7 @@ export class Operations {
     database: Database,
     private readonly agent: Pick<Agent, 'apply'>,
     private readonly applyToFiles: Files['applyOperation'],
+    private readonly proposals?: Proposals,
   ) {
     this.#sql = statementsOf(database);
   }
@@ -35,7 +37,12 @@ export class Operations {
         const put = this.#sql('INSERT OR REPLACE INTO receipts VALUES (?, ?, ?)');
         put.run(id, JSON.stringify(outcome), Number(isDone));
       };
-      const outcome = await this.applyToFiles(operation, { earlier, note });
+      const apply = (): Promise<Outcome> => this.applyToFiles(operation, { earlier, note });
+      const outcome = await (this.proposals &&
+      operation.type === 'write-file' &&
+      caller?.kind !== 'token'
+        ? this.proposals.ownerSaves(operation.path, operation.text, apply)
+        : apply());
       note(outcome, true);
       return outcome;
     });

@@ -4,6 +4,7 @@ import type { WebSocket } from 'ws';
 import { BUNDLE_BYTES, partsOf } from '#protocol/bundles';
 import { every } from '#protocol/clock';
 import { MiB } from '#protocol/limits';
+import type { Proposals } from '../../tools/proposals/proposals';
 import type { Peer, SyncDeps } from './peer';
 import { SyncSession } from './session';
 
@@ -18,13 +19,23 @@ const MOST_MISSED_PINGS = 6;
 /** Runs a session on a WebSocket, in bounded memory however fast it sends or slowly it reads. */
 export function serveSync(
   socket: WebSocket,
-  deps: SyncDeps,
+  deps: SyncDeps & { proposals: Proposals },
   caller: Caller,
   bundles: boolean,
 ): void {
   const session = new SyncSession(deps, peerOf(socket, bundles), caller);
   let unhandled = 0;
   let missedPings = 0;
+
+  const receive = (isText: boolean, bytes: Uint8Array): Promise<unknown> => {
+    const handle = (): Promise<void> =>
+      isText ? session.receiveText(bytes) : session.receiveFrame(bytes);
+    if (caller.kind !== 'token') return handle();
+    // What a script token changes is not the owner's own edit (S7).
+    return deps.proposals
+      .guard(() => (socket.readyState === socket.OPEN ? handle() : Promise.resolve()))
+      .catch(() => socket.terminate());
+  };
 
   socket.on('message', (message: Buffer, isBinary) => {
     missedPings = 0;
@@ -33,7 +44,7 @@ export function serveSync(
     ];
     for (const { isText, bytes } of parts) {
       unhandled += bytes.length + OVERHEAD;
-      void (isText ? session.receiveText(bytes) : session.receiveFrame(bytes)).then(() => {
+      void receive(isText, bytes).then(() => {
         unhandled -= bytes.length + OVERHEAD;
         if (socket.isPaused && unhandled <= MOST_UNHANDLED / 2) socket.resume();
       });

@@ -7,9 +7,9 @@
   import CodeBlock from '$lib/ui/CodeBlock.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
   import { useChat } from './chat.svelte';
+  import QuestionCard from './QuestionCard.svelte';
 
   let { approval, onanswered }: { approval: Approval; onanswered: () => void } = $props();
-  const titleId = $props.id();
   const chat = useChat();
 
   const LABELS: Record<Decision, string> = {
@@ -34,11 +34,14 @@
   }
 </script>
 
-<div class="approval" role="group" aria-labelledby={titleId} data-testid="approval">
-  <h2 id={titleId}><ShieldQuestionMark size={18} color="var(--warning)" />{approval.title}</h2>
+<QuestionCard
+  title={approval.title}
+  icon={ShieldQuestionMark}
+  remark={approval.tool + (approval.conversationId ? '' : ', from an MCP client')}
+  testid="approval"
+>
   {#if approval.detail}<CodeBlock code={approval.detail} />{/if}
-  <div class="answers">
-    <p class="muted">{approval.tool}{approval.conversationId ? '' : ', from an MCP client'}</p>
+  {#snippet answers()}
     {#each approval.decisions as decision (decision)}
       <Button
         variant={decision === 'once' ? 'primary' : 'secondary'}
@@ -49,44 +52,5 @@
         {LABELS[decision] ?? decision}
       </Button>
     {/each}
-  </div>
-</div>
-
-<style>
-  .approval {
-    --code-height: min(12rem, 20cqh);
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
-    gap: 10px;
-    padding: var(--space-3);
-    border: 1px solid color-mix(in srgb, var(--warning) 40%, transparent);
-    border-radius: var(--radius-lg);
-    background: var(--bg-raised);
-  }
-
-  /* What is being approved must not hide beyond the right edge. */
-  .approval :global(pre) {
-    overflow-wrap: anywhere;
-    white-space: pre-wrap;
-  }
-
-  h2 {
-    display: flex;
-    align-items: center;
-    gap: var(--space-2);
-    overflow-wrap: anywhere;
-  }
-
-  .answers {
-    display: flex;
-    flex-wrap: wrap;
-    align-items: center;
-    justify-content: flex-end;
-    gap: var(--space-2);
-  }
-
-  p {
-    flex: 1 1 10rem;
-    font-size: var(--text-sm);
-  }
-</style>
+  {/snippet}
+</QuestionCard>

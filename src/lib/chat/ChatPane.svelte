@@ -62,6 +62,11 @@
       {#if !chat.id}<OtherDrafts />{/if}
       <ShareBanner draftId={chat.draftId} onpick={() => composer.pickFiles()} />
       <div class="approvals" aria-live="polite">
+        {#each chat.proposals.value ?? [] as proposal (proposal.id)}
+          {#await import('./ProposalCard.svelte') then { default: ProposalCard }}
+            <ProposalCard {proposal} onanswered={focus} />
+          {/await}
+        {/each}
         {#each approvals as approval (approval.id)}
           <ApprovalCard {approval} onanswered={focus} />
         {/each}

@@ -5,6 +5,7 @@ import type { Approval } from '#protocol/approvals';
 import { refOf } from '#protocol/attachments';
 import { eventOf } from '#protocol/chat-events';
 import type { Unsubscribe } from '#protocol/emitter';
+import type { Proposal } from '#protocol/proposals';
 import { newId } from '#protocol/schema';
 import type { Query } from '#protocol/search/query';
 import { api } from '$lib/session/api';
@@ -53,6 +54,7 @@ export class Chat {
     resume: new ClickGuard(),
   };
   readonly approvals = new Remote<Approval[]>('/api/approvals', 'approvals');
+  readonly proposals = new Remote<Proposal[]>('/api/proposals', 'approvals');
 
   /** Absent for a chat not yet started. It follows the address, and runs ahead of it on a send. */
   id = $derived(conversationIdIn(page.url));

@@ -6,13 +6,14 @@
   import Spinner from '$lib/ui/Spinner.svelte';
 
   interface Props {
-    url: string;
+    /** The comparison, or its address. */
+    source: FileDiff | string;
     path: string;
     /** It is compared with nothing, so its lines need no marks. */
     isWhole?: boolean;
   }
 
-  let { url, path, isWhole = false }: Props = $props();
+  let { source, path, isWhole = false }: Props = $props();
 
   const PAGE_LINES = 1000;
   const TAGS: Record<string, string> = { '+': 'ins', '-': 'del', '@': 'small' };
@@ -33,7 +34,7 @@
 
 <!-- svelte-ignore a11y_no_noninteractive_tabindex (a keyboard must be able to scroll it) -->
 <div role="group" aria-label={isWhole ? path : `Changes to ${path}`} tabindex="0">
-  {#await api<FileDiff>(url)}
+  {#await typeof source === 'string' ? api<FileDiff>(source) : source}
     <p><Spinner label="Loading" /></p>
   {:then diff}
     {#each diff.notes ?? [] as note (note)}<p>{note}</p>{/each}
@@ -59,7 +60,7 @@
 
 <style>
   div {
-    max-height: 24rem;
+    max-height: var(--diff-height, 24rem);
     overflow-y: auto;
     border-top: 1px solid var(--border);
     outline-offset: -2px;

@@ -54,14 +54,14 @@
   {#if isPicture(path)}
     <img src={url} alt="This version of {path}" />
   {:else if earlier}
-    <Diff {path} url="{url}/diff{showsAll ? '' : `?from=${earlier.id}`}" isWhole={showsAll} />
+    <Diff {path} source="{url}/diff{showsAll ? '' : `?from=${earlier.id}`}" isWhole={showsAll} />
     <p>
       <Button size="sm" variant="ghost" onclick={() => (showsAll = !showsAll)}>
         {showsAll ? 'Show what changed' : 'Show the whole version'}
       </Button>
     </p>
   {:else}
-    <Diff {path} url="{url}/diff" isWhole />
+    <Diff {path} source="{url}/diff" isWhole />
   {/if}
 </Fold>
 

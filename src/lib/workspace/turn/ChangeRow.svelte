@@ -106,7 +106,7 @@
       </span>
     {/if}
   </div>
-  {#if showsDiff}<Diff url={turnUrl(runId, 'diff', path)} {path} />{/if}
+  {#if showsDiff}<Diff source={turnUrl(runId, 'diff', path)} {path} />{/if}
 </li>
 
 <style>
