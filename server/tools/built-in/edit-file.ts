@@ -1,3 +1,4 @@
+import { diffWordsWithSpace } from 'diff';
 import * as z from 'zod';
 import { HoldallError } from '#protocol/errors';
 import { formatBytes } from '#protocol/format';
@@ -16,6 +17,7 @@ import { answer, defineTool, type Tool } from '../tool';
 /** An edit holds the file in memory several times over. */
 const LARGEST_FILE_BYTES = 10e6;
 const LINE_END = /\r\n?|\n/g;
+const SPACE = /\p{Zs}/gu;
 /** A zip or an older Office file. RTF and the like are text, and are edited as such. */
 const OFFICE_START = /^(PK[^\w\s]{2}|\xd0\xcf\x11\xe0)/;
 
@@ -109,8 +111,12 @@ function replaceOnce(
   oldText: string,
   newText: string,
 ): { text: string; line: number } {
-  const plain = text.replace(LINE_END, '\n');
-  const wanted = oldText.replace(LINE_END, '\n');
+  const lines = text.replace(LINE_END, '\n');
+  const typed = oldText.replace(LINE_END, '\n');
+  // A model cannot see that a space is a no-break one, and types a plain one for it.
+  const isExact = lines.includes(typed);
+  const plain = isExact ? lines : lines.replace(SPACE, ' ');
+  const wanted = isExact ? typed : typed.replace(SPACE, ' ');
   const lineAt = (index: number): number => plain.slice(0, index).split('\n').length;
   const first = plain.indexOf(wanted);
   if (first < 0) {
@@ -130,10 +136,25 @@ function replaceOnce(
   const start = indexWithLineEnds(text, first);
   const end = indexWithLineEnds(text, first + wanted.length);
   const [lineEnd = '\n'] = text.slice(start).match(/\r\n?|\n/) ?? text.match(/\r\n?|\n/) ?? [];
+  const found = lines.slice(first, first + wanted.length);
+  const inserted = isExact ? newText : withSpacesOf(found, typed, newText.replace(LINE_END, '\n'));
   return {
-    text: text.slice(0, start) + newText.replace(LINE_END, lineEnd) + text.slice(end),
+    text: text.slice(0, start) + inserted.replace(LINE_END, lineEnd) + text.slice(end),
     line: lineAt(first),
   };
+}
+
+/** What the edit leaves as it was keeps the file's own spaces. `found` is as long as `typed`. */
+function withSpacesOf(found: string, typed: string, newText: string): string {
+  let at = 0;
+  const parts = diffWordsWithSpace(typed, newText, { timeout: 500 })?.map(
+    ({ added, removed, value }) => {
+      if (added) return value;
+      at += value.length;
+      return removed ? '' : found.slice(at - value.length, at);
+    },
+  );
+  return parts?.join('') ?? newText;
 }
 
 /** Turns an index that counts each CRLF as one character into an index of `text`. */

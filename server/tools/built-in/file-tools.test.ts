@@ -224,3 +224,16 @@ test('SearchFiles finds by name, glob, text and expression, within bounds', asyn
   expect((await search('7', 'numbers.txt')).split('\n')).toHaveLength(102);
   expect(await search('(a+)+$')).toContain('too slow');
 });
+
+test('EditFile takes a plain space for a no-break one, and keeps those that it does not replace', async () => {
+  const { call, put, read } = await testToolbox();
+  put('a.md', 'Parking\u202f: 1\u00a0200\u00a0€\r\nCave\u202f: 15\u00a0€\r\n');
+  const edit = (oldText: string, newText: string) =>
+    call('EditFile', { path: 'a.md', oldText, newText });
+
+  expect((await edit(' €', '')).text).toContain('more than once');
+  await edit('1 200 €', 'gratuit');
+  await edit('\nCave : 15 €', '\nCave : 18 €');
+
+  expect(read('a.md')).toBe('Parking\u202f: gratuit\r\nCave\u202f: 18\u00a0€\r\n');
+});
