@@ -15,13 +15,19 @@ export function readBlock(
   return store.use((database) => database.get('chunks', [uploadId, block]));
 }
 
+/** Resolves once they would outlast a flat battery (U2). */
 export async function writeBlocks(store: Store, blocks: KeyedBlock[]): Promise<void> {
-  await transact(store, ['chunks'], (transaction) => {
-    const saved = transaction.objectStore('chunks');
-    return Promise.all(
-      blocks.map(async ({ uploadId, block, ...copy }) => saved.put(copy, [uploadId, block])),
-    );
-  });
+  await transact(
+    store,
+    ['chunks'],
+    (transaction) => {
+      const saved = transaction.objectStore('chunks');
+      return Promise.all(
+        blocks.map(async ({ uploadId, block, ...copy }) => saved.put(copy, [uploadId, block])),
+      );
+    },
+    'strict',
+  );
 }
 
 /** Never fails: blocks that stay behind are swept when a tab next takes the lease. */

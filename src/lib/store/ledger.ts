@@ -20,6 +20,9 @@ export interface ChangeOptions {
   durability?: IDBTransactionDurability;
 }
 
+/** For a change that promises the user nothing. Any other is on the disk before it shows (U2). */
+export const RELAXED: ChangeOptions = { durability: 'relaxed' };
+
 /**
  * The unsent work of this device: chips, uploads, outbox and cancels, shared by all its tabs.
  *
@@ -59,7 +62,7 @@ export class Ledger {
 
   /** Catches up with other tabs, and offers storage again what it refused. */
   refresh(): Promise<void> {
-    return this.change(() => undefined);
+    return this.change(() => undefined, RELAXED);
   }
 
   /** `decide` may run more than once, so it must do nothing but read rows and fill in the edit. */
@@ -83,7 +86,7 @@ export class Ledger {
 
   async #changeStored<T>(
     decide: (edit: Edit) => T,
-    durability?: IDBTransactionDurability,
+    durability: IDBTransactionDurability = 'strict',
   ): Promise<T> {
     const revision = `${this.tabId}/${++this.#writes}`;
     const { edit, result, stored, uploads, groups } = await transact(
@@ -104,7 +107,7 @@ export class Ledger {
         }
         return { edit, result, stored, uploads, groups };
       },
-      durability,
+      this.#unstored.isEmpty ? durability : 'strict',
     );
     this.#groups.noteStored(groups, uploads);
     if (stored) this.#revision = revision;

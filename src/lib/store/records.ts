@@ -8,7 +8,7 @@ import type { Operation } from '#protocol/operations';
 export type ChipPlace =
   { in: 'draft'; draftId: string } | { in: 'outbox'; entryId: string } | { in: 'drawer' };
 
-/** `saved`: it arrives even if the app is killed. `unsaved`: storage refused it (U2). */
+/** `saved`: it arrives even if the device loses power. `unsaved`: storage refused it (U2). */
 export type CopyState = 'saving' | 'saved' | 'unsaved';
 
 interface Ordered {
@@ -28,7 +28,7 @@ export interface ChipRecord extends Ordered {
   update?: boolean;
   /** Set on a chip for something that was in the workspace already; it has no uploads. */
   existing?: AttachmentRef & { size: number };
-  /** What the server last said of a finished chip: its new path, and what is wrong with it. */
+  /** What the server last said of what it stands for: its new path, and what is wrong with it. */
   movedTo?: string;
   warning?: string;
 }
@@ -70,7 +70,7 @@ export interface OutboxRecord extends Ordered {
 
 /** What the server has yet to discard. It has the id of an upload, or of a folder's chip. */
 export interface CancelRecord extends Ordered {
-  /** What it has created goes to the trash. */
+  /** What it alone did is undone. */
   takeBack?: boolean;
 }
 

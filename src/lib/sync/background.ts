@@ -27,7 +27,6 @@ export function storeShare({ text, files }: { text: string; files: File[] }): Pr
       }
       await engine.deps.ledger.change((edit) => edit.moveText({ to: NEW_CHAT_DRAFT, text }), {
         mustStore: true,
-        durability: 'strict',
       });
       await markAsShared(store).catch(() => undefined);
       return refused;

@@ -114,7 +114,7 @@ export class OutboxCommands {
     };
     // One change either way: a second would queue behind later operations, and lose its place.
     const mustStore = !canGoNow || !connection.isOpen;
-    await ledger.change(decide, { mustStore, durability: 'strict' });
+    await ledger.change(decide, { mustStore });
     await this.#untilSafe(id);
     return id;
   }

@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import { KiB } from '#protocol/limits';
 import { discardBlocks, writeBlocks, type KeyedBlock } from '$lib/store/blocks';
+import { RELAXED } from '$lib/store/ledger';
 import type { CopyState, UploadRecord } from '$lib/store/records';
 import type { EngineDeps } from '../deps';
 import { inSavingOrder } from './saving-order';
@@ -108,15 +109,21 @@ export class Saver {
 
   #record(outcomes: Map<string, CopyState>): Promise<void> {
     const { ledger } = this.deps;
-    return ledger.change((edit) => {
-      for (const [id, copy] of outcomes) {
-        const upload = ledger.rows('uploads').get(id);
-        if (!upload || upload.landed) continue;
-        // Another tab gives a file up for lost if this one freezes while saving it.
-        const failure = upload.failure?.code === 'source-lost' ? undefined : upload.failure;
-        edit.put('uploads', copy === 'saved' ? { ...upload, copy, failure } : { ...upload, copy });
-      }
-    });
+    return ledger.change(
+      (edit) => {
+        for (const [id, copy] of outcomes) {
+          const upload = ledger.rows('uploads').get(id);
+          if (!upload || upload.landed) continue;
+          // Another tab gives a file up for lost if this one freezes while saving it.
+          const failure = upload.failure?.code === 'source-lost' ? undefined : upload.failure;
+          edit.put(
+            'uploads',
+            copy === 'saved' ? { ...upload, copy, failure } : { ...upload, copy },
+          );
+        }
+      },
+      outcomes.size > 0 ? {} : RELAXED,
+    );
   }
 
   #isSaving(id: string): boolean {

@@ -1,4 +1,5 @@
 import { discardBlocks } from '$lib/store/blocks';
+import { RELAXED } from '$lib/store/ledger';
 import type { Edit } from '$lib/store/ledger-edit';
 import type { UploadRecord } from '$lib/store/records';
 import type { EngineDeps } from '../deps';
@@ -30,7 +31,7 @@ export class Settler {
     const { ledger, platform } = this.deps;
     this.#isWriting = true;
     while (this.#verdicts.size > 0) {
-      const { ids, landed } = await ledger.change((edit) => this.#record(edit));
+      const { ids, landed } = await ledger.change((edit) => this.#record(edit), RELAXED);
       for (const id of ids) this.#verdicts.delete(id);
       void discardBlocks(platform.store, landed);
     }
