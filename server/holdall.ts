@@ -96,7 +96,7 @@ async function openDeps(
   const { close: closeFiles, ...files } = openFiles(core);
   onClose(closeFiles);
 
-  const { close: closeUploads, ...uploads } = await openUploads(core, files.workspace);
+  const { close: closeUploads, ...uploads } = await openUploads(core, files);
   onClose(closeUploads);
 
   const documents = new Documents(core, { speech: config.speech, host: config.tools });

@@ -49,3 +49,21 @@ export async function mapConcurrently<T, R>(
   await Promise.all(workers);
   return results;
 }
+
+/** Lets work run side by side, but for some that must have the place to itself. */
+export class SharedLock {
+  readonly #sharing = new Set<Promise<unknown>>();
+  #lastAlone: Promise<unknown> = Promise.resolve();
+
+  share<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.#lastAlone.then(work).finally(() => this.#sharing.delete(result));
+    this.#sharing.add(result);
+    return result;
+  }
+
+  alone<T>(work: () => Promise<T>): Promise<T> {
+    const result = Promise.allSettled([this.#lastAlone, ...this.#sharing]).then(work);
+    this.#lastAlone = result.catch(() => undefined);
+    return result;
+  }
+}

@@ -6,7 +6,7 @@ import { KiB, LIMITS } from '#protocol/limits';
 import type { Landed, UploadRequest } from '#protocol/messages';
 import { errnoOf, explain } from '../storage/disk';
 import type { UploadDeps } from './deps';
-import { landOverExisting } from './folder-updates';
+import { land } from './landing';
 import { Lookalike } from './lookalike';
 import { Reception } from './reception';
 
@@ -46,7 +46,7 @@ export class Attempt {
       if (ending === 'cancelled') throw cancelled();
       if (ending) return this.#complete(ending);
       destinations.check(this.request);
-      if (this.request.isFolder) return this.#complete(await this.#makeFolder());
+      if (this.request.isFolder) return this.#complete(await land(this.deps, this.request));
       this.#reception = await Reception.open(this.deps, this.request, {
         onSynced: (offset) => this.#state === 'open' && this.events.onProgress(offset),
         onSyncFailed: (error) => void this.stop(explain(error)),
@@ -83,16 +83,11 @@ export class Attempt {
 
   end(): Promise<void> {
     return this.#step(async () => {
-      const { committer, destinations } = this.deps;
       const duplicate = await this.#lookalike?.land();
       if (duplicate) return this.#complete(duplicate);
       await this.#stageMatched();
       const content = await this.#reception?.finish();
-      if (!content) return;
-      const { id, folder } = this.request;
-      const wish = { ...(await destinations.of(this.request)), content };
-      const updated = folder?.update ? await landOverExisting(this.deps, id, wish) : undefined;
-      await this.#complete(updated ?? (await committer.commit(id, wish)));
+      if (content) await this.#complete(await land(this.deps, this.request, content));
     });
   }
 
@@ -153,14 +148,6 @@ export class Attempt {
     const hash = this.#hashes.get(block);
     if (hash) return hash;
     throw new HoldallError('bad-frame', `Block ${block} came before its hash`);
-  }
-
-  async #makeFolder(): Promise<Landed> {
-    const { destinations, records } = this.deps;
-    const { path, droppedFolder, folderVersion } = await destinations.makeFolder(this.request);
-    const landed = { path, size: 0, folder: droppedFolder, folderVersion };
-    records.finish(this.request.id, landed);
-    return landed;
   }
 
   async #complete(landed: Landed): Promise<void> {

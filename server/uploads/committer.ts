@@ -3,13 +3,15 @@ import { hasCode, HoldallError } from '#protocol/errors';
 import { groupBy } from '#protocol/group-by';
 import type { Landed } from '#protocol/messages';
 import { numberedName } from '#protocol/names';
-import { nameOf } from '#protocol/paths';
+import { afterMove, nameOf } from '#protocol/paths';
 import { ignoring } from '../storage/disk';
 import { mapConcurrently } from '../storage/concurrency';
+import { FolderMoved } from '../workspace/disk/confinement';
+import { follow } from '../workspace/follow';
 import type { HashIndex } from '../workspace/index/hash-index';
 import { childOf, folderOf, type WorkspacePath } from '../workspace/path';
 import type { Workspace } from '../workspace/workspace';
-import { UPLOAD } from './destination';
+import { anchorOf, folderFields, UPLOAD } from './destination';
 import type { Intent, UploadRecords } from './records';
 import { stagingDamaged } from './staged-file';
 import type { Staging } from './staging';
@@ -67,8 +69,9 @@ export class Committer {
   /** Finishes or undoes a commit that a crash or a failure has left half done. */
   async settle(id: string): Promise<void> {
     const { workspace, index, records, staging } = this.deps;
-    const intent = records.intentOf(id);
-    if (!intent) return;
+    const noted = records.intentOf(id);
+    if (!noted) return;
+    const intent = await this.#afterFolderMove(noted);
     const found = await index.hash(intent.path);
     const isThere = found?.hash === intent.content.hash;
     // A second link shows that the file was placed, even if it has been edited or moved since.
@@ -81,9 +84,17 @@ export class Committer {
     const folder = await workspace.root.resolve(folderOf(intent.path));
     await workspace.root.inFolder(folder, (placed) => placed.sync()).catch(ignoring('ENOENT'));
     const file = index.table.put(intent.path, isThere ? found.version : '', intent.content);
-    records.finish(id, landedAs(file, intent));
+    records.land(id, landedAs(file, intent), intent);
     this.#isPlaced.delete(id);
     await staging.remove(id);
+  }
+
+  async #afterFolderMove(intent: Intent): Promise<Intent> {
+    const was = anchorOf(intent);
+    const now = was && (await follow(this.deps.workspace, was.path, was.version));
+    if (!now) return intent;
+    const path = afterMove(intent.path, was.path, now.path) as WorkspacePath;
+    return { ...intent, path, droppedFolder: now.path };
   }
 
   #enqueue(commit: Commit): void {
@@ -116,11 +127,13 @@ export class Committer {
 
   async #commitAll(batch: Commit[]): Promise<void> {
     const { records, staging, index, clock } = this.deps;
-    const folders = groupBy(await this.#withoutDuplicates(batch), ({ wish }) =>
-      folderOf(wish.path),
+    // Two dropped folders may both have last been seen at one path.
+    const folders = groupBy(
+      await this.#withoutDuplicates(batch),
+      ({ wish }) => `${wish.homeVersion ?? ''}/${folderOf(wish.path)}`,
     );
-    const named = await mapConcurrently([...folders], FOLDERS_AT_ONCE, ([folder, commits]) =>
-      this.#chooseNames(folder, commits).catch(failing(commits)),
+    const named = await mapConcurrently([...folders.values()], FOLDERS_AT_ONCE, (commits) =>
+      this.#chooseNames(commits).catch(failing(commits)),
     );
     await staging.syncNames();
     records.atomically(() => {
@@ -133,7 +146,7 @@ export class Committer {
     const results = records.atomically(() =>
       placed.flat().map(([commit, intent, version]) => {
         const landed = landedAs(index.table.put(intent.path, version, intent.content), intent);
-        records.finish(commit.id, landed);
+        records.land(commit.id, landed, intent);
         return [commit, landed] as const;
       }),
     );
@@ -152,10 +165,10 @@ export class Committer {
     for (const commit of batch) {
       try {
         const duplicate = mayHaveDuplicate(commit.wish)
-          ? await duplicates.find(commit.wish)
+          ? await duplicates.find(commit.id, commit.wish)
           : undefined;
         const landed = duplicate && landedAs(duplicate, commit.wish, { isNew: false });
-        if (landed) records.finish(commit.id, landed);
+        if (landed) records.land(commit.id, landed, commit.wish);
         if (landed) commit.resolve(landed);
         else others.push(commit);
       } catch (error) {
@@ -166,8 +179,11 @@ export class Committer {
   }
 
   /** Names are free when they are noted, so what is found under one after a crash is ours. */
-  async #chooseNames(path: WorkspacePath, commits: Commit[]): Promise<[Commit, Intent][]> {
+  async #chooseNames(commits: Commit[]): Promise<[Commit, Intent][]> {
     const { root } = this.deps.workspace;
+    const [first] = commits;
+    if (!first) return [];
+    const [path, within] = [folderOf(first.wish.path), anchorOf(first.wish)];
     const tried = new Set<string>();
     const chooseAll = (isTaken: (name: string) => unknown): [Commit, Intent][] =>
       commits.map((commit) => {
@@ -180,7 +196,9 @@ export class Committer {
       });
     // A missing folder is made along with its files, so that it counts as the upload's doing.
     const chosen = await root
-      .inFolder(await root.resolve(path), async (at) => chooseAll((name) => at.lstatNow(name)))
+      .inFolder(await root.resolve(path), async (at) => chooseAll((name) => at.lstatNow(name)), {
+        within,
+      })
       .catch(ignoring('ENOENT'));
     return chosen ?? chooseAll(() => false);
   }
@@ -194,11 +212,13 @@ export class Committer {
       name: nameOf(path),
       onPlaced: () => this.#isPlaced.set(id, true),
     }));
-    const outcomes = await workspace.adopt(folderOf(first[1].path), files, UPLOAD);
+    const [, to] = first;
+    const outcomes = await workspace.adopt(folderOf(to.path), files, UPLOAD, anchorOf(to));
     return plans.flatMap(([commit, intent], at) => {
       const outcome = outcomes[at] ?? stagingDamaged();
       if (!(outcome instanceof HoldallError)) return [[commit, intent, outcome.version]];
       if (outcome.code === 'name-taken') this.#enqueue(commit);
+      else if (outcome instanceof FolderMoved) commit.reject(outcome);
       else commit.reject(hasCode(outcome, 'not-found') ? stagingDamaged() : outcome);
       return [];
     });
@@ -212,11 +232,7 @@ function failing(commits: Commit[]): (error: unknown) => [] {
   };
 }
 
-export function landedAs(
-  file: Duplicate,
-  { droppedFolder: folder, folderVersion }: Intent,
-  { isNew } = { isNew: true },
-): Landed {
+export function landedAs(file: Duplicate, intent: Intent, { isNew } = { isNew: true }): Landed {
   const { fileId, path, size, hash, version, renamedFrom } = file;
-  return { fileId, path, size, hash, version, isNew, renamedFrom, folder, folderVersion };
+  return { fileId, path, size, hash, version, isNew, renamedFrom, ...folderFields(intent) };
 }

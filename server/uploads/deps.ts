@@ -1,7 +1,8 @@
 import type { LimitFunction } from 'p-limit';
 import type { Logger } from 'pino';
 import type { Clock } from '#protocol/clock';
-import type { SerialByKey } from '../storage/concurrency';
+import type { Trash } from '../history/trash';
+import type { SerialByKey, SharedLock } from '../storage/concurrency';
 import type { HashIndex } from '../workspace/index/hash-index';
 import type { Workspace } from '../workspace/workspace';
 import type { Committer } from './committer';
@@ -19,6 +20,7 @@ export interface UploadDeps {
   blockBytes: number;
   log: Logger;
   workspace: Workspace;
+  trash: Trash;
   index: HashIndex;
   droppedFolders: DroppedFolders;
   records: UploadRecords;
@@ -30,6 +32,8 @@ export interface UploadDeps {
   committer: Committer;
   /** By upload id, so that no two steps of one upload overlap. */
   serial: SerialByKey;
+  /** No upload lands during a take-back, or it could come to rest on a file that is leaving. */
+  landings: SharedLock;
   /** For work that turns a short message into a block in memory: copying and inflating. */
   expanding: LimitFunction;
 }

@@ -1,11 +1,11 @@
 import { HoldallError } from '#protocol/errors';
 import type { AllowedFileExtensions } from '#protocol/extensions';
-import type { UploadRequest } from '#protocol/messages';
+import type { Landed, UploadRequest } from '#protocol/messages';
 import { safeName } from '#protocol/names';
 import { joinPath, UPLOADS_FOLDER } from '#protocol/paths';
 import type { Author } from '../workspace/authors';
-import { childOf, folderOf, parsePath, type WorkspacePath } from '../workspace/path';
-import type { Workspace } from '../workspace/workspace';
+import type { Anchor } from '../workspace/disk/confinement';
+import { childOf, parsePath, type WorkspacePath } from '../workspace/path';
 
 export const UPLOAD: Author = { kind: 'upload' };
 
@@ -15,19 +15,24 @@ export type Naming = Omit<UploadRequest, 'id' | 'size'>;
 type OpenFolder = (
   drop: NonNullable<Naming['folder']>,
   wanted: WorkspacePath,
-) => Promise<{ path: WorkspacePath; version?: string }>;
+  hasMoved: boolean,
+) => Promise<Anchor & { firstVersion: string }>;
 
 /** The path that an upload asks for. It gets a number if it is taken. */
 export interface Destination {
   path: WorkspacePath;
+  dropId?: string;
   droppedFolder?: WorkspacePath;
+  /** Of the folder first made, so that one that was deleted midway cannot pass for whole. */
   folderVersion?: string;
+  /** Of the folder that takes the files now. */
+  homeVersion?: string;
+  madeFolders?: string[];
 }
 
 /** Turns the names that a client sends into safe paths (U7, U9). */
 export class Destinations {
   constructor(
-    private readonly workspace: Workspace,
     private readonly openFolder: OpenFolder,
     private readonly extensions: () => AllowedFileExtensions,
   ) {}
@@ -42,23 +47,28 @@ export class Destinations {
   }
 
   /** Makes the dropped folder, if this is the first of its uploads to arrive. */
-  async of(request: Naming): Promise<Destination> {
+  async of(request: Naming, { hasMoved = false } = {}): Promise<Destination> {
     const { into, dropped = '', names } = partsOf(request);
-    const folder =
-      request.folder && (await this.openFolder(request.folder, childOf(into, dropped)));
-    const path = names.reduce(childOf, folder?.path ?? into);
-    return { path, droppedFolder: folder?.path, folderVersion: folder?.version };
+    if (!request.folder) return { path: names.reduce(childOf, into) };
+    const folder = await this.openFolder(request.folder, childOf(into, dropped), hasMoved);
+    return {
+      path: names.reduce(childOf, folder.path),
+      dropId: request.folder.id,
+      droppedFolder: folder.path,
+      folderVersion: folder.firstVersion,
+      homeVersion: folder.version,
+    };
   }
+}
 
-  /** For an upload that stands for an empty folder. */
-  async makeFolder(request: Naming): Promise<Destination> {
-    const destination = await this.of(request);
-    const { root } = this.workspace;
-    await this.workspace.makeFolder(destination.path, UPLOAD);
-    // An earlier attempt may have made it, and ended before the sync.
-    await root.inFolder(await root.resolve(folderOf(destination.path)), (above) => above.sync());
-    return destination;
-  }
+export function anchorOf({ droppedFolder: path, homeVersion }: Destination): Anchor | undefined {
+  return path && homeVersion ? { path, version: homeVersion } : undefined;
+}
+
+/** What the sender is told of its dropped folder. */
+export function folderFields(to: Destination): Partial<Landed> {
+  const { droppedFolder: folder, folderVersion, homeVersion = folderVersion } = to;
+  return { folder, folderVersion, ...(homeVersion !== folderVersion && { isFolderRemade: true }) };
 }
 
 function partsOf({ name, into = UPLOADS_FOLDER, folder }: Naming): {

@@ -4,6 +4,7 @@ import type { IndexedFile } from '../workspace/index/hash-index-table';
 import { folderOf, TEMP, type WorkspacePath } from '../workspace/path';
 import type { Workspace } from '../workspace/workspace';
 import { UPLOAD } from './destination';
+import type { Effects } from './effects';
 import type { Intent } from './records';
 
 export function mayHaveDuplicate({ path, content, droppedFolder }: Intent): boolean {
@@ -17,13 +18,18 @@ export class Duplicates {
   constructor(
     private readonly workspace: Workspace,
     private readonly index: HashIndex,
+    private readonly effects: Effects,
   ) {}
 
   /**
    * The file that stands in for this upload, under the upload's name where it may take that.
    * @param justRead A file that was read through and synced for this upload already.
    */
-  async find({ path, content }: Intent, justRead?: Hashed): Promise<Duplicate | undefined> {
+  async find(
+    id: string,
+    { path, content }: Intent,
+    justRead?: Hashed,
+  ): Promise<Duplicate | undefined> {
     const candidates = this.index.table.directlyIn(TEMP, content.hash);
     candidates.sort((a, b) => Number(b.path === path) - Number(a.path === path));
     for (const candidate of candidates) {
@@ -34,15 +40,21 @@ export class Duplicates {
         (isAsRead && justRead) || (await this.index.hash(candidate.path, { sync: true }));
       if (!hashed) this.index.table.remove(candidate);
       const file = hashed && this.index.note(candidate.path, hashed);
-      const duplicate = file?.hash === content.hash && (await this.#rename(file, path));
+      const duplicate = file?.hash === content.hash && (await this.#rename(id, file, path));
       if (duplicate) return duplicate;
     }
   }
 
   /** Gives nothing if the file has been changed, moved or deleted since it was hashed. */
-  async #rename(file: IndexedFile, to: WorkspacePath): Promise<Duplicate | undefined> {
+  async #rename(
+    uploadId: string,
+    file: IndexedFile,
+    to: WorkspacePath,
+  ): Promise<Duplicate | undefined> {
     const from = file.path;
     if (from !== to && !this.workspace.hasStableNames) {
+      const effect = { path: to, fileId: file.fileId, renamedFrom: from };
+      this.effects.note({ uploadId }, file.version, effect);
       try {
         const { path, version } = await this.workspace.move(from, to, UPLOAD, { redirect: true });
         return version === file.version ? { ...file, path, renamedFrom: from } : undefined;

@@ -42,13 +42,16 @@ export class Lookalike {
 
   /** Completes the upload, unless the file turns out to differ or has changed since it was read. */
   async land(): Promise<Landed | undefined> {
-    const { destinations, duplicates, records } = this.deps;
+    const { destinations, duplicates, records, landings } = this.deps;
+    const { id } = this.request;
     const content = await this.#hashed;
     if (content?.blocks.length !== this.matched) return undefined;
     const wish = { ...(await destinations.of(this.request)), content };
-    const duplicate = await duplicates.find(wish, content);
-    const landed = duplicate && landedAs(duplicate, wish, { isNew: false });
-    if (landed) records.finish(this.request.id, landed);
-    return landed;
+    return landings.share(async () => {
+      const duplicate = await duplicates.find(id, wish, content);
+      const landed = duplicate && landedAs(duplicate, wish, { isNew: false });
+      if (landed) records.land(id, landed, wish);
+      return landed;
+    });
   }
 }

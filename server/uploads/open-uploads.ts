@@ -1,12 +1,12 @@
 import pLimit from 'p-limit';
 import { systemClock, type Clock } from '#protocol/clock';
 import { BLOCK_BYTES } from '#protocol/limits';
+import type { Files } from '../history/files';
 import { BackgroundJobs } from '../storage/background-jobs';
 import type { CoreDeps } from '../storage/core-deps';
 import { Attachments } from '../workspace/index/attachments';
-import { SerialByKey } from '../storage/concurrency';
+import { SerialByKey, SharedLock } from '../storage/concurrency';
 import { HashIndex } from '../workspace/index/hash-index';
-import type { Workspace } from '../workspace/workspace';
 import { Committer } from './committer';
 import { Destinations } from './destination';
 import { DroppedFolders } from './dropped-folders';
@@ -36,34 +36,32 @@ const EXPANDING_AT_ONCE = 4;
 /** Reconciles staging before it returns. The hash index catches up in the background. */
 export async function openUploads(
   core: CoreDeps,
-  workspace: Workspace,
+  { workspace, trash }: Pick<Files, 'workspace' | 'trash'>,
   { clock = systemClock, blockBytes = BLOCK_BYTES }: UploadOptions = {},
 ): Promise<UploadSystem & { close: () => Promise<void> }> {
   const { log } = core;
   const index = new HashIndex(core, workspace, blockBytes, clock);
   const records = new UploadRecords(core.database);
   const staging = new Staging(core, blockBytes);
-  const duplicates = new Duplicates(workspace, index);
-  const droppedFolders = new DroppedFolders(core.database, workspace, clock);
+  const duplicates = new Duplicates(workspace, index, records.effects);
+  const droppedFolders = new DroppedFolders(core.database, workspace, records.effects, clock);
   const uploads = new Uploads({
     clock,
     blockBytes,
     log,
     workspace,
+    trash,
     index,
     droppedFolders,
     records,
     staging,
     space: new Space(core),
-    destinations: new Destinations(
-      workspace,
-      (drop, wanted) => droppedFolders.open(drop, wanted),
-      core.extensions,
-    ),
+    destinations: new Destinations(droppedFolders.open.bind(droppedFolders), core.extensions),
     knownBlocks: new KnownBlocks(workspace, index.table, staging, records, blockBytes),
     duplicates,
     committer: new Committer({ workspace, index, records, staging, duplicates, clock, blockBytes }),
     serial: new SerialByKey(),
+    landings: new SharedLock(),
     expanding: pLimit(EXPANDING_AT_ONCE),
   });
 

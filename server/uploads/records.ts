@@ -2,13 +2,12 @@ import type { Landed } from '#protocol/messages';
 import { statementsOf, type Database, type Statements } from '../storage/sqlite';
 import type { Fingerprint } from '../workspace/index/digest';
 import type { WorkspacePath } from '../workspace/path';
+import type { Destination } from './destination';
+import { Effects } from './effects';
 
 /** All that is needed to record an upload, should the server die while giving it its name (U4). */
-export interface Intent {
-  path: WorkspacePath;
+export interface Intent extends Destination {
   content: Fingerprint;
-  droppedFolder?: WorkspacePath;
-  folderVersion?: string;
 }
 
 /** What is on disk for certain of an unfinished upload. */
@@ -20,10 +19,12 @@ export interface Progress {
 
 /** What the database holds about uploads. */
 export class UploadRecords {
+  readonly effects: Effects;
   readonly #sql: Statements;
 
   constructor(private readonly database: Database) {
     this.#sql = statementsOf(database);
+    this.effects = new Effects(database);
   }
 
   atomically<T>(work: () => T): T {
@@ -96,6 +97,16 @@ export class UploadRecords {
     this.#sql('DELETE FROM uploads WHERE id = ?').run(id);
   }
 
+  /** Finishes an upload, and notes its part in the file or folder that has `version`. */
+  land(id: string, landed: Landed, to: Destination, version = landed.version): void {
+    const { path, fileId, isNew } = landed;
+    const effect = { path: path as WorkspacePath, fileId, isNew, madeFolders: to.madeFolders };
+    this.atomically(() => {
+      this.finish(id, landed);
+      if (version) this.effects.note({ uploadId: id, dropId: to.dropId }, version, effect);
+    });
+  }
+
   /** The first ending stands. */
   finish(id: string, ending: Landed | 'cancelled'): void {
     const json = ending === 'cancelled' ? null : JSON.stringify(ending);
@@ -110,21 +121,5 @@ export class UploadRecords {
     const json = query.pluck().get(id);
     if (json === undefined) return undefined;
     return json === null ? 'cancelled' : (JSON.parse(json) as Landed);
-  }
-
-  landedInFolder(version: string): Landed[] {
-    const query = `SELECT landed FROM finished_uploads WHERE landed ->> 'folderVersion' = ?`;
-    const rows = this.#sql<string>(query).pluck().all(version);
-    return rows.map((json) => JSON.parse(json) as Landed);
-  }
-
-  /** The ids of the files that stand for more than one upload (U6). */
-  landedOnTwice(): string[] {
-    return this.#sql<string>(
-      `SELECT landed ->> 'fileId' AS file FROM finished_uploads
-       WHERE file IS NOT NULL GROUP BY file HAVING count(*) > 1`,
-    )
-      .pluck()
-      .all();
   }
 }

@@ -5,7 +5,7 @@ import { mapConcurrently } from '../storage/concurrency';
 import type { WorkspacePath } from '../workspace/path';
 import { Attempt, type AttemptEvents } from './attempt';
 import type { UploadDeps } from './deps';
-import { createdBy, type Creation } from './take-back';
+import { takeBack } from './take-back';
 import { receiveWhole, type WholeBody } from './whole-body';
 
 export const EXPIRY_MS = 7 * 24 * 60 * 60 * 1000;
@@ -53,8 +53,11 @@ export class Uploads {
     });
   }
 
-  createdBy(ids: string[], attached: AttachmentRef[]): Promise<Creation[]> {
-    return createdBy(this.deps, ids, attached);
+  async takeBack(ids: string[], attached: () => AttachmentRef[]): Promise<void> {
+    const { records, landings } = this.deps;
+    // Most cancelled files never landed, and need not hold the others up.
+    if (records.effects.withdraw(ids).size === 0) return;
+    await landings.alone(() => takeBack(this.deps, ids, attached()));
   }
 
   /** By path, how many files each folder is to get whose uploads may still be coming. */
@@ -82,6 +85,7 @@ export class Uploads {
   async close(): Promise<void> {
     for (const attempt of this.#attempts.values()) void attempt.stop();
     await this.deps.serial.idle();
+    await this.deps.landings.alone(() => Promise.resolve());
   }
 
   async #unstage(id: string): Promise<void> {

@@ -3,6 +3,7 @@ import type { Landed } from '#protocol/messages';
 import { newId } from '#protocol/schema';
 import type { Fingerprint } from '../workspace/index/digest';
 import type { UploadDeps } from './deps';
+import { land } from './landing';
 
 export interface WholeBody {
   name: string;
@@ -19,7 +20,7 @@ export function receiveWhole(deps: UploadDeps, body: WholeBody): Promise<Landed>
     destinations.check(body);
     try {
       const content = await stage(deps, id, body);
-      return await committer.commit(id, { ...(await destinations.of(body)), content });
+      return await land(deps, { ...body, id, size: content.size }, content);
     } finally {
       await committer.settle(id);
       await staging.remove(id);

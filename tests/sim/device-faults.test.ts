@@ -2,7 +2,7 @@
 import { expect, vi } from 'vitest';
 import { HoldallError } from '#protocol/errors';
 import { readAwaited } from '$lib/store/awaited';
-import { chipsOf, landed, testPlay, until } from './plays';
+import { chipsOf, landed, testPlay, tree, until } from './plays';
 import { Tab } from './world/tab';
 
 testPlay(
@@ -99,5 +99,53 @@ testPlay(
     void readAwaited(new Tab(world, tab.device).store).then(noted);
     await until(world, () => noted.mock.lastCall);
     expect(operation).toHaveProperty('conversationId', noted.mock.lastCall![0]);
+  },
+);
+
+testPlay(
+  'U2 a file that changed before it was saved can be added as it is now',
+  2,
+  async (world, users) => {
+    const [tab] = world.tabs;
+    const { uploads } = world.referee;
+    users.drop(tab, ['report.txt'], 'a'.repeat(3 * world.blockBytes));
+    users.originals[0].isGone = true;
+    await until(world, () => chipsOf(tab)[0]?.state === 'error');
+    const [{ id, copy, problem }] = chipsOf(tab);
+    expect([copy, problem!.message]).toEqual(['lost', expect.stringContaining('was changed')]);
+
+    const [lost] = uploads.ofChips(tab, [id]);
+    uploads.expect(tab, [{ ...lost, content: 'shorter' }]);
+    lost.isWithdrawn = true;
+    const picked = [{ path: 'report.txt', file: tab.fileOf({ content: 'shorter' }) }];
+    expect(await world.resultOf(tab.engine!.commands.addAgain(picked, [id]))).toEqual([]);
+    await until(world, () => chipsOf(tab)[0].state === 'done');
+    expect(tree(world)).toEqual({ 'temp/report.txt': 'shorter' });
+  },
+);
+
+testPlay(
+  'U3 an app that opens offline shows how much has arrived',
+  2,
+  async (world, users, faults) => {
+    const [tab] = world.tabs;
+    const { device } = tab;
+    users.drop(
+      tab,
+      ['film.mp4'],
+      world.random.fill(Buffer.alloc(200 * world.blockBytes)).toString('latin1'),
+    );
+    await until(world, () => chipsOf(tab)[0]?.sentBytes > 0);
+    faults.goOffline(tab, { untilMended: true });
+    await until(
+      world,
+      () => chipsOf(tab)[0].copy === 'saved' && !tab.engine!.deps.connection.isOpen,
+    );
+    await world.runFor(100);
+    const [{ sentBytes }] = chipsOf(tab);
+    for (const open of [...device.tabs]) open.close();
+    const [reopened] = [new Tab(world, device), new Tab(world, device)];
+    await until(world, () => reopened.engine);
+    expect(chipsOf(reopened)).toMatchObject([{ state: 'queued', sentBytes }]);
   },
 );

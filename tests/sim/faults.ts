@@ -141,7 +141,19 @@ export class Faults {
     this.world.referee.tell(`${deed} ${path}`);
     if (deed === 'rename') this.name([`${dirname(at)}/${this.users.fresh('renamed')}`, node], [at]);
     else if (deed === 'delete') this.name([at]);
-    else this.#rewrite(node, path);
+    else this.rewrite(node, path);
+  }
+
+  /** Another program renames a folder, to the name of a drop if that is free. */
+  renameFolderFromOutside() {
+    const { host } = this.world;
+    // At the same instant as a change, the path that the server reports may be one name behind.
+    const folder = host.changing === 0 && this.users.someFolder();
+    if (!folder) return;
+    const temp = `${LAYOUT.workspace}/temp`;
+    const name = host.fs.find(`${temp}/album`) ? this.users.fresh('folder') : 'album';
+    this.world.referee.tell(`rename ${folder.path} to ${name}`);
+    this.name([`${temp}/${name}`, folder.node], [`${LAYOUT.workspace}/${folder.path}`]);
   }
 
   /** Another program takes a name that an upload may be about to get. */
@@ -152,10 +164,10 @@ export class Faults {
     if (host.fs.find(at)) return;
     const node = new FileNode(host.fs.makeFolder(dirname(at)).mount);
     this.name([at, node]);
-    this.#rewrite(node, path);
+    this.rewrite(node, path);
   }
 
-  #rewrite(node: FileNode, path: string) {
+  rewrite(node: FileNode, path: string) {
     const { host, referee } = this.world;
     const text = this.users.fresh('outside');
     referee.files.supply(text, `"${text}"`);

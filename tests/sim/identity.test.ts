@@ -1,25 +1,11 @@
 // Work that waits must reach the file that it was meant for, whatever has become of its name.
 import { expect } from 'vitest';
-import { versionOf } from '../../server/workspace/entries';
-import { chipsOf, landed, testPlay, until } from './plays';
-import type { Users } from './users';
-import { statsOf } from './world/disk';
-import { LAYOUT } from './world/host';
+import { attachmentsOf, chipsOfDraft } from '$lib/sync/uploads/chip-records';
+import { at, chipsOf, testPlay, tree, until, upload, versionAt } from './plays';
 import { Tab } from './world/tab';
 import type { World } from './world/world';
 
-const at = (path: string) => `${LAYOUT.workspace}/${path}`;
-const versionAt = ({ host }: World, path: string) =>
-  versionOf(statsOf(host.fs.find(at(path))!) as never);
-const tree = ({ referee }: World) =>
-  Object.fromEntries(referee.files.visible.map(([path, { content }]) => [path, content]));
 const outboxOf = (tab: Tab) => tab.engine!.view().outbox;
-
-async function upload(world: World, users: Users, path: string, content: string) {
-  const before = landed(world);
-  users.drop(world.tabs[0], [path], content);
-  await until(world, () => landed(world) > before);
-}
 
 function edit(world: World, path: string, version: string, text: string, over: string) {
   world.referee.files.supply(text, text);
@@ -44,6 +30,26 @@ testPlay(
     faults.goOffline(tab);
     faults.mendAll();
     await until(world, () => chipsOf(tab)[2].problem?.message === 'No longer in the workspace');
+  },
+);
+
+testPlay(
+  'C2 one file is attached once, however many ways it was added',
+  2,
+  async (world, users) => {
+    const [tab] = world.tabs;
+    const { commands } = tab.engine!;
+    await upload(world, users, 'a.txt', 'same');
+    await upload(world, users, 'b.txt', 'same');
+    for (const draftId of ['chat-1', 'chat-2'])
+      await world.resultOf(commands.moveDraft(draftId, 'd'));
+    await until(world, () => chipsOf(tab).every(({ state }) => state === 'done'));
+    const picked = { path: 'temp/b.txt', version: versionAt(world, 'temp/b.txt'), size: 4 };
+    await world.resultOf(commands.attach('d', { ...picked, kind: 'file' }));
+    expect(chipsOf(tab)).toHaveLength(2);
+
+    const { ledger } = tab.engine!.deps;
+    expect(attachmentsOf(ledger, chipsOfDraft(ledger, 'd'))).toHaveLength(1);
   },
 );
 
@@ -108,37 +114,6 @@ testPlay(
     expect(world.host.fs.find(at('temp/F2'))).toBeUndefined();
   },
 );
-
-const GROUPS = {
-  folder: Array.from({ length: 6 }, (_, n) => `album/${n}.jpg`),
-  batch: Array.from({ length: 13 }, (_, n) => `${n}.jpg`),
-};
-
-for (const [kind, paths] of Object.entries(GROUPS)) {
-  testPlay(
-    `U10 a ${kind} that is closed midway leaves nothing of its own`,
-    6,
-    async (world, users) => {
-      const { host, referee, tabs, blockBytes } = world;
-      await upload(world, users, '0.jpg', 'kept');
-      // The first is a duplicate, and the last is too long to land with the others.
-      const contents = paths.map((path, n) => (n === 0 ? 'kept' : path));
-      contents[paths.length - 1] = world.random
-        .fill(Buffer.alloc(60 * blockBytes))
-        .toString('latin1');
-      users.drop(tabs[0], paths, contents);
-      await until(world, () => landed(world) >= 4);
-      const chip = chipsOf(tabs[0]).at(-1)!;
-      expect(chip.state).not.toBe('done');
-      for (const upload of referee.uploads.ofChips(tabs[0], [chip.id])) upload.isWithdrawn = true;
-      await world.resultOf(tabs[0].engine!.commands.removeChip(chip.id));
-      await until(world, () => tabs[0].engine!.deps.ledger.rows('cancels').size === 0);
-      expect(tree(world)).toEqual({ 'temp/0.jpg': 'kept' });
-      expect(host.fs.find(at('temp/album'))).toBeUndefined();
-      expect(host.fs.filesIn(LAYOUT.trash).size).toBeGreaterThan(1);
-    },
-  );
-}
 
 for (const path of ['film.mp4', 'album/film.mp4']) {
   testPlay(

@@ -11,6 +11,7 @@ const ACTIONS = [
   ...['dropFiles', 'dropFiles', 'dropFiles', 'dropFiles', 'dropFolder', 'closeChip', 'closeChip'],
   ...['send', 'send', 'send', 'cancelMessage'],
   ...['editFile', 'editFile', 'moveFile', 'deleteFile', 'workAhead'],
+  ...['dropFolder', 'updateFolder', 'moveFolder', 'deleteFolder'],
 ] as const;
 
 export const FAULTS = [
@@ -18,7 +19,7 @@ export const FAULTS = [
   ...['closeTab', 'killTab', 'killBrowser', 'freezeTab'],
   ...['fillStorage', 'dropStorageConnection', 'deleteOriginal'],
   ...['killServer', 'cutPower', 'fillDisk', 'failSync', 'damageStaging'],
-  ...['editFromOutside', 'createFromOutside'],
+  ...['editFromOutside', 'createFromOutside', 'renameFolderFromOutside'],
 ] as const;
 
 const TURNS = 14;

@@ -7,7 +7,8 @@ import type { PendingOperation } from '$lib/sync/view';
 import { versionOf } from '../../server/workspace/entries';
 import { PRIVATE } from './referee/edit-rules';
 import { statsOf } from './world/disk';
-import type { ByteString } from './world/inodes';
+import { LAYOUT } from './world/host';
+import { FolderNode, type ByteString } from './world/inodes';
 import type { Original, Tab } from './world/tab';
 import type { World } from './world/world';
 
@@ -15,10 +16,13 @@ const CHATS = ['chat-1', 'chat-2'];
 /** Few, so that they collide. */
 export const NAMES = ['photo.jpg', 'photo.jpg', 'data.csv', 'Zoë.txt', 'Makefile'];
 
+const ALBUM = ['album/photo.jpg', 'album/raw/photo.jpg', 'album/empty/'];
+
 export class Users {
   readonly originals: Original[] = [];
   readonly #edits: { tab: Tab; at: number; path: string; version: unknown; text: string }[] = [];
   #serial = 0;
+  #album?: ByteString[];
 
   constructor(private readonly world: World) {}
 
@@ -44,7 +48,38 @@ export class Users {
   }
 
   dropFolder(tab: Tab) {
-    this.drop(tab, ['album/photo.jpg', 'album/raw/photo.jpg', 'album/empty/']);
+    this.#album = this.drop(tab, ALBUM);
+  }
+
+  /** The last folder again, with its first file perhaps changed. */
+  updateFolder(tab: Tab) {
+    const contents = this.#album ?? [this.#content(), this.#content()];
+    const first = this.world.random.pick([contents[0], this.#content()])!;
+    this.drop(tab, ALBUM, [first, contents[1]], undefined, ['album']);
+  }
+
+  /** A dropped folder, under whatever name, that is about to leave its path. */
+  someFolder() {
+    const { host, random, referee } = this.world;
+    const temp = host.fs.find(`${LAYOUT.workspace}/temp`) as FolderNode | undefined;
+    const folders = [...(temp?.names ?? [])].filter(([, node]) => node instanceof FolderNode);
+    const [name, node] = random.pick(folders) ?? [];
+    if (!node) return;
+    referee.uploads.vacated.add(`temp/${name}`);
+    return { path: `temp/${name}`, node, version: versionOf(statsOf(node) as never) };
+  }
+
+  moveFolder(tab: Tab) {
+    const { path, version } = this.someFolder() ?? {};
+    const to = `temp/${this.fresh('folder')}`;
+    if (path) void this.#submit(tab, { type: 'move', path, version: version!, to });
+  }
+
+  deleteFolder(tab: Tab) {
+    const { path, version, node } = this.someFolder() ?? {};
+    if (!path) return;
+    this.world.referee.uploads.deleted.add(node!);
+    void this.#submit(tab, { type: 'delete', path, version: version! });
   }
 
   closeChip(tab: Tab) {
@@ -108,6 +143,7 @@ export class Users {
 
   deleteFile(tab: Tab) {
     const file = this.someFile();
+    if (file) file.account.wasDeleted = true;
     if (file) void this.#submit(tab, { type: 'delete', path: file.path, version: file.version });
   }
 
@@ -130,7 +166,13 @@ export class Users {
   }
 
   /** A path that ends in "/" is an empty folder. With `content`, the drop is on a chat. */
-  drop(tab: Tab, paths: string[], content?: ByteString | ByteString[], folder?: string) {
+  drop(
+    tab: Tab,
+    paths: string[],
+    content?: ByteString | ByteString[],
+    folder?: string,
+    update?: string[],
+  ) {
     const { random, referee } = this.world;
     const into = content === undefined && random.chance(0.2) ? 'docs' : folder;
     const draftId = random.pick(CHATS)!;
@@ -147,6 +189,7 @@ export class Users {
       allowed.map(({ path, original }) => ({
         path,
         drop: items,
+        isUpdate: !!update,
         content: original?.content,
         mayHaveDuplicate: !into && !path.includes('/') && original?.content !== '',
       })),
@@ -160,11 +203,13 @@ export class Users {
     void tab
       .engine!.commands.addFiles(picked, {
         into,
+        update,
         place: into ? { in: 'drawer' } : { in: 'draft', draftId },
       })
       .then(({ length }) =>
         referee.require(length === items.length - allowed.length, 'U9 no refusal'),
       );
+    return items.flatMap(({ original }) => original?.content ?? []);
   }
 
   /** New bytes of an awkward length, or an earlier file again, as it was or grown. */

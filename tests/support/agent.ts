@@ -35,7 +35,7 @@ export async function testAgent({ dir, server, connected = true, ...choice }: Op
   const files = openFiles(core);
   onTestFinished(() => files.close());
   const { workspace, checkpoints } = files;
-  const uploads = await openUploads(core, workspace);
+  const uploads = await openUploads(core, files);
   onTestFinished(() => uploads.close());
   const tools = await testToolbox({}, core, workspace);
   const described = (environment ??= await tools.toolbox.describeEnvironment());

@@ -1,7 +1,6 @@
 import type { Clock } from '#protocol/clock';
 import type { ServerMessage } from '#protocol/messages';
 import type { Agent } from '../../agent/agent';
-import type { Trash } from '../../history/trash';
 import type { CoreDeps } from '../../storage/core-deps';
 import type { Uploads } from '../../uploads/uploads';
 import type { Attachments } from '../../workspace/index/attachments';
@@ -21,7 +20,6 @@ export interface SyncDeps extends Pick<CoreDeps, 'settings' | 'extensions' | 'no
   uploads: Uploads;
   agent: Pick<Agent, 'conversations' | 'read' | 'appended' | 'attachmentsInUse'>;
   attachments: Attachments;
-  trash: Trash;
   operations: Operations;
   fences: Fences;
 }

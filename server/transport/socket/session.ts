@@ -16,7 +16,6 @@ import {
 import { explain } from '../../storage/disk';
 import { ChatFeed } from './chat-feed';
 import type { Peer, SyncDeps } from './peer';
-import { takeBack } from './take-back';
 import { UploadStreams } from './upload-streams';
 
 /** Small frames that arrive together share one `taken`. */
@@ -90,10 +89,7 @@ export class SyncSession {
       case 'end':
         return this.#streams.at(message.stream).end();
       case 'cancel':
-        return this.deps.uploads
-          .cancel(message.ids)
-          .then(() => takeBack(this.deps, message.takeBack ?? []))
-          .then(() => void this.peer.send({ type: 'cancelled', ids: message.ids }));
+        return this.#cancel(message);
       case 'locate':
         return this.deps.attachments
           .resolveAll(message.refs)
@@ -113,6 +109,13 @@ export class SyncSession {
       case 'read':
         return this.deps.agent.conversations.markRead(message.conversationId, message.seq);
     }
+  }
+
+  async #cancel({ ids, takeBack }: SyncMessage<'cancel'>): Promise<void> {
+    const { uploads, agent } = this.deps;
+    await uploads.cancel(ids);
+    if (takeBack?.length) await uploads.takeBack(takeBack, () => agent.attachmentsInUse());
+    void this.peer.send({ type: 'cancelled', ids });
   }
 
   #greet({ version, listSince }: SyncMessage<'hello'>): void {

@@ -9,7 +9,7 @@
   import IconButton from '$lib/ui/IconButton.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
   import AddAgain from './AddAgain.svelte';
-  import { chipStatus, chipTitle, percentSent } from './chip-status';
+  import { chipStatus, chipTitle, closingNews, percentSent } from './chip-status';
   import FileCard from './FileCard.svelte';
 
   interface Props {
@@ -40,10 +40,10 @@
   });
 
   function remove(): void {
-    session.commands.removeChip(chip.id).catch(toast.error);
-    if (!isDone && !hasFailed && chip.filesDone > 0) {
-      toast.show(`Cancelled ${name}`, { detail: 'The files that it had added go to the trash' });
-    }
+    const [news, detail] = closingNews(chip, session.view.reachability === 'online') ?? [];
+    session.commands
+      .removeChip(chip.id)
+      .then(() => news && toast.show(news, { detail }), toast.error);
     onremove?.();
   }
 </script>
@@ -64,7 +64,7 @@
   <IconButton
     size="sm"
     icon={X}
-    label="{isDone ? 'Remove' : 'Cancel'} {name}"
+    label="{isDone || hasFailed ? 'Remove' : 'Cancel'} {name}"
     data-testid="{testId}-remove"
     onclick={remove}
   />

@@ -12,7 +12,7 @@
   title="Update {what}?"
   description="The workspace already has {existing.join(
     ', ',
-  )}. An update sends only what differs and deletes nothing. The files that it replaces are kept as earlier versions."
+  )}. An update sends only what differs and deletes nothing. The files that it replaces go to the trash."
   onclose={() => answer()}
 >
   {#snippet actions()}

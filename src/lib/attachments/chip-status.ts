@@ -30,6 +30,24 @@ export function chipStatus(chip: Chip, reachability: Reachability): string {
   return statusParts(chip, reachability).filter(Boolean).join(' · ');
 }
 
+/** What closing an unfinished chip does to the files that have arrived, if any have (U10). */
+export function closingNews(chip: Chip, isOnline: boolean): [string, string] | undefined {
+  const { state, filesDone, path = chip.into } = chip;
+  if (state === 'done' || filesDone === 0) return undefined;
+  if (state === 'error') {
+    return [`Removed ${chipTitle(chip)}`, `Kept ${formatCount(filesDone, 'file')} in ${path}`];
+  }
+  const undone = [
+    isOnline
+      ? 'What it added goes to the trash'
+      : 'Once connected, what it added goes to the trash',
+    chip.isUpdate && 'what it replaced is put back',
+    chip.renamedFrom && 'copies that it renamed get their names back',
+  ];
+  const stays = 'Files that were edited, attached or dropped again stay.';
+  return [`Cancelled ${chipTitle(chip)}`, `${undone.filter(Boolean).join(', and ')}. ${stays}`];
+}
+
 function statusParts(chip: Chip, reachability: Reachability): (string | false | undefined)[] {
   const size = formatBytes(chip.size);
   const count = chip.kind === 'folder' && formatCount(chip.files, 'file');
@@ -37,7 +55,9 @@ function statusParts(chip: Chip, reachability: Reachability): (string | false | 
     return chip.problem ? [chip.problem.message] : [count, size, renaming(chip)];
   if (chip.state === 'error') {
     const failed = `${chip.filesFailed} of ${formatCount(chip.files, 'file')} failed`;
-    return [chip.kind !== 'file' && failed, chip.problem?.message ?? 'The upload failed'];
+    const { failedName = '', problem: { message = 'The upload failed' } = {} } = chip;
+    if (chip.kind === 'file') return [message];
+    return [failed, message.includes(failedName) ? message : `${failedName}: ${message}`];
   }
   if (chip.held) return [count, size, 'only on this device'];
 

@@ -71,6 +71,8 @@ export const Landed = z.object({
   /** The path that its dropped folder was given. */
   folder: z.optional(z.string()),
   folderVersion: z.optional(z.string()),
+  /** That folder was deleted midway, and `folder` is a new one for the rest. */
+  isFolderRemade: z.optional(z.boolean()),
 });
 export type Landed = z.infer<typeof Landed>;
 
@@ -94,7 +96,7 @@ export const ClientMessage = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('cancel'),
     ids: UploadIds,
-    /** Uploads and dropped folders among `ids`. What they have created goes to the trash (U10). */
+    /** Uploads and dropped folders among `ids`. What they alone did is undone (U10). */
     takeBack: z.optional(UploadIds),
   }),
   z.object({

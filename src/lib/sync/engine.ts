@@ -1,7 +1,7 @@
 import { every, Timer } from '#protocol/clock';
 import { Emitter, type Unsubscribe } from '#protocol/emitter';
 import type { Notice } from '#protocol/notices';
-import { Ledger } from '$lib/store/ledger';
+import { Ledger, RELAXED } from '$lib/store/ledger';
 import { Connection } from './connection';
 import type { EngineDeps } from './deps';
 import { Lease } from './lease';
@@ -43,7 +43,11 @@ export class SyncEngine {
 
   static async open(platform: Platform): Promise<SyncEngine> {
     const engine = new SyncEngine(platform);
-    await Promise.all([engine.deps.ledger.refresh(), engine.#server.load()]);
+    await Promise.all([
+      engine.deps.ledger.refresh(),
+      engine.#server.load(),
+      engine.#chipViews.loadOffsets(),
+    ]);
     return engine;
   }
 
@@ -74,6 +78,7 @@ export class SyncEngine {
       this.#queue.progressed.on(() => this.#repaint.setIfIdle(REPAINT_MS)),
       this.#server.changed.on(() => this.changed.emit()),
       connection.reachabilityChanged.on(() => this.changed.emit()),
+      connection.closed.on(() => this.#chipViews.saveOffsets(this.#queue.progress)),
       connection.received.on((message) => {
         if (message.type === 'notice') this.notices.emit(message.notice);
       }),
@@ -149,6 +154,7 @@ export class SyncEngine {
     // A tab may have died between writing and telling, or with a file that it had not saved.
     this.#refresh();
     this.#queue.review();
+    this.#chipViews.saveOffsets(this.#queue.progress);
     if (this.deps.ledger.rows('uploads').size > 0) this.#publish();
   }
 
@@ -167,7 +173,7 @@ export class SyncEngine {
   #refresh(): void {
     if (this.#isRefreshDue) return;
     this.#isRefreshDue = true;
-    void this.deps.ledger.change(() => (this.#isRefreshDue = false));
+    void this.deps.ledger.change(() => (this.#isRefreshDue = false), RELAXED);
   }
 
   #publish(): void {

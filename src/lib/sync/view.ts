@@ -28,13 +28,17 @@ export interface Chip {
   /** Its workspace path, once a file or folder has one. */
   path?: string;
   state: 'queued' | 'uploading' | 'done' | 'error';
-  /** `lost`: the app was closed before it was saved, so it must be added again. */
+  /** `lost`: it was changed, or the app closed, before it was saved, so it must be added again. */
   copy: CopyState | 'lost';
   /** Shared from another app: nothing leaves the device before a tap. */
   held: boolean;
+  /** A folder that goes into the one of its name, over the files that differ. */
+  isUpdate?: boolean;
   files: number;
   filesDone: number;
   filesFailed: number;
+  /** The first of those, by its path below the folder. */
+  failedName?: string;
   size: number;
   sentBytes: number;
   /** Zero while unknown or stalled. */

@@ -59,8 +59,8 @@ export class ChatRules {
 
     for (const upload of message.uploads!.filter((upload) => !isUnwanted(upload))) {
       const { landed, path } = upload;
-      const isAttached = attachments.some(({ hash, path, renamedFrom = path }) =>
-        landed?.folder ? renamedFrom === landed.folder : hash === landed?.hash,
+      const isAttached = attachments.some(({ hash, version }) =>
+        landed?.folder ? version === landed.folderVersion : hash === landed?.hash,
       );
       referee.require(landed && isAttached, `C1 "${text}" arrived without ${path}`);
     }

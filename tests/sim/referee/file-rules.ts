@@ -1,7 +1,7 @@
-import { nameOf } from '#protocol/paths';
+import { ancestorsOf, nameOf } from '#protocol/paths';
 import { isPartial } from '../../../server/workspace/disk/folder';
 import { LAYOUT } from '../world/host';
-import type { ByteString } from '../world/inodes';
+import type { ByteString, FolderNode } from '../world/inodes';
 import type { Referee } from './referee';
 
 interface Account {
@@ -15,12 +15,16 @@ interface Account {
   isGivenUp?: boolean;
   /** Someone has set out to move it, so it may have come into `temp/` beside its duplicate. */
   wasMoved?: boolean;
+  /** Someone has set out to delete it, so it may be in the trash. */
+  wasDeleted?: boolean;
   paths: Set<string>;
 }
 
 /** Keeps an account of each content, and holds the disk to it after every step that changes it. */
 export class FileRules {
   readonly #accounts = new Map<ByteString, Account>();
+  /** By inode number, the folders above each file when it first showed, the nearest first. */
+  readonly birthplaces = new Map<number, FolderNode[]>();
   #checked = -1;
 
   constructor(private readonly referee: Referee) {}
@@ -63,7 +67,11 @@ export class FileRules {
     this.#checked = fs.revision;
 
     const shown = new Map<Account, string[]>();
-    for (const [path, { content }] of this.visible) {
+    for (const [path, { content, ino }] of this.visible) {
+      if (!this.birthplaces.has(ino)) {
+        const above = ancestorsOf(path).map((folder) => fs.find(`${LAYOUT.workspace}/${folder}`));
+        this.birthplaces.set(ino, above.reverse() as FolderNode[]);
+      }
       const account = this.#accounts.get(content);
       if (!account) return referee.require(false, `U1 ${path} is partial or wrong`);
       if (path.endsWith('.exe')) referee.require(false, `U9 ${path} was let in`);

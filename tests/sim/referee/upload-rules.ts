@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Landed } from '#protocol/messages';
 import { LAYOUT } from '../world/host';
-import type { ByteString, FileNode } from '../world/inodes';
+import type { ByteString, FileNode, FolderNode, Node } from '../world/inodes';
 import type { Tab } from '../world/tab';
 import type { Referee } from './referee';
 
@@ -10,6 +10,8 @@ export interface Upload {
   path: string;
   /** The same for all that was dropped together. */
   drop: object;
+  /** It is meant to go into another drop's folder. */
+  isUpdate?: boolean;
   /** Absent for an empty folder. */
   content?: ByteString;
   /** Directly into `temp/`, where the same content makes no second file. */
@@ -31,7 +33,12 @@ export class UploadRules {
   readonly byId = new Map<string, Upload>();
   /** Dropped, and still to be given their ids, which their tab does in order. */
   readonly #unnamed = new Map<string, Upload[]>();
-  readonly #dropIn = new Map<string, object>();
+  readonly #dropIn = new Map<FolderNode, object>();
+  readonly #folderOf = new Map<object, FolderNode>();
+  /** Folders that someone has set out to delete. */
+  readonly deleted = new Set<Node>();
+  /** Paths from which someone has set out to move or delete a folder. */
+  readonly vacated = new Set<string>();
 
   constructor(private readonly referee: Referee) {}
 
@@ -83,30 +90,53 @@ export class UploadRules {
     referee.require(isOnDisk, `U3 ${offset} bytes of ${path} were acknowledged, but not synced`);
   }
 
-  seeComplete(id: string, { path, size, hash, fileId, folder, folderVersion }: Landed) {
+  seeComplete(id: string, landed: Landed) {
     const { referee } = this;
+    const { path, size, hash, fileId, folder, folderVersion } = landed;
     const upload = this.byId.get(id)!;
     const { content, landed: earlier } = upload;
-    upload.landed = { path, size, hash, fileId, folder };
+    upload.landed = { path, size, hash, fileId, folder, folderVersion, version: landed.version };
     if (earlier) {
       referee.count('completions repeated');
       const isSame = JSON.stringify(earlier) === JSON.stringify(upload.landed);
       return referee.require(isSame, `U4 ${upload.path} landed twice`);
     }
     referee.count('uploads landed');
-    if (folder) {
-      // By version: a drop that was taken back leaves its name to the next (U10).
-      const isOwn = (this.#dropIn.get(folderVersion!) ?? upload.drop) === upload.drop;
-      referee.require(isOwn, `U7 two dropped folders were mixed in ${folder}`);
-      this.#dropIn.set(folderVersion!, upload.drop);
-    }
     if (content === undefined) {
       const made = referee.world.host.fs.find(`${LAYOUT.workspace}/${path}`, 'syncedNames');
-      return referee.require(made, `U4 the folder ${path} was confirmed, but not synced`);
+      return referee.require(
+        made || this.vacated.has(folder!),
+        `U4 the folder ${path} was confirmed, but not synced`,
+      );
     }
     const sha256 = createHash('sha256').update(content, 'latin1').digest('hex');
     referee.require(hash === `sha256:${sha256}`, `U1 ${upload.path} landed with other bytes`);
-    referee.files.promise(content, path, { isNewCopy: !upload.mayHaveDuplicate });
+    const mayBeThere =
+      upload.mayHaveDuplicate || (!landed.isNew && this.#updatesOf(upload).length > 0);
+    referee.files.promise(content, path, { isNewCopy: !mayBeThere });
+    if (folder && landed.isNew && landed.version) this.#checkFolder(upload, landed);
+  }
+
+  /** By the folder that the file is really in, whatever name or version the server gives for it. */
+  #checkFolder({ path, drop, isUpdate }: Upload, landed: Landed) {
+    const { referee } = this;
+    const { folder } = landed;
+    const home = this.#foldersAbove(landed)![path.split('/').length - 2]!;
+    const isOwn = isUpdate || (this.#dropIn.get(home) ?? drop) === drop;
+    referee.require(isOwn, `U7 two dropped folders were mixed in ${folder}`);
+    if (!isUpdate) this.#dropIn.set(home, drop);
+    if (this.deleted.has(home)) return;
+    const earlier = this.#folderOf.get(drop) ?? home;
+    referee.require(earlier === home || this.deleted.has(earlier), `U7 ${folder} was split`);
+    this.#folderOf.set(drop, home);
+  }
+
+  #foldersAbove({ version = '' }: Landed) {
+    return this.referee.files.birthplaces.get(parseInt(version, 16));
+  }
+
+  #updatesOf({ path }: Upload) {
+    return [...this.byId.values()].filter((other) => other.isUpdate && other.path === path);
   }
 
   seeCancelled(ids: string[]) {
@@ -124,8 +154,17 @@ export class UploadRules {
   }
 
   checkEnd() {
+    const { files } = this.referee;
+    const shown = new Set(files.visible.map(([, { content }]) => content));
     for (const upload of this.byId.values()) {
-      const { path, landed, wasSaved, hasFailed, isWithdrawn, mayBeForgotten } = upload;
+      const { path, content, landed, wasSaved, hasFailed, isWithdrawn, mayBeForgotten } = upload;
+      if (landed && !isWithdrawn && content !== undefined) {
+        const { isGivenUp, wasDeleted } = files.accountOf(content);
+        const isReplaced = this.#updatesOf(upload).some((update) => update.content !== content);
+        const isInDeleted = this.#foldersAbove(landed)?.some((above) => this.deleted.has(above));
+        const isThere = shown.has(content) || isGivenUp || wasDeleted || isReplaced || isInDeleted;
+        this.referee.require(isThere, `U10 ${path} was taken back with another's chip`);
+      }
       if (landed || isWithdrawn) continue;
       this.referee.require(!wasSaved, `U2 ${path} was saved, and never arrived`);
       this.referee.require(hasFailed || mayBeForgotten, `U2 ${path} vanished without a word`);

@@ -82,10 +82,14 @@ export class Host {
     workspace.observer = NO_OBSERVER;
     this.#closeFiles = close;
     this.#countChanges(workspace);
-    const { uploads, attachments } = await openUploads(core, workspace, {
-      clock,
-      blockBytes,
-    });
+    const { uploads, attachments } = await openUploads(
+      core,
+      { workspace, trash },
+      {
+        clock,
+        blockBytes,
+      },
+    );
     const agent = await openAgent(core, {
       workspace,
       checkpoints,
@@ -101,7 +105,6 @@ export class Host {
       clock,
       uploads,
       attachments,
-      trash,
       agent,
       operations,
       fences: new Fences(),

@@ -1,6 +1,7 @@
 // A tab's IndexedDB is fake-indexeddb, with the ways in which a browser's fails.
 import { IDBDatabase, IDBObjectStore } from 'fake-indexeddb';
 import { unwrap } from 'idb';
+import type { UploadGroup, UploadRecord } from '$lib/store/records';
 import type { Database } from '$lib/store/schema';
 import { Store } from '$lib/store/store';
 import type { Tab } from './tab';
@@ -52,6 +53,7 @@ IDBDatabase.prototype.transaction = function (...details) {
 const { put } = IDBObjectStore.prototype;
 IDBObjectStore.prototype.put = function (...details) {
   const store = owners.get(this.transaction.db);
+  if (store) checkDurability(store, this, details[0]);
   const full = store?.tab.device.fullFor;
   if (full !== 'everything' && full !== this.name) return put.apply(this, details);
   const operation = () => {
@@ -63,3 +65,14 @@ IDBObjectStore.prototype.put = function (...details) {
     operation,
   });
 };
+
+/** A write that the user is then promised must not wait in the system's memory. */
+function checkDurability({ tab }: TabStore, to: IDBObjectStore, value: UploadGroup) {
+  if (to.transaction.durability === 'strict') return;
+  const { referee } = tab.world;
+  const isNewlySaved = ({ id, copy, landed }: UploadRecord) =>
+    copy === 'saved' && !landed && tab.engine?.deps.ledger.rows('uploads').get(id)?.copy !== copy;
+  const isPromised =
+    to.name === 'uploads' ? value.rows.some(isNewlySaved) : ['chunks', 'outbox'].includes(to.name);
+  referee.require(!isPromised, `U2 a promise rests on a relaxed write to ${to.name}`);
+}

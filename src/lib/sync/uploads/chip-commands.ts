@@ -5,7 +5,8 @@ import type { Edit } from '$lib/store/ledger-edit';
 import type { ChipRecord, FileBytes, UploadRecord } from '$lib/store/records';
 import type { EngineDeps } from '../deps';
 import type { ServerState } from '../server-state';
-import { chipOfExisting, chipsOfDraft, removeChips, uploadsOf } from './chip-records';
+import { chipOfExisting, chipsOfDraft, refsOf, removeChips, uploadsOf } from './chip-records';
+import { sizeOf } from './content';
 import { planIntake, withSmallFilesInline, type Intake } from './intake';
 import { recover } from './lost-files';
 import { Saver } from './saver';
@@ -63,8 +64,14 @@ export class ChipCommands {
   attach(draftId: string, item: Existing): Promise<void> {
     const { ledger } = this.deps;
     return ledger.change((edit) => {
-      const isIt = ({ existing, movedTo, warning }: ChipRecord): boolean =>
-        !!existing && !warning && (movedTo ?? existing.path) === item.path;
+      const isIt = (chip: ChipRecord): boolean => {
+        const refs = chip.warning ? [] : (refsOf(chip, uploadsOf(ledger, [chip])) ?? []);
+        return refs.some(({ path, version }) =>
+          chip.existing
+            ? (chip.movedTo ?? path) === item.path
+            : version && version === item.version,
+        );
+      };
       if (chipsOfDraft(ledger, draftId).some(isIt)) return;
       edit.put('chips', chipOfExisting(ledger, item, { in: 'draft', draftId }));
     });
@@ -113,11 +120,12 @@ export class ChipCommands {
 
   /** Under a new id: a name and a size do not show that it goes on from the same bytes (U1). */
   #replace(edit: Edit, lost: UploadRecord, file: FileBytes): UploadRecord {
-    const { order, chipId, name, size, isFolder } = lost;
+    const { order, chipId, name, isFolder } = lost;
+    const size = sizeOf(file);
     const upload: UploadRecord = {
       ...{ order, chipId, name, size, isFolder },
       id: newId(),
-      copy: 'saving',
+      copy: size === 0 ? 'saved' : 'saving',
       tabId: this.deps.tabs.id,
       replaces: [...(lost.replaces ?? []), lost.id],
     };

@@ -55,25 +55,18 @@ export function moveChips(
   }
 }
 
-/** A folder or a batch that is closed midway is taken back whole (U10). */
+/** A chip that is closed on its way is taken back. With only failures left, what arrived stays (U10). */
 export function removeChips(ledger: Ledger, edit: Edit, chips: ChipRecord[]): void {
   const groups = chips.length > 0 ? uploadsByChip(ledger) : undefined;
   for (const chip of chips) {
     const uploads = groups?.get(chip.id) ?? [];
-    const takeBack = isTakenBackOnClose(chip, uploads);
-    const asFolder = takeBack && chip.kind === 'folder' && !chip.update;
+    const takeBack = uploads.some(({ landed, failure }) => !landed && !failure);
+    const asFolder = takeBack && chip.kind === 'folder';
     edit.remove('chips', chip.id);
     for (const upload of uploads) cancelUpload(edit, upload, takeBack && !asFolder);
     // Last, or an upload that is still running would make the folder again.
     if (asFolder) edit.put('cancels', { id: chip.id, order: ledger.nextOrder(), takeBack });
   }
-}
-
-/** In the drawer, closing a chip with only failures left just dismisses the report. */
-function isTakenBackOnClose({ kind, place }: ChipRecord, uploads: UploadRecord[]): boolean {
-  const isOpen = ({ landed, failure }: UploadRecord): boolean =>
-    !landed && !(failure && place.in === 'drawer');
-  return kind !== 'file' && uploads.some(isOpen);
 }
 
 /** Forgets an upload. Unless it has landed and may stay, the server is told (U10). */
@@ -114,13 +107,22 @@ export function refsOf(chip: ChipRecord, uploads: UploadRecord[]): AttachmentRef
   if (chip.existing) return [refOf(chip.existing)];
   const landed = uploads.map((upload) => upload.landed);
   if (!landed.every((file) => file !== undefined)) return undefined;
-  const [first] = landed;
-  return first?.folder ? [{ path: first.folder, version: first.folderVersion }] : landed.map(refOf);
+  return folderRefsOf(uploads) ?? landed.map(refOf);
+}
+
+/** A dropped folder, from the moment that it has a place. If it was made again, the new place. */
+export function folderRefsOf(uploads: UploadRecord[]): AttachmentRef[] | undefined {
+  const { landed } =
+    uploads.find(({ landed }) => landed?.isFolderRemade) ?? uploads.find((u) => u.landed) ?? {};
+  return landed?.folder ? [{ path: landed.folder, version: landed.folderVersion }] : undefined;
 }
 
 /** What a message says of these chips, or nothing while it must wait for them (C1). */
 export function attachmentsOf(ledger: Ledger, chips: ChipRecord[]): AttachmentRef[] | undefined {
   const groups = chips.length > 0 ? uploadsByChip(ledger) : undefined;
   const refs = chips.map((chip) => refsOf(chip, groups?.get(chip.id) ?? []));
-  return refs.every((ofChip) => ofChip !== undefined) ? refs.flat() : undefined;
+  if (!refs.every((ofChip) => ofChip !== undefined)) return undefined;
+  // Two chips may have come to stand for one file (U6), which is attached once.
+  const byIdentity = groupBy(refs.flat(), ({ version, path }) => version || path);
+  return [...byIdentity.values()].flatMap((same) => same.slice(0, 1));
 }

@@ -2,13 +2,14 @@ import { Timer } from '#protocol/clock';
 import { formatCount } from '#protocol/format';
 import type { SyncMessage } from '#protocol/messages';
 import { isChatOperation } from '#protocol/operations';
+import { RELAXED } from '$lib/store/ledger';
 import type { ChipRecord } from '$lib/store/records';
 import type { EngineDeps } from '../deps';
-import { refsOf, uploadsByChip } from './chip-records';
+import { folderRefsOf, refsOf, uploadsByChip } from './chip-records';
 
 const GATHER_MS = 300;
 
-/** Keeps finished chips true: as the workspace changes, it asks what has become of their files (C2). */
+/** Keeps chips true: as the workspace changes, it asks what has become of their files (C2). */
 export class ChipTracker {
   /** The chips asked about since the last change. */
   readonly #current = new Set<string>();
@@ -44,8 +45,9 @@ export class ChipTracker {
     if (!connection.isOpen || !lease.isHeld || isAhead) return;
     const uploads = uploadsByChip(ledger);
     for (const [id, chip] of ledger.rows('chips')) {
-      if (chip.place.in === 'drawer' || this.#current.has(id) || this.#awaited.has(id)) continue;
-      const refs = refsOf(chip, uploads.get(id) ?? []);
+      if (this.#current.has(id) || this.#awaited.has(id)) continue;
+      const own = uploads.get(id) ?? [];
+      const refs = folderRefsOf(own) ?? (chip.place.in !== 'drawer' && refsOf(chip, own));
       if (!refs) continue;
       this.#current.add(id);
       this.#awaited.add(id);
@@ -63,7 +65,7 @@ export class ChipTracker {
       if (movedTo !== chip.movedTo || warning !== chip.warning) {
         edit.put('chips', { ...chip, movedTo, warning });
       }
-    });
+    }, RELAXED);
   }
 }
 

@@ -1,4 +1,5 @@
-// A file is lost to this device if its tab closed before it was saved. Adding it again fixes its chip.
+// A file is lost to this device if it changed, or its tab closed, before it was saved.
+// Adding it again fixes its chip.
 import type { AllowedFileExtensions } from '#protocol/extensions';
 import { safeName } from '#protocol/names';
 import { nameOf } from '#protocol/paths';
@@ -14,10 +15,10 @@ export interface Recovery {
 }
 
 export function isLost({ landed, copy, failure, tabId }: UploadRecord, tabs: Tabs): boolean {
-  return !landed && (copy !== 'saved' || failure?.code === 'source-lost') && !tabs.isAlive(tabId);
+  return !landed && (failure?.code === 'source-lost' || (copy !== 'saved' && !tabs.isAlive(tabId)));
 }
 
-/** Finds a chip's lost files among `picked`, by name and size. */
+/** Finds a chip's lost files among `picked`, by name and size. A changed one may have any size. */
 export function recover(
   chip: ChipRecord,
   uploads: UploadRecord[],
@@ -25,15 +26,15 @@ export function recover(
   { tabs, extensions }: { tabs: Tabs; extensions: AllowedFileExtensions },
 ): Recovery | undefined {
   const top = chip.kind === 'folder' ? `${chip.name}/` : '';
-  const unclaimed = new Map(
-    uploads.map((upload) => [`${top}${upload.name}/${upload.size}`, upload]),
-  );
+  const keyOf = ({ name, size, failure, tabId }: UploadRecord): string =>
+    `${top}${name}/${failure?.code === 'source-lost' && tabs.isAlive(tabId) ? '' : size}`;
+  const unclaimed = new Map(uploads.map((upload) => [keyOf(upload), upload]));
   const recovery: Recovery = { files: [], taken: [] };
   for (const item of picked) {
     const { file } = item;
     const path = item.path.split('/').map(safeName).join('/');
     if (!path.startsWith(top)) continue;
-    const key = file ? `${path}/${sizeOf(file)}` : '';
+    const key = file ? `${path}/${unclaimed.has(`${path}/`) ? '' : sizeOf(file)}` : '';
     const upload = unclaimed.get(key);
     unclaimed.delete(key);
     // With a file that the chip never had, it is not the folder that was dropped.

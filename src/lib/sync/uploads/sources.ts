@@ -91,7 +91,9 @@ export class Sources {
     const { data } = await this.#savedBlock(upload, block);
     const saved = await bytesOf(data).catch(() => undefined);
     if (saved && (await isRight(saved))) return saved;
-    throw lost(`This device's copy of ${upload.name} is damaged`);
+    throw this.hasOriginal(upload.id)
+      ? changed(upload)
+      : lost(`This device's copy of ${upload.name} is damaged`);
   }
 
   async #savedBlock(upload: UploadRecord, block: number): Promise<SavedBlock> {
@@ -102,7 +104,7 @@ export class Sources {
     const copy = await readBlock(this.platform.store, upload.id, block);
     if (copy) return copy;
     throw this.hasOriginal(upload.id)
-      ? lost(`${upload.name} was changed, moved or deleted while it was being read`)
+      ? changed(upload)
       : lost(`The app was closed before ${upload.name} was saved on this device`);
   }
 
@@ -164,6 +166,10 @@ export class Sources {
   #lengthOf({ size }: UploadRecord, block: number): number {
     return Math.min(this.platform.blockBytes, size - block * this.platform.blockBytes);
   }
+}
+
+function changed({ name }: UploadRecord): HoldallError {
+  return lost(`${name} was changed, moved or deleted while it was being read`);
 }
 
 function lost(cause: string): HoldallError {
