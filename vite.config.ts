@@ -12,6 +12,8 @@ const noServerRendering: Plugin = {
 /** The packages that installing the app leaves out: the service worker keeps them once they are used. */
 const HEAVY_PACKAGES = [
   'pdfjs-dist',
+  '@silurus/ooxml',
+  '@expo-google-fonts',
   'katex',
   '@mermaid-js/tiny',
   '@codemirror/(lang-[a-z]+|legacy-modes)',

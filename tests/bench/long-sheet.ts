@@ -31,6 +31,11 @@ export const longSheet: Benchmark = async (scope, rounds) => {
 
   const open = async (name: keyof typeof SIZES) => {
     await page.getByRole('treeitem', { name: `${name}.xlsx` }).click();
+    // The short one would be drawn, and so differ in more than its length.
+    await page
+      .locator(`[data-testid="viewer"][data-path="${name}.xlsx"]`)
+      .getByLabel('Show as text')
+      .click({ timeout: 120_000 });
     await page.locator(`table[aria-rowcount="${SIZES[name] + 1}"]`).waitFor({ timeout: 120_000 });
   };
   const frameTime = async (name: keyof typeof SIZES) => {

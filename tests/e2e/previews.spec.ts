@@ -1,4 +1,4 @@
-import { appendFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { Readable } from 'node:stream';
 import type { Locator } from '@playwright/test';
 import sharp from 'sharp';
@@ -6,6 +6,7 @@ import { boxOf } from '../support/boxes';
 import { ask, attach, writeTree } from '../support/chat';
 import { DESKTOP, expect, PHONE, test } from '../support/chat-fixtures';
 import { docxOf, pdfOf, xlsxOf, zipOf } from '../support/documents';
+import { docx, pptx, row, shape, xlsx } from '../support/documents/open-xml';
 import { Drawer } from '../support/drawer';
 import { waitUntilCached } from '../support/pwa';
 import { expectSoundScreen } from '../support/screens';
@@ -25,18 +26,68 @@ const widthOf = async (element: Locator) => Math.round((await boxOf(element)).wi
 const paragraph = (text: string, style = '') =>
   `<w:p><w:r><w:rPr>${style}</w:rPr><w:t>${text}</w:t></w:r></w:p>`;
 
-function slidesOf(titles: string[]) {
-  const type = 'http://schemas.openxmlformats.org/officeDocument/2006/relationships';
-  const each = (make: (title: string, index: number) => string) => titles.map(make).join('');
-  const slide = (title: string) =>
-    `<p:sld><p:cSld><p:spTree><p:sp><p:nvSpPr><p:nvPr><p:ph type="title"/></p:nvPr></p:nvSpPr>
-    <p:txBody><a:p><a:r><a:t>${title}</a:t></a:r></a:p></p:txBody></p:sp></p:spTree></p:cSld></p:sld>`;
-  return zipOf({
-    'ppt/presentation.xml': `<p:presentation xmlns:r="${type}"><p:sldIdLst>${each((_, i) => `<p:sldId r:id="s${i}"/>`)}</p:sldIdLst></p:presentation>`,
-    'ppt/_rels/presentation.xml.rels': `<Relationships>${each((_, i) => `<Relationship Id="s${i}" Type="${type}/slide" Target="slides/${i}.xml"/>`)}</Relationships>`,
-    ...Object.fromEntries(titles.map((title, i) => [`ppt/slides/${i}.xml`, slide(title)])),
-  });
+const slidesOf = (titles: string[]) =>
+  pptx(
+    titles.map((title) => ({
+      shapes: shape('title', `<a:p><a:r><a:t>${title}</a:t></a:r></a:p>`),
+    })),
+  );
+/** The renderer is megabytes of code. */
+const SLOW = { timeout: 60_000 };
+
+async function expectDrawn(viewer: Locator, text: string) {
+  await expect(viewer.locator('figure canvas').first()).toBeVisible(SLOW);
+  await expect(viewer).toContainText(text, SLOW);
 }
+
+test('a Word file is drawn, searched, reviewed and saved as PDF, and a sheet is drawn', async ({
+  page,
+  server,
+}) => {
+  test.slow();
+  const run = (text: string, tag = 't') =>
+    `<w:r><w:${tag} xml:space="preserve">${text}</w:${tag}></w:r>`;
+  const markup = '&lt;img src=/x onerror=alert(1)&gt;';
+  const body = `<w:p>${run('The no') + run('tice period')}<w:r><w:br w:type="page"/></w:r></w:p>
+    <w:p><w:r><w:br w:type="page"/></w:r></w:p>
+    <w:p>${run('Give notice in ')}<w:del w:id="1" w:author="Ann">${run('ninety', 'delText')}</w:del>
+    <w:ins w:id="2" w:author="Ann">${run('thirty')}</w:ins><w:commentRangeStart w:id="3"/>${run(' days')}
+    <w:commentRangeEnd w:id="3"/><w:r><w:commentReference w:id="3"/></w:r></w:p>`;
+  const comments = `<w:comment w:id="3" w:author="Bo"><w:p>${run(markup)}</w:p></w:comment>`;
+  writeFileSync(server.pathOf('terms.docx'), docx(body, { comments }));
+  const Costs = { rows: row(1, ['Rent', 600]) + row(2, ['Year', ['', '<f>B1*12</f><v>7200</v>']]) };
+  writeFileSync(server.pathOf('plan.xlsx'), xlsx({ Cover: { rows: row(1, ['Plan']) }, Costs }));
+  const drawer = await Drawer.open(page, '/');
+  const viewer = await drawer.view('terms.docx');
+  const [next, current] = [drawer.button('Next', viewer), viewer.locator('mark.current')];
+
+  await expectDrawn(viewer, 'The notice period');
+  await expect(viewer).toContainText('2 changes, 1 comment');
+  await next.click();
+  await expect(viewer.getByRole('status')).toHaveText('Deleted by Ann ninety');
+  await expect(current).toBeInViewport();
+  await expect(viewer.locator('mark.insertion')).toHaveText('thirty');
+  await drawer.button('Previous', viewer).click();
+  await expect(viewer.getByRole('status')).toHaveText(
+    'Comment by Bo <img src=/x onerror=alert(1)>',
+  );
+  await expectSoundScreen(page, 'viewer-word');
+  await viewer.getByRole('searchbox').fill('NOTICE');
+  await expect(viewer).toContainText('1 of 2');
+  await expect(current.first()).toBeInViewport();
+  expect((await current.allTextContents()).join('')).toBe('notice');
+
+  const saving = page.waitForEvent('download', SLOW);
+  await drawer.choose('terms.docx', 'Save as PDF');
+  expect((await saving).suggestedFilename()).toBe('terms.pdf');
+  expect(readFileSync(await (await saving).path(), 'latin1')).toMatch(/^%PDF[^]*\/Count 3/);
+
+  await (await drawer.view('plan.xlsx')).getByRole('searchbox').fill('7200');
+  await expect(viewer.getByRole('tab', { selected: true })).toHaveText('Costs');
+  await expect(viewer.locator('canvas').first()).toBeVisible(SLOW);
+  await expect(viewer.locator('p[role=status]')).toHaveText('7200 =B1*12');
+  await expectSoundScreen(page, 'viewer-sheet-drawn');
+});
 
 test('a workbook has a tab for each sheet, and a link opens it at a row', async ({
   page,
@@ -56,12 +107,13 @@ test('a workbook has a tab for each sheet, and a link opens it at a row', async 
   await (await ask(page, 'Which?')).getByRole('button', { name: 'that order' }).click();
   const viewer = page.getByTestId('viewer');
 
-  await expect(viewer.getByText('Order 70000')).toBeInViewport({ timeout: 60_000 });
+  await expect(viewer.getByText('Order 70000')).toBeInViewport(SLOW);
   await expect(viewer.locator('thead')).toBeInViewport();
   await scrollToEnd(viewer);
   await expect(viewer.getByText('Order 100000')).toBeInViewport({ ratio: 0.9 });
   expect(await viewer.locator('tr').count()).toBeLessThan(80);
   await expectSoundScreen(page, 'viewer-sheet-long');
+  await viewer.getByLabel('Show as text').click();
   await viewer.getByRole('tab', { name: 'Blank' }).click();
   await expect(viewer).toContainText('This sheet is empty');
 
@@ -112,7 +164,7 @@ test('Word files, slides, e-mail, books and zips can be read', async ({ page, se
     'letter.docx': await docxOf(
       paragraph('Dear Zoë', '<w:b/>') + paragraph('ab', '<w:vertAlign w:val="superscript"/>'),
     ),
-    'talk.pptx': await slidesOf(Array.from({ length: 60 }, (_, index) => `Point ${index + 1}`)),
+    'talk.pptx': slidesOf(Array.from({ length: 60 }, (_, index) => `Point ${index + 1}`)),
     'mail.eml': `From: a@example.org\nSubject: =?utf-8?Q?Caf=C3=A9?=\nContent-Type: multipart/mixed; boundary=b\n
 --b\nContent-Type: text/html\n\n<p>See <b>this</b></p>
 --b\nContent-Type: image/png; name=a.png\nContent-Transfer-Encoding: base64\n\n${picture}\n--b--\n`,
@@ -130,7 +182,9 @@ test('Word files, slides, e-mail, books and zips can be read', async ({ page, se
   const drawer = await Drawer.open(page, '/');
   const { viewer } = drawer;
 
-  await expect((await drawer.view('letter.docx')).locator('strong')).toHaveText('Dear Zoë');
+  // It lacks parts that the renderer insists on.
+  await expect(await drawer.view('letter.docx')).toContainText('could not be drawn', SLOW);
+  await expect(viewer.locator('strong')).toHaveText('Dear Zoë');
   await expect(viewer.locator('sup')).toHaveText('ab');
   await expect(await drawer.view('pack.zip')).toContainText(/a\/b_c_\.txt.*d\.bin\s*2(\.0)? KB/s);
   await expectSoundScreen(page, 'viewer-zip');
@@ -142,7 +196,7 @@ test('Word files, slides, e-mail, books and zips can be read', async ({ page, se
     await expect(viewer.getByText('The End')).toBeInViewport({ timeout: 500 });
   }).toPass();
   await (await ask(page, 'Where?')).getByRole('button', { name: 'that slide' }).click();
-  await expect(viewer.getByText('Point 40')).toBeInViewport();
+  await expect(viewer.getByText('Slide 40 of 60')).toBeInViewport(SLOW);
   await expectSoundScreen(page, 'viewer-slides');
 
   await expect(await drawer.view('mail.eml')).toContainText(/Café\s+From: a@example.org/);
@@ -273,19 +327,23 @@ test.describe('installed', () => {
 
   test('a document that was opened or kept can be read offline', async ({ page, server }) => {
     for (const name of ['opened', 'kept', 'other']) {
-      writeFileSync(server.pathOf(`${name}.docx`), await docxOf(paragraph(`The ${name} one`)));
+      writeFileSync(server.pathOf(`${name}.docx`), docx(paragraph(`The ${name} one`)));
     }
+    writeFileSync(server.pathOf('kept.pptx'), slidesOf(['Never opened']));
     await page.goto('/');
     await waitUntilCached(page);
     const drawer = await Drawer.open(page);
-    await drawer.choose('kept.docx', 'Keep offline');
-    await expect(drawer.item('kept.docx').getByTitle('Kept offline')).toBeVisible();
-    await expect(await drawer.view('opened.docx')).toContainText('The opened one');
+    for (const name of ['kept.docx', 'kept.pptx']) {
+      await drawer.choose(name, 'Keep offline');
+      await expect(drawer.item(name).getByTitle('Kept offline')).toBeVisible(SLOW);
+    }
+    await expectDrawn(await drawer.view('opened.docx'), 'The opened one');
 
     await server.stop();
     await Drawer.open(page, '/');
-    await expect(await drawer.view('opened.docx')).toContainText('The opened one');
-    await expect(await drawer.view('kept.docx')).toContainText('The kept one');
+    await expectDrawn(await drawer.view('opened.docx'), 'The opened one');
+    await expectDrawn(await drawer.view('kept.docx'), 'The kept one');
+    await expectDrawn(await drawer.view('kept.pptx'), 'Never opened');
     await expect(await drawer.view('other.docx')).toContainText('Not on this device');
   });
 });

@@ -9,7 +9,7 @@ import {
   loadImage,
   Path2D,
 } from '@napi-rs/canvas';
-import type { FontFaceDescriptors, FontKey } from '@napi-rs/canvas';
+import type { Canvas, FontFaceDescriptors, FontKey } from '@napi-rs/canvas';
 import { installImageBitmapShim, installOffscreenCanvasShim } from '@silurus/ooxml/node';
 
 /** Runs before a parser. All that the parser fetches is its own WebAssembly. */
@@ -92,6 +92,13 @@ class FontFaceSet extends Set<FontFace> {
   }
 }
 
+/** A picture in a format that the canvas does not know is a grey box, and costs no whole page. */
+function placeholder(): Canvas {
+  const canvas = createCanvas(1, 1);
+  Object.assign(canvas.getContext('2d'), { fillStyle: '#ddd' }).fillRect(0, 0, 1, 1);
+  return canvas;
+}
+
 const fonts = new FontFaceSet();
 const GLOBALS = {
   self: { fonts },
@@ -104,7 +111,8 @@ const GLOBALS = {
 };
 const canvases = {
   createCanvas,
-  loadImage: (bytes: ArrayBuffer | Uint8Array) => loadImage(new Uint8Array(bytes)),
+  loadImage: (bytes: ArrayBuffer | Uint8Array) =>
+    loadImage(new Uint8Array(bytes)).catch(placeholder),
 };
 
 /** Only meanwhile: the other readers in this process would take it for a browser. */

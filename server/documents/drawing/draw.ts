@@ -5,6 +5,7 @@ import { serialize } from 'node:v8';
 import { GlobalFonts } from '@napi-rs/canvas';
 import { fontFiles } from '@silurus/ooxml';
 import { chartEx } from '@silurus/ooxml/chart-ex';
+import { math } from '@silurus/ooxml/math';
 import { regionMap } from '@silurus/ooxml/region-map';
 import { threeD } from '@silurus/ooxml/three-d';
 import { tiff } from '@silurus/ooxml/tiff';
@@ -32,7 +33,11 @@ const faces = FONT_FACES.map(({ file, ...face }) => {
   return { ...face, data: new Uint8Array(bytes).buffer };
 });
 const fonts = [fontFiles({ faces, substitutions: FONT_SUBSTITUTIONS })];
-const OPTIONS = { fonts, chartEx, regionMap, threeD, tiff };
+/** Left to itself, the engine for equations would be loaded by a script element. */
+const loadMathJax = async (): Promise<void> => {
+  await import(new URL('mathjax-stix2.js', import.meta.resolve('@silurus/ooxml/math')).href);
+};
+const OPTIONS = { math: { ...math, loadMathJax }, fonts, chartEx, regionMap, threeD, tiff };
 
 /** A PDF, or a serialized `PageView`. */
 export async function draw(bytes: Buffer, task: DrawingTask): Promise<Buffer> {

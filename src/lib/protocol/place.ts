@@ -7,6 +7,8 @@ export interface Place {
   sheet?: string;
   /** Of the sheet, as it counts them. */
   row?: number;
+  /** Its letters. */
+  column?: string;
   /** A heading of a Markdown file. */
   anchor?: string;
 }

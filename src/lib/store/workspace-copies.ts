@@ -108,6 +108,8 @@ export class CopyStore {
 }
 
 function sizeOf({ bytes, text, preview }: CachedFile): number {
-  const made = preview?.kind === 'picture' ? preview.bytes.byteLength : preview?.content.length;
-  return (bytes?.byteLength ?? 0) + (text?.content.length ?? 0) + (made ?? 0);
+  const made =
+    (preview?.bytes?.byteLength ?? 0) +
+    (preview?.kind === 'picture' ? 0 : (preview?.content.length ?? 0));
+  return (bytes?.byteLength ?? 0) + (text?.content.length ?? 0) + made;
 }

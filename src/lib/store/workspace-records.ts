@@ -22,9 +22,15 @@ export interface CachedFile {
 }
 
 /** What the server made of a file: a document's Markdown, all of a long text, or a first page. */
-export type Preview =
-  | { kind: 'markdown' | 'text'; content: string; truncated: boolean }
-  | { kind: 'picture'; bytes: ArrayBuffer; pages: number };
+export type Preview = TextPreview | { kind: 'picture'; bytes: ArrayBuffer; pages: number };
+
+export interface TextPreview {
+  kind: 'markdown' | 'text';
+  content: string;
+  truncated: boolean;
+  /** Of an Office file, to draw it from. A workbook's have the results that the file lacks. */
+  bytes?: ArrayBuffer;
+}
 
 /** What is known about a `CachedFile` without reading it. */
 export interface CopyRecord {

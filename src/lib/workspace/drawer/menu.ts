@@ -1,5 +1,6 @@
 import CircleArrowDown from '@lucide/svelte/icons/circle-arrow-down';
 import Download from '@lucide/svelte/icons/download';
+import FileDown from '@lucide/svelte/icons/file-down';
 import FilePlus from '@lucide/svelte/icons/file-plus';
 import FolderInput from '@lucide/svelte/icons/folder-input';
 import FolderPlus from '@lucide/svelte/icons/folder-plus';
@@ -9,12 +10,14 @@ import Share from '@lucide/svelte/icons/share';
 import Trash from '@lucide/svelte/icons/trash-2';
 import Undo from '@lucide/svelte/icons/undo-2';
 import Upload from '@lucide/svelte/icons/upload';
+import { officeKindOf, pdfNameOf } from '#protocol/office-files';
 import { canShareFile } from '$lib/ui/hand-over';
 import type { MenuItem } from '$lib/ui/menu';
 import { toast } from '$lib/ui/toasts.svelte';
 import { attachableOf } from '../context.svelte';
-import { download } from '../model/download';
+import { download, downloadFrom } from '../model/download';
 import type { Item } from '../model/item';
+import { workspaceUrl } from '../model/server';
 import type { Actions } from './actions.svelte';
 
 /** The three ways to put something into a folder. */
@@ -71,9 +74,20 @@ function taking(item: Item, actions: Actions): MenuItem[] {
       icon: Download,
       onselect: () => void download(actions.files, item).catch(toast.error),
     },
+    ...(kind === 'file' ? asPdf(item, actions) : []),
     ...(canShareFile(item.name) ? [{ label: 'Share', icon: Share, onselect: share }] : []),
     ...(kind === 'file' && item.version !== null ? [keeping(item, actions)] : []),
   ];
+}
+
+function asPdf({ name, path }: Item, { files }: Actions): MenuItem[] {
+  const kind = officeKindOf(name);
+  if (kind !== 'word' && kind !== 'deck') return [];
+  const onselect = (): void => {
+    toast.show('Making the PDF…');
+    downloadFrom(pdfNameOf(name), workspaceUrl('pdf', files.serverPath(path))).catch(toast.error);
+  };
+  return [{ label: 'Save as PDF', icon: FileDown, onselect }];
 }
 
 function keeping(item: Item, { files }: Actions): MenuItem {

@@ -1,5 +1,6 @@
 /* eslint-disable svelte/prefer-svelte-reactivity -- The index is replaced whole, never changed. */
 import { hasCode, HoldallError } from '#protocol/errors';
+import { officeKindOf } from '#protocol/office-files';
 import { fileUrl } from '#protocol/paths';
 import { request } from '$lib/session/api';
 import type { Store } from '$lib/store/store';
@@ -97,6 +98,7 @@ export class Copies {
         : undefined;
       // Should the file change between the two, the older version gets it fetched again.
       await this.#store.put(path, { ...whole, ...decoded, preview }, { keep: true });
+      await this.#fetchRenderer(path, whole.bytes!).catch(ignoreCacheFailure);
     } catch (error) {
       if (hasCode(error, 'too-large')) await this.#store.stopKeeping(path);
       throw error;
@@ -115,6 +117,13 @@ export class Copies {
 
   async drop(isGone: IsGone): Promise<void> {
     if ([...this.index.keys()].some(isGone)) await this.#quietly(this.#store.drop(isGone));
+  }
+
+  /** It is not installed with the app, and a kept file may never have been opened. */
+  async #fetchRenderer(path: string, bytes: ArrayBuffer): Promise<void> {
+    const kind = officeKindOf(path);
+    if (!kind || !navigator.serviceWorker?.controller) return;
+    await (await import('../viewer/office/fetch-renderer')).fetchRenderer(kind, bytes);
   }
 
   async #fetchText(path: string): Promise<CachedFile> {

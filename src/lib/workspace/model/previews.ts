@@ -1,12 +1,13 @@
 // What the viewer needs from the server besides a file's bytes, or the start of its text.
 import { extensionOf } from '#protocol/extensions';
+import { officeKindOf } from '#protocol/office-files';
 import { request } from '$lib/session/api';
-import type { CachedFile, Preview } from '$lib/store/workspace-records';
-import { isConverted } from './media';
+import type { CachedFile, Preview, TextPreview } from '$lib/store/workspace-records';
+import { isConverted, MOST_REMEMBERED_BYTES } from './media';
 import { pictureUrl } from '#protocol/pictures';
 import { workspaceUrl } from './server';
 
-type Known = Pick<CachedFile, 'text' | 'preview'>;
+type Known = Pick<CachedFile, 'text' | 'preview'> & { size?: number };
 
 const DOCUMENT =
   /^\.(do[ct][xm]?|xl[st][xm]?|xlsb|p(pt|ps|ot)[xm]?|f?o[dt][tsp]|rtf|epub|eml|mht(ml)?|msg|zip)$/;
@@ -25,12 +26,20 @@ export function lacksPreview(path: string, { text, preview }: Known): boolean {
   return !preview && (isCut || isDocument(path) || isConverted(path));
 }
 
-export async function fetchPreview(path: string, { text }: Known): Promise<Preview> {
+export async function fetchPreview(path: string, file: Known): Promise<Preview> {
   if (isConverted(path)) {
     const response = await request(`${pictureUrl(path, { side: CONVERTED_PIXELS })}&pages`);
     const pages = Number(response.headers.get('holdall-pages') ?? 1);
     return { kind: 'picture', bytes: await response.arrayBuffer(), pages };
   }
+  const preview = await fetchAllText(path, file);
+  if (!officeKindOf(path) || (file.size ?? 0) > MOST_REMEMBERED_BYTES) return preview;
+  // Without the bytes there is still the text to show.
+  const drawable = request(workspaceUrl('calculated', path)).then((reply) => reply.arrayBuffer());
+  return { ...preview, bytes: await drawable.catch(() => undefined) };
+}
+
+async function fetchAllText(path: string, { text }: Known): Promise<TextPreview> {
   const choice = text?.chosenEncoding ? `&encoding=${encodeURIComponent(text.chosenEncoding)}` : '';
   const { headers, body } = await request(workspaceUrl('document', path) + choice);
   const kind = headers.get('content-type')?.startsWith('text/markdown') ? 'markdown' : 'text';

@@ -3,6 +3,7 @@
   import CloudOff from '@lucide/svelte/icons/cloud-off';
   import { formatBytes } from '#protocol/format';
   import { KiB, LIMITS } from '#protocol/limits';
+  import { officeKindOf } from '#protocol/office-files';
   import Button from '$lib/ui/Button.svelte';
   import { fileIcon } from '$lib/ui/file-icon';
   import Lazy from '$lib/ui/Lazy.svelte';
@@ -11,6 +12,7 @@
   import type { Item } from '../model/item';
   import { mediaOf } from '../model/media';
   import { isDocument } from '../model/previews';
+  import { workspaceUrl } from '../model/server';
   import Placeholder from '../Placeholder.svelte';
   import type { LoadedFile } from './content.svelte';
   import EncodingMenu from './EncodingMenu.svelte';
@@ -33,6 +35,12 @@
         (!asSource && isDocument(item.name) && awaitedPreview.problem?.code !== 'unreachable')),
   );
   const media = $derived(mediaOf(item.name));
+  /** A large file is on this device only if it is kept. The version makes a change load anew. */
+  const source = $derived.by(() => {
+    if (preview?.kind !== 'markdown' || !officeKindOf(item.name)) return undefined;
+    const url = `${workspaceUrl('calculated', files.serverPath(item.path))}&v=${shown?.version}`;
+    return preview.bytes ?? shown?.bytes ?? url;
+  });
 </script>
 
 {#if item.kind !== 'file'}
@@ -49,7 +57,8 @@
       </Strip>{/if}
     <Lazy load={() => import('./document/DocumentView.svelte')}>
       {#snippet children(DocumentView)}
-        <DocumentView path={item.path} markdown={preview.content} place={files.navigation.place} />
+        {const { place } = $derived(files.navigation)}
+        <DocumentView path={item.path} markdown={preview.content} {source} {place} />
       {/snippet}
     </Lazy>
   {:else if isWaiting && awaitedPreview?.problem}

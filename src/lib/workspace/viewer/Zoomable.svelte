@@ -10,6 +10,7 @@
   import Button from '$lib/ui/Button.svelte';
   import IconButton from '$lib/ui/IconButton.svelte';
   import Foot from './Foot.svelte';
+  import { onPinch, type Point } from './pinch';
   import Scroller from './Scroller.svelte';
 
   let { children, facts }: { children: Snippet; facts?: Snippet } = $props();
@@ -20,7 +21,7 @@
   let zoom = $state(1);
   let box: HTMLElement;
 
-  function zoomTo(wanted: number, point?: { clientX: number; clientY: number }): void {
+  function zoomTo(wanted: number, point?: Point): void {
     const view = box.getBoundingClientRect();
     const x = point?.clientX ?? view.x + view.width / 2;
     const y = point?.clientY ?? view.y + view.height / 2;
@@ -36,16 +37,6 @@
 
   function listen(element: HTMLElement): () => void {
     box = element;
-    let zoomPerPixel = 0;
-    const pinch = (event: TouchEvent): void => {
-      const [a, b] = event.touches;
-      if (!a || !b) return;
-      if (event.cancelable) event.preventDefault();
-      const spread = Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY) || 1;
-      const middle = { clientX: (a.clientX + b.clientX) / 2, clientY: (a.clientY + b.clientY) / 2 };
-      if (event.type === 'touchstart') zoomPerPixel = zoom / spread;
-      else zoomTo(zoomPerPixel * spread, middle);
-    };
     // A pinch on a trackpad arrives as the wheel with Ctrl.
     const wheel = (event: WheelEvent): void => {
       if (!event.ctrlKey && !event.metaKey) return;
@@ -53,8 +44,7 @@
       zoomTo(zoom * Math.exp(-Math.max(-30, Math.min(event.deltaY, 30)) / 100), event);
     };
     const stops = [
-      on(element, 'touchstart', pinch, { passive: false }),
-      on(element, 'touchmove', pinch, { passive: false }),
+      onPinch(element, () => zoom, zoomTo),
       on(element, 'wheel', wheel, { passive: false }),
       on(element, 'dblclick', (event) => {
         if (!getSelection()?.toString().trim()) zoomTo(zoom > 1 ? 1 : STEP ** 2, event);

@@ -1,14 +1,85 @@
-<!-- @component What the server read from a file that no browser shows by itself. -->
+<!-- @component A file that no browser shows by itself: as it looks, or as the server read it. -->
 <script lang="ts">
+  import TextAlignStart from '@lucide/svelte/icons/text-align-start';
+  import { getAbortSignal } from 'svelte';
   import { parseMark } from '#protocol/document-marks';
+  import { officeKindOf } from '#protocol/office-files';
   import type { Place } from '#protocol/place';
+  import IconButton from '$lib/ui/IconButton.svelte';
+  import Placeholder from '../../Placeholder.svelte';
+  import { openPages, type Pages } from '../office/pages';
+  import PagesView from '../office/PagesView.svelte';
+  import type { Source } from '../office/renderer';
+  import Strip from '../Strip.svelte';
   import SheetsView from '../table/SheetsView.svelte';
   import ProseView from './ProseView.svelte';
 
-  let props: { path: string; markdown: string; place?: Place } = $props();
+  interface Props {
+    path: string;
+    markdown: string;
+    /** What to draw, for a format that can be drawn. */
+    source?: Source;
+    place?: Place;
+  }
 
-  const isWorkbook = $derived(parseMark(props.markdown.split('\n', 1)[0] ?? '')?.kind === 'sheet');
-  const View = $derived(isWorkbook ? SheetsView : ProseView);
+  let { path, markdown, source, place }: Props = $props();
+
+  const kind = $derived(officeKindOf(path));
+  const isWorkbook = $derived(parseMark(markdown.split('\n', 1)[0] ?? '')?.kind === 'sheet');
+  /** Only the text has lines and headings to go to. */
+  let asText = $derived(!isWorkbook && !place?.page && !!(place?.line ?? place?.anchor));
+  let pages = $state.raw<Pages | 'failed'>();
+  const hasPages = $derived(source && (kind === 'word' || kind === 'deck'));
+
+  // An earlier version's pages stay meanwhile, and with them the reader's place.
+  $effect(() => {
+    if (!source || (kind !== 'word' && kind !== 'deck')) return;
+    const signal = getAbortSignal();
+    openPages(kind, source).then(
+      (opened) => (signal.aborted ? opened.close() : (pages = opened)),
+      () => signal.aborted || (pages = 'failed'),
+    );
+  });
+  $effect(() => {
+    const shown = pages;
+    return () => typeof shown === 'object' && shown.close();
+  });
 </script>
 
-<View {...props} />
+{#snippet tools()}
+  {#if source}
+    <IconButton
+      size="sm"
+      icon={TextAlignStart}
+      label="Show as text"
+      aria-pressed={asText}
+      onclick={() => (asText = !asText)}
+    />
+  {/if}
+{/snippet}
+
+{#if isWorkbook}
+  <SheetsView {path} {markdown} {place} {tools} source={asText ? undefined : source} />
+{:else if hasPages && !asText && !pages}
+  <Placeholder />
+{:else if typeof pages === 'object' && pages.count > 0 && !asText}
+  <PagesView {pages} {place} {tools} />
+{:else}
+  {#if pages === 'failed'}
+    <Strip>This file could not be drawn here, so this is its text.</Strip>
+  {:else if hasPages && asText}
+    <div class="muted">Text only {@render tools()}</div>
+  {/if}
+  <ProseView {path} {markdown} {place} />
+{/if}
+
+<style>
+  div {
+    display: flex;
+    align-items: center;
+    justify-content: space-between;
+    padding: 2px var(--space-2) 2px var(--space-4);
+    border-bottom: 1px solid var(--border);
+    font-size: var(--text-sm);
+  }
+</style>

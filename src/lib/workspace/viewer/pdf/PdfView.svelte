@@ -53,9 +53,3 @@
 {:else}
   <Placeholder />
 {/if}
-
-<style>
-  div {
-    width: calc(100% * var(--zoom));
-  }
-</style>

@@ -1,12 +1,10 @@
 <!-- @component A table of any size. Only the cells in sight exist, and a tap shows one in full. -->
 <script lang="ts">
-  import X from '@lucide/svelte/icons/x';
   import { untrack } from 'svelte';
   import { formatCount } from '#protocol/format';
-  import CopyButton from '$lib/ui/CopyButton.svelte';
-  import IconButton from '$lib/ui/IconButton.svelte';
   import Scroller from '../Scroller.svelte';
   import Strip from '../Strip.svelte';
+  import CellBar from './CellBar.svelte';
   import { measureColumns, MOST_ROWS, pixelsFor, ROW_PIXELS, type GridData } from './grid';
 
   /** Each new `wanted` scrolls to that row, and marks it. */
@@ -145,16 +143,7 @@
     </table>
   </div>
 </Scroller>
-{#if cell}
-  <div class="cell">
-    <p role="status" dir="auto">
-      {cell.text}
-      {#each cell.remarks ?? [] as remark, index (index)}<span class="muted">{remark}</span>{/each}
-    </p>
-    <CopyButton text={() => cell.text} label="Copy cell" />
-    <IconButton size="sm" icon={X} label="Close cell" onclick={() => (picked = undefined)} />
-  </div>
-{/if}
+{#if cell}<CellBar {...cell} onclose={() => (picked = undefined)} />{/if}
 
 <style>
   .extent {
@@ -223,27 +212,5 @@
   .picked {
     outline: 2px solid var(--accent);
     outline-offset: -2px;
-  }
-
-  .cell {
-    display: flex;
-    flex: none;
-    align-items: start;
-    padding: 2px var(--space-2) 2px var(--space-4);
-    border-top: 1px solid var(--border);
-    font-size: var(--text-sm);
-  }
-
-  p {
-    flex: 1;
-    align-self: center;
-    max-height: 9rem;
-    overflow-y: auto;
-    white-space: pre-wrap;
-    overflow-wrap: anywhere;
-  }
-
-  p span {
-    display: block;
   }
 </style>

@@ -1,5 +1,6 @@
 <!-- @component A workbook, with a tab for each sheet. -->
 <script lang="ts">
+  import type { Snippet } from 'svelte';
   import { parseMark } from '#protocol/document-marks';
   import type { Place } from '#protocol/place';
   import { HIDDEN, parseRow, parseSheets } from '#protocol/sheet-rows';
@@ -7,20 +8,52 @@
   import Placeholder from '../../Placeholder.svelte';
   import ProseView from '../document/ProseView.svelte';
   import Foot from '../Foot.svelte';
+  import DrawnSheet from '../office/DrawnSheet.svelte';
+  import Finder from '../office/Finder.svelte';
+  import type { Source } from '../office/renderer';
+  import type { Stop } from '../office/stops';
+  import Strip from '../Strip.svelte';
+  import { cellsMatching, cellsWithNotes } from './cell-stops';
   import type { GridData } from './grid';
   import Grid from './Grid.svelte';
 
-  let { path, markdown, place }: { path: string; markdown: string; place?: Place } = $props();
+  interface Props {
+    path: string;
+    markdown: string;
+    /** Without it, every sheet is shown as its cells' text. */
+    source?: Source;
+    place?: Place;
+    tools: Snippet;
+  }
 
+  let { path, markdown, source, place, tools }: Props = $props();
+
+  /** The renderer holds a whole sheet, and refuses one not much larger. The grid has no such limit. */
+  const MOST_DRAWN = { rows: 50_000, cells: 200_000 };
+
+  let stops = $state.raw<Stop[]>([]);
+  let current = $state.raw<Stop>();
   const sheets = $derived(parseSheets(markdown));
-  const target = $derived(place?.line ? placeOfLine(place.line) : place);
-  let name = $derived(target?.sheet);
+  const target = $derived(current?.place ?? (place?.line ? placeOfLine(place.line) : place));
+  // A new place from outside outranks the stop.
+  $effect.pre(() => void (place && (current = undefined)));
+  let name = $state<string>();
+  $effect.pre(() => void (target?.sheet && (name = target.sheet)));
   const sheet = $derived(
     sheets.find((each) => each.name.toLowerCase() === name?.toLowerCase()) ??
       sheets.find(({ note }) => !note?.startsWith('hidden')) ??
       sheets[0]!,
   );
   let showsRest = $derived(sheet.rowLines.length === 0);
+  /** Sheets that could not be drawn from that source. */
+  let failed = $state.raw<{ name: string; source?: Source }[]>([]);
+  const isLong = $derived(
+    sheet.rowLines.length > Math.min(MOST_DRAWN.rows, MOST_DRAWN.cells / sheet.columns.length),
+  );
+  const isDrawn = $derived(
+    !isLong && !failed.some((one) => one.name === sheet.name && one.source === source),
+  );
+  const wantedHere = $derived(name === target?.sheet ? target : undefined);
 
   const data: GridData = $derived.by(() => {
     const { columns, rowLines } = sheet;
@@ -36,8 +69,8 @@
     return { header, width: header.length, length: rowLines.length, rowAt };
   });
   const wanted = $derived.by(() => {
-    if (!target?.row || name !== target.sheet) return undefined;
-    const index = sheet.rowLines.findIndex((line) => parseInt(line.slice(2)) >= target.row!);
+    const row = wantedHere?.row;
+    const index = row ? sheet.rowLines.findIndex((line) => parseInt(line.slice(2)) >= row) : -1;
     return index < 0 ? undefined : { index };
   });
 
@@ -50,15 +83,36 @@
   }
 </script>
 
-{#key sheet.name}
-  {#if !showsRest}
-    <Grid {data} {wanted} />
-  {:else if sheet.rest}
-    <ProseView {path} markdown={sheet.rest} />
-  {:else}
-    <Placeholder title="This sheet is empty" />
+<Finder
+  find={(pattern) => cellsMatching(sheets, pattern)}
+  remarks={cellsWithNotes(sheets)}
+  bind:stops
+  bind:current
+  {tools}
+/>
+{#if source && isDrawn}
+  <DrawnSheet
+    {source}
+    name={sheet.name}
+    wanted={wantedHere}
+    onfail={() => (failed = [...failed, { name: sheet.name, source }])}
+  />
+{:else}
+  {#if source}
+    <Strip>
+      This sheet {isLong ? 'is too long to draw' : 'could not be drawn here'}, so this is its text.
+    </Strip>
   {/if}
-{/key}
+  {#key sheet.name}
+    {#if !showsRest}
+      <Grid {data} {wanted} />
+    {:else if sheet.rest}
+      <ProseView {path} markdown={sheet.rest} />
+    {:else}
+      <Placeholder title="This sheet is empty" />
+    {/if}
+  {/key}
+{/if}
 <Foot>
   <div role="tablist" aria-label="Sheets">
     {#each sheets as each, index (index)}
@@ -72,7 +126,7 @@
       </button>
     {/each}
   </div>
-  {#if sheet.rest && data.length > 0}
+  {#if sheet.rest && data.length > 0 && !(source && isDrawn)}
     <Button
       size="sm"
       variant="ghost"

@@ -1,0 +1,118 @@
+<!-- @component A sheet as it looks, with its styles and charts. Links stay inert (S4). -->
+<script lang="ts">
+  import type { XlsxSelectionContextCell, XlsxWorkbook } from '@silurus/ooxml/xlsx';
+  import { getAbortSignal, untrack } from 'svelte';
+  import type { Place } from '#protocol/place';
+  import Placeholder from '../../Placeholder.svelte';
+  import { onPinch } from '../pinch';
+  import CellBar from '../table/CellBar.svelte';
+  import type { Source } from './renderer';
+
+  interface Props {
+    source: Source;
+    name: string;
+    /** Each new one scrolls to that cell, and selects it. */
+    wanted?: Place;
+    onfail: () => void;
+  }
+
+  let { source, name, wanted, onfail }: Props = $props();
+
+  const NARROW = { pixels: 600, scale: 0.8 };
+
+  type Viewer = ReturnType<typeof import('./workbook').XlsxSheetViewer.fromWorkbook>;
+
+  let opened = $state.raw<{ workbook: XlsxWorkbook; viewer: Viewer }>();
+  let picked = $state.raw<XlsxSelectionContextCell>();
+  let isBusy = $state(true);
+
+  async function open(holder: HTMLElement, from: Source, signal: AbortSignal): Promise<void> {
+    const { open, XlsxSheetViewer } = await import('./workbook');
+    const workbook = await open(from);
+    if (signal.aborted) return workbook.destroy();
+    const canvas = document.createElement('canvas');
+    holder.replaceChildren(canvas);
+    const viewer = XlsxSheetViewer.fromWorkbook(canvas, workbook, {
+      cellScale: holder.clientWidth < NARROW.pixels ? NARROW.scale : 1,
+      enableHyperlinks: false,
+      selectionColor: '#0d6e62',
+      onError: onfail,
+      onPartFailure: onfail,
+      onSelectionContextChange(context) {
+        const isOne = context?.kind === 'range' && context.cells.length === 1;
+        picked = isOne ? context.cells[0] : undefined;
+      },
+    });
+    const stop = onPinch(
+      holder,
+      () => viewer.getScale(),
+      (scale) => viewer.setScale(scale),
+    );
+    opened = { workbook, viewer };
+    isBusy = true;
+    signal.addEventListener('abort', () => {
+      opened = undefined;
+      stop();
+      viewer.destroy();
+      workbook.destroy();
+    });
+  }
+
+  async function show(viewer: Viewer, index: number, { row, column }: Place = {}): Promise<void> {
+    if (isBusy || viewer.sheetIndex !== index) await viewer.goToSheet(index);
+    isBusy = false;
+    if (!row) return;
+    const cell = `${column ?? 'A'}${row}`;
+    viewer.setSelection(column ? cell : `${row}:${row}`);
+    await viewer.scrollToCell(cell, { align: 'center' });
+  }
+
+  /** Runs `work` for as long as the calling effect lasts. */
+  function attempt(work: (signal: AbortSignal) => Promise<void>): void {
+    const signal = getAbortSignal();
+    work(signal).catch(() => signal.aborted || onfail());
+  }
+
+  $effect(() => {
+    if (!opened) return;
+    const [{ viewer, workbook }, place] = [opened, wanted];
+    const index = workbook.sheetNames.indexOf(name);
+    attempt(() => untrack(() => show(viewer, index, place)));
+  });
+</script>
+
+<div class="frame" aria-busy={isBusy}>
+  <div class="sheet" {@attach (holder) => attempt((signal) => open(holder, source, signal))}></div>
+  {#if isBusy}<Placeholder />{/if}
+</div>
+{#if picked}
+  {const remarks = $derived(picked.formula ? [`=${picked.formula}`] : [])}
+  <CellBar text={picked.displayText} {remarks} onclose={() => opened?.viewer.setSelection(null)} />
+{/if}
+
+<style>
+  .frame {
+    position: relative;
+    display: flex;
+    flex: 1;
+    min-height: 0;
+    isolation: isolate;
+  }
+
+  .sheet,
+  .sheet > :global(*) {
+    --ooxml-xlsx-focus-ring: var(--accent);
+    position: absolute !important;
+    width: 100% !important;
+    height: 100% !important;
+    color-scheme: light;
+  }
+
+  [aria-busy='true'] .sheet {
+    visibility: hidden;
+  }
+
+  .sheet :global(*) {
+    touch-action: pan-x pan-y;
+  }
+</style>
