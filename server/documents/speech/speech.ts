@@ -24,7 +24,8 @@ const DOWNLOADS: Record<string, string> = {
   'openai/whisper-small': '970 MB',
 };
 const NEEDED_BYTES = 2e9;
-const OLDEST_MINOR_VERSION = 10;
+/** onnxruntime, which Whisper needs to skip silence, has no wheels for a later Python. */
+const MINOR_VERSIONS = { oldest: 10, newest: 14 };
 /** About ten minutes of a voice memo. Longer ones, and most videos, wait until they are asked for. */
 const MOST_BACKGROUND_BYTES = 10e6;
 
@@ -121,8 +122,9 @@ export class Speech {
   }
 
   #findWhisper(): Promise<Whisper> {
+    const { oldest, newest } = MINOR_VERSIONS;
     const unavailable = (why: string): never => {
-      const needs = `Python 3.${OLDEST_MINOR_VERSION} or later on the server, or HOLDALL_SPEECH_URL`;
+      const needs = `Python 3.${oldest} to 3.${newest} on the server, or HOLDALL_SPEECH_URL`;
       throw new HoldallError('conflict', `Transcribing needs ${needs}: ${why}`);
     };
     return (this.#whisper ??= (async () => {
@@ -130,9 +132,8 @@ export class Speech {
       const { options } = this.machine;
       const host = await surveyHost(layout, options);
       const python = await findPython(host, options).catch((e) => unavailable(messageOf(e)));
-      if (Number(python.version.split('.')[1]) < OLDEST_MINOR_VERSION) {
-        unavailable(`this is Python ${python.version}`);
-      }
+      const minor = Number(python.version.split('.')[1]);
+      if (minor < oldest || minor > newest) unavailable(`this is Python ${python.version}`);
       const machine = { ...this.machine, host, python };
       return new Whisper(join(layout.state, 'speech'), this.#model, machine);
     })());
