@@ -19,8 +19,9 @@ test('lists shipped and user skills, and reports a malformed one without failing
   const { skills, problems } = await toolbox.skills.list();
 
   expect(skills).toMatchObject([
-    { name: 'tabular-data', source: 'system' },
+    ...['decks', 'pdfs', 'tabular-data'].map((name) => ({ name, source: 'system' })),
     { name: 'windows', description: 'Two lines', source: 'user' },
+    ...['word-files', 'workbooks'].map((name) => ({ name, source: 'system' })),
   ]);
   expect(problems.map(({ path, message }) => `${path}: ${message}`)).toEqual([
     expect.stringMatching(/^.agents\/skills\/bare\/SKILL.md: It must start with a name/),
