@@ -1,5 +1,7 @@
+import { ensurePackages } from './dependencies.js';
 import { run } from './run.js';
-import { setUpForTests } from './test-setup.js';
+import { ensureBuilt } from './targets.js';
 
-await setUpForTests();
+ensurePackages();
+await ensureBuilt();
 if (!run(['tsx', 'tests/eval/main.ts', ...process.argv.slice(2)])) process.exit(1);

@@ -10,7 +10,7 @@ import type { ServerProcess } from '../support/server';
 import type { Job } from './jobs';
 
 /** A model that needs more is going round in circles, and each step costs. */
-export const MOST_STEPS = 10;
+export const MOST_STEPS = 15;
 
 export interface Attempt {
   /** Why it did not pass. */

@@ -13,7 +13,7 @@ import { openSqlite } from '../../server/storage/sqlite';
 import { startRealModel } from '../models/servers';
 import { REPOSITORY, startServer } from '../support/server';
 import { attempt, transcriptOf, type Attempt } from './attempt';
-import { everydayJobs, type Job } from './jobs';
+import { allJobs, type Job } from './jobs';
 
 const TRANSCRIPTS = join(REPOSITORY, 'test-results/eval');
 const OPTIONS = {
@@ -31,7 +31,7 @@ try {
 
 async function main() {
   const { values, positionals } = parseArgs({ options: OPTIONS, allowPositionals: true });
-  const jobs = pick(await everydayJobs(), positionals);
+  const jobs = pick(await allJobs(), positionals);
   const { real: program } = values;
   if (program === undefined) {
     const dir = resolve(process.env.INIT_CWD ?? '.', values.dir);
