@@ -95,18 +95,20 @@ test("S7 the owner's edit on top of a proposal holds, and does not carry the pro
 
 test('S7 an undo takes a proposal away, and cannot bring an unaccepted text into effect', async () => {
   const { ask, put, checkpoints, proposals, card, holds } = await setUp();
+  const undo = async (runId = '') =>
+    expect(await checkpoints.undo(runId, {})).toMatchObject({ restored: ['AGENTS.md'] });
   put('AGENTS.md', OWN);
   const first = await ask('!echo One >> AGENTS.md');
   const second = await ask('!echo Two > AGENTS.md');
 
-  await checkpoints.undo(second!.runId, {});
+  await undo(second?.runId);
   expect([await holds(), await card()]).toEqual([OWN, expect.anything()]);
-  await checkpoints.undo(first!.runId, {});
+  await undo(first?.runId);
   await expect.poll(() => proposals.pending()).toEqual([]);
 
   const third = await ask('!echo Three >> AGENTS.md');
   await proposals.answer((await card())!.id, 'accept');
-  await checkpoints.undo(third!.runId, {});
+  await undo(third?.runId);
   expect([await holds(), await card()]).toEqual([OWN, undefined]);
 });
 

@@ -288,3 +288,15 @@ test('C2 two files of one name each open their own, and real paths in a reply ar
   await answer.getByRole('button', { name: 'temp/note (2).txt' }).click();
   await expect(page.getByTestId('viewer')).toContainText('the second');
 });
+
+test('a command whose connection was blocked reads as one that ran', async ({ page, server }) => {
+  await page.goto('/');
+  await say(page, `!curl -sS --noproxy '' ${server.url}/api/health`);
+  const card = page.getByTestId('tool-card');
+  await expect(page.getByTestId('approval')).toContainText('Let this command reach');
+  await expect(card).toContainText(/Ran a command\s*Connection blocked/);
+
+  await page.getByRole('button', { name: 'Deny' }).click();
+  await expect(answers(page)).toHaveAttribute('data-state', 'done');
+  await expect(card).toContainText(/Ran a command\s*Connection blocked/);
+});

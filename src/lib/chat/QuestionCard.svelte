@@ -17,7 +17,7 @@
 </script>
 
 <div class="question" role="group" aria-labelledby={titleId} data-testid={testid}>
-  <h2 id={titleId}><Mark size={18} color="var(--warning)" />{title}</h2>
+  <h2 id={titleId}><Mark size={18} />{title}</h2>
   {@render children()}
   <div class="answers">
     <p class="muted">{remark}</p>
@@ -48,6 +48,10 @@
     align-items: center;
     gap: var(--space-2);
     overflow-wrap: anywhere;
+  }
+
+  h2 :global(svg) {
+    color: var(--warning);
   }
 
   .answers {
