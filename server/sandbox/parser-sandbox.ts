@@ -13,7 +13,8 @@ import { canonical, hiddenPaths, programFolders, searchPath, type HostOptions } 
 import { systemFiles } from './system-files';
 
 export class ParserSandbox {
-  #works?: Promise<boolean>;
+  #works = false;
+  #hasWarned = false;
 
   constructor(
     private readonly layout: Layout,
@@ -28,7 +29,9 @@ export class ParserSandbox {
 
   /** `command` in a sandbox that also shows `readable`, or as it is where no sandbox works. */
   async wrap(command: string[], readable: string[]): Promise<string[]> {
-    return (await (this.#works ??= this.#probe())) ? this.#wrap(command, readable) : command;
+    // A failure is not remembered: it may have come from a moment's lack of memory.
+    if (!this.#works && (await this.#probe())) this.#works = true;
+    return this.#works ? this.#wrap(command, readable) : command;
   }
 
   async #probe(): Promise<boolean> {
@@ -37,6 +40,8 @@ export class ParserSandbox {
       await promisify(execFile)(program, rest, { env: this.environment });
       return true;
     } catch (error) {
+      if (this.#hasWarned) return false;
+      this.#hasWarned = true;
       const { stderr, code } = error as { stderr?: string; code?: string };
       this.log.warn(
         `Documents are read without a sandbox: ${stderr?.trim() || `${program} ${code}`}`,
