@@ -69,7 +69,7 @@ test('C6 Background Sync drains the queue with no page open', async ({
   server,
   model,
 }) => {
-  const page = await profile.open();
+  const page = await profile.open(server.link);
   await waitUntilCached(page);
   const devtools = await profile.context.newCDPSession(await profile.context.newPage());
   const registrationId = new Promise<string>((resolve) => {

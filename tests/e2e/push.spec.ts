@@ -15,7 +15,7 @@ type PushService = Awaited<ReturnType<typeof startPushService>>;
  */
 const test = base.extend<{ phone: { page: Page; service: PushService; shown: () => unknown } }>({
   phone: async ({ profile, server }, use) => {
-    const page = await profile.open();
+    const page = await profile.open(server.link);
     const { context } = profile;
     await context.grantPermissions(['notifications']);
     await waitUntilCached(page);
