@@ -61,7 +61,7 @@ Environment
   HOLDALL_MODEL_WAIT_SECONDS   How long the model's server may be silent
   HOLDALL_SPEECH_URL           A transcription endpoint, ending in /v1, in place of Whisper here
   HOLDALL_SPEECH_KEY           Its key
-  HOLDALL_SPEECH_MODEL         Default: openai/whisper-small, or whisper-1 at an endpoint
+  HOLDALL_SPEECH_MODEL         Default: openai/whisper-small; gpt-transcribe at a hosted endpoint
   HOLDALL_LOG_LEVEL            ${LOG_LEVELS.join(', ')} (default: info)`;
 
 const FLAGS = {

@@ -16,6 +16,7 @@ import { nodeDisk } from './storage/disk';
 import { lockFolder } from './storage/folder-lock';
 import type { CoreDeps } from './storage/core-deps';
 import { layoutOf } from './storage/layout';
+import { setProxy } from './storage/outbound';
 import { Reserve } from './storage/reserve';
 import { Settings } from './storage/settings';
 import { WriteGuard } from './storage/write-guard';
@@ -62,6 +63,7 @@ async function openDeps(
   log: Logger,
   onClose: (closer: Closer) => void,
 ): Promise<TransportDeps> {
+  setProxy(config.tools.environment);
   const layout = layoutOf(config.dir);
   onClose(lockFolder(layout));
   const reserve = new Reserve(layout.state);

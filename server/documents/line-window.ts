@@ -1,4 +1,6 @@
 export const WINDOW = { lines: 2000, bytes: 50_000 } as const;
+/** In a web page's text, the line after which the links around its main part are listed. */
+export const OTHER_LINKS = '[Other links on this page]';
 
 /** Counted from 1, with both ends included. */
 export interface LineRange {

@@ -1,6 +1,7 @@
 // A web page's main text. The file holds the page's address, and then its HTML in UTF-8.
 import { isProbablyReaderable, Readability } from '@mozilla/readability';
 import { parseHTML } from 'linkedom';
+import { OTHER_LINKS } from './line-window';
 import { htmlBlocks } from './office/html';
 import { headingOf, joinBlocks, plainLine } from './office/markdown';
 import { Pictures } from './office/pictures';
@@ -20,11 +21,15 @@ export const reader: Reader = {
     const { document } = parseHTML(`<html><body>${html}</body></html>`);
     const title = document.querySelector('title')?.textContent?.trim();
     resolveLinks(document, bytes.toString('utf8', 0, end));
+    const links = linksIn(document);
     const picture = (address: string, description = ''): string =>
       description && `![${plainLine(description)}](${address})`;
     const text = joinBlocks(htmlBlocks(mainPartOf(document), new Pictures(), picture)) || NO_TEXT;
     const heading = title && !text.startsWith('# ') ? [headingOf(1, plainLine(title))] : [];
-    return Promise.resolve(`${joinBlocks([...heading, text])}\n`);
+    const shown = new Set(text.match(/(?<=\]\()[^\s)]+/g));
+    const others = [...links].flatMap(([address, link]) => (shown.has(address) ? [] : `- ${link}`));
+    const rest = others.length > 0 ? [[OTHER_LINKS, ...others].join('\n')] : [];
+    return Promise.resolve(`${joinBlocks([...heading, text, ...rest])}\n`);
   },
 
   picture: (_, { number }) => Promise.reject(noSuch('picture', number, 0)),
@@ -39,6 +44,17 @@ function mainPartOf(page: Page): string {
   const whole = (marked ?? page.body).innerHTML;
   if (marked || !isProbablyReaderable(page)) return whole;
   return new Readability(page).parse()?.content ?? whole;
+}
+
+/** As Markdown, by address. */
+function linksIn(page: Page): Map<string, string> {
+  return new Map(
+    [...page.querySelectorAll('a[href^="http"]')].map((link) => {
+      const address = link.getAttribute('href') ?? '';
+      const words = link.textContent?.trim() || (link.getAttribute('aria-label') ?? '');
+      return [address, `[${plainLine(words)}](${address})`];
+    }),
+  );
 }
 
 function resolveLinks(page: Page, address: string): void {

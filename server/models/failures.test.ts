@@ -26,6 +26,14 @@ const gemini = (status: number, message: string) => ({
   body: [{ error: { code: status, message } }],
 });
 
+const coded = (status: number, message: string, code: unknown, metadata?: object) => ({
+  status,
+  message,
+  body: { error: { message, code, metadata } },
+});
+const openRouter = (status: number, limit_source: string) =>
+  coded(status, 'This request would exceed your available credits.', status, { limit_source });
+
 test.each([
   ['Retry-After', limited('90')],
   ["Gemini's text", gemini(429, `${QUOTA}\nPlease retry in 90.578569677s.`)],
@@ -51,6 +59,27 @@ test.each([
   ['a limit that keeps coming', limited('0'), /is limiting your requests/, 3],
   ['a limit that lasts an hour', limited('3600'), /is limiting your requests/, 1],
   ['no credit', { status: 429, message: 'You exceeded your current quota' }, /out of credit/, 1],
+  [
+    'an empty account',
+    coded(429, 'Add some to go on.', 'credit_balance_exhausted'),
+    /out of credit/,
+    1,
+  ],
+  ['a spending limit', coded(429, 'Stopped.', 'project_spend_limit_exceeded'), /out of credit/, 1],
+  [
+    'credit that stays held',
+    openRouter(402, 'openrouter_in_flight_budget'),
+    /holds your credit/,
+    3,
+  ],
+  ["a key's limit", openRouter(402, 'openrouter_key_limit'), /out of credit/, 1],
+  [
+    'moderation',
+    coded(403, 'm requires moderation. Your input was flagged for "violence"', 403),
+    /filter.*violence/,
+    1,
+  ],
+  ['a filter by another name', { text: 'Half', finish: 'sensitive' }, /refused or filtered/, 1],
   ['a plan without the model', gemini(429, `${QUOTA} limit: 0. Please retry in 0.01s.`), /plan/, 1],
   [
     "Gemini's quota",
@@ -133,6 +162,23 @@ test.each([
   await expect(ask()).rejects.toThrow(/silent for too long. Raise the wait/);
   expect(server.requests).toHaveLength(1);
 });
+
+test.each(['anthropic', 'chat-completions', 'google', 'responses'] as const)(
+  'a reply over %s that never ends, or only keeps the line alive, is ended',
+  async (wire) => {
+    const { server, remote, ask } = await setUp(wire, { waitSeconds: 1 });
+    Object.assign(server.traits, { posesAs: 'vLLM', contextTokens: 4096 });
+    await remote.prepare({ signal: new AbortController().signal, onEvent: () => {} });
+    server.script(
+      { text: 'Again and on', endless: 'text' },
+      { text: 'Half', endless: 'keep-alives' },
+    );
+
+    await expect(ask()).rejects.toThrow('would not end');
+    await expect(ask()).rejects.toThrow('silent for too long');
+    expect(server.requests).toHaveLength(2);
+  },
+);
 
 test('says that a server which is not running cannot be reached', async () => {
   const { server, ask } = await setUp('chat-completions');

@@ -1,5 +1,6 @@
 import { messageOf } from '#protocol/errors';
 import { isLocal, type ModelEndpoint } from '#protocol/model';
+import { EndlessReply } from './reply-limits';
 import { AbandonedReply, RefusedReply } from './reply-stream';
 import type { Keyed } from './settings';
 
@@ -22,6 +23,7 @@ export interface Failure {
 
 /** The fields of the SDK's errors, of errors sent inside a stream, and of Node's. */
 interface ErrorFields {
+  name?: unknown;
   message?: unknown;
   code?: unknown;
   statusCode?: number;
@@ -35,6 +37,7 @@ type Diagnosis = [kind: Failure['kind'], cause: string, advice: string];
 
 const LATER = 'Try again in a while.';
 const ANOTHER_MODEL = 'Choose another model.';
+const ANOTHER_WAY = 'Put the request another way, or choose another model.';
 const DETAIL_CHARS = 400;
 // There is no common code for a full context, so it is known by each server's wording.
 const OVERFLOW =
@@ -44,32 +47,36 @@ const CONTEXT_SIZE =
 /** One request is over the account's limit for a minute, so no wait would let it through. */
 const OVER_RATE_LIMIT = /request too large/i;
 const NO_CREDIT =
-  /insufficient[ _](quota|balance|credit)|credit balance|exceeded your current quota/i;
+  /insufficient[ _](quota|balance|credit)|credit[ _]balance|no credits|exceeded your current quota|(spend|usage|budget|key)[ _]limit[ _](exceeded|reached)/i;
 /** Gemini words its rate limits as OpenAI words an empty account. */
 const GEMINI_LIMIT = /RESOURCE_EXHAUSTED|ai\.google\.dev|retry in \d/;
+/** OpenRouter's 402 while requests that are under way hold the balance. */
+const IN_FLIGHT = /openrouter_in_flight_budget|in_flight_budget_exhausted/;
+const MODERATED = /moderation|flagged|content[ _](management )?(policy|filter)|request blocked/i;
 const RETRY_IN = /retry in (\d+(?:\.\d+)?)s/i;
 /** Gemini refuses a key with a 400. */
 const BAD_KEY = /API key (not valid|expired)|pass a valid API key/i;
 const NO_TOOLS =
   /does not support tools|support tool use|tools param requires|enable-auto-tool-choice/i;
-const SILENT = /^UND_ERR_(HEADERS|BODY)_TIMEOUT$/;
+const SILENT = /^(SILENT|UND_ERR_(HEADERS|BODY)_TIMEOUT)$/;
 const UNREACHABLE = /^(ECONNREFUSED|ENOTFOUND|ERR_SSL|ERR_TLS)|CERT|SIGNATURE/;
 const NO_ROUTE = /^(EAI_AGAIN|E(NET|HOST)UNREACH|ETIMEDOUT|UND_ERR_CONNECT_TIMEOUT)$/;
 
 export function failureOf(error: unknown, endpoint: Keyed<ModelEndpoint>): Failure {
   const { apiKey, baseUrl } = endpoint;
   const { host } = new URL(baseUrl);
-  const { statusCode, responseHeaders = {} } = fieldsOf(error);
+  const { statusCode, responseHeaders = {}, responseBody = '' } = fieldsOf(error);
   // An error in the middle of a stream comes with the stream's 200.
   const status = statusCode !== undefined && statusCode >= 300 ? statusCode : undefined;
   const said = wordsOf(error);
   const detail = (apiKey ? said.replaceAll(apiKey, '[key]') : said).slice(0, DETAIL_CHARS);
+  const retryAfter = responseHeaders['retry-after'];
   const [kind, cause, advice] =
+    byAccount(status, `${said} ${responseBody} ${errnoIn(error)}`, host, !!retryAfter) ??
     byWording(status, said, host) ??
     (status ? byStatus(status, host) : byBreak(error, endpoint, host));
   const retryAfterMs =
-    retryAfterOf(responseHeaders['retry-after']) ??
-    (Number(RETRY_IN.exec(said)?.[1]) * 1000 || undefined);
+    retryAfterOf(retryAfter) ?? (Number(RETRY_IN.exec(said)?.[1]) * 1000 || undefined);
   const contextTokens = Number(CONTEXT_SIZE.exec(said)?.[1]) || undefined;
   return { kind, cause, advice, detail, status, retryAfterMs, contextTokens };
 }
@@ -78,13 +85,33 @@ export function describeFailure({ cause, advice, detail }: Failure): string {
   return `${cause} ${advice}${detail && ` (${detail})`}`;
 }
 
-/** What a status alone does not tell, or tells wrongly. */
-function byWording(status: number | undefined, said: string, host: string): Diagnosis | undefined {
+/** `said` has the whole body, as only a code or `metadata` tells some of these apart. */
+function byAccount(
+  status: number | undefined,
+  said: string,
+  host: string,
+  mayRetry: boolean,
+): Diagnosis | undefined {
+  if (IN_FLIGHT.test(said) || (status === 402 && mayRetry)) {
+    return ['passing', `${host} holds your credit for requests that are under way.`, LATER];
+  }
   if (GEMINI_LIMIT.test(said) && /limit: 0\b/.test(said)) {
     return ['denied', `Your plan at ${host} does not include this model.`, ANOTHER_MODEL];
   }
   if (status === 402 || (NO_CREDIT.test(said) && !GEMINI_LIMIT.test(said))) {
-    return ['denied', `Your account at ${host} is out of credit.`, 'Add some, then retry.'];
+    return [
+      'denied',
+      `Your account at ${host} is out of credit.`,
+      'Add some or raise its limit, then retry.',
+    ];
+  }
+  return undefined;
+}
+
+/** What a status alone does not tell, or tells wrongly. */
+function byWording(status: number | undefined, said: string, host: string): Diagnosis | undefined {
+  if ((status === 400 || status === 403) && MODERATED.test(said)) {
+    return ['denied', `The filter at ${host} refused the request.`, ANOTHER_WAY];
   }
   if (status === 401 || status === 403 || BAD_KEY.test(said)) {
     return ['denied', `${host} did not accept the API key.`, 'Check the key, then retry.'];
@@ -118,7 +145,13 @@ function byBreak(error: unknown, endpoint: ModelEndpoint, host: string): Diagnos
   const errno = errnoIn(error);
   if (error instanceof RefusedReply) {
     const cause = `${host} refused or filtered the reply, so nothing in it was carried out.`;
-    return ['denied', cause, 'Put the request another way, or choose another model.'];
+    return ['denied', cause, ANOTHER_WAY];
+  }
+  if (error instanceof EndlessReply) {
+    return ['denied', `The reply from ${host} would not end, and was stopped.`, ANOTHER_WAY];
+  }
+  if (fieldsOf(error).name === 'AI_UnsupportedFunctionalityError') {
+    return ['rejected', `The request cannot be put to ${host}.`, ANOTHER_MODEL];
   }
   if (error instanceof AbandonedReply) {
     return ['passing', `${host} gave up on its reply.`, 'Retry, or put the request another way.'];

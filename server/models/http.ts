@@ -1,28 +1,16 @@
 // How requests reach a model's server.
-import type { Dispatcher } from 'undici';
 import { defaultWaitSecondsOf, type ModelEndpoint } from '#protocol/model';
+import { fetchOut } from '../storage/outbound';
 import type { Keyed, ModelConfig } from './settings';
-
-/** After this long a silence, Node's own `fetch` gives up. It has no option for that. */
-const NODE_WAIT_SECONDS = 300;
-
-const dispatchers = new Map<number, Dispatcher>();
 
 type Endpoint = Keyed<ModelEndpoint> & Pick<ModelConfig, 'waitSeconds'>;
 
 /** A `fetch` that bears as long a silence as is set for this server. */
 function fetchAt(endpoint: Endpoint): typeof fetch {
   const { waitSeconds = defaultWaitSecondsOf(endpoint) } = endpoint;
-  return async (url, given) => {
-    // A redirect would take the key and the conversation to an address that nobody chose.
-    const init = { ...given, redirect: 'manual' } as const;
-    if (waitSeconds === NODE_WAIT_SECONDS) return fetch(url, init);
-    const undici = await import('undici');
-    const timeouts = { headersTimeout: waitSeconds * 1000, bodyTimeout: waitSeconds * 1000 };
-    const dispatcher = dispatchers.get(waitSeconds) ?? new undici.Agent(timeouts);
-    dispatchers.set(waitSeconds, dispatcher);
-    return (undici.fetch as typeof fetch)(url, { ...init, dispatcher } as RequestInit);
-  };
+  // A redirect would take the key and the conversation to an address that nobody chose.
+  return (url, init) =>
+    fetchOut(url as string, { ...init, redirect: 'manual' }, waitSeconds * 1000);
 }
 
 /** A web site answers any path with a page, and LM Studio answers an unknown one with a 200. */

@@ -14,6 +14,8 @@ export interface AssistantMessage {
   text: string;
   calls: ToolCall[];
   usage?: TokenUse;
+  /** The length of the request's instructions and tools, which `usage` counts too. */
+  preambleChars?: number;
   /** The reply with its reasoning, signatures and call ids. Only its `source` gets it back. */
   native?: { id: string; source: string; message: NativeReply };
 }
@@ -44,7 +46,7 @@ export interface ModelRequest {
 export interface Reply {
   message: AssistantMessage;
   reasoning: string;
-  finish: 'complete' | 'output-limit';
+  finish: 'complete' | 'output-limit' | 'call-as-text';
   /** The size of the context as it was known for this request. */
   contextTokens?: number;
 }

@@ -20,10 +20,9 @@ describe('settings', () => {
     settings.save({ ...LOCAL, apiKey: ' secret\n' });
 
     expect(settings.current()?.apiKey).toBe('secret');
-    expect(settings.status()).toEqual({
-      current: { ...LOCAL, hasKey: true },
-      fromEnvironment: false,
-    });
+    expect(settings.list()).toEqual([
+      { ...LOCAL, id: expect.any(String), hasKey: true, fromEnvironment: false },
+    ]);
   });
 
   test('S1 keeps the key for another model, and drops it for another base URL', () => {

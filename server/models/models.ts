@@ -62,9 +62,14 @@ export class Models {
     return { connectionId, modelUrl: this.settings.current(connectionId)?.baseUrl ?? '' };
   }
 
-  async test(update: ModelUpdate, connectionId?: string): Promise<ConnectionTest> {
+  async test(
+    update: ModelUpdate,
+    connectionId?: string,
+    cancel?: AbortSignal,
+  ): Promise<ConnectionTest> {
     const model = new RemoteModel(this.settings.withKey(update, connectionId), { pausesMs: [] });
-    const listener = { signal: AbortSignal.timeout(TEST_MS), onEvent: () => {} };
+    const timeout = AbortSignal.timeout(TEST_MS);
+    const listener = { signal: AbortSignal.any([timeout, cancel ?? timeout]), onEvent: () => {} };
     try {
       await model.prepare(listener);
       const started = Date.now();
@@ -72,12 +77,13 @@ export class Models {
       return {
         milliseconds: Date.now() - started,
         callsTools: message.calls.length > 0,
-        contextTokens: model.toldTokens,
+        contextTokens: model.toldTokens ?? model.listedTokens,
         advice: model.contextAdvice,
       };
     } catch (error) {
       if (!listener.signal.aborted) throw error;
-      throw new HoldallError('model-failed', `The model gave no answer in ${TEST_MS / 1000} s.`);
+      const when = timeout.aborted ? `in ${TEST_MS / 1000} s` : 'before the test was cancelled';
+      throw new HoldallError('model-failed', `The model gave no answer ${when}.`);
     }
   }
 

@@ -21,10 +21,11 @@ export const Size = z.catch(z.optional(z.int().check(z.positive())), undefined);
 
 const Model = z.object({
   id: z.string(),
-  // As OpenRouter, vLLM and Groq call it.
+  // As OpenRouter, vLLM, Groq and Anthropic call it.
   context_length: Size,
   max_model_len: Size,
   context_window: Size,
+  max_input_tokens: Size,
   top_provider: z.catch(z.optional(z.object({ max_completion_tokens: Size })), undefined),
 });
 /** With no model installed, Ollama gives null. */
@@ -53,7 +54,8 @@ function read(json: unknown): Offered[] | undefined {
   if (!listing) return undefined;
   return (listing.data ?? []).map(({ id, top_provider: top, ...model }) => ({
     id,
-    contextTokens: model.context_length ?? model.max_model_len ?? model.context_window,
+    contextTokens:
+      model.context_length ?? model.max_model_len ?? model.context_window ?? model.max_input_tokens,
     reservedOutputTokens: top && (top.max_completion_tokens ?? Infinity),
   }));
 }

@@ -62,7 +62,10 @@ export function toPrompt(
       const apart = target.wire === 'chat-completions' ? (message.images ?? []) : [];
       const output = toOutput(apart.length > 0 ? { ...message, images: [] } : message);
       const call = { toolCallId: wireIds.get(message.callId) ?? '', toolName: message.name };
-      prompt.push({ role: 'tool', content: [{ type: 'tool-result', ...call, output }] });
+      const [result, last] = [{ type: 'tool-result', ...call, output } as const, prompt.at(-1)];
+      // Gemini wants the results of one reply's calls in one turn.
+      if (last?.role === 'tool') last.content.push(result);
+      else prompt.push({ role: 'tool', content: [result] });
       said.push(...apart.flatMap((image) => toImageParts(image, call.toolCallId)));
     }
   }

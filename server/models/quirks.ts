@@ -1,6 +1,6 @@
 // Servers differ in what they take, and say so only by refusing. Each refusal teaches one quirk.
 import type { Failure } from './failures';
-import type { ModelMessage } from './model';
+import type { ModelRequest, ToolDefinition } from './model';
 
 export interface Quirks {
   asksForReasoning: boolean;
@@ -16,6 +16,8 @@ export interface Quirks {
   staleReplies: ReadonlySet<string>;
   /** Calls whose images were refused. A later image gets its own chance. */
   refusedImages: ReadonlySet<string>;
+  /** As JSON, so that a tool whose declaration changes gets a new chance. */
+  refusedTools: ReadonlySet<string>;
 }
 
 export const FIRST_QUIRKS: Quirks = {
@@ -27,13 +29,14 @@ export const FIRST_QUIRKS: Quirks = {
   answersResults: false,
   staleReplies: new Set(),
   refusedImages: new Set(),
+  refusedTools: new Set(),
 };
 
 /** Quirks that may get the same messages accepted, or nothing if none is left to try. */
 export function adapt(
   quirks: Quirks,
   failure: Failure,
-  messages: ModelMessage[],
+  { messages, tools }: ModelRequest,
 ): Quirks | undefined {
   const { kind, detail } = failure;
   const images = messages.flatMap((m) => (m.role === 'tool' && m.images?.length ? m.callId : []));
@@ -41,6 +44,12 @@ export function adapt(
   const refusedImages = grown(quirks.refusedImages, images);
   const staleReplies = grown(quirks.staleReplies, replies);
 
+  const blamed = kind === 'denied' ? [] : blamedTools(detail, toolsTaken(tools, quirks));
+  const refusedTools = grown(
+    quirks.refusedTools,
+    blamed.map((tool) => JSON.stringify(tool)),
+  );
+  if (refusedTools) return { ...quirks, refusedTools };
   // Local servers answer an image that they cannot take with a 500.
   if (refusedImages && kind !== 'denied' && /image|vision|multimodal/i.test(detail)) {
     return { ...quirks, refusedImages };
@@ -70,6 +79,19 @@ export function adapt(
   }
   // A text-only server may complain of no more than the shape of the message.
   return refusedImages && { ...quirks, refusedImages };
+}
+
+export function toolsTaken(tools: ToolDefinition[], { refusedTools }: Quirks): ToolDefinition[] {
+  return tools.filter((tool) => !refusedTools.has(JSON.stringify(tool)));
+}
+
+/** The MCP tool that a refusal points to, by name or by place. If it points to none, all of them. */
+function blamedTools(detail: string, sent: ToolDefinition[]): ToolDefinition[] {
+  if (!/schema|grammar|function_declarations|\btools[.[]/i.test(detail)) return [];
+  const place = /function_declarations\[(\d+)/.exec(detail) ?? /\btools[.[](\d+)/.exec(detail);
+  const words = detail.split(/[^\w-]+/);
+  const named = sent.find(({ name }) => words.includes(name)) ?? sent[Number(place?.[1])];
+  return (named ? [named] : sent).filter(({ name }) => name.includes('__'));
 }
 
 function grown(known: ReadonlySet<string>, ids: string[]): Set<string> | undefined {

@@ -238,3 +238,51 @@ describe('Anthropic', () => {
     expect(server.requests[1]?.results[0]).toContain('Read it again');
   });
 });
+
+describe('the size of the context', () => {
+  async function prepared(wire: Wire, traits: object, config = {}) {
+    const made = await setUp(wire, config);
+    Object.assign(made.server.traits, traits);
+    await made.remote.prepare({ signal: new AbortController().signal, onEvent: () => {} });
+    return made;
+  }
+  const OLLAMA = { posesAs: 'Ollama', contextTokens: 4096, halvesPrompts: true };
+
+  test.each([
+    [{ posesAs: 'Anthropic', contextTokens: 750_000 }, { provider: 'anthropic' }, 750_000],
+    [{}, { provider: 'anthropic', model: 'claude-sonnet-5-5' }, 1_000_000],
+    [{}, { model: 'gpt-5.5' }, 1_000_000],
+    [{}, { model: 'gpt-5.5', contextTokens: 50_000 }, 50_000],
+    [{ posesAs: 'llama.cpp', contextTokens: 8192 }, { model: 'gpt-5.5' }, 8192],
+    [{}, { provider: 'openai-compatible' }, 64_000],
+  ])("is the server's, or else the table's: %j %j", async (traits, config, size) => {
+    const { remote } = await prepared('chat-completions', traits, config);
+    expect(remote.contextTokens).toBe(size);
+  });
+
+  test('C4 a prompt that was cut to half of it is told from one that is as long', async () => {
+    const { server, ask } = await prepared('chat-completions', OLLAMA);
+    const saying = (chars: number) => ask([{ role: 'user', text: 'x'.repeat(chars) }]);
+    await saying(4);
+    const half = 4 * (2050 - server.requests[0]!.tokens + 1);
+
+    expect((await saying(half)).message.usage?.input).toBe(2050);
+    await expect(saying(17_000)).rejects.toThrow(ContextOverflow);
+  });
+
+  test('is not thought full when tools are switched off within a run', async () => {
+    const { server, ask } = await prepared('chat-completions', {
+      ...OLLAMA,
+      contextTokens: 32_768,
+    });
+    const toolOf = (name: string) => ({
+      name,
+      description: 'x'.repeat(6000),
+      parameters: { type: 'object' },
+    });
+    server.script({ calls: [READ] }, 'Done');
+    const first = await ask([HELLO], { tools: [toolOf('ReadFile'), toolOf('crm__find')] });
+
+    expect((await ask(answered(first), { tools: [toolOf('ReadFile')] })).message.text).toBe('Done');
+  });
+});

@@ -1,12 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HoldallError } from '#protocol/errors';
-import { DEFAULT_CONTEXT_TOKENS, isLocal } from '#protocol/model';
-import { cutOf } from './cut-prompt';
+import { DEFAULT_CONTEXT_TOKENS, defaultWaitSecondsOf, isLocal } from '#protocol/model';
+import { cutOf, halvedContext } from './cut-prompt';
 import { describeFailure, failureOf, type Failure } from './failures';
-import { adapt, FIRST_QUIRKS, type Quirks } from './quirks';
+import { adapt, FIRST_QUIRKS, toolsTaken, type Quirks } from './quirks';
 import { ContextOverflow } from './model';
 import type { Listener, Model, ModelRequest, Reply } from './model';
 import { toPrompt } from './prompt';
+import { readRawReply } from './raw-text';
+import { ReplyLimits } from './reply-limits';
 import { readReply } from './reply-stream';
 import { askServer, howToRaise, type ServerFacts } from './server-facts';
 import type { ModelConfig } from './settings';
@@ -25,6 +27,7 @@ const LONGEST_PAUSE_MS = 120_000;
 const RESERVED_OUTPUT_TOKENS = 16_000;
 /** Less than this holds the instructions and hardly one file. */
 const SMALL_CONTEXT_TOKENS = 16_000;
+const PADDING = '\n\nThese words only make the prompt longer.';
 const IMAGE_NOTE = 'The model did not accept an image, and goes on without seeing it.';
 
 /** A model behind an HTTP API. */
@@ -48,7 +51,12 @@ export class RemoteModel implements Model {
   get contextTokens(): number {
     const { contextTokens = Infinity, provider } = this.config;
     const known = Math.min(contextTokens, this.toldTokens ?? Infinity);
-    return this.#learnedTokens ?? (known < Infinity ? known : DEFAULT_CONTEXT_TOKENS[provider]);
+    const usual = this.listedTokens ?? DEFAULT_CONTEXT_TOKENS[provider];
+    return this.#learnedTokens ?? (known < Infinity ? known : usual);
+  }
+
+  get listedTokens(): number | undefined {
+    return this.#facts?.listedTokens;
   }
 
   /** The size of the context, as the server gave it. */
@@ -76,7 +84,7 @@ export class RemoteModel implements Model {
   async respond(request: ModelRequest, listener: Listener): Promise<Reply> {
     const reply = await this.#persist(request, listener);
     const mayCut = this.#facts?.program !== undefined || isLocal(this.config);
-    const cut = mayCut ? cutOf(request, reply.message, this.toldTokens) : undefined;
+    const cut = mayCut ? await this.#cutOf(request, reply, listener) : undefined;
     if (!cut) return { ...reply, contextTokens: this.contextTokens };
 
     const cause = 'The server left out part of the conversation, so its reply was set aside.';
@@ -90,6 +98,23 @@ export class RemoteModel implements Model {
     throw new ContextOverflow('the server cut the prompt short', advice);
   }
 
+  async #cutOf(
+    request: ModelRequest,
+    { message }: Reply,
+    { signal }: Listener,
+  ): Promise<ReturnType<typeof cutOf>> {
+    const read = message.usage?.input ?? 0;
+    const contextTokens = halvedContext(read, this.toldTokens);
+    const cut = cutOf(request, message, this.toldTokens);
+    if (cut || !contextTokens) return cut;
+    // If a longer prompt gets the same count, both were cut.
+    const longer = { ...request, system: request.system + PADDING };
+    const probe = await this.#attempt(longer, this.#quirks, { signal, onEvent: () => {} }, 1).catch(
+      () => signal.throwIfAborted(),
+    );
+    return probe && probe.message.usage?.input === read ? { contextTokens } : undefined;
+  }
+
   /** Asks until there is a reply, or no hope of one. */
   async #persist(request: ModelRequest, listener: Listener): Promise<Reply> {
     const { signal, onEvent } = listener;
@@ -100,13 +125,17 @@ export class RemoteModel implements Model {
         const reply = await this.#attempt(request, quirks, listener);
         if (quirks.refusedImages !== known.refusedImages)
           onEvent({ type: 'note', text: IMAGE_NOTE });
+        const taken = toolsTaken(request.tools, quirks);
+        const names = request.tools.flatMap((tool) => (taken.includes(tool) ? [] : tool.name));
+        const text = `This model's server refused ${names.join(', ')}, so the agent goes on without.`;
+        if (names.length > 0) onEvent({ type: 'note', text });
         // A quirk is a guess until a request has gone through with it.
         if (quirks !== known) this.#quirks = quirks;
         return reply;
       } catch (error) {
         signal.throwIfAborted();
         const failure = failureOf(error, this.config);
-        const adapted = adapt(quirks, failure, request.messages);
+        const adapted = adapt(quirks, failure, request);
         if (adapted) {
           quirks = adapted;
           continue;
@@ -146,25 +175,45 @@ export class RemoteModel implements Model {
     return most && Math.min(most, RESERVED_OUTPUT_TOKENS, Math.floor(this.contextTokens / 5));
   }
 
-  async #attempt(request: ModelRequest, quirks: Quirks, listener: Listener): Promise<Reply> {
-    const wire = this.#wire;
-    const source = `v3 ${wire} ${this.config.baseUrl} ${this.name}`;
-    const { sdk, options } = await connect(wire, this.config, quirks);
-    const { stream } = await sdk.doStream({
-      maxOutputTokens: this.#outputLimit(),
-      ...options,
-      prompt: toPrompt(request, { wire, source, quirks }),
-      tools: request.tools.map(({ name, description, parameters }) => ({
-        type: 'function',
-        name,
-        description,
-        inputSchema: parameters,
-        // The Responses API is strict unless told otherwise, and then has no optional parameters.
-        strict: wire === 'responses' ? false : undefined,
-      })),
-      includeRawChunks: true,
-      abortSignal: listener.signal,
-    });
-    return readReply(stream, source, listener.onEvent);
+  async #attempt(
+    request: ModelRequest,
+    quirks: Quirks,
+    { signal, onEvent }: Listener,
+    maxOutputTokens = this.#outputLimit(),
+  ): Promise<Reply> {
+    const [wire, config] = [this.#wire, this.config];
+    const source = `v3 ${wire} ${config.baseUrl} ${this.name}`;
+    const { sdk, options } = await connect(wire, config, quirks);
+    const tools = toolsTaken(request.tools, quirks);
+    const waitSeconds = config.waitSeconds ?? defaultWaitSecondsOf(config);
+    const limits = new ReplyLimits(waitSeconds, this.toldTokens ?? Infinity);
+    try {
+      const { stream } = await sdk.doStream({
+        maxOutputTokens,
+        ...options,
+        prompt: toPrompt(request, { wire, source, quirks }),
+        tools: tools.map(({ name, description, parameters }) => ({
+          type: 'function',
+          name,
+          description,
+          inputSchema: parameters,
+          // The Responses API is strict unless told otherwise, and then has no optional parameters.
+          strict: wire === 'responses' ? false : undefined,
+        })),
+        includeRawChunks: true,
+        abortSignal: AbortSignal.any([signal, limits.signal]),
+      });
+      const parts = limits.watch(stream);
+      const reply = await (wire === 'chat-completions'
+        ? readRawReply(parts, source, onEvent, request)
+        : readReply(parts, source, onEvent));
+      reply.message.preambleChars = request.system.length + JSON.stringify(tools).length;
+      return reply;
+    } catch (error) {
+      limits.signal.throwIfAborted();
+      throw error;
+    } finally {
+      limits.end();
+    }
   }
 }

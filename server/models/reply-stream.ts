@@ -37,9 +37,11 @@ export async function readReply(
   stream: AsyncIterable<LanguageModelV3StreamPart>,
   source: string,
   onEvent: Listener['onEvent'],
+  tidy = (content: NativeReply['content']) => content,
 ): Promise<Reply> {
   const content: NativeReply['content'] = [];
-  const calls: ToolCall[] = [];
+  /** The arguments of calls that were no JSON object, as they came. */
+  const unparsed = new Map<object, string>();
   const open = new Map<string, Prose>();
   let isRefused = false;
 
@@ -72,15 +74,9 @@ export async function readReply(
       case 'tool-call': {
         const { toolCallId, toolName, providerMetadata: providerOptions } = part;
         const input = parseInput(part.input);
-        // Servers repeat their ids from one reply to the next, so the log has its own.
-        calls.push({ callId: newId(), name: toolName, input: input ?? part.input });
-        content.push({
-          type: 'tool-call',
-          toolCallId,
-          toolName,
-          input: input ?? {},
-          providerOptions,
-        });
+        const call = { type: part.type, toolCallId, toolName, input: input ?? {}, providerOptions };
+        if (!input) unparsed.set(call, part.input);
+        content.push(call);
         break;
       }
       case 'error':
@@ -90,7 +86,7 @@ export async function readReply(
         break;
       case 'finish':
         if (isRefused || endsInRefusal(part)) throw new RefusedReply(part.finishReason.raw);
-        return { ...toReply(content, calls, part, source), finish: finishOf(part) };
+        return { ...toReply(tidy(content), unparsed, part, source), finish: finishOf(part) };
     }
   }
   throw new Error(ENDED_EARLY);
@@ -127,11 +123,16 @@ function parseInput(json: string): object | undefined {
 
 function toReply(
   parts: NativeReply['content'],
-  calls: ToolCall[],
+  unparsed: Map<object, string>,
   { usage, providerMetadata }: PartOf<'finish'>,
   source: string,
 ): Omit<Reply, 'finish'> {
   const content = parts.filter((part) => part.type !== 'text' || part.text.trim() !== '');
+  const calls = content.flatMap((part): ToolCall[] => {
+    if (part.type !== 'tool-call') return [];
+    // Servers repeat their ids from one reply to the next, so the log has its own.
+    return [{ callId: newId(), name: part.toolName, input: unparsed.get(part) ?? part.input }];
+  });
   const textOf = (type: Prose['type']): string =>
     content.flatMap((part) => (part.type === type && part.text ? part.text : [])).join('\n\n');
   const providerOptions = { openaiCompatible: providerMetadata?.openaiCompatible ?? {} };

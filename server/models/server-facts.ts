@@ -1,8 +1,9 @@
 // What a server says of itself when asked. Above all, how much context it really gives a model.
 import * as z from 'zod/mini';
-import { OFFICIAL_BASE_URLS } from '#protocol/model';
+import { isLocal, OFFICIAL_BASE_URLS } from '#protocol/model';
 import { fetchJson } from './http';
 import type { Listener } from './model';
+import { listedModel } from './model-table';
 import { offeredAt, Size, type Offered } from './offered';
 import type { ModelConfig } from './settings';
 
@@ -11,6 +12,8 @@ export type Program = 'Ollama' | 'llama.cpp' | 'LM Studio';
 
 export interface ServerFacts extends Omit<Offered, 'id'> {
   program?: Program;
+  /** The size of the context in the table, for a server that tells none. */
+  listedTokens?: number;
 }
 
 interface Inquiry {
@@ -72,13 +75,19 @@ export async function askServer(
   { signal, onEvent }: Listener,
 ): Promise<ServerFacts> {
   const { provider, baseUrl, model } = config;
-  if (provider === 'anthropic' || baseUrl === OFFICIAL_BASE_URLS.openai) return {};
+  const fromTable = async (byName = false): Promise<ServerFacts> => ({
+    listedTokens: (await listedModel(config, { byName }))?.context_window,
+  });
+  if (baseUrl === OFFICIAL_BASE_URLS.openai) return fromTable();
   const soon = (): AbortSignal => AbortSignal.any([signal, AbortSignal.timeout(ASK_MS)]);
   const orNothing = (): undefined => void signal.throwIfAborted();
 
   const offered = known ? undefined : await offeredAt(config, soon()).catch(orNothing);
   const listed = offered?.find(({ id }) => id === model);
-  if (listed?.contextTokens || !baseUrl.endsWith('/v1')) return listed ?? {};
+  if (listed?.contextTokens) return listed;
+  const hosted = isLocal(config) ? {} : await fromTable();
+  if (hosted.listedTokens) return hosted;
+  if (provider === 'anthropic' || !baseUrl.endsWith('/v1')) return fromTable(true);
 
   const inquiry: Inquiry = {
     model,
@@ -93,7 +102,7 @@ export async function askServer(
     const facts = await PROBES[program](inquiry);
     if (facts) return { program, ...facts };
   }
-  return {};
+  return fromTable(true);
 }
 
 export function howToRaise({ program, contextTokens }: ServerFacts): string {

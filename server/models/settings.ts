@@ -1,6 +1,6 @@
 import { HoldallError, messageOf } from '#protocol/errors';
 import { OFFICIAL_BASE_URLS, urlOf } from '#protocol/model';
-import type { ModelChoice, ModelConnection, ModelEndpoint, ModelStatus } from '#protocol/model';
+import type { ModelChoice, ModelConnection, ModelEndpoint } from '#protocol/model';
 import type { ModelUpdate, Provider } from '#protocol/model';
 import { newId } from '#protocol/schema';
 import type { Setting, Settings } from '../storage/settings';
@@ -47,11 +47,6 @@ export class ModelSettings {
       id: entry.id,
       fromEnvironment: entry === this.#fixed,
     }));
-  }
-
-  status(): ModelStatus {
-    const config = this.current();
-    return { current: config && withoutKey(config), fromEnvironment: this.#fixed !== undefined };
   }
 
   /** Changes the connection with this id, or adds it. Without an id it is the default. */

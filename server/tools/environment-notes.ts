@@ -52,7 +52,7 @@ function pythonNotes({ python, status }: Runtime): string {
 }
 
 async function skillNotes(deps: ToolDeps): Promise<string> {
-  const { skills } = await deps.skills.list();
+  const skills = (await deps.skills.scan()).skills.filter(({ isManual }) => !isManual);
   if (skills.length === 0) return '';
   return [
     'Skills. When one fits the task, give ReadSkill its name, and follow it:',

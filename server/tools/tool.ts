@@ -16,7 +16,7 @@ export interface ToolCaller {
   /** Absent for an MCP client. */
   conversationId?: string;
   signal: AbortSignal;
-  /** The user typed the call as a `!command`, and so reads its result in place of a model. */
+  /** The user typed the call as a `!command` or a `/skill`. No model chose it. */
   isDirect?: boolean;
   /** Hears of each question that did not get a yes, and of a command whose connection was blocked. */
   onUnapproved?: (why: 'stopped' | 'denied' | 'blocked') => void;

@@ -75,7 +75,13 @@ export async function openToolbox(
     documents,
     checkpoints,
   };
-  return new Toolbox(deps, new McpServers(core, deps), proposals, closing, log);
+  return new Toolbox(
+    deps,
+    new McpServers(core, deps, options.environment),
+    proposals,
+    closing,
+    log,
+  );
 }
 
 /** The one registry of tools, behind both the chat and MCP. */

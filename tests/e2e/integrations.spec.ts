@@ -39,6 +39,10 @@ test('MCP servers are pasted into Settings, and used in a chat', async ({ page, 
   await server('odd')
     .getByText(/7 of 7 tools on,\s+about\s+\d+\s+tokens/)
     .click();
+  await page.route('**/api/mcp/servers/odd', (route) => route.abort(), { times: 1 });
+  await page.getByLabel('Use flood').click();
+  await expect(page.getByText('The server cannot be reached')).toBeVisible();
+  await expect(page.getByLabel('Use flood')).toBeChecked();
   await page.getByLabel('Use flood').uncheck();
   await expect(server('odd')).toContainText('6 of 7 tools on');
   await expectSoundScreen(page, 'mcp-servers');

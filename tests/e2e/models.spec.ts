@@ -77,12 +77,24 @@ test('S1 a message waits for a model to be found, tested and saved, whose key ne
   await expect(page.getByText('You said: Hello')).toBeVisible();
 });
 
-test('a key whose test outlasts the dialog is saved', async ({ page, server, model }) => {
+test('a test can be cancelled, and a key whose test outlasts the dialog is saved', async ({
+  page,
+  server,
+  model,
+}) => {
   const slow = gate();
-  model.script({ ...PING, hold: slow.opened });
+  model.script({ ...PING, hold: gate().opened }, { ...PING, hold: slow.opened });
   await page.goto('/');
   const panel = await openSettings(page, 'Model');
   await fillIn(page, model);
+  await press(page, 'Test and save');
+  await expect.poll(() => model.requests).toHaveLength(1);
+  await expectSoundScreen(page, 'model-testing');
+  await press(page, 'Cancel');
+  await expect.poll(() => model.hangUps).toBe(1);
+  await expect(panel.getByRole('alert')).toBeHidden();
+  expect(await stored(server)).toEqual([]);
+
   await press(page, 'Test and save');
   await page.keyboard.press('Escape');
   await expect(panel).toBeHidden();
@@ -220,6 +232,7 @@ for (const [device, options] of Object.entries({ desktop: DESKTOP, phone: PHONE 
       await expect(page.getByTestId('model-picker')).toHaveText('Choose a model');
       await say(page, 'More');
       await expect(answers(page).last()).toContainText("This chat's model was removed");
+      await expect(page.getByRole('button', { name: 'Choose a model', exact: true })).toBeEnabled();
       await expectSoundScreen(page, 'model-gone');
       await press(page, 'Choose a model');
       await choose(page, /^Retry with second/);

@@ -18,6 +18,19 @@ function create() {
     die: () =>
       process.stderr.write('Out of cheese\n', () => process.exit(1)) && new Promise(() => {}),
     hang: ({ signal }) => new Promise(() => signal.addEventListener('abort', () => cancelled++)),
+    ...(process.argv.includes('--more') && {
+      large: () => ({
+        content: [
+          {
+            type: 'resource',
+            resource: { uri: 'file:///big.bin', blob: Buffer.alloc(9e6).toString('base64') },
+          },
+        ],
+      }),
+      data: () => ({ ...saying('Found 1 row'), structuredContent: { rows: [{ id: 7 }] } }),
+      twice: () => ({ ...saying('{ "id": 7 }'), structuredContent: { id: 7 } }),
+      freeze: () => void Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0),
+    }),
     async grow() {
       tools['new tool/ü'] = () => saying('Grown');
       await server.sendToolListChanged();

@@ -77,6 +77,8 @@ async function readSkill(
   { toolbox }: AgentDeps,
 ): Promise<string | undefined> {
   const name = /^\/([\p{L}\p{N}-]+)(\s|$)/u.exec(text.trim())?.[1];
-  const result = name ? await toolbox.call('ReadSkill', { name }, call) : undefined;
+  const result = name
+    ? await toolbox.call('ReadSkill', { name }, { ...call, isDirect: true })
+    : undefined;
   return result?.isError ? undefined : result?.text;
 }

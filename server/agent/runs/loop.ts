@@ -11,6 +11,17 @@ export const STEP_LIMIT = 50;
 /** Each overflow lowers the model's known limit, so a few tries find the real one. */
 const OVERFLOW_TRIES = 8;
 
+const EMPTY = {
+  reminder: 'Your reply was empty. Go on, or tell the user the result.',
+  cause: 'The model sent an empty reply.',
+};
+const CALL_AS_TEXT = {
+  reminder:
+    'You wrote a tool call as text, so nothing ran. Make a real tool call, or answer in words.',
+  cause:
+    'The model wrote a tool call as text, so nothing ran. Its server may lack support for its tools.',
+};
+
 /** Asks the model, runs the tools it calls, and asks again, until it calls none. */
 export async function runLoop(
   run: Run,
@@ -20,7 +31,7 @@ export async function runLoop(
   if (run.transcript.read().at(-1)?.role === 'assistant') {
     run.transcript.add(run.id, notice('Your reply was cut short. Go on from where it ends.'));
   }
-  let wasEmpty = false;
+  let wasReminded = false;
   for (let step = 1; step <= STEP_LIMIT; step++) {
     const reply = await ask(run, model, instructions);
     const { text, calls } = reply.message;
@@ -28,17 +39,18 @@ export async function runLoop(
     for (const call of calls) await run.callTool(call, refusalOf(call, reply));
     run.signal.throwIfAborted();
     if (calls.length > 0) {
-      wasEmpty = false;
+      wasReminded = false;
       continue;
     }
 
     if (reply.finish === 'output-limit')
       return paused("The reply reached the model's length limit.");
-    if (text.trim()) return { outcome: 'done' };
-    if (step === 1 || wasEmpty) throw failure('The model sent an empty reply.');
-    // Models fall silent after a tool's result, and the same request would get the same silence.
-    run.transcript.add(run.id, notice('Your reply was empty. Go on, or tell the user the result.'));
-    wasEmpty = true;
+    const slip = reply.finish === 'call-as-text' ? CALL_AS_TEXT : text.trim() ? undefined : EMPTY;
+    if (!slip) return { outcome: 'done' };
+    if (wasReminded || (slip === EMPTY && step === 1)) throw failure(slip.cause);
+    // The same request would get the same reply.
+    run.transcript.add(run.id, notice(slip.reminder));
+    wasReminded = true;
   }
   return paused(`The agent paused after ${STEP_LIMIT} steps.`);
 }

@@ -109,3 +109,14 @@ test.each(WIRES)('the calls of a refused or filtered reply are not run: %j', asy
   expect(await ask('Say hello')).toMatchObject({ outcome: 'done' });
   expect(model.requests.at(-1)?.everything).not.toContain('Well');
 });
+
+test.each([
+  [calling('ListFiles', {}), 'done'],
+  ['<function=ListFiles></function>', 'failed'],
+])('a call written as text is asked for once more: %j', async (second, outcome) => {
+  const { model, ask } = await testAgent(LOCAL);
+  model.script('<function=ListFiles></function>', second);
+
+  expect(await ask('What is here?')).toMatchObject({ outcome });
+  expect(model.requests[1]?.prompt).toContain('nothing ran');
+});

@@ -72,3 +72,11 @@ test('nothing is sent that nobody asked to have read', async () => {
   await expect(read({ priority: 'background' })).rejects.toThrow('when it is first read');
   expect(requests).toEqual([]);
 });
+
+test('a recording that is too large for the endpoint is refused with the way on', async () => {
+  const { read } = await endpoint([
+    413,
+    { error: { message: 'Maximum content size limit exceeded' } },
+  ]);
+  await expect(read()).rejects.toThrow('Split the recording');
+});

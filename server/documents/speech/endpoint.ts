@@ -2,8 +2,10 @@
 import { Readable } from 'node:stream';
 import { fileTypeFromBuffer } from 'file-type';
 import { HoldallError, messageOf } from '#protocol/errors';
+import { isLocal, OFFICIAL_BASE_URLS } from '#protocol/model';
 import { newId } from '#protocol/schema';
 import { readAt } from '../../storage/durable';
+import { dispatcherFor } from '../../storage/outbound';
 import { chunksOf } from '../../workspace/disk/transfer';
 import { HEAD_BYTES } from '../formats';
 import { Transcript, type Recording } from './transcript';
@@ -16,21 +18,35 @@ export interface Endpoint {
 
 /** A server says nothing until it has heard the whole recording. */
 const WAIT_MS = 60 * 60_000;
+const OPENAI_BYTES = 25 * 1024 * 1024;
 /** OpenAI goes by the file's name, and knows these formats only under another. */
 const NAMES: Record<string, string> = { opus: 'ogg', oga: 'ogg', m4b: 'm4a' };
 
+/** OpenAI is retiring `whisper-1`, but the servers that people run themselves answer to that name. */
+export function usualModelAt(url: string): string {
+  return isLocal({ baseUrl: url }) ? 'whisper-1' : 'gpt-transcribe';
+}
+
 export async function transcribeAt(endpoint: Endpoint, recording: Recording): Promise<Transcript> {
   const it = `The transcription endpoint at ${new URL(endpoint.url).host}`;
+  const tooLarge = (limit: string): HoldallError =>
+    new HoldallError(
+      'too-large',
+      `${it} takes ${limit}. Split the recording, or use Whisper on the server`,
+    );
+  const isOpenAi = endpoint.url.startsWith(OFFICIAL_BASE_URLS.openai);
+  if (isOpenAi && recording.size > OPENAI_BYTES) throw tooLarge('at most 25 MB');
   const ask = (format: string): Promise<{ status: number; text: string }> =>
     post(endpoint, recording, format).catch((cause: unknown) => {
       recording.signal.throwIfAborted();
       throw new HoldallError('unreachable', `${it} did not answer: ${messageOf(cause)}`, { cause });
     });
-  let { status, text } = await ask('verbose_json');
+  let { status, text } = await ask(endpoint.model.startsWith('gpt-') ? 'json' : 'verbose_json');
   // Some models give no times, and refuse to be asked for them.
   if (status === 400 && /response_format|verbose_json/.test(text)) {
     ({ status, text } = await ask('json'));
   }
+  if (status === 413) throw tooLarge('no recording of this size');
   const answer = jsonIn(text);
   const transcript = status === 200 ? Transcript.safeParse(answer).data : undefined;
   if (transcript) return transcript;
@@ -77,7 +93,7 @@ async function post(
       ...(key && { authorization: `Bearer ${key}` }),
     },
     body: Readable.from(form()),
-    headersTimeout: WAIT_MS,
+    dispatcher: await dispatcherFor(url, WAIT_MS),
     signal,
   });
   return { status: statusCode, text: await body.text() };

@@ -6,7 +6,7 @@ import { surveyHost } from '../../sandbox/host';
 import { findPython } from '../../sandbox/python/interpreter';
 import type { CoreDeps } from '../../storage/core-deps';
 import { assertFits, spaceAt } from '../../storage/free-space';
-import { transcribeAt } from './endpoint';
+import { transcribeAt, usualModelAt } from './endpoint';
 import { markdownOf, type Recording } from './transcript';
 import { Whisper, type Machine } from './whisper';
 
@@ -51,7 +51,7 @@ export class Speech {
     private readonly machine: Pick<Machine, 'options' | 'sandbox'>,
     private readonly closing: AbortSignal,
   ) {
-    this.#model = options.model ?? (options.url ? 'whisper-1' : DEFAULT_MODEL);
+    this.#model = options.model ?? (options.url ? usualModelAt(options.url) : DEFAULT_MODEL);
   }
 
   /** All that a transcript depends on, but for the recording. */

@@ -39,6 +39,8 @@ describe('a page', () => {
     expect(text).toContain(`[the rules](${site.url}/rules)`);
     expect(text).toContain(`![Map](${site.url}/trains/map.png)`);
     expect(text).not.toMatch(/Home|track|cookies/);
+    const startLine = Number(/For their links, use startLine=(\d+)/.exec(text)?.[1]);
+    expect((await fetch('/trains/fares', { startLine })).text).toContain(`- [Home](${site.url}/)`);
   });
 
   test('that marks no main part is cut down to its article', async () => {
@@ -55,13 +57,18 @@ describe('a page', () => {
   });
 
   test('is decoded as its header or its own tag says', async () => {
+    const price = (head: string) => iconv.encode(`${head}<p>“Only” 5 €`, 'cp1252');
     const czech = (head: string) => iconv.encode(`${head}<p>Příliš žluťoučký`, 'iso-8859-2');
     const { fetch } = await allowedSite({
       '/header': serving(czech(''), 'Text/HTML; Charset="ISO-8859-2"'),
       '/tag': serving(iconv.encode('<meta charset="windows-1251"><p>Ёж', 'cp1251'), 'text/html'),
+      '/latin': serving(price(''), 'text/html; charset=ISO-8859-1'),
+      '/latin-tag': serving(price('<meta charset=latin1>'), 'text/html'),
       '/wrong': serving('{"city": "Łódź"}', 'application/json; charset=nonsense'),
     });
     expect((await fetch('/header')).text).toContain('Příliš žluťoučký');
+    expect((await fetch('/latin')).text).toContain('“Only” 5 €');
+    expect((await fetch('/latin-tag')).text).toContain('“Only” 5 €');
     expect((await fetch('/tag')).text).toContain('Ёж');
     expect((await fetch('/wrong')).text).toContain('{"city": "Łódź"}');
   });
@@ -73,6 +80,43 @@ describe('a page', () => {
     expect((await fetch('/', { startLine: 2001 })).text).toMatch(/\nline 2001\n.*line 2500\n/s);
     expect(site.connections).toBe(1);
   });
+
+  test('that is one long line of JSON can be read to its end', async () => {
+    const json = JSON.stringify(Array.from({ length: 5000 }, (_, id) => ({ id, city: 'Łódź' })));
+    const { fetch } = await allowedSite({ '/': serving(json, 'application/json') });
+    let read = '';
+    for (let startLine = 1; startLine;) {
+      const { text } = await fetch('/', { startLine });
+      read += text.split('\n').slice(1, -1).join('');
+      startLine = Number(/use startLine=(\d+)/.exec(text)?.[1]);
+    }
+    expect(read).toBe(json);
+  });
+});
+
+test('names outside ASCII come through a redirect and a download whole', async () => {
+  const raw = (text: string) => Buffer.from(text).toString('latin1');
+  const names = {
+    'März 报告.csv': `"${raw('März 报告.csv')}"`,
+    'Büro.csv': raw('Büro.csv'),
+    'Öl.csv': '"Öl.csv"',
+    'Café 1.csv': 'Caf%C3%A9%201.csv',
+    'Größe.csv': '"=?UTF-8?B?R3LDtsOfZS5jc3Y=?="',
+    '100% sure.csv': '"100% sure.csv"',
+  };
+  const offering = (name: string) =>
+    serving(Buffer.from('a,b\n'), 'text/csv', {
+      'Content-Disposition': `attachment; filename=${name}`,
+    });
+  const { fetch } = await allowedSite({
+    '/moved': redirectingTo(raw('/Köln')),
+    '/K%C3%B6ln': html('Arrived'),
+    ...Object.fromEntries(Object.values(names).map((name, at) => [`/${at}`, offering(name)])),
+  });
+  expect((await fetch('/moved')).text).toContain('Arrived');
+  for (const [at, name] of Object.keys(names).entries()) {
+    expect((await fetch(`/${at}`)).text).toContain(`Saved as downloads/${name} `);
+  }
 });
 
 test('a file is saved under a free and safe name, and read', async () => {

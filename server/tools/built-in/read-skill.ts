@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import * as z from 'zod';
+import { HoldallError } from '#protocol/errors';
 import { MANIFEST_FILE } from '../skills/manifest';
 import { bundledFiles, openSkillFile } from '../skills/skills';
 import type { ToolDeps } from '../deps';
@@ -18,9 +19,12 @@ export function readSkillTool({ skills, documents }: ToolDeps): Tool {
       path: z.string().optional(),
     }),
     readOnly: true,
-    async run(input, { signal }) {
-      const { folder } = await skills.find(input.name.replace(/^\//, ''));
+    async run(input, { signal, isDirect }) {
+      const { name, folder, isManual } = await skills.find(input.name.replace(/^\//, ''));
       const path = input.path || MANIFEST_FILE;
+      if (isManual && !isDirect && resolve(folder, path) === resolve(folder, MANIFEST_FILE)) {
+        throw new HoldallError('forbidden', `Only the user starts this skill, with /${name}`);
+      }
       const readOn = (line: number): string =>
         `To read on, run sed -n '${line},+500p' on ${resolve(folder, path)}`;
       const content = await withFile(openSkillFile(folder, path), (file) =>

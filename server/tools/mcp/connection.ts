@@ -16,12 +16,15 @@ export class Connection {
   startedAt = 0;
   #client: Promise<Client> | undefined;
   #stderr = '';
+  #openCalls = 0;
+  /** Resolves when the program that was last found hung has ended. */
+  #ended: Promise<unknown> | undefined;
   readonly #closing = new AbortController();
 
   constructor(
     readonly name: string,
     readonly config: ServerConfig,
-    private readonly place: Pick<Opening, 'host' | 'folder'>,
+    private readonly place: Pick<Opening, 'host' | 'folder' | 'environment'>,
     private readonly onChange: () => void,
   ) {}
 
@@ -42,6 +45,7 @@ export class Connection {
             call.onOutput?.(`${message ?? (total ? `${progress} of ${total}` : progress)}\n`),
         },
       );
+    this.#openCalls++;
     try {
       const client = await unlessAborted(this.#connect(), call.signal);
       return await send(client).catch(async (error: unknown) => {
@@ -52,17 +56,33 @@ export class Connection {
       });
     } catch (error) {
       call.signal.throwIfAborted();
+      // It may still be at work on another call, whose own silence then tells.
+      const isHung =
+        (error as { code?: unknown }).code === 'REQUEST_TIMEOUT' && this.#openCalls === 1;
+      if (isHung) this.#discard(error);
       this.lastError = this.#explain(error);
       this.onChange();
       // Without what it printed, which may quote its keys.
       const problem = `The MCP server "${this.name}" failed: ${this.#causeOf(error)}`;
       throw new HoldallError('unreachable', problem);
+    } finally {
+      this.#openCalls--;
     }
   }
 
   async close(): Promise<void> {
     this.#closing.abort();
     await this.#client?.then((client) => client.close()).catch(() => undefined);
+    await this.#ended;
+  }
+
+  #discard(error: unknown): void {
+    const closing = this.#client?.then((client) => {
+      client.onclose = undefined;
+      return client.close();
+    });
+    this.#ended = closing?.catch(() => undefined) ?? this.#ended;
+    this.#fail(error);
   }
 
   #connect(): Promise<Client> {
@@ -75,6 +95,8 @@ export class Connection {
     this.#become('starting');
     try {
       const { openClient } = await import('./open-client');
+      // The old program may hold a port or a lock.
+      await this.#ended;
       this.#closing.signal.throwIfAborted();
       const client = await openClient(this.config, {
         ...this.place,

@@ -11,8 +11,8 @@ import { startSite } from '../../../tests/support/web-site';
 import { declarationOf } from './declaration';
 
 /** Resolves when no server is still starting. With `answer`, every question gets it. */
-async function withServers(mcpServers: object, answer?: 'once') {
-  const box = await testToolbox();
+async function withServers(mcpServers: object, answer?: 'once', environment = {}) {
+  const box = await testToolbox({ environment });
   const { approvals, mcpServers: servers } = box.toolbox;
   writeFileSync(box.layout.mcpServers, JSON.stringify({ mcpServers }));
   if (answer)
@@ -87,21 +87,51 @@ describe('with the reference servers', () => {
     expect(await asking('files__read_text_file', { path }, 'deny')).toContain('denied');
   });
 
-  test('Streamable HTTP carries on after the server restarts', async () => {
+  test('variables in the settings are filled in, but not those of Holdall itself', async () => {
+    const using = (env: object) => ({ ...everything(), env });
+    const { call, statuses } = await withServers(
+      {
+        all: using({ A: '${NOTES_KEY}', B: 'at ${env:NOTES_KEY}', C: '${UNSET:-usual}' }),
+        unset: { url: '${UNSET}/mcp' },
+        asking: using({ A: '${input:api-key}' }),
+        own: using({ A: '${HOLDALL_TOKEN}' }),
+      },
+      'once',
+      { NOTES_KEY: 'k"1', HOLDALL_TOKEN: 'secret' },
+    );
+    const seen = JSON.parse((await call('all__get-env', {})).text);
+    expect(seen).toMatchObject({ A: 'k"1', B: 'at k"1', C: 'usual' });
+    expect((await statuses()).slice(1).map(({ lastError }) => lastError)).toEqual([
+      expect.stringContaining('${UNSET} is not set'),
+      expect.stringContaining('${input:api-key} is not set'),
+      expect.stringContaining('is not passed on'),
+    ]);
+  });
+
+  test.each([
+    ['streamableHttp', 'mcp'],
+    ['sse', 'sse'],
+  ])('%s is found without a type, and carries on after a restart', async (kind, path) => {
     const { port, close } = await startSite({});
     close();
     const start = async () => {
-      const { command, args } = everything('streamableHttp');
+      const { command, args } = everything(kind);
       const child = spawn(command, args, { env: { PORT: String(port) } });
       onTestFinished(() => void child.kill());
-      await once(child.stderr, 'data');
+      await new Promise((resolve) =>
+        child.stderr.on('data', (said) => String(said).includes(String(port)) && resolve(said)),
+      );
       return child;
     };
     const first = await start();
-    const { call } = await withServers({ web: { url: `http://127.0.0.1:${port}/mcp` } }, 'once');
+    const { call, statuses } = await withServers(
+      { web: { url: `http://127.0.0.1:${port}/${path}` } },
+      'once',
+    );
     expect((await call('web__echo', { message: '1' })).text).toBe('Echo: 1');
     first.kill('SIGKILL');
     await once(first, 'exit');
+    if (kind === 'sse') await expect.poll(statuses).toMatchObject([{ state: 'failed' }]);
     expect((await call('web__echo', { message: '2' })).text).toMatch(/"web" failed: .*/);
     await start();
     expect((await call('web__echo', { message: '3' })).text).toBe('Echo: 3');
@@ -163,6 +193,21 @@ describe('an awkward server', () => {
     const pid = Number((await call('odd__pid', {})).text);
     await toolbox.close();
     await expect.poll(() => statSync(`/proc/${pid}`, { throwIfNoEntry: false })).toBeUndefined();
+  });
+
+  test('has a large file saved and its data passed on, and is started again when hung', async () => {
+    const odd = { ...awkward('--more'), timeoutSeconds: 8 };
+    const { call, at } = await withServers({ odd }, 'once');
+    const said = async (tool: string) => (await call(`odd__${tool}`, {})).text;
+    await said('large');
+    expect(statSync(at('downloads/big.bin')).size).toBe(9e6);
+    expect(await said('data')).toBe('Found 1 row\n{"rows":[{"id":7}]}');
+    expect(await said('twice')).toBe('{ "id": 7 }');
+
+    const before = await said('pid');
+    expect(await said('freeze')).toContain('silent for 8 s');
+    expect(await said('pid')).toMatch(/^\d+$/);
+    expect(statSync(`/proc/${before}`, { throwIfNoEntry: false })).toBeUndefined();
   });
 
   test('that is silent, missing or misdescribed fails alone, with its cause', async () => {

@@ -5,12 +5,13 @@ import pLimit from 'p-limit';
 import { HoldallError, messageOf } from '#protocol/errors';
 import type { McpServerChange, McpServerList, McpServerStatus } from '#protocol/mcp';
 import { requestTokens } from '../../models/tokens';
+import type { HostOptions } from '../../sandbox/host';
 import type { CoreDeps } from '../../storage/core-deps';
 import type { ToolDeps } from '../deps';
 import { definitionOf, type Tool } from '../tool';
 import { Choices } from './choices';
 import { Connection } from './connection';
-import { declarationOf } from './declaration';
+import { argumentsOf, declarationOf } from './declaration';
 import { resultOf } from './result';
 import { configOf, parseServers, ServerFile, targetOf } from './server-file';
 
@@ -34,6 +35,7 @@ export class McpServers {
   constructor(
     private readonly core: CoreDeps,
     private readonly deps: ToolDeps,
+    private readonly environment: HostOptions['environment'],
   ) {
     this.#file = new ServerFile(core.layout.mcpServers);
     this.#choices = new Choices(core.settings);
@@ -133,7 +135,11 @@ export class McpServers {
     if (status) return status;
     const [config, known] = [configOf(entry), this.#servers.get(name)];
     if (known instanceof Connection && isDeepStrictEqual(known.config, config)) return known;
-    const place = { host: this.deps.host, folder: this.core.layout.dir };
+    const place = {
+      host: this.deps.host,
+      folder: this.core.layout.dir,
+      environment: this.environment,
+    };
     const connection = new Connection(name, config, place, () => this.#announce());
     void connection.start();
     return connection;
@@ -171,10 +177,11 @@ export class McpServers {
       ...declaration,
       // Whatever the server hints, it may change the workspace.
       readOnly: false,
-      run: async (input, call) => {
-        if (typeof input !== 'object' || !input || Array.isArray(input)) {
+      run: async (given, call) => {
+        if (typeof given !== 'object' || !given || Array.isArray(given)) {
           throw refusal('The arguments must be a JSON object');
         }
+        const input = argumentsOf(tool, given);
         const isAlways = this.#choices.of(server, target).always.includes(tool.name);
         const request = { name: declaration.name, server, tool: tool.name, input, isAlways };
         const decision = await this.deps.policy.permitOutsideTool(request, call);

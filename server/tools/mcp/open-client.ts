@@ -5,18 +5,26 @@ import {
   Client,
   ProtocolError,
   SSEClientTransport,
+  SseError,
   StreamableHTTPClientTransport,
   type Tool as McpTool,
   type Transport,
 } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { HoldallError } from '#protocol/errors';
+import { MiB } from '#protocol/limits';
 import { installation } from '../../installation';
-import { isWritable, type Host } from '../../sandbox/host';
-import type { ProgramConfig, ServerConfig } from './server-file';
+import { isWritable, type Host, type HostOptions } from '../../sandbox/host';
+import { fetchOut } from '../../storage/outbound';
+import { withVariables, type ProgramConfig, type ServerConfig } from './server-file';
+
+/** One answer over stdio. A file comes as Base64, and often twice. */
+const MESSAGE_BYTES = 256 * MiB;
 
 export interface Opening {
   host: Host;
+  /** For `${NAME}` in the settings. */
+  environment: HostOptions['environment'];
   /** Where a program starts unless it says otherwise. */
   folder: string;
   signal: AbortSignal;
@@ -24,8 +32,19 @@ export interface Opening {
   onStderr: (text: string) => void;
 }
 
-export async function openClient(config: ServerConfig, opening: Opening): Promise<Client> {
-  if ('url' in config) return connect(config, opening, 'auto');
+export async function openClient(given: ServerConfig, opening: Opening): Promise<Client> {
+  const config = withVariables(given, opening.environment);
+  if ('url' in config) {
+    return connect(config, opening, config.type === 'sse' ? 'legacy' : 'auto').catch(
+      (error: unknown) => {
+        // A server of the older kind refuses a POST to the address of its stream.
+        if (![400, 404, 405].includes((error as { status?: number }).status ?? 0)) throw error;
+        return connect({ ...config, type: 'sse' }, opening, 'legacy').catch(() =>
+          Promise.reject(error as Error),
+        );
+      },
+    );
+  }
   // Asking a program for its revision first would start it twice, and most take the handshake.
   return connect(config, opening, 'legacy').catch((error: unknown) => {
     if (!(error instanceof ProtocolError)) throw error;
@@ -53,6 +72,8 @@ async function connect(
     await client.connect(transport, options);
     const hasTools = client.getServerCapabilities()?.tools;
     onTools(hasTools ? (await client.listTools(undefined, options)).tools : []);
+    // The stream would reconnect by itself, to a new session that has had no handshake.
+    client.onerror = (error) => void (error instanceof SseError && client.close());
     return client;
   } catch (error) {
     await transport.close();
@@ -63,14 +84,24 @@ async function connect(
 function transportOf(config: ServerConfig, { host, folder, onStderr }: Opening): Transport {
   if ('url' in config) {
     const Http = config.type === 'sse' ? SSEClientTransport : StreamableHTTPClientTransport;
-    return new Http(new URL(config.url), { requestInit: { headers: config.headers } });
+    return new Http(new URL(config.url), {
+      requestInit: { headers: config.headers },
+      fetch: fetchOut,
+    });
   }
   const cwd = resolve(folder, config.cwd ?? '');
   assertBeyondAgent(config, cwd, host);
   const { command, args } = config;
   // The SDK adds HOME, USER and the like, and nothing else of the server's environment.
-  const env = { ...host.environment, ...config.env };
-  const transport = new StdioClientTransport({ command, args, env, cwd, stderr: 'pipe' });
+  const env = { ...host.environment, ...host.proxyEnvironment, ...config.env };
+  const transport = new StdioClientTransport({
+    command,
+    args,
+    env,
+    cwd,
+    stderr: 'pipe',
+    maxBufferSize: MESSAGE_BYTES,
+  });
   transport.stderr?.on('data', (bytes: Buffer) => onStderr(bytes.toString()));
   return transport;
 }

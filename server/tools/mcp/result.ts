@@ -1,4 +1,5 @@
 // What an MCP server answered, as a tool result. Its files and pictures go to the workspace.
+import { isDeepStrictEqual } from 'node:util';
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { messageOf } from '#protocol/errors';
 import { nameOf } from '#protocol/paths';
@@ -42,13 +43,30 @@ export async function resultOf(
       parts.push(await save(nameOf(uri) || tool, blob, mimeType));
     }
   }
-  const hasText = content.some(({ type }) => type === 'text');
-  if (!hasText && structuredContent !== undefined) parts.push(JSON.stringify(structuredContent));
+  if (structuredContent !== undefined && !isRepeated(structuredContent, content)) {
+    parts.push(JSON.stringify(structuredContent));
+  }
 
   const output = new CapturedOutput(deps.host.outputs);
   await output.add(Buffer.from(parts.join('\n') || '[No output]'));
   await output.close();
   return { text: output.text(), isError, ...(images.length > 0 && { images }) };
+}
+
+/** Most servers give the same data twice, at times wrapped as `{"result": …}`. */
+function isRepeated(data: unknown, content: CallToolResult['content']): boolean {
+  const texts = content.flatMap((part) => (part.type === 'text' ? part.text : []));
+  const values = texts.map((text): unknown => {
+    try {
+      return JSON.parse(text);
+    } catch {
+      return text;
+    }
+  });
+  const fields: unknown[] = Object.values(data ?? {});
+  return [data, ...(fields.length === 1 ? fields : [])].some((each) =>
+    [content, values, ...values, ...texts].some((said) => isDeepStrictEqual(said, each)),
+  );
 }
 
 /** Through the document service, which gives a size and type that every provider takes. */

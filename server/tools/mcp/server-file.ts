@@ -5,6 +5,8 @@ import { HoldallError } from '#protocol/errors';
 import { parse } from '#protocol/schema';
 import { ignoring } from '../../storage/disk';
 
+const VARIABLE = /\$\{(?:env:)?(input:[\w.-]+|\w+)(?::-([^}]*))?\}/g;
+
 const Words = z.record(z.string(), z.coerce.string());
 const Common = z.object({
   disabled: z.boolean().optional(),
@@ -18,7 +20,10 @@ const Program = Common.extend({
   cwd: z.string().optional(),
 });
 const Remote = Common.extend({
-  url: z.url({ protocol: /^https?$/ }),
+  url: z.union(
+    [z.url({ protocol: /^https?$/ }), z.string().includes('${')],
+    'It must be an http or https address',
+  ),
   type: z.string().optional(),
   headers: Words.default({}),
 });
@@ -33,6 +38,29 @@ export function configOf(entry: Entries[string]): ServerConfig {
   const url = entry.url ?? entry.serverUrl ?? entry.httpUrl;
   if (url === undefined) throw new HoldallError('bad-request', 'It needs a "command" or a "url"');
   return parse(Remote, { ...entry, url });
+}
+
+/**
+ * Fills in `${NAME}`, `${NAME:-default}` and `${env:NAME}`, as other apps do. Pasted settings must
+ * not be able to send Holdall's own secrets away (S1).
+ */
+export function withVariables(
+  config: ServerConfig,
+  environment: Record<string, string | undefined>,
+): ServerConfig {
+  const valueOf = (whole: string, name: string, fallback?: string): string => {
+    const isOwn = /^(HOLDALL_|(ANTHROPIC|OPENAI|GEMINI)_API_KEY$)/.test(name);
+    const value = isOwn ? undefined : environment[name === 'userHome' ? 'HOME' : name];
+    const filled = value || (fallback ?? value);
+    if (filled !== undefined) return filled;
+    const cause = isOwn
+      ? "is Holdall's own, and is not passed on"
+      : "is not set in Holdall's environment";
+    throw new HoldallError('bad-request', `${whole} ${cause}. Write the value in its place`);
+  };
+  return JSON.parse(JSON.stringify(config), (_, value: unknown) =>
+    typeof value === 'string' ? value.replace(VARIABLE, valueOf) : value,
+  ) as ServerConfig;
 }
 
 export function targetOf(config: ServerConfig): string {

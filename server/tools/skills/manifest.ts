@@ -5,34 +5,57 @@ import { parse } from '#protocol/schema';
 export const MANIFEST_FILE = 'SKILL.md';
 
 const FRONT_MATTER = /^---[ \t]*\r?\n(.*?)^---[ \t]*\r?$/ms;
-const NAME = /^[\p{Ll}\p{Lo}\d]+(-[\p{Ll}\p{Lo}\d]+)*$/u;
+/** A field with a value that is neither quoted nor a block. */
+const PLAIN_FIELD = /^([\w-]+):[ \t]+(?=[^\s"'|>])/gm;
 
-/** The required fields of the Agent Skills format. Others are allowed and ignored. */
-const Manifest = z.object({
-  name: z.string().check(z.maxLength(64)),
-  description: z.string().check(z.trim(), z.minLength(1), z.maxLength(1024)),
+/** The fields that Holdall reads. Other agents load more than the format allows, so it does too. */
+const Fields = z.object({
+  name: z.optional(z.string()),
+  description: z.string().check(z.trim(), z.minLength(1)),
+  'disable-model-invocation': z.optional(z.string()),
 });
-export type Manifest = z.infer<typeof Manifest>;
+
+export interface Manifest {
+  name: string;
+  description: string;
+  /** Only the user starts it, with `/name`. */
+  isManual: boolean;
+}
 
 export async function parseManifest(text: string, folderName: string): Promise<Manifest> {
   const block = FRONT_MATTER.exec(text);
   if (block?.index !== 0) {
     throw malformed('It must start with a name and a description between two lines of ---');
   }
-  const manifest = parse(Manifest, await parseYaml(block[1] ?? ''), 'unreadable');
-  if (!NAME.test(manifest.name)) {
-    throw malformed('Its name can hold only lower-case letters, digits and single hyphens');
-  }
-  if (manifest.name !== folderName.normalize()) {
-    throw malformed(`Its name, "${manifest.name}", must be that of its folder`);
-  }
-  return { name: manifest.name, description: manifest.description.replace(/\s+/g, ' ') };
+  const fields = parse(Fields, await parseYaml(block[1] ?? ''), 'unreadable');
+  const name = plainNameOf(fields.name ?? '') || plainNameOf(folderName);
+  if (!name) throw malformed('Its name needs a letter or a digit');
+  return {
+    name,
+    description: fields.description.replace(/\s+/g, ' ').slice(0, 1024),
+    isManual: /^(true|yes|on|1)\b/i.test(fields['disable-model-invocation'] ?? ''),
+  };
+}
+
+/** A name as it can be typed after a slash. */
+export function plainNameOf(name: string): string {
+  return (
+    name
+      .normalize()
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu) ?? []
+  )
+    .join('-')
+    .slice(0, 64);
 }
 
 async function parseYaml(text: string): Promise<unknown> {
   const yaml = await import('yaml');
+  const options = { schema: 'failsafe', logLevel: 'error' } as const;
+  // People write "description: Use when: …", which is no YAML until the value is made a block.
+  const isValid = yaml.parseDocument(text, options).errors.length === 0;
   try {
-    return yaml.parse(text, { schema: 'failsafe', logLevel: 'error' }) ?? {};
+    return yaml.parse(isValid ? text : text.replace(PLAIN_FIELD, '$1: >-\n '), options) ?? {};
   } catch (error) {
     throw malformed(`Its front matter is not valid YAML: ${messageOf(error).split('\n')[0]}`);
   }

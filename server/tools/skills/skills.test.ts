@@ -12,8 +12,7 @@ test('lists shipped and user skills, and reports a malformed one without failing
     writeTo(join(layout.skills, folder, 'SKILL.md'), text);
   add('windows', `\ufeff---\r\nname: windows\r\ndescription: >\r\n  Two\r\n  lines\r\n---\r\n`);
   add('bare', '# No front matter');
-  add('broken', '---\nname: [broken\n---\n');
-  add('misnamed', manifest('other'));
+  add('broken', '---\nname: "broken\n---\n');
   add('terse', '---\nname: terse\n---\n');
 
   const { skills, problems } = await toolbox.skills.list();
@@ -26,7 +25,6 @@ test('lists shipped and user skills, and reports a malformed one without failing
   expect(problems.map(({ path, message }) => `${path}: ${message}`)).toEqual([
     expect.stringMatching(/^.agents\/skills\/bare\/SKILL.md: It must start with a name/),
     expect.stringContaining('not valid YAML'),
-    expect.stringContaining('must be that of its folder'),
     expect.stringContaining('"description" is missing'),
   ]);
   expect((await call('ReadSkill', { name: 'terse' })).text).toContain('is malformed');
@@ -53,4 +51,26 @@ test("reads a linked skill's files and runs its script, but nothing beside them"
   expect(await read('link.txt')).toBe("Path must be under the skill's folder");
   expect((await call('RunPython', { scriptPath: script })).text).toBe('hello\nExit code: 0');
   expect(readdirSync(layout.workspace)).toEqual([]);
+});
+
+test('loads skills as other agents do, and keeps a manual one from the model', async () => {
+  const { toolbox, layout, call } = await testToolbox();
+  const add = (folder: string, fields: string) =>
+    writeTo(join(layout.skills, folder, 'SKILL.md'), `---\n${fields}\n---\nSteps`);
+  add('a-main', 'name: PDF Forms\ndescription: Use when: a form\n  is due\nargument-hint: [a] [b]');
+  add('a-main copy', 'name: PDF Forms\ndescription: A copy');
+  add('deploy', 'description: Ships it\ndisable-model-invocation: true');
+
+  const { skills, problems } = await toolbox.skills.list();
+
+  expect(problems).toEqual([]);
+  expect(skills.filter(({ source }) => source === 'user')).toMatchObject([
+    { name: 'a-main-copy' },
+    { name: 'deploy' },
+    { name: 'pdf-forms', description: 'Use when: a form is due' },
+  ]);
+  expect((await call('ReadSkill', { name: 'a-main' })).text).toContain('Steps');
+  expect(await toolbox.describeEnvironment()).not.toContain('Ships it');
+  expect((await call('ReadSkill', { name: 'deploy' })).text).toContain('Only the user');
+  expect((await call('ReadSkill', { name: 'deploy' }, { isDirect: true })).text).toContain('Steps');
 });

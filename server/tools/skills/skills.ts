@@ -9,13 +9,16 @@ import { installation } from '../../installation';
 import { explain, ignoring } from '../../storage/disk';
 import { readAt } from '../../storage/durable';
 import type { Layout } from '../../storage/layout';
-import { MANIFEST_FILE, parseManifest } from './manifest';
+import { MANIFEST_FILE, parseManifest, plainNameOf } from './manifest';
 
 const FRONT_MATTER_BYTES = 16 * KiB;
 
 export interface InstalledSkill extends Skill {
   /** Absolute and free of links. Commands can read it and run its scripts. */
   folder: string;
+  /** Of its entry among the skills, which its own `name` need not match. */
+  folderName: string;
+  isManual: boolean;
 }
 
 /** Reads both skill folders afresh each time, so that a new skill needs no restart. */
@@ -40,13 +43,15 @@ export class Skills {
 
   async find(name: string): Promise<InstalledSkill> {
     const { skills, problems } = await this.scan();
-    const skill = skills.find((candidate) => candidate.name === name);
+    const skill =
+      skills.find((each) => each.name === name) ?? skills.find((each) => each.folderName === name);
     if (skill) return skill;
     const problem = problems.find(({ path }) => path.endsWith(`/${name}/${MANIFEST_FILE}`));
     if (problem) {
       throw new HoldallError('unreadable', `${problem.path} is malformed. ${problem.message}`);
     }
-    const names = skills.map((known) => known.name).join(', ') || 'none';
+    const names =
+      skills.flatMap((known) => (known.isManual ? [] : known.name)).join(', ') || 'none';
     const advice = `Skills: ${names}. To open a file, call ReadFile`;
     throw new HoldallError('not-found', `No skill is named "${name}". ${advice}`);
   }
@@ -67,7 +72,12 @@ export class Skills {
         try {
           const folder = await realpath(join(root, entry.name));
           const manifest = await parseManifest(await readFrontMatter(folder), entry.name);
-          skills.set(manifest.name, { ...manifest, source, folder });
+          // A copy of a skill's folder claims the same name, and goes by its folder's.
+          const isTaken = skills.get(manifest.name)?.source === source;
+          const name = isTaken ? plainNameOf(entry.name) : manifest.name;
+          if (skills.get(name)?.source === source)
+            throw new HoldallError('conflict', `Another skill is named "${name}"`);
+          skills.set(name, { ...manifest, name, source, folder, folderName: entry.name });
         } catch (error) {
           const path = relative(this.layout.dir, join(root, entry.name, MANIFEST_FILE));
           problems.push({ path, message: explain(error).message });

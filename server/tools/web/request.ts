@@ -1,10 +1,12 @@
 // One GET on the agent's behalf, held to the owner's host list at every redirect.
+import { isUtf8 } from 'node:buffer';
 import { lookup as systemLookup } from 'node:dns/promises';
 import type { LookupFunction } from 'node:net';
-import { Agent, EnvHttpProxyAgent, fetch, type Dispatcher, type Response } from 'undici';
+import { fetch, type Dispatcher, type Response } from 'undici';
 import { HoldallError, messageOf } from '#protocol/errors';
 import { formatBytes } from '#protocol/format';
 import { isClosed, isLocal, missingRule, parseHostRule } from '../../sandbox/host-rules';
+import { newDispatcher } from '../../storage/outbound';
 
 export interface Visit {
   allowedHosts: () => string[];
@@ -47,6 +49,13 @@ export function parseAddress(typed: string, base?: URL): URL {
   return url;
 }
 
+/** Headers arrive with a character for each byte, and servers write names in them as UTF-8. */
+export function headerText(headers: Download['headers'], name: string): string {
+  const text = headers.get(name) ?? '';
+  const bytes = Buffer.from(text, 'latin1');
+  return bytes.toString('latin1') === text && isUtf8(bytes) ? bytes.toString() : text;
+}
+
 export async function download<T>(
   start: URL,
   visit: Visit,
@@ -55,7 +64,7 @@ export async function download<T>(
   const granted: string[] = [];
   let url = start;
   for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
-    const dispatcher = dispatcherFor(url, await permitted(url, visit, granted), visit);
+    const dispatcher = await dispatcherFor(url, await permitted(url, visit, granted), visit);
     const timeout = AbortSignal.timeout(visit.seconds * 1000);
     const signal = AbortSignal.any([visit.signal, timeout]);
     const { host } = url;
@@ -68,7 +77,7 @@ export async function download<T>(
       const init = { dispatcher, signal, headers: HEADERS, redirect: 'manual' } as const;
       const response = await fetch(url, init).catch(failed);
       const { status, statusText, headers } = response;
-      const location = REDIRECTS.includes(status) && headers.get('location');
+      const location = REDIRECTS.includes(status) && headerText(headers, 'location');
       if (location) url = parseAddress(location, url);
       else if (response.ok) {
         return await use({ url, headers, body: (most) => bodyOf(response, most, failed) });
@@ -92,7 +101,7 @@ async function permitted(url: URL, visit: Visit, granted: string[]): Promise<str
   }
 }
 
-function dispatcherFor(url: URL, allowed: string[], visit: Visit): Dispatcher {
+function dispatcherFor(url: URL, allowed: string[], visit: Visit): Promise<Dispatcher> {
   // A name may resolve differently than it did a moment ago, so the addresses in use are checked.
   const lookup: LookupFunction = (name, { all }, done) => {
     (visit.resolve ?? addressesOf)(name).then(
@@ -108,13 +117,9 @@ function dispatcherFor(url: URL, allowed: string[], visit: Visit): Dispatcher {
       (error: Error) => done(error, []),
     );
   };
-  const proxy = (name: string): string =>
-    visit.proxyEnvironment[name] ?? visit.proxyEnvironment[name.toUpperCase()] ?? '';
-  const [httpProxy, httpsProxy] = [proxy('http_proxy'), proxy('https_proxy')];
-  if (isLocal(url.hostname) || !(httpProxy || httpsProxy))
-    return new Agent({ connect: { lookup } });
-  const noProxy = proxy('no_proxy');
-  return new EnvHttpProxyAgent({ httpProxy, httpsProxy, noProxy, connect: { lookup } });
+  return newDispatcher(isLocal(url.hostname) ? {} : visit.proxyEnvironment, {
+    connect: { lookup },
+  });
 }
 
 async function* bodyOf(

@@ -4,6 +4,7 @@ import type { VapidKeys } from 'web-push';
 import type { PushNotice } from '#protocol/push';
 import { retryAfterOf } from '../../models/failures';
 import type { CoreDeps } from '../../storage/core-deps';
+import { fetchOut } from '../../storage/outbound';
 import type { Setting } from '../../storage/settings';
 import { Subscriptions, type Subscription } from './subscriptions';
 
@@ -95,7 +96,7 @@ export class PushSender {
         topic: createHash('sha256').update(notice.tag).digest('hex').slice(0, 32),
       },
     );
-    const response = await fetch(endpoint, {
+    const response = await fetchOut(endpoint, {
       method: 'POST',
       headers,
       body: new Uint8Array(body),

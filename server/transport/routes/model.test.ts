@@ -16,7 +16,7 @@ test('S1 a model saved over HTTP lasts, and its key is in no answer and no log',
   expect(model.requests).toEqual([]);
 
   expect(await server.json('GET', '/api/model')).toEqual({
-    current: { ...choice, hasKey: true },
+    current: { ...choice, id: expect.any(String), hasKey: true, fromEnvironment: false },
     fromEnvironment: false,
   });
   expect(await server.json('POST', '/api/model/list', choice)).toEqual([model.name]);
@@ -25,7 +25,7 @@ test('S1 a model saved over HTTP lasts, and its key is in no answer and no log',
     /502.*model-failed.*\[key\] was revoked/,
   );
   expect(server.output).not.toContain(model.apiKey);
-  expect(await server.json('DELETE', '/api/model')).toEqual({ fromEnvironment: false });
+  expect(await server.json('DELETE', '/api/model')).toEqual([]);
 });
 
 test("the environment sets the model, with the provider's usual key variable", async () => {

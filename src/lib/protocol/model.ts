@@ -4,9 +4,8 @@
 //   PUT    /api/models/:id     ModelUpdate   → the same; adds or changes one
 //   DELETE /api/models/:id                   → the same; forgets one and its key
 //   POST   /api/models/:id/default           → the same
-//   GET    /api/model                        → ModelStatus, of the default
-//   PUT    /api/model          ModelUpdate   → ModelStatus
-//   DELETE /api/model                        → ModelStatus
+//   GET    /api/model                        → { current?: ModelConnection, fromEnvironment }
+//   PUT, DELETE /api/model                   → as with the default's id
 //   POST   /api/model/test     ModelUpdate   → ConnectionTest; saves nothing
 //   POST   /api/model/list     ModelEndpoint → string[], the models that the server offers
 //
@@ -37,7 +36,7 @@ export type ModelEndpoint = z.infer<typeof ModelEndpoint>;
 
 export const ModelUpdate = z.extend(ModelEndpoint, {
   model: z.string().check(z.trim(), z.minLength(1), z.maxLength(200)),
-  /** The most context to use. Left out: what the server tells, or `DEFAULT_CONTEXT_TOKENS`. */
+  /** The most context to use. Left out: what the server or the table tells, or `DEFAULT_CONTEXT_TOKENS`. */
   contextTokens: z.optional(z.int().check(z.minimum(LEAST_CONTEXT_TOKENS))),
   /** Left out: `defaultApiOf` the endpoint. Anthropic and Google have only their own. */
   api: z.optional(OpenAiApi),
@@ -71,12 +70,6 @@ export function connectionFor(
   return connections.find(
     ({ id, baseUrl }) => id === (connectionId ?? id) && baseUrl === (modelUrl ?? baseUrl),
   );
-}
-
-export interface ModelStatus {
-  /** Absent while no model is connected. */
-  current?: ModelChoice;
-  fromEnvironment: boolean;
 }
 
 export interface ConnectionTest {

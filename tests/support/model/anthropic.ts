@@ -1,6 +1,7 @@
 // Anthropic's Messages API: POST /v1/messages.
 import { createHash, randomUUID } from 'node:crypto';
 import * as z from 'zod';
+import { checkForAnthropic } from './schemas';
 import { argumentsOf, check, outputTokens, pieces, readImage } from './script';
 import type { SeenMessage, WireFormat } from './script';
 
@@ -47,7 +48,7 @@ const Body = z.strictObject({
     .array(
       z.object({
         name: z.string().regex(/^[\w-]{1,64}$/),
-        input_schema: z.object({ type: z.literal('object'), anyOf: z.never().optional() }),
+        input_schema: z.looseObject({ type: z.literal('object') }),
       }),
     )
     .default([]),
@@ -104,6 +105,7 @@ export const anthropic: WireFormat = {
   read(json, headers, traits) {
     check(headers['anthropic-version'], 'anthropic-version: header is required');
     const body = Body.parse(json);
+    body.tools.forEach((tool, at) => checkForAnthropic(tool.input_schema, at));
     const system = contentOf(body.system).text;
     const messages = body.messages.flatMap(({ role, content }, at) =>
       role === 'user' ? readUser(content) : [readAssistant(content, body, at)],

@@ -1,6 +1,7 @@
 // OpenAI's Chat Completions API, and the servers that imitate it: POST /v1/chat/completions.
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
+import { checkForOpenAi } from './schemas';
 import { argumentsOf, check, DECLINED, outputTokens, pieces, readDataUrl } from './script';
 import type { Answer, SeenMessage, Traits, WireFormat } from './script';
 
@@ -32,7 +33,10 @@ const Message = z.discriminatedUnion('role', [
 ]);
 const Tool = z.object({
   type: z.literal('function'),
-  function: z.object({ name: z.string(), parameters: z.object({ type: z.literal('object') }) }),
+  function: z.object({
+    name: z.string(),
+    parameters: z.looseObject({ type: z.literal('object') }),
+  }),
 });
 const Body = z.strictObject({
   model: z.string(),
@@ -137,6 +141,7 @@ export const chatCompletions: WireFormat = {
   read(json, _headers, traits) {
     const { messages: all, tools = [], cache_control } = Body.parse(json);
     check(traits.cachesOnRequest || !cache_control, 'Unrecognized argument: cache_control');
+    for (const { function: tool } of tools) checkForOpenAi(tool.parameters, tool.name);
     const system = all[0]?.role === 'system' ? all[0].content : undefined;
     const messages = all.slice(system === undefined ? 0 : 1).map((m) => readMessage(m, traits));
     check(

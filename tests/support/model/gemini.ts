@@ -1,5 +1,6 @@
 // Gemini's own API: POST /v1/models/NAME:streamGenerateContent.
 import * as z from 'zod';
+import { checkForGemini } from './schemas';
 import { check, outputTokens, pieces, readImage } from './script';
 import type { SeenMessage, WireFormat } from './script';
 
@@ -20,7 +21,11 @@ const Part = z.strictObject({
 });
 type Part = z.infer<typeof Part>;
 
-const Declarations = z.object({ functionDeclarations: z.array(z.object({ name: z.string() })) });
+const Declarations = z.object({
+  functionDeclarations: z.array(
+    z.object({ name: z.string(), parameters: z.looseObject({}).optional() }),
+  ),
+});
 const Body = z.object({
   systemInstruction: z.object({ parts: z.array(Part) }),
   contents: z.array(z.object({ role: z.enum(['user', 'model']), parts: z.array(Part).min(1) })),
@@ -61,6 +66,13 @@ function readUser(parts: Part[]): SeenMessage[] {
 export const gemini: WireFormat = {
   read(json) {
     const { systemInstruction, contents, tools } = Body.parse(json);
+    tools[0]?.functionDeclarations.forEach((tool, at) => checkForGemini(tool.parameters, at));
+    const count = (at: number, kind: keyof Part) =>
+      contents[at]?.parts.filter((part) => part[kind]).length ?? 0;
+    check(
+      contents.every((_, at) => count(at, 'functionCall') === count(at + 1, 'functionResponse')),
+      'Please ensure that the number of function response parts is equal to the number of function call parts of the function call turn.',
+    );
     return {
       system: textOf(systemInstruction.parts),
       tools: tools.flatMap((tool) => tool.functionDeclarations.map(({ name }) => name)),

@@ -1,9 +1,11 @@
-import type { ModelEvent, ModelMessage } from '../../../server/models/model';
+import type { ModelEvent, ModelMessage, ToolDefinition } from '../../../server/models/model';
 import { RemoteModel } from '../../../server/models/remote-model';
 import type { Wire } from '../../../server/models/wires';
 import { testModel } from './test-model';
 
-const TOOLS = [{ name: 'ReadFile', description: 'Reads', parameters: { type: 'object' } }];
+const TOOLS: ToolDefinition[] = [
+  { name: 'ReadFile', description: 'Reads', parameters: { type: 'object' } },
+];
 export const HELLO: ModelMessage = { role: 'user', text: 'Hello' };
 
 /** The product's model client, connected to a scripted server. */
@@ -16,10 +18,10 @@ export async function setUp(wire: Wire, overrides = {}) {
   const events: ModelEvent[] = [];
   const open = () => new RemoteModel(config, { wire, pausesMs: [0, 0] });
   const remote = open();
-  const ask = (messages = [HELLO], { by = remote, system = 'Be brief.' } = {}) =>
+  const ask = (messages = [HELLO], { by = remote, system = 'Be brief.', tools = TOOLS } = {}) =>
     by.respond(
       // As from the database.
-      { system, tools: TOOLS, messages: JSON.parse(JSON.stringify(messages)) as ModelMessage[] },
+      { system, tools, messages: JSON.parse(JSON.stringify(messages)) as ModelMessage[] },
       { signal: new AbortController().signal, onEvent: (event) => events.push(event) },
     );
   return { server, remote, open, ask, events };

@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
 import { chatCompletions } from './chat-completions';
+import { checkForOpenAi } from './schemas';
 import { argumentsOf, check, DECLINED, outputTokens, pieces, readDataUrl } from './script';
 import type { SeenMessage, WireFormat } from './script';
 
@@ -24,7 +25,9 @@ const Item = z.union([
 const Body = z.object({
   store: z.literal(false),
   stream: z.literal(true),
-  tools: z.array(z.object({ name: z.string(), strict: z.literal(false) })).default([]),
+  tools: z
+    .array(z.object({ name: z.string(), strict: z.literal(false), parameters: z.looseObject({}) }))
+    .default([]),
   input: z.array(Item).min(1),
 });
 
@@ -39,6 +42,7 @@ function contentOf(content: z.infer<typeof WireContent>): Pick<SeenMessage, 'tex
 export const responses: WireFormat = {
   read(json) {
     const { input, tools } = Body.parse(json);
+    for (const tool of tools) checkForOpenAi(tool.parameters, tool.name);
     const messages: SeenMessage[] = [];
     let system = '';
     // One reply is a row of items.

@@ -43,6 +43,8 @@ export interface Answer {
   calls?: { name: string; input: object | string }[];
   /** The stream stays open after the text until this settles. */
   hold?: Promise<unknown>;
+  /** After the text, and for ever: more text, or only comments and empty pieces. */
+  endless?: 'text' | 'keep-alives';
   /** After the text: the socket dies, the stream just ends, or an error event arrives. */
   fault?: 'cut' | 'end' | 'overloaded';
   /** The reply ran into the output limit. */
@@ -71,9 +73,11 @@ export type Step = Reply | ((request: SeenRequest) => Reply | Promise<Reply>);
 export interface Traits {
   contextTokens: number;
   /** The server whose ways it has, as far as they are known. Without, it tells no context size. */
-  posesAs?: 'Ollama' | 'llama.cpp' | 'LM Studio' | 'OpenRouter' | 'vLLM';
+  posesAs?: 'Anthropic' | 'Ollama' | 'llama.cpp' | 'LM Studio' | 'OpenRouter' | 'vLLM';
   /** Whether it drops the oldest messages of a long prompt in silence. As Ollama it always does. */
   cutsPrompts: boolean;
+  /** Whether a prompt that is still too long is cut to half the context, as by newer Ollama. */
+  halvesPrompts?: boolean;
   takesImages: boolean;
   /**
    * `required`: a tool call must come back with `reasoning_content`, as at DeepSeek. `refused`: it

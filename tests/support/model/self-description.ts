@@ -14,8 +14,8 @@ export function selfDescription(url: string, name: string, traits: Traits): obje
   }
   if (path === '/v1/models') {
     const openRouter = { context_length: size, top_provider: { max_completion_tokens: null } };
-    const more =
-      posesAs === 'vLLM' ? { max_model_len: size } : posesAs === 'OpenRouter' && openRouter;
+    const sizes = { vLLM: { max_model_len: size }, Anthropic: { max_input_tokens: size } };
+    const more = { ...sizes, OpenRouter: openRouter }[posesAs as 'vLLM'];
     return { data: [{ id: posesAs === 'Ollama' ? `${name}:latest` : name, ...more }] };
   }
   if (posesAs === 'Ollama' && path === '/api/generate') return { done: true, done_reason: 'load' };

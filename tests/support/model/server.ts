@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text as readText } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '#protocol/errors';
 import type { Provider } from '#protocol/model';
 import { TITLE_INSTRUCTIONS } from '../../../server/agent/conversations/title';
@@ -40,6 +41,8 @@ export class ScriptedModel {
     cachesOnRequest: false,
     dialect: 'standard',
   };
+  /** How many replies the client did not wait for. */
+  hangUps = 0;
   /** Answers once the script has run out. */
   fallback: Step = ({ prompt }) => `You said: ${prompt}`;
   /** Requests for a chat's title come at no fixed time, so they are kept apart from the script. */
@@ -132,7 +135,9 @@ export class ScriptedModel {
     while (cutsPrompts && messages.length > 1 && tokensOf(fixed, messages) > contextTokens) {
       messages.shift();
     }
-    const tokens = Math.min(tokensOf(fixed, messages), cutsPrompts ? contextTokens : Infinity);
+    const whole = tokensOf(fixed, messages);
+    const cutTo = this.traits.halvesPrompts ? contextTokens / 2 + 2 : contextTokens;
+    const tokens = cutsPrompts && whole > contextTokens ? cutTo : whole;
     const images = messages.flatMap((message) => message.images ?? []);
     const everything = messages.map(({ text }) => text).join('\n');
     check(takesImages || images.length === 0, 'This model does not support image input');
@@ -162,8 +167,16 @@ export class ScriptedModel {
       new Promise((resolve) => response.write(events.map(serverSentEvent).join(''), resolve));
     const [opening, closing] = format.write(answer, request, this.traits);
     response.writeHead(200, { 'content-type': 'text/event-stream' });
+    response.on('close', () => (this.hangUps += Number(!response.writableEnded)));
     await send(opening);
     await answer.hold;
+    const pieces = opening.filter((event) => JSON.stringify(event).includes(answer.text ?? ''));
+    while (answer.endless && !response.destroyed) {
+      const empty = JSON.stringify(pieces).replaceAll(answer.text ?? '', '');
+      response.write(': keep-alive\n\n');
+      await send(answer.endless === 'text' ? Array(200).fill(pieces).flat() : JSON.parse(empty));
+      await sleep(answer.endless === 'text' ? 0 : 50);
+    }
     if (answer.fault === 'cut') return void response.destroy();
     if (answer.fault === 'overloaded') await send([format.error(529, 'Overloaded')]);
     if (!answer.fault) await send(closing);

@@ -28,8 +28,11 @@
   const tokens = $derived(toolsOn.reduce((sum, tool) => sum + tool.tokens, 0));
   let isRemoving = $state(false);
 
-  function change(body: McpServerChange): void {
-    api(route, { method: 'PATCH', body }).catch(toast.error);
+  function change(body: McpServerChange, takeBack?: () => void): void {
+    api(route, { method: 'PATCH', body }).catch((error: unknown) => {
+      takeBack?.();
+      toast.error(error);
+    });
   }
 </script>
 
@@ -69,8 +72,8 @@
               type="checkbox"
               aria-label="Use {name}"
               checked={isOn}
-              onchange={({ currentTarget }) =>
-                change({ tool: { name, isOn: currentTarget.checked } })}
+              onchange={({ currentTarget: box }) =>
+                change({ tool: { name, isOn: box.checked } }, () => (box.checked = isOn))}
             />
           </Row>
         {/each}

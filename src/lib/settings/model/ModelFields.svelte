@@ -115,8 +115,10 @@
   <div class="actions">
     <Button type="submit" variant="primary" busy={form.running === 'save'}>Test and save</Button>
     <Button busy={form.running === 'list'} onclick={() => form.list()}>Find models</Button>
-    {#if oncancel}
-      <Button variant="ghost" disabled={form.running === 'save'} onclick={oncancel}>Cancel</Button>
+    {#if form.running ?? oncancel}
+      <Button variant="ghost" onclick={form.running ? () => form.cancel() : oncancel}>
+        Cancel
+      </Button>
     {/if}
   </div>
   <VerdictNote verdict={form.verdict} actions={form.hasFailedTest ? saveAnyway : undefined} />

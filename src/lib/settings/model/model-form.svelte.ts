@@ -21,6 +21,7 @@ export class ModelForm {
   verdict = $state.raw<Verdict>();
   hasFailedTest = $state(false);
   #api: OpenAiApi | undefined;
+  #cancelling = new AbortController();
 
   constructor(
     readonly stored: ModelConnection | undefined,
@@ -60,8 +61,8 @@ export class ModelForm {
   }
 
   list(): Promise<void> {
-    return this.#run('list', faultsIn({ ...this.typed, model: 'any' }), async (body) => {
-      this.offered = await api<string[]>(`/api/model/list?connection=${this.id}`, { body });
+    return this.#run('list', faultsIn({ ...this.typed, model: 'any' }), async (body, signal) => {
+      this.offered = await api<string[]>(`/api/model/list?connection=${this.id}`, { body, signal });
       const [first] = this.offered;
       this.typed.model ||= first ?? '';
       this.verdict = first
@@ -71,13 +72,18 @@ export class ModelForm {
   }
 
   testAndSave(): Promise<void> {
-    return this.#run('save', faultsIn(this.typed), async (update) => {
-      const { tone, text } = await testModel(update, this.id).catch((error: unknown) => {
-        this.hasFailedTest = true;
+    return this.#run('save', faultsIn(this.typed), async (update, signal) => {
+      const { tone, text } = await testModel(update, this.id, signal).catch((error: unknown) => {
+        this.hasFailedTest = !signal.aborted;
         throw error;
       });
       await this.#store(update, { tone, text: `Saved. ${text}` });
     });
+  }
+
+  /** Gives up the test or the listing, and keeps what was typed. */
+  cancel(): void {
+    this.#cancelling.abort();
   }
 
   /** For a server that is switched off just now. */
@@ -98,7 +104,7 @@ export class ModelForm {
   async #run(
     task: Task,
     faults: Faults,
-    work: (update: ModelUpdate) => Promise<void>,
+    work: (update: ModelUpdate, signal: AbortSignal) => Promise<void>,
   ): Promise<void> {
     if (this.running) return;
     this.clearFindings();
@@ -106,7 +112,10 @@ export class ModelForm {
     if (Object.keys(faults).length > 0) return;
     this.running = task;
     const update = { ...readFields(this.typed), provider: this.preset.provider, api: this.#api };
-    await work(update).catch((error: unknown) => (this.verdict = verdictOfError(error)));
+    const { signal } = (this.#cancelling = new AbortController());
+    await work(update, signal).catch((error: unknown) => {
+      if (!signal.aborted) this.verdict = verdictOfError(error);
+    });
     this.running = undefined;
   }
 }

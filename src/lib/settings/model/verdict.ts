@@ -12,10 +12,14 @@ export function verdictOfError(error: unknown): Verdict {
 }
 
 /** Rejects unless the model answers. Without a key, it uses the one stored with `connectionId`. */
-export async function testModel(update: ModelUpdate, connectionId: string): Promise<Verdict> {
+export async function testModel(
+  update: ModelUpdate,
+  connectionId: string,
+  signal?: AbortSignal,
+): Promise<Verdict> {
   const { milliseconds, callsTools, contextTokens, advice } = await api<ConnectionTest>(
     `/api/model/test?connection=${connectionId}`,
-    { body: update },
+    { body: update, signal },
   );
   const tools = callsTools ? 'and can use tools' : 'but called no tool, so it cannot work on files';
   const answered = `${update.model} answered in ${(milliseconds / 1000).toFixed(1)} s ${tools}.`;
