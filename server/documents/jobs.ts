@@ -23,7 +23,16 @@ export type Task =
   | { want: 'rework'; rework: Rework };
 
 /** A check of an Office file, or a change to it. */
-export type Rework = { kind: 'fill' } | ({ kind: 'edit-text' } & TextEdit);
+export type Rework =
+  | { kind: 'fill' }
+  | { kind: 'calculate'; before?: Buffer }
+  | { kind: 'edit-cells'; cells: CellEdit[] }
+  | ({ kind: 'edit-text' } & TextEdit);
+
+export interface CellEdit {
+  cell: string;
+  value: string | number | boolean | null;
+}
 
 export interface TextEdit {
   oldText: string;
@@ -35,6 +44,8 @@ export interface TextEdit {
 export interface Reworked {
   /** For the model. */
   notes: string[];
+  /** Those of the notes that the owner should see too. */
+  warnings?: string[];
   /** The new file, if it differs. */
   bytes?: Buffer;
 }

@@ -35,6 +35,17 @@ export class Baseline {
     });
   }
 
+  /** The files with this content. A large one that has no hash yet is known by its size. */
+  holding({ size, hash }: RegularFile): WorkspacePath[] {
+    return this.index.read((sql) =>
+      sql<{ folder: WorkspacePath; name: string }>(
+        'SELECT folder, name FROM files WHERE size = @size AND coalesce(hash = @hash, 1)',
+      )
+        .all({ size, hash: hash ?? null })
+        .map(({ folder, name }) => childOf(folder, name)),
+    );
+  }
+
   hasFewerThan(count: number): boolean {
     return !this.index.read((sql) => sql('SELECT 1 FROM files LIMIT 1 OFFSET ?').get(count - 1));
   }

@@ -62,9 +62,9 @@ export class Checkpoints {
     runId: string,
     call: () => Promise<T>,
   ): Promise<{ result: T; written: WrittenFile[] }> {
-    const mark = this.store.changes.mark();
+    const start = { mark: this.store.changes.mark(), startedAt: Date.now() };
     const result = await call();
-    return { result, written: writtenSince(this.store, runId, mark) };
+    return { result, written: writtenSince(this.store, runId, start) };
   }
 
   /** The latest turns that changed something, newest first. */

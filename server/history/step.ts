@@ -3,9 +3,12 @@ import type { ReadableFile } from '../storage/durable';
 import type { ByteSource } from '../workspace/disk/transfer';
 import type { WorkspacePath } from '../workspace/path';
 import type { WorkspaceEntry } from '../workspace/workspace';
-import { hasSameContent, type KnownFile } from './file-state';
+import { hasSameContent, modifiedAt, type KnownFile } from './file-state';
 import { sidesAmong } from './report';
 import type { HistoryStore } from './store';
+
+/** Some file systems keep dates to two seconds, and a network's has a clock of its own. */
+const DATE_SLACK_MS = 60_000;
 
 export interface FileContent {
   path: WorkspacePath;
@@ -20,12 +23,18 @@ export interface FileContent {
 export interface WrittenFile extends FileContent {
   /** Absent for a new file. Its path differs if the step also renamed the file. */
   before?: FileContent;
+  /** It was in the workspace already, or came with an old date, as out of an archive. */
+  isCopy(): boolean;
   /** As part of the same turn. Throws `version-changed` if someone has changed the file since. */
   rewrite(content: ByteSource): Promise<WorkspaceEntry>;
 }
 
 /** Leaves out files that were only renamed, and those that someone else may have written. */
-export function writtenSince(store: HistoryStore, runId: string, mark: number): WrittenFile[] {
+export function writtenSince(
+  store: HistoryStore,
+  runId: string,
+  { mark, startedAt }: { mark: number; startedAt: number },
+): WrittenFile[] {
   const { turns, contents, workspace } = store;
   const changes = turns.changes(runId, mark);
   const sidesOf = sidesAmong(changes);
@@ -41,6 +50,12 @@ export function writtenSince(store: HistoryStore, runId: string, mark: number): 
     return {
       ...contentOf({ path, state: after }),
       before: before && contentOf({ path: formerPath, state: before }),
+      isCopy: () =>
+        modifiedAt(after) < startedAt - DATE_SLACK_MS ||
+        changes.some(
+          (each) => each.before?.kind === 'file' && hasSameContent(each.before, after),
+        ) ||
+        store.baseline.holding(after).some((other) => changes.every((each) => each.path !== other)),
       rewrite: (content) =>
         workspace.write(path, content, { kind: 'run', runId }, { version: after.version }),
     };

@@ -4,7 +4,9 @@ import { extensionOf } from '#protocol/extensions';
 import type { ToolResult } from '#protocol/tool-result';
 import type { Documents } from '../documents/documents';
 import type { Checkpoints } from '../history/checkpoints';
-import type { WrittenFile } from '../history/step';
+import type { FileContent, WrittenFile } from '../history/step';
+import { readAt } from '../storage/durable';
+import { withFile } from './built-in/locate';
 import type { ToolCaller } from './tool';
 
 export interface AfterStepDeps {
@@ -23,7 +25,7 @@ type Check = (file: WrittenFile, step: Step, deps: AfterStepDeps) => Promise<str
 const OFFICE_FILE = /^\.(do[ct]|xl[st]|p(pt|ps|ot))[xm]$/;
 
 /** In this order. One that rewrites the file comes last, as `file` is then out of date. */
-const CHECKS: Check[] = [];
+const CHECKS: Check[] = [calculate];
 
 /** Runs a call that may change files, and adds what the checks find to its result. */
 export async function checked(
@@ -45,4 +47,22 @@ export async function checked(
     }
   }
   return { ...result, text: [result.text, ...notes].filter(Boolean).join('\n') };
+}
+
+/** Someone else's workbook is left as it is, and EditCells has calculated its own. */
+async function calculate(
+  file: WrittenFile,
+  step: Step,
+  { documents }: AfterStepDeps,
+): Promise<string[]> {
+  const isWorkbook = extensionOf(file.path).startsWith('.xl');
+  if (!isWorkbook || ['EditCells', 'FetchUrl'].includes(step.tool) || file.isCopy()) return [];
+  const before = file.before && (await bytesOf(file.before).catch(() => undefined));
+  const { notes, bytes } = await documents.rework(file, { kind: 'calculate', before }, step.signal);
+  if (bytes) await file.rewrite(bytes);
+  return notes;
+}
+
+function bytesOf({ open, size }: FileContent): Promise<Buffer> {
+  return withFile(open(), (file) => readAt(file, 0, size));
 }

@@ -14,6 +14,7 @@ import { Toolkit } from '../sandbox/python/toolkit';
 import { Supervisors } from '../sandbox/supervisors';
 import { Skills } from './skills/skills';
 import type { ToolDeps } from './deps';
+import { editCellsTool } from './built-in/edit-cells';
 import { editFileTool } from './built-in/edit-file';
 import { describeEnvironment } from './environment-notes';
 import { executeCommandTool } from './built-in/execute-command';
@@ -36,6 +37,7 @@ const TOOLS = [
   writeFileTool,
   editFileTool,
   savePdfTool,
+  editCellsTool,
   listFilesTool,
   searchFilesTool,
   runPythonTool,

@@ -34,7 +34,7 @@ export class Archive {
   #expandedBytes = 0;
 
   private constructor(
-    private readonly bytes: Buffer,
+    readonly bytes: Buffer,
     readonly entries: Entry[],
   ) {
     this.#byName = new Map(entries.map((entry) => [entry.fileName.toLowerCase(), entry]));

@@ -95,7 +95,7 @@ async function zipBlocks(bytes: Buffer, name: string, pictures: Pictures): Promi
   const design = templateBlocks(archive, main);
   // A workbook's Markdown must start with its first sheet's mark.
   if (/^xl\/|workbook/.test(main))
-    return (await import('./sheets/xlsx')).readXlsx(archive, main, pictures).concat(design);
+    return (await (await import('./sheets/xlsx')).readXlsx(archive, main, pictures)).concat(design);
   if (/^ppt\/|presentation/.test(main))
     return design.concat((await import('./slides/pptx')).readPptx(archive, main, pictures));
   if (/^word\/|^document/.test(main))

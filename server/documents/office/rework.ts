@@ -5,6 +5,10 @@ export async function rework(bytes: Buffer, task: Rework): Promise<Reworked> {
   switch (task.kind) {
     case 'edit-text':
       return (await import('../edit/edit-text')).editText(bytes, task);
+    case 'calculate':
+      return (await import('./calc/calculate')).updateResults(bytes, task.before);
+    case 'edit-cells':
+      return (await import('./calc/edit-cells')).editCells(bytes, task.cells);
     case 'fill':
       return (await import('./calc/calculate')).fillResults(bytes);
   }

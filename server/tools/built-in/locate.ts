@@ -1,6 +1,6 @@
-import type { FileHandle } from 'node:fs/promises';
 import { HoldallError } from '#protocol/errors';
 import { isWithin } from '#protocol/paths';
+import type { ReadableFile } from '../../storage/durable';
 import { notFound, parsePath, type WorkspacePath } from '../../workspace/path';
 import type { WorkspaceEntry } from '../../workspace/workspace';
 import type { ToolDeps } from '../deps';
@@ -40,9 +40,9 @@ export async function locate(
   return { entry, note: `[${path} ${how} ${entry.path}. Use that path from now on.]` };
 }
 
-export async function withFile<T>(
-  opening: Promise<FileHandle>,
-  work: (file: FileHandle) => Promise<T>,
+export async function withFile<T, File extends ReadableFile>(
+  opening: Promise<File>,
+  work: (file: File) => Promise<T>,
 ): Promise<T> {
   const file = await opening;
   try {

@@ -6,6 +6,7 @@ export const TOOL_NAMES = [
   'WriteFile',
   'EditFile',
   'SavePdf',
+  'EditCells',
   'ListFiles',
   'SearchFiles',
   'RunPython',

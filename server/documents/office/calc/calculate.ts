@@ -1,7 +1,162 @@
+// Decides which of a workbook's formulas to calculate, and says what came of it.
+import { formatCount } from '#protocol/format';
 import type { Reworked } from '../../jobs';
+import { Archive } from '../archive';
+import { rangeOf, Runs } from '../sheets/runs';
+import { Book, workbookPartOf, type Cell } from './book';
+import { Calculator, nameOf } from './calculator';
+import { carryOver, markDependents } from './dependents';
+import { pivotNotes, saved, type Parts } from './save';
+import { membersOf } from './sheet-xml';
+import { CellError, isSame, Unknown } from './values';
+
+/** Each round lets formulas see what others spilled in the round before. */
+const MOST_ROUNDS = 20;
+const MOST_LISTED = 50;
+/** By this much two right results may differ, where one is found by trial and error. */
+const NOISE = 1e-10;
+/** Excel alone leaves room for growth in a zip's first header, and marks it so. */
+const EXCEL_MARK = { at: 49, id: 0xa220 };
+
+export async function openBook(bytes: Buffer): Promise<Book | undefined> {
+  const archive = await Archive.open(bytes);
+  const part = workbookPartOf(archive);
+  return part ? new Book(archive, part) : undefined;
+}
+
+/** A quick look, which spares most workbooks the reading of their cells. */
+async function mayLackResults(bytes: Buffer): Promise<boolean> {
+  const archive = await Archive.open(bytes);
+  const part = workbookPartOf(archive);
+  if (!part) return false;
+  const zero = archive.read(part).includes('fullCalcOnLoad') ? '0?' : '';
+  const bare = new RegExp(String.raw`(</(\w+:)?f>|<(\w+:)?f\s[^>]*/>)(?!<(\w+:)?v>(?!${zero}<))`);
+  return [...archive.relationsOf(part).values()].some(
+    ({ type, target }) =>
+      type === 'worksheet' && bare.test(archive.read(target).toString('latin1')),
+  );
+}
 
 /** Calculates the formulas that have no stored result, for reading and viewing. */
-export function fillResults(bytes: Buffer): Promise<Reworked> {
-  void bytes;
-  return Promise.resolve({ notes: [] });
+export async function fillResults(bytes: Buffer): Promise<Reworked> {
+  const book = await mayLackResults(bytes)
+    .then((may) => (may ? openBook(bytes) : undefined))
+    .catch(() => undefined);
+  if (!book) return { notes: [] };
+  const formulas = formulasOf(book);
+  if (formulas.every(({ stored }) => stored !== undefined)) return { notes: [] };
+  calculate(book, formulas, undefined);
+  const notes = [
+    'The file lacks results for some formulas, so Holdall has calculated them for reading',
+    ...listed('Not calculated', formulas, whyUnknown),
+  ];
+  return { notes, bytes: saved(book, () => false, new Map()) };
+}
+
+/** Brings the results up to date in a workbook that a step wrote. */
+export async function updateResults(bytes: Buffer, former?: Buffer): Promise<Reworked> {
+  const { at, id } = EXCEL_MARK;
+  if (bytes.length > at + 1 && bytes.readUInt16LE(at) === id) return { notes: [] };
+  // That a file no longer opens is for another check to say.
+  const book = await openBook(bytes).catch(() => undefined);
+  if (!book) return { notes: [] };
+  const before = former && (await openBook(former).catch(() => undefined));
+  if (before) return updated(book, carryOver(book, before));
+  const formulas = formulasOf(book);
+  if (formulas.length > 0 && formulas.every(({ stored }) => stored !== undefined)) {
+    // Perhaps someone else's, just unpacked. Perhaps a copy of theirs, with a number changed.
+    const { differing, unchecked } = recheck(book);
+    if (differing.length === 0) {
+      return { notes: listed('Stored results that could not be checked', unchecked, whyUnknown) };
+    }
+  }
+  for (const cell of formulas) cell.state = 'due';
+  return updated(book, book.cells());
+}
+
+/** Calculates every formula afresh, and compares each result with the stored one. */
+export function recheck(book: Book): Record<'formulas' | 'differing' | 'unchecked', Cell[]> {
+  const formulas = formulasOf(book);
+  for (const cell of formulas) cell.state = 'due';
+  const { volatile } = calculate(book, formulas, undefined);
+  markDependents(book, formulas, [...volatile], { onlyNamed: true });
+  const steady = formulas.filter((cell) => !cell.state && !volatile.has(cell));
+  const differs = ({ value, stored }: Cell): boolean =>
+    !isSame(value, stored, NOISE) &&
+    !(Math.abs(Number(value) - Number(stored)) < 1e-12 && typeof value === 'number');
+  return {
+    formulas,
+    differing: steady.filter(
+      (cell) => !whyUnknown(cell) && [cell, ...membersOf(cell)].some(differs),
+    ),
+    unchecked: formulas.filter(whyUnknown),
+  };
+}
+
+/** Calculates what the `changed` cells reach, and writes the workbook. */
+export function updated(book: Book, changed: Cell[], parts: Parts = new Map()): Reworked {
+  const formulas = formulasOf(book);
+  const { due } = calculate(book, formulas, changed);
+  const touched = new Set(changed);
+  const isChanged = (cell: Cell): boolean =>
+    touched.has(cell) || !isSame(cell.value, cell.former ?? cell.stored);
+  const filled = formulas.flatMap((cell) => [cell, ...membersOf(cell)]);
+  const errorIn = ({ value }: Cell): string | undefined =>
+    value instanceof CellError ? value.message : undefined;
+  const count = due.filter((cell) => !whyUnknown(cell)).length;
+  const warnings = [
+    ...listed('Errors', filled, errorIn),
+    ...listed('Not calculated, and empty until Excel opens the file', formulas, whyUnknown),
+    ...pivotNotes(book, isChanged),
+  ];
+  const done = count > 0 ? [`Calculated ${formatCount(count, 'formula')}`] : [];
+  return { notes: [...done, ...warnings], warnings, bytes: saved(book, isChanged, parts) };
+}
+
+function formulasOf(book: Book): Cell[] {
+  return book.cells().filter(({ formula }) => formula);
+}
+
+/** Without `changed`, a stored result is kept even if it rests on one that is calculated here. */
+function calculate(
+  book: Book,
+  formulas: Cell[],
+  changed: Cell[] | undefined,
+): { due: Cell[]; volatile: Set<Cell> } {
+  const isDue = ({ state }: Cell): boolean => !!state;
+  for (const cell of formulas) if ((cell.former ?? cell.stored) === undefined) cell.state = 'due';
+  const filled = formulas.filter(isDue).flatMap((cell) => [cell, ...membersOf(cell)]);
+  if (changed) markDependents(book, formulas, changed.concat(filled));
+  const due = formulas.filter(isDue);
+  const calculator = new Calculator(book);
+  calculator.run(due);
+  for (let round = 1; calculator.spilled.length > 0 && round < MOST_ROUNDS; round++) {
+    markDependents(book, changed ? formulas : due, calculator.spilled.splice(0));
+    calculator.run(formulas);
+  }
+  return { due, volatile: calculator.volatile };
+}
+
+function whyUnknown({ value }: Cell): string | undefined {
+  return value instanceof Unknown ? value.message : undefined;
+}
+
+/** Names each cell that has a remark, and neighbours with the same one as a range. */
+function listed(
+  title: string,
+  cells: Cell[],
+  remarkOf: (cell: Cell) => string | undefined,
+): string[] {
+  const bySheet = new Map<Cell['sheet'], Runs<string>>();
+  for (const cell of cells) {
+    const remark = remarkOf(cell);
+    if (!remark) continue;
+    if (!bySheet.has(cell.sheet)) bySheet.set(cell.sheet, new Runs());
+    bySheet.get(cell.sheet)!.add(cell, remark);
+  }
+  const items = [...bySheet].flatMap(([sheet, runs]) =>
+    runs.list().map((run) => `${nameOf({ sheet }, rangeOf(run))} (${run.kind})`),
+  );
+  const more = items.length > MOST_LISTED ? `, and ${items.length - MOST_LISTED} more` : '';
+  return items.length > 0 ? [`${title}: ${items.slice(0, MOST_LISTED).join(', ')}${more}`] : [];
 }

@@ -1,15 +1,16 @@
 // A number as its cell shows it, but with dates as ISO and with no digit lost.
 import { format, getFormatFromId } from 'numfmt';
 import { escapeCell, remarkOf } from '#protocol/sheet-rows';
+import { childOf, elementsOf, indexBy, type Element } from '../xml';
 
 /** The digits that a spreadsheet shows. The rest of a stored number is binary noise. */
 const SIGNIFICANT_DIGITS = 15;
 const DAY_MS = 86_400_000;
 const DAY_ZERO = Date.UTC(1899, 11, 30);
-const DAYS_TO_1904 = 1462;
+export const DAYS_TO_1904 = 1462;
 /** Excel counts a 29 February 1900, which never was. */
 const FALSE_LEAP_DAY = 60;
-const LAST_DAY = 2_958_465;
+export const LAST_DAY = 2_958_465;
 /** Under a format with no date, a value this small is a total of hours and not a day in 1900. */
 const MOST_DAYS_AS_HOURS = 365;
 
@@ -21,6 +22,15 @@ export function builtInFormat(id: number): string {
   if (id === 32 || id === 33 || id === 75 || id === 76) return 'h:mm:ss';
   if ((id >= 27 && id <= 36) || (id >= 50 && id <= 58) || (id >= 71 && id <= 81)) return 'y-m-d';
   return getFormatFromId(id) || 'General';
+}
+
+/** The number format of each of a workbook's cell styles. */
+export function formatsOf(styles: Element | undefined): string[] {
+  const formats = indexBy(elementsOf(childOf(styles, 'numFmts')), 'numFmtId');
+  return elementsOf(childOf(styles, 'cellXfs')).map(
+    ({ attributes: { numFmtId = '0' } }) =>
+      formats.get(numFmtId)?.attributes.formatCode ?? builtInFormat(Number(numFmtId)),
+  );
 }
 
 export function numberWriter(pattern: string, is1904: boolean): NumberWriter {
@@ -72,6 +82,19 @@ function dayOf(serial: number, is1904: boolean): string {
   return new Date(DAY_ZERO + (serial + shift) * DAY_MS).toISOString().split('T')[0]!;
 }
 
+/** The number that a cell stores for a date, a time of day, or both, in ISO 8601. */
+export function serialOf(text: string, is1904: boolean): number | undefined {
+  const [, day, clock] =
+    /^(\d{4}-\d\d-\d\d)?(?:(?:^|[T ])(\d\d:\d\d(?::[\d.]+)?)Z?)?$/.exec(text) ?? [];
+  const ms = Date.parse(`${day ?? '1899-12-30'}T${clock ?? '00:00'}Z`);
+  const serial = (ms - DAY_ZERO) / DAY_MS;
+  if (Number.isNaN(ms) || !(day ?? clock)) return undefined;
+  if (!day) return serial;
+  // JavaScript takes 30 February for a day in March.
+  if (!new Date(ms).toISOString().startsWith(day)) return undefined;
+  return serial - (is1904 ? DAYS_TO_1904 : Number(serial <= FALSE_LEAP_DAY));
+}
+
 export function clockOf(ms: number): string {
   if (ms < 0) return `-${clockOf(-ms)}`;
   const hours = String(Math.floor(ms / 3_600_000)).padStart(2, '0');
@@ -93,6 +116,6 @@ export function fromIso(text: string): string {
 }
 
 export function uncalculated(formula: string): string {
-  const remark = remarkOf({ kind: 'Formula', text: 'never calculated' });
+  const remark = remarkOf({ kind: 'Formula', text: 'not calculated' });
   return escapeCell(`=${formula.replace(/^=/, '')}`) + remark;
 }

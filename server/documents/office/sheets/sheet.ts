@@ -78,7 +78,7 @@ export class Sheet {
   }
 }
 
-function lettersOf(column: number): string {
+export function lettersOf(column: number): string {
   const last = String.fromCharCode(65 + (column % 26));
   return column < 26 ? last : lettersOf(Math.floor(column / 26) - 1) + last;
 }
@@ -105,4 +105,12 @@ export function cornersOf(range = 'A1'): [Position, Position] {
       column: Math.max(columnOf(address), 0),
     }));
   return [first!, last ?? first!];
+}
+
+/** Office spells a character that XML cannot hold as `_x001B_`. */
+export function decoded(text: string): string {
+  if (!text.includes('_x')) return text;
+  return text.replace(/_x([\da-f]{4})_/gi, (_, code: string) =>
+    String.fromCharCode(parseInt(code, 16)),
+  );
 }

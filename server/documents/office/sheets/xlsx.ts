@@ -1,5 +1,6 @@
 import { escapeCell, remarkOf } from '#protocol/sheet-rows';
-import type { Archive, Relations } from '../archive';
+import { Archive, type Relations } from '../archive';
+import { fillResults } from '../calc/calculate';
 import { drawingBlocks } from '../drawing';
 import { asideOf, oneLine, plainLine, scriptOf, TICKED, UNTICKED, type Block } from '../markdown';
 import { leftOut, type Pictures } from '../pictures';
@@ -17,15 +18,21 @@ import {
   valueOf,
   type Element,
 } from '../xml';
-import { builtInFormat, fromIso, numberWriter, uncalculated, type NumberWriter } from './cell-text';
-import { columnOf, cornersOf, MOST_COLUMNS, Sheet } from './sheet';
+import { formatsOf, fromIso, numberWriter, uncalculated, type NumberWriter } from './cell-text';
+import { featuresOf, namesOf } from './features';
+import { colourOf, meaningful } from './fills';
+import { rangeOf, Runs } from './runs';
+import { SheetFormulas } from './sheet-formulas';
+import { columnOf, cornersOf, decoded, MOST_COLUMNS, Sheet, type Position } from './sheet';
 
 interface Workbook {
   archive: Archive;
   pictures: Pictures;
   /** Shared strings, already escaped. */
   strings: string[];
-  styles: { write: NumberWriter; isStruck?: boolean }[];
+  styles: { write: NumberWriter; isStruck?: boolean; isBold?: boolean; fill?: string }[];
+  /** The colours that conditional formats may give. */
+  ruleFills: (string | undefined)[];
   /** The authors of threaded comments, by id. */
   people: Map<string | undefined, Element>;
   /** Libraries that cannot calculate store 0 for each formula, and ask Excel to do it on opening. */
@@ -48,7 +55,13 @@ const HEADER_FIELDS: Record<string, string> = {
   F: '(file)',
 };
 
-export function readXlsx(archive: Archive, part: string, pictures: Pictures): Block[] {
+export async function readXlsx(
+  stored: Archive,
+  part: string,
+  pictures: Pictures,
+): Promise<Block[]> {
+  const { bytes, notes } = await fillResults(stored.bytes);
+  const archive = bytes ? await Archive.open(bytes) : stored;
   const root = archive.xml(part);
   const relations = archive.relationsOf(part);
   const partOf = (type: string): string =>
@@ -58,15 +71,21 @@ export function readXlsx(archive: Archive, part: string, pictures: Pictures): Bl
     si: (item) => strings.push(escapeCell(stringOf(item))),
   });
   const is1904 = isTrue(childOf(root, 'workbookPr')?.attributes.date1904);
+  const [styles, theme] = [partOf('styles'), relations.targetOf('theme')].map((each) =>
+    archive.optionalXml(each),
+  );
   const workbook: Workbook = {
     archive,
     pictures,
     strings,
-    styles: stylesOf(archive.optionalXml(partOf('styles')), is1904),
+    styles: stylesOf(styles, theme, is1904),
+    ruleFills: elementsOf(childOf(styles, 'dxfs')).map((each) =>
+      colourOf(childOf(each, 'fill'), theme),
+    ),
     people: indexBy(elementsOf(archive.optionalXml(relations.targetOf('person'))), 'id'),
     awaitsCalculation: isTrue(childOf(root, 'calcPr')?.attributes.fullCalcOnLoad),
   };
-  return elementsOf(childOf(root, 'sheets')).flatMap(({ attributes }, index) => {
+  const sheets = elementsOf(childOf(root, 'sheets')).flatMap(({ attributes }, index) => {
     const { name = `Sheet${index + 1}`, state = 'visible', id } = attributes;
     const sheet = new Sheet();
     const sheetPart = relations.get(id)?.target ?? `xl/worksheets/sheet${index + 1}.xml`;
@@ -74,16 +93,23 @@ export function readXlsx(archive: Archive, part: string, pictures: Pictures): Bl
     if (id !== '') readSheet(workbook, sheetPart, sheet);
     return sheet.toBlocks(decoded(name), state !== 'visible');
   });
+  return [...sheets, ...namesOf(root), ...notes.map((note) => `[${plainLine(note)}]`)];
 }
 
-function stylesOf(root: Element | undefined, is1904: boolean): Workbook['styles'] {
-  const formats = indexBy(elementsOf(childOf(root, 'numFmts')), 'numFmtId');
+function stylesOf(
+  root: Element | undefined,
+  theme: Element | undefined,
+  is1904: boolean,
+): Workbook['styles'] {
+  const patterns = formatsOf(root);
+  const fills = elementsOf(childOf(root, 'fills')).map((fill) => colourOf(fill, theme));
   const fonts = elementsOf(childOf(root, 'fonts'));
-  return elementsOf(childOf(root, 'cellXfs')).map(({ attributes: { numFmtId = '0', fontId } }) => {
-    const pattern = formats.get(numFmtId)?.attributes.formatCode ?? builtInFormat(Number(numFmtId));
+  return elementsOf(childOf(root, 'cellXfs')).map(({ attributes: { fontId, fillId } }, index) => {
     return {
-      write: numberWriter(pattern, is1904),
+      write: numberWriter(patterns[index]!, is1904),
       isStruck: switchOf(fonts[Number(fontId)], 'strike'),
+      isBold: switchOf(fonts[Number(fontId)], 'b'),
+      fill: fills[Number(fillId)],
     };
   });
 }
@@ -103,16 +129,11 @@ function stringOf(item: Element | undefined): string {
   return decoded(result);
 }
 
-function decoded(text: string): string {
-  if (!text.includes('_x')) return text;
-  return text.replace(/_x([\da-f]{4})_/gi, (_, code: string) =>
-    String.fromCharCode(parseInt(code, 16)),
-  );
-}
-
 function readSheet(workbook: Workbook, part: string, sheet: Sheet): void {
   const { archive, pictures } = workbook;
-  const sharedFormulas = new Map<string | undefined, string>();
+  const formulas = new SheetFormulas();
+  const fills = new Runs<string>();
+  const onPlainCells = new Set<string | undefined>();
   let row = -1;
   const root = archive.xml(part, {
     row(element) {
@@ -125,10 +146,24 @@ function readSheet(workbook: Workbook, part: string, sheet: Sheet): void {
       for (const cell of element.children) {
         if (typeof cell === 'string' || cell.name !== 'c') continue;
         column = cell.attributes.r ? columnOf(cell.attributes.r) : column + 1;
-        sheet.append(row, column, cellOf(workbook, cell, sharedFormulas));
+        const at = { row, column };
+        const text = cellOf(workbook, cell, formulas, at);
+        const { fill, isBold } = workbook.styles[Number(cell.attributes.s ?? 0)] ?? {};
+        sheet.append(row, column, text);
+        if (fill) fills.add(at, fill);
+        if (!isBold && (text || fill)) onPlainCells.add(fill);
       }
     },
   });
+  formulas.remarkOn(sheet);
+  for (const run of meaningful(fills.list(), onPlainCells)) {
+    const range = rangeOf(run);
+    sheet.remark(
+      run.first,
+      'Style',
+      `${run.kind} fill${range.includes(':') ? ` in ${range}` : ''}`,
+    );
+  }
   for (const { attributes } of findAll(childOf(root, 'cols'), 'col')) {
     if (!isTrue(attributes.hidden) && attributes.width !== '0') continue;
     const end = Math.min(Number(attributes.max), MOST_COLUMNS);
@@ -153,16 +188,13 @@ function readSheet(workbook: Workbook, part: string, sheet: Sheet): void {
     sheet.extras.push(leftOut('Embedded object'));
   }
   sheet.extras.push(
+    ...featuresOf(root, archive, relations, workbook.ruleFills),
     ...tickBoxesOf(archive, relations),
     ...headersOf(childOf(root, 'headerFooter')),
   );
 }
 
-function cellOf(
-  workbook: Workbook,
-  cell: Element,
-  shared: Map<string | undefined, string>,
-): string {
+function cellOf(workbook: Workbook, cell: Element, formulas: SheetFormulas, at: Position): string {
   if (cell.children.length === 0) return '';
   const { t: type, s = '0', r: address, vm: richValue } = cell.attributes;
   const [stored, formula] = [childOf(cell, 'v'), childOf(cell, 'f')];
@@ -171,12 +203,11 @@ function cellOf(
   let remarks = style?.isStruck ? STRUCK : '';
   if (formula) {
     const source = textOf(formula);
-    if (source && formula.attributes.si)
-      shared.set(formula.attributes.si, `${source} (filled from ${address})`);
     const isEmpty = !value && !(type === 'str' && stored) && type !== 'inlineStr';
     if (isEmpty || (value === '0' && workbook.awaitsCalculation)) {
-      return uncalculated(source || (shared.get(formula.attributes.si) ?? '?'));
+      return uncalculated(formulas.textAt(at, formula));
     }
+    formulas.add(at, formula);
     const [, link] = /^HYPERLINK\("([^"]+)"[,)]/i.exec(source) ?? [];
     if (link) remarks += remarkOf({ kind: 'Link', text: link });
   }

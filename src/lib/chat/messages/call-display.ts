@@ -39,6 +39,7 @@ const DISPLAYS: Record<ToolName, (input: Parameters) => Partial<CallDisplay>> = 
     code: content,
     language: extensionOf(path).slice(1),
   }),
+  EditCells: ({ path }) => ({ icon: FilePen, subject: path }),
   EditFile: ({ path, oldText, newText = '' }) => ({
     icon: FilePen,
     subject: path,

@@ -32,6 +32,12 @@ const WORDINGS = new Map<string, Wording>(
       several: counting('Edited', 'file'),
     },
     SavePdf: { plain: 'Save as PDF', doing: 'Saving as PDF', done: 'Saved as PDF' },
+    EditCells: {
+      plain: 'Edit cells',
+      doing: 'Editing cells in',
+      done: 'Edited cells in',
+      several: counting('Edited', 'workbook'),
+    },
     ListFiles: {
       plain: 'List files',
       doing: 'Listing files',

@@ -1,0 +1,158 @@
+// Works out one formula. Ranges, arrays, names and variables are dealt with here, for every function.
+import type { Area } from './book';
+import type { Node } from './formula';
+import { AGGREGATES } from './functions/aggregates';
+import { borrowed } from './functions/iron-calc';
+import { LOGIC } from './functions/logic';
+import { LOOKUPS } from './functions/lookups';
+import { SCALARS } from './functions/scalars';
+import { A1, areasOf, meaningOf, tableAreaOf } from './references';
+import { forEach, gridOf, inLineWith, operandOf, type Scope, type Value } from './scope';
+import type { Definition } from './scope';
+import { BAD_NUMBER, BAD_VALUE, CellError, errorOf, fail, Grid, Unknown } from './values';
+import { toBoolean, toNumber, toText, type Scalar } from './values';
+
+type Call = Extract<Node, { kind: 'call' }>;
+
+const FUNCTIONS: Record<string, Definition> = { ...SCALARS, ...LOGIC, ...LOOKUPS, ...AGGREGATES };
+const ONE_VALUE = 'ntbve';
+
+/** An error value is returned, never thrown. */
+export function evaluate(node: Node, scope: Scope): Value {
+  try {
+    return valueOf(node, scope);
+  } catch (error) {
+    if (error instanceof CellError) return error;
+    throw error;
+  }
+}
+
+function valueOf(node: Node, scope: Scope): Value {
+  switch (node.kind) {
+    case 'value':
+      return node.value;
+    case 'omitted':
+      return null;
+    case 'unknown':
+      throw new Unknown(node.why);
+    case 'range': {
+      const areas = areasOf(node, scope);
+      return areas.length > 1 ? areas : areas[0]!;
+    }
+    case 'table':
+      return tableAreaOf(node, scope);
+    case 'name':
+      return (
+        named(node.name, node.sheet, scope) ??
+        (scope.variables?.has(node.name) ? null : errorOf('#NAME?'))
+      );
+    case 'call':
+      return call(node, scope);
+  }
+}
+
+function named(name: string, sheet: string | undefined, scope: Scope): Value | undefined {
+  if (scope.variables?.has(name)) return scope.variables.get(name);
+  const meaning = meaningOf(name, sheet, scope);
+  // A name's own formula is always an array formula.
+  return (
+    meaning && evaluate(meaning, { ...scope, origin: A1, isArray: true, variables: undefined })
+  );
+}
+
+function bound(scope: Scope, variable: Node, value: Value): Scope {
+  const name = variable.kind === 'name' ? variable.name : fail(BAD_VALUE);
+  return { ...scope, variables: new Map(scope.variables).set(name, value) };
+}
+
+function call(node: Call, scope: Scope): Value {
+  const { name, args } = node;
+  if (name === 'LET') {
+    for (let at = 0; at < args.length - 1; at += 2) {
+      scope = bound(scope, args[at]!, evaluate(args[at + 1]!, scope));
+    }
+    return evaluate(args.at(-1)!, scope);
+  }
+  if (name === 'LAMBDA') {
+    return (...values) => {
+      if (values.length !== args.length - 1) throw new Unknown('a LAMBDA lacks an argument');
+      const array = { ...scope, isArray: true };
+      const inner = values.reduce(
+        (outer, value, at) => bound(outer, args[at]!, value),
+        array as Scope,
+      );
+      return evaluate(args.at(-1)!, inner);
+    };
+  }
+  if (FUNCTIONS[name]) return apply(FUNCTIONS[name], node, scope);
+  const own = name === '()' ? evaluate(args[0]!, scope) : named(name, undefined, scope);
+  if (typeof own !== 'function') return apply(borrowed(name), node, scope);
+  return own(...args.slice(name === '()' ? 1 : 0).map((arg) => evaluate(arg, scope)));
+}
+
+const lettersByCall = new Map<string, string | undefined>();
+
+/** A letter for each of `count` arguments, unless the function cannot take so many. */
+function lettersOf(takes: string, count: number): string | undefined {
+  const key = takes + count;
+  if (!lettersByCall.has(key)) {
+    const [, needed = '', optional = '', repeated = ''] = /(\w*)\??(\w*)\*?(\w*)$/.exec(takes)!;
+    const letters = (needed + optional + repeated.repeat(count)).slice(0, count);
+    lettersByCall.set(
+      key,
+      count >= needed.length && letters.length === count ? letters : undefined,
+    );
+  }
+  return lettersByCall.get(key);
+}
+
+function apply([takes, run]: Definition, { name, args }: Call, scope: Scope): Value {
+  const letters =
+    lettersOf(takes, args.length) ?? fail(new Unknown(`${name} has too few or too many arguments`));
+  const wholes: unknown[] = [];
+  const operands = args.map((arg, at) => {
+    if (ONE_VALUE.includes(letters[at]!)) return operandFor(arg, scope);
+    wholes[at] =
+      arg.kind === 'omitted' && letters[at] !== 'l' ? undefined : wholeOf(arg, letters[at]!, scope);
+    return null;
+  });
+  return forEach(operands, scope, (values) => {
+    const given = values.map((value, at) => {
+      const letter = letters[at]!;
+      if (!ONE_VALUE.includes(letter)) return wholes[at];
+      return converted(value, letter, args[at]!.kind === 'omitted', scope);
+    });
+    if (takes[0] === '@') given.unshift(scope);
+    const result = run(...(given as never[]));
+    return typeof result === 'number' && !Number.isFinite(result) ? BAD_NUMBER : result;
+  });
+}
+
+function operandFor(arg: Node, scope: Scope): Scalar | Grid {
+  const value = evaluate(arg, scope);
+  // `=Price*Units` is the old way to mean this row's, and is not a wish for an array.
+  if (arg.kind === 'name' && !scope.isArray && !scope.variables && isBeside(value, scope)) {
+    return operandOf(inLineWith(value, scope), scope);
+  }
+  return operandOf(value, scope);
+}
+
+function isBeside(value: Value, { cell }: Scope): value is Area {
+  const { sheet, column, width } = (value ?? {}) as Area;
+  return sheet === cell.sheet && width === 1 && (value as Area).holds({ ...cell, column });
+}
+
+function wholeOf(arg: Node, letter: string, scope: Scope): unknown {
+  if (letter === 'l') return (inner = scope) => evaluate(arg, inner);
+  if (letter === 'r') return evaluate(arg, scope);
+  const value = evaluate(arg, { ...scope, isArray: true });
+  return letter === 'g' ? gridOf(value, scope) : value;
+}
+
+function converted(value: Scalar, letter: string, isOmitted: boolean, { book }: Scope): unknown {
+  if (letter === 'n') return toNumber(value, book.is1904);
+  if (letter === 't') return toText(value);
+  if (letter === 'b') return toBoolean(value);
+  if (isOmitted) return undefined;
+  return letter === 'v' && value instanceof CellError ? fail(value) : value;
+}

@@ -1,0 +1,165 @@
+// The several hundred other functions come from IronCalc, which is handed one call at a time.
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { initSync, Model } from '@ironcalc/wasm';
+import { LRUCache } from 'lru-cache';
+import { rangeOf } from '../../sheets/runs';
+import { Area } from '../book';
+import { gridOf, type Definition, type Scope, type Value } from '../scope';
+import { CellError, errorOf, Grid, significant, toNumber, Unknown, type Scalar } from '../values';
+import { shiftOf } from './scalars';
+
+type Argument = Scalar | Grid | undefined;
+
+/** The functions that take ranges, by what they take. All others take single values. */
+const TAKE_RANGES = {
+  '*r': `AVEDEV AVERAGEA DEVSQ GCD GEOMEAN HARMEAN IMPRODUCT IMSUM KURT LCM MAXA MEDIAN MINA
+    MULTINOMIAL PRODUCT SKEW.* STDEV.* SUMSQ VAR.* XOR D(AVERAGE|COUNTA?|GET|MAX|MIN|PRODUCT|STDEVP?|SUM|VARP?)`,
+  '*a': `CHI.*TEST CHOOSE(COLS|ROWS) CORREL COVAR.* FILTER F\\.?TEST FREQUENCY GROWTH [HV]STACK INTERCEPT
+    LINEST LOGEST MDETERM MINVERSE MMULT MODE.* PEARSON PERCENTOF PROB RSQ SLOPE SORT SORTBY STEYX SUMX.*
+    TRANSPOSE TREND T\\.?TEST XIRR`,
+  'r*v': 'IRR MIRR PERCENTILE.* PERCENTRANK.* QUARTILE.* TRIMMEAN Z\\.?TEST',
+  'a*e': 'ARRAYTOTEXT DROP EXPAND TAKE TO(COL|ROW) UNIQUE WRAP(COLS|ROWS)',
+  'v*a': 'FORECAST.* FVSCHEDULE NPV RANK.AVG TEXT(AFTER|BEFORE|SPLIT) XNPV',
+  'vv?a': 'NETWORKDAYS WORKDAY',
+  'vv?va': '.*\\.INTL',
+  vvva: 'SERIESSUM',
+  'e?e': 'ERROR.TYPE VALUETOTEXT',
+};
+/** They ask about cells, of which IronCalc is handed only the values. */
+const NEEDS_CELLS = /^(AREAS|CELL|INFO|ISOMITTED|MAKEARRAY|SHEETS?|TRIMRANGE|TYPE)$/;
+/** IronCalc counts days from 1900 only. These have so many dates first, and may have holidays last. */
+const DATE_ARGUMENTS: [RegExp, number][] = [
+  [/^(EDATE|EOMONTH|WEEKDAY|(ISO)?WEEKNUM|WORKDAY.*)$/, 1],
+  [/^(DATEDIF|DAYS(360)?|NETWORKDAYS.*|YEARFRAC)$/, 2],
+];
+/** IronCalc would turn a number into text with its binary noise. */
+const TAKES_TEXT = /^(CLEAN|EXACT|PROPER|REPLACE|REPT|SUBSTITUTE|.*TEXT.*|REGEX.*)$/;
+const GIVES_DATE = /^(EDATE|EOMONTH|WORKDAY.*)$/;
+const BONDS = /^(ACCRINT|AMOR|COUP|DISC|M?DURATION|INTRATE|ODD[FL]|PRICE|RECEIVED|TBILL|YIELD)/;
+const TYPES = { number: 1, boolean: 4, error: 16 };
+/** A model keeps every formula that it was ever given, and searches them all for each new one. */
+const MOST_CALLS = 500;
+const [RESULT, DIGITS, DATA] = [0, 1, 2];
+
+const definitions = new Map<string, Definition>();
+
+export function borrowed(name: string): Definition {
+  if (NEEDS_CELLS.test(name)) throw unknown(name);
+  if (!definitions.has(name)) {
+    const isAmong = (names: string): boolean =>
+      new RegExp(`^(${names.replace(/\s+/g, '|')})$`).test(name);
+    const [takes = '*v'] = Object.entries(TAKE_RANGES).find(([, names]) => isAmong(names)) ?? [];
+    definitions.set(name, [
+      `@${takes}`,
+      (scope: Scope, ...args: Value[]) => run(name, scope, args),
+    ]);
+  }
+  return definitions.get(name)!;
+}
+
+function unknown(name: string): Unknown {
+  return new Unknown(`${name} is not a function that Holdall can calculate`);
+}
+
+function run(name: string, scope: Scope, values: Value[]): Value {
+  if (name.startsWith('RAND')) scope.found.isVolatile = true;
+  const shift = shiftOf(scope);
+  if (shift && BONDS.test(name)) throw unknown(name);
+  const [, dates = 0] = DATE_ARGUMENTS.find(([names]) => names.test(name)) ?? [];
+  const holidays = dates && name.includes('WORKDAY') ? 2 + Number(name.endsWith('.INTL')) : -1;
+  const day = (value: Scalar): Scalar => toNumber(value, shift > 0) + shift;
+  const args = values.flat().map((value, at): Argument => {
+    if (at === holidays && value !== undefined) {
+      const days = gridOf(value, scope)
+        .values.filter((each) => each !== null)
+        .map(day);
+      return new Grid(days.length || 1, 1, days);
+    }
+    if (value instanceof Area || typeof value === 'function') return gridOf(value, scope);
+    if (typeof value === 'number' && TAKES_TEXT.test(name)) return significant(value);
+    return at < dates ? day(value as Scalar) : value;
+  });
+  const result = borrow(name, args);
+  return typeof result === 'number' && GIVES_DATE.test(name) ? result - shift : result;
+}
+
+interface Session {
+  model: Model;
+  results: Map<string, Scalar | Grid>;
+  ranges: string[];
+}
+
+/** By the arrays that each was given, so that a column of calls hands over its table once. */
+const sessions = new LRUCache<string, Session>({ max: 8, dispose: ({ model }) => model.free() });
+const ids = new WeakMap<Grid, number>();
+let lastId = 0;
+let isLoaded = false;
+
+export function borrow(name: string, args: Argument[]): Scalar | Grid {
+  const grids = args.filter((arg) => arg instanceof Grid);
+  const key = grids.map((grid) => ids.get(grid) ?? (ids.set(grid, ++lastId), lastId)).join();
+  let session = sessions.get(key);
+  if (!session || session.results.size > MOST_CALLS)
+    sessions.set(key, (session = sessionWith(grids)));
+  const { model, results, ranges } = session;
+  const spelled = args.map((arg) =>
+    arg instanceof Grid ? ranges[grids.indexOf(arg)] : literalOf(arg),
+  );
+  const formula = `=${name}(${spelled.join()})`;
+  if (!results.has(formula) || name.startsWith('RAND'))
+    results.set(formula, resultOf(model, name, formula));
+  return results.get(formula)!;
+}
+
+function sessionWith(grids: Grid[]): Session {
+  if (!isLoaded) {
+    const path = createRequire(import.meta.url).resolve('@ironcalc/wasm/wasm_bg.wasm');
+    initSync({ module: readFileSync(path) });
+    isLoaded = true;
+  }
+  const model = new Model('calls', 'en', 'UTC', 'en');
+  model.pauseEvaluation();
+  model.newSheet();
+  model.newSheet();
+  // A number is given out only as it would be shown, but joined to text it has all its digits.
+  model.setUserInput(DIGITS, 1, 1, '=IFERROR(Sheet1!A1#,Sheet1!A1)&""');
+  let left = 0;
+  const ranges = grids.map(({ height, width, values }) => {
+    values.forEach((value, at) => {
+      const input = typeof value === 'string' ? `'${value}` : literalOf(value);
+      if (value !== null)
+        model.setUserInput(DATA, Math.floor(at / width) + 1, left + (at % width) + 1, input);
+    });
+    const first = { row: 0, column: left };
+    return `Sheet3!${rangeOf({ first, last: { row: height - 1, column: (left += width) - 1 } })}`;
+  });
+  return { model, ranges, results: new Map() };
+}
+
+function literalOf(value: Scalar | undefined): string {
+  if (value === null) return 'Sheet3!XFD1';
+  if (typeof value === 'string') return `"${value.replaceAll('"', '""')}"`;
+  return value instanceof CellError ? value.message : String(value ?? '').toUpperCase();
+}
+
+function resultOf(model: Model, name: string, formula: string): Scalar | Grid {
+  model.setUserInput(RESULT, 1, 1, formula);
+  model.evaluate();
+  const at = (row: number, column: number): Scalar => {
+    const type = model.getCellType(RESULT, row + 1, column + 1);
+    const text = model.getFormattedCellValue(
+      type === TYPES.number ? DIGITS : RESULT,
+      row + 1,
+      column + 1,
+    );
+    if (type !== TYPES.error)
+      return type === TYPES.number ? Number(text) : type === TYPES.boolean ? text === 'TRUE' : text;
+    if (/^#(NAME|N\/IMPL|ERROR)/.test(text)) throw unknown(name);
+    return errorOf(text);
+  };
+  const shape = model.getCellArrayStructure(RESULT, 1, 1);
+  const [width = 1, height = 1] =
+    typeof shape === 'object' && 'DynamicAnchor' in shape ? shape.DynamicAnchor : [];
+  return width * height > 1 ? Grid.of(height, width, at) : at(0, 0);
+}

@@ -1,0 +1,154 @@
+// Operators, and the commonest functions of single numbers, texts and dates.
+import { dateFromSerial, format } from 'numfmt';
+import { DAYS_TO_1904, LAST_DAY, serialOf } from '../../sheets/cell-text';
+import type { Definition, Scope } from '../scope';
+import { BAD_NUMBER, BAD_VALUE, BY_ZERO, compare, COMPARISONS, fail, Unknown } from '../values';
+import { numberInText, patternOf, significant, toNumber, toText, type Scalar } from '../values';
+
+/** Excel takes a sum that is only binary noise for 0. */
+export function add(a: number, b: number): number {
+  return Math.abs(a + b) < Math.abs(a) * 1e-15 ? 0 : a + b;
+}
+
+function rounding(whole: (size: number) => number): Definition {
+  return [
+    'n?n',
+    (number: number, digits = 0) => {
+      const [up, down] = [
+        10 ** Math.trunc(Math.max(digits, 0)),
+        10 ** Math.trunc(Math.max(-digits, 0)),
+      ];
+      const size = (whole(significant((Math.abs(number) * up) / down)) * down) / up;
+      return Number.isFinite(size) ? Math.sign(number) * size : number;
+    },
+  ];
+}
+
+function atLeast(least: number, count: number): number {
+  return count < least ? fail(BAD_VALUE) : Math.trunc(count);
+}
+
+function position(index: number, start: number, text: string): number {
+  return index < 0 || start > text.length + 1 ? fail(BAD_VALUE) : index + Math.trunc(start);
+}
+
+export function shiftOf({ book }: Scope): number {
+  return book.is1904 ? DAYS_TO_1904 : 0;
+}
+
+function datePart(index: number): Definition {
+  return [
+    '@n',
+    (scope: Scope, serial: number) =>
+      serial < 0 || serial >= LAST_DAY + 1
+        ? BAD_NUMBER
+        : dateFromSerial(serial + shiftOf(scope))[index]!,
+  ];
+}
+
+function date(scope: Scope, ...parts: number[]): Scalar {
+  const [year, month, day] = parts.map(Math.floor) as [number, number, number];
+  const first = new Date(Date.UTC(year < 1900 ? year + 1900 : year, month - 1));
+  if (year < 0 || !(first.getUTCFullYear() <= 9999)) return BAD_NUMBER;
+  const serial = serialOf(first.toISOString(), scope.book.is1904)! + day - 1;
+  return serial < 0 || serial > LAST_DAY ? BAD_NUMBER : serial;
+}
+
+function now({ book, found }: Scope): number {
+  found.isVolatile = true;
+  const here = new Date(Date.now() - new Date().getTimezoneOffset() * 60_000);
+  return serialOf(here.toISOString(), book.is1904)!;
+}
+
+function text(scope: Scope, value: Scalar, pattern: string): string {
+  const number = typeof value === 'string' ? numberInText(value, scope.book.is1904) : (value ?? 0);
+  const codes = pattern.replace(/"[^"]*"|\\.|\[[^\]]*\]|general|am?\/pm?/gi, '');
+  // Such as German "TT.MM.JJJJ".
+  if (/[afjkt]{2}/i.test(codes))
+    throw new Unknown(`the format "${pattern}" is not English Excel's`);
+  const shift =
+    (/[ymd]/i.test(codes) && !codes.includes(':')) || /[yd]/i.test(codes) ? shiftOf(scope) : 0;
+  try {
+    const shown = typeof number === 'number' ? number + shift : value;
+    return (
+      pattern &&
+      format(pattern, shown, { nbsp: false, dateErrorThrows: true, dateSpanLarge: false })
+    );
+  } catch {
+    throw BAD_VALUE;
+  }
+}
+
+export const SCALARS: Record<string, Definition> = {
+  ...Object.fromEntries(
+    Object.entries(COMPARISONS).map(([sign, holds]) => {
+      return [sign, ['vv', (a: Scalar, b: Scalar) => holds(compare(a, b))] as const];
+    }),
+  ),
+  '+': ['nn', add],
+  '-': ['nn', (a: number, b: number) => add(a, -b)],
+  '*': ['nn', (a: number, b: number) => a * b],
+  '/': ['nn', (a: number, b: number) => (b === 0 ? BY_ZERO : a / b)],
+  '^': ['nn', (a: number, b: number) => (a !== 0 || b > 0 ? a ** b : b < 0 ? BY_ZERO : BAD_NUMBER)],
+  '&': ['tt', (a: string, b: string) => a + b],
+  '%': ['n', (number: number) => number / 100],
+  'U-': ['n', (number: number) => 0 - number],
+  'U+': ['r', (value: Scalar) => value],
+  ABS: ['n', Math.abs],
+  INT: ['n', (number: number) => Math.floor(significant(number))],
+  MOD: [
+    'nn',
+    (a: number, b: number) => (b === 0 ? BY_ZERO : add(a, -b * Math.floor(significant(a / b)))),
+  ],
+  ROUND: rounding(Math.round),
+  ROUNDUP: rounding(Math.ceil),
+  ROUNDDOWN: rounding(Math.floor),
+  TRUNC: rounding(Math.floor),
+  CONCATENATE: ['t*t', (...parts: string[]) => parts.join('')],
+  LEN: ['t', (text: string) => text.length],
+  LEFT: ['t?n', (text: string, count = 1) => text.slice(0, atLeast(0, count))],
+  RIGHT: ['t?n', (text: string, count = 1) => text.substring(text.length - atLeast(0, count))],
+  MID: [
+    'tnn',
+    (text: string, start: number, count: number) =>
+      text.slice(atLeast(1, start) - 1).slice(0, atLeast(0, count)),
+  ],
+  LOWER: ['t', (text: string) => text.toLowerCase()],
+  UPPER: ['t', (text: string) => text.replace(/[^ß]+/g, (part) => part.toUpperCase())],
+  TRIM: ['t', (text: string) => text.replace(/^ +| +$| +(?= )/g, '')],
+  FIND: [
+    'tt?n',
+    (part: string, text: string, start = 1) =>
+      position(text.slice(atLeast(1, start) - 1).indexOf(part), start, text),
+  ],
+  SEARCH: [
+    'tt?n',
+    (part: string, text: string, start = 1) =>
+      position(
+        text.slice(atLeast(1, start) - 1).search(new RegExp(patternOf(part), 'i')),
+        start,
+        text,
+      ),
+  ],
+  TEXT: ['@vt', text],
+  VALUE: [
+    '@v',
+    ({ book }: Scope, value: Scalar) =>
+      toNumber(typeof value === 'boolean' ? toText(value) : value, book.is1904),
+  ],
+  DATEVALUE: [
+    '@t',
+    ({ book }: Scope, text: string) =>
+      Number.isNaN(Number(text)) ? Math.floor(toNumber(text, book.is1904)) : BAD_VALUE,
+  ],
+  HYPERLINK: ['v?v', (address: Scalar, label: Scalar = address) => label],
+  DATE: ['@nnn', date],
+  YEAR: datePart(0),
+  MONTH: datePart(1),
+  DAY: datePart(2),
+  HOUR: datePart(3),
+  MINUTE: datePart(4),
+  SECOND: datePart(5),
+  NOW: ['@', now],
+  TODAY: ['@', (scope: Scope) => Math.floor(now(scope))],
+};

@@ -1,0 +1,151 @@
+// From a calculated workbook to the parts that must change: sheets, charts, and their bookkeeping.
+import { posix } from 'node:path';
+import { rewrite } from '../rewrite';
+import { addressOf } from '../sheets/sheet';
+import { childOf, elementsOf, find } from '../xml';
+import type { Book, Cell, Worksheet } from './book';
+import { areaNamed, withCopies, type IsChanged } from './charts';
+import { asStored, type Formula } from './formula';
+import { attributeOf, elementPattern, prefixOf, withAttributes, withCells } from './sheet-xml';
+import { isSame, Unknown } from './values';
+
+export type Parts = Map<string, string | null>;
+
+const TYPES = '[Content_Types].xml';
+const SCHEMAS = 'http://schemas.openxmlformats.org';
+const SPILL_METADATA =
+  `<metadata xmlns="${SCHEMAS}/spreadsheetml/2006/main" xmlns:xda="http://schemas.microsoft.com/office/spreadsheetml/2017/dynamicarray">` +
+  '<metadataTypes count="1"><metadataType name="XLDAPR" minSupportedVersion="120000" copy="1" pasteAll="1" pasteValues="1" merge="1" splitFirst="1" rowColShift="1" clearFormats="1" clearComments="1" assign="1" coerce="1" cellMeta="1"/></metadataTypes>' +
+  '<futureMetadata name="XLDAPR" count="1"><bk><extLst><ext uri="{bdbb8cdc-fa1e-496e-a857-3c3f30c029c3}"><xda:dynamicArrayProperties fDynamic="1" fCollapsed="0"/></ext></extLst></bk></futureMetadata>' +
+  '<cellMetadata count="1"><bk><rc t="1" v="0"/></bk></cellMetadata></metadata>';
+
+/** The new file, if it differs. `parts` may hold changes already. */
+export function saved(book: Book, isChanged: IsChanged, parts: Parts): Buffer | undefined {
+  const change = (part: string, edit: (xml: string) => string): void => {
+    const xml = parts.get(part) ?? book.textOf(part);
+    const edited = edit(xml);
+    if (edited !== xml) parts.set(part, edited);
+  };
+  const bySheet = new Map([...book.sheets.values()].map((sheet) => [sheet, cellsToWrite(sheet)]));
+  const all = ([] as Cell[]).concat(...bySheet.values());
+  const hasGaps = all.some(({ value }) => value instanceof Unknown);
+  if (hasGaps && !book.awaitsCalculation) change(book.part, withCalculationOnOpening);
+  const spills = all.some(({ array, isEdited }) => isEdited && array?.spills);
+  const spillMark = spills && canSpill(book, change) ? 1 : undefined;
+  // In a workbook that asks Excel to calculate it, a plain 0 is what libraries store for no result.
+  const zero = hasGaps || book.awaitsCalculation ? '0.0' : '0';
+  for (const [sheet, cells] of bySheet) {
+    if (cells.length > 0) change(sheet.part, () => withCells(sheet, cells, { spillMark, zero }));
+  }
+  for (const { fileName } of book.archive.entries) {
+    if (/charts\/chart[^/]*\.xml$/.test(fileName))
+      change(fileName, (xml) => withCopies(xml, book, isChanged));
+  }
+  const cleared = all.filter(({ isEdited, formula }) => isEdited && !formula);
+  if (cleared.length > 0) dropFromChain(book, cleared, change, parts);
+  return parts.size > 0 ? rewrite(book.archive, parts) : undefined;
+}
+
+function cellsToWrite(sheet: Worksheet): Cell[] {
+  const cells = sheet.cells();
+  const isRespelled = new Map<Formula, boolean>();
+  for (const cell of cells) {
+    const { formula } = cell;
+    if (!formula || cell.stored !== undefined) continue;
+    if (!isRespelled.has(formula)) {
+      const text = asStored(formula);
+      isRespelled.set(formula, text !== formula.text);
+      formula.text = text;
+    }
+    cell.isEdited ||= isRespelled.get(formula);
+  }
+  // The first cell of a shared formula holds it for the rest, so they each get their own.
+  const firsts = new Map(
+    cells
+      .toReversed()
+      .filter((cell) => cell.sharedId)
+      .map((cell) => [cell.sharedId, cell]),
+  );
+  for (const cell of cells) cell.isEdited ||= firsts.get(cell.sharedId)?.isEdited;
+  return cells.filter(({ isEdited, value, stored }) => isEdited || !isSame(value, stored));
+}
+
+function withCalculationOnOpening(xml: string): string {
+  const tag = (old = ''): string =>
+    `<${prefixOf(xml)}calcPr${withAttributes(old, { fullCalcOnLoad: 1 })}/>`;
+  const own = elementPattern('calcPr');
+  if (own.test(xml)) return xml.replace(own, (_, old?: string) => tag(old));
+  const last =
+    /^[^]*(<\/(\w+:)?(sheets|functionGroups|externalReferences|definedNames)>|<(\w+:)?definedNames\s*\/>)/;
+  return xml.replace(last, (before) => before + tag());
+}
+
+type Change = (part: string, edit: (xml: string) => string) => void;
+
+function relationsPartOf({ part }: Book): string {
+  return posix.join(posix.dirname(part), '_rels', `${posix.basename(part)}.rels`);
+}
+
+/** Excel knows a formula that spills by a record in this part. Without one, its size is fixed. */
+function canSpill(book: Book, change: Change): boolean {
+  const own = book.archive.relationsOf(book.part).targetOf('sheetMetadata');
+  if (own) return /cellMetadata/.test(book.textOf(own));
+  const part = posix.join(posix.dirname(book.part), 'metadata.xml');
+  const append = (element: string) => (xml: string) =>
+    xml.replace(/<\/[\w:]+>\s*$/, (end) => `<${prefixOf(xml)}${element}/>${end}`);
+  const contentType =
+    'application/vnd.openxmlformats-officedocument.spreadsheetml.sheetMetadata+xml';
+  const type = `${SCHEMAS}/officeDocument/2006/relationships/sheetMetadata`;
+  change(part, () => SPILL_METADATA);
+  change(TYPES, append(`Override PartName="/${part}" ContentType="${contentType}"`));
+  change(
+    relationsPartOf(book),
+    append(`Relationship Id="rIdSpills" Type="${type}" Target="metadata.xml"`),
+  );
+  return true;
+}
+
+/** Excel calls a file damaged if its list of formula cells names one that has no formula. */
+function dropFromChain(book: Book, cells: Cell[], change: Change, parts: Parts): void {
+  const part = book.partOf('calcChain');
+  const ids = new Map(
+    elementsOf(childOf(book.archive.xml(book.part), 'sheets')).map(({ attributes }, at) => [
+      [...book.sheets.values()][at],
+      attributes.sheetId,
+    ]),
+  );
+  const gone = new Set(cells.map((cell) => `${ids.get(cell.sheet)} ${addressOf(cell)}`));
+  let [id, lastId, left] = ['', '', 0];
+  change(part, (xml) =>
+    xml.replace(elementPattern('c', 'g'), (entry, attributes: string) => {
+      // An entry with no sheet has that of the one before.
+      id = attributeOf(attributes, 'i') ?? id;
+      if (gone.has(`${id} ${attributeOf(attributes, 'r')}`)) return '';
+      left++;
+      return lastId === id
+        ? entry
+        : entry.replace(attributes, withAttributes(attributes, { i: (lastId = id) }));
+    }),
+  );
+  if (left > 0 || !parts.has(part)) return;
+  parts.set(part, null);
+  for (const list of [TYPES, relationsPartOf(book)])
+    change(list, (xml) => xml.replace(/<[^<>]*calcChain[^<>]*\/>/, ''));
+}
+
+/** A pivot table shows its own copy of its source, which only Excel can bring up to date. */
+export function pivotNotes(book: Book, isChanged: IsChanged): string[] {
+  const { archive } = book;
+  return [...book.sheets.values()].flatMap((sheet) =>
+    [...archive.relationsOf(sheet.part).values()].flatMap(({ type, target }) => {
+      if (type !== 'pivotTable') return [];
+      const cache = archive.optionalXml(
+        archive.relationsOf(target).targetOf('pivotCacheDefinition'),
+      );
+      const { name, ref, sheet: on = '' } = find(cache, 'worksheetSource')?.attributes ?? {};
+      const source = areaNamed(name ?? `'${on.replaceAll("'", "''")}'!${ref}`, book)[0];
+      if (!source?.sheet.cells().some((cell) => source.holds(cell) && isChanged(cell))) return [];
+      return `The pivot table on "${sheet.name}" shows the earlier figures until it is refreshed in Excel`;
+    }),
+  );
+}
