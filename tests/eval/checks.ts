@@ -106,7 +106,9 @@ export function drawsInBlue(values: number[]): Check {
       // A line has its points at the ends, and a column in the middle of its share.
       for (const inset of [0, 0.4]) {
         const step = (last - first) / (values.length - 1 + 2 * inset);
-        const drawn = values.map((_, at) => heights[Math.round(first + (at + inset) * step)] ?? 0);
+        const places = values.map((_, at) => Math.round(first + (at + inset) * step));
+        // A grid line may run along the middle of a bar.
+        const drawn = places.map((x) => Math.max(heights[x - 2] ?? 0, heights[x + 2] ?? 0));
         const orders = turn ? [drawn, drawn.toReversed()] : [drawn];
         if (orders.some((order) => correlation(order, values) > 0.95)) return;
       }

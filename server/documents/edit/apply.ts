@@ -50,11 +50,8 @@ export class Editor {
     for (const { from, to, text, like } of splices.toReversed()) {
       const model = isolate(paragraph, like, to > from ? to : like + 1)[0];
       const old = isolate(paragraph, from, to);
-      const format =
-        model?.run.child('rPr') ??
-        paragraph.child('endParaRPr') ??
-        paragraph.child('pPr')?.child('rPr');
-      const runs = runsOf(paragraph, text, format);
+      const ending = paragraph.child('endParaRPr') ?? paragraph.child('pPr')?.child('rPr');
+      const runs = runsOf(paragraph, text, model ? model.run.child('rPr') : ending);
       this.#prepare(paragraph, model ? [model, ...old] : old, runs);
       // What is new follows what is deleted, but stays within the link or field where that began.
       const last = old.findLast(({ run }) => isBeside(model!.run, run));

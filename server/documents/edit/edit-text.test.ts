@@ -61,7 +61,7 @@ describe('a Word file', () => {
   });
 
   test('an edit within a run changes nothing but its text', async () => {
-    const file = await docx(p('Pay in 30 days &amp; no later.'));
+    const file = await docx(p(`<w:pPr>${BOLD}</w:pPr>`, 'Pay in 30 days &amp; no later.'));
     const original = strFromU8(unzipSync(file)['word/document.xml']!);
 
     expect((await edit(file, '30', '<45>')).xml()).toBe(original.replace('30', '&lt;45&gt;'));
