@@ -3,6 +3,7 @@ import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { GiB } from '#protocol/limits';
 import { BrowserTab } from './browser';
+import { calculating } from './calculating';
 import { chatDuringUpload } from './chat-during-upload';
 import { commands } from './commands';
 import { crowd } from './crowd';
@@ -33,6 +34,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   checkpoint: firstCheckpoint,
   history: longHistory,
   sheet: longSheet,
+  calculating,
   search: searching,
 };
 

@@ -5,8 +5,12 @@ interface Called {
 }
 
 /** Calls ReadFile on a running server, over MCP. */
-export async function readFileAt(server: ServerProcess, input: object) {
-  const params = { name: 'ReadFile', arguments: input };
+export function readFileAt(server: ServerProcess, input: object) {
+  return callToolAt(server, 'ReadFile', input);
+}
+
+export async function callToolAt(server: ServerProcess, name: string, input: object) {
+  const params = { name, arguments: input };
   const response = await server.fetch('/mcp', {
     method: 'POST',
     headers: { 'content-type': 'application/json', accept: 'application/json, text/event-stream' },
