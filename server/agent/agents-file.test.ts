@@ -96,7 +96,7 @@ test("S7 the owner's edit on top of a proposal holds, and does not carry the pro
 test('S7 an undo takes a proposal away, and cannot bring an unaccepted text into effect', async () => {
   const { ask, put, checkpoints, proposals, card, holds } = await setUp();
   const undo = async (runId = '') =>
-    expect(await checkpoints.undo(runId, {})).toEqual({
+    expect(await checkpoints.undo(runId, { confirmed: 'all' })).toEqual({
       restored: ['AGENTS.md'],
       removed: [],
       skipped: [],
