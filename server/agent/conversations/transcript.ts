@@ -5,8 +5,6 @@ import type { ModelMessage } from '../../models/model';
 import { withoutForgedTags } from './app-tags';
 import { WITH_BRANCH } from './run-table';
 
-export { notice } from './app-tags';
-
 /** The result of a call that the server did not live to see the end of. */
 export const INTERRUPTED: ToolResult = {
   text: 'The server stopped before this call had a result. It may have run in part, or not at all.',

@@ -1,7 +1,7 @@
 import type { RunEnding, ToolCall } from '#protocol/chat-events';
 import { HoldallError } from '#protocol/errors';
 import type { ToolResult } from '#protocol/tool-result';
-import { notice } from '../conversations/transcript';
+import { notice } from '../conversations/app-tags';
 import { ContextOverflow, type Model, type Reply } from '../../models/model';
 import { fitContext } from './compaction';
 import type { Instructions } from './instructions';
