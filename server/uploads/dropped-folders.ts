@@ -6,7 +6,7 @@ import { numberedName } from '#protocol/names';
 import { nameOf } from '#protocol/paths';
 import { explain } from '../storage/disk';
 import { statementsOf, type Database, type Statements } from '../storage/sqlite';
-import type { Anchor } from '../workspace/disk/confinement';
+import { FolderMoved, type Anchor } from '../workspace/disk/confinement';
 import { follow } from '../workspace/follow';
 import { childOf, folderOf, type WorkspacePath } from '../workspace/path';
 import type { Workspace } from '../workspace/workspace';
@@ -40,7 +40,11 @@ export class DroppedFolders {
   open(drop: Drop, wanted: WorkspacePath, hasMoved: boolean): Promise<DroppedFolder> {
     return this.#namings(async () => {
       const known = hasMoved ? await this.locate(drop.id) : this.#lastSeen(drop.id);
-      return known ?? this.#make(drop, wanted);
+      if (known) return known;
+      return this.#make(drop, wanted).catch((error: unknown) => {
+        // It was moved away as it was being made, which calls for another try.
+        throw hasCode(error, 'not-found') ? new FolderMoved(wanted) : error;
+      });
     });
   }
 

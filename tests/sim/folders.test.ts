@@ -180,3 +180,15 @@ for (const [kind, paths] of Object.entries(GROUPS)) {
     },
   );
 }
+
+testPlay(
+  'U7 a folder that is renamed as it is made still lands',
+  2,
+  async (world, users, faults) => {
+    users.drop(world.tabs[0], ['F/a.txt'], 'a');
+    await until(world, () => world.host.fs.find(at('temp/F')));
+    rename(world, faults, 'temp/F', 'temp/G');
+    await finish(world, world.tabs[0]);
+    expect(Object.values(tree(world))).toEqual(['a']);
+  },
+);
