@@ -48,7 +48,7 @@ export class Editor {
     const known = new Set(piecesOf(paragraph).map(({ run }) => run));
     // From the end, so that the offsets of those still to come hold.
     for (const { from, to, text, like } of splices.toReversed()) {
-      const model = isolate(paragraph, like, to > from ? to : like + 1)[0];
+      const model = isolate(paragraph, like, like + 1, [from, to])[0];
       const old = isolate(paragraph, from, to);
       const ending = paragraph.child('endParaRPr') ?? paragraph.child('pPr')?.child('rPr');
       const runs = runsOf(paragraph, text, model ? model.run.child('rPr') : ending);
@@ -81,7 +81,7 @@ export class Editor {
       const isLink =
         around.some(({ name }) => name === 'hyperlink') || run.child('rPr')?.child('hlinkClick');
       if (isLink || field.includes('HYPERLINK')) this.notes.add(NOTES.link);
-      else if (around.some(({ name }) => /^fld(Simple)?$/.test(name))) this.notes.add(NOTES.field);
+      else if (around.some(({ name }) => name === 'fldSimple')) this.notes.add(NOTES.field);
       else if (field && !field.includes('FORMTEXT')) this.notes.add(NOTES.field);
     }
     for (const holder of touched.flatMap(({ run }) => run.ancestors())) {

@@ -33,7 +33,8 @@ export function commentInWord(
     contentType: `${TYPES}.wordprocessingml.comments+xml`,
     xml: `<w:comments xmlns:w="${namespaceOf(parts.root(main))}"/>`,
   });
-  const id = Math.max(-1, ...root.tags().map(({ attributes }) => Number(attributes.id) || 0)) + 1;
+  let id = revisions.newId();
+  while (root.tags().some(({ attributes }) => attributes.id === String(id))) id = revisions.newId();
   const lines = text
     .split('\n')
     .map((line) => `<w:p><w:r><w:t xml:space="preserve">${escapeXml(line)}</w:t></w:r></w:p>`);

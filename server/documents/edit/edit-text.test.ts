@@ -188,6 +188,13 @@ describe('a Word file', () => {
       '$x$ is large',
       '$x$ is large',
     ],
+    [
+      'an emoji',
+      p('<w:r><w:t>A</w:t><w:tab/><w:t>OK 👍</w:t></w:r>'),
+      'OK 👍',
+      'OK 👍 then',
+      'A\tOK 👍 then',
+    ],
   ])('takes %s as ReadFile shows it', async (_, body, oldText, newText, expected) => {
     expect((await edit(docx(body, NUMBERING), oldText, newText)).text).toBe(expected);
   });
@@ -312,6 +319,17 @@ describe('a deck', () => {
     expect((await edit(deck(), 'Pause', 'Smile')).text).toContain('[Speaker notes: Smile here]');
     const titled = await edit(deck(), '[Slide 2 of 2]\n\n## Sales', '[Slide 2 of 2]\n\n## Growth');
     expect(titled.text.match(/## .*/g)).toEqual(['## Sales', '## Growth']);
+  });
+
+  test('a field stays one beside new words, and becomes text if its own are changed', async () => {
+    const dated = pptx([
+      { shapes: shape('body', '<a:p><a:fld type="datetime"><a:t>3 May</a:t></a:fld></a:p>') },
+    ]);
+    const xmlAfter = async (newText: string) =>
+      (await edit(dated, '3 May', newText)).xml('ppt/slides/slide1.xml');
+
+    expect(await xmlAfter('3 May, Ely')).toContain('<a:t>3 May</a:t></a:fld><a:r><a:t>, Ely</a:t>');
+    expect(await xmlAfter('3 June')).toContain('<a:p><a:r><a:t>3 June</a:t></a:r></a:p>');
   });
 
   test('takes comments of the kind that it has, but no tracked change', async () => {

@@ -110,6 +110,7 @@ function placesOf(passages: Passage[], wanted: string, withLabels: boolean): Pla
       for (const [index, { label, text }] of passage.paragraphs.entries()) {
         const at = starts[index]!;
         if (at >= end) break;
+        if (at + text.length < start) continue;
         const [from, to] = [Math.max(start - at, 0), Math.min(end - at, text.length)];
         const cell = dividers.filter((bar) => bar < at).length;
         const isBlankCell = cell > 0 && cell < dividers.length && !text.trim();

@@ -25,8 +25,8 @@ export function splitBefore(tag: Tag, child: Tag): Tag {
   return twin;
 }
 
-/** The pieces from one offset of a paragraph's text to another, each cut out as a run of its own. */
-export function isolate(paragraph: Tag, from: number, to: number): Piece[] {
+/** Cuts a paragraph's text at `cuts`, and gives the pieces from `from` to `to`, each as a run of its own. */
+export function isolate(paragraph: Tag, from: number, to: number, cuts = [from, to]): Piece[] {
   const placed = (): (Piece & { start: number; end: number })[] => {
     let end = 0;
     return piecesOf(paragraph).map((piece) => ({
@@ -35,8 +35,15 @@ export function isolate(paragraph: Tag, from: number, to: number): Piece[] {
       end: (end += piece.text.length),
     }));
   };
-  for (const cut of [from, to]) {
-    const { tag, text, start } = placed().find((one) => one.start < cut && cut < one.end) ?? {};
+  for (const cut of cuts) {
+    const pieceAtCut = () => placed().find(({ start, end }) => start < cut && cut < end);
+    // Each half of a deck's field would be filled with the whole date, so it becomes text.
+    const field = pieceAtCut();
+    if (field?.run.name === 'fld') {
+      field.run.after(...runsOf(paragraph, field.text, field.run.child('rPr')));
+      field.run.remove();
+    }
+    const { tag, text, start } = pieceAtCut() ?? {};
     if (tag?.name !== 't') continue;
     const rest = tag.shell();
     tag.after(rest);
@@ -47,7 +54,7 @@ export function isolate(paragraph: Tag, from: number, to: number): Piece[] {
   return inside.map(({ tag, text }) => {
     if (tag.parent === paragraph) return { tag, run: tag, text };
     const [previous, next] = [tag.sibling(-1), tag.sibling(1)];
-    if (next && next.name !== 'pPr') splitBefore(tag.parent!, next);
+    if (next) splitBefore(tag.parent!, next);
     if (previous && !previous.name.endsWith('Pr')) splitBefore(tag.parent!, tag);
     return { tag, run: tag.parent!, text };
   });
