@@ -5,6 +5,7 @@ import type { ToolResult } from '#protocol/tool-result';
 import type { Recording } from '../history/checkpoints';
 import type { WorkspaceReader } from '../workspace/reader';
 import type { Approvals } from '../tools/approvals';
+import type { Findings } from '../tools/findings';
 import type { Proposals } from '../tools/proposals/proposals';
 import type { Tool, ToolCaller } from '../tools/tool';
 
@@ -22,6 +23,7 @@ export interface AgentDeps {
     mcpServers: { prepare(): Promise<void> };
     approvals: Pick<Approvals, 'pending' | 'changed'>;
     proposals: Pick<Proposals, 'acceptedText' | 'pending'>;
+    findings: Pick<Findings, 'addTo'>;
     call(name: string, input: unknown, call: ToolCaller): Promise<ToolResult>;
     describeEnvironment(): Promise<string>;
   };

@@ -1,5 +1,6 @@
 // What the server and a reader process say to each other.
 import type { Problem } from '#protocol/errors';
+import type { Inventory } from './compare/losses';
 import type { Format } from './formats';
 
 /** Providers scale down whatever is larger, so more would only cost upload time. */
@@ -25,6 +26,7 @@ export type Task =
 /** A check of an Office file, or a change to it. */
 export type Rework =
   | { kind: 'fill' }
+  | { kind: 'inventory'; extension: string }
   | { kind: 'calculate'; before?: Buffer }
   | { kind: 'edit-cells'; cells: CellEdit[] }
   | ({ kind: 'edit-text' } & TextEdit);
@@ -48,6 +50,7 @@ export interface Reworked {
   warnings?: string[];
   /** The new file, if it differs. */
   bytes?: Buffer;
+  inventory?: Inventory;
 }
 
 /** All that a result depends on, but for the file's bytes. */

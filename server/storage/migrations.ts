@@ -5,6 +5,7 @@ import { chatModelTables } from './schema/chat-models';
 import { conversationListTables } from './schema/conversation-list';
 import { deviceKeyTables } from './schema/device-keys';
 import { droppedFolderTables } from './schema/dropped-folders';
+import { findingTables } from './schema/findings';
 import { historyTables } from './schema/history';
 import { modelTables } from './schema/models';
 import { proposalTables } from './schema/proposals';
@@ -26,5 +27,5 @@ export const MIGRATIONS: readonly string[] = [
     droppedFolderTables,
     pushTables,
   ].join('\n'),
-  [proposalTables, chatModelTables, deviceKeyTables, uploadEffectTables].join('\n'),
+  [findingTables, proposalTables, chatModelTables, deviceKeyTables, uploadEffectTables].join('\n'),
 ];

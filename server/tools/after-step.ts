@@ -7,11 +7,14 @@ import type { Checkpoints } from '../history/checkpoints';
 import type { FileContent, WrittenFile } from '../history/step';
 import { readAt } from '../storage/durable';
 import { withFile } from './built-in/locate';
+import type { Findings } from './findings';
+import { checkLosses } from './loss-check';
 import type { ToolCaller } from './tool';
 
 export interface AfterStepDeps {
   checkpoints: Pick<Checkpoints, 'step'>;
   documents: Documents;
+  findings: Findings;
 }
 
 /** The call that wrote the file. */
@@ -25,7 +28,7 @@ type Check = (file: WrittenFile, step: Step, deps: AfterStepDeps) => Promise<str
 const OFFICE_FILE = /^\.(do[ct]|xl[st]|p(pt|ps|ot))[xm]$/;
 
 /** In this order. One that rewrites the file comes last, as `file` is then out of date. */
-const CHECKS: Check[] = [calculate];
+const CHECKS: Check[] = [checkLosses, calculate];
 
 /** Runs a call that may change files, and adds what the checks find to its result. */
 export async function checked(
@@ -53,13 +56,18 @@ export async function checked(
 async function calculate(
   file: WrittenFile,
   step: Step,
-  { documents }: AfterStepDeps,
+  { documents, findings }: AfterStepDeps,
 ): Promise<string[]> {
   const isWorkbook = extensionOf(file.path).startsWith('.xl');
   if (!isWorkbook || ['EditCells', 'FetchUrl'].includes(step.tool) || file.isCopy()) return [];
   const before = file.before && (await bytesOf(file.before).catch(() => undefined));
-  const { notes, bytes } = await documents.rework(file, { kind: 'calculate', before }, step.signal);
+  const { notes, bytes, warnings } = await documents.rework(
+    file,
+    { kind: 'calculate', before },
+    step.signal,
+  );
   if (bytes) await file.rewrite(bytes);
+  findings.update(step.runId, file.path, { warnings });
   return notes;
 }
 

@@ -2,6 +2,7 @@ import type { Workspace } from '../workspace/workspace';
 import type { ApprovalPolicy } from './approval-policy';
 import type { Approvals } from './approvals';
 import type { Documents } from '../documents/documents';
+import type { Findings } from './findings';
 import type { Commands } from './run-command';
 import type { Host } from '../sandbox/host';
 import type { Toolkit } from '../sandbox/python/toolkit';
@@ -19,6 +20,7 @@ export interface ToolDeps {
   toolkit: Toolkit;
   approvals: Approvals;
   documents: Documents;
+  findings: Findings;
   skills: Skills;
   runtime: () => Promise<Runtime>;
 }

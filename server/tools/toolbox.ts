@@ -8,6 +8,7 @@ import { checked, type AfterStepDeps } from './after-step';
 import { Approvals } from './approvals';
 import { ApprovalPolicy } from './approval-policy';
 import { Proposals } from './proposals/proposals';
+import { Findings } from './findings';
 import { Commands } from './run-command';
 import { surveyHost, type HostOptions } from '../sandbox/host';
 import { Toolkit } from '../sandbox/python/toolkit';
@@ -49,7 +50,11 @@ const TOOLS = [
 /** Quick: the sandbox and Python are probed when they are first asked about. */
 export async function openToolbox(
   core: CoreDeps,
-  { workspace, documents, checkpoints }: Pick<ToolDeps, 'workspace'> & AfterStepDeps,
+  {
+    workspace,
+    documents,
+    checkpoints,
+  }: Pick<ToolDeps, 'workspace'> & Omit<AfterStepDeps, 'findings'>,
   options: ToolboxOptions,
 ): Promise<Toolbox> {
   const { layout, disk, settings, notices, log } = core;
@@ -76,6 +81,7 @@ export async function openToolbox(
     approvals,
     documents,
     checkpoints,
+    findings: new Findings(core.database),
   };
   return new Toolbox(
     deps,
@@ -91,6 +97,7 @@ export class Toolbox {
   /** Holdall's own, which `/mcp` offers too. */
   tools: readonly Tool[];
   readonly approvals: Approvals;
+  readonly findings: Findings;
   readonly skills: Skills;
   readonly policy: ApprovalPolicy;
   readonly #working = new Set<Promise<unknown>>();
@@ -104,6 +111,7 @@ export class Toolbox {
   ) {
     this.tools = TOOLS.map((make) => make(deps));
     this.approvals = deps.approvals;
+    this.findings = deps.findings;
     this.skills = deps.skills;
     this.policy = deps.policy;
   }

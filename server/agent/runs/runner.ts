@@ -148,7 +148,8 @@ export class Runner {
     if (changes?.total) {
       const paths = changes.changes.map(({ path }) => path);
       const remember = (): void => runs.setChangedPaths(runId, paths);
-      log.append(conversationId, { type: 'turn-changes', runId, changes }, remember);
+      const checked = this.deps.toolbox.findings.addTo(changes);
+      log.append(conversationId, { type: 'turn-changes', runId, changes: checked }, remember);
     }
     const remember = (): void => runs.end(runId, ending.outcome);
     log.append(conversationId, { type: 'run-ended', runId, ...ending }, remember);

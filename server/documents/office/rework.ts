@@ -3,6 +3,10 @@ import type { Rework, Reworked } from '../jobs';
 
 export async function rework(bytes: Buffer, task: Rework): Promise<Reworked> {
   switch (task.kind) {
+    case 'inventory': {
+      const { inventoryOf } = await import('../compare/inventory');
+      return { notes: [], inventory: await inventoryOf(bytes, task.extension) };
+    }
     case 'edit-text':
       return (await import('../edit/edit-text')).editText(bytes, task);
     case 'calculate':

@@ -5,7 +5,7 @@ import { answer, defineTool, type Tool } from '../tool';
 import { locate } from './locate';
 
 export function editCellsTool(deps: ToolDeps): Tool {
-  const { workspace, documents, policy } = deps;
+  const { workspace, documents, policy, findings } = deps;
   return defineTool({
     name: 'EditCells',
     description: 'Sets cells of an XLSX workbook and recalculates it, keeping all else.',
@@ -28,11 +28,12 @@ export function editCellsTool(deps: ToolDeps): Tool {
       const { path, size, version } = entry;
       const file = { path, size, open: () => workspace.open(path) };
       const edit = { kind: 'edit-cells', cells } as const;
-      const { bytes, notes } = await documents.rework(file, edit, call.signal);
+      const { bytes, notes, warnings } = await documents.rework(file, edit, call.signal);
       const preview = cells.map(({ cell, value }) => `${cell}: ${value ?? ''}`).join('\n');
       await policy.permitWrite('EditCells', path, preview, call);
       const { runId, onReplace } = call;
       if (bytes) await workspace.write(path, bytes, { kind: 'run', runId }, { version, onReplace });
+      findings.update(runId, path, { warnings });
       return answer(note, `Set ${formatCount(cells.length, 'cell')} in ${path}`, ...notes);
     },
   });

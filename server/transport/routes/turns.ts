@@ -14,13 +14,14 @@ import { pathInQuery } from './workspace';
 
 /** What a turn did to the workspace, and its undo. */
 export function turnRoutes({
+  toolbox,
   checkpoints,
   history: { contents },
-}: Pick<TransportDeps, 'checkpoints' | 'history'>): Hono<HttpEnv> {
+}: Pick<TransportDeps, 'toolbox' | 'checkpoints' | 'history'>): Hono<HttpEnv> {
   return new Hono<HttpEnv>()
     .get('/api/turns', (c) => c.json(checkpoints.list()))
     .get('/api/turns/:runId', async (c) =>
-      c.json(await checkpoints.changesOf(c.req.param('runId'))),
+      c.json(toolbox.findings.addTo(await checkpoints.changesOf(c.req.param('runId')))),
     )
     .get('/api/turns/:runId/diff', async (c) => {
       return c.json(await checkpoints.diff(c.req.param('runId'), pathInQuery(c)));

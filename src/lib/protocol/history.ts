@@ -116,6 +116,18 @@ export interface TurnChanges {
   total: number;
   /** The latest undo of this turn. */
   undo?: UndoResult;
+  findings?: Finding[];
+}
+
+/** What is wrong with an Office file that a turn left. */
+export interface Finding {
+  path: string;
+  /** What it had before the turn, and has no more: "all 5 sparklines". */
+  dropped?: string[];
+  /** Why its program will not open it. */
+  fault?: string;
+  /** Sentences about its formulas, which name the error cells. */
+  warnings?: string[];
 }
 
 export type FileDiff = (

@@ -21,6 +21,7 @@
   import { downloadFrom } from '../model/download';
   import { fetchEntry } from '../model/server';
   import ChangeRow from './ChangeRow.svelte';
+  import Findings from './Findings.svelte';
   import InlineImage from './InlineImage.svelte';
   import { imagesIn, rowsOf, summaryOf } from './summary';
   import UndoQuestion from './UndoQuestion.svelte';
@@ -160,6 +161,7 @@
       <p class="foot muted">And {formatCount(turn.total - turn.changes.length, 'more change')}.</p>
     {/if}
   </div>
+  <Findings findings={turn.findings?.filter(({ path }) => !reverted.has(path)) ?? []} />
   {#if failure}<Callout tone="danger">The undo did not go through. {failure}</Callout>{/if}
   {#if preview}
     <UndoQuestion
