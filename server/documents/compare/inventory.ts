@@ -88,7 +88,7 @@ export async function inventoryOf(bytes: Buffer, extension: string): Promise<Inv
   // With a password, it is no zip.
   if (bytes.includes('EncryptedPackage', 0, 'utf16le')) return { faults: [] };
   if (bytes.toString('latin1', 0, 2) !== 'PK') {
-    return { faults: [bytes.length > 0 ? 'it is not in that format' : 'it is empty'] };
+    return { faults: [bytes.length > 0 ? 'it is no Office file' : 'it is empty'] };
   }
   try {
     return survey(await Archive.open(bytes), extension);

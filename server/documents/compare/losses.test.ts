@@ -75,7 +75,7 @@ test.each([
       ),
   ],
   [/list of contents/, async () => (await docx(TEXT)).subarray(0, 300)],
-  [/not in that format/, () => Buffer.from('Dear Ann')],
+  [/no Office file/, () => Buffer.from('Dear Ann')],
 ])('finds the fault %s, unless the file had it before', async (fault, make) => {
   expect((await lossesOf('.docx', docx(TEXT), make())).fault).toMatch(fault);
   expect((await lossesOf('.docx', make(), make())).fault).toBeUndefined();

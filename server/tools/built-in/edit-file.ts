@@ -19,7 +19,7 @@ const LARGEST_FILE_BYTES = 10e6;
 const LINE_END = /\r\n?|\n/g;
 const SPACE = /\p{Zs}/gu;
 /** A zip or an older Office file. RTF and the like are text, and are edited as such. */
-const OFFICE_START = /^(PK[^\w\s]{2}|\xd0\xcf\x11\xe0)/;
+const OFFICE_START = /^(504b0304|d0cf11e0)$/;
 
 const Input = z.object({
   path: z.string(),
@@ -48,7 +48,7 @@ export function editFileTool(deps: ToolDeps): Tool {
       const { entry, note } = await locate(deps, input.path, 'file');
       const { path, version } = entry;
       const start = await withFile(workspace.open(path), (file) => readAt(file, 0, 4));
-      const { bytes, report } = OFFICE_START.test(start.toString('latin1'))
+      const { bytes, report } = OFFICE_START.test(start.toString('hex'))
         ? await editOfficeFile(deps, entry, input, call.signal)
         : await editTextFile(deps, entry, input);
       const preview = [
