@@ -24,7 +24,9 @@ export class ParserSandbox {
 
   /** Where `nice` and the sandbox's program are found. */
   get environment(): Record<string, string> {
-    return { PATH: searchPath(this.layout, this.options) };
+    // A workbook's TODAY() is the server's.
+    const TZ = Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC';
+    return { PATH: searchPath(this.layout, this.options), TZ };
   }
 
   /** `command` in a sandbox that also shows `readable`, or as it is where no sandbox works. */

@@ -14,7 +14,7 @@ const [folder = '', flag] = process.argv.slice(2);
 const list = (line: string) => flag === '--list' && console.log(line);
 const addressIn = (cell: Cell) => nameOf(cell, addressOf(cell));
 const CELL = /<(?:\w+:)?c\b[^>]*?(?:\/>|>[^]*?<\/(?:\w+:)?c>)/g;
-const RESULT = / (t|vm)="\w+"|<(\w+:)?v\b[^>]*?(\/>|>[^<]*<\/(\w+:)?v>)/g;
+const RESULT = / (t|vm)="\w+"|(?<=>)\s+(?=<)|<(\w+:)?v\b[^>]*?(\/>|>[^<]*<\/(\w+:)?v>)/g;
 
 /** Adds 1 to the first number, and names what else is no longer as it was. */
 async function strayChanges(bytes: Buffer, book: Book): Promise<string[] | undefined> {

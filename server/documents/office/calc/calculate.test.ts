@@ -142,6 +142,17 @@ test('a chart gets its own copy of the results and labels', async () => {
   expect(copy).toContain('<pt idx="1"><v>4</v></pt></numCache></numRef></val>');
 });
 
+test("a chart's placeholders are replaced, though the results are as they were", async () => {
+  const chart = (point: number) => ({
+    'xl/charts/chart1.xml': `<c><val><numRef><f>Data!$B$1</f><numCache><pt idx="0"><v>${point}</v></pt></numCache></numRef></val></c>`,
+  });
+  const before = withParts(workbook({ Data: { A1: 2, B1: ['=A1*2', 4] } }), chart(4));
+  const again = withParts(workbook({ Data: { A1: 2, B1: '=A1*2' } }), chart(0));
+  for (const { bytes } of [await updateResults(again, before), await fillResults(again)]) {
+    expect(partsOf(bytes!)['xl/charts/chart1.xml']).toContain('<v>4</v>');
+  }
+});
+
 test('reading calculates what is missing, and shows a formula once for its run', async () => {
   const text = await read(
     workbook({

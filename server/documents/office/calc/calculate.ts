@@ -1,4 +1,5 @@
 // Decides which of a workbook's formulas to calculate, and says what came of it.
+import { hasCode } from '#protocol/errors';
 import { formatCount } from '#protocol/format';
 import type { Reworked } from '../../jobs';
 import { Archive } from '../archive';
@@ -13,6 +14,8 @@ import { CellError, isSame, Unknown } from './values';
 /** Each round lets formulas see what others spilled in the round before. */
 const MOST_ROUNDS = 20;
 const MOST_LISTED = 50;
+/** Of XML. Calculating more could use up the memory that reading it needs. */
+const MOST_BYTES_FOR_READING = 80e6;
 /** By this much two right results may differ, where one is found by trial and error. */
 const NOISE = 1e-10;
 /** Excel alone leaves room for growth in a zip's first header, and marks it so. */
@@ -28,20 +31,42 @@ export async function openBook(bytes: Buffer): Promise<Book | undefined> {
 async function mayLackResults(bytes: Buffer): Promise<boolean> {
   const archive = await Archive.open(bytes);
   const part = workbookPartOf(archive);
-  if (!part) return false;
+  const size = archive.entries.reduce(
+    (sum, entry) => sum + (entry.fileName.endsWith('.xml') ? entry.uncompressedSize : 0),
+    0,
+  );
+  if (!part || size > MOST_BYTES_FOR_READING) return false;
   const zero = archive.read(part).includes('fullCalcOnLoad') ? '0?' : '';
   const bare = new RegExp(String.raw`(</(\w+:)?f>|<(\w+:)?f\s[^>]*/>)(?!<(\w+:)?v>(?!${zero}<))`);
+  return someSheetHas(bare, archive, part);
+}
+
+function someSheetHas(pattern: RegExp, archive: Archive, part: string): boolean {
   return [...archive.relationsOf(part).values()].some(
     ({ type, target }) =>
-      type === 'worksheet' && bare.test(archive.read(target).toString('latin1')),
+      type === 'worksheet' && pattern.test(archive.read(target).toString('latin1')),
   );
+}
+
+/** Nothing for a plain table of values, which has nothing to calculate. */
+async function openIfDerived(bytes: Buffer): Promise<Book | undefined> {
+  const archive = await Archive.open(bytes);
+  const part = workbookPartOf(archive);
+  const hasCopies = archive.entries.some(({ fileName }) => /chart|pivot/.test(fileName));
+  return part && (hasCopies || someSheetHas(/<(\w+:)?f[\s>]/, archive, part))
+    ? openBook(bytes)
+    : undefined;
+}
+
+/** That a file does not open is for the reader, or another check, to say. */
+function unlessDamaged(error: unknown): undefined {
+  if (!hasCode(error, 'unreadable')) throw error;
 }
 
 /** Calculates the formulas that have no stored result, for reading and viewing. */
 export async function fillResults(bytes: Buffer): Promise<Reworked> {
-  const book = await mayLackResults(bytes)
-    .then((may) => (may ? openBook(bytes) : undefined))
-    .catch(() => undefined);
+  const mayLack = await mayLackResults(bytes).catch(() => false);
+  const book = mayLack && (await openBook(bytes).catch(() => undefined));
   if (!book) return { notes: [] };
   const formulas = formulasOf(book);
   if (formulas.every(({ stored }) => stored !== undefined)) return { notes: [] };
@@ -50,18 +75,26 @@ export async function fillResults(bytes: Buffer): Promise<Reworked> {
     'The file lacks results for some formulas, so Holdall has calculated them for reading',
     ...listed('Not calculated', formulas, whyUnknown),
   ];
-  return { notes, bytes: saved(book, () => false, new Map()) };
+  return {
+    notes,
+    bytes: saved(
+      book,
+      new Map(),
+      () =>
+        ({ value, stored }) =>
+          !isSame(value, stored),
+    ),
+  };
 }
 
 /** Brings the results up to date in a workbook that a step wrote. */
 export async function updateResults(bytes: Buffer, former?: Buffer): Promise<Reworked> {
   const { at, id } = EXCEL_MARK;
   if (bytes.length > at + 1 && bytes.readUInt16LE(at) === id) return { notes: [] };
-  // That a file no longer opens is for another check to say.
-  const book = await openBook(bytes).catch(() => undefined);
+  const book = await openIfDerived(bytes).catch(unlessDamaged);
   if (!book) return { notes: [] };
   const before = former && (await openBook(former).catch(() => undefined));
-  if (before) return updated(book, carryOver(book, before));
+  if (before) return updated(book, carryOver(book, before), { before });
   const formulas = formulasOf(book);
   if (formulas.length > 0 && formulas.every(({ stored }) => stored !== undefined)) {
     // Perhaps someone else's, just unpacked. Perhaps a copy of theirs, with a number changed.
@@ -75,7 +108,7 @@ export async function updateResults(bytes: Buffer, former?: Buffer): Promise<Rew
 }
 
 /** Calculates every formula afresh, and compares each result with the stored one. */
-export function recheck(book: Book): Record<'formulas' | 'differing' | 'unchecked', Cell[]> {
+export function recheck(book: Book): Record<'differing' | 'unchecked', Cell[]> {
   const formulas = formulasOf(book);
   for (const cell of formulas) cell.state = 'due';
   const { volatile } = calculate(book, formulas, undefined);
@@ -85,7 +118,6 @@ export function recheck(book: Book): Record<'formulas' | 'differing' | 'unchecke
     !isSame(value, stored, NOISE) &&
     !(Math.abs(Number(value) - Number(stored)) < 1e-12 && typeof value === 'number');
   return {
-    formulas,
     differing: steady.filter(
       (cell) => !whyUnknown(cell) && [cell, ...membersOf(cell)].some(differs),
     ),
@@ -93,13 +125,21 @@ export function recheck(book: Book): Record<'formulas' | 'differing' | 'unchecke
   };
 }
 
+interface Writing {
+  /** What an edit has changed besides cells. Given these, nothing is added that it does not reach. */
+  parts?: Parts;
+  before?: Book;
+}
+
 /** Calculates what the `changed` cells reach, and writes the workbook. */
-export function updated(book: Book, changed: Cell[], parts: Parts = new Map()): Reworked {
+export function updated(book: Book, changed: Cell[], { parts, before }: Writing = {}): Reworked {
   const formulas = formulasOf(book);
   const { due } = calculate(book, formulas, changed);
   const touched = new Set(changed);
   const isChanged = (cell: Cell): boolean =>
     touched.has(cell) || !isSame(cell.value, cell.former ?? cell.stored);
+  const isRewritten = (part: string): boolean =>
+    !!before && before.textOf(part) !== book.textOf(part);
   const filled = formulas.flatMap((cell) => [cell, ...membersOf(cell)]);
   const errorIn = ({ value }: Cell): string | undefined =>
     value instanceof CellError ? value.message : undefined;
@@ -110,7 +150,14 @@ export function updated(book: Book, changed: Cell[], parts: Parts = new Map()): 
     ...pivotNotes(book, isChanged),
   ];
   const done = count > 0 ? [`Calculated ${formatCount(count, 'formula')}`] : [];
-  return { notes: [...done, ...warnings], warnings, bytes: saved(book, isChanged, parts) };
+  // A chart that the step wrote may hold anything, such as placeholders or another range's numbers.
+  const bytes = saved(
+    book,
+    parts ?? new Map(),
+    (chart) => (isRewritten(chart) ? () => true : isChanged),
+    !parts,
+  );
+  return { notes: [...done, ...warnings], warnings, bytes };
 }
 
 function formulasOf(book: Book): Cell[] {

@@ -145,7 +145,7 @@ export class Calculator {
     const [, result] = work(!!cell.array);
     if (found.isVolatile) this.volatile.add(cell);
     // A script writes a formula as it would be typed today, when every one is an array formula.
-    const isNew = cell.stored === undefined && !cell.array;
+    const isNew = (cell.former ?? cell.stored) === undefined && !cell.array;
     if (!isNew || !(found.wantsArray || result instanceof Grid)) return result;
     const [, asArray] = work(true);
     // But `=A$2:A$9*2`, filled down, is the old way to mean this row's.

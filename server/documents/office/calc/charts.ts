@@ -38,9 +38,16 @@ export function areaNamed(text: string, book: Book): Area[] {
   }
 }
 
-export function withCopies(xml: string, book: Book, isChanged: IsChanged): string {
+/** A missing copy is added to a chart that a change reaches, or with `fillsGaps` to any. */
+export function withCopies(
+  xml: string,
+  book: Book,
+  isChanged: IsChanged,
+  fillsGaps: boolean,
+): string {
+  let isReached = false;
   const showsHidden = /plotVisOnly val="(0|false)"/.test(xml);
-  return xml.replace(
+  const refreshed = xml.replace(
     REFERENCES,
     (whole, prefix: string, role: string, kind: string, content: string) => {
       const [formula = '', , text = ''] = elementPattern('f').exec(content) ?? [];
@@ -49,7 +56,9 @@ export function withCopies(xml: string, book: Book, isChanged: IsChanged): strin
       const levels = levelsOf(areas, kind === 'multiLvlStr', showsHidden);
       const cells = levels.flat().filter((cell) => !!cell);
       const isMissing = !/pt idx/.test(old) && cells.some(({ value }) => value !== null);
-      if (!isMissing && !cells.some(isChanged)) return whole;
+      const isStale = cells.some(isChanged);
+      isReached ||= isStale;
+      if (!isMissing && !isStale) return whole;
 
       // openpyxl calls every list of categories numbers.
       const hasLabels =
@@ -79,6 +88,7 @@ export function withCopies(xml: string, book: Book, isChanged: IsChanged): strin
       )}`;
     },
   );
+  return isReached || fillsGaps ? refreshed : xml;
 }
 
 /** One list of cells, or for categories within categories one for each, the innermost first. */

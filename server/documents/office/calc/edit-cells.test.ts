@@ -24,7 +24,10 @@ test('an edit changes its cell and the results that follow from it, and no other
     'Q1 plan': { A1: 1, B1: ['=A1*2', 2], C1: ['=MYMACRO(D1)', 9], D1: 4, E1: ['=1/3', 0.33] },
     Other: { A1: 5 },
   });
-  const before = withParts(made, { 'xl/vbaProject.bin': 'macros' });
+  const before = withParts(made, {
+    'xl/vbaProject.bin': 'macros',
+    'xl/charts/chart1.xml': '<c><val><numRef><f>Other!A1</f></numRef></val></c>',
+  });
   const { bytes, notes } = await edit(before, { "'q1 PLAN'!$a$1": 320 });
   const sheet = partsOf(before)[SHEET]!.replace('>1<', '>320<').replace('>2<', '>640<');
   expect(partsOf(bytes!)).toEqual({ ...partsOf(before), [SHEET]: sheet });

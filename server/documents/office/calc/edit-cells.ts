@@ -52,7 +52,7 @@ export async function editCells(bytes: Buffer, edits: CellEdit[]): Promise<Rewor
     .cells()
     .filter(({ array, value }) => array?.spills && value instanceof Error);
   for (const cell of blocked) cell.state = 'due';
-  const result = updated(book, changed, editing.parts);
+  const result = updated(book, changed, editing);
   return { ...result, notes: [...editing.notes, ...result.notes] };
 }
 

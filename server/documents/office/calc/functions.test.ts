@@ -60,6 +60,7 @@ test.each([
   ['=AGGREGATE(14,6,B2:B4/(A2:A4="tea"),2)', 10],
   ['=TEXT(C2,"d mmm yyyy")&TEXT(0.256," 0.0%")', '15 Jan 2024 25.6%'],
   ['=EOMONTH(C2,1)-C2', 45],
+  ['=EDATE(DATE(2024,1,31),1)&" "&EDATE(Z1,1)', '45351 31'],
   ['=NETWORKDAYS(C2,C4,C3:C3)', 24],
   ['=ROUND(PMT(0.05/12,360,-200000),6)', 1073.643246],
   ['=MEDIAN(B2:B4)/3', 20 / 3],

@@ -20,7 +20,12 @@ const SPILL_METADATA =
   '<cellMetadata count="1"><bk><rc t="1" v="0"/></bk></cellMetadata></metadata>';
 
 /** The new file, if it differs. `parts` may hold changes already. */
-export function saved(book: Book, isChanged: IsChanged, parts: Parts): Buffer | undefined {
+export function saved(
+  book: Book,
+  parts: Parts,
+  changesFor: (chart: string) => IsChanged,
+  fillsGaps = true,
+): Buffer | undefined {
   const change = (part: string, edit: (xml: string) => string): void => {
     const xml = parts.get(part) ?? book.textOf(part);
     const edited = edit(xml);
@@ -38,8 +43,8 @@ export function saved(book: Book, isChanged: IsChanged, parts: Parts): Buffer | 
     if (cells.length > 0) change(sheet.part, () => withCells(sheet, cells, { spillMark, zero }));
   }
   for (const { fileName } of book.archive.entries) {
-    if (/charts\/chart[^/]*\.xml$/.test(fileName))
-      change(fileName, (xml) => withCopies(xml, book, isChanged));
+    if (!/charts\/chart[^/]*\.xml$/.test(fileName)) continue;
+    change(fileName, (xml) => withCopies(xml, book, changesFor(fileName), fillsGaps));
   }
   const cleared = all.filter(({ isEdited, formula }) => isEdited && !formula);
   if (cleared.length > 0) dropFromChain(book, cleared, change, parts);

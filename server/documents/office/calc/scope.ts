@@ -2,7 +2,7 @@
 import { MOST_COLUMNS, MOST_ROWS } from '../sheets/sheet';
 import { Area, type Worksheet } from './book';
 import type { Place } from './references';
-import { BAD_REFERENCE, BAD_VALUE, caught, fail, Grid, type Scalar } from './values';
+import { BAD_REFERENCE, BAD_VALUE, caught, fail, Grid, Unknown, type Scalar } from './values';
 
 export type Lambda = (...args: Value[]) => Value;
 
@@ -39,7 +39,8 @@ export type Definition = readonly [takes: string, run: (...args: never[]) => Val
 export function gridOf(value: Value, scope: Scope): Grid {
   if (value instanceof Grid) return value;
   if (value instanceof Area) return scope.cells.gridOf(value);
-  if (Array.isArray(value) || typeof value === 'function') throw BAD_VALUE;
+  if (Array.isArray(value)) throw new Unknown('it takes several ranges where Holdall expects one');
+  if (typeof value === 'function') throw BAD_VALUE;
   return new Grid(1, 1, [value]);
 }
 

@@ -110,8 +110,9 @@ export function readCells(sheet: Worksheet, strings: string[], book: Book): void
     if (type === 'shared') cell.sharedId = attributeOf(attributes, 'si');
     if (type === 'dataTable') text = 'TABLE()';
     if (!text) return void (cell.formula = shared.get(cell.sharedId));
-    const key = fillKeyOf(asTyped(text), cell);
-    if (!byKey.has(key)) byKey.set(key, { text, key, row: cell.row, column: cell.column });
+    const key = fillKeyOf(text, cell);
+    if (!byKey.has(key))
+      byKey.set(key, { text, key: asTyped(key), row: cell.row, column: cell.column });
     cell.formula = byKey.get(key)!;
     if (cell.sharedId) shared.set(cell.sharedId, cell.formula);
     if (type !== 'array' && type !== 'dataTable') return;
@@ -161,7 +162,8 @@ export function readCells(sheet: Worksheet, strings: string[], book: Book): void
 
 /** The cells that an array formula fills besides its own. */
 export function membersOf({ sheet, row, column, array }: Cell): Cell[] {
-  const { height = 1, width = 1 } = array ?? {};
+  if (!array) return [];
+  const { height, width } = array;
   return Array.from({ length: height * width - 1 }, (_, at) =>
     sheet.ensure(row + Math.floor((at + 1) / width), column + ((at + 1) % width)),
   );
@@ -197,6 +199,7 @@ export function withCells(sheet: Worksheet, cells: Cell[], spelling: Spelling): 
   if (!pieces) throw damaged(`${sheet.name} is not a sheet of cells`);
   const prefix = prefixOf(sheet.xml);
   let next = 0;
+  let hasGrown = false;
 
   function rowXml(row: number, attributes: string, content: string): string {
     const newBefore = (column: number): string => {
@@ -204,6 +207,7 @@ export function withCells(sheet: Worksheet, cells: Cell[], spelling: Spelling): 
       for (let cell; (cell = cells[next]) && cell.row === row && cell.column < column; next++) {
         xml += cellXml(cell, ` r="${addressOf(cell)}"`, '', prefix, spelling);
         attributes = withAttributes(attributes, { spans: undefined });
+        hasGrown = true;
       }
       return xml;
     };
@@ -230,7 +234,10 @@ export function withCells(sheet: Worksheet, cells: Cell[], spelling: Spelling): 
     const added = newRowsBefore((row = rowAfter(row, attributes)));
     return added + (cells[next]?.row === row ? rowXml(row, attributes, content) : whole);
   });
-  return widened(pieces.head, cells) + rows + newRowsBefore(Infinity) + pieces.tail;
+  const added = newRowsBefore(Infinity);
+  return (
+    (hasGrown ? widened(pieces.head, sheet.cells()) : pieces.head) + rows + added + pieces.tail
+  );
 }
 
 /** Some readers look no further than the range that a sheet says it uses. */

@@ -40,7 +40,7 @@ export function featuresOf(
       'Validation',
       findAll(root, 'dataValidation').map((rule) => `${placeOf(rule)} ${ruleOf(rule)}`),
     ),
-    ...lines('Conditional format', rules),
+    ...lines('Conditional format', [...new Set(rules)]),
   ];
 }
 

@@ -225,7 +225,10 @@ export const AGGREGATES: Record<string, Definition> = {
   SUBTOTAL: [
     '@nr*r',
     (scope: Scope, number: number, ...args: Value[]) =>
-      subtotal(scope, number % 100, args, { hidden: number > 100, totals: true }),
+      subtotal(scope, number > 100 ? number - 100 : number, args, {
+        hidden: number > 100,
+        totals: true,
+      }),
   ],
   AGGREGATE: [
     '@nna*a',

@@ -30,12 +30,13 @@ const TAKE_RANGES = {
 const NEEDS_CELLS = /^(AREAS|CELL|INFO|ISOMITTED|MAKEARRAY|SHEETS?|TRIMRANGE|TYPE)$/;
 /** IronCalc counts days from 1900 only. These have so many dates first, and may have holidays last. */
 const DATE_ARGUMENTS: [RegExp, number][] = [
-  [/^(EDATE|EOMONTH|WEEKDAY|(ISO)?WEEKNUM|WORKDAY.*)$/, 1],
+  [/^(WEEKDAY|(ISO)?WEEKNUM|WORKDAY.*)$/, 1],
   [/^(DATEDIF|DAYS(360)?|NETWORKDAYS.*|YEARFRAC)$/, 2],
 ];
 /** IronCalc would turn a number into text with its binary noise. */
 const TAKES_TEXT = /^(CLEAN|EXACT|PROPER|REPLACE|REPT|SUBSTITUTE|.*TEXT.*|REGEX.*)$/;
-const GIVES_DATE = /^(EDATE|EOMONTH|WORKDAY.*)$/;
+/** Before it, as for an empty cell, IronCalc's calendar is not Excel's. */
+const MARCH_1900 = 61;
 const BONDS = /^(ACCRINT|AMOR|COUP|DISC|M?DURATION|INTRATE|ODD[FL]|PRICE|RECEIVED|TBILL|YIELD)/;
 const TYPES = { number: 1, boolean: 4, error: 16 };
 /** A model keeps every formula that it was ever given, and searches them all for each new one. */
@@ -81,7 +82,13 @@ function run(name: string, scope: Scope, values: Value[]): Value {
     return at < dates ? day(value as Scalar) : value;
   });
   const result = borrow(name, args);
-  return typeof result === 'number' && GIVES_DATE.test(name) ? result - shift : result;
+  if (
+    result instanceof CellError &&
+    args.slice(0, dates).some((each) => Number(each) < MARCH_1900)
+  ) {
+    throw new Unknown(`${name} is given an empty cell, or a date before March 1900`);
+  }
+  return typeof result === 'number' && name.startsWith('WORKDAY') ? result - shift : result;
 }
 
 interface Session {

@@ -54,6 +54,20 @@ function date(scope: Scope, ...parts: number[]): Scalar {
   return serial < 0 || serial > LAST_DAY ? BAD_NUMBER : serial;
 }
 
+/** Some months on: the same day, or the month's last. */
+function monthsOn(isLastDay: boolean): Definition {
+  return [
+    '@nn',
+    (scope: Scope, serial: number, months: number) => {
+      if (serial < 0) return BAD_NUMBER;
+      const [year, month, day] = dateFromSerial(Math.floor(serial) + shiftOf(scope));
+      const on = (more: number, day: number): number =>
+        toNumber(date(scope, year!, month! + Math.trunc(months) + more, day));
+      return isLastDay ? on(1, 0) : Math.min(on(0, day!), on(1, 0));
+    },
+  ];
+}
+
 function now({ book, found }: Scope): number {
   found.isVolatile = true;
   const here = new Date(Date.now() - new Date().getTimezoneOffset() * 60_000);
@@ -143,6 +157,8 @@ export const SCALARS: Record<string, Definition> = {
   ],
   HYPERLINK: ['v?v', (address: Scalar, label: Scalar = address) => label],
   DATE: ['@nnn', date],
+  EDATE: monthsOn(false),
+  EOMONTH: monthsOn(true),
   YEAR: datePart(0),
   MONTH: datePart(1),
   DAY: datePart(2),
