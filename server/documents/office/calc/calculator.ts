@@ -1,11 +1,11 @@
 // Calculates the cells that are due, each when it is first needed.
 import { LRUCache } from 'lru-cache';
 import { addressOf, MOST_COLUMNS, MOST_ROWS } from '../sheets/sheet';
-import { Area, areaOf, type Book, type Cell, type Worksheet } from './book';
+import type { Book } from './book';
+import { Area, areaOf, membersOf, type Cell, type Worksheet } from './cells';
 import { evaluate } from './evaluate';
 import { treeOf } from './formula';
 import { operandOf, type Scope, type Value } from './scope';
-import { membersOf } from './sheet-xml';
 import { BAD_REFERENCE, CellError, errorOf, Grid, Unknown, type Scalar } from './values';
 
 /** A longer chain of formulas would overflow the stack, so its far end is calculated first. */

@@ -2,7 +2,8 @@
 import { decodeXML } from 'entities';
 import { format, isDateFormat } from 'numfmt';
 import { DAYS_TO_1904 } from '../sheets/cell-text';
-import { Area, type Book, type Cell } from './book';
+import type { Book } from './book';
+import { Area, type Cell } from './cells';
 import { Calculator } from './calculator';
 import { evaluate } from './evaluate';
 import { treeOf } from './formula';

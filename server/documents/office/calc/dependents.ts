@@ -1,8 +1,8 @@
 // Which formulas a change reaches. Only those are calculated, so the rest keep what Excel stored.
-import { areaOf, type Area, type Book, type Cell, type Worksheet } from './book';
+import type { Book } from './book';
+import { areaOf, membersOf, type Area, type Cell, type Worksheet } from './cells';
 import { nodesIn, treeOf, type Formula, type Node } from './formula';
 import { A1, areasOf, meaningOf, tableAreaOf, type Place } from './references';
-import { membersOf } from './sheet-xml';
 import { caught, CellError, isSame } from './values';
 
 /** What they give depends on more than the cells that they name. */

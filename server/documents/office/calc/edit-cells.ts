@@ -9,14 +9,15 @@ import { serialOf } from '../sheets/cell-text';
 import { fillKeyOf } from '../sheets/filled-formulas';
 import { rangeOf } from '../sheets/runs';
 import { addressOf, MOST_COLUMNS, MOST_ROWS } from '../sheets/sheet';
-import { areaOf, type Area, type Book, type Cell, type Table } from './book';
+import type { Book, Table } from './book';
+import { areaOf, membersOf, type Area, type Cell } from './cells';
 import { openBook, updated } from './calculate';
 import { nameOf } from './calculator';
 import { areaNamed } from './charts';
 import { nodesIn, treeOf, type Formula } from './formula';
 import { tableAt } from './references';
 import type { Parts } from './save';
-import { elementPattern, escaped, membersOf, withAttributes } from './sheet-xml';
+import { elementPattern, escaped, withAttributes } from './sheet-xml';
 import { Styles } from './styles';
 import { PLAIN_NUMBER, toText } from './values';
 

@@ -1,5 +1,5 @@
 // Works out one formula. Ranges, arrays, names and variables are dealt with here, for every function.
-import type { Area } from './book';
+import type { Area } from './cells';
 import type { Node } from './formula';
 import { AGGREGATES } from './functions/aggregates';
 import { borrowed } from './functions/iron-calc';

@@ -1,6 +1,7 @@
 // From a reference in a formula to the cells that it means.
 import { MOST_COLUMNS, MOST_ROWS, type Position } from '../sheets/sheet';
-import { Area, type Book, type Table, type Worksheet } from './book';
+import type { Book, Table } from './book';
+import { Area, type Worksheet } from './cells';
 import { treeOf, type Node } from './formula';
 import { BAD_REFERENCE, BAD_VALUE, fail } from './values';
 

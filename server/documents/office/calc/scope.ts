@@ -1,6 +1,6 @@
 // What a function is handed: its arguments, and the way to the values of cells.
 import { MOST_COLUMNS, MOST_ROWS } from '../sheets/sheet';
-import { Area, type Worksheet } from './book';
+import { Area, type Worksheet } from './cells';
 import type { Place } from './references';
 import { BAD_REFERENCE, BAD_VALUE, caught, fail, Grid, Unknown, type Scalar } from './values';
 

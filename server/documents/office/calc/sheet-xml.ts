@@ -6,7 +6,7 @@ import { filled, fillKeyOf } from '../sheets/filled-formulas';
 import { rangeOf } from '../sheets/runs';
 import { addressOf, columnOf, cornersOf, decoded, MOST_COLUMNS } from '../sheets/sheet';
 import { isTrue } from '../xml';
-import type { Book, Cell, Worksheet } from './book';
+import { membersOf, type Cell, type Worksheet } from './cells';
 import { asTyped, type Formula } from './formula';
 import { CellError, errorOf, storedAs, Unknown, type Scalar } from './values';
 
@@ -99,7 +99,11 @@ function styleIn(attributes: string): number {
   return Number(attributeOf(attributes, 's') ?? 0);
 }
 
-export function readCells(sheet: Worksheet, strings: string[], book: Book): void {
+export function readCells(
+  sheet: Worksheet,
+  strings: string[],
+  book: { is1904: boolean; awaitsCalculation: boolean },
+): void {
   const { head = '', rows = '', tail = '' } = piecesOf(sheet) ?? {};
   const byKey = new Map<string, Formula>();
   const shared = new Map<string | undefined, Formula>();
@@ -158,15 +162,6 @@ export function readCells(sheet: Worksheet, strings: string[], book: Book): void
   }
   const [, filter = '', conditions] = elementPattern('autoFilter').exec(tail) ?? [];
   if (conditions) sheet.filtered.push(sheet.areaOf(attributeOf(filter, 'ref')));
-}
-
-/** The cells that an array formula fills besides its own. */
-export function membersOf({ sheet, row, column, array }: Cell): Cell[] {
-  if (!array) return [];
-  const { height, width } = array;
-  return Array.from({ length: height * width - 1 }, (_, at) =>
-    sheet.ensure(row + Math.floor((at + 1) / width), column + ((at + 1) % width)),
-  );
 }
 
 function valueIn(

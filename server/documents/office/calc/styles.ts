@@ -1,6 +1,7 @@
 // The number formats of cells, and a new style where a cell needs another format.
 import { formatsOf } from '../sheets/cell-text';
-import type { Book, Cell } from './book';
+import type { Book } from './book';
+import type { Cell } from './cells';
 import { elementPattern, withAttributes } from './sheet-xml';
 
 const LIST = elementPattern('cellXfs');

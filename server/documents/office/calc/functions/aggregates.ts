@@ -1,5 +1,5 @@
 // Functions that make one value of many.
-import { Area, type Cell } from '../book';
+import { Area, type Cell } from '../cells';
 import {
   blockOf,
   firstOf,
@@ -210,7 +210,7 @@ function textJoin(scope: Scope, separators: Grid, skipsEmpty: boolean, ...args: 
   return texts.map((text, at) => (at ? between[(at - 1) % between.length] + text : text)).join('');
 }
 
-export const AGGREGATES: Record<string, Definition> = {
+export const AGGREGATES = Object.freeze<Record<string, Definition>>({
   ...Object.fromEntries(Object.entries(TOTALS).map(([name, of]) => [name, total(of)])),
   SUMIF: totalIf(sum),
   AVERAGEIF: totalIf(TOTALS.AVERAGE),
@@ -245,4 +245,4 @@ export const AGGREGATES: Record<string, Definition> = {
   'RANK.EQ': ['ng?b', rank],
   CONCAT: ['@r*r', (scope: Scope, ...args: Value[]) => valuesOf(scope, args).map(toText).join('')],
   TEXTJOIN: ['@gbr*r', textJoin],
-};
+});

@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import { initSync, Model } from '@ironcalc/wasm';
 import { LRUCache } from 'lru-cache';
 import { rangeOf } from '../../sheets/runs';
-import { Area } from '../book';
+import { Area } from '../cells';
 import { gridOf, type Definition, type Scope, type Value } from '../scope';
 import { CellError, errorOf, Grid, significant, toNumber, Unknown, type Scalar } from '../values';
 import { shiftOf } from './scalars';

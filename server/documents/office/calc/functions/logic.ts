@@ -1,5 +1,5 @@
 // Functions that choose between values, ask what a value is, or call a LAMBDA.
-import { Area } from '../book';
+import { Area } from '../cells';
 import { blockOf, firstOf, forEach, gridOf, lineOf, operandOf } from '../scope';
 import type { Definition, Lambda, Scope, Value } from '../scope';
 import { BAD_VALUE, caught, CellError, compare, fail, Grid, NOT_FOUND } from '../values';
@@ -93,7 +93,7 @@ function byLine(isColumn: boolean): Definition {
   ];
 }
 
-export const LOGIC: Record<string, Definition> = {
+export const LOGIC = Object.freeze<Record<string, Definition>>({
   IF: choosing('ll?l', (holds, count) => (toBoolean(holds) ? 0 : count > 1 ? 1 : [false])),
   IFERROR: choosing('ll', (value) => (value instanceof CellError ? 0 : [value])),
   IFNA: choosing('ll', (value) => (value === NOT_FOUND ? 0 : [value])),
@@ -138,4 +138,4 @@ export const LOGIC: Record<string, Definition> = {
     (start: Value = null, { values }: Grid, lambda: Value) =>
       values.reduce((sum: Value, each) => lambdaIn(lambda)(sum, each), start),
   ],
-};
+});

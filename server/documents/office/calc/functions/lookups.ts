@@ -1,6 +1,6 @@
 // Functions that find a value, or make one reference from another.
 import { filled } from '../../sheets/filled-formulas';
-import { Area } from '../book';
+import { Area } from '../cells';
 import { asTyped, referenceOf } from '../formula';
 import { areasOf, meaningOf, tableAreaOf } from '../references';
 import { blockOf, firstOf, gridOf, inLineWith, lineOf, partOf } from '../scope';
@@ -188,7 +188,7 @@ function formulaIn(value: Value): string | undefined {
   return array && !array.spills ? `{${text}}` : text;
 }
 
-export const LOOKUPS: Record<string, Definition> = {
+export const LOOKUPS = Object.freeze<Record<string, Definition>>({
   ':': joined(false),
   ' ': joined(true),
   ',': ['rr', (...parts: Value[]) => parts.flat().map(areaIn)],
@@ -216,4 +216,4 @@ export const LOOKUPS: Record<string, Definition> = {
   COLUMN: numbering(false),
   ROWS: ['@a', (scope: Scope, of: Value) => blockOf(of, scope).height],
   COLUMNS: ['@a', (scope: Scope, of: Value) => blockOf(of, scope).width],
-};
+});

@@ -93,7 +93,7 @@ function text(scope: Scope, value: Scalar, pattern: string): string {
   }
 }
 
-export const SCALARS: Record<string, Definition> = {
+export const SCALARS = Object.freeze<Record<string, Definition>>({
   ...Object.fromEntries(
     Object.entries(COMPARISONS).map(([sign, holds]) => {
       return [sign, ['vv', (a: Scalar, b: Scalar) => holds(compare(a, b))] as const];
@@ -167,4 +167,4 @@ export const SCALARS: Record<string, Definition> = {
   SECOND: datePart(5),
   NOW: ['@', now],
   TODAY: ['@', (scope: Scope) => Math.floor(now(scope))],
-};
+});
