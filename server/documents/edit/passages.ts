@@ -3,6 +3,7 @@ import { textBlocks } from '../office/drawing';
 import { Pictures } from '../office/pictures';
 import { inFont } from '../office/symbols';
 import { Numbering } from '../office/word/numbering';
+import { CHARACTERS } from '../office/word/story';
 import { Styles, withSettings } from '../office/word/styles';
 import { childOf, elementsOf, isTrue, valueOf } from '../office/xml';
 import type { Tag } from './markup';
@@ -36,13 +37,6 @@ export interface Piece {
   text: string;
 }
 
-const CHARACTERS: Record<string, string> = {
-  tab: '\t',
-  ptab: '\t',
-  br: '\n',
-  cr: '\n',
-  noBreakHyphen: '-',
-};
 const NOT_CURRENT_TEXT = /^(del|moveFrom|oMath|oMathPara|Fallback|\w*Pr)$/;
 const WORD_PARTS: Record<string, string> = {
   header: 'a header',

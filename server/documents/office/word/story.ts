@@ -73,7 +73,7 @@ const CHANGES: Record<string, string> = {
   moveTo: 'Moved here',
   moveFrom: 'Moved away',
 };
-const CHARACTERS: Record<string, string> = {
+export const CHARACTERS: Record<string, string> = {
   tab: '\t',
   ptab: '\t',
   br: '\n',
@@ -249,8 +249,10 @@ class Story {
         aside,
         link: around.link ?? this.#fields.link,
       });
+      // Else a 30 that was changed to 45 would be quoted as 3045.
+      const quoted = aside?.startsWith(CHANGES.del!) ? `[${text}]` : text;
       for (const id of this.#quoting)
-        this.#quotes.set(id, ((this.#quotes.get(id) ?? '') + text).slice(0, 200));
+        this.#quotes.set(id, ((this.#quotes.get(id) ?? '') + quoted).slice(0, 200));
     };
     const read = (element: Element): void => {
       const { name, attributes } = element;
