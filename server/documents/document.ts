@@ -3,8 +3,9 @@ import { hasCode } from '#protocol/errors';
 import type { ToolImage } from '#protocol/tool-result';
 import { UTF8 } from '../workspace/text/text-encoding';
 import type { Format } from './formats';
-import { LONGEST_SIDE, type PageView, type Reworked, type Task } from './jobs';
+import { LONGEST_SIDE, type PageView, type Printed, type Reworked, type Task } from './jobs';
 import { linesOf } from './line-window';
+import { noSuch } from './reader';
 import type { Result } from './results';
 import { markedAsOcr, slotIn } from './scanned-pages';
 import { textOf } from './text-file';
@@ -22,7 +23,8 @@ export function pictureOf(bytes: Buffer): Picture {
 
 export interface DocumentDeps {
   signal: AbortSignal;
-  get: (task: Task) => Promise<Result>;
+  /** With `pdf`, which was made of the file, the task is done on that. */
+  get: (task: Task, pdf?: Buffer) => Promise<Result>;
   ocrLanguages: () => Promise<Record<string, string>>;
 }
 
@@ -92,18 +94,29 @@ export class Document {
     return (deserialize(reply) as Reworked).bytes;
   }
 
-  /** A Word file's page, a slide, or a sheet from `row` on. */
+  /** A slide, or a sheet from `row` on. */
   async page(number: number, row?: number): Promise<PageView> {
     return deserialize(await this.#bytes({ want: 'page', number, row })) as PageView;
   }
 
-  /** Of a Word file or a deck. */
-  pdf(): Promise<Buffer> {
-    return this.#bytes({ want: 'pdf' });
+  /** Taken from its PDF, so that the whole is laid out once and not for each page. */
+  async wordPage(number: number): Promise<PageView> {
+    const { pdf, texts } = await this.printed();
+    if (number > texts.length) throw noSuch('page', number, texts.length);
+    const bytes = await this.#bytes({ want: 'picture', number, longestSide: LONGEST_SIDE }, pdf);
+    return {
+      text: texts[number - 1],
+      pictures: [{ of: `page ${number} of ${texts.length}`, bytes }],
+    };
   }
 
-  async #bytes(task: Task): Promise<Buffer> {
-    const result = await this.deps.get(task);
+  /** Of a Word file or a deck. */
+  async printed(): Promise<Printed> {
+    return deserialize(await this.#bytes({ want: 'pdf' })) as Printed;
+  }
+
+  async #bytes(task: Task, pdf?: Buffer): Promise<Buffer> {
+    const result = await this.deps.get(task, pdf);
     return Buffer.isBuffer(result) ? result : result.readFile().finally(() => result.close());
   }
 }

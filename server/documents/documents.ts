@@ -66,6 +66,8 @@ const DEFAULT_LIMITS: DocumentLimits = {
 const LARGE_BYTES = 500e3;
 /** A busy machine gives a background process about a tenth of its time. */
 const BACKGROUND = { niceness: 10, patience: 10 };
+/** Laying out a Word file takes up to a second a page. */
+const LAYOUT_PATIENCE = 5;
 
 /** The one way from a file to Markdown and pictures. */
 export class Documents {
@@ -106,7 +108,7 @@ export class Documents {
     const source = { file, stats: await file.stat(), format, extension, signal, priority };
     return new Document(format, {
       signal,
-      get: (task) => this.#get(source, task),
+      get: (task, pdf) => this.#get(source, task, pdf),
       ocrLanguages: () => this.ocrLanguages.files(),
     });
   }
@@ -129,15 +131,17 @@ export class Documents {
     await Promise.all([this.#results.idle(), this.speech.idle()]);
   }
 
-  async #get(source: Source, task: Task): Promise<Result> {
+  async #get(source: Source, task: Task, pdf?: Buffer): Promise<Result> {
     const { file, stats, format, extension, signal, priority } = source;
     const { memoryBytes } = this.#limits;
     this.#assertFits(format, stats.size);
     if (format === 'audio') return this.#transcript(source, task);
-    const job: Job = { ...task, format, extension };
-    const seconds = this.#limits.seconds * (priority === 'background' ? BACKGROUND.patience : 1);
+    const job: Job = { ...task, format: pdf ? 'pdf' : format, extension };
+    const patience = priority === 'background' ? BACKGROUND.patience : 1;
+    const seconds = this.#limits.seconds * (task.want === 'pdf' ? LAYOUT_PATIENCE : patience);
+    const input = pdf ? { file: readableOf(pdf), size: pdf.length } : { file, size: stats.size };
     const make = async (): Promise<Buffer> => {
-      const run = { file, size: stats.size, memoryBytes, seconds, signal };
+      const run = { ...input, memoryBytes, seconds, signal };
       // Also after a refusal, which would else be remembered for content that it is not about.
       return this.#pools[priority].run(job, run).finally(() => assertUnchanged(source));
     };
@@ -186,8 +190,17 @@ export class Documents {
 function laneOf({ priority, format, stats }: Source, { want }: Task): Lane {
   if (priority === 'background') return 'background';
   if (want === 'ocr') return 'ocr';
+  if (want === 'pdf') return 'layout';
   const isQuick = format === 'image' || (format === 'pdf' && want === 'picture');
   return isQuick || stats.size < LARGE_BYTES ? 'small' : 'large';
+}
+
+function readableOf(bytes: Buffer): ReadableFile {
+  return {
+    read: (into, offset, length, at) =>
+      Promise.resolve({ bytesRead: bytes.copy(into, offset, at, at + length) }),
+    close: () => Promise.resolve(),
+  };
 }
 
 /** With the change time, as a program can rewrite a file and then put its modification time back. */

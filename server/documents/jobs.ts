@@ -9,6 +9,12 @@ export const LONGEST_SIDE = 1568;
 /** `number` counts pages, slides or sheets. A sheet is drawn from `row` on. */
 export type DrawingTask = { want: 'page'; number: number; row?: number } | { want: 'pdf' };
 
+/** `texts` has one entry for each page of the PDF. */
+export interface Printed {
+  pdf: Buffer;
+  texts: (string | undefined)[];
+}
+
 /** A page, slide or sheet as it is laid out. `of` says what a picture shows. */
 export interface PageView {
   pictures: { of: string; bytes: Buffer }[];

@@ -11,7 +11,7 @@ import { programArguments } from '../storage/programs';
 import type { Cache } from './cache';
 
 /** Each lane has its own queue, so no job waits behind one of another kind. */
-export type Lane = 'small' | 'large' | 'ocr' | 'speech' | 'background' | 'idleSpeech';
+export type Lane = 'small' | 'large' | 'layout' | 'ocr' | 'speech' | 'background' | 'idleSpeech';
 
 /** Fresh from a reader, or in the cache. */
 export type Result = Buffer | FileHandle;
@@ -29,6 +29,7 @@ export class Results {
   readonly #lanes = {
     small: pLimit(3),
     large: pLimit(1),
+    layout: pLimit(1),
     ocr: pLimit(1),
     speech: pLimit(1),
     background: pLimit(1),

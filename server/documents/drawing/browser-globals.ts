@@ -44,12 +44,21 @@ class Worker extends EventTarget {
   }
 }
 
+/** The canvas takes equal bytes for one font, and removes it under every name. So each gets its own. */
+export function addFont(
+  bytes: Uint8Array,
+  family: string,
+  descriptors?: FontFaceDescriptors,
+): FontKey | null {
+  const font = withoutLigatures(Buffer.concat([bytes, Buffer.from(family)]));
+  return GlobalFonts.register(font, family, descriptors);
+}
+
 /**
  * A joined "ti" has no character of its own, so a PDF's text would read "opera ons". Office joins
- * no letters unasked, and the canvas has no switch, so these features are renamed in a copy.
+ * no letters unasked, and the canvas has no switch, so these features are renamed.
  */
-export function withoutLigatures(original: Uint8Array): Buffer {
-  const font = Buffer.from(original);
+function withoutLigatures(font: Buffer): Buffer {
   const entry = font.subarray(0, 12 + 16 * font.readUInt16BE(4)).indexOf('GSUB');
   if (entry < 0) return font;
   const table = font.readUInt32BE(entry + 8);
@@ -76,8 +85,7 @@ class FontFace {
 
   load(): Promise<this> {
     if (typeof this.source !== 'string') {
-      const font = withoutLigatures(new Uint8Array(this.source));
-      this.key ??= GlobalFonts.register(font, this.family, this.descriptors);
+      this.key ??= addFont(new Uint8Array(this.source), this.family, this.descriptors);
     }
     this.status = this.key ? 'loaded' : 'error';
     return this.key ? Promise.resolve(this) : Promise.reject(new Error(`No font ${this.family}`));

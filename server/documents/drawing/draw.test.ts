@@ -1,9 +1,11 @@
 import { strFromU8, unzipSync } from 'fflate';
+import { createCanvas } from '@napi-rs/canvas';
 import sharp from 'sharp';
 import { expect, test } from 'vitest';
 import { docx, pptx, row, shape, xlsx } from '../../../tests/support/documents/open-xml';
 import { compound, zipped } from '../../../tests/support/documents/sample';
 import { testToolbox } from '../../../tests/support/toolbox';
+import { draw } from './draw';
 
 const run = (text: string, tag = 't') =>
   `<w:r><w:${tag} xml:space="preserve">${text}</w:${tag}></w:r>`;
@@ -99,3 +101,15 @@ test('a template reads as its design', async () => {
   expect(text).toContain('| 0 | Cover | 0 ctrTitle 13.9 × 2.5 cm at 0.0, 0.0 cm |');
   expect(text).toMatch(/Opening[^]*To build on a template/);
 });
+
+test('drawing a file leaves the fonts as they were for the next, and no browser behind', async () => {
+  const width = () =>
+    Object.assign(createCanvas(1, 1).getContext('2d'), { font: '20px sans-serif' }).measureText(
+      'Alike',
+    ).width;
+  const before = width();
+  const styles = CALIBRI.replaceAll('Calibri', 'Arial');
+  await draw(docx(`<w:p>${run('Alike')}</w:p>`, { styles }), { want: 'pdf' });
+  expect(width()).toBe(before);
+  expect('document' in globalThis).toBe(false);
+}, 120_000);

@@ -2,7 +2,6 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { serialize } from 'node:v8';
-import { GlobalFonts } from '@napi-rs/canvas';
 import { fontFiles } from '@silurus/ooxml';
 import { chartEx } from '@silurus/ooxml/chart-ex';
 import { math } from '@silurus/ooxml/math';
@@ -15,9 +14,9 @@ import type { DrawingTask } from '../jobs';
 import { Archive } from '../office/archive';
 import { fillResults } from '../office/calc/calculate';
 import { readOffice } from '../office/read-office';
-import { asInBrowser, withoutLigatures } from './browser-globals';
+import { addFont, asInBrowser } from './browser-globals';
 import { openDeck, openWord, viewOfPage, type Pages } from './pages';
-import { pdfOf } from './pdf';
+import { print } from './pdf';
 import { viewOfSheet } from './sheet';
 
 /** For a font that has no stand-in of its own. A server may have no fonts at all. */
@@ -29,7 +28,8 @@ const GENERIC: Record<string, string> = {
 
 const faces = FONT_FACES.map(({ file, ...face }) => {
   const bytes = readFileSync(createRequire(import.meta.url).resolve(file));
-  if (GENERIC[face.family]) GlobalFonts.register(withoutLigatures(bytes), GENERIC[face.family]);
+  const generic = GENERIC[face.family];
+  if (generic) addFont(bytes, generic);
   return { ...face, data: new Uint8Array(bytes).buffer };
 });
 const fonts = [fontFiles({ faces, substitutions: FONT_SUBSTITUTIONS })];
@@ -39,14 +39,13 @@ const loadMathJax = async (): Promise<void> => {
 };
 const OPTIONS = { math: { ...math, loadMathJax }, fonts, chartEx, regionMap, threeD, tiff };
 
-/** A PDF, or a serialized `PageView`. */
+/** A `Printed` or a `PageView`, serialized. */
 export async function draw(bytes: Buffer, task: DrawingTask): Promise<Buffer> {
   const main = await mainPartOf(bytes);
   const source = new Uint8Array(bytes).buffer;
   const use = async (pages: Pages): Promise<Buffer> => {
     try {
-      if (task.want === 'pdf') return await pdfOf(pages);
-      return serialize(await viewOfPage(pages, task.number));
+      return serialize(await (task.want === 'pdf' ? print(pages) : viewOfPage(pages, task.number)));
     } finally {
       pages.close();
     }

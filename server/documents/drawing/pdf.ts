@@ -1,24 +1,30 @@
 import { DOMMatrix, PDFDocument, type SKRSContext2D } from '@napi-rs/canvas';
-import { HoldallError } from '#protocol/errors';
+import { HoldallError, messageOf } from '#protocol/errors';
+import type { Printed } from '../jobs';
 import type { Pages } from './pages';
 
 /** Pixels to the point, for what the renderer turns into a bitmap: 216 to the inch. */
 const SCALE = 3;
 
 /** Text stays text, and shapes and charts stay lines. Hidden slides are left out, as in a show. */
-export async function pdfOf(pages: Pages): Promise<Buffer> {
+export async function print(pages: Pages): Promise<Printed> {
   const shown = [...Array(pages.count).keys()].filter((index) => !pages.isHidden(index));
   if (shown.length === 0) throw new HoldallError('unreadable', 'This deck has no slides to show');
   const pdf = new PDFDocument({ creator: 'Holdall', encodingQuality: 90, rasterDPI: 72 * SCALE });
+  const texts: Printed['texts'] = [];
   for (const index of shown) {
     const { width, height } = pages.sizeOf(index);
     const context = scaledDown(pdf.beginPage(width, height) as SKRSContext2D);
     const canvas = { width: 0, height: 0, getContext: () => context };
     Object.defineProperty(context, 'canvas', { value: canvas });
-    await pages.draw(canvas, index, SCALE);
+    await pages.draw(canvas, index, SCALE).catch((cause: unknown) => {
+      const message = `Its ${pages.noun} ${index + 1} cannot be drawn: ${messageOf(cause)}`;
+      throw new HoldallError('unreadable', message, { cause });
+    });
     pdf.endPage();
+    texts.push(await pages.textOf?.(index));
   }
-  return pdf.close();
+  return { pdf: pdf.close(), texts };
 }
 
 /** A PDF's page counts in points, and the renderer in pixels. */

@@ -5,6 +5,7 @@ import { OFFICE_PARTS, officeKindOf, type OfficeKind } from '#protocol/office-fi
 import { parseRow } from '#protocol/sheet-rows';
 import type { ToolImage, ToolResult } from '#protocol/tool-result';
 import { pictureOf, type Document, type Picture } from '../../documents/document';
+import type { PageView } from '../../documents/jobs';
 import { linesOf, readWindow, WINDOW, type LineWindow } from '../../documents/line-window';
 import { noSuch } from '../../documents/reader';
 import { slotIn } from '../../documents/scanned-pages';
@@ -54,7 +55,7 @@ export async function presentDocument(
   const scans = document.mayHoldScans ? window.lines.flatMap((line) => slotIn(line) ?? []) : [];
   const [shown, lines] = await Promise.all([
     page && kind
-      ? laidOut(document, page, firstRowOf(window))
+      ? laidOut(kind === 'word' ? document.wordPage(page) : document.page(page, firstRowOf(window)))
       : pagesOf(document, window, page && document.mayHoldScans ? [page] : scans),
     scans.length > 0 ? withOcr(document, window.lines) : window.lines,
   ]);
@@ -122,9 +123,9 @@ async function withOcr(document: Document, lines: string[]): Promise<string[]> {
   return (await Promise.all(filled)).flat();
 }
 
-async function laidOut(document: Document, page: number, row: number | undefined): Promise<Shown> {
+async function laidOut(view: Promise<PageView>): Promise<Shown> {
   try {
-    const { pictures, text } = await document.page(page, row);
+    const { pictures, text } = await view;
     const images = pictures.map(({ bytes }) => imageOf(pictureOf(bytes)));
     return { text, images, notes: [`[Shown: ${pictures.map(({ of }) => of).join(', ')}]`] };
   } catch (error) {

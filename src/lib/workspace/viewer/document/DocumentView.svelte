@@ -31,19 +31,24 @@
   let pages = $state.raw<Pages | 'failed'>();
   const hasPages = $derived(source && (kind === 'word' || kind === 'deck'));
 
-  // An earlier version's pages stay meanwhile, and with them the reader's place.
+  /** An earlier version's pages stay meanwhile, and with them the reader's place. */
+  async function load(opening: Promise<Pages>, signal: AbortSignal): Promise<void> {
+    const opened = await opening;
+    if (signal.aborted) return opened.close();
+    if (typeof pages !== 'object') pages = opened;
+    const whole = await (opened.whole ?? opened);
+    if (signal.aborted && pages !== opened) return opened.close();
+    pages = whole;
+  }
+
   $effect(() => {
     if (!source || (kind !== 'word' && kind !== 'deck')) return;
     const signal = getAbortSignal();
-    openPages(kind, source).then(
-      (opened) => (signal.aborted ? opened.close() : (pages = opened)),
-      () => signal.aborted || (pages = 'failed'),
-    );
+    load(openPages(kind, source), signal).catch(() => signal.aborted || (pages = 'failed'));
   });
-  $effect(() => {
-    const shown = pages;
-    return () => typeof shown === 'object' && shown.close();
-  });
+
+  const close = $derived(typeof pages === 'object' ? pages.close : undefined);
+  $effect(() => close);
 </script>
 
 {#snippet tools()}

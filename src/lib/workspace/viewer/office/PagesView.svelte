@@ -85,7 +85,9 @@
       </div>
     {/each}
   </div>
-  {#snippet facts()}{formatCount(count, noun)}{/snippet}
+  {#snippet facts()}{pages.whole
+      ? 'Laying out the other pages…'
+      : formatCount(count, noun)}{/snippet}
 </Zoomable>
 
 <style>

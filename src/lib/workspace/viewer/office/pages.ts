@@ -22,9 +22,11 @@ export interface Pages {
   runsOf(index: number): Promise<Run[]>;
   /** Tracked changes and comments, in the order of reading. */
   remarks(): Promise<Stop[]>;
+  /** Set while only the first pages are laid out. What it gives has the same `close`. */
+  whole?: Promise<Pages>;
   isHidden?(index: number): boolean;
   notesOf?(index: number): string | null;
-  close(): void;
+  close: () => void;
 }
 
 export async function openPages(kind: 'word' | 'deck', source: Source): Promise<Pages> {

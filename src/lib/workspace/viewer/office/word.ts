@@ -10,13 +10,23 @@ import { loadOptions, type Source } from './renderer';
 import type { Stop } from './stops';
 
 export async function open(source: Source): Promise<Pages> {
-  const options = { ...loadOptions(fontFiles), showTrackedChanges: true };
+  const options = { ...loadOptions(fontFiles), showTrackedChanges: true, progressiveLayout: true };
   const file = await DocxDocument.load(source, options);
   const [failure] = file.partFailures;
   if (failure) {
     file.destroy();
     throw new Error(failure.message);
   }
+  const close = (): void => file.destroy();
+  if (file.layoutComplete) return { ...pagesOf(file), close };
+  // A long file takes many seconds. Its remarks wait, since its page breaks may still move.
+  const whole = file.waitUntilLayoutComplete().then(() => ({ ...pagesOf(file), close }));
+  // A file may be closed before anything waits for it.
+  whole.catch(() => undefined);
+  return { ...pagesOf(file), remarks: () => Promise.resolve([]), whole, close };
+}
+
+function pagesOf(file: DocxDocument): Omit<Pages, 'close'> {
   const sizeOf = (index: number) => {
     const { widthPt, heightPt } = file.pageSize(index);
     return { width: widthPt, height: heightPt };
@@ -34,7 +44,6 @@ export async function open(source: Source): Promise<Pages> {
       for (let at = 0; at < count; at++) stops.push(...remarksOn(file, at + 1, await runsOf(at)));
       return stops;
     },
-    close: () => file.destroy(),
   };
 }
 
