@@ -94,14 +94,19 @@ export class Document {
     return (deserialize(reply) as Reworked).bytes;
   }
 
-  /** A slide, or a sheet from `row` on. */
+  /** A page, a slide, or a sheet from `row` on. */
   async page(number: number, row?: number): Promise<PageView> {
     return deserialize(await this.#bytes({ want: 'page', number, row })) as PageView;
   }
 
   /** Taken from its PDF, so that the whole is laid out once and not for each page. */
   async wordPage(number: number): Promise<PageView> {
-    const { pdf, texts } = await this.printed();
+    const printed = await this.#printed().catch((error: unknown) => {
+      if (!hasCode(error, 'unreadable')) throw error;
+    });
+    // What keeps it from being a PDF may lie on another page.
+    if (!printed) return this.page(number);
+    const { pdf, texts } = printed;
     if (number > texts.length) throw noSuch('page', number, texts.length);
     const bytes = await this.#bytes({ want: 'picture', number, longestSide: LONGEST_SIDE }, pdf);
     return {
@@ -111,7 +116,11 @@ export class Document {
   }
 
   /** Of a Word file or a deck. */
-  async printed(): Promise<Printed> {
+  async pdf(): Promise<Buffer> {
+    return (await this.#printed()).pdf;
+  }
+
+  async #printed(): Promise<Printed> {
     return deserialize(await this.#bytes({ want: 'pdf' })) as Printed;
   }
 

@@ -54,6 +54,8 @@ test('SavePdf keeps every letter as text, and replaces only a PDF that it is tol
   put('a.pptx', DECK);
   put('locked.docx', compound({ EncryptedPackage: Buffer.alloc(9) }));
   put('a.txt', 'Plain');
+  // Unicode 15 added this script, and no common set of fonts has it.
+  put('rare.docx', docx(`<w:p>${run('Sign: \u{1e4d0}')}</w:p>`));
   const read = async () => (await call('ReadFile', { path: 'a.pdf' })).text;
 
   expect((await call('SavePdf', { path: 'a.docx' })).text).toMatch(/^Created a.pdf/);
@@ -63,6 +65,7 @@ test('SavePdf keeps every letter as text, and replaces only a PDF that it is tol
   expect(await read()).toMatch(/Page 1 of 2\W+Opening\W+Page 2 of 2\W+Closing/);
 
   expect((await call('SavePdf', { path: 'a.pptx', to: 'a.pptx' })).text).toContain('end in .pdf');
+  expect((await call('SavePdf', { path: 'rare.docx' })).text).toContain('no font for \u{1e4d0}');
   expect((await call('SavePdf', { path: 'locked.docx' })).text).toContain('password');
   expect((await call('SavePdf', { path: 'a.txt', to: 'b.pdf' })).text).toContain('only DOCX');
 }, 120_000);

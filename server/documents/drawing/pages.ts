@@ -84,6 +84,7 @@ export async function viewOfPage(pages: Pages, number: number): Promise<PageView
   await pages.draw(canvas, number - 1, LONGEST_SIDE / Math.max(width, height));
   const picture = await reduce(imageOf(canvas), LONGEST_SIDE);
   return {
+    text: await pages.textOf?.(number - 1),
     pictures: [{ of: `${noun} ${number} of ${count}`, bytes: picture }],
   };
 }

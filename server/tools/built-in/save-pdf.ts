@@ -23,8 +23,8 @@ export function savePdfTool(deps: ToolDeps): Tool {
         throw new HoldallError('conflict', `${target} exists. Give it as to, or give another name`);
       }
       const { signal, runId, onReplace } = call;
-      const { pdf } = await withFile(workspace.open(entry.path), async (file) =>
-        (await documents.open(file, entry.path, { signal, format: 'office' }))!.printed(),
+      const pdf = await withFile(workspace.open(entry.path), async (file) =>
+        (await documents.open(file, entry.path, { signal, format: 'office' }))!.pdf(),
       );
       await policy.permitWrite('SavePdf', target, `A PDF of ${entry.path}`, call);
       await workspace.write(target, pdf, { kind: 'run', runId }, { onReplace });

@@ -59,7 +59,7 @@ export function previewRoutes({
     })
     .get('/api/workspace/pdf', (c) =>
       withOfficeFile(c, async (document, path) => {
-        const pdf = new Uint8Array((await document.printed()).pdf);
+        const pdf = new Uint8Array(await document.pdf());
         c.header('Content-Disposition', disposition(pdfNameOf(nameOf(path))));
         return c.body(pdf, 200, { 'Content-Type': 'application/pdf' });
       }),
