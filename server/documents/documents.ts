@@ -66,8 +66,8 @@ const DEFAULT_LIMITS: DocumentLimits = {
 const LARGE_BYTES = 500e3;
 /** A busy machine gives a background process about a tenth of its time. */
 const BACKGROUND = { niceness: 10, patience: 10 };
-/** Laying out a Word file takes up to a second a page. */
-const LAYOUT_PATIENCE = 5;
+/** How many times the limits a PDF may take to make. A Word page costs up to a second and 10 MB. */
+const LAYOUT = { seconds: 5, memory: 2 };
 
 /** The one way from a file to Markdown and pictures. */
 export class Documents {
@@ -133,12 +133,13 @@ export class Documents {
 
   async #get(source: Source, task: Task, pdf?: Buffer): Promise<Result> {
     const { file, stats, format, extension, signal, priority } = source;
-    const { memoryBytes } = this.#limits;
     this.#assertFits(format, stats.size);
     if (format === 'audio') return this.#transcript(source, task);
     const job: Job = { ...task, format: pdf ? 'pdf' : format, extension };
     const patience = priority === 'background' ? BACKGROUND.patience : 1;
-    const seconds = this.#limits.seconds * (task.want === 'pdf' ? LAYOUT_PATIENCE : patience);
+    const times = task.want === 'pdf' ? LAYOUT : { seconds: patience, memory: 1 };
+    const seconds = this.#limits.seconds * times.seconds;
+    const memoryBytes = this.#limits.memoryBytes * times.memory;
     const input = pdf ? { file: readableOf(pdf), size: pdf.length } : { file, size: stats.size };
     const make = async (): Promise<Buffer> => {
       const run = { ...input, memoryBytes, seconds, signal };
