@@ -33,12 +33,14 @@
 
   /** An earlier version's pages stay meanwhile, and with them the reader's place. */
   async function load(opening: Promise<Pages>, signal: AbortSignal): Promise<void> {
-    const opened = await opening;
-    if (signal.aborted) return opened.close();
-    if (typeof pages !== 'object') pages = opened;
-    const whole = await (opened.whole ?? opened);
-    if (signal.aborted && pages !== opened) return opened.close();
-    pages = whole;
+    let next = await opening;
+    const isFirst = typeof pages !== 'object';
+    while (next.more && !signal.aborted) {
+      if (isFirst) pages = next;
+      next = await next.more();
+    }
+    if (!signal.aborted) pages = next;
+    else if (typeof pages !== 'object' || pages.close !== next.close) next.close();
   }
 
   $effect(() => {

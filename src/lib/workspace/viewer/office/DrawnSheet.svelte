@@ -1,6 +1,10 @@
 <!-- @component A sheet as it looks, with its styles and charts. Links stay inert (S4). -->
 <script lang="ts">
-  import type { XlsxSelectionContextCell, XlsxWorkbook } from '@silurus/ooxml/xlsx';
+  import type {
+    XlsxSelectionContextCell,
+    XlsxSheetViewer,
+    XlsxWorkbook,
+  } from '@silurus/ooxml/xlsx';
   import { getAbortSignal, untrack } from 'svelte';
   import type { Place } from '#protocol/place';
   import Placeholder from '../../Placeholder.svelte';
@@ -20,19 +24,22 @@
 
   const NARROW = { pixels: 600, scale: 0.8 };
 
-  type Viewer = ReturnType<typeof import('./workbook').XlsxSheetViewer.fromWorkbook>;
+  interface Opened {
+    workbook: XlsxWorkbook;
+    viewer: Omit<XlsxSheetViewer, 'load'>;
+  }
 
-  let opened = $state.raw<{ workbook: XlsxWorkbook; viewer: Viewer }>();
+  let opened = $state.raw<Opened>();
   let picked = $state.raw<XlsxSelectionContextCell>();
   let isBusy = $state(true);
 
   async function open(holder: HTMLElement, from: Source, signal: AbortSignal): Promise<void> {
-    const { open, XlsxSheetViewer } = await import('./workbook');
-    const workbook = await open(from);
+    const renderer = await import('./workbook');
+    const workbook = await renderer.open(from);
     if (signal.aborted) return workbook.destroy();
     const canvas = document.createElement('canvas');
     holder.replaceChildren(canvas);
-    const viewer = XlsxSheetViewer.fromWorkbook(canvas, workbook, {
+    const viewer = renderer.XlsxSheetViewer.fromWorkbook(canvas, workbook, {
       cellScale: holder.clientWidth < NARROW.pixels ? NARROW.scale : 1,
       enableHyperlinks: false,
       selectionColor: '#0d6e62',
@@ -58,8 +65,13 @@
     });
   }
 
-  async function show(viewer: Viewer, index: number, { row, column }: Place = {}): Promise<void> {
-    if (isBusy || viewer.sheetIndex !== index) await viewer.goToSheet(index);
+  async function show({ workbook, viewer }: Opened, name: string, place?: Place): Promise<void> {
+    const { row, column } = place ?? {};
+    const index = workbook.sheetNames.indexOf(name);
+    if (isBusy || viewer.sheetIndex !== index) {
+      await (await import('./workbook')).unfreezeUnderDrawings(workbook, index);
+      await viewer.goToSheet(index);
+    }
     isBusy = false;
     if (!row) return;
     const cell = `${column ?? 'A'}${row}`;
@@ -74,10 +86,8 @@
   }
 
   $effect(() => {
-    if (!opened) return;
-    const [{ viewer, workbook }, place] = [opened, wanted];
-    const index = workbook.sheetNames.indexOf(name);
-    attempt(() => untrack(() => show(viewer, index, place)));
+    const [shown, sheet, place] = [opened, name, wanted];
+    if (shown) attempt(() => untrack(() => show(shown, sheet, place)));
   });
 </script>
 

@@ -19,15 +19,16 @@
   /** A mark that is scrolled away and comes back must not pull the view to itself. */
   let revealed: Stop | undefined;
 
-  $effect(() => scrollTo(place));
+  const nearest = $derived(place?.page && Math.min(place.page, count));
+  $effect(() => void (place && scrollTo(nearest)));
   $effect.pre(() => {
     const page = current && list?.children[current.place.page! - 1];
     // A page that is far off has no marks yet.
-    if (page && !page.querySelector('mark')) scrollTo(current?.place);
+    if (page && !page.querySelector('mark')) scrollTo(current?.place.page);
   });
 
-  function scrollTo({ page }: Place = {}): void {
-    if (page) list?.children[Math.min(page, count) - 1]?.scrollIntoView();
+  function scrollTo(page: number | undefined): void {
+    if (page) list?.children[page - 1]?.scrollIntoView();
   }
 
   function reveal(mark: HTMLElement): void {
@@ -63,7 +64,9 @@
       <div data-page={index + 1}>
         <Page
           {size}
-          caption="{noun === 'page' ? 'Page' : 'Slide'} {index + 1} of {count}{hidden}"
+          caption="{noun === 'page' ? 'Page' : 'Slide'} {index + 1}{pages.more
+            ? ''
+            : ` of ${count}`}{hidden}"
           draw={(pixels) => draw(index, pixels)}
         >
           {#snippet text(scale)}
@@ -85,7 +88,7 @@
       </div>
     {/each}
   </div>
-  {#snippet facts()}{pages.whole
+  {#snippet facts()}{pages.more
       ? 'Laying out the other pages…'
       : formatCount(count, noun)}{/snippet}
 </Zoomable>

@@ -22,7 +22,12 @@ export async function open(source: Source): Promise<Pages> {
     draw: (index, width) => file.renderSlideToBitmap(index, { width, dpr: 1 }),
     remarks: () => Promise.resolve([...Array(file.slideCount).keys()].flatMap(commentsOn)),
     isHidden: (index) => file.isHidden(index),
-    notesOf: (index) => file.getNotes(index),
+    // The renderer takes the number printed on a notes page for a note.
+    notesOf: (index) =>
+      file
+        .getNotes(index)
+        ?.replace(RegExp(`^${index + 1}$`, 'm'), '')
+        .trim(),
     close: () => file.destroy(),
   };
 }

@@ -23,9 +23,9 @@ export interface Pages {
   /** Tracked changes and comments, in the order of reading. */
   remarks(): Promise<Stop[]>;
   /** Set while only the first pages are laid out. What it gives has the same `close`. */
-  whole?: Promise<Pages>;
+  more?: () => Promise<Pages>;
   isHidden?(index: number): boolean;
-  notesOf?(index: number): string | null;
+  notesOf?(index: number): string | undefined;
   close: () => void;
 }
 

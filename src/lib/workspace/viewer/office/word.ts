@@ -9,6 +9,9 @@ import { remembered, type Pages } from './pages';
 import { loadOptions, type Source } from './renderer';
 import type { Stop } from './stops';
 
+/** A long file takes many seconds to lay out, and its pages are shown as they come. */
+const GROWTH_MS = 2000;
+
 export async function open(source: Source): Promise<Pages> {
   const options = { ...loadOptions(fontFiles), showTrackedChanges: true, progressiveLayout: true };
   const file = await DocxDocument.load(source, options);
@@ -18,12 +21,14 @@ export async function open(source: Source): Promise<Pages> {
     throw new Error(failure.message);
   }
   const close = (): void => file.destroy();
-  if (file.layoutComplete) return { ...pagesOf(file), close };
-  // A long file takes many seconds. Its remarks wait, since its page breaks may still move.
-  const whole = file.waitUntilLayoutComplete().then(() => ({ ...pagesOf(file), close }));
-  // A file may be closed before anything waits for it.
-  whole.catch(() => undefined);
-  return { ...pagesOf(file), remarks: () => Promise.resolve([]), whole, close };
+  const soFar = (): Pages => {
+    if (file.layoutComplete) return { ...pagesOf(file), close };
+    const pause = new Promise((resolve) => setTimeout(resolve, GROWTH_MS));
+    const more = () => Promise.race([file.waitUntilLayoutComplete(), pause]).then(soFar);
+    // Remarks wait, since page breaks may still move.
+    return { ...pagesOf(file), remarks: () => Promise.resolve([]), more, close };
+  };
+  return soFar();
 }
 
 function pagesOf(file: DocxDocument): Omit<Pages, 'close'> {
