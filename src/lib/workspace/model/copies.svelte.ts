@@ -123,7 +123,7 @@ export class Copies {
   async #fetchRenderer(path: string, bytes: ArrayBuffer): Promise<void> {
     const kind = officeKindOf(path);
     if (!kind || !navigator.serviceWorker?.controller) return;
-    await (await import('../viewer/office/fetch-renderer')).fetchRenderer(kind, bytes);
+    await (await import('../viewer/office/open')).fetchRenderer(kind, bytes);
   }
 
   async #fetchText(path: string): Promise<CachedFile> {

@@ -41,7 +41,8 @@
     if (pixels === 0) return;
     const signal = getAbortSignal();
     draw(pixels, signal).then(
-      (canvas) => signal.aborted || holder.replaceChildren(canvas),
+      // One that is out of date is still better than none.
+      (canvas) => (signal.aborted && holder.firstChild) || holder.replaceChildren(canvas),
       () => (hasFailed ||= !signal.aborted),
     );
   }

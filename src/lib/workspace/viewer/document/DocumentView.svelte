@@ -7,7 +7,8 @@
   import type { Place } from '#protocol/place';
   import IconButton from '$lib/ui/IconButton.svelte';
   import Placeholder from '../../Placeholder.svelte';
-  import { openPages, type Pages } from '../office/pages';
+  import { openPages } from '../office/open';
+  import type { Pages } from '../office/pages';
   import PagesView from '../office/PagesView.svelte';
   import type { Source } from '../office/renderer';
   import Strip from '../Strip.svelte';

@@ -1,4 +1,3 @@
-import type { Source } from './renderer';
 import type { Slice, Stop } from './stops';
 
 /** A piece of text in one style on one line, in the units of its page's size. */
@@ -27,11 +26,6 @@ export interface Pages {
   isHidden?(index: number): boolean;
   notesOf?(index: number): string | undefined;
   close: () => void;
-}
-
-export async function openPages(kind: 'word' | 'deck', source: Source): Promise<Pages> {
-  const { open } = await (kind === 'word' ? import('./word') : import('./deck'));
-  return open(source);
 }
 
 /** Each page's runs are asked for once, as the renderer must draw a slide to find them. */

@@ -17,12 +17,12 @@ const FONT_URLS = import.meta.glob<string>('/node_modules/@expo-google-fonts/*/[
 });
 
 /** `makeFonts` comes from the format's own entry, so that no other format is loaded with it. */
-export function loadOptions(makeFonts: typeof fontFiles) {
+export function loadOptions(makeFonts: typeof fontFiles): Omit<LoadOptions, 'legacyDoc' | 'odt'> {
   const faces = FONT_FACES.map(({ file, ...face }) => ({
     ...face,
     url: new URL(FONT_URLS[`/node_modules/${file}`]!, location.href).href,
   }));
   const fonts = [makeFonts({ faces, substitutions: FONT_SUBSTITUTIONS })];
   // The other mode starts its parser from a blob, which the content policy forbids.
-  return { mode: 'worker', fonts, chartEx, math, regionMap, threeD, tiff } satisfies LoadOptions;
+  return { mode: 'worker', fonts, chartEx, math, regionMap, threeD, tiff };
 }
