@@ -35,7 +35,7 @@ const SERVER_LAYERS = [
   ['tools'],
   ['agent'],
   ['transport'],
-  ['commands', 'config', 'holdall', 'main'],
+  ['commands', 'config', 'holdall', 'main', 'open-files'],
 ];
 
 const NO_SERVER = { regex: '^node:|/server/', message: 'The app cannot use Node or the server.' };

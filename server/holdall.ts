@@ -29,7 +29,7 @@ import { PushSender } from './transport/push/sender';
 import { serve } from './transport/serve';
 import type { TransportDeps } from './transport/deps';
 import { openUploads } from './uploads/open-uploads';
-import { openFiles } from './history/files';
+import { openFiles } from './open-files';
 
 export interface Holdall {
   deps: TransportDeps;
@@ -119,7 +119,13 @@ async function openDeps(
   onClose(() => agent.close());
 
   const isBusy = (): boolean => agent.isRunActive() || uploads.uploads.isReceiving;
-  const search = new Search(core, { ...files, documents, chats: agent, isBusy });
+  const search = new Search(core, {
+    ...files,
+    watcher: files.workspace.watcher,
+    documents,
+    chats: agent,
+    isBusy,
+  });
   onClose(() => search.close());
   toolbox.add(searchChatsTool(search));
 

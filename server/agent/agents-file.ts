@@ -1,5 +1,6 @@
 import { LIMITS } from '#protocol/limits';
-import type { Files } from '../history/files';
+import type { Trash } from '../history/trash';
+import type { Workspace } from '../workspace/workspace';
 import type { Content } from '../tools/proposals/content';
 import type { Proposals } from '../tools/proposals/proposals';
 import { USER } from '../workspace/authors';
@@ -13,7 +14,7 @@ const MOST_BYTES = 4 * LIMITS.textBytes;
 /** Makes the workspace's standing instructions a subject of proposals. */
 export function addAgentsFile(
   proposals: Proposals,
-  { workspace, trash, watcher }: Pick<Files, 'workspace' | 'trash' | 'watcher'>,
+  { workspace, trash }: { workspace: Workspace; trash: Trash },
 ): Promise<void> {
   /** What cannot be read as text, such as a folder or a link that leads outside, says nothing. */
   async function read(): Promise<Content> {
@@ -39,7 +40,7 @@ export function addAgentsFile(
   // A card that is on show follows an undo or an edit.
   const follow = (): void => void (proposals.pending().length > 0 && proposals.refresh());
   workspace.touched.on(follow);
-  watcher?.changed.on(follow);
+  workspace.watcher?.changed.on(follow);
   const effect = 'It steers every chat. Until you accept, the earlier text holds.';
   return proposals.add({ name: AGENTS_FILE, effect, read, restore });
 }

@@ -2,14 +2,14 @@ import type { CoreDeps } from '../storage/core-deps';
 import { spaceAt } from '../storage/free-space';
 import { reserveFor } from '../storage/reserve';
 import type { Setting } from '../storage/settings';
-import type { Baseline } from './baseline';
+import type { EntryTable } from '../workspace/catalogue/entry-table';
 import type { ChangeLog } from './change-log';
-import type { Copies, Copy } from './copies';
+import type { Blob, BlobStore } from './blob-store';
 import type { TurnLog } from './turn-log';
 
 export interface BudgetDeps {
-  baseline: Baseline;
-  copies: Copies;
+  entries: EntryTable;
+  blobs: BlobStore;
   changes: ChangeLog;
   turns: TurnLog;
 }
@@ -40,7 +40,7 @@ export class Budget {
   /** What new copies may take without any other going. */
   async room(): Promise<number> {
     const usable = await this.#usable();
-    return Math.max(0, Math.min(this.#limitWith(usable) - this.deps.copies.bytes, usable));
+    return Math.max(0, Math.min(this.#limitWith(usable) - this.deps.blobs.bytes, usable));
   }
 
   /** What is free may be the reserve, just handed back. Evicting would feed whatever took the rest. */
@@ -49,51 +49,57 @@ export class Budget {
     return (await this.#usable()) <= reserveFor(await disk.statfs(layout.state));
   }
 
+  /** The copies that are no present file's content. */
+  earlier(): Blob[] {
+    const present = new Set(this.deps.entries.hashes().map(([, hash]) => hash));
+    return this.deps.blobs.all().filter(({ hash }) => !present.has(hash));
+  }
+
   /** Earlier versions, oldest first, but for those of the latest turn and of any still at work. */
-  expendable(): Copy[] {
-    const { copies, changes, turns } = this.deps;
+  expendable(): Blob[] {
+    const { changes, turns } = this.deps;
     const lastUses = changes.lastUses();
     const needed = changes.hashesOf(turns.spared());
-    const useOf = ({ hash }: Copy): number => lastUses.get(hash) ?? 0;
-    const others = copies.earlier().filter(({ hash }) => !needed.has(hash));
+    const useOf = ({ hash }: Blob): number => lastUses.get(hash) ?? 0;
+    const others = this.earlier().filter(({ hash }) => !needed.has(hash));
     return others.sort((a, b) => useOf(a) - useOf(b));
   }
 
   /** Removes the first of `candidates`, until `bytes` are free. */
-  evict(candidates: Copy[], bytes: number): Promise<void> {
-    return this.deps.copies.remove(firstOf(candidates, bytes));
+  evict(candidates: Blob[], bytes: number): Promise<void> {
+    return this.deps.blobs.remove(firstOf(candidates, bytes));
   }
 
   /** After the owner has lowered it. Copies of present files go last, the largest first. */
   async enforce(): Promise<void> {
-    const { copies, baseline } = this.deps;
+    const { blobs } = this.deps;
     const limit = this.chosen.get() ?? Infinity;
-    await this.evict(this.expendable(), copies.bytes - limit);
-    if (copies.bytes <= limit || this.deps.turns.atWork().length > 0) return;
-    await this.evict(copies.earlier(), copies.bytes - limit);
-    const going = firstOf(copies.present(), copies.bytes - limit);
-    baseline.forgetCopies(going.map(({ hash }) => hash));
-    await copies.remove(going);
+    await this.evict(this.expendable(), blobs.bytes - limit);
+    if (blobs.bytes <= limit || this.deps.turns.atWork().length > 0) return;
+    await this.evict(this.earlier(), blobs.bytes - limit);
+    const going = firstOf(blobs.all(), blobs.bytes - limit);
+    await blobs.remove(going);
+    blobs.lost.emit();
   }
 
   /** Removes the copies that neither a file nor a change refers to. */
   async sweep(): Promise<void> {
-    const { copies, changes } = this.deps;
-    const earlier = copies.earlier();
+    const { blobs, changes } = this.deps;
+    const earlier = this.earlier();
     if (earlier.length === 0) return;
     const lastUses = changes.lastUses();
-    await copies.remove(earlier.filter(({ hash }) => !lastUses.has(hash)));
+    await blobs.remove(earlier.filter(({ hash }) => !lastUses.has(hash)));
   }
 
   /** Removes every earlier version that no turn at work may need. */
   async clear(): Promise<void> {
-    const { copies, changes, turns } = this.deps;
+    const { blobs, changes, turns } = this.deps;
     const needed = changes.hashesOf(turns.atWork());
-    await copies.remove(copies.earlier().filter(({ hash }) => !needed.has(hash)));
+    await blobs.remove(this.earlier().filter(({ hash }) => !needed.has(hash)));
   }
 
   #limitWith(usable: number): number {
-    return this.chosen.get() ?? Math.floor((usable + this.deps.copies.bytes) / 2);
+    return this.chosen.get() ?? Math.floor((usable + this.deps.blobs.bytes) / 2);
   }
 
   async #usable(): Promise<number> {
@@ -101,7 +107,7 @@ export class Budget {
   }
 }
 
-function firstOf(copies: Copy[], bytes: number): Copy[] {
+function firstOf(copies: Blob[], bytes: number): Blob[] {
   let left = bytes;
   return copies.filter(({ size }) => (left -= size) + size > 0);
 }

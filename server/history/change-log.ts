@@ -1,140 +1,124 @@
 import type { ChangedBy } from '#protocol/history';
+import { afterMove, ancestorsOf, isWithin } from '#protocol/paths';
 import { statementsOf, type Database, type Statements } from '../storage/sqlite';
+import type { EntryTable } from '../workspace/catalogue/entry-table';
+import type { FeedRow } from '../workspace/catalogue/feed';
+import { parseState, type Difference, type FileState } from '../workspace/catalogue/file-state';
 import type { WorkspacePath } from '../workspace/path';
-import { parseState, type Difference, type KnownFile } from './file-state';
 
 /** `moot`: there was nothing for undo to do. */
 export type Undone = 'restored' | 'removed' | 'moot';
 
-export interface Change extends Difference {
+export interface LoggedChange extends Difference {
+  id: number;
+  step: number;
+  at: number;
   by: ChangedBy;
   runId?: string;
   /** Someone else was at work too. */
   uncertain: boolean;
   /** It may as well be another turn's. */
-  contested?: boolean;
-  movedTo?: WorkspacePath;
-}
-
-export interface LoggedChange extends Change {
-  step: number;
-  at: number;
+  contested: boolean;
   undone?: Undone;
+  /** It has no row of its own: it follows from the move of a folder above it. */
+  isImplied?: true;
 }
 
-interface Row {
-  id: number;
-  step: number;
-  at: number;
-  author: ChangedBy;
-  run_id: string | null;
-  path: WorkspacePath;
-  before: string | null;
-  after: string | null;
-  moved_to: WorkspacePath | null;
-  /** 2 if it is contested too. */
-  uncertain: number;
-  undone: Undone | null;
-}
+export type Move = LoggedChange & { movedTo: WorkspacePath };
+type Row = FeedRow & { undone: Undone | null };
+type Tree = Map<WorkspacePath, FileState | undefined>;
 
 // "0" follows "/", so this is a range over the index of paths.
 const WITHIN = `(path = @path OR (path > @path || '/' AND path < @path || '0'))`;
+const LISTED = '(SELECT value FROM json_each(@paths))';
 
-/** Every change to the workspace, whoever made it. Versions, turns and undo are all read from it. */
+/** The catalogue's feed, read as the past: by turn and by path. Versions and undo rest on it. */
 export class ChangeLog {
   readonly #sql: Statements;
 
-  constructor(private readonly database: Database) {
+  constructor(
+    private readonly database: Database,
+    private readonly entries: EntryTable,
+  ) {
     this.#sql = statementsOf(database);
   }
 
-  /** Tells the changes so far from those to come. */
-  mark(): number {
-    return this.#sql<number | null>('SELECT max(id) FROM history').pluck().get() ?? 0;
-  }
-
-  nextStep(): number {
-    const last = this.#sql<number>('SELECT step FROM history ORDER BY id DESC LIMIT 1');
-    return (last.pluck().get() ?? 0) + 1;
-  }
-
-  /** A crash may lead to the same change being added again, which readers must allow for. */
-  add(step: number, changes: Change[]): void {
-    const add = this.#sql('INSERT INTO history VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)');
-    this.database.transaction(() => {
-      for (const { by, runId = null, path, before, after, movedTo = null, ...is } of changes) {
-        const states = [before, after].map((state) => (state ? JSON.stringify(state) : null));
-        add.run(
-          step,
-          Date.now(),
-          by,
-          runId,
-          path,
-          ...states,
-          movedTo,
-          is.contested ? 2 : Number(is.uncertain),
-        );
-      }
-    })();
-  }
-
-  /** A large file is often copied only after its change was added. */
-  noteCopies(files: KnownFile[]): void {
-    const note = this.#sql(
-      `UPDATE history SET after = json_set(after, '$.hash', ?) WHERE path = ?
-       AND after ->> 'version' = ? AND after ->> 'hash' ISNULL AND after ->> 'changedAt' >= ? - 0.01`,
-    );
-    this.database.transaction(() => {
-      for (const { path, state } of files) {
-        note.run(state.hash, path, state.version, state.changedAt || 0);
-      }
-    })();
-  }
-
   /** Oldest first, as are the lists below. */
-  ofTurn(runId: string, mark = 0): LoggedChange[] {
-    return this.#all('SELECT * FROM history WHERE run_id = ? AND id > ? ORDER BY id', runId, mark);
+  ofTurn(runId: string, afterId = 0): LoggedChange[] {
+    return this.#all('run_id = ? AND id > ? ORDER BY id', runId, afterId);
+  }
+
+  firstOf(runId: string): number {
+    const first = this.#sql<number | null>('SELECT min(id) FROM history WHERE run_id = ?');
+    return first.pluck().get(runId) ?? Number.MAX_SAFE_INTEGER;
   }
 
   /** With the changes that its files had under earlier names. */
   ofPath(path: WorkspacePath): LoggedChange[] {
-    return this.#all(
-      `WITH RECURSIVE names (name, until) AS (
-         SELECT ?, 9e18
-         UNION SELECT path, step FROM history JOIN names ON moved_to = name AND step < until
-       )
-       SELECT DISTINCT history.* FROM names JOIN history ON path = name AND step <= until ORDER BY id`,
-      path,
-    );
+    const found = new Map<string, LoggedChange>();
+    const names: [WorkspacePath, number][] = [[path, Infinity]];
+    for (const [name, until] of names) {
+      for (const change of this.#involving(name).filter(({ id }) => id <= until)) {
+        const key = `${change.id} ${change.path}`;
+        if (change.path !== name && !found.has(key)) names.push([change.path, change.id]);
+        found.set(key, change);
+      }
+    }
+    return [...found.values()].sort((a, b) => a.id - b.id || (a.after ? 1 : -1));
+  }
+
+  /** The move of each thing that was in a folder when it moved whole, or of those at or below `to`. */
+  impliedBy(move: Move, to = move.movedTo): LoggedChange[] {
+    const like = { ...move, isWhole: false, isImplied: true, undone: undefined } as const;
+    return [...this.#treeAfter(move.id, to)].flatMap(([path, state]) => {
+      if (!state || path === move.movedTo) return [];
+      return [
+        { ...like, path: moved(path, move.movedTo, move.path), before: state, movedTo: path },
+        { ...like, path, before: undefined, after: state, movedTo: undefined },
+      ];
+    });
+  }
+
+  /** The other changes since `id` at or below either end of a move, and the moves of folders above. */
+  beside(move: Move, id: number): LoggedChange[] {
+    const ends = [move.path, move.movedTo];
+    const all = ends.flatMap((path) => [
+      ...this.#all(`${WITHIN} AND +id > @id`, { path, id }),
+      ...this.#wholeMovesAbove(path).filter((above) => above.id > id),
+    ]);
+    return all.filter(({ step, path }) => step !== move.step || !ends.includes(path));
   }
 
   /** The renames that no turn made. */
   movesAfter(step: number): LoggedChange[] {
-    return this.#all(
+    return this.#sql<Row>(
       `SELECT * FROM history INDEXED BY history_moves
        WHERE moved_to NOTNULL AND run_id ISNULL AND step > ? ORDER BY id`,
-      step,
-    );
+    )
+      .all(step)
+      .map(changeOf);
   }
 
-  /** Whether the path was left empty from step `first` up to `end`, other than by an undone turn. */
-  wasEmptied(path: WorkspacePath, first: number, end: number): boolean {
-    return !!this.#sql(
-      `SELECT 1 FROM history WHERE path = ? AND step >= ? AND step < ?
-       AND after ISNULL AND undone ISNULL`,
-    ).get(path, first, end);
+  /** The last step before `end` that left the path empty, other than by an undone turn. Else 0. */
+  lastEmptied(path: WorkspacePath, end: number): number {
+    const last = this.#sql<number | null>(
+      `SELECT max(step) FROM history WHERE path IN ${LISTED} AND (path = @path OR is_whole)
+       AND step < @end AND after ISNULL AND undone ISNULL`,
+    );
+    return (
+      last.pluck().get({ path, end, paths: JSON.stringify([...ancestorsOf(path), path]) }) ?? 0
+    );
   }
 
   /** Newest first, a page at a time, so that the reader may use the database meanwhile. */
   *deletions(): Generator<LoggedChange> {
-    const page = this.#sql<Row>(
-      `SELECT * FROM history WHERE id < ? AND before ->> 'kind' = 'file'
-       AND after ->> 'kind' IS NOT 'file' ORDER BY id DESC LIMIT 1000`,
-    );
-    for (let rows = page.all(Number.MAX_SAFE_INTEGER); rows.length > 0;) {
-      yield* rows.map(changeOf);
-      rows = page.all(rows.at(-1)?.id);
-    }
+    const page = (id = Number.MAX_SAFE_INTEGER): LoggedChange[] =>
+      this.#all(
+        `id < ? AND before ->> 'kind' = 'file' AND after ->> 'kind' IS NOT 'file'
+         ORDER BY id DESC LIMIT 1000`,
+        id,
+      );
+    for (let rows = page(); rows.length > 0; rows = page(rows.at(-1)?.id)) yield* rows;
   }
 
   /** The paths below `folder` that some turn made and that were not undone. */
@@ -190,31 +174,77 @@ export class ChangeLog {
   }
 
   /** Goes back through the file's earlier names, and spares other files that had those names. */
-  #forgetUpTo({ path, step }: Row): void {
-    const since = this.#sql<number>(
-      'SELECT coalesce(max(step), 0) FROM history WHERE path = ? AND step < ? AND after ISNULL',
-    )
-      .pluck()
-      .get(path, step);
+  #forgetUpTo({ id, path, step }: Pick<LoggedChange, 'id' | 'path' | 'step'>): void {
+    const since = this.lastEmptied(path, step);
+    const arrivals = this.#involving(path).filter((c) => c.movedTo === path && c.step > since);
     this.#sql(
       `UPDATE history SET before = json_remove(before, '$.hash'), after = json_remove(after, '$.hash')
        WHERE path = ? AND step > ? AND step <= ?`,
     ).run(path, since, step);
-    const arrivals = this.#sql<Row>(
-      'SELECT * FROM history WHERE moved_to = ? AND step > ? AND step < ?',
-    );
-    for (const arrival of arrivals.all(path, since, step)) this.#forgetUpTo(arrival);
+    for (const arrival of arrivals) if (arrival.id < id) this.#forgetUpTo(arrival);
   }
 
-  #all(query: string, ...values: unknown[]): LoggedChange[] {
-    return this.#sql<Row>(query)
+  /** The changes at `path`, and the moves to it. */
+  #involving(path: WorkspacePath): LoggedChange[] {
+    const implied = this.#wholeMovesAbove(path).flatMap((move) =>
+      this.impliedBy(move, moved(path, move.path, move.movedTo)),
+    );
+    return [
+      ...this.#all('path = @path OR moved_to = @path', { path }),
+      ...implied.filter((change) => change.path === path || change.movedTo === path),
+    ];
+  }
+
+  #wholeMovesAbove(path: WorkspacePath): Move[] {
+    const paths = JSON.stringify(ancestorsOf(path));
+    return this.#all(`+is_whole AND (path IN ${LISTED} OR moved_to IN ${LISTED})`, {
+      paths,
+    }) as Move[];
+  }
+
+  /** What was at and below `path` just after that change: the present, with all since taken back. */
+  #treeAfter(id: number, path: WorkspacePath): Tree {
+    const overlaps = (end: WorkspacePath): boolean => isWithin(path, end) || isWithin(end, path);
+    const later = this.#all('is_whole AND file_id NOTNULL AND id > ? ORDER BY id', id) as Move[];
+    const next = later.find((move) => overlaps(move.path) || overlaps(move.movedTo));
+    const tree: Tree = new Map();
+    if (!next) {
+      tree.set(path, this.entries.get(path)?.state);
+      for (const entry of this.entries.below(path)) tree.set(entry.path, entry.state);
+    } else {
+      const { path: from, movedTo: to } = next;
+      const stayed = isWithin(path, from) ? [] : this.#treeAfter(next.id, path);
+      for (const [place, state] of stayed) {
+        if (!isWithin(place, to) && !isWithin(place, from)) tree.set(place, state);
+      }
+      const source = isWithin(from, path) ? to : moved(path, from, to);
+      const left = overlaps(from) ? this.#treeAfter(next.id, source) : [];
+      for (const [place, state] of left) tree.set(moved(place, to, from), state);
+      if (isWithin(from, path)) tree.set(from, next.before);
+    }
+    const firsts = this.#sql<[WorkspacePath, string | null]>(
+      `SELECT path, before, min(id) FROM history WHERE ${WITHIN} AND +id > @id AND +id < @end GROUP BY path`,
+    );
+    const end = next?.id ?? Number.MAX_SAFE_INTEGER;
+    for (const [place, json] of firsts.raw().all({ path, id, end }))
+      tree.set(place, parseState(json));
+    return tree;
+  }
+
+  #all(condition: string, ...values: unknown[]): LoggedChange[] {
+    return this.#sql<Row>(`SELECT * FROM history WHERE ${condition}`)
       .all(...values)
       .map(changeOf);
   }
 }
 
+function moved(path: WorkspacePath, from: WorkspacePath, to: WorkspacePath): WorkspacePath {
+  return afterMove(path, from, to) as WorkspacePath;
+}
+
 function changeOf(row: Row): LoggedChange {
   return {
+    id: row.id,
     step: row.step,
     at: row.at,
     by: row.author,
@@ -223,6 +253,7 @@ function changeOf(row: Row): LoggedChange {
     before: parseState(row.before),
     after: parseState(row.after),
     movedTo: row.moved_to ?? undefined,
+    isWhole: !!row.is_whole,
     uncertain: !!row.uncertain,
     contested: row.uncertain === 2,
     undone: row.undone ?? undefined,

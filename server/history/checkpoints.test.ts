@@ -10,8 +10,8 @@ import { foundationOnTwoMounts, testFiles } from '../../tests/support/files';
 import { testCoreDeps } from '../../tests/support/core-deps';
 import { nodeDisk, type Disk } from '../storage/disk';
 import { USER } from '../workspace/authors';
-import { TICK_MS } from './file-state';
-import type { FilesOptions } from './files';
+import { TICK_MS } from '../workspace/catalogue/file-state';
+import type { FilesOptions } from '../open-files';
 import { parsePath as p } from '../workspace/path';
 
 /** As in a large workspace, where only what the watcher reports is looked at. */
@@ -161,10 +161,10 @@ describe('authorship', () => {
   test('an upload that was seen before its staged link was removed still gets a copy', async () => {
     const { at, read, layout, history, turnOf, checkpoints } = setUp();
     const [staged, content] = [join(layout.state, 'staged'), 'a'.repeat(200 * KiB)];
-    await history.recorder.catchUp();
+    await history.catalogue.catchUp();
     fs.writeFileSync(staged, content);
     fs.linkSync(staged, at('a.csv'));
-    await history.recorder.catchUp();
+    await history.catalogue.catchUp();
     // The removal changes the file's times, and the watcher hears nothing of it.
     await sleep(TICK_MS);
     fs.rmSync(staged);

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { Emitter } from '#protocol/emitter';
 import { HoldallError } from '#protocol/errors';
 import type {
@@ -13,7 +14,7 @@ import { newId } from '#protocol/schema';
 import type { WorkspacePath } from '../workspace/path';
 import type { LoggedChange, Undone } from './change-log';
 import { diffOf } from './diff';
-import type { KnownFile, RegularFile } from './file-state';
+import type { KnownFile, RegularFile } from '../workspace/catalogue/file-state';
 import {
   describeChanges,
   describeUndo,
@@ -25,10 +26,10 @@ import {
 } from './report';
 import { writtenSince, type WrittenFile } from './step';
 import type { HistoryStore } from './store';
-import { Tracer } from './tracer';
 import type { TurnRecord } from './turn-log';
 import { Undo } from './undo';
 import { Plan } from './undo-plan';
+import { UndoScope } from './undo-scope';
 
 export interface Recording {
   end(): Promise<void>;
@@ -41,6 +42,7 @@ const MOST_TURNS = 100;
 /** The history by turn: what each did to the workspace, and the way back. */
 export class Checkpoints {
   readonly undone = new Emitter<{ runId: string; result: UndoResult }>();
+  readonly #undos = pLimit(1);
 
   constructor(private readonly store: HistoryStore) {}
 
@@ -62,7 +64,7 @@ export class Checkpoints {
     runId: string,
     call: () => Promise<T>,
   ): Promise<{ result: T; written: WrittenFile[] }> {
-    const start = { mark: this.store.changes.mark(), startedAt: Date.now() };
+    const start = { mark: this.store.catalogue.feed.head, startedAt: Date.now() };
     const result = await call();
     return { result, written: writtenSince(this.store, runId, start) };
   }
@@ -81,7 +83,7 @@ export class Checkpoints {
 
   async diff(runId: string, path: WorkspacePath): Promise<FileDiff> {
     const changes = this.store.turns.changes(runId);
-    return diffOf(...sidesAmong(changes)(changeAt(changes, path)), this.store.contents);
+    return diffOf(...sidesAmong(changes)(changeAt(changes, path)), this.store.reader);
   }
 
   /** The file as the turn left it, whatever has become of it since. */
@@ -103,37 +105,47 @@ export class Checkpoints {
   }
 
   preview(runId: string): Promise<UndoPreview> {
-    return this.#withTracer(runId, async (tracer) => {
-      const turns = tracer.laterThan(runId);
+    const { catalogue, changes, turns: log } = this.store;
+    return this.#undos(async () => {
+      await catalogue.catchUp();
+      this.#assertUndoable(runId);
+      const scope = new UndoScope(changes, log);
+      const turns = scope.laterThan(runId);
       const later = turns.map((turn) => turn.runId);
-      const alone = (await this.#plan(tracer, runId, {}).make()).describe();
+      const alone = (await this.#plan(scope, runId, {})).describe();
       if (later.length === 0) return alone;
-      const together = (await this.#plan(tracer, runId, { later }).make()).describe();
+      const together = (await this.#plan(scope, runId, { later })).describe();
       return { ...alone, later: { ...together, turns: turns.map((turn) => this.#summary(turn)) } };
     });
   }
 
+  /** Other changes to the same paths wait for it. The rest of the workspace goes on. */
   undo(runId: string, request: UndoRequest = {}): Promise<UndoResult> {
-    const { turns, recorder } = this.store;
-    return this.#withTracer(runId, async (tracer) => {
-      const runIds = [...new Set([runId, ...(request.later ?? [])])];
+    const { catalogue, changes, turns } = this.store;
+    const runIds = [...new Set([runId, ...(request.later ?? [])])];
+    const scope = new UndoScope(changes, turns);
+    const places = (): WorkspacePath[] => {
       for (const id of runIds) this.#assertUndoable(id);
-      const plan = await this.#plan(tracer, runId, request).make({ verify: true });
-      const { obstacles } = plan;
-      const isChosen = ({ reason }: SkippedChange): boolean =>
-        !!request.partial || (reason === 'uncertain' && Array.isArray(request.confirmed));
-      if (!obstacles.every(isChosen)) {
-        return { ...describeUndo(turns.changes(runId), obstacles), refused: true };
-      }
-      const pending = runIds.filter((id) => tracer.changesOf(id).length > 0 || !turns.skipped(id));
-      const paths = plan.open.map(({ path }) => path);
-      if (paths.length > 0) {
-        for (const id of pending) turns.startUndo(id);
-        const turn: TurnRecord = { runId: newId(), by: 'undo', label: null, at: Date.now() };
-        await recorder.asUndo(turn, paths, () => new Undo(this.store, plan).run());
-      }
-      for (const id of pending.reverse()) this.#conclude(id, plan);
-      return describeUndo(turns.changes(runId), turns.skipped(runId) ?? []);
+      return scope.together(runIds).map(({ place }) => place);
+    };
+    return this.#undos(async () => {
+      await catalogue.catchUp();
+      return catalogue.hold(places, async () => {
+        const plan = await this.#plan(scope, runId, request, { verify: true });
+        const { obstacles } = plan;
+        const isChosen = ({ reason }: SkippedChange): boolean =>
+          !!request.partial || (reason === 'uncertain' && Array.isArray(request.confirmed));
+        if (!obstacles.every(isChosen)) {
+          return { ...describeUndo(turns.changes(runId), obstacles), refused: true };
+        }
+        const pending = runIds.filter((id) => turns.skipped(id)?.length !== 0);
+        if (plan.open.length > 0) {
+          for (const id of pending) turns.startUndo(id);
+          await this.#carryOut(plan);
+        }
+        for (const id of pending.reverse()) this.#conclude(id, plan);
+        return describeUndo(turns.changes(runId), turns.skipped(runId) ?? []);
+      });
     });
   }
 
@@ -142,14 +154,14 @@ export class Checkpoints {
     return this.store.changes.madeBelow(folder);
   }
 
-  /** No other change comes between the look at the disk and the end of `work`. */
-  async #withTracer<T>(runId: string, work: (tracer: Tracer) => Promise<T>): Promise<T> {
-    const { recorder, changes, turns } = this.store;
-    await recorder.catchUp();
-    return recorder.exclusively(() => {
-      this.#assertUndoable(runId);
-      return work(new Tracer(changes, turns));
-    });
+  /** An undo is logged as a turn of its own. */
+  async #carryOut(plan: Plan): Promise<void> {
+    const { catalogue, turns } = this.store;
+    const [runId, paths] = [newId(), plan.open.map(({ path }) => path)];
+    turns.open(runId, 'undo');
+    await catalogue
+      .changeHeld({ kind: 'run', runId }, paths, () => new Undo(this.store, plan).run())
+      .finally(() => turns.close(runId));
   }
 
   #assertUndoable(runId: string): void {
@@ -161,23 +173,24 @@ export class Checkpoints {
     throw new HoldallError('not-found', 'This turn is no longer on record, so it cannot be undone');
   }
 
-  #plan(tracer: Tracer, runId: string, request: UndoRequest): Plan {
-    const included = new Set([runId, ...(request.later ?? [])]);
-    const others = tracer.laterThan(runId).filter((turn) => !included.has(turn.runId));
-    const builtOn = others.flatMap((turn) => tracer.changesOf(turn.runId).map((c) => c.place));
-    const wasCutShort = (id: string): boolean => {
-      const left = this.store.turns.skipped(id);
-      return left === null || !!left?.some(({ reason }) => reason === 'failed');
-    };
-    return new Plan(
-      this.store,
-      [...included].flatMap((id) => tracer.changesOf(id)),
-      {
-        ...request,
-        builtOn: new Set(builtOn),
-        isResumed: [...included].some(wasCutShort),
-      },
-    );
+  async #plan(
+    scope: UndoScope,
+    runId: string,
+    request: UndoRequest,
+    options?: { verify: boolean },
+  ): Promise<Plan> {
+    const { turns } = this.store;
+    const included = [...new Set([runId, ...(request.later ?? [])])];
+    const others = scope.laterThan(runId).filter((turn) => !included.includes(turn.runId));
+    const builtOn = others.flatMap((turn) => scope.inDetail(turn.runId).map((c) => c.place));
+    const wasCutShort = (id: string): boolean =>
+      turns.undoing().includes(id) ||
+      !!turns.skipped(id)?.some(({ reason }) => reason === 'failed');
+    const given = { ...request, builtOn: new Set(builtOn), isResumed: included.some(wasCutShort) };
+    const plan = await new Plan(this.store, scope.together(included), given).make(options);
+    if (!plan.needsDetail) return plan;
+    const changes = included.flatMap((id) => scope.inDetail(id));
+    return new Plan(this.store, changes, given).make(options);
   }
 
   #conclude(runId: string, plan: Plan): void {
@@ -197,13 +210,13 @@ export class Checkpoints {
   }
 
   async #report(runId: string): Promise<TurnChanges> {
-    const { turns, contents } = this.store;
+    const { turns, reader } = this.store;
     const all = turns.changes(runId);
     const listed = resultsFirst(worthListing(all));
     const skipped = turns.skipped(runId);
     return {
       runId,
-      changes: await describeChanges(all, listed.slice(0, MOST_LISTED), contents),
+      changes: await describeChanges(all, listed.slice(0, MOST_LISTED), reader),
       total: listed.length,
       ...(skipped && { undo: describeUndo(all, skipped) }),
     };

@@ -3,7 +3,7 @@ import type { HoldallError } from '#protocol/errors';
 import { formatBytes, formatCount } from '#protocol/format';
 import type { Setting, Settings } from '../storage/settings';
 import type { CommandOptions } from '../workspace/authors';
-import type { KnownFile } from './file-state';
+import type { KnownFile } from '../workspace/catalogue/file-state';
 import type { TurnLog } from './turn-log';
 
 /** What undo could not take back if a command ran now. */

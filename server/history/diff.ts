@@ -5,8 +5,8 @@ import type { FileDiff } from '#protocol/history';
 import { LIMITS } from '#protocol/limits';
 import type { WorkspacePath } from '../workspace/path';
 import { decodeText, detectEncoding } from '../workspace/text/text-encoding';
-import type { Contents } from './contents';
-import { hasSameContent, type FileState } from './file-state';
+import type { VersionReader } from './version-reader';
+import { hasSameContent, type FileState } from '../workspace/catalogue/file-state';
 
 export interface Side {
   path: WorkspacePath;
@@ -20,9 +20,9 @@ interface Text {
 
 const DIFF_TIMEOUT_MS = 500;
 
-export async function diffOf(from: Side, to: Side, contents: Contents): Promise<FileDiff> {
+export async function diffOf(from: Side, to: Side, reader: VersionReader): Promise<FileDiff> {
   const notes = notesOn(from, to);
-  const diff = await linesOf(from, to, contents, notes);
+  const diff = await linesOf(from, to, reader, notes);
   return notes.length > 0 ? { ...diff, notes } : diff;
 }
 
@@ -44,14 +44,14 @@ export function notesOn(from: Side, to: Side): string[] {
 async function linesOf(
   from: Side,
   to: Side,
-  contents: Contents,
+  reader: VersionReader,
   notes: string[],
 ): Promise<FileDiff> {
   const [a, b] = [from.state, to.state];
   if (a?.kind === 'file' && b?.kind === 'file' && hasSameContent(a, b)) {
     return { kind: 'text', hunks: [] };
   }
-  const [old, now] = [await textOf(from, contents), await textOf(to, contents)];
+  const [old, now] = [await textOf(from, reader), await textOf(to, reader)];
   if ('kind' in old) return old;
   if ('kind' in now) return now;
   if (old.encoding && now.encoding) notes.push(...notesOnText(old, now));
@@ -90,11 +90,11 @@ function asLines({ text }: Text): string {
   return text && text.replace(/\r\n?/g, '\n').replace(/\n?$/, '\n');
 }
 
-async function textOf({ path, state }: Side, contents: Contents): Promise<Text | FileDiff> {
+async function textOf({ path, state }: Side, reader: VersionReader): Promise<Text | FileDiff> {
   if (state?.kind !== 'file') return { text: '' };
   if (state.size > LIMITS.textBytes) return { kind: 'unavailable', reason: 'too-large' };
-  if (!(await contents.has({ path, state }))) return { kind: 'unavailable', reason: 'no-copy' };
-  const bytes = await buffer(contents.read({ path, state }));
+  if (!(await reader.has({ path, state }))) return { kind: 'unavailable', reason: 'no-copy' };
+  const bytes = await buffer(reader.read({ path, state }));
   const encoding = detectEncoding(bytes);
   if (!encoding) return { kind: 'unavailable', reason: 'not-text' };
   const mark = encoding.bomBytes > 0 ? ' with a byte order mark' : '';

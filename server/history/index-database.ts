@@ -5,21 +5,14 @@ import type { CoreDeps } from '../storage/core-deps';
 import { isDamage } from '../storage/disk';
 import type { Layout } from '../storage/layout';
 import { openSqlite, statementsOf, type Database, type Statements } from '../storage/sqlite';
+import type { Catalogue } from '../workspace/catalogue/catalogue';
+import type { FileState } from '../workspace/catalogue/file-state';
+import { childOf, type WorkspacePath } from '../workspace/path';
 
 const NAME = 'index-1.db';
 const SET_ASIDE = /^damaged-.*\.db$/;
 
 const TABLES = `
-CREATE TABLE IF NOT EXISTS files (
-  folder TEXT NOT NULL,
-  name TEXT NOT NULL,
-  state TEXT NOT NULL,
-  size INTEGER,
-  hash TEXT,
-  PRIMARY KEY (folder, name)
-) STRICT, WITHOUT ROWID;
-DROP INDEX IF EXISTS files_by_hash;
-CREATE INDEX IF NOT EXISTS uncopied_files ON files (size) WHERE hash ISNULL AND size NOTNULL;
 CREATE TABLE IF NOT EXISTS copies (hash TEXT PRIMARY KEY, size INTEGER NOT NULL, bytes_id INTEGER)
   STRICT, WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS large_copies ON copies (size) WHERE bytes_id ISNULL;
@@ -42,14 +35,12 @@ export function damageReport({ checkpoints }: Layout): string | undefined {
 }
 
 /**
- * The baseline and the small copies. They can grow to gigabytes, so they stay out of the database
+ * The list of copies, and the small ones themselves. They can grow to gigabytes, so they stay out of the database
  * that is checked at each start. Damage shows only when it is met: the file is then set aside.
  */
 export class HistoryIndex {
   /** Gives the path of the damaged file, once a new one has taken its place. */
   readonly replaced = new Emitter<string>();
-  /** Rises with each replacement. What was read under an older one no longer holds. */
-  generation = 0;
   #open?: { database: Database; sql: Statements };
 
   readonly #path: string;
@@ -66,6 +57,23 @@ export class HistoryIndex {
   write<T>(work: (sql: Statements) => T): T {
     this.core.beforeWrite();
     return this.#use(({ database, sql }) => database.transaction(() => work(sql))());
+  }
+
+  /** Up to version 2 of the main database, this one held what was last seen of the workspace. */
+  handOverFiles(catalogue: Catalogue): void {
+    const has = "SELECT 1 FROM sqlite_schema WHERE name = 'files'";
+    if (!existsSync(this.#path) || !this.read((sql) => sql(has).get())) return;
+    this.write((sql) => {
+      const rows = sql<[WorkspacePath, string, string]>('SELECT folder, name, state FROM files');
+      const files = rows
+        .raw()
+        .all()
+        .map(([folder, name, json]) => {
+          return { path: childOf(folder, name), state: JSON.parse(json) as FileState };
+        });
+      if (sql('PRAGMA user_version').pluck().get() === 1) catalogue.beginWith(files);
+      sql('DROP TABLE files').run();
+    });
   }
 
   /** Hands the log's space back to the disk. */
@@ -85,7 +93,6 @@ export class HistoryIndex {
       const kept = this.#setAside();
       this.core.log.error({ err: error }, damageReport(this.core.layout));
       this.#open = this.#connect();
-      this.generation++;
       this.replaced.emit(kept);
       return work(this.#open);
     }

@@ -5,9 +5,9 @@ import { mapConcurrently } from '../storage/concurrency';
 import { folderOf, type WorkspacePath } from '../workspace/path';
 import { detectEncoding } from '../workspace/text/text-encoding';
 import type { LoggedChange, Undone } from './change-log';
-import type { Contents } from './contents';
+import type { VersionReader } from './version-reader';
 import { notesOn, type Side } from './diff';
-import { movesAmong, type Difference } from './file-state';
+import { movesAmong, type Difference } from '../workspace/catalogue/file-state';
 
 export const MOST_LISTED = 500;
 const SNIFFED_BYTES = 8 * KiB;
@@ -18,6 +18,7 @@ const SCRIPT = /\.(py|sh|bash|js|mjs|r|sql|awk)$/i;
 /** Leaves out a folder whose coming or going shows from what is in it. */
 export function worthListing<T extends Difference>(changes: T[]): T[] {
   const parents = new Set(changes.map(({ path }) => folderOf(path)));
+  for (const { isWhole, movedTo } of changes) if (isWhole && movedTo) parents.delete(movedTo);
   return changes.filter(({ path, before, after }) => !parents.has(path) || (before && after));
 }
 
@@ -57,7 +58,7 @@ export function sidesAmong(changes: LoggedChange[]): (change: LoggedChange) => [
 export async function describeChanges(
   all: LoggedChange[],
   listed: LoggedChange[],
-  contents: Contents,
+  reader: VersionReader,
 ): Promise<FileChange[]> {
   const sidesOf = sidesAmong(all);
   const destinations = new Map<WorkspacePath, WorkspacePath>();
@@ -71,8 +72,8 @@ export async function describeChanges(
     const state = after ?? before;
     const movedTo = destinations.get(path);
     const isLost =
-      before?.kind === 'file' && !movedTo && !(await contents.has({ path, state: before }));
-    const hasDiff = notesOn(from, to).length > 0 || (await isText(after ? to : from, contents));
+      before?.kind === 'file' && !movedTo && !(await reader.has({ path, state: before }));
+    const hasDiff = notesOn(from, to).length > 0 || (await isText(after ? to : from, reader));
     return {
       path,
       kind: state && state.kind !== 'link' ? state.kind : 'other',
@@ -97,8 +98,8 @@ export function describeUndo(changes: LoggedChange[], skipped: SkippedChange[]):
   return { restored: paths('restored'), removed: paths('removed'), skipped };
 }
 
-async function isText({ path, state }: Side, contents: Contents): Promise<boolean> {
+async function isText({ path, state }: Side, reader: VersionReader): Promise<boolean> {
   if (state?.kind !== 'file' || state.size > LIMITS.textBytes) return false;
-  const start = await contents.start({ path, state }, SNIFFED_BYTES).catch(() => undefined);
+  const start = await reader.start({ path, state }, SNIFFED_BYTES).catch(() => undefined);
   return !!start && !!detectEncoding(start);
 }

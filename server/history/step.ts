@@ -3,7 +3,7 @@ import type { ReadableFile } from '../storage/durable';
 import type { ByteSource } from '../workspace/disk/transfer';
 import type { WorkspacePath } from '../workspace/path';
 import type { WorkspaceEntry } from '../workspace/workspace';
-import { hasSameContent, modifiedAt, type KnownFile } from './file-state';
+import { hasSameContent, modifiedAt, type KnownFile } from '../workspace/catalogue/file-state';
 import { sidesAmong } from './report';
 import type { HistoryStore } from './store';
 
@@ -35,12 +35,12 @@ export function writtenSince(
   runId: string,
   { mark, startedAt }: { mark: number; startedAt: number },
 ): WrittenFile[] {
-  const { turns, contents, workspace } = store;
+  const { turns, reader, workspace } = store;
   const changes = turns.changes(runId, mark);
   const sidesOf = sidesAmong(changes);
   const contentOf = (file: KnownFile): FileContent => {
     const { size, hash } = file.state;
-    return { path: file.path, size, hash, open: () => contents.open(file) };
+    return { path: file.path, size, hash, open: () => reader.open(file) };
   };
   return changes.flatMap((change) => {
     const { path, after, uncertain } = change;
@@ -55,7 +55,9 @@ export function writtenSince(
         changes.some(
           (each) => each.before?.kind === 'file' && hasSameContent(each.before, after),
         ) ||
-        store.baseline.holding(after).some((other) => changes.every((each) => each.path !== other)),
+        store.catalogue.entries
+          .withHash(after.hash ?? '')
+          .some(({ path: other }) => changes.every((each) => each.path !== other)),
       rewrite: (content) =>
         workspace.write(path, content, { kind: 'run', runId }, { version: after.version }),
     };

@@ -3,87 +3,109 @@ import type { HistoryUse } from '#protocol/history';
 import { BackgroundJobs } from '../storage/background-jobs';
 import type { CoreDeps } from '../storage/core-deps';
 import type { WorkspacePath } from '../workspace/path';
-import type { Watcher } from '../workspace/watch/watcher';
+import type { Catalogue } from '../workspace/catalogue/catalogue';
+import type { KnownFile } from '../workspace/catalogue/file-state';
 import type { Workspace } from '../workspace/workspace';
-import { Baseline } from './baseline';
+import { BlobStore } from './blob-store';
 import { Budget, bytesOf } from './budget';
 import { ChangeLog } from './change-log';
 import { Consent } from './consent';
-import { Contents } from './contents';
-import { Copier } from './copier';
-import { Copies } from './copies';
 import { damageReport, HistoryIndex } from './index-database';
-import { keepUp } from './keep-up';
-import { Recorder } from './recorder';
+import { QUICK_COPY_BYTES, Recorder } from './recorder';
 import { Trash, type TrashLimits } from './trash';
 import { TurnLog } from './turn-log';
 import { UnlockedFolders } from './unlocked-folders';
+import { VersionReader } from './version-reader';
+import { VersionSaver } from './version-saver';
 import { WriterSigns } from './writers';
 
 export interface HistoryOptions {
-  watcher?: Watcher;
   trash?: TrashLimits;
   fullScanBelow?: number;
 }
 
 const DAY_MS = 24 * 60 * 60_000;
 const KEPT_DAYS = 90;
+const PRUNE_EVERY_MS = 60_000;
+const ROUND_MS = 1000;
+/** How long a large file is left in peace before it is copied. */
+const REST_MS = 5000;
+/** One file is copied at no more than this on average, so a growing log does not use up the budget. */
+const BYTES_PER_MS = 500;
 
 /**
  * The one history of the workspace: a log of changes, and the contents that it names. Those are
  * copies, or for what was deleted or replaced in one piece, the originals in the trash.
  */
 export class HistoryStore {
+  readonly catalogue: Catalogue;
   readonly changes: ChangeLog;
   readonly turns: TurnLog;
-  readonly baseline: Baseline;
-  readonly copies: Copies;
+  readonly blobs: BlobStore;
   readonly trash: Trash;
-  readonly contents: Contents;
+  readonly reader: VersionReader;
   readonly consent: Consent;
   readonly recorder: Recorder;
   readonly unlocked: UnlockedFolders;
   readonly #index: HistoryIndex;
   readonly #budget: Budget;
+  readonly #saver: VersionSaver;
   readonly #jobs: BackgroundJobs;
+  /** When each file that was copied lately may be copied again. */
+  readonly #notBefore = new Map<WorkspacePath, number>();
+  #isBehind = true;
+  #hasNews = false;
 
   constructor(
     private readonly core: CoreDeps,
     readonly workspace: Workspace,
-    { watcher, fullScanBelow = 2000, trash: limits }: HistoryOptions,
+    { fullScanBelow = 2000, trash: limits }: HistoryOptions,
   ) {
+    const { root, watcher } = workspace;
+    const catalogue = (this.catalogue = workspace.catalogue);
+    const { entries } = catalogue;
     const index = (this.#index = new HistoryIndex(core));
-    const changes = (this.changes = new ChangeLog(core.database));
+    const changes = (this.changes = new ChangeLog(core.database, entries));
     const turns = (this.turns = new TurnLog(core.database, changes));
-    const baseline = (this.baseline = new Baseline(index));
-    const copies = (this.copies = new Copies(core, index));
-    const budget = (this.#budget = new Budget(core, { baseline, copies, changes, turns }));
+    const blobs = (this.blobs = new BlobStore(core, index));
+    const budget = (this.#budget = new Budget(core, { entries, blobs, changes, turns }));
     const consent = (this.consent = new Consent(core.settings, turns));
     const trash = (this.trash = new Trash(core, workspace, (i) => this.#forget(i), limits));
-    this.contents = new Contents(copies, workspace, trash);
-    this.#jobs = new BackgroundJobs(core.log);
-    index.replaced.on((damaged) => this.#salvage(damaged));
+    const signs = new WriterSigns(root, watcher);
+    const parts = { ...core, root, catalogue, blobs, budget, signs, turns, trash, consent };
+    const saver = (this.#saver = new VersionSaver(parts));
+    catalogue.observer = this.recorder = new Recorder({ ...parts, saver, fullScanBelow });
+    this.reader = new VersionReader(blobs, workspace, trash);
+    this.unlocked = new UnlockedFolders(core.settings, root);
 
-    const signs = new WriterSigns(workspace.root, watcher);
-    const parts = { root: workspace.root, signs, index, changes, turns, baseline, copies, budget };
-    workspace.observer = this.recorder = new Recorder({
-      ...core,
-      ...parts,
-      copier: new Copier(parts),
-      consent,
-      trash,
-      watcher,
-      fullScanBelow,
-      onLogged: () => this.announce(),
+    index.replaced.on((damaged) => this.#salvage(damaged));
+    catalogue.feed.grew.on(() => {
+      this.#isBehind = true;
+      // Once for all the uploads of one commit.
+      if (!this.#hasNews) queueMicrotask(() => this.announce());
+      this.#hasNews = true;
     });
-    this.unlocked = new UnlockedFolders(core.settings, workspace.root);
-    void this.#jobs.run('close the folders that an undo left open', () =>
-      this.recorder.exclusively(() => this.unlocked.lockAll()),
+    const jobs = (this.#jobs = new BackgroundJobs(core.log));
+    const recovering = catalogue.exclusively(() =>
+      jobs.run('take up the history', () => {
+        index.handOverFiles(catalogue);
+        return this.unlocked.lockAll();
+      }),
     );
-    if (watcher) keepUp(this, watcher, this.#jobs);
+    void recovering.then(() => {
+      void jobs.run('record what a crash cut short', () => this.recorder.settle());
+      void jobs.run('check the trash', () => trash.reconcile());
+      void jobs.run('prune the trash', () => trash.prune());
+    });
+    jobs.every(PRUNE_EVERY_MS, 'prune the trash', () => trash.prune());
+    if (!watcher) return;
+    jobs.every(ROUND_MS, 'copy new files', () => this.#copyAhead());
+    jobs.after(3 * REST_MS, 'tidy the history', () => this.tidy());
+    jobs.every(DAY_MS, 'tidy the history', () => this.tidy());
   }
 
   announce(): void {
+    this.#hasNews = false;
     this.core.notices.emit({ topic: 'history' });
   }
 
@@ -92,10 +114,10 @@ export class HistoryStore {
   }
 
   async use(): Promise<HistoryUse> {
-    const uncopied = this.baseline.uncopied().map(({ state }) => state);
+    const uncopied = this.#saver.unsaved().map(({ state }) => state);
     return {
-      bytes: this.copies.bytes,
-      earlierBytes: bytesOf(this.copies.earlier()),
+      bytes: this.blobs.bytes,
+      earlierBytes: bytesOf(this.#budget.earlier()),
       budgetBytes: await this.#budget.limit(),
       isAutomatic: this.#budget.chosen.get() === null,
       uncopied: { files: uncopied.length, bytes: bytesOf(uncopied) },
@@ -107,38 +129,57 @@ export class HistoryStore {
   async setBudget(bytes: number | null): Promise<void> {
     this.#budget.chosen.set(bytes);
     this.consent.askAgain();
-    await this.recorder.whileStill(() => this.#budget.enforce());
+    await this.recorder.betweenCopies(() => this.#budget.enforce());
     this.announce();
     void this.#jobs.run('copy files', () => this.recorder.fill());
   }
 
   /** Removes every earlier version, for good. */
   async clear(): Promise<void> {
-    await this.recorder.whileStill(() => this.#budget.clear());
+    await this.recorder.betweenCopies(() => this.#budget.clear());
     this.announce();
   }
 
   /** Forgets what is too old, and removes the copies that nothing refers to. */
   async tidy(now = Date.now()): Promise<void> {
-    await this.recorder.whileStill(async () => {
+    await this.recorder.betweenCopies(async () => {
+      this.catalogue.feed.giveUpBefore(now - (KEPT_DAYS - 1) * DAY_MS);
       this.turns.forgetBefore(now - KEPT_DAYS * DAY_MS);
       this.changes.forgetBefore(now - KEPT_DAYS * DAY_MS);
-      await this.copies.discardPartials();
-      this.copies.registerFiles();
+      await this.blobs.discardPartials();
+      this.blobs.registerFiles();
       await this.#budget.sweep();
     });
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#jobs.close(), this.recorder.close()]);
-    await this.recorder.whileStill(() => Promise.resolve(this.#index.close()));
+    this.#saver.stop();
+    await this.#jobs.close();
+    await this.recorder.betweenCopies(() => Promise.resolve(this.#index.close()));
+  }
+
+  /** Copies what uploads and other programs have brought, so that no command has to wait for that. */
+  async #copyAhead(): Promise<void> {
+    if (!this.#isBehind || !(await this.workspace.root.exists())) return;
+    const [now, notBefore] = [Date.now(), this.#notBefore];
+    this.#isBehind = false;
+    for (const [path, time] of notBefore) if (time <= now) notBefore.delete(path);
+    await this.recorder.fill(({ path, state: { size, changedAt } }: KnownFile) => {
+      const isResting = size > QUICK_COPY_BYTES && Math.abs(now - changedAt) < REST_MS;
+      if (changedAt && !isResting && !notBefore.has(path)) {
+        return !!notBefore.set(path, now + size / BYTES_PER_MS);
+      }
+      this.#isBehind = true;
+      return false;
+    });
+    this.#isBehind ||= this.#saver.unsettled.size > 0;
   }
 
   /** What the owner removes from the trash is gone for good, with its earlier versions. */
   async #forget(items: TrashItem[]): Promise<void> {
     const deleted = items.filter(({ reason }) => reason === 'deleted' || reason === 'cleared');
     if (deleted.length === 0) return;
-    await this.recorder.whileStill(async () => {
+    await this.recorder.betweenCopies(async () => {
       for (const { path, deletedAt } of deleted) {
         this.changes.forgetDeleted(path as WorkspacePath, deletedAt);
       }
@@ -149,7 +190,8 @@ export class HistoryStore {
 
   #salvage(damaged: string): void {
     try {
-      this.copies.salvage(damaged, this.changes.lastUses().keys());
+      const present = this.catalogue.entries.hashes().flatMap(([, hash]) => hash ?? []);
+      this.blobs.salvage(damaged, new Set([...this.changes.lastUses().keys(), ...present]));
     } catch (err) {
       this.core.log.warn({ err }, 'Nothing more could be read from the damaged history index');
     }

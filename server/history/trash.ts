@@ -18,7 +18,7 @@ import { failingAt } from '../workspace/reader';
 import { copyWhole, needsCopy, relocate } from '../workspace/disk/transfer';
 import type { Workspace } from '../workspace/workspace';
 import { versionChanged } from '../workspace/writing';
-import { fileStateOf, type RegularFile } from './file-state';
+import { fileStateOf, type RegularFile } from '../workspace/catalogue/file-state';
 
 export interface TrashLimits {
   maxBytes: number;
@@ -115,7 +115,6 @@ export class Trash {
     const id = await this.workspace
       .change(author, [real], () => root.atName(real, take))
       .catch(failingAt(path));
-    this.workspace.redirects.followDelete(path);
     await this.#measure(id);
     return id;
   }

@@ -1,8 +1,9 @@
 import type { SkippedChange } from '#protocol/history';
+import { isWithin } from '#protocol/paths';
 import { statementsOf, type Database, type Statements } from '../storage/sqlite';
 import { shallowestFirst, type WorkspacePath } from '../workspace/path';
-import type { ChangeLog, LoggedChange, Undone } from './change-log';
-import { isSame, isUntouched } from './file-state';
+import type { ChangeLog, LoggedChange, Move, Undone } from './change-log';
+import { isSame } from '../workspace/catalogue/file-state';
 
 export interface TurnRecord {
   runId: string;
@@ -84,19 +85,36 @@ export class TurnLog {
 
   /** The turns whose way back is never given up for room. */
   spared(): string[] {
-    return [...this.atWork(), ...this.latest(1).map(({ runId }) => runId)];
+    return [...this.atWork(), ...this.undoing(), ...this.latest(1).map(({ runId }) => runId)];
   }
 
-  /** For each path, its state before the turn's first change and after its last. Shallowest first. */
-  changes(runId: string, mark = 0): LoggedChange[] {
+  /**
+   * For each path, its state before the turn's first change and after its last. Shallowest first.
+   * A moved folder is one change if `staysWhole`, or by default if that tells the story as well.
+   */
+  changes(runId: string, afterId = 0, staysWhole?: (move: Move) => boolean): LoggedChange[] {
+    const { log } = this;
+    staysWhole ??= (move) =>
+      log
+        .beside(move, afterId)
+        .every((other) => other.runId !== runId || isLaterInside(other, move));
+    const all = log.ofTurn(runId, afterId).flatMap((change) => {
+      if (!change.isWhole || staysWhole(change as Move)) return change;
+      return [{ ...change, isWhole: false }, ...log.impliedBy(change as Move)];
+    });
+    const skipped = this.skipped(runId);
+    const standing = new Set(skipped?.map(({ path }) => path));
     const net = new Map<WorkspacePath, LoggedChange>();
-    for (const change of withoutRepeats(this.log.ofTurn(runId, mark))) {
+    for (const change of all) {
       const earlier = net.get(change.path);
       const follows = !earlier || isSame(earlier.after, change.before);
       // If someone else changed it in between, undo would take their work back too.
       const uncertain = change.uncertain || !follows || !!earlier?.uncertain;
       const contested = change.contested && (earlier?.contested ?? true);
       const { before } = earlier ?? change;
+      if (change.isImplied && skipped && !standing.has(change.path)) {
+        change.undone = before ? 'restored' : 'removed';
+      }
       if (isSame(before, change.after)) net.delete(change.path);
       else net.set(change.path, { ...change, before, uncertain, contested });
     }
@@ -105,22 +123,27 @@ export class TurnLog {
 
   /** An undo that a crash cuts short leaves this mark, and may have left files half-way. */
   startUndo(runId: string): void {
-    this.#sql(`UPDATE turns SET skipped = 'null' WHERE run_id = ?`).run(runId);
+    this.#sql(`UPDATE turns SET is_undoing = 1 WHERE run_id = ?`).run(runId);
   }
 
   endUndo(runId: string, undone: Map<WorkspacePath, Undone>, skipped: SkippedChange[]): void {
     this.database.transaction(() => {
       this.log.markUndone(runId, undone);
-      const note = this.#sql('UPDATE turns SET skipped = ? WHERE run_id = ?');
+      const note = this.#sql('UPDATE turns SET skipped = ?, is_undoing = 0 WHERE run_id = ?');
       note.run(JSON.stringify(skipped), runId);
     })();
   }
 
-  /** What the latest undo left. Null if it never ended, and nothing if there was none. */
-  skipped(runId: string): SkippedChange[] | null | undefined {
+  /** Those whose undo has begun and not ended. */
+  undoing(): string[] {
+    return this.#sql<string>('SELECT run_id FROM turns WHERE is_undoing').pluck().all();
+  }
+
+  /** What the latest undo that ended left, if there was one. */
+  skipped(runId: string): SkippedChange[] | undefined {
     const stored = this.#sql<string | null>('SELECT skipped FROM turns WHERE run_id = ?');
     const json = stored.pluck().get(runId);
-    return json ? (JSON.parse(json) as SkippedChange[] | null) : undefined;
+    return json ? (JSON.parse(json) as SkippedChange[]) : undefined;
   }
 
   forgetBefore(time: number): void {
@@ -128,16 +151,7 @@ export class TurnLog {
   }
 }
 
-/** A survey that was cut short is made again from the same baseline, and then only the second counts. */
-function withoutRepeats(changes: LoggedChange[]): LoggedChange[] {
-  const latest = new Map<WorkspacePath, LoggedChange>();
-  const kept = new Set(changes);
-  for (const change of changes) {
-    const previous = latest.get(change.path);
-    if (previous && change.uncertain && isUntouched(previous.before, change.before)) {
-      kept.delete(previous);
-    }
-    latest.set(change.path, change);
-  }
-  return [...kept];
+/** Such a change can be taken back where it is, before the folder goes back. */
+export function isLaterInside({ id, path }: LoggedChange, move: Move): boolean {
+  return id > move.id && path !== move.movedTo && isWithin(path, move.movedTo);
 }

@@ -7,8 +7,8 @@ import { spaceAt } from '../storage/free-space';
 import { ifNoFolder } from '../workspace/disk/confinement';
 import { childOf, ROOT, shallowestFirst, type WorkspacePath } from '../workspace/path';
 import type { Workspace } from '../workspace/workspace';
-import type { Contents } from './contents';
-import { hashOf } from './copies';
+import type { VersionReader } from './version-reader';
+import { hashOf } from './blob-store';
 import {
   hasSameContent,
   isSame,
@@ -16,23 +16,25 @@ import {
   stateOf,
   type FileState,
   type KnownFile,
-} from './file-state';
+} from '../workspace/catalogue/file-state';
 import { MOST_LISTED, worthListing } from './report';
-import type { Traced } from './tracer';
+import type { StandingChange } from './undo-scope';
 import { heldOpen } from './writers';
 
 /** What undo is to do at one path. */
 export interface Step {
   path: WorkspacePath;
   /** The changes that it takes back, oldest first. */
-  changes: Traced[];
+  changes: StandingChange[];
   target?: FileState;
   now?: FileState;
   /** Nothing needs doing: it is as it was, or is a folder that others now use. */
   isMoot?: boolean;
-  /** The content to write, or else the step whose file only has to be moved back. */
+  /** The content to write, or else the step whose file or folder only has to be moved back. */
   content?: KnownFile;
   source?: Step;
+  /** It is a folder that is to be moved back with all that it holds. */
+  isCarried?: boolean;
   obstacle?: Omit<SkippedChange, 'path'>;
 }
 
@@ -62,8 +64,8 @@ export class Plan {
   readonly #agreed: (step: Step) => boolean;
 
   constructor(
-    private readonly deps: { workspace: Workspace; contents: Contents },
-    changes: Traced[],
+    private readonly deps: { workspace: Workspace; reader: VersionReader },
+    changes: StandingChange[],
     private readonly circumstances: Circumstances,
   ) {
     for (const change of changes.toSorted((a, b) => a.placedAt - b.placedAt || a.step - b.step)) {
@@ -94,12 +96,30 @@ export class Plan {
     for (const step of this.steps) {
       if (!step.isMoot && held.has(step.path)) block(step, 'in-use', MESSAGES.held);
     }
+    for (const step of this.open) this.#findFolder(step);
     await this.#findContents(verify);
     await this.#checkRoom();
     this.#spareDerived();
     await this.each(this.steps.toReversed(), 1, (step) => this.#checkEmptied(step));
     await this.each(this.steps, 1, (step) => this.#checkFolders(step));
     return this;
+  }
+
+  /** Something is in the way within a moved folder, so that its files must be planned one by one. */
+  get needsDetail(): boolean {
+    const moves = this.steps.flatMap(({ changes }) => changes.filter(({ isWhole }) => isWhole));
+    const ends = new Set(moves.flatMap(({ path, movedTo = path }) => [path, movedTo]));
+    return this.steps.some(({ path, obstacle }) => {
+      if (ends.has(path)) return obstacle && obstacle.reason !== 'uncertain';
+      return obstacle && ancestorsOf(path).some((folder) => ends.has(folder));
+    });
+  }
+
+  /** The folder that goes back whole with this path in it. */
+  carrierOf(path: WorkspacePath): Step | undefined {
+    return ancestorsOf(path)
+      .map((above) => this.#byPath.get(above))
+      .find((step) => step?.isCarried);
   }
 
   describe(): UndoPlan {
@@ -154,9 +174,19 @@ export class Plan {
       .catch(ifNoFolder);
   }
 
+  #findFolder(step: Step): void {
+    const { isWhole, movedTo = ROOT } = step.changes[0] ?? {};
+    if (!isWhole) return;
+    const source = this.#byPath.get(movedTo);
+    const isThere = source && !source.target && source.now?.version === step.target?.version;
+    if (source?.obstacle) step.obstacle = source.obstacle;
+    else if (isThere && this.#isFree(step)) [step.source, source.isCarried] = [source, true];
+    else block(step, 'edited-since', MESSAGES.edited);
+  }
+
   /** A file that was only moved is moved back, which needs neither a copy nor room. */
   async #findContents(verify: boolean): Promise<void> {
-    const { contents } = this.deps;
+    const { reader } = this.deps;
     const leaving = new Map<string, Step>();
     for (const step of this.open) {
       if (!step.target && step.now?.kind === 'file') leaving.set(step.now.version, step);
@@ -165,16 +195,16 @@ export class Plan {
       const { path, target, now, changes } = step;
       if (target?.kind !== 'file') return;
       const content = { path: changes[0]?.path ?? path, state: target };
-      const isKept = await contents.has(content);
+      const isKept = await reader.has(content);
       // A file with other names is written anew, as its permissions are not its own.
       const isShared = now?.kind === 'file' && now.isShared;
       if (hasContentOf(now, target) && !(isShared && isKept)) return;
       const source = leaving.get(target.version);
-      const isFree = !now && ancestorsOf(path).every((above) => this.#isOrCanBeFolder(above));
       const isIntact = isKept ? isSame(source?.now, target) : hasContentOf(source?.now, target);
-      if (isFree && isIntact && leaving.delete(target.version)) return void (step.source = source);
+      if (this.#isFree(step) && isIntact && leaving.delete(target.version))
+        return void (step.source = source);
       if (!isKept) return block(step, 'no-copy', MESSAGES.noCopy);
-      if (verify) await contents.verify(content);
+      if (verify) await reader.verify(content);
       step.content = content;
     });
   }
@@ -205,7 +235,7 @@ export class Plan {
   /** A folder goes only if all that it holds is to go. */
   async #checkEmptied(step: Step): Promise<void> {
     const { path, now, target } = step;
-    if (now?.kind !== 'folder' || target?.kind === 'folder') return;
+    if (now?.kind !== 'folder' || target?.kind === 'folder' || step.isCarried) return;
     const children = await this.deps.workspace.root.inFolder(path, (folder) => folder.children());
     const staying = children
       .map(({ name }) => this.#byPath.get(childOf(path, name)))
@@ -220,7 +250,8 @@ export class Plan {
 
   async #checkFolders(step: Step): Promise<void> {
     if (!step.target) return;
-    for (const path of ancestorsOf(step.path)) {
+    const top = this.carrierOf(step.path)?.path ?? ROOT;
+    for (const path of ancestorsOf(step.path).filter(({ length }) => length > top.length)) {
       if (!this.#byPath.has(path)) this.#byPath.set(path, await this.#bystander(path));
       const above = this.#byPath.get(path);
       const outcome = above && outcomeOf(above);
@@ -236,8 +267,9 @@ export class Plan {
     return step;
   }
 
-  #isOrCanBeFolder(path: WorkspacePath): boolean {
-    return (this.#byPath.get(path)?.now?.kind ?? 'folder') === 'folder';
+  #isFree({ path, now }: Step): boolean {
+    const kindAt = (above: WorkspacePath): string => this.#byPath.get(above)?.now?.kind ?? 'folder';
+    return !now && ancestorsOf(path).every((above) => kindAt(above) === 'folder');
   }
 }
 

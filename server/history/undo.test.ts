@@ -3,7 +3,9 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { KiB } from '#protocol/limits';
+import { testCoreDeps } from '../../tests/support/core-deps';
 import { testFiles } from '../../tests/support/files';
+import { nodeDisk, type Disk } from '../storage/disk';
 import { USER } from '../workspace/authors';
 import { parsePath as p } from '../workspace/path';
 
@@ -34,9 +36,9 @@ describe('undo claims no more than it did', () => {
     await history.setBudget(4);
     put({ lost: 'too large', 'box/moved': 'too large' });
     const { runId, changes } = await turnOf('rm lost; mv box crate');
-    expect(changes[0]).toMatchObject({ path: 'lost', unrestorable: true });
+    expect(changes.filter((one) => one.unrestorable)).toMatchObject([{ path: 'lost' }]);
     expect(await checkpoints.undo(runId, { partial: true })).toMatchObject({
-      restored: ['box/moved'],
+      restored: ['box'],
       skipped: [{ path: 'lost', reason: 'no-copy' }],
     });
     expect(tree()).toEqual({ 'box/': '', 'box/moved': 'too large' });
@@ -151,4 +153,78 @@ test('undo puts back the modes of folders, with their sticky and set-id bits', a
   expect((await checkpoints.undo(runId)).skipped).toEqual([]);
   expect(modes()).toBe(before);
   sh('chmod u+w 555');
+});
+
+describe('a moved folder', () => {
+  const FILES = Object.fromEntries(
+    Array.from({ length: 50 }, (_, n) => [`box/${n % 5}/${n}`, `${n}`]),
+  );
+
+  function counting() {
+    const calls = { rename: 0, openSync: 0 };
+    const disk = new Proxy(nodeDisk, {
+      get: (real, name: keyof typeof calls) => (name in calls && calls[name]++, real[name]),
+    });
+    const files = testFiles({ fullScanBelow: 0 }, testCoreDeps(undefined, { disk }));
+    files.put(FILES);
+    return { ...files, calls };
+  }
+
+  test('is one change, reads no file again, and goes back by one rename', async () => {
+    const { tree, turnOf, checkpoints, calls, textsOf } = counting();
+    const before = tree();
+    await turnOf('true');
+    Object.assign(calls, { rename: 0, openSync: 0 });
+    const { runId, changes } = await turnOf('mkdir old; mv box old/crate');
+    expect(changes).toMatchObject([{ movedTo: 'old/crate' }, { movedFrom: 'box' }]);
+    expect(await textsOf('box/1/1')).toEqual(['1']);
+    expect(await checkpoints.undo(runId)).toMatchObject({ restored: ['box'], skipped: [] });
+    expect(tree()).toEqual(before);
+    // The other takes `old` to the trash.
+    expect(calls).toEqual({ rename: 2, openSync: 0 });
+  });
+
+  test('goes back whole also after the turn has worked in it', async () => {
+    const { tree, turnOf, checkpoints, calls, textsOf } = counting();
+    const before = tree();
+    const { runId, total } = await turnOf('mv box crate; printf x > crate/1/1; rm crate/2/2');
+    expect([total, await textsOf('crate/1/1')]).toEqual([4, ['x', '1']]);
+    calls.rename = 0;
+    expect((await checkpoints.undo(runId)).skipped).toEqual([]);
+    expect(tree()).toEqual(before);
+    expect(calls.rename).toBeLessThan(6);
+  });
+
+  test('leaves what the user has put in it since', async () => {
+    const { put, tree, turnOf, checkpoints } = counting();
+    const before = tree();
+    const { runId } = await turnOf('mv box crate');
+    put({ 'crate/mine': 'mine' });
+    await checkpoints.undo(runId, { partial: true });
+    expect(tree()).toEqual({ ...before, 'crate/': '', 'crate/mine': 'mine' });
+  });
+});
+
+test('a write elsewhere does not wait for an undo, and one to the same file comes after it', async () => {
+  let pause: (() => Promise<void>) | undefined;
+  const disk = {
+    ...nodeDisk,
+    chmod: async (...values) => (await pause?.(), nodeDisk.chmod(...values)),
+  } as Disk;
+  const { put, tree, turnOf, checkpoints, workspace, versions } = testFiles(
+    {},
+    testCoreDeps(undefined, { disk }),
+  );
+  put({ 'box/a.txt': 'base' });
+  const { runId } = await turnOf('printf x > box/a.txt');
+  let same!: Promise<unknown>;
+  pause = async () => {
+    same = workspace.write(p('box/a.txt'), Buffer.from('mine'), USER);
+    await workspace.write(p('box/b.txt'), Buffer.from('elsewhere'), USER);
+    expect(tree()).toMatchObject({ 'box/a.txt': 'base', 'box/b.txt': 'elsewhere' });
+  };
+  expect((await checkpoints.undo(runId)).skipped).toEqual([]);
+  await same;
+  const authors = (await versions.list(p('box/a.txt'))).map(({ by }) => by);
+  expect(authors).toEqual(['user', 'undo', 'agent', 'unknown']);
 });

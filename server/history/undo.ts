@@ -1,11 +1,11 @@
 import { HoldallError } from '#protocol/errors';
-import { ancestorsOf } from '#protocol/paths';
+import { ancestorsOf, isWithin } from '#protocol/paths';
 import { UNDO } from '../workspace/authors';
 import type { Folder } from '../workspace/disk/folder';
 import { toDisk } from '../workspace/disk/raw-names';
 import { folderOf, ROOT, type WorkspacePath } from '../workspace/path';
 import type { Workspace } from '../workspace/workspace';
-import type { Contents } from './contents';
+import type { VersionReader } from './version-reader';
 import type { Trash } from './trash';
 import { block, type Plan, type Step } from './undo-plan';
 import type { UnlockedFolders } from './unlocked-folders';
@@ -13,13 +13,15 @@ import type { UnlockedFolders } from './unlocked-folders';
 export interface UndoDeps {
   workspace: Workspace;
   trash: Trash;
-  contents: Contents;
+  reader: VersionReader;
   unlocked: UnlockedFolders;
 }
 
 /** Carries out a plan. A step that fails gets an obstacle, and a later attempt can finish it. */
 export class Undo {
   readonly #gone = new Set<WorkspacePath>();
+  /** What could not be moved back, and must not go to the trash with its folder. */
+  readonly #stuck: WorkspacePath[] = [];
 
   constructor(
     private readonly deps: UndoDeps,
@@ -29,9 +31,31 @@ export class Undo {
   async run(): Promise<void> {
     const { plan } = this;
     const steps = plan.open;
-    const isFolder = ({ target }: Step): boolean => target?.kind === 'folder';
+    const { unlocked } = this.deps;
+    const isInside = ({ path }: Step): boolean => !!plan.carrierOf(path);
+    const inside = steps.filter(isInside);
     await this.#unlock(steps);
-    await plan.each(steps, 1, (step) => this.#moveBack(step));
+    await plan.each(
+      steps.filter((step) => !isFolder(step)),
+      1,
+      (step) => this.#moveBack(step),
+    );
+    await this.#putBack(
+      inside,
+      unlocked.paths.filter((path) => plan.carrierOf(path)),
+    );
+    // Another attempt would not find them once their folder had moved.
+    const unfinished = new Set(inside.map((step) => step.obstacle && plan.carrierOf(step.path)));
+    await plan.each(steps.filter(isFolder), 1, (step) => this.#moveBack(step, unfinished));
+    await this.#putBack(
+      steps.filter((step) => !isInside(step)),
+      unlocked.paths,
+    );
+    unlocked.forget();
+  }
+
+  async #putBack(steps: Step[], unlocked: WorkspacePath[]): Promise<void> {
+    const { plan } = this;
     await plan.each(steps.filter(isInTheWay), 1, (step) => this.#remove(step));
     await plan.each(steps.filter(isFolder), 1, (step) => this.#restore(step));
     await plan.each(
@@ -39,7 +63,7 @@ export class Undo {
       16,
       (step) => this.#restore(step),
     );
-    await this.#setModes(steps);
+    await this.#setModes(steps, unlocked);
   }
 
   async #unlock(steps: Step[]): Promise<void> {
@@ -52,30 +76,35 @@ export class Undo {
     }
   }
 
-  async #moveBack({ path, source }: Step): Promise<void> {
+  async #moveBack({ path, source }: Step, unfinished?: Set<Step | undefined>): Promise<void> {
     if (!source) return;
     // Until the move is done, the file under its new name may be the only one there is.
     block(source, 'failed', `It could not be moved back to ${path}`);
+    this.#stuck.push(source.path);
+    if (unfinished?.has(source)) throw new HoldallError('conflict', 'Not all in it was put back');
     await this.#assertNoLinks(folderOf(path));
     await this.deps.workspace.move(source.path, path, UNDO, { restoring: true });
     source.obstacle = undefined;
+    this.#stuck.pop();
     this.#gone.add(source.path);
   }
 
   /** A folder goes to the trash in one piece. */
   async #remove({ path, now }: Step): Promise<void> {
     if ([...ancestorsOf(path), path].some((place) => this.#gone.has(place))) return;
+    if (this.#stuck.some((stuck) => isWithin(stuck, path)))
+      throw new HoldallError('conflict', 'It holds files that are to stay');
     await this.#assertNoLinks(folderOf(path));
     await this.deps.trash.put(path, UNDO, 'undone', now?.kind === 'file' ? now.version : undefined);
     this.#gone.add(path);
   }
 
   async #restore({ path, target, now, content }: Step): Promise<void> {
-    const { workspace, trash, contents } = this.deps;
+    const { workspace, trash, reader } = this.deps;
     if (!target || (target.kind === 'file' && !content)) return;
     await this.#assertNoLinks(path);
     if (content) {
-      await workspace.write(path, contents.read(content), UNDO, {
+      await workspace.write(path, reader.read(content), UNDO, {
         version: now?.kind === 'file' ? now.version : null,
         mode: content.state.mode,
         restoring: true,
@@ -93,13 +122,13 @@ export class Undo {
   }
 
   /** Last, and from the inside out, since a mode may close a folder to all that comes after. */
-  async #setModes(steps: Step[]): Promise<void> {
+  async #setModes(steps: Step[], opened: WorkspacePath[]): Promise<void> {
     const { root } = this.deps.workspace;
     const { unlocked } = this.deps;
     const setMode = (path: WorkspacePath, mode: number): Promise<void> =>
       root.atName(path, (folder, name) => folder.chmod(name, mode));
     const byPath = new Map(steps.map((step) => [step.path, step]));
-    const paths = [...new Set([...byPath.keys(), ...unlocked.paths])].sort().reverse();
+    const paths = [...new Set([...byPath.keys(), ...opened])].sort().reverse();
     for (const path of paths) {
       const step = byPath.get(path);
       const target = step?.obstacle ? undefined : step?.target;
@@ -107,7 +136,6 @@ export class Undo {
         await this.plan.each([step], 1, () => setMode(path, target.mode));
       } else if (!target) await unlocked.lock(path);
     }
-    unlocked.forget();
   }
 
   /** Undo works on the very names that it recorded, never on what a link there leads to. */
@@ -115,6 +143,10 @@ export class Undo {
     if (path === ROOT || (await this.deps.workspace.root.resolve(path)) === path) return;
     throw new HoldallError('conflict', 'A link has taken its place, or that of its folder');
   }
+}
+
+function isFolder({ target }: Step): boolean {
+  return target?.kind === 'folder';
 }
 
 /** A file that a file is to replace is swapped in one step, and a folder can stay a folder. */

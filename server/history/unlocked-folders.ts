@@ -1,7 +1,7 @@
 import type { Setting, Settings } from '../storage/settings';
 import { ifUnreadable, type Confinement } from '../workspace/disk/confinement';
 import type { WorkspacePath } from '../workspace/path';
-import { stateOf } from './file-state';
+import { stateOf } from '../workspace/catalogue/file-state';
 
 const OPEN_TO_OWNER = 0o700;
 

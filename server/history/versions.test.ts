@@ -107,7 +107,7 @@ describe('no file goes without a copy unnoticed', () => {
     await turn.command(async () => {
       sh('rm a.txt');
       await history.tidy();
-      await history.recorder.catchUp();
+      await history.catalogue.catchUp();
       await history.clear();
       await history.setBudget(0);
     });

@@ -16,9 +16,14 @@ import { RESTORE } from '../workspace/authors';
 import { ifNoFolder } from '../workspace/disk/confinement';
 import type { WorkspaceEntry } from '../workspace/entries';
 import { assertNotRoot, childOf, folderOf, parsePath, type WorkspacePath } from '../workspace/path';
-import { looksLike } from './contents';
+import { looksLike } from './version-reader';
 import { diffOf } from './diff';
-import { hasSameContent, type FileState, type KnownFile, type RegularFile } from './file-state';
+import {
+  hasSameContent,
+  type FileState,
+  type KnownFile,
+  type RegularFile,
+} from '../workspace/catalogue/file-state';
 import type { HistoryStore } from './store';
 
 /** `path` is the name that the file had when this version was made. */
@@ -44,21 +49,21 @@ export class Versions {
 
   /** Newest first. */
   async list(asked: WorkspacePath): Promise<FileVersion[]> {
-    const { workspace, recorder, baseline, contents } = this.store;
+    const { workspace, catalogue, recorder, blobs, reader } = this.store;
     assertNotRoot(asked);
-    await recorder.catchUp();
+    await catalogue.catchUp();
     // A link may have taken the place of a file, or of its folder.
     const hasOwn = (await this.#of(asked)).length > 0;
     const path = hasOwn ? asked : await workspace.root.resolve(asked);
     // A version that has been listed must outlast the next change, whoever makes that.
-    const seen = baseline.get(path);
-    if (seen?.kind === 'file' && !seen.hash && seen.size <= COPIED_FOR_LISTING) {
+    const seen = catalogue.entries.get(path)?.state;
+    if (seen?.kind === 'file' && !blobs.has(seen.hash) && seen.size <= COPIED_FOR_LISTING) {
       await recorder.fill((file) => file.path === path);
     }
     const all = await this.#of(path);
-    const isKept = await mapConcurrently(all, 8, (version) => contents.has(lastSeen(version)));
+    const isKept = await mapConcurrently(all, 8, (version) => reader.has(lastSeen(version)));
     const kept = all.filter((_, nth) => isKept[nth]).reverse();
-    const present = baseline.get(path);
+    const present = catalogue.entries.get(path)?.state;
     const current = kept.find(
       ({ state }) => present?.kind === 'file' && hasSameContent(state, present),
     );
@@ -78,7 +83,7 @@ export class Versions {
    * that may be a turn's counts as the turn's.
    */
   async authorsOf(path: WorkspacePath, since = 0): Promise<Authorship[]> {
-    await this.store.recorder.catchUp();
+    await this.store.catalogue.catchUp();
     return this.store.changes
       .ofPath(path)
       .filter(({ at }) => at >= since)
@@ -89,8 +94,8 @@ export class Versions {
 
   /** The files that are gone, and not in the trash, whose paths hold each word of `query`. */
   async deleted(query: string): Promise<DeletedFiles> {
-    const { recorder, changes, baseline, copies, trash } = this.store;
-    await recorder.catchUp();
+    const { catalogue, changes, blobs, trash } = this.store;
+    await catalogue.catchUp();
     const words = nameKey(query).split(/\s+/);
     const trashedAt = new Map(
       trash
@@ -108,7 +113,7 @@ export class Versions {
         return since <= at && before.changedAt < since + 1;
       });
       if (movedTo || isInTrash || !words.every((word) => nameKey(path).includes(word))) continue;
-      if (baseline.get(path)?.kind === 'file' || !copies.has(before.hash)) continue;
+      if (catalogue.entries.get(path)?.state?.kind === 'file' || !blobs.has(before.hash)) continue;
       if (files.length === MOST_DELETED) return { files, truncated: true };
       files.push({ path, at, by, size: before.size, id: idOf(path, before) });
     }
@@ -118,22 +123,22 @@ export class Versions {
   /** The caller closes the file. */
   async open(id: string): Promise<KnownFile & { file: ReadableFile }> {
     const { path, version } = await this.#find(id);
-    return { path, state: version.state, file: await this.store.contents.open(lastSeen(version)) };
+    return { path, state: version.state, file: await this.store.reader.open(lastSeen(version)) };
   }
 
   async diff(id: string, fromId?: string): Promise<FileDiff> {
     const to = lastSeen((await this.#find(id)).version);
     const from = fromId ? lastSeen((await this.#find(fromId)).version) : { path: to.path };
-    return diffOf(from, to, this.store.contents);
+    return diffOf(from, to, this.store.reader);
   }
 
   /** What it replaces becomes a version like any other. */
   async restore(id: string): Promise<WorkspaceEntry> {
-    const { workspace, contents } = this.store;
+    const { workspace, reader } = this.store;
     const { path: home, version } = await this.#find(id);
     const path = await this.#placeFor(home);
     const mode = (await workspace.stat(path)) ? undefined : version.state.mode;
-    const content = contents.read(lastSeen(version));
+    const content = reader.read(lastSeen(version));
     return workspace.write(path, content, RESTORE, { mode, restoring: true });
   }
 
@@ -168,7 +173,7 @@ export class Versions {
 
   /** Oldest first. A repeat has the content of the version before it. */
   async #of(path: WorkspacePath, { withRepeats = false } = {}): Promise<Version[]> {
-    const { changes, baseline, trash } = this.store;
+    const { changes, catalogue, trash } = this.store;
     const versions: Version[] = [];
     const byName = new Map<string, Version>();
     const add = (at: number, by: ChangedBy, place: WorkspacePath, state?: FileState): void => {
@@ -188,7 +193,7 @@ export class Versions {
       add(change.at, 'unknown', change.path, change.before);
       add(change.at, change.by, change.path, change.after);
     }
-    add(Date.now(), 'unknown', path, baseline.get(path));
+    add(Date.now(), 'unknown', path, catalogue.entries.get(path)?.state);
     // The trash may hold what was never logged: from the first release, or on a full disk.
     for (const { state, deletedAt } of await trash.holding(path)) {
       if (versions.some((version) => looksLike(version.state, state))) continue;

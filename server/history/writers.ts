@@ -1,29 +1,11 @@
 // The kernel does not say who wrote a file, so this gathers what signs there are.
 import { LRUCache } from 'lru-cache';
-import type { ChangedBy } from '#protocol/history';
 import { ancestorsOf, nameOf } from '#protocol/paths';
 import { heldOpenBelow, ProcessTree, type Counters } from '../sandbox/activity';
-import type { CommandOptions } from '../workspace/authors';
+import { verdictOn, type CommandOptions, type Judge, type Writer } from '../workspace/authors';
 import type { Confinement } from '../workspace/disk/confinement';
 import { ROOT, type WorkspacePath } from '../workspace/path';
 import type { Watcher } from '../workspace/watch/watcher';
-
-/** Someone whose work a change may be. */
-export interface Writer {
-  by: ChangedBy;
-  runId?: string;
-  /** False if the history may have been behind when they began, or a crash came in between. */
-  isCertain: boolean;
-}
-
-/** With no writers, a change is another program's. */
-export interface Verdict {
-  writers: Writer[];
-  /** Someone else may have had a hand in it. */
-  uncertain: boolean;
-  /** It may as well be someone else's alone. */
-  contested: boolean;
-}
 
 interface Command extends CommandOptions {
   hasBegun?: boolean;
@@ -109,15 +91,17 @@ export class WriterSigns {
     };
   }
 
-  /** For the changes that a scan has just found. `isWritten`: the path has new content. */
-  async judge(writers: Writer[]): Promise<(path: WorkspacePath, isWritten: boolean) => Verdict> {
+  /** For the changes that a scan has just found.  */
+  async judge(writers: Writer[]): Promise<Judge> {
     const commands = writers.flatMap((writer) => this.#commands.get(writer) ?? []);
     if (commands.length === 0) return () => verdictOn(writers);
     await this.watcher?.settle();
     this.#read();
     const own = commands.flatMap(({ tree }) => tree?.ids() ?? []);
     const held = await heldOpen(this.root, own);
-    return (path, isWritten) => {
+    return ({ path, before, after }) => {
+      const isWritten =
+        after?.kind === 'file' && after.size > 0 && before?.version !== after.version;
       const seen = [path, ...ancestorsOf(path), ROOT].flatMap((p) => this.#sightings.get(p) ?? []);
       const who = (did: keyof Counters): Writer[] =>
         writers.filter((one) => !one.isCertain || !seen[0] || seen.some((s) => s[did].has(one)));
@@ -177,10 +161,4 @@ export function mentions(command: CommandOptions | undefined, path: WorkspacePat
   return between.some(
     (after, nth) => nth > 0 && !/^[\w.-]/.test(after) && !/[\w.-]$/.test(between[nth - 1] ?? ''),
   );
-}
-
-function verdictOn(all: Writer[]): Verdict {
-  const writers = [...new Map(all.map((one) => [one.runId ?? one.by, one])).values()];
-  const contested = writers.length > 1;
-  return { writers, contested, uncertain: contested || all.some(({ isCertain }) => !isCertain) };
 }

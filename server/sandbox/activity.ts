@@ -38,9 +38,11 @@ export class ProcessTree {
     const ids = this.ids();
     const threads = ids.flatMap((id) => list(`${id}/task`).map((task) => `${id}/task/${task}`));
     const writes = ids.map((id) => Number(/^syscw: (\d+)/m.exec(read(`${id}/io`))?.[1] ?? 0));
+    // The page faults of the root's ended children: a whole command can fall between two readings.
+    const ended = Number(read(`${this.root}/stat`).split(') ').at(-1)?.split(' ')[8]);
     return {
-      ran: threads.map((thread) => read(`${thread}/schedstat`)).join(),
-      wrote: writes.reduce((sum, count) => sum + count, 0),
+      ran: [ended, ...threads.map((thread) => read(`${thread}/schedstat`))].join(),
+      wrote: writes.reduce((sum, count) => sum + count, ended),
     };
   }
 }

@@ -1,3 +1,7 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
+const SLICE_MS = 10;
+
 /** Runs the work on any one key a piece at a time, in the order asked. */
 export class SerialByKey {
   readonly #last = new Map<string, Promise<unknown>>();
@@ -18,6 +22,20 @@ export class SerialByKey {
 
   async idle(): Promise<void> {
     while (this.#last.size > 0) await Promise.all(this.#last.values());
+  }
+}
+
+/** For a long loop of calls that block, which must let the server breathe. */
+export class TimeSlices {
+  #end = Date.now() + SLICE_MS;
+
+  get isOver(): boolean {
+    return Date.now() > this.#end;
+  }
+
+  async next(): Promise<void> {
+    await nextTurn();
+    this.#end = Date.now() + SLICE_MS;
   }
 }
 

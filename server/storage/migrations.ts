@@ -1,6 +1,7 @@
 import { accessTables } from './schema/access';
 import { agentTables } from './schema/agent';
 import { branchTables } from './schema/branches';
+import { catalogueTables } from './schema/catalogue';
 import { chatModelTables } from './schema/chat-models';
 import { conversationListTables } from './schema/conversation-list';
 import { deviceKeyTables } from './schema/device-keys';
@@ -27,5 +28,12 @@ export const MIGRATIONS: readonly string[] = [
     droppedFolderTables,
     pushTables,
   ].join('\n'),
-  [findingTables, proposalTables, chatModelTables, deviceKeyTables, uploadEffectTables].join('\n'),
+  [
+    findingTables,
+    proposalTables,
+    chatModelTables,
+    deviceKeyTables,
+    uploadEffectTables,
+    catalogueTables,
+  ].join('\n'),
 ];

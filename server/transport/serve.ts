@@ -6,6 +6,7 @@ import { createHttpApp } from './http-app';
 import { listen, type ListenOptions } from './listener';
 import type { TransportDeps } from './deps';
 import { Fences } from './socket/fences';
+import { FileOperations } from './socket/file-operations';
 import { Operations } from './socket/operations';
 import { serveSync } from './socket/serve-sync';
 import { SyncSockets } from './upgrade';
@@ -22,7 +23,12 @@ export interface Serving {
 export async function serve(deps: TransportDeps, options: ListenOptions): Promise<Serving> {
   const answer = getRequestListener(createHttpApp(deps).fetch);
   const { proposals } = deps.toolbox;
-  const operations = new Operations(deps.database, deps.agent, deps.applyOperation, proposals);
+  const operations = new Operations(
+    deps.database,
+    deps.agent,
+    new FileOperations(deps.workspace, deps.trash),
+    proposals,
+  );
   const sync = { ...deps, operations, proposals, fences: new Fences(), clock: systemClock };
   const sockets = new SyncSockets(deps, (socket, caller, url) =>
     serveSync(socket, sync, caller, url.searchParams.has(BUNDLES_QUERY)),

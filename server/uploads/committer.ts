@@ -7,7 +7,6 @@ import { afterMove, nameOf } from '#protocol/paths';
 import { ignoring } from '../storage/disk';
 import { mapConcurrently } from '../storage/concurrency';
 import { FolderMoved } from '../workspace/disk/confinement';
-import { follow } from '../workspace/follow';
 import type { HashIndex } from '../workspace/index/hash-index';
 import { childOf, folderOf, type WorkspacePath } from '../workspace/path';
 import type { Workspace } from '../workspace/workspace';
@@ -83,7 +82,10 @@ export class Committer {
     this.#isPlaced.set(id, true);
     const folder = await workspace.root.resolve(folderOf(intent.path));
     await workspace.root.inFolder(folder, (placed) => placed.sync()).catch(ignoring('ENOENT'));
-    const file = index.table.put(intent.path, isThere ? found.version : '', intent.content);
+    const file = index.note(intent.path, {
+      ...intent.content,
+      version: isThere ? found.version : '',
+    });
     records.land(id, landedAs(file, intent), intent);
     this.#isPlaced.delete(id);
     await staging.remove(id);
@@ -91,7 +93,7 @@ export class Committer {
 
   async #afterFolderMove(intent: Intent): Promise<Intent> {
     const was = anchorOf(intent);
-    const now = was && (await follow(this.deps.workspace, was.path, was.version));
+    const now = was && (await this.deps.workspace.follow(was.path, was.version));
     if (!now) return intent;
     const path = afterMove(intent.path, was.path, now.path) as WorkspacePath;
     return { ...intent, path, droppedFolder: now.path };
@@ -145,7 +147,7 @@ export class Committer {
     );
     const results = records.atomically(() =>
       placed.flat().map(([commit, intent, version]) => {
-        const landed = landedAs(index.table.put(intent.path, version, intent.content), intent);
+        const landed = landedAs(index.note(intent.path, { ...intent.content, version }), intent);
         records.land(commit.id, landed, intent);
         return [commit, landed] as const;
       }),

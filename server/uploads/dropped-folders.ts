@@ -7,7 +7,6 @@ import { nameOf } from '#protocol/paths';
 import { explain } from '../storage/disk';
 import { statementsOf, type Database, type Statements } from '../storage/sqlite';
 import { FolderMoved, type Anchor } from '../workspace/disk/confinement';
-import { follow } from '../workspace/follow';
 import { childOf, folderOf, type WorkspacePath } from '../workspace/path';
 import type { Workspace } from '../workspace/workspace';
 import { UPLOAD } from './destination';
@@ -51,7 +50,7 @@ export class DroppedFolders {
   /** Nothing if it was deleted, or never made. */
   async locate(id: string): Promise<DroppedFolder | undefined> {
     const known = this.#lastSeen(id);
-    const found = known && (await follow(this.workspace, known.path, known.version));
+    const found = known && (await this.workspace.follow(known.path, known.version));
     if (!found) return undefined;
     if (found.path !== known.path) {
       this.#sql('UPDATE dropped_folders SET path = ? WHERE id = ?').run(found.path, id);
@@ -66,17 +65,19 @@ export class DroppedFolders {
 
   /** By path, how many files the folders dropped since then were to get. */
   expectedSince(time: number): Map<WorkspacePath, number> {
-    const rows = this.#sql<[WorkspacePath, number]>(
-      'SELECT path, max(files) FROM dropped_folders WHERE noted_at > ? GROUP BY path',
+    const { entries } = this.workspace.catalogue;
+    const rows = this.#sql<[WorkspacePath, string | null, number]>(
+      'SELECT path, home, files FROM dropped_folders WHERE noted_at > ? ORDER BY files',
     );
-    return new Map(rows.raw().all(time));
-  }
-
-  followMove(from: WorkspacePath, to: WorkspacePath): void {
-    this.#sql(
-      `UPDATE dropped_folders SET path = @to || substr(path, length(@from) + 1)
-       WHERE path = @from OR substr(path, 1, length(@from) + 1) = @from || '/'`,
-    ).run({ from, to });
+    return new Map(
+      rows
+        .raw()
+        .all(time)
+        .map(([path, home, files]) => [
+          (home && entries.withVersion(home)[0]?.path) || path,
+          files,
+        ]),
+    );
   }
 
   #row(id: string): Row | undefined {

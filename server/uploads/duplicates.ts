@@ -1,6 +1,5 @@
 import { hasCode } from '#protocol/errors';
-import type { Hashed, HashIndex } from '../workspace/index/hash-index';
-import type { IndexedFile } from '../workspace/index/hash-index-table';
+import type { Hashed, HashIndex, IndexedFile } from '../workspace/index/hash-index';
 import { folderOf, TEMP, type WorkspacePath } from '../workspace/path';
 import type { Workspace } from '../workspace/workspace';
 import { UPLOAD } from './destination';
@@ -30,16 +29,14 @@ export class Duplicates {
     { path, content }: Intent,
     justRead?: Hashed,
   ): Promise<Duplicate | undefined> {
-    const candidates = this.index.table.directlyIn(TEMP, content.hash);
-    candidates.sort((a, b) => Number(b.path === path) - Number(a.path === path));
+    const candidates = this.index.looseWith(content.hash);
+    candidates.sort((a, b) => Number(b === path) - Number(a === path));
     for (const candidate of candidates) {
       // The client deletes its copy on our word, so the index's word is not enough.
-      const entry = justRead && (await this.workspace.stat(candidate.path));
+      const entry = justRead && (await this.workspace.stat(candidate));
       const isAsRead = entry?.version === justRead?.version;
-      const hashed =
-        (isAsRead && justRead) || (await this.index.hash(candidate.path, { sync: true }));
-      if (!hashed) this.index.table.remove(candidate);
-      const file = hashed && this.index.note(candidate.path, hashed);
+      const hashed = (isAsRead && justRead) || (await this.index.hash(candidate, { sync: true }));
+      const file = hashed && this.index.note(candidate, hashed);
       const duplicate = file?.hash === content.hash && (await this.#rename(id, file, path));
       if (duplicate) return duplicate;
     }

@@ -15,7 +15,7 @@ export class Inbox {
     const { database, notices } = this.core;
     database.transaction(() => {
       database
-        .prepare('INSERT OR REPLACE INTO inbox SELECT id FROM files WHERE id = ?')
+        .prepare('INSERT OR REPLACE INTO inbox SELECT id FROM catalogue WHERE id = ?')
         .run(fileId);
       database
         .prepare('DELETE FROM inbox WHERE rowid <= (SELECT max(rowid) FROM inbox) - ?')

@@ -1,7 +1,7 @@
 import { HoldallError } from '#protocol/errors';
 import { readAt } from '../storage/durable';
 import { hashBlock } from '../workspace/index/digest';
-import type { HashIndexTable } from '../workspace/index/hash-index-table';
+import type { HashIndex } from '../workspace/index/hash-index';
 import type { WorkspaceReader } from '../workspace/reader';
 import type { UploadRecords } from './records';
 import type { Staging } from './staging';
@@ -18,7 +18,7 @@ export class KnownBlocks {
 
   constructor(
     private readonly workspace: WorkspaceReader,
-    private readonly index: HashIndexTable,
+    private readonly index: HashIndex,
     private readonly staging: Staging,
     private readonly records: UploadRecords,
     private readonly blockBytes: number,
@@ -47,7 +47,7 @@ export class KnownBlocks {
           const file = await this.workspace.open(indexed.path);
           return readAt(file, indexed.block * blockBytes, blockBytes).finally(() => file.close());
         },
-        distrust: () => this.index.distrust(indexed.fileId),
+        distrust: indexed.distrust,
       };
     }
     const staged = this.records.findBlock(hash, this.#damagedUploads);

@@ -89,9 +89,9 @@ async function landOnExisting(
 
 /** The old file waits in the trash, from where a cancel puts it back (U10). */
 async function replace(deps: UploadDeps, id: string, wish: Intent): Promise<string> {
-  const { workspace, index, staging, records, trash } = deps;
+  const { workspace, staging, records, trash } = deps;
   const { path, content, dropId } = wish;
-  const effect: Effect = { path, fileId: index.table.byPath(path)?.fileId };
+  const effect: Effect = { path, fileId: workspace.catalogue.entries.get(path)?.id };
   const onReplace = async (folder: Folder, real: WorkspacePath): Promise<void> => {
     const version = versionOf(await folder.disk.lstat(folder.at(nameOf(real))));
     effect.replaced = { version, trashId: await trash.keep(folder, real, 'replaced') };

@@ -1,8 +1,6 @@
 import type { Landed, UploadRequest } from '#protocol/messages';
 import { UPLOADS_FOLDER } from '#protocol/paths';
-import type { Hashed } from '../workspace/index/hash-index';
-import type { IndexedFile } from '../workspace/index/hash-index-table';
-import { TEMP } from '../workspace/path';
+import type { Hashed, IndexedFile } from '../workspace/index/hash-index';
 import { landedAs } from './committer';
 import type { UploadDeps } from './deps';
 
@@ -22,14 +20,14 @@ export class Lookalike {
     private readonly request: UploadRequest,
     file: IndexedFile,
   ) {
-    this.#blocks = deps.index.table.blocksOf(file.fileId);
+    this.#blocks = file.blocks;
     this.#hashed = deps.index.confirm(file).catch(() => undefined);
   }
 
   static find(deps: UploadDeps, request: UploadRequest, firstHash: string): Lookalike | undefined {
     const { folder, into = UPLOADS_FOLDER, size } = request;
     if (folder || into !== UPLOADS_FOLDER) return undefined;
-    const file = deps.index.table.startingWith(TEMP, firstHash, size);
+    const file = deps.index.looseStartingWith(firstHash, size);
     return file && new Lookalike(deps, request, file);
   }
 

@@ -1,12 +1,13 @@
 import pLimit from 'p-limit';
 import { systemClock, type Clock } from '#protocol/clock';
 import { BLOCK_BYTES } from '#protocol/limits';
-import type { Files } from '../history/files';
+import type { Trash } from '../history/trash';
 import { BackgroundJobs } from '../storage/background-jobs';
 import type { CoreDeps } from '../storage/core-deps';
 import { Attachments } from '../workspace/index/attachments';
 import { SerialByKey, SharedLock } from '../storage/concurrency';
 import { HashIndex } from '../workspace/index/hash-index';
+import type { Workspace } from '../workspace/workspace';
 import { Committer } from './committer';
 import { Destinations } from './destination';
 import { DroppedFolders } from './dropped-folders';
@@ -36,7 +37,7 @@ const EXPANDING_AT_ONCE = 4;
 /** Reconciles staging before it returns. The hash index catches up in the background. */
 export async function openUploads(
   core: CoreDeps,
-  { workspace, trash }: Pick<Files, 'workspace' | 'trash'>,
+  { workspace, trash }: { workspace: Workspace; trash: Trash },
   { clock = systemClock, blockBytes = BLOCK_BYTES }: UploadOptions = {},
 ): Promise<UploadSystem & { close: () => Promise<void> }> {
   const { log } = core;
@@ -57,7 +58,7 @@ export async function openUploads(
     staging,
     space: new Space(core),
     destinations: new Destinations(droppedFolders.open.bind(droppedFolders), core.extensions),
-    knownBlocks: new KnownBlocks(workspace, index.table, staging, records, blockBytes),
+    knownBlocks: new KnownBlocks(workspace, index, staging, records, blockBytes),
     duplicates,
     committer: new Committer({ workspace, index, records, staging, duplicates, clock, blockBytes }),
     serial: new SerialByKey(),
@@ -65,17 +66,6 @@ export async function openUploads(
     expanding: pLimit(EXPANDING_AT_ONCE),
   });
 
-  workspace.moved.on(({ from, to }) => {
-    try {
-      core.database.transaction(() => {
-        index.table.move(from, to);
-        droppedFolders.followMove(from, to);
-      })();
-    } catch (err) {
-      // The move itself has happened, and must not seem to have failed.
-      log.warn({ err }, 'Could not record a move in the hash index');
-    }
-  });
   const jobs = new BackgroundJobs(log, clock);
   await jobs.run('tidy the uploads', () => uploads.tidy());
   void jobs.run('update the hash index', () => index.refresh());

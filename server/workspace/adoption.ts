@@ -34,6 +34,8 @@ export async function adoptFiles(
   const { root } = workspace;
   const real = await root.resolve(folder);
   const paths = files.map(({ name }) => childOf(real, name));
+  // Through a link, the upload's note would name another path.
+  const options = { willBeNoted: real === folder };
   const outcomes = new Map<Adoptee, Adopted>();
 
   const place = async (into: Folder, file: Adoptee, from: DiskPath): Promise<void> => {
@@ -55,19 +57,27 @@ export async function adoptFiles(
       const { size } = await into.disk.lstat(file.source);
       assertFits(size, (await spaceAt(into.disk, into.self)).usable);
       await copyFile(into.disk, await into.disk.open(file.source, 'r'), copy);
-      await workspace.change(author, [childOf(real, file.name)], () =>
-        root.inFolder(real, () => place(into, file, copy), { within }),
+      await workspace.change(
+        author,
+        [childOf(real, file.name)],
+        () => root.inFolder(real, () => place(into, file, copy), { within }),
+        options,
       );
     }).catch((error: unknown) => void outcomes.set(file, explain(error)));
 
   // Held open to the end, so that it is synced even if it is moved meanwhile.
   let held: Folder | undefined;
   try {
-    const into = await workspace.change(author, paths, async () => {
-      const opened = (held = await root.open(real, { create: true, within }));
-      await mapConcurrently(files, AT_ONCE, (file) => place(opened, file, file.source));
-      return opened;
-    });
+    const into = await workspace.change(
+      author,
+      paths,
+      async () => {
+        const opened = (held = await root.open(real, { create: true, within }));
+        await mapConcurrently(files, AT_ONCE, (file) => place(opened, file, file.source));
+        return opened;
+      },
+      options,
+    );
     // Copying and syncing are slow, so other changes need not wait for them.
     const elsewhere = files.filter((file) => !outcomes.has(file));
     await mapConcurrently(elsewhere, AT_ONCE, (file) => placeCopy(into, file));

@@ -1,4 +1,6 @@
 import type { Decision, Question } from '#protocol/approvals';
+import type { ChangedBy } from '#protocol/history';
+import type { Difference } from './catalogue/file-state';
 import type { Folder } from './disk/folder';
 import type { WorkspacePath } from './path';
 
@@ -21,18 +23,59 @@ export interface CommandOptions {
   permit?: (question: Question) => Promise<Decision>;
 }
 
-/** Is shown each change as it is made, and may look at the workspace before and after. */
+/** Someone whose work a change may be. */
+export interface Writer {
+  by: ChangedBy;
+  runId?: string;
+  /** False if the catalogue may have been behind when they began, or a crash came in between. */
+  isCertain: boolean;
+}
+
+/** With no writers, a change is another program's. */
+export interface Verdict {
+  writers: Writer[];
+  /** Someone else may have had a hand in it. */
+  uncertain: boolean;
+  /** It may as well be someone else's alone. */
+  contested: boolean;
+}
+
+export type Judge = (change: Difference) => Verdict;
+
+export function verdictOn(all: Writer[]): Verdict {
+  const writers = [...new Map(all.map((one) => [one.runId ?? one.by, one])).values()];
+  const contested = writers.length > 1;
+  return { writers, contested, uncertain: contested || all.some(({ isCertain }) => !isCertain) };
+}
+
+/** The history's part in the catalogue's work: it knows who is at work, and copies in time. */
 export interface Observer {
-  /** `work` alters `paths` and nothing else, but for making the folders above them. */
-  change<T>(author: Author, paths: WorkspacePath[], work: () => Promise<T>): Promise<T>;
+  readonly isCommandExpected: boolean;
+  /** Those who may be changing anything at all. */
+  writers(): Writer[];
   /** `work` may alter anything. */
   command<T>(author: Author, work: () => Promise<T>, options: CommandOptions): Promise<T>;
+  /** Around a change to `paths` and nothing else, but for making the folders above them. */
+  beforeChange(author: Author, paths: WorkspacePath[], isUpToDate: boolean): Promise<Writer>;
+  afterChange(writer: Writer, paths: WorkspacePath[], isRecorded: boolean): Promise<void>;
   /** Called within a change, just before it replaces the file at `path`. */
   keepReplaced(folder: Folder, path: WorkspacePath): Promise<void>;
+  /** The function returned hears how the catch-up ended. */
+  onCatchUp(): (isRecorded: boolean) => void;
+  /** Sees what a scan has found before that is recorded, and may set the hashes of its files. */
+  onScan(differences: Difference[], writers: Writer[]): Promise<Judge>;
 }
 
 export const NO_OBSERVER: Observer = {
-  change: (_author, _paths, work) => work(),
+  isCommandExpected: false,
+  writers: () => [],
   command: (_author, work) => work(),
-  keepReplaced: () => Promise.resolve(),
+  beforeChange: async ({ kind }, _, isCertain) => ({
+    by: kind === 'run' ? 'agent' : kind,
+    isCertain,
+  }),
+  afterChange: async () => undefined,
+  keepReplaced: async () => undefined,
+  onCatchUp: () => () => undefined,
+  onScan: async (_, writers) => () => verdictOn(writers),
 };

@@ -75,6 +75,12 @@ export function outermost(paths: Iterable<WorkspacePath>): WorkspacePath[] {
   return [...all].filter((path) => !ancestorsOf(path).some((folder) => all.has(folder)));
 }
 
+/** Tells whether a path is one of these, or above or below one. */
+export function overlapWith(paths: WorkspacePath[]): (path: WorkspacePath) => boolean {
+  const [own, above] = [new Set(paths), new Set(paths.flatMap(ancestorsOf))];
+  return (path) => above.has(path) || [...ancestorsOf(path), path].some((one) => own.has(one));
+}
+
 export function namesByFolder(paths: Iterable<WorkspacePath>): [WorkspacePath, string[]][] {
   return [...groupBy(paths, folderOf)].map(([folder, all]) => [folder, all.map(nameOf)]);
 }

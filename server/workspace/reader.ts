@@ -1,14 +1,18 @@
 import type { FileHandle } from 'node:fs/promises';
-import { HoldallError } from '#protocol/errors';
-import type { Found } from '#protocol/files';
+import { hasCode, HoldallError } from '#protocol/errors';
+import type { Found, SearchResult } from '#protocol/files';
 import { nameKey } from '#protocol/names';
 import { errnoOf, explain, ignoring } from '../storage/disk';
 import type { CoreDeps } from '../storage/core-deps';
 import { mapConcurrently } from '../storage/concurrency';
+import { Catalogue } from './catalogue/catalogue';
 import { Confinement, ifUnreadable } from './disk/confinement';
 import { entryOf, type WorkspaceEntry } from './entries';
 import { childOf, namesOf, notFound, outsideWorkspace, ROOT, type WorkspacePath } from './path';
-import { Redirects } from './redirects';
+import { Watcher, type Watch } from './watch/watcher';
+
+/** For something that keeps moving while it is looked for. */
+const MOST_FOLLOWS = 3;
 
 export interface FoundEntry extends Found {
   entry: WorkspaceEntry;
@@ -24,12 +28,14 @@ export function failingAt(path: string): (error: unknown) => never {
 /** The reading half of the workspace. Links are followed as long as they stay inside it. */
 export class WorkspaceReader {
   readonly root: Confinement;
-  readonly redirects: Redirects;
+  readonly watcher?: Watcher;
+  readonly catalogue: Catalogue;
   #nameHolds = 0;
 
-  constructor({ disk, layout, database }: CoreDeps) {
-    this.root = new Confinement(disk, layout.workspace);
-    this.redirects = new Redirects(database);
+  constructor(core: CoreDeps, watch?: Watch) {
+    this.root = new Confinement(core.disk, core.layout.workspace);
+    this.watcher = watch && new Watcher(this.root, core.log, watch);
+    this.catalogue = new Catalogue(core, this.root, this.watcher);
   }
 
   get hasStableNames(): boolean {
@@ -71,11 +77,45 @@ export class WorkspaceReader {
   async find(path: WorkspacePath): Promise<FoundEntry | undefined> {
     const exact = await this.stat(path);
     if (exact) return { entry: exact };
-    const target = this.redirects.targetOf(path);
-    const renamed = target && (await this.stat(target));
+    const id = this.catalogue.entries.formerlyAt(path);
+    const renamed = id && (await this.locate(id));
     if (renamed) return { entry: renamed, via: 'redirect' };
     const similar = await this.#lookAlike(path);
     return similar && { entry: similar, via: 'look-alike' };
+  }
+
+  /** What has this id in the catalogue, wherever any program has moved it. */
+  async locate(id: string): Promise<WorkspaceEntry | undefined> {
+    const { catalogue } = this;
+    const known = catalogue.entries.byId(id);
+    const there = known && (await this.stat(known.path).catch(ifUnreachable));
+    if (!known || there?.version === known.state.version) return there;
+    await catalogue.catchUp();
+    const path = catalogue.entries.byId(id)?.path;
+    return path && this.stat(path).catch(ifUnreachable);
+  }
+
+  /** The same for the file or folder that had `version` at `path`. A version survives a rename. */
+  async follow(path: WorkspacePath, version: string): Promise<WorkspaceEntry | undefined> {
+    const { catalogue } = this;
+    const unmoved = await this.stat(path).catch(ifUnreachable);
+    if (unmoved?.version === version) return unmoved;
+    for (let tries = 0; tries < MOST_FOLLOWS; tries++) {
+      if (!(await catalogue.catchUp()) && catalogue.failure) throw catalogue.failure;
+      const [known] = catalogue.entries.withVersion(version);
+      const entry = known && (await this.stat(known.path).catch(ifUnreachable));
+      if (!known || entry?.version === version) return entry;
+    }
+  }
+
+  /** Case and accents are ignored. Each word must be in the path, and the last in the name. */
+  async findByName(query: string, limit: number): Promise<SearchResult> {
+    await this.catalogue.catchUp();
+    const paths = this.catalogue.entries.named(query, limit + 1);
+    const entries = await mapConcurrently(paths.slice(0, limit), 16, (path) =>
+      this.describe(path).catch(() => undefined),
+    );
+    return { entries: entries.filter((entry) => !!entry), truncated: paths.length > limit };
   }
 
   /** Opens a regular file to read. The caller closes it. */
@@ -141,6 +181,10 @@ export class WorkspaceReader {
     }
     return found;
   }
+}
+
+function ifUnreachable(error: unknown): undefined {
+  if (hasCode(error, 'io-failed', 'internal')) throw error;
 }
 
 function closestName(typed: string, children: { name: string }[]): string | undefined {

@@ -105,7 +105,7 @@ test('U6 an old name leads to the file, through a restart, until any program reu
   });
   await watcher!.settle();
   put({ 'temp/old.txt': 'a stranger' });
-  await expect.poll(() => workspace.redirects.targetOf(p('temp/old.txt'))).toBeUndefined();
+  await workspace.catalogue.catchUp();
   fs.rmSync(at('temp/old.txt'));
   expect(await workspace.find(p('temp/old.txt'))).toBeUndefined();
 });

@@ -6,16 +6,18 @@ import { extensionOf } from '#protocol/extensions';
 import type { Entry } from '#protocol/files';
 import { assertValidName, nameKey } from '#protocol/names';
 import { isWithin, nameOf } from '#protocol/paths';
+import { BackgroundJobs } from '../storage/background-jobs';
 import { ignoring } from '../storage/disk';
 import type { CoreDeps } from '../storage/core-deps';
 import { adoptFiles, type Adopted, type Adoptee } from './adoption';
-import { NO_OBSERVER, type Author, type CommandOptions, type Observer } from './authors';
+import type { Author, CommandOptions } from './authors';
 import { entryOf, type WorkspaceEntry } from './entries';
 import type { Anchor } from './disk/confinement';
 import { Folder } from './disk/folder';
 import { folderOf, nameTaken, notFound, ROOT, type WorkspacePath } from './path';
 import { failingAt, WorkspaceReader } from './reader';
 import { relocate, type ByteSource } from './disk/transfer';
+import type { Watch } from './watch/watcher';
 import { writeFile, type WriteOptions } from './writing';
 
 export type { Author } from './authors';
@@ -28,17 +30,21 @@ export interface Move {
 
 /** The files that the user and the agent share. Every change is atomic, synced and attributed. */
 export class Workspace extends WorkspaceReader {
-  readonly moved = new Emitter<Move>();
   /** Paths that this class may have altered. Changes made by other means are the watcher's. */
   readonly touched = new Emitter<WorkspacePath[]>();
-  observer: Observer = NO_OBSERVER;
 
   readonly #changes = pLimit(1);
   readonly #scratch: string;
+  readonly #jobs: BackgroundJobs;
 
-  constructor(private readonly core: CoreDeps) {
-    super(core);
+  constructor(
+    private readonly core: CoreDeps,
+    watch?: Watch,
+  ) {
+    super(core, watch);
+    this.#jobs = new BackgroundJobs(core.log);
     this.#scratch = join(core.layout.state, 'writes');
+    void this.#jobs.run('remove unfinished writes', () => this.#discardPartials());
   }
 
   /** Creates or replaces a file, with the folders above it. */
@@ -48,11 +54,7 @@ export class Workspace extends WorkspaceReader {
     author: Author,
     options: WriteOptions = {},
   ): Promise<WorkspaceEntry> {
-    const entry = await writeFile(this, this.#scratch, path, content, author, options).catch(
-      failingAt(path),
-    );
-    this.redirects.forget(path);
-    return entry;
+    return writeFile(this, this.#scratch, path, content, author, options).catch(failingAt(path));
   }
 
   /** Makes the folders above it too. With `exclusive`, a folder that is there already is refused. */
@@ -103,9 +105,9 @@ export class Workspace extends WorkspaceReader {
         this.root.atName(target, (into) => rename(origin, name, into), { create: true }),
       ),
     ).catch(failingAt(from));
-    this.redirects.followMove(from, to);
-    if (redirect) this.redirects.set(from, to);
-    this.moved.emit({ from, to });
+    const { entries } = this.catalogue;
+    const id = redirect && (entries.get(target) ?? entries.get(source))?.id;
+    if (id) entries.addOldName(from, id);
     return (await this.describe(to)) ?? { ...entry, path: to, name: nameOf(to) };
   }
 
@@ -141,11 +143,7 @@ export class Workspace extends WorkspaceReader {
     author: Author,
     within?: Anchor,
   ): Promise<Adopted[]> {
-    const outcomes = await adoptFiles(this, folder, files, author, within).catch(failingAt(folder));
-    for (const outcome of outcomes) {
-      if (!(outcome instanceof HoldallError)) this.redirects.forget(outcome.path);
-    }
-    return outcomes;
+    return adoptFiles(this, folder, files, author, within).catch(failingAt(folder));
   }
 
   /** Wraps a command, so that what it does to the workspace is known to be `author`'s work. */
@@ -154,18 +152,30 @@ export class Workspace extends WorkspaceReader {
     work: () => Promise<T>,
     options: CommandOptions = {},
   ): Promise<T> {
-    return this.observer.command(author, work, options);
+    return this.catalogue.observer.command(author, work, options);
   }
 
   /**
    * Every alteration goes through here, one at a time, so none can slip between another's check
    * and its rename. `paths` hold no links.
    */
-  async change<T>(author: Author, paths: WorkspacePath[], work: () => Promise<T>): Promise<T> {
+  async change<T>(
+    author: Author,
+    paths: WorkspacePath[],
+    work: () => Promise<T>,
+    { willBeNoted = false } = {},
+  ): Promise<T> {
+    const { catalogue } = this;
     this.core.beforeWrite();
-    return this.observer.change(author, paths, () =>
-      this.#changes(work).finally(() => this.touched.emit(paths)),
-    );
+    const alter = (): Promise<T> => this.#changes(work);
+    try {
+      // An undo is recorded as one change, around all of its own.
+      if (author.kind === 'undo') return await alter();
+      if (author.kind === 'upload' && willBeNoted) return await catalogue.receive(paths, alter);
+      return await catalogue.change(author, paths, alter);
+    } finally {
+      this.touched.emit(paths);
+    }
   }
 
   /** Applies the name rules and the extension policy (U9) to what creating `path` would add. */
@@ -175,8 +185,13 @@ export class Workspace extends WorkspaceReader {
     await this.#assertNewFolders(folderOf(path));
   }
 
+  async close(): Promise<void> {
+    await Promise.all([this.#jobs.close(), this.catalogue.close()]);
+    await this.watcher?.close();
+  }
+
   /** Removes what a crash left of unfinished writes. */
-  async discardPartials(): Promise<void> {
+  async #discardPartials(): Promise<void> {
     const scratch = await Folder.open(this.root.disk, this.#scratch).catch(ignoring('ENOENT'));
     await scratch?.use((folder) => folder.children());
   }

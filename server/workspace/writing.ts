@@ -46,7 +46,8 @@ export async function writeFile(
   if (!existing && !restoring) await workspace.assertNewName(real, 'file');
   const before = existing && (await root.atName(real, (folder, name) => folder.lstat(name)));
 
-  const keep = onReplace ?? workspace.observer.keepReplaced.bind(workspace.observer);
+  const { observer } = workspace.catalogue;
+  const keep = onReplace ?? observer.keepReplaced.bind(observer);
   // A commit that meets another mount is made twice.
   let keptVersion: string | undefined;
   const commit = (from: DiskPath): Promise<WorkspaceEntry> => {

@@ -5,7 +5,7 @@ import { pino } from 'pino';
 import { Emitter } from '#protocol/emitter';
 import { AllowedFileExtensions } from '#protocol/extensions';
 import { MiB } from '#protocol/limits';
-import { openFiles, type FilesOptions } from '../../server/history/files';
+import { openFiles, type FilesOptions } from '../../server/open-files';
 import { openDatabase } from '../../server/storage/database';
 import { nodeDisk, type Disk } from '../../server/storage/disk';
 import { layoutOf, type Layout } from '../../server/storage/layout';
@@ -81,7 +81,7 @@ export class Machine {
     this.struck = undefined;
     fs.rmSync(this.#filler, { force: true });
     await new Reserve(this.layout.state).refill();
-    await this.files.history.recorder.catchUp();
+    await this.files.history.catalogue.catchUp();
     await this.files.history.recorder.fill();
   }
 

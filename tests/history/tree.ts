@@ -2,7 +2,7 @@
 import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { SMALL_BYTES } from '../../server/history/copies';
+import { SMALL_BYTES } from '../../server/workspace/catalogue/file-state';
 import type { Random } from '../sim/world/random';
 
 /** Each path's `file MODE HASH`, `folder MODE` or `link TARGET`. */

@@ -76,14 +76,16 @@ test('U6 a lost or wrong hash index is rebuilt from the folder, and never believ
   await before.upload('b.txt', 'other', { folder: { id: 'drop', name: 'folder' } });
   const index = { 'temp/a.txt': sha256('first'), 'temp/folder/b.txt': sha256('other') };
 
-  let client = await afterCrash(server, (database) => database.exec('DELETE FROM files'));
+  let client = await afterCrash(server, (database) => database.exec('DELETE FROM catalogue'));
   expect(await server.json('GET', '/api/hash-index')).toEqual(index);
   expect(await client.upload('a.txt', 'first')).toMatchObject({ path: 'temp/a.txt' });
   expect(client.sentBytes).toBe(0);
 
   // Every row now claims the content of the next upload.
   client = await afterCrash(server, (database) => {
-    database.prepare('UPDATE files SET hash = ?').run(sha256('third'));
+    database
+      .prepare(`UPDATE catalogue SET state = json_replace(state, '$.hash', substr(?, 8))`)
+      .run(sha256('third'));
   });
   expect(await client.upload('c.txt', 'third')).toMatchObject({ path: 'temp/c.txt' });
   expect(await server.json('POST', '/api/hash-index/rebuild')).toEqual({

@@ -8,7 +8,7 @@ import { newId } from '#protocol/schema';
 import { openAgent } from '../../server/agent/agent';
 import { addAgentsFile } from '../../server/agent/agents-file';
 import { openUploads } from '../../server/uploads/open-uploads';
-import { openFiles } from '../../server/history/files';
+import { openFiles } from '../../server/open-files';
 import { scratchFolder, testCoreDeps } from './core-deps';
 import type { ScriptedModel } from './model/server';
 import { testModel } from './model/test-model';

@@ -10,7 +10,7 @@ import { openHoldall } from '../../server/holdall';
 import type { CoreDeps } from '../../server/storage/core-deps';
 import { readAt } from '../../server/storage/durable';
 import type { Author, CommandOptions } from '../../server/workspace/authors';
-import { openFiles, type FilesOptions } from '../../server/history/files';
+import { openFiles, type FilesOptions } from '../../server/open-files';
 import { parsePath } from '../../server/workspace/path';
 import { scratchFolder, testCoreDeps } from './core-deps';
 import { bearer, request } from './http';
@@ -67,6 +67,7 @@ export function testFiles(options: FilesOptions = {}, core = testCoreDeps()) {
     ...core,
     ...files,
     ...outside,
+    watcher: files.workspace.watcher,
     close,
     sh,
     beginTurn,

@@ -22,7 +22,7 @@ export function fileRoutes({
       const found = await workspace.find(path);
       if (!found) throw notFound(path);
       if (found.via) return c.redirect(fileUrl(found.entry.path) + new URL(c.req.url).search, 307);
-      changeNotices.follow(found.entry);
+      changeNotices.follow(path);
       return fileResponse(c, await workspace.open(path), found.entry.name);
     })
     .put(`${PREFIX}*`, async (c) => {

@@ -3,8 +3,8 @@ import { Hono } from 'hono';
 import { HoldallError } from '#protocol/errors';
 import { UndoRequest } from '#protocol/history';
 import { nameOf } from '#protocol/paths';
-import type { Contents } from '../../history/contents';
-import { modifiedAt, type KnownFile } from '../../history/file-state';
+import type { VersionReader } from '../../history/version-reader';
+import { modifiedAt, type KnownFile } from '../../workspace/catalogue/file-state';
 import { zipOf, type ZipEntry } from '../../workspace/zip';
 import { ownerOnly, type HttpEnv } from '../guards';
 import { jsonBody } from '../json-body';
@@ -16,7 +16,7 @@ import { pathInQuery } from './workspace';
 export function turnRoutes({
   toolbox,
   checkpoints,
-  history: { contents },
+  history: { reader },
 }: Pick<TransportDeps, 'toolbox' | 'checkpoints' | 'history'>): Hono<HttpEnv> {
   return new Hono<HttpEnv>()
     .get('/api/turns', (c) => c.json(checkpoints.list()))
@@ -29,16 +29,16 @@ export function turnRoutes({
     .get('/api/turns/:runId/file', async (c) => {
       const made = checkpoints.made(c.req.param('runId'), pathInQuery(c));
       const about = { ...made.state, name: nameOf(made.path) };
-      return contentResponse(c, await contents.open(made), about);
+      return contentResponse(c, await reader.open(made), about);
     })
     .get('/api/turns/:runId/zip', async (c) => {
       const results = checkpoints.results(c.req.param('runId'));
       if (results.length === 0) throw new HoldallError('not-found', 'This turn left no files');
       for (const result of results) {
-        if (await contents.has(result)) continue;
+        if (await reader.has(result)) continue;
         throw new HoldallError('not-found', `No copy is kept of what it left at ${result.path}`);
       }
-      return zipResponse(c, 'results', () => zipOf(entriesOf(results, contents)));
+      return zipResponse(c, 'results', () => zipOf(entriesOf(results, reader)));
     })
     .get('/api/turns/:runId/undo', async (c) => {
       return c.json(await checkpoints.preview(c.req.param('runId')));
@@ -48,9 +48,9 @@ export function turnRoutes({
     });
 }
 
-async function* entriesOf(files: KnownFile[], contents: Contents): AsyncGenerator<ZipEntry> {
+async function* entriesOf(files: KnownFile[], reader: VersionReader): AsyncGenerator<ZipEntry> {
   for (const { path, state } of files) {
-    const file = await contents.open({ path, state });
+    const file = await reader.open({ path, state });
     try {
       const content = { file, size: state.size, mode: constants.S_IFREG | state.mode };
       yield { name: path, mtime: new Date(modifiedAt(state)), content };

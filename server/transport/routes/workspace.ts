@@ -3,7 +3,6 @@ import * as z from 'zod/mini';
 import { HoldallError } from '#protocol/errors';
 import type { Listing, WorkspaceStatus } from '#protocol/files';
 import { parse, PathText } from '#protocol/schema';
-import { follow } from '../../workspace/follow';
 import { notFound, parsePath, type WorkspacePath } from '../../workspace/path';
 import { readText } from '../../workspace/text/text-files';
 import {
@@ -11,14 +10,14 @@ import {
   measureUploads,
   uploadsInUse,
   type InUse,
-} from '../../history/unused-uploads';
+} from '../../uploads/unused-uploads';
 import { zipFolder } from '../../workspace/zip';
 import { ownerOnly, type HttpEnv } from '../guards';
 import type { TransportDeps } from '../deps';
 import { zipResponse } from './files-response';
 
-type Needs = 'workspace' | 'history' | 'watcher' | 'nameSearch' | 'changeNotices';
-type TempNeeds = 'workspace' | 'trash' | 'checkpoints' | 'hashIndex' | 'agent' | 'uploads';
+type Needs = 'workspace' | 'history' | 'changeNotices';
+type TempNeeds = 'workspace' | 'trash' | 'checkpoints' | 'agent' | 'uploads';
 
 const Search = z.object({
   q: PathText,
@@ -31,11 +30,14 @@ export function pathInQuery(c: Context): WorkspacePath {
 
 /** What the drawer reads. */
 export function workspaceRoutes(deps: Pick<TransportDeps, Needs | TempNeeds>): Hono<HttpEnv> {
-  const { workspace, history, watcher, nameSearch, changeNotices } = deps;
+  const { workspace, history, changeNotices } = deps;
   return new Hono<HttpEnv>()
     .route('/', tempRoutes(deps))
     .get('/api/workspace', (c) =>
-      c.json<WorkspaceStatus>({ watchWarning: watcher?.warning, historyWarning: history.damage }),
+      c.json<WorkspaceStatus>({
+        watchWarning: workspace.watcher?.warning,
+        historyWarning: history.damage,
+      }),
     )
     .get('/api/workspace/list', async (c) => {
       const path = pathInQuery(c);
@@ -46,20 +48,19 @@ export function workspaceRoutes(deps: Pick<TransportDeps, Needs | TempNeeds>): H
     .get('/api/workspace/entry', async (c) => {
       const path = pathInQuery(c);
       const version = c.req.query('version');
-      const entry = version ? await follow(workspace, path, version) : undefined;
+      const entry = version ? await workspace.follow(path, version) : undefined;
       const found = entry ? { entry } : await workspace.find(path);
       if (!found) throw notFound(path);
       return c.json(found);
     })
     .get('/api/workspace/text', async (c) => {
       const path = pathInQuery(c);
-      const content = await readText(workspace, path, c.req.query('encoding'));
-      changeNotices.follow({ path, version: content.version });
-      return c.json(content);
+      changeNotices.follow(path);
+      return c.json(await readText(workspace, path, c.req.query('encoding')));
     })
     .get('/api/workspace/search', async (c) => {
       const { q, limit } = parse(Search, c.req.query());
-      return c.json(await nameSearch.search(q, limit));
+      return c.json(await workspace.findByName(q, limit));
     })
     .get('/api/workspace/zip', async (c) => {
       const path = pathInQuery(c);
@@ -74,14 +75,14 @@ export function workspaceRoutes(deps: Pick<TransportDeps, Needs | TempNeeds>): H
 
 /** The size of the uploads folder, and the clearing of what no conversation uses. */
 function tempRoutes(deps: Pick<TransportDeps, TempNeeds>): Hono<HttpEnv> {
-  const { workspace, trash, hashIndex, agent, uploads } = deps;
+  const { workspace, trash, agent, uploads } = deps;
   const inUse = (): InUse =>
     uploadsInUse(agent.attachmentsInUse(), uploads.expectedInFolders(), deps);
   return new Hono<HttpEnv>()
     .get('/api/workspace/temp', async (c) => c.json(await measureUploads(workspace, inUse())))
     .post('/api/workspace/temp/clear', ownerOnly, async (c) => {
       // Finds the attachments that another program has renamed.
-      await hashIndex.refresh();
+      await workspace.catalogue.catchUp();
       return c.json(await clearUploads(workspace, trash, inUse()));
     });
 }

@@ -3,9 +3,9 @@ import { isChatOperation, type Operation, type Outcome } from '#protocol/operati
 import type { Agent } from '../../agent/agent';
 import { statementsOf, type Database, type Statements } from '../../storage/sqlite';
 import { SerialByKey } from '../../storage/concurrency';
-import type { Files } from '../../history/files';
 import type { Proposals } from '../../tools/proposals/proposals';
 import { OWNER_ONLY } from '../guards';
+import type { FileOperations } from './file-operations';
 
 /** Applies each operation from an outbox once, and gives a repeat the first answer (C5). */
 export class Operations {
@@ -15,7 +15,7 @@ export class Operations {
   constructor(
     database: Database,
     private readonly agent: Pick<Agent, 'apply'>,
-    private readonly applyToFiles: Files['applyOperation'],
+    private readonly files: FileOperations,
     private readonly proposals?: Proposals,
   ) {
     this.#sql = statementsOf(database);
@@ -37,7 +37,7 @@ export class Operations {
         const put = this.#sql('INSERT OR REPLACE INTO receipts VALUES (?, ?, ?)');
         put.run(id, JSON.stringify(outcome), Number(isDone));
       };
-      const apply = (): Promise<Outcome> => this.applyToFiles(operation, { earlier, note });
+      const apply = (): Promise<Outcome> => this.files.apply(operation, { earlier, note });
       const outcome = await (this.proposals &&
       operation.type === 'write-file' &&
       caller?.kind !== 'token'

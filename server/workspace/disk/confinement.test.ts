@@ -95,7 +95,7 @@ describe.each(Object.entries(OPERATIONS))('S2 %s', (_name, operate) => {
 
 test('S2 a link to the outside is listed, but not searched, zipped or followed by a delete', async () => {
   const files = testFiles();
-  const { workspace, trash, nameSearch, at } = files;
+  const { workspace, trash, at } = files;
   const outside = makeOutside(files);
   files.put({ 'box/own.txt': 'own' });
   fs.symlinkSync('../../vfs-2', at('box/folder'));
@@ -103,7 +103,7 @@ test('S2 a link to the outside is listed, but not searched, zipped or followed b
 
   const links = (await workspace.list(p('box'))).filter((entry) => entry.isLink);
   expect(links).toMatchObject([0, 1].map(() => ({ kind: 'other', size: 0 })));
-  expect((await nameSearch.search('secret', 10)).entries).toEqual([]);
+  expect((await workspace.findByName('secret', 10)).entries).toEqual([]);
   const zip = await buffer(zipFolder(workspace, (await workspace.stat(p('box')))!, 'box'));
   expect([zip.includes('own.txt'), zip.includes('SECRET')]).toEqual([true, false]);
 

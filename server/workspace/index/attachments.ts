@@ -3,9 +3,7 @@ import type { Attachment, AttachmentRef } from '#protocol/attachments';
 import { nameOf } from '#protocol/paths';
 import { mapConcurrently } from '../../storage/concurrency';
 import type { WorkspaceEntry } from '../entries';
-import { follow } from '../follow';
-import type { HashIndex } from './hash-index';
-import type { IndexedFile } from './hash-index-table';
+import type { HashIndex, IndexedFile } from './hash-index';
 import { parsePath } from '../path';
 import type { WorkspaceReader } from '../reader';
 
@@ -42,7 +40,7 @@ export class Attachments {
     // A search is slow, so it is not made for each file of a large message, or before every run.
     const wasLost = 'state' in ref && ref.state !== 'intact';
     const version = ref.fileId || wasLost ? undefined : ref.version;
-    const itself = version && (await follow(this.workspace, path, version));
+    const itself = version && (await this.workspace.follow(path, version));
     return itself || (await this.workspace.find(path).catch(() => undefined))?.entry;
   }
 }

@@ -1,33 +1,36 @@
 import type { FileHandle } from 'node:fs/promises';
 import pLimit from 'p-limit';
+import type { StoredFile } from '#protocol/attachments';
 import { systemClock, type Clock } from '#protocol/clock';
 import { hasCode } from '#protocol/errors';
 import { BLOCK_BYTES } from '#protocol/limits';
-import { isWithin } from '#protocol/paths';
-import type { CoreDeps } from '../../storage/core-deps';
 import { mapConcurrently } from '../../storage/concurrency';
+import type { CoreDeps } from '../../storage/core-deps';
 import { readAt } from '../../storage/durable';
-import { Digest, hashBlock, type Fingerprint } from './digest';
+import type { Catalogued, EntryTable } from '../catalogue/entry-table';
 import { versionOf, type WorkspaceEntry } from '../entries';
-import { HashIndexTable, type IndexedFile } from './hash-index-table';
-import { TEMP, type WorkspacePath } from '../path';
+import { folderOf, TEMP, type WorkspacePath } from '../path';
 import type { Workspace } from '../workspace';
+import { Digest, hashBlock, type Fingerprint } from './digest';
 
 export interface Hashed extends Fingerprint {
   version: string;
 }
 
+/** A file as it was when it was last hashed. */
+export interface IndexedFile extends StoredFile, Hashed {
+  path: WorkspacePath;
+}
+
+const PREFIX = 'sha256:';
 const HASHED_AT_ONCE = 8;
 const FILES_PER_TRANSACTION = 256;
 /** Looking for outside changes may take a tenth of the time, however large the folder grows. */
 const REST_PER_LOOK = 9;
 
-/**
- * Path ↔ hash for `temp/`, and for the files elsewhere that have an id (U6). The folder is the
- * truth: a row counts only while its file has the version that was hashed.
- */
+/** The catalogue as uploads need it: files with their hashes, whole and by the block (U5, U6). */
 export class HashIndex {
-  readonly table: HashIndexTable;
+  readonly #entries: EntryTable;
   readonly #refreshes = pLimit(1);
   readonly #staleSizes = new Set<number>();
   #nextLookAt = 0;
@@ -39,52 +42,73 @@ export class HashIndex {
     private readonly blockBytes = BLOCK_BYTES,
     private readonly clock: Clock = systemClock,
   ) {
-    this.table = new HashIndexTable(core.database);
+    this.#entries = workspace.catalogue.entries;
   }
 
   /** Every file in `temp/`, as it is now. */
   async all(): Promise<IndexedFile[]> {
     await this.refresh();
-    return this.table.below(TEMP);
+    return this.#entries.below(TEMP).flatMap((entry) => this.#indexed(entry) ?? []);
   }
 
-  /** Hashes what has changed, or with `rehash` everything. */
+  /** Hashes what has changed in `temp/`, or with `rehash` everything. */
   refresh({ rehash = false } = {}): Promise<void> {
     return this.#refreshes(async () => {
-      const entries = await this.#followFolder();
-      await this.#update(entries.filter((entry) => rehash || !this.#rowOf(entry)));
+      if (!(await this.workspace.root.exists())) return;
+      await this.workspace.catalogue.catchUp();
+      const files = this.#entries.below(TEMP).filter(({ state }) => state.kind === 'file');
+      await this.#update(files.filter((file) => rehash || !this.#indexed(file)));
     });
   }
 
-  /** The entry's row, made or updated first if need be. Nothing if the file cannot be read. */
+  /** Hashes the file first if need be. Nothing if it cannot be read. */
   async current(entry: WorkspaceEntry): Promise<IndexedFile | undefined> {
-    return this.#rowOf(entry) ?? (await this.#update([entry]))[0];
+    return this.#ifCurrent(entry) ?? (await this.#update([entry]))[0];
   }
 
-  /** Where the file with this id is now, also after another program has moved it within `temp/`. */
+  /** The file with this id, wherever it is by now. */
   async locate(fileId: string): Promise<IndexedFile | undefined> {
-    const known = this.table.byId(fileId);
-    if (!known) return undefined;
-    const entry = await this.workspace.stat(known.path).catch(() => undefined);
-    if (entry?.kind === 'file') return this.current(entry);
-    if (!isWithin(known.path, TEMP)) return undefined;
-    await this.#followFolder();
-    return this.table.byId(fileId)?.path === known.path ? undefined : this.locate(fileId);
+    const entry = await this.workspace.locate(fileId);
+    return entry?.kind === 'file' ? this.current(entry) : undefined;
+  }
+
+  /** The files directly in `temp/` that had this content when they were last seen. */
+  looseWith(hash: string): WorkspacePath[] {
+    const alike = this.#entries.withHash(hash.slice(PREFIX.length));
+    return alike.map(({ path }) => path).filter((path) => folderOf(path) === TEMP);
+  }
+
+  /** A file of this size, directly in `temp/`, whose first block has this hash. */
+  looseStartingWith(hash: string, size: number): IndexedFile | undefined {
+    for (const [id, block] of this.#entries.withBlock(hash)) {
+      const file = block === 0 ? this.#indexed(this.#entries.byId(id)) : undefined;
+      if (file?.size === size && folderOf(file.path) === TEMP) return file;
+    }
+  }
+
+  /** `distrust` has the file hashed again before any of its blocks is offered. */
+  findBlock(
+    hash: string,
+  ): { path: WorkspacePath; block: number; distrust: () => void } | undefined {
+    const [id = '', block = 0] = this.#entries.withBlock(hash)[0] ?? [];
+    const path = this.#entries.byId(id)?.path;
+    return path && { path, block, distrust: () => this.#entries.setBlocks(id, []) };
   }
 
   /** Takes note of files of these sizes that other programs have put directly in `temp/`. */
   async lookFor(sizes: Set<number>): Promise<void> {
-    const startedAt = this.clock.now();
+    const { workspace, clock } = this;
+    const startedAt = clock.now();
     const stale = [...sizes].filter((size) => this.#staleSizes.delete(size));
     if (startedAt < this.#nextLookAt && stale.length === 0) return;
-    const entries = (await this.#hasFolder()) ? await this.workspace.list(TEMP) : [];
-    this.#nextLookAt = this.clock.now() + REST_PER_LOOK * (this.clock.now() - startedAt);
-    await this.#update(
-      entries.filter((e) => isPlainFile(e) && sizes.has(e.size) && !this.#rowOf(e)),
-    );
+    const temp = (await workspace.root.exists()) && (await workspace.describe(TEMP));
+    const entries = temp && temp.kind === 'folder' ? await workspace.list(TEMP) : [];
+    this.#nextLookAt = clock.now() + REST_PER_LOOK * (clock.now() - startedAt);
+    const files = entries.filter((e) => e.kind === 'file' && !e.isLink && sizes.has(e.size));
+    await this.#update(files.filter((file) => !this.#ifCurrent(file)));
   }
 
-  /** A file of this size may have been placed without its row, so `lookFor` must not rest on it. */
+  /** A file of this size may have been placed without a note, so `lookFor` must not rest. */
   markStale(size: number): void {
     this.#staleSizes.add(size);
   }
@@ -96,12 +120,11 @@ export class HashIndex {
     );
   }
 
-  /** As `hash` with `sync`, or nothing if the row is wrong. It spares the far slower SHA-256. */
-  confirm({ fileId, path, hash, size }: IndexedFile): Promise<Hashed | undefined> {
+  /** As `hash` with `sync`, or nothing if the file differs. It spares the far slower SHA-256. */
+  confirm({ path, hash, size, blocks }: IndexedFile): Promise<Hashed | undefined> {
     const { blockBytes } = this;
-    const blocks = this.table.blocksOf(fileId);
     return this.#readThrough(path, true, async (file, sizeNow) => {
-      if (sizeNow !== size || blocks.length !== Math.ceil(size / blockBytes)) return undefined;
+      if (sizeNow !== size) return undefined;
       // Fresh memory for each block would cost more than its hash.
       const space = Buffer.allocUnsafe(blockBytes);
       for (const [block, expected] of blocks.entries()) {
@@ -112,9 +135,10 @@ export class HashIndex {
     });
   }
 
-  /** Records a file's new content under the id that it has. */
-  note(path: WorkspacePath, hashed: Hashed): IndexedFile {
-    return this.table.put(path, hashed.version, hashed, this.table.byPath(path)?.fileId);
+  /** For a file that has just been hashed here, or that an upload has just placed. */
+  note(path: WorkspacePath, { version, size, hash, blocks }: Hashed): IndexedFile {
+    const content = { version, size, blocks, hash: hash.slice(PREFIX.length) };
+    return { ...content, hash, path, fileId: this.workspace.catalogue.note(path, content) };
   }
 
   async close(): Promise<void> {
@@ -127,30 +151,44 @@ export class HashIndex {
     sync: boolean,
     read: (file: FileHandle, size: number) => Promise<Fingerprint | undefined>,
   ): Promise<Hashed | undefined> {
-    const file = await this.workspace.open(path).catch((error: unknown) => {
+    const { workspace } = this;
+    const file = await workspace.open(path).catch((error: unknown) => {
       if (hasCode(error, 'io-failed', 'internal')) throw error;
     });
     if (!file) return undefined;
     try {
-      // Taken first, so that an edit during the read leaves the row out of date, not wrong.
+      // Taken first, so that an edit during the read leaves the note out of date, not wrong.
       const stats = await file.stat();
+      const version = versionOf(stats);
+      // Whoever made this version, it was not the one who will note its hash.
+      if (this.#entries.get(path)?.state.version !== version) {
+        await workspace.catalogue.look([await workspace.root.resolve(path)]);
+      }
       const content = await read(file, stats.size);
       if (sync) await file.sync();
-      return content && { ...content, version: versionOf(stats) };
+      return content && { ...content, version };
     } finally {
       await file.close();
     }
   }
 
-  #rowOf({ path, version, size }: WorkspaceEntry): IndexedFile | undefined {
-    const row = this.table.byPath(path);
-    return row?.version === version && row.size === size ? row : undefined;
+  #ifCurrent({ path, version }: WorkspaceEntry): IndexedFile | undefined {
+    const file = this.#indexed(this.#entries.get(path));
+    return file?.version === version ? file : undefined;
   }
 
-  async #update(entries: WorkspaceEntry[]): Promise<IndexedFile[]> {
+  #indexed(entry: Catalogued | undefined): IndexedFile | undefined {
+    if (entry?.state.kind !== 'file' || !entry.state.hash) return undefined;
+    const { version, size, hash } = entry.state;
+    const blocks = this.#entries.blocksOf(entry.id);
+    if (blocks.length !== Math.ceil(size / this.blockBytes)) return undefined;
+    return { fileId: entry.id, path: entry.path, version, size, hash: PREFIX + hash, blocks };
+  }
+
+  async #update(files: { path: WorkspacePath }[]): Promise<IndexedFile[]> {
     const rows: IndexedFile[] = [];
-    for (let at = 0; at < entries.length && !this.#isClosed; at += FILES_PER_TRANSACTION) {
-      const batch = entries.slice(at, at + FILES_PER_TRANSACTION);
+    for (let at = 0; at < files.length && !this.#isClosed; at += FILES_PER_TRANSACTION) {
+      const batch = files.slice(at, at + FILES_PER_TRANSACTION);
       const hashes = await mapConcurrently(batch, HASHED_AT_ONCE, async ({ path }) =>
         this.#isClosed ? undefined : this.hash(path),
       );
@@ -162,37 +200,4 @@ export class HashIndex {
     }
     return rows;
   }
-
-  /** Moves and removes rows as their files were moved and removed, and gives the files there are. */
-  async #followFolder(): Promise<WorkspaceEntry[]> {
-    // Read first: a file that lands during the walk is not one that has vanished.
-    const known = this.table.below(TEMP);
-    const entries: WorkspaceEntry[] = [];
-    if (await this.#hasFolder()) {
-      for await (const entry of this.workspace.walk(TEMP)) {
-        if (this.#isClosed) return [];
-        if (isPlainFile(entry)) entries.push(entry);
-      }
-    }
-    const paths = new Set(entries.map(({ path }) => path));
-    const unknown = entries.filter((entry) => !this.#rowOf(entry));
-    const byVersion = new Map(unknown.map(({ version, path }) => [version, path]));
-    this.core.database.transaction(() => {
-      for (const row of known.filter(({ path }) => !paths.has(path))) {
-        const movedTo = byVersion.get(row.version);
-        if (movedTo) this.table.move(row.path, movedTo);
-        else this.table.remove(row);
-      }
-    })();
-    return entries;
-  }
-
-  async #hasFolder(): Promise<boolean> {
-    if (!(await this.workspace.root.exists())) return false;
-    return (await this.workspace.describe(TEMP))?.kind === 'folder';
-  }
-}
-
-function isPlainFile({ kind, isLink }: WorkspaceEntry): boolean {
-  return kind === 'file' && !isLink;
 }

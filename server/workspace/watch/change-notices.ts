@@ -1,61 +1,58 @@
 import { LRUCache } from 'lru-cache';
-import { afterMove, ancestorsOf, isWithin } from '#protocol/paths';
 import type { CoreDeps } from '../../storage/core-deps';
 import { folderOf, ROOT, type WorkspacePath } from '../path';
+import type { Move, Workspace } from '../workspace';
 import type { Changes } from './watcher';
-import type { Move, Workspace, WorkspaceEntry } from '../workspace';
 
 const GATHER_MS = 100;
 const MOST_FOLDERS = 200;
-const REMEMBERED = { max: 32 };
-const MOST_CANDIDATES = 50;
+const MOST_MOVES = 200;
 
 /** Gathers changes into `files` notices, at most ten a second. */
 export class ChangeNotices {
   #paths = new Set<WorkspacePath>();
   #folders = new Set<WorkspacePath>();
-  #moves: Move[] = [];
+  #cursor: number;
   #timer?: NodeJS.Timeout;
-  /** The versions of the files opened last, by which a rename from outside is recognised. */
-  readonly #followed = new LRUCache<WorkspacePath, string>(REMEMBERED);
+  #sending?: Promise<void>;
+  #isClosed = false;
   /** The folders listed last through a link, each with the folder that it leads to. */
-  readonly #aliases = new LRUCache<WorkspacePath, WorkspacePath>(REMEMBERED);
+  readonly #aliases = new LRUCache<WorkspacePath, WorkspacePath>({ max: 32 });
 
   constructor(
     private readonly core: CoreDeps,
     private readonly workspace: Workspace,
-  ) {}
-
-  add({ paths, folders }: Changes): void {
-    for (const path of paths) this.#paths.add(path);
-    for (const folder of [...paths.map(folderOf), ...folders]) this.#folders.add(folder);
-    this.#timer ??= setTimeout(() => void this.#send(), GATHER_MS).unref();
+  ) {
+    this.#cursor = workspace.catalogue.feed.head;
+    workspace.touched.on((paths) => this.#add({ paths, folders: [] }));
+    workspace.watcher?.changed.on((changes) => this.#add(changes));
   }
 
-  addMove(move: Move): void {
-    this.#noteMove(move);
-    this.add({ paths: [move.from, move.to], folders: [] });
-  }
-
-  follow({ path, version }: Pick<WorkspaceEntry, 'path' | 'version'>): void {
-    this.#followed.set(path, version);
+  /** A file that is opened as soon as it is made must be in the catalogue before it is renamed. */
+  follow(path: WorkspacePath): void {
+    const { catalogue } = this.workspace;
+    if (!catalogue.entries.get(path)) void catalogue.look([path]);
   }
 
   alias(shownAs: WorkspacePath, real: WorkspacePath): void {
     if (shownAs !== real) this.#aliases.set(shownAs, real);
   }
 
-  close(): void {
+  async close(): Promise<void> {
+    this.#isClosed = true;
     clearTimeout(this.#timer);
+    await this.#sending;
   }
 
-  #noteMove({ from, to }: Move): void {
-    this.#moves.push({ from, to });
-    for (const [path, version] of [...this.#followed]) {
-      if (!isWithin(path, from)) continue;
-      this.#followed.delete(path);
-      this.#followed.set(afterMove(path, from, to) as WorkspacePath, version);
-    }
+  #add({ paths, folders }: Changes): void {
+    for (const path of paths) this.#paths.add(path);
+    for (const folder of [...paths.map(folderOf), ...folders]) this.#folders.add(folder);
+    if (this.#isClosed) return;
+    this.#timer ??= setTimeout(() => {
+      this.#sending = this.#send().catch((err: unknown) => {
+        this.core.log.warn({ err }, 'Could not tell of changes');
+      });
+    }, GATHER_MS).unref();
   }
 
   async #send(): Promise<void> {
@@ -68,20 +65,21 @@ export class ChangeNotices {
     this.#timer = undefined;
     this.#paths = new Set();
     this.#folders = new Set();
-    if (paths.size <= MOST_CANDIDATES) await this.#findOutsideMoves(paths);
-    this.core.notices.emit({ topic: 'files', folders, moves: this.#moves.splice(0) });
+    const moves = await this.#movesAmong([...paths]);
+    this.core.notices.emit({ topic: 'files', folders, moves });
   }
 
-  async #findOutsideMoves(changed: Set<WorkspacePath>): Promise<void> {
-    const versionAt = async (path: WorkspacePath): Promise<string | undefined> =>
-      (await this.workspace.stat(path).catch(() => undefined))?.version;
-    for (const [path, version] of [...this.#followed]) {
-      const from = [...ancestorsOf(path), path].find((candidate) => changed.has(candidate));
-      if (!from || (await versionAt(path))) continue;
-      for (const to of changed) {
-        const matches = (await versionAt(afterMove(path, from, to) as WorkspacePath)) === version;
-        if (matches && this.#followed.has(path)) this.#noteMove({ from, to });
-      }
+  /** A viewer must hear of a rename no later than that the old name is gone. */
+  async #movesAmong(paths: WorkspacePath[]): Promise<Move[]> {
+    const { catalogue } = this.workspace;
+    const known = paths.length > MOST_MOVES ? [] : paths.filter((p) => catalogue.entries.get(p));
+    for (const path of known) {
+      if (await this.workspace.describe(path).catch(() => undefined)) continue;
+      await catalogue.catchUp();
+      break;
     }
+    const moves = catalogue.feed.movesAfter(this.#cursor, MOST_MOVES);
+    this.#cursor = catalogue.feed.head;
+    return moves;
   }
 }

@@ -54,8 +54,7 @@ test('keeps a folder that is open through a link live', async () => {
 });
 
 test('reports a rename, so that the viewer can follow, whoever made it', async () => {
-  const { workspace, changeNotices, moves, at } = await watching();
-  changeNotices.follow((await workspace.stat(p('docs/deep/a.txt')))!);
+  const { workspace, moves, at } = await watching();
   await workspace.move(p('docs'), p('papers'), USER);
   await expect.poll(moves).toEqual([{ from: 'docs', to: 'papers' }]);
   fs.renameSync(at('papers/deep/a.txt'), at('top.txt'));
@@ -73,11 +72,11 @@ test('says so, and polls, when the system has no watches left', async () => {
 });
 
 test('misses nothing when a burst overflows the queue of events', async () => {
-  const { nameSearch, at } = await watching(testFiles({}, foundationOnTwoMounts()));
-  await nameSearch.search('', 1);
+  const { workspace, at } = await watching(testFiles({}, foundationOnTwoMounts()));
+  await workspace.findByName('', 1);
   // Events alternate, or the kernel would merge them.
   for (let n = 0; n < 17_000; n++)
     fs.chmodSync(at(n % 2 ? 'docs/b.txt' : 'docs/deep/a.txt'), 0o644);
   fs.writeFileSync(at('last.txt'), '');
-  expect((await nameSearch.search('last', 1)).entries).toMatchObject([{ path: 'last.txt' }]);
+  expect((await workspace.findByName('last', 1)).entries).toMatchObject([{ path: 'last.txt' }]);
 });

@@ -38,7 +38,7 @@ const WARNING =
   'The system will not watch any more folders, so some changes made outside Holdall show late. ' +
   'On Linux, raise the limit with: sudo sysctl fs.inotify.max_user_watches=524288';
 
-const watchWithNode: Watch = (path, onEvent) =>
+export const watchWithNode: Watch = (path, onEvent) =>
   watch(path, { encoding: 'buffer', persistent: false }, onEvent);
 
 /** Reports what any program does to the workspace, with one watch on each folder. */
@@ -63,7 +63,7 @@ export class Watcher {
   constructor(
     private readonly root: Confinement,
     private readonly log: Logger,
-    private readonly watchFolder = watchWithNode,
+    private readonly watchFolder: Watch,
   ) {
     this.#above = this.#tryWatch(dirname(root.location), (_type, name) => {
       if (name?.toString() === basename(root.location)) this.#note(this.#renamed, ROOT);

@@ -7,10 +7,11 @@ import { layoutOf } from '../../../server/storage/layout';
 import { MIGRATIONS } from '../../../server/storage/migrations';
 import { Settings } from '../../../server/storage/settings';
 import { Fences } from '../../../server/transport/socket/fences';
+import { FileOperations } from '../../../server/transport/socket/file-operations';
 import { Operations } from '../../../server/transport/socket/operations';
 import type { SyncDeps } from '../../../server/transport/socket/peer';
 import { openUploads } from '../../../server/uploads/open-uploads';
-import { openFiles } from '../../../server/history/files';
+import { openFiles } from '../../../server/open-files';
 import { NO_OBSERVER } from '../../../server/workspace/authors';
 import type { Workspace } from '../../../server/workspace/workspace';
 import { diskFor, fail } from './disk';
@@ -75,11 +76,11 @@ export class Host {
       log: { warn: report, error: report },
     } as unknown as CoreDeps;
 
-    const { workspace, checkpoints, trash, applyOperation, close } = openFiles(core, {
+    const { workspace, checkpoints, trash, close } = openFiles(core, {
       watch: false,
     });
     // The history keeps a database file past `Disk`, and has a seeded test of its own.
-    workspace.observer = NO_OBSERVER;
+    workspace.catalogue.observer = NO_OBSERVER;
     this.#closeFiles = close;
     this.#countChanges(workspace);
     const { uploads, attachments } = await openUploads(
@@ -99,7 +100,7 @@ export class Host {
     });
     if (!clock.isAlive) return;
     agent.appended.on((appended) => referee.chat.seeEntry(appended));
-    const operations = new Operations(database, agent, applyOperation);
+    const operations = new Operations(database, agent, new FileOperations(workspace, trash));
     this.server = {
       ...core,
       clock,

@@ -2,11 +2,10 @@ import type { AttachmentRef } from '#protocol/attachments';
 import { hasCode } from '#protocol/errors';
 import type { Cleared, TempUsage, Usage } from '#protocol/files';
 import { USER } from '../workspace/authors';
-import type { Checkpoints } from './checkpoints';
+import type { Checkpoints } from '../history/checkpoints';
 import type { WorkspaceEntry } from '../workspace/entries';
-import type { HashIndex } from '../workspace/index/hash-index';
 import { namesOf, TEMP, type WorkspacePath } from '../workspace/path';
-import type { Trash } from './trash';
+import type { Trash } from '../history/trash';
 import type { Workspace } from '../workspace/workspace';
 
 /** A file directly in the uploads folder, or a folder there with all that it holds. */
@@ -28,14 +27,16 @@ export interface InUse {
 export function uploadsInUse(
   attachments: AttachmentRef[],
   expected: InUse['expected'],
-  parts: { workspace: Workspace; hashIndex: HashIndex; checkpoints: Checkpoints },
+  parts: { workspace: Workspace; checkpoints: Checkpoints },
 ): InUse {
-  const { workspace, hashIndex, checkpoints } = parts;
+  const { workspace, checkpoints } = parts;
+  const { entries } = workspace.catalogue;
   const attached = attachments.map(({ fileId, path }) => {
-    const followed = fileId ? hashIndex.table.byId(fileId)?.path : undefined;
     // The path is only compared, and one that was missing on delivery has never been checked.
     const sent = path as WorkspacePath;
-    return followed ?? workspace.redirects.targetOf(sent) ?? sent;
+    return (
+      (entries.byId(fileId ?? '') ?? entries.byId(entries.formerlyAt(sent) ?? ''))?.path ?? sent
+    );
   });
   const versions = new Set(attachments.map(({ version }) => version));
   return { paths: [...attached, ...checkpoints.madeByTurns(TEMP)], versions, expected };

@@ -4,12 +4,11 @@ import { LIMITS } from '#protocol/limits';
 import { numberedName } from '#protocol/names';
 import type { FileOperation, Outcome } from '#protocol/operations';
 import { isWithin, nameOf } from '#protocol/paths';
-import { ignoring } from '../storage/disk';
-import { USER } from '../workspace/authors';
-import { ifNoFolder } from '../workspace/disk/confinement';
-import type { WorkspaceEntry } from '../workspace/entries';
-import { follow } from '../workspace/follow';
-import type { Folder } from '../workspace/disk/folder';
+import { explain, ignoring } from '../../storage/disk';
+import { USER } from '../../workspace/authors';
+import { ifNoFolder } from '../../workspace/disk/confinement';
+import type { WorkspaceEntry } from '../../workspace/entries';
+import type { Folder } from '../../workspace/disk/folder';
 import {
   assertNotRoot,
   childOf,
@@ -18,12 +17,12 @@ import {
   notFound,
   parsePath,
   type WorkspacePath,
-} from '../workspace/path';
-import { decodeText, detectEncoding, reencode } from '../workspace/text/text-encoding';
-import { readStart } from '../workspace/text/text-files';
-import type { Trash } from './trash';
-import type { Workspace } from '../workspace/workspace';
-import { versionChanged } from '../workspace/writing';
+} from '../../workspace/path';
+import { decodeText, detectEncoding, reencode } from '../../workspace/text/text-encoding';
+import { readStart } from '../../workspace/text/text-files';
+import type { Trash } from '../../history/trash';
+import type { Workspace } from '../../workspace/workspace';
+import { versionChanged } from '../../workspace/writing';
 
 type Version = string | null;
 type Deletion = Extract<FileOperation, { type: 'delete' }>;
@@ -55,7 +54,12 @@ export class FileOperations {
     private readonly trash: Trash,
   ) {}
 
-  async apply(operation: FileOperation, intent?: Intent): Promise<Outcome> {
+  /** Durable once it resolves, and safe to repeat after a crash. */
+  apply(operation: FileOperation, intent?: Intent): Promise<Outcome> {
+    return this.#apply(operation, intent).catch((error: unknown) => Promise.reject(explain(error)));
+  }
+
+  async #apply(operation: FileOperation, intent?: Intent): Promise<Outcome> {
     const path = parsePath(operation.path);
     switch (operation.type) {
       case 'write-file':
@@ -74,7 +78,7 @@ export class FileOperations {
     const { earlier } = typed;
     if (!earlier?.path || !earlier.version) return this.#write(path, version, typed);
     const target = parsePath(earlier.path);
-    const written = await follow(this.workspace, target, earlier.version);
+    const written = await this.workspace.follow(target, earlier.version);
     if (!written) return this.#writeMoved(path, earlier.followed ? target : path, version, typed);
     const followed = earlier.followed || (target === path && written.path !== path);
     return { ...earlier, ...(await this.#confirm(written)), ...(followed && { followed }) };
@@ -103,7 +107,7 @@ export class FileOperations {
     const earlier = !current && version !== null && (await this.#lookBeside(path, typed)).kept;
     if (earlier) return this.#confirm(earlier);
     // Not from under a newer file: many editors save by renaming the old one to a backup.
-    const moved = !current && version !== null && (await follow(this.workspace, path, version));
+    const moved = !current && version !== null && (await this.workspace.follow(path, version));
     if (moved) return this.#writeMoved(path, moved.path, version, typed);
 
     let trashId: string | undefined;

@@ -1,32 +1,52 @@
-// What turns did, traced to the names that the files have now.
 import { groupBy } from '#protocol/group-by';
 import { afterMove, ancestorsOf } from '#protocol/paths';
 import type { WorkspacePath } from '../workspace/path';
-import type { ChangeLog, LoggedChange } from './change-log';
-import { isSame } from './file-state';
-import type { TurnLog, TurnRecord } from './turn-log';
+import type { ChangeLog, LoggedChange, Move } from './change-log';
+import { isSame } from '../workspace/catalogue/file-state';
+import { isLaterInside, type TurnLog, type TurnRecord } from './turn-log';
 
 /** A change of a turn that still stands. */
-export interface Traced extends LoggedChange {
+export interface StandingChange extends LoggedChange {
   runId: string;
   /** Where its file is now, and the step at which it got there. */
   place: WorkspacePath;
   placedAt: number;
 }
 
-/** Reads each turn once, so it serves one preview or one undo. */
-export class Tracer {
-  readonly #traced = new Map<string, Traced[]>();
+/**
+ * What an undo has to take back, under the names that the files have now, and which later turns
+ * built on that. It reads each turn once, so it serves one preview or one undo.
+ */
+export class UndoScope {
+  readonly #traced = new Map<string, StandingChange[]>();
 
   constructor(
     private readonly log: ChangeLog,
     private readonly turns: TurnLog,
   ) {}
 
-  changesOf(runId: string): Traced[] {
-    const traced = this.#traced.get(runId) ?? this.#trace(runId);
+  changesOf(runId: string): StandingChange[] {
+    const traced = this.#traced.get(runId) ?? this.#trace(runId, this.turns.changes(runId));
     this.#traced.set(runId, traced);
     return traced;
+  }
+
+  /** With a change for each thing in a moved folder. */
+  inDetail(runId: string): StandingChange[] {
+    return this.#trace(
+      runId,
+      this.turns.changes(runId, 0, () => false),
+    );
+  }
+
+  /** The same, but for the moved folders that nobody else has been in, which can go back whole. */
+  together(runIds: string[]): StandingChange[] {
+    const since = Math.min(...runIds.map((runId) => this.log.firstOf(runId))) - 1;
+    const isSettled = ({ runId = '', undone, by }: LoggedChange): boolean =>
+      runIds.includes(runId) || !!undone || by === 'undo';
+    const staysWhole = (move: Move): boolean =>
+      this.log.beside(move, since).every((one) => isLaterInside(one, move) && isSettled(one));
+    return runIds.flatMap((runId) => this.#trace(runId, this.turns.changes(runId, 0, staysWhole)));
   }
 
   /** The turns that built on this one's changes, or on theirs. Oldest first. */
@@ -48,12 +68,17 @@ export class Tracer {
   }
 
   /** Follows the renames that people and other programs made. A later turn's is a change of its own. */
-  #trace(runId: string): Traced[] {
-    const changes = this.turns.changes(runId).filter(({ undone }) => !undone);
+  #trace(runId: string, all: LoggedChange[]): StandingChange[] {
+    const changes = all.filter(({ undone }) => !undone);
     const later = changes.length > 0 ? this.log.movesAfter(firstStep(changes)) : [];
     const moves = groupBy(later, ({ path }) => path);
     return changes.map((change) => {
-      const traced: Traced = { ...change, runId, place: change.path, placedAt: change.step };
+      const traced: StandingChange = {
+        ...change,
+        runId,
+        place: change.path,
+        placedAt: change.step,
+      };
       for (let move; moves.size > 0 && (move = this.#nextMove(traced, moves));) {
         traced.place = afterMove(traced.place, move.path, move.movedTo ?? '') as WorkspacePath;
         traced.placedAt = move.step;
@@ -63,13 +88,13 @@ export class Tracer {
   }
 
   #nextMove(
-    { place, placedAt, after }: Traced,
+    { place, placedAt, after }: StandingChange,
     moves: Map<WorkspacePath, LoggedChange[]>,
   ): LoggedChange | undefined {
     // A stranger may have taken the name in between.
     const isOurs = ({ path, step, before }: LoggedChange): boolean =>
       (path === place && after?.kind === 'file' && isSame(before, after)) ||
-      !this.log.wasEmptied(path, placedAt, step);
+      this.log.lastEmptied(path, step) < placedAt;
     return [place, ...ancestorsOf(place).reverse()]
       .flatMap((path) => moves.get(path) ?? [])
       .filter(({ step }) => step > placedAt)
@@ -83,7 +108,7 @@ function firstStep(changes: LoggedChange[]): number {
 }
 
 /** Tells whether a change came after one of `base` to the same path, or around or inside it. */
-function dependenceOn(base: Traced[]): (later: Traced) => boolean {
+function dependenceOn(base: StandingChange[]): (later: StandingChange) => boolean {
   const byPlace = new Map(base.map((change) => [change.place, change]));
   const firstBelow = new Map<WorkspacePath, number>();
   for (const { place, step } of base) {

@@ -4,8 +4,8 @@ import { readAt, type ReadableFile } from '../storage/durable';
 import { chunksOf } from '../workspace/disk/transfer';
 import { versionOf } from '../workspace/entries';
 import type { Workspace } from '../workspace/workspace';
-import type { Copies } from './copies';
-import { modifiedAt, type KnownFile, type RegularFile } from './file-state';
+import type { BlobStore } from './blob-store';
+import { modifiedAt, type KnownFile, type RegularFile } from '../workspace/catalogue/file-state';
 import type { Trash } from './trash';
 
 /** A move to another mount, or a backup, gives a file a new version but keeps its size and date. */
@@ -14,15 +14,15 @@ export function looksLike(a: RegularFile, b: RegularFile): boolean {
 }
 
 /** The bytes of any version, from wherever they are: a copy, the workspace or the trash. */
-export class Contents {
+export class VersionReader {
   constructor(
-    private readonly copies: Copies,
+    private readonly blobs: BlobStore,
     private readonly workspace: Workspace,
     private readonly trash: Trash,
   ) {}
 
   async has(version: KnownFile): Promise<boolean> {
-    if (this.copies.has(version.state.hash)) return true;
+    if (this.blobs.has(version.state.hash)) return true;
     const file = await this.#openOriginal(version);
     await file?.close();
     return !!file;
@@ -31,7 +31,7 @@ export class Contents {
   /** The caller closes it. */
   async open(version: KnownFile): Promise<ReadableFile> {
     const { hash } = version.state;
-    const file = (hash && (await this.copies.open(hash))) || (await this.#openOriginal(version));
+    const file = (hash && (await this.blobs.open(hash))) || (await this.#openOriginal(version));
     if (!file) throw new HoldallError('not-found', 'No copy of that version is kept');
     return file;
   }

@@ -1,24 +1,27 @@
 import type { Stats } from 'node:fs';
+import { KiB } from '#protocol/limits';
 import { modifiedAtOf } from '#protocol/paths';
-import type { Folder } from '../workspace/disk/folder';
-import { versionOf } from '../workspace/entries';
-import type { WorkspacePath } from '../workspace/path';
+import type { Folder } from '../disk/folder';
+import { versionOf } from '../entries';
+import type { WorkspacePath } from '../path';
 
 /** With the set-id and sticky bits. */
 const MODE_BITS = 0o7777;
 /** File times move in ticks, so two writes this close together can leave the same ones. */
 export const TICK_MS = 15;
+/** Up to this size a file is read as soon as it is found, and its copy is a row. */
+export const SMALL_BYTES = 128 * KiB;
 
 export interface RegularFile {
   kind: 'file';
   version: string;
-  /** Gives away an edit that put the modification time back. */
+  /** Gives away an edit that put the modification time back. 0 for an upload not yet scanned. */
   changedAt: number;
   size: number;
   mode: number;
   /** It has other names too: hard links. */
   isShared?: true;
-  /** The SHA-256 of the content, once a copy has been made. */
+  /** The SHA-256 of the content, once it has been read. */
   hash?: string;
 }
 
@@ -35,6 +38,9 @@ export interface Difference {
   path: WorkspacePath;
   before?: FileState;
   after?: FileState;
+  movedTo?: WorkspacePath;
+  /** It is a folder that moved with all that it held, for which there are no differences. */
+  isWhole?: boolean;
 }
 
 export interface KnownFile {

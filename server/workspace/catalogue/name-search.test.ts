@@ -6,7 +6,7 @@ function setUp(paths: string[]) {
   const files = testFiles();
   files.put(Object.fromEntries(paths.map((path) => [path, ''])));
   const find = async (query: string) =>
-    (await files.nameSearch.search(query, 10)).entries.map(({ path }) => path);
+    (await files.workspace.findByName(query, 10)).entries.map(({ path }) => path);
   return { ...files, find };
 }
 
@@ -26,8 +26,8 @@ test('ranks exact names first, and ignores case and accents', async () => {
 
 test('gives the best few of many, and says that there are more', async () => {
   const many = Array.from({ length: 100 }, (_, n) => `logs/old-log-${n}`);
-  const { nameSearch } = setUp([...many, 'z/z/log']);
-  expect(await nameSearch.search('log', 2)).toMatchObject({
+  const { workspace } = setUp([...many, 'z/z/log']);
+  expect(await workspace.findByName('log', 2)).toMatchObject({
     entries: [{ path: 'z/z/log' }, { path: 'logs' }],
     truncated: true,
   });

@@ -2,23 +2,25 @@ import fs from 'node:fs';
 import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
 import type { FileOperation } from '#protocol/operations';
-import { testFiles } from '../../tests/support/files';
+import { testFiles } from '../../../tests/support/files';
+import { FileOperations } from './file-operations';
 
 /** Each operation is applied twice, as after a crash that lost its receipt. */
 function setUp(contents: Record<string, string | Uint8Array> = {}) {
   const files = testFiles();
   files.put(contents);
+  const operations = new FileOperations(files.workspace, files.trash);
   const apply = async (operation: FileOperation) => {
-    const outcome = await files.applyOperation(operation);
+    const outcome = await operations.apply(operation);
     const state = () => [files.tree(), files.trash.list()];
     const once = state();
-    expect(await files.applyOperation(operation)).toEqual(outcome);
+    expect(await operations.apply(operation)).toEqual(outcome);
     expect(state()).toEqual(once);
     return outcome;
   };
   const write = (path: string, version: string | null, text: string) =>
     apply({ type: 'write-file', path, version, text });
-  return { ...files, apply, write };
+  return { ...files, operations, apply, write };
 }
 
 test('C5 a chain of offline work applies once, each step on the version of the last', async () => {
@@ -79,16 +81,16 @@ test('C5 a rename or delete of a file that changed meanwhile is refused', async 
 });
 
 test('C5 a replayed delete spares a new file under the same name', async () => {
-  const { applyOperation, put, tree, versionOf } = setUp({ 'a.txt': 'old' });
+  const { operations, put, tree, versionOf } = setUp({ 'a.txt': 'old' });
   const operation = { type: 'delete', path: 'a.txt', version: await versionOf('a.txt') } as const;
-  const outcome = await applyOperation(operation);
+  const outcome = await operations.apply(operation);
   put({ 'a.txt': 'a new file' });
-  expect(await applyOperation(operation)).toEqual(outcome);
+  expect(await operations.apply(operation)).toEqual(outcome);
   expect(tree()).toEqual({ 'a.txt': 'a new file' });
 });
 
 test('a rename onto a taken name needs consent, and the replaced file goes to the trash', async () => {
-  const { apply, applyOperation, trash, tree, versionOf } = setUp({ 'a.txt': 'a', 'b.txt': 'b' });
+  const { apply, operations, trash, tree, versionOf } = setUp({ 'a.txt': 'a', 'b.txt': 'b' });
   const move = {
     type: 'move',
     path: 'a.txt',
@@ -96,7 +98,7 @@ test('a rename onto a taken name needs consent, and the replaced file goes to th
     to: 'b.txt',
   } as const;
   await expect(apply(move)).rejects.toThrow('b.txt already exists');
-  const { trashId } = await applyOperation({ ...move, replace: true });
+  const { trashId } = await operations.apply({ ...move, replace: true });
   await apply({ ...move, replace: true });
   await trash.restore(trashId!);
   expect(tree()).toEqual({ 'b.txt': 'a', 'b (2).txt': 'b' });
@@ -138,13 +140,13 @@ test('bad input gets its cause, and nothing changes', async () => {
 
 test('an edit keeps the encoding, or else keeps the old file in the trash', async () => {
   const legacy = (text: string) => iconv.encode(text, 'windows-1252');
-  const { write, applyOperation, at, read, trash, versionOf } = setUp({
+  const { write, operations, at, read, trash, versionOf } = setUp({
     'prices.csv': legacy('Café;12,50 €\r\n'),
   });
   const { version } = await write('prices.csv', await versionOf('prices.csv'), 'Café;13 €\r\n');
   expect(fs.readFileSync(at('prices.csv'))).toEqual(legacy('Café;13 €\r\n'));
 
-  const { trashId } = await applyOperation({
+  const { trashId } = await operations.apply({
     type: 'write-file',
     path: 'prices.csv',
     version: version!,

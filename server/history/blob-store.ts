@@ -2,27 +2,26 @@ import { createHash, hash as digest } from 'node:crypto';
 import { constants, existsSync, readdirSync, statSync } from 'node:fs';
 import type { FileHandle } from 'node:fs/promises';
 import { join } from 'node:path';
-import { KiB } from '#protocol/limits';
+import { Emitter } from '#protocol/emitter';
 import type { CoreDeps } from '../storage/core-deps';
 import { ignoring, isDamage } from '../storage/disk';
-import { readAt, type ReadableFile } from '../storage/durable';
+import type { ReadableFile } from '../storage/durable';
 import { openSqlite } from '../storage/sqlite';
+import { SMALL_BYTES, type RegularFile } from '../workspace/catalogue/file-state';
 import { Folder } from '../workspace/disk/folder';
 import { chunksOf, withPartial } from '../workspace/disk/transfer';
 import type { HistoryIndex } from './index-database';
 
-export interface Copy {
+export interface Blob {
   hash: string;
   size: number;
   /** The content of a small copy. A large one is a file named by its hash. */
   content?: Buffer;
 }
 
-/** Up to this size a row is much cheaper than a synced file. */
-export const SMALL_BYTES = 128 * KiB;
 const CONTENT = 'SELECT content FROM copies JOIN bytes ON id = bytes_id WHERE hash = ?';
 
-export function smallCopy(content: Buffer): Copy {
+export function smallBlob(content: Buffer): Blob {
   return { hash: digest('sha256', content), size: content.length, content };
 }
 
@@ -33,7 +32,9 @@ export async function hashOf(file: ReadableFile, size: number): Promise<string> 
 }
 
 /** File contents by their SHA-256. They are copies or reflinks, so no edit in place can reach them. */
-export class Copies {
+export class BlobStore {
+  /** Copies of present files may be gone. */
+  readonly lost = new Emitter();
   readonly #location: string;
   #bytes?: number;
 
@@ -42,7 +43,10 @@ export class Copies {
     private readonly index: HistoryIndex,
   ) {
     this.#location = join(core.layout.checkpoints, 'copies');
-    index.replaced.on(() => this.registerFiles());
+    index.replaced.on(() => {
+      this.registerFiles();
+      this.lost.emit();
+    });
   }
 
   get bytes(): number {
@@ -50,18 +54,15 @@ export class Copies {
     return (this.#bytes ??= this.index.read((sql) => sql<number>(total).pluck().get() ?? 0));
   }
 
-  /** The copies that are the content of some present file, largest first. */
-  present(): Copy[] {
-    const query = `SELECT hash, size FROM copies WHERE hash IN (SELECT hash FROM files)
-      ORDER BY size DESC`;
-    return this.index.read((sql) => sql<Copy>(query).all());
+  /** Largest first. */
+  all(): Blob[] {
+    return this.index.read((sql) =>
+      sql<Blob>('SELECT hash, size FROM copies ORDER BY size DESC').all(),
+    );
   }
 
-  /** All the others. */
-  earlier(): Copy[] {
-    const query = `SELECT hash, size FROM copies
-      WHERE hash NOT IN (SELECT hash FROM files WHERE hash NOTNULL)`;
-    return this.index.read((sql) => sql<Copy>(query).all());
+  hashes(): string[] {
+    return this.index.read((sql) => sql<string>('SELECT hash FROM copies').pluck().all());
   }
 
   has(hash: string | undefined): hash is string {
@@ -75,9 +76,12 @@ export class Copies {
     return this.index.read((sql) => !!sql(query).get(size));
   }
 
-  /** The copy counts once it is passed to `register`. */
-  async make(file: FileHandle, size: number): Promise<Copy> {
-    if (size <= SMALL_BYTES) return smallCopy(await readAt(file, 0, size));
+  /** A large file, unless it changes meanwhile. The copy counts once it is passed to `register`. */
+  async write(
+    file: FileHandle,
+    { size, hash: known }: RegularFile,
+    holdsStill: () => Promise<boolean>,
+  ): Promise<Blob | undefined> {
     const { disk } = this.core;
     return this.#inFolder((folder) =>
       withPartial(folder, async (partial) => {
@@ -87,7 +91,8 @@ export class Copies {
         const made = await disk.open(partial, 'r+');
         try {
           await made.truncate(size);
-          const hash = await hashOf(made, size);
+          if (!(await holdsStill())) return undefined;
+          const hash = known ?? (await hashOf(made, size));
           await made.sync();
           await disk.rename(partial, folder.at(hash));
           await folder.sync();
@@ -99,7 +104,7 @@ export class Copies {
     );
   }
 
-  register(copies: Copy[]): void {
+  register(copies: Blob[]): void {
     if (copies.length === 0) return;
     const added = this.index.write((sql) => {
       const addCopy = sql('INSERT OR IGNORE INTO copies VALUES (?, ?, ?)');
@@ -127,13 +132,13 @@ export class Copies {
   /** Takes over whichever of these small copies a damaged index can still give. */
   salvage(damaged: string, hashes: Iterable<string>): void {
     const source = openSqlite(damaged, { readOnly: true });
-    const found: Copy[] = [];
+    const found: Blob[] = [];
     try {
       const read = source.prepare<[string], Uint8Array>(CONTENT).pluck();
       for (const hash of hashes) {
         try {
           const content = read.get(hash);
-          if (content) found.push(smallCopy(Buffer.from(content)));
+          if (content) found.push(smallBlob(Buffer.from(content)));
         } catch (error) {
           if (!isDamage(error)) throw error;
         }
@@ -159,7 +164,7 @@ export class Copies {
   }
 
   /** Files go first: on a full disk they make the room that dropping the rows needs. */
-  async remove(copies: Copy[]): Promise<void> {
+  async remove(copies: Blob[]): Promise<void> {
     if (copies.length === 0) return;
     for (const { hash, size } of copies) {
       if (size > SMALL_BYTES) await this.#inFolder((folder) => folder.remove(hash));

@@ -1,0 +1,87 @@
+import { hash } from 'node:crypto';
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { testCoreDeps } from '../../../tests/support/core-deps';
+import { testFiles } from '../../../tests/support/files';
+import { USER } from '../authors';
+import { HashIndex } from '../index/hash-index';
+import { parsePath as p, ROOT } from '../path';
+
+async function following(files = testFiles(), cursor?: number) {
+  const { catalogue } = files.workspace;
+  await catalogue.catchUp();
+  cursor ??= catalogue.feed.read(undefined).cursor;
+  async function news() {
+    await catalogue.catchUp();
+    const page = catalogue.feed.read(cursor);
+    cursor = page.cursor;
+    return page.changes?.map((c) => `${c.by} ${c.kind} ${c.from ? `${c.from} to ` : ''}${c.path}`);
+  }
+  return {
+    ...files,
+    catalogue,
+    cursor,
+    news,
+    idOf: (path: string) => catalogue.entries.get(p(path))?.id,
+  };
+}
+
+test('the feed tells of each change once, with its author, and ids outlast edits and renames', async () => {
+  const { workspace, catalogue, trash, layout, put, sh, turnOf, news, idOf, ...core } =
+    await following();
+  put({ 'box/deep/a.txt': 'a' });
+  expect(await news()).toEqual([
+    'outside created box',
+    'outside created box/deep',
+    'outside created box/deep/a.txt',
+  ]);
+  const id = idOf('box/deep/a.txt');
+
+  await workspace.write(p('box/deep/a.txt'), Buffer.from('b'), USER);
+  await turnOf('mv box crate; echo new > crate/new.txt');
+  sh('mv crate/deep/a.txt top.txt');
+  expect(await news()).toEqual([
+    'user changed box/deep/a.txt',
+    'agent moved box to crate',
+    'agent created crate/new.txt',
+    'outside moved crate/deep/a.txt to top.txt',
+  ]);
+  expect(catalogue.entries.byId(id!)).toMatchObject({
+    path: 'top.txt',
+    state: { hash: hash('sha256', 'b') },
+  });
+
+  const source = join(layout.state, 'staged');
+  fs.writeFileSync(source, 'c');
+  const [placed] = await workspace.adopt(ROOT, [{ source, name: 'c.txt' }], { kind: 'upload' });
+  const content = { size: 1, hash: `sha256:${hash('sha256', 'c')}`, blocks: [] };
+  new HashIndex({ ...core, layout }, workspace).note(p('c.txt'), {
+    ...(placed as { version: string }),
+    ...content,
+  });
+  await trash.put(p('top.txt'), USER, 'deleted');
+  expect(await news()).toEqual(['upload created c.txt', 'user deleted top.txt']);
+  expect(await news()).toEqual([]);
+});
+
+test('a cursor misses nothing that happened while the server was down, or says to start over', async () => {
+  const first = testFiles();
+  first.put({ 'box/a.txt': 'a', 'b.txt': 'b' });
+  const early = first.workspace.catalogue.feed.read(undefined).cursor;
+  const { cursor, catalogue } = await following(first);
+  expect(catalogue.feed.read(early).changes).toBeUndefined();
+  await first.close();
+  first.sh('mv box crate; rm crate/a.txt; echo more >> b.txt');
+
+  const second = await following(testFiles({}, testCoreDeps(first.layout.dir)), cursor);
+  expect(await second.news()).toEqual([
+    'outside moved box to crate',
+    'outside changed b.txt',
+    'outside deleted crate/a.txt',
+  ]);
+  await second.history.tidy(Date.now() + 100 * 24 * 60 * 60_000);
+  expect(second.catalogue.feed.read(cursor).changes).toBeUndefined();
+  second.sh('rm b.txt');
+  expect(await second.news()).toEqual(['outside deleted b.txt']);
+});

@@ -1,0 +1,333 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import type { HoldallError } from '#protocol/errors';
+import { ancestorsOf } from '#protocol/paths';
+import { newId } from '#protocol/schema';
+import { BackgroundJobs } from '../../storage/background-jobs';
+import type { CoreDeps } from '../../storage/core-deps';
+import { explain } from '../../storage/disk';
+import {
+  NO_OBSERVER,
+  verdictOn,
+  type Author,
+  type Observer,
+  type Verdict,
+  type Writer,
+} from '../authors';
+import type { Confinement } from '../disk/confinement';
+import { overlapWith, ROOT, type WorkspacePath } from '../path';
+import type { Watcher } from '../watch/watcher';
+import { EntryTable, type Catalogued } from './entry-table';
+import { Feed } from './feed';
+import {
+  isSame,
+  isUntouched,
+  type Difference,
+  type KnownFile,
+  type RegularFile,
+} from './file-state';
+import { Scan } from './scan';
+
+interface ScanOptions {
+  /** The one who made whatever is found. Otherwise the observer says who may have. */
+  writer?: Writer;
+  /** It is for the holder of the paths. */
+  isHolder?: boolean;
+}
+
+const UPLOADED = verdictOn([{ by: 'upload', isCertain: true }]);
+/** How long the workspace is left in peace before it is scanned, and the longest wait for that. */
+const QUIET_MS = 1000;
+const ROUND_MS = 5000;
+const MOST_STALE_PATHS = 20_000;
+/** Few enough that one commit does not hold up the server, and even, as a move has two. */
+const ROWS_AT_ONCE = 4000;
+
+/**
+ * What is in the workspace, and the feed of how it came to be. The disk is the truth: it is scanned
+ * around each change, and wherever the watcher points. Scans take turns, and a failed one is made up for.
+ */
+export class Catalogue {
+  readonly entries: EntryTable;
+  readonly feed: Feed;
+  observer: Observer = NO_OBSERVER;
+  /** Why the latest scan failed, if it did. */
+  failure?: HoldallError;
+  /** Runs work while no scan does. */
+  readonly exclusively = pLimit(1);
+
+  readonly #jobs: BackgroundJobs;
+  #stale = new Set([ROOT]);
+  /** The paths that uploads have set out to fill, and when each was done, until they are recorded. */
+  readonly #arriving = new Map<WorkspacePath, number>();
+  /** The rows that were written during the scan that runs, and which it may not have seen. */
+  readonly #noted = new Set<WorkspacePath>();
+  #held?: { overlaps: (path: WorkspacePath) => boolean; over: Promise<unknown> };
+
+  constructor(
+    private readonly core: CoreDeps,
+    private readonly root: Confinement,
+    private readonly watcher?: Watcher,
+  ) {
+    this.entries = new EntryTable(core.database);
+    this.feed = new Feed(core.database);
+    this.#jobs = new BackgroundJobs(core.log);
+    if (!watcher) return;
+    const round = async (): Promise<unknown> =>
+      this.#stale.size > 0 && (await root.exists()) && this.catchUp();
+    const putOff = this.#jobs.after(QUIET_MS, 'scan the workspace', round);
+    // This one is never put off, since some workspaces are never quiet.
+    this.#jobs.every(ROUND_MS, 'scan the workspace', round);
+    watcher.changed.on(({ paths }) => {
+      this.markStale(paths);
+      putOff();
+    });
+  }
+
+  markStale(paths: WorkspacePath[]): void {
+    for (const path of paths) this.#stale.add(path);
+    if (this.#stale.size > MOST_STALE_PATHS) this.#stale = new Set([ROOT]);
+  }
+
+  /** Records all that has happened up to now. False if that failed. */
+  catchUp({ scanAllBelow = 0 } = {}): Promise<boolean> {
+    return this.exclusively(async () => {
+      const { feed, entries } = this;
+      const startedAt = Date.now();
+      const isWatched = (await this.watcher?.settle()) && feed.hasBegun;
+      const isSmall = scanAllBelow > 0 && entries.hasFewerThan(scanAllBelow);
+      const paths = isWatched && !isSmall ? [...this.#stale] : [ROOT];
+      this.#stale = new Set();
+      const end = this.observer.onCatchUp();
+      const isRecorded = await this.#scan(paths);
+      end(isRecorded);
+      for (const [path, doneAt] of this.#arriving) {
+        if (isRecorded && doneAt < startedAt) this.#arriving.delete(path);
+      }
+      return isRecorded;
+    });
+  }
+
+  /** The same for these paths alone. */
+  look(paths: WorkspacePath[]): Promise<boolean> {
+    return this.exclusively(() => this.#scan(paths));
+  }
+
+  /** Records what `work` does to `paths` as the author's. */
+  async change<T>(author: Author, paths: WorkspacePath[], work: () => Promise<T>): Promise<T> {
+    for (;;) {
+      const outcome = await this.exclusively(async () => {
+        if (paths.some((path) => this.#held?.overlaps(path))) return undefined;
+        const end = await this.#beginChange(author, paths);
+        return { result: await work().finally(end) };
+      });
+      if (outcome) return outcome.result;
+      await this.released();
+    }
+  }
+
+  /** For uploads that are `note`d as soon as they are placed. They wait for no scan, if they can. */
+  async receive<T>(paths: WorkspacePath[], work: () => Promise<T>): Promise<T> {
+    if (this.observer.isCommandExpected || this.#held) {
+      return this.change({ kind: 'upload' }, paths, work);
+    }
+    const all = new Set([...paths.flatMap(ancestorsOf), ...paths]);
+    for (const path of all) this.#arriving.set(path, Infinity);
+    return work().finally(() => {
+      for (const path of all) if (this.#arriving.has(path)) this.#arriving.set(path, Date.now());
+      this.markStale(paths);
+    });
+  }
+
+  /**
+   * Keeps other changes and scans away from some paths for as long as `work` takes, one holder at
+   * a time. The rest of the workspace goes on. The holder changes them within `changeHeld`.
+   */
+  async hold<T>(choose: () => WorkspacePath[], work: () => Promise<T>): Promise<T> {
+    const { result } = await this.exclusively(() => {
+      const overlaps = overlapWith(choose());
+      const result = work().finally(() => (this.#held = undefined));
+      this.#held = { overlaps, over: result.catch(() => undefined) };
+      return { result };
+    });
+    return result;
+  }
+
+  async changeHeld<T>(author: Author, paths: WorkspacePath[], work: () => Promise<T>): Promise<T> {
+    const end = await this.exclusively(() => this.#beginChange(author, paths, true));
+    return work().finally(() => this.exclusively(end));
+  }
+
+  async released(): Promise<void> {
+    await this.#held?.over;
+  }
+
+  /** Stores the hashes of a file that has just been read, or placed by an upload. Gives its id. */
+  note(
+    path: WorkspacePath,
+    file: { version: string; size: number; hash: string; blocks: string[] },
+  ): string {
+    const { entries, feed } = this;
+    const { blocks, ...content } = file;
+    return this.core.database.transaction(() => {
+      const [there, alike] = [entries.get(path), entries.withVersion(file.version)];
+      const known = alike.find((entry) => entry.path === path) ?? alike[0];
+      if (known) this.#setHash(known, file.hash);
+      // It has changed again since, and a scan has seen that.
+      else if (!file.version || (there && !this.#arriving.has(path))) return there?.id ?? newId();
+      else {
+        const after: RegularFile = { kind: 'file', ...content, changedAt: 0, mode: 0o644 };
+        const step = feed.nextStep();
+        if (there)
+          feed.add(step, { path, before: there.state }, verdictOn([]), entries.remove(path));
+        feed.add(step, { path, after }, UPLOADED, entries.put(path, after));
+        this.#arriving.delete(path);
+        this.#noted.add(path);
+        this.markStale([path]);
+        feed.grew.emit();
+      }
+      const id = known?.id ?? entries.get(path)?.id ?? '';
+      entries.setBlocks(id, blocks);
+      return id;
+    })();
+  }
+
+  /** Passes over the files that have moved on while they were being read. */
+  noteHashes(files: KnownFile[]): void {
+    const current = files.filter(({ path, state }) =>
+      isUntouched(this.entries.get(path)?.state, state),
+    );
+    if (current.length === 0) return;
+    this.core.database.transaction(() => {
+      for (const { path, state } of current) this.#setHash(this.entries.get(path), state.hash);
+    })();
+  }
+
+  /** In place of the first scan. An upload that is among them keeps its id, wherever it is. */
+  beginWith(seen: Omit<Catalogued, 'id'>[]): void {
+    const { entries, feed } = this;
+    if (feed.hasBegun) return;
+    this.core.database.transaction(() => {
+      for (const { path, state } of seen) {
+        const [upload] = entries.get(path) ? [] : entries.withVersion(state.version ?? '');
+        if (upload?.state.kind === 'file' && !upload.state.changedAt)
+          entries.move(upload.path, path);
+        entries.put(path, state);
+      }
+      feed.begin();
+    })();
+  }
+
+  async close(): Promise<void> {
+    await this.#jobs.close();
+    await this.exclusively(() => undefined);
+  }
+
+  #setHash(entry: Catalogued | undefined, hash: string | undefined): void {
+    if (entry?.state.kind !== 'file' || entry.state.hash === hash) return;
+    const { id, path, state: before } = entry;
+    const after = { ...before, hash };
+    this.entries.put(path, after);
+    if (!before.hash) return this.feed.noteHash({ path, state: after });
+    // Its content has changed, though nothing else about it has.
+    this.feed.add(this.feed.nextStep(), { path, before, after }, verdictOn([]), id);
+    this.feed.grew.emit();
+  }
+
+  /** What others did before is recorded first, as theirs. Gives the function that ends the change. */
+  async #beginChange(
+    author: Author,
+    paths: WorkspacePath[],
+    isHolder = false,
+  ): Promise<() => Promise<void>> {
+    const { observer } = this;
+    const writer = await observer.beforeChange(
+      author,
+      paths,
+      await this.#scan(paths, { isHolder }),
+    );
+    return async () =>
+      observer.afterChange(writer, paths, await this.#scan(paths, { writer, isHolder }));
+  }
+
+  /** A scan that fails costs time, and never stops the work that it was for. */
+  async #scan(paths: WorkspacePath[], { writer, isHolder }: ScanOptions = {}): Promise<boolean> {
+    const { entries, feed, observer } = this;
+    const writers = (): Writer[] => (writer ? [writer] : observer.writers());
+    const isIgnored = (path: WorkspacePath): boolean => {
+      const isHeld = !isHolder && !!this.#held?.overlaps(path);
+      if (isHeld) this.markStale([path]);
+      return isHeld;
+    };
+    try {
+      this.#noted.clear();
+      const scan = new Scan(this.root, entries);
+      await scan.look(paths);
+      if (!paths.includes(ROOT)) {
+        const isTurn = writers().some(({ runId, by }) => runId && by !== 'undo');
+        if (isTurn && scan.found.some(mayReachOtherNames)) await scan.look([ROOT]);
+        else await scan.lookWhereTheyWere();
+      }
+      const differences = scan.differences(isIgnored);
+      if (differences.length > 0) {
+        const judge = await observer.onScan(differences, writers());
+        await this.#record(differences, judge, feed.hasBegun || !!writer?.isCertain);
+      }
+      if (paths.includes(ROOT) && !feed.hasBegun) feed.begin();
+      this.failure = undefined;
+      return true;
+    } catch (error) {
+      this.core.log.warn({ err: error }, 'Could not bring the catalogue up to date');
+      this.failure = explain(error);
+      this.markStale(paths);
+      return false;
+    }
+  }
+
+  async #record(
+    differences: Difference[],
+    judge: (change: Difference) => Verdict,
+    tellsOfNew: boolean,
+  ): Promise<void> {
+    const { entries, feed } = this;
+    const step = feed.nextStep();
+    const record = (change: Difference, nth: number, batch: Difference[]): void => {
+      const { path, before, after, movedTo } = change;
+      // The two ends of a move stand or fall together.
+      const departure = movedTo ? change : batch[nth - 1]?.movedTo ? batch[nth - 1] : undefined;
+      if ([path, departure?.path, departure?.movedTo].some((end) => end && this.#noted.has(end))) {
+        return this.markStale([path]);
+      }
+      const id = movedTo
+        ? entries.move(path, movedTo)
+        : after
+          ? entries.put(path, after)
+          : entries.remove(path);
+      const isUpload = !before && !departure && this.#arriving.has(path);
+      if (after) this.#arriving.delete(path);
+      if (!departure && !isUpload && !(before ? isNews(change) : tellsOfNew)) return;
+      const verdict = isUpload ? UPLOADED : judge(departure ?? change);
+      feed.add(step, change, verdict, departure && !movedTo ? undefined : id);
+    };
+    for (let start = 0; start < differences.length; start += ROWS_AT_ONCE) {
+      if (start > 0) await nextTurn();
+      const batch = differences.slice(start, start + ROWS_AT_ONCE);
+      this.core.database.transaction(() => batch.forEach(record))();
+      feed.grew.emit();
+    }
+  }
+}
+
+/** A hard link may have been written to just after it was made, or just before it was removed. */
+function mayReachOtherNames({ before, after }: Difference): boolean {
+  const [was, is] = [before, after].map((state) => (state?.kind === 'file' ? state : undefined));
+  if (!was?.isShared && !is?.isShared) return false;
+  return was?.version !== is?.version || was?.mode !== is?.mode;
+}
+
+function isNews({ before, after }: Difference): boolean {
+  if (before?.kind !== 'file' || after?.kind !== 'file') return !isSame(before, after);
+  if (!before.changedAt && before.version === after.version) return false;
+  // Without a new hash, the old content may be gone though the version is the same.
+  return (!!before.hash && !after.hash) || !isSame(before, after);
+}

@@ -1,0 +1,170 @@
+import { nameKey } from '#protocol/names';
+import { nameOf } from '#protocol/paths';
+import { newId } from '#protocol/schema';
+import { statementsOf, type Database, type Statements } from '../../storage/sqlite';
+import { folderOf, ROOT, type WorkspacePath } from '../path';
+import type { FileState } from './file-state';
+
+/** A file, folder or link as it was last seen. Its id lasts through edits and renames. */
+export interface Catalogued {
+  id: string;
+  path: WorkspacePath;
+  state: FileState;
+}
+
+// "0" follows "/", so this is a range over the index of folders.
+const BELOW = `(folder = @path OR (folder > @path || '/' AND folder < @path || '0'))`;
+const AT = 'folder = ? AND name = ?';
+
+/** The rows of the catalogue. It knows nothing of the disk. Only `Catalogue` changes them. */
+export class EntryTable {
+  readonly #sql: Statements;
+
+  constructor(database: Database) {
+    this.#sql = statementsOf(database);
+  }
+
+  get(path: WorkspacePath): Catalogued | undefined {
+    return this.#all(AT, ...split(path))[0];
+  }
+
+  byId(id: string): Catalogued | undefined {
+    return this.#all('id = ?', id)[0];
+  }
+
+  /** More than one only where there are hard links. */
+  withVersion(version: string): Catalogued[] {
+    return this.#all('version = ?', version);
+  }
+
+  withHash(hash: string): Catalogued[] {
+    return this.#all('hash = ?', hash);
+  }
+
+  childrenOf(folder: WorkspacePath): Catalogued[] {
+    return this.#all('folder = ?', folder);
+  }
+
+  /** At any depth, each folder before what it holds. */
+  below(path: WorkspacePath): Catalogued[] {
+    if (path === ROOT) return this.#all('1 ORDER BY folder');
+    return this.#all(`${BELOW} ORDER BY folder`, { path });
+  }
+
+  /** The files that have a block with this BLAKE3, and its number in each. */
+  withBlock(hash: string): [id: string, block: number][] {
+    const query = 'SELECT file_id, block FROM catalogue_blocks WHERE hash = ?';
+    return this.#sql<[string, number]>(query).raw().all(hash);
+  }
+
+  /** The BLAKE3 of each block, if the file was hashed that way since it last changed. */
+  blocksOf(id: string): string[] {
+    const query = 'SELECT hash FROM catalogue_blocks WHERE file_id = ? ORDER BY block';
+    return this.#sql<string>(query).pluck().all(id);
+  }
+
+  /** Of every file. */
+  hashes(): [id: string, hash: string | null][] {
+    const query = `SELECT id, hash FROM catalogue WHERE state ->> 'kind' = 'file'`;
+    return this.#sql<[string, string | null]>(query).raw().all();
+  }
+
+  /** Each word must be in the path, and the last in the name. The closest names come first. */
+  named(query: string, count: number): WorkspacePath[] {
+    const words = searchKey(query).split(/[ /]+/).filter(Boolean);
+    const matches = this.#sql<WorkspacePath>(
+      `SELECT path FROM catalogue WHERE instr(key, @last)
+       ORDER BY key != @phrase, instr(key, @phrase) != 1,
+         length(path) - length(replace(path, '/', '')), length(name), path LIMIT @most`,
+    )
+      .pluck()
+      .all({ last: words.at(-1) ?? '', phrase: words.join(' '), most: words[1] ? -1 : count });
+    const hasAll = (key: string): boolean => words.every((word) => key.includes(word));
+    return matches.filter((path) => hasAll(searchKey(path))).slice(0, count);
+  }
+
+  hasFewerThan(count: number): boolean {
+    return !this.#sql('SELECT 1 FROM catalogue LIMIT 1 OFFSET ?').get(Math.max(0, count - 1));
+  }
+
+  /** The folders that have rows below them and none of their own, as an upload's at first. */
+  unlistedFolders(): WorkspacePath[] {
+    const query = `SELECT DISTINCT folder FROM catalogue WHERE folder != ''`;
+    const folders = this.#sql<WorkspacePath>(query).pluck().all();
+    return folders.filter((folder) => !this.get(folder));
+  }
+
+  /** Keeps the id of what is at that path. */
+  put(path: WorkspacePath, state: FileState, id?: string): string {
+    const known = this.#idAt(path);
+    const values = [searchKey(nameOf(path)), JSON.stringify(state)];
+    if (known)
+      this.#sql('UPDATE catalogue SET key = ?, state = ? WHERE id = ?').run(...values, known);
+    else
+      this.#sql('INSERT INTO catalogue VALUES (?, ?, ?, ?, ?)').run(
+        (id ??= newId()),
+        ...split(path),
+        ...values,
+      );
+    return known ?? (id as string);
+  }
+
+  /** With all that is below it, and in place of what is at `to`. */
+  move(path: WorkspacePath, to: WorkspacePath): string | undefined {
+    this.remove(to);
+    const rename = this.#sql(`UPDATE catalogue SET folder = ?, name = ?, key = ? WHERE ${AT}`);
+    rename.run(...split(to), searchKey(nameOf(to)), ...split(path));
+    this.#sql(
+      `UPDATE OR REPLACE catalogue SET folder = @to || substr(folder, length(@path) + 1) WHERE ${BELOW}`,
+    ).run({ path, to });
+    return this.#idAt(to);
+  }
+
+  remove(path: WorkspacePath): string | undefined {
+    const id = this.#idAt(path);
+    if (id) this.#sql('DELETE FROM catalogue WHERE id = ?').run(id);
+    return id;
+  }
+
+  setBlocks(id: string, blocks: string[]): void {
+    this.#sql('DELETE FROM catalogue_blocks WHERE file_id = ?').run(id);
+    const add = this.#sql('INSERT INTO catalogue_blocks VALUES (?, ?, ?)');
+    blocks.forEach((hash, block) => add.run(id, block, hash));
+  }
+
+  /** The id of the upload that had this name, as long as nothing else has had it since (U6). */
+  formerlyAt(path: WorkspacePath): string | undefined {
+    return this.#sql<string>('SELECT file_id FROM old_names WHERE path = ?').pluck().get(path);
+  }
+
+  addOldName(path: WorkspacePath, id: string): void {
+    this.#sql('INSERT OR REPLACE INTO old_names VALUES (?, ?)').run(path, id);
+  }
+
+  #idAt(path: WorkspacePath): string | undefined {
+    return this.#sql<string>(`SELECT id FROM catalogue WHERE ${AT}`)
+      .pluck()
+      .get(...split(path));
+  }
+
+  #all(condition: string, ...values: unknown[]): Catalogued[] {
+    const query = `SELECT id, path, state FROM catalogue WHERE ${condition}`;
+    return this.#sql<[string, WorkspacePath, string]>(query)
+      .raw()
+      .all(...values)
+      .map(([id, path, state]) => ({ id, path, state: JSON.parse(state) as FileState }));
+  }
+}
+
+function split(path: WorkspacePath): [WorkspacePath, string] {
+  return [folderOf(path), nameOf(path)];
+}
+
+/** Without case and accents. */
+function searchKey(text: string): string {
+  if (/^[ -~]*$/.test(text)) return text.toLowerCase();
+  return nameKey(text)
+    .normalize('NFD')
+    .replace(/[\u0300-\u036f]/g, '')
+    .normalize();
+}
