@@ -43,10 +43,11 @@ describe('the toolbox', () => {
     const outside = scratchFolder();
     const file = writeTo(join(outside, 'file.txt'), 'private');
     symlinkSync(outside, at('link'));
-    const rest = { content: 'x', oldText: 'private', newText: 'x', pattern: 'private' };
+    const cells = [{ cell: 'A1', value: 1 }];
+    const rest = { content: 'x', oldText: 'private', newText: 'x', pattern: 'private', cells };
 
     for (const path of [file, '../vfs-other/file.txt', 'link/file.txt']) {
-      for (const name of TOOL_NAMES.slice(0, 6)) {
+      for (const name of TOOL_NAMES.slice(0, TOOL_NAMES.indexOf('ExecuteCommand'))) {
         const { text } = await call(name, { path, scriptPath: path, ...rest });
         expect(text, `${name} ${path}`).toBe('Path must be under workspace');
       }
