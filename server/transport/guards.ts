@@ -7,8 +7,12 @@ import type { TransportDeps } from './deps';
 
 export interface HttpEnv {
   Bindings: HttpBindings;
-  Variables: { caller: Caller; rights: Rights };
+  Variables: { caller: Caller };
 }
+
+/** What a browser fetches by itself. None of it names a chat, which could be traded for a key. */
+const FILE_BYTES =
+  /^\/api\/(files\/.*|workspace\/(picture|calculated|pdf|zip)|history\/(?!deleted)[^/]+|turns\/[^/]+\/(file|zip))$/s;
 
 /** Lets in the callers that the gate knows, and cuts their request off if they are revoked. */
 export function signedIn({
@@ -19,7 +23,6 @@ export function signedIn({
     const { incoming, outgoing } = c.env;
     const { caller, rights } = gate.identify(incoming.headers);
     if (!allows(rights, c.req)) throw keyNeeded();
-    c.set('rights', rights);
     c.set('caller', caller);
     // A DELETE is over at once, and may be the very request that signs its caller out.
     if (c.req.method !== 'DELETE') {
@@ -33,7 +36,7 @@ export function signedIn({
 function allows(rights: Rights, { method, path }: { method: string; path: string }): boolean {
   if (rights === 'all') return true;
   if (method !== 'GET' && method !== 'HEAD') return false;
-  return rights === 'read' ? path.startsWith('/api/') : path === '/api/session';
+  return path === '/api/session' || (rights === 'read' && FILE_BYTES.test(path));
 }
 
 /** For routes that change settings, grant access or answer approvals. */
@@ -43,7 +46,6 @@ export const OWNER_ONLY = new HoldallError(
 );
 
 export const ownerOnly: MiddlewareHandler<HttpEnv> = (c, next) => {
-  if (c.get('rights') !== 'all') throw keyNeeded();
   if (c.get('caller').kind !== 'token') return next();
   throw OWNER_ONLY;
 };

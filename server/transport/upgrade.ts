@@ -4,9 +4,10 @@ import { WebSocketServer, type WebSocket } from 'ws';
 import { REVOKED_CLOSE_CODE, type Caller } from '#protocol/access';
 import { HoldallError, toProblem } from '#protocol/errors';
 import { KiB, LIMITS } from '#protocol/limits';
-import { SYNC_PATH } from '#protocol/messages';
+import { HEARTBEAT_MS, SYNC_PATH } from '#protocol/messages';
 import { explain } from '../storage/disk';
 import { keyNeeded } from './access/device-keys';
+import type { Admitted } from './access/gate';
 import type { TransportDeps } from './deps';
 
 const GOING_AWAY = 1001;
@@ -30,9 +31,10 @@ export class SyncSockets {
   upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
     stream.on('error', () => stream.destroy());
     try {
-      const caller = this.#admit(request);
+      const { caller, rights } = this.#admit(request);
       this.#server.handleUpgrade(request, stream, head, (socket) => {
         this.#watch(socket, caller);
+        if (rights === 'none') return promptUpdate(socket);
         this.serve(socket, caller, new URL(request.url ?? '', 'ws://localhost'));
       });
     } catch (error) {
@@ -46,13 +48,13 @@ export class SyncSockets {
       dismiss(socket, GOING_AWAY, 'The server is stopping');
   }
 
-  #admit({ headers, url }: IncomingMessage): Caller {
+  #admit({ headers, url }: IncomingMessage): Admitted {
     const { gate } = this.deps;
     gate.checkHost(headers);
     gate.checkOrigin(headers);
-    const { caller, rights } = gate.identify(headers);
-    if (rights !== 'all') throw keyNeeded();
-    if (url?.split('?')[0] === SYNC_PATH) return caller;
+    const admitted = gate.identify(headers);
+    if (admitted.rights === 'read') throw keyNeeded();
+    if (url?.split('?')[0] === SYNC_PATH) return admitted;
     throw new HoldallError('not-found', `The only socket is at ${SYNC_PATH}`);
   }
 
@@ -64,6 +66,12 @@ export class SyncSockets {
     socket.once('close', stop);
     socket.on('error', (error) => log.debug({ err: error }, 'A socket failed'));
   }
+}
+
+/** The app of 0.1.0 looks for its update only once welcomed. It keeps what gets no answer. */
+function promptUpdate(socket: WebSocket): void {
+  socket.send(JSON.stringify({ type: 'welcome', version: 1 }));
+  setTimeout(() => socket.terminate(), 3 * HEARTBEAT_MS).unref();
 }
 
 /** Says why, but does not rely on the peer to hang up or to stop sending. */

@@ -57,9 +57,9 @@ test('S6 after the upgrade a device stays signed in, a script too, and a caught 
   const guess = { cookie, 'holdall-key': 'f'.repeat(24) };
 
   expect(await answersTo(server, { cookie: `${name}=script` })).toEqual([201, 101]);
-  for (const headers of [{ cookie }, guess]) {
-    expect(await answersTo(server, headers)).toEqual([401, 401]);
-  }
+  expect(await answersTo(server, guess)).toEqual([401, 401]);
+  // Its socket is only welcomed, so that the old app looks for its update.
+  expect(await answersTo(server, { cookie })).toEqual([401, 101]);
   expect((await server.fetch('/api/search?q=sales', { headers: { cookie } })).status).toBe(401);
 
   const { storage } = JSON.parse(readFileSync(join(released, 'browser.json'), 'utf8'));

@@ -1,8 +1,11 @@
+import { once } from 'node:events';
 import { pino } from 'pino';
 import { expect, onTestFinished, test } from 'vitest';
+import { WebSocket } from 'ws';
 import { readConfig } from '../../server/config';
 import { openHoldall } from '../../server/holdall';
 import { createHttpApp } from '../../server/transport/http-app';
+import { parsePath } from '../../server/workspace/path';
 import { scratchFolder } from '../support/core-deps';
 import { bearer, dial, request } from '../support/http';
 import { manualPage } from '../support/manual';
@@ -70,23 +73,46 @@ test('S1 every route and the socket refuse no credential, a revoked one and fore
   }
 });
 
-test("S6 the app's cookie changes and runs nothing without its key, and reads no setting", async () => {
+test("S6 the app's cookie changes and runs nothing without its key, and reads only files", async () => {
   const { credentials, gate, routes, ask, exceptions } = await setUp();
   const { caller, secret } = credentials.issue('device', 'A phone');
   credentials.keys.add(caller.id, 'its-key');
   const cookie = `${gate.cookieName}=${secret}`;
   const open = NEED_NO_CREDENTIAL.toSorted();
-  const reads = routes.filter((route) => route.startsWith('GET /api/'));
-  const others = routes.filter((route) => !reads.includes(route) && !open.includes(route));
+  // A chat's id, as a search or an approval gives it, would get the key of a device that has none.
+  const reads = `session files/* history/:id turns/:runId/file turns/:runId/zip
+    workspace/picture workspace/calculated workspace/pdf workspace/zip`.split(/\s+/);
+  const allowed = [...open, ...reads.map((path) => `GET /api/${path}`)].sort();
+  expect(routes).toContain('GET /api/search');
 
   for (const headers of [{ cookie }, bearer(secret), { cookie, 'holdall-key': '' }]) {
-    expect(
-      await exceptions(401, headers, [...others, 'GET /api/devices', 'GET /api/models']),
-    ).toEqual([]);
+    expect(await exceptions(401, headers)).toEqual(allowed);
   }
   expect(await exceptions(401, { cookie, 'holdall-key': 'another' })).toEqual(open);
-  expect(await ask('GET /api/workspace/list', { cookie })).toBe(200);
+  expect(await ask('GET /api/session', { cookie })).toBe(200);
   expect(await ask('POST /api/pairings', { cookie, 'holdall-key': 'its-key' })).toBe(201);
+});
+
+test('S6 the app of 0.1.0 is welcomed, so that it looks for its update, and gets nothing else', async () => {
+  const { credentials, gate, port, workspace } = await setUp();
+  const { caller, secret } = credentials.issue('device', 'A phone');
+  credentials.keys.setRule(caller.id, 'proven');
+  const headers = { cookie: `${gate.cookieName}=${secret}` };
+  const socket = new WebSocket(`ws://127.0.0.1:${port}/api/sync`, { headers });
+  const heard: unknown[] = [];
+  socket.on('message', (text) => heard.push(JSON.parse(String(text))));
+  await once(socket, 'open');
+
+  socket.send(JSON.stringify({ type: 'hello', version: 1 }));
+  const operation = { type: 'make-folder', path: 'made' };
+  socket.send(JSON.stringify({ type: 'apply', id: 'one', operation }));
+  socket.ping();
+  await once(socket, 'pong');
+  socket.close();
+  await once(socket, 'close');
+
+  expect(heard).toEqual([{ type: 'welcome', version: 1 }]);
+  expect(await workspace.describe(parsePath('made'))).toBeUndefined();
 });
 
 test('S1 a script token cannot change settings, grant access or answer approvals', async () => {

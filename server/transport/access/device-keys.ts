@@ -17,7 +17,8 @@ export type KeyRule = 'none' | 'required' | 'first' | 'proven';
 export type Rights = 'all' | 'read' | 'none';
 
 export function keyNeeded(): HoldallError {
-  const message = "A browser's cookie is not enough for this. Sign in again, or use a script token";
+  const message =
+    "A browser's cookie is not enough. Update or reload the app, or use a script token";
   return new HoldallError('unauthorized', message);
 }
 

@@ -8,6 +8,8 @@ import type { Settings } from '../../storage/settings';
 import type { Credentials } from './credentials';
 import type { Rights } from './device-keys';
 
+export type Admitted = { caller: Caller; rights: Rights };
+
 /** Decides who gets in (S1), the same way for an HTTP request and for a socket upgrade. */
 export class Gate {
   /** Browsers share cookies between ports, so two servers on one machine need two names. */
@@ -41,7 +43,7 @@ export class Gate {
     throw new HoldallError('forbidden', `Requests from ${origin} are not allowed. ${remedy}`);
   }
 
-  identify(headers: IncomingHttpHeaders): { caller: Caller; rights: Rights } {
+  identify(headers: IncomingHttpHeaders): Admitted {
     const [, bearer] = /^Bearer +(.+)$/i.exec(headers.authorization ?? '') ?? [];
     const secret = bearer ?? this.cookieOf(headers);
     if (!secret) throw new HoldallError('unauthorized', 'Sign in, or send a bearer token');
