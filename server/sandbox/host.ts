@@ -109,9 +109,9 @@ export function isInstalled(host: Host, program: string): boolean {
 
 /** The programs on the search path with their libraries, but for those in a hidden folder. */
 export function installedFolders({ environment, hidden }: Host): string[] {
+  const isHidden = (path: string): boolean => hidden.some((secret) => isWithin(path, secret));
   return environment.PATH.split(delimiter)
-    .filter((folder) => /\/s?bin\/?$/.test(folder))
-    .filter((folder) => !hidden.some((secret) => isWithin(canonical(folder), secret)))
+    .filter((folder) => /\/s?bin\/?$/.test(folder) && !isHidden(canonical(folder)))
     .flatMap((folder) => [folder, ...programFolders(dirname(folder))]);
 }
 
@@ -129,7 +129,7 @@ export function programFolders(prefix: string): string[] {
 
 export function canonical(path: string): string {
   try {
-    return realpathSync(path);
+    return realpathSync.native(path);
   } catch {
     return resolve(path);
   }

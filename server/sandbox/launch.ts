@@ -50,13 +50,14 @@ export function jobFor(host: Host, request: Launch): Job {
   };
 }
 
-/** Whether a command in the sandbox would find this program. */
-export function canRun(host: Host, reach: Reach, program: string): boolean {
-  const { readable } = policyFor(host, reach, undefined);
-  const isShown = (path: string): boolean => readable.some((folder) => isWithin(path, folder));
-  return host.environment.PATH.split(delimiter)
-    .map((folder) => join(folder, program))
-    .some((path) => existsSync(path) && isShown(path) && isShown(canonical(path)));
+/** Those of `programs` that a command would find. */
+export function runnable(host: Host, sandbox: Launch['sandbox'], programs: string[]): string[] {
+  const shown = sandbox && policyFor(host, sandbox, undefined).readable;
+  const isShown = (path: string): boolean => !shown || shown.some((top) => isWithin(path, top));
+  const isFound = (path: string): boolean =>
+    existsSync(path) && isShown(path) && isShown(canonical(path));
+  const folders = host.environment.PATH.split(delimiter);
+  return programs.filter((program) => folders.some((folder) => isFound(join(folder, program))));
 }
 
 /** An allow-list: every folder at the root is hidden, and what is needed is shown again. */

@@ -1,6 +1,6 @@
 import type { ToolSettings } from '#protocol/tools';
-import { isInstalled, type Host } from '../sandbox/host';
-import { canRun } from '../sandbox/launch';
+import type { Host } from '../sandbox/host';
+import { runnable } from '../sandbox/launch';
 import { TOOLKIT_MODULES } from '../sandbox/python/packages';
 import type { Runtime } from '../sandbox/status';
 import type { ToolDeps } from './deps';
@@ -38,10 +38,7 @@ function commandNotes({ status }: Runtime, settings: ToolSettings): string {
 
 function programNotes(host: Host, { status }: Runtime, settings: ToolSettings): string {
   const reach = { hosts: [], readable: settings.readableFolders };
-  const found = USEFUL_PROGRAMS.split(' ').filter(
-    (program) =>
-      isInstalled(host, program) && (!status.sandbox.works || canRun(host, reach, program)),
-  );
+  const found = runnable(host, status.sandbox.works && reach, USEFUL_PROGRAMS.split(' '));
   return `The system is ${process.platform}, with ${['node', ...found].join(', ')}.`;
 }
 
