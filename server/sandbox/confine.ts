@@ -30,7 +30,18 @@ export async function confine(
   await prepare();
   SandboxManager.updateConfig(configOf(policy));
   current = { hosts: policy.hosts, onRefused };
-  return SandboxManager.wrapWithSandbox(commandLine);
+  return withReadOnlyRoots(await SandboxManager.wrapWithSandbox(commandLine), policy);
+}
+
+/** On Linux a hidden folder is an empty one in memory, where a file saved to /mnt would vanish. */
+function withReadOnlyRoots(wrapped: string, { writable }: Policy): string {
+  const end = wrapped.indexOf(' --dev /dev ');
+  if (process.platform !== 'linux' || end < 0) return wrapped;
+  const mounts = wrapped.slice(0, end);
+  const remounts = (`${mounts} `.match(/(?<= --tmpfs )\/[\w.-]+(?= )/g) ?? [])
+    .filter((root) => root !== '/tmp' && !writable.includes(root))
+    .map((root) => ` --remount-ro ${root}`);
+  return mounts + remounts.join('') + wrapped.slice(end);
 }
 
 /** Between commands the filter lets nothing through. */

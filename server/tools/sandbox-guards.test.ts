@@ -157,6 +157,14 @@ test('S3 a command writes to the workspace and its scratch space, and nowhere el
   expect(readdirSync(layout.workspace)).toEqual(['result.txt']);
 });
 
+test('a command that saves to a hidden folder is told that it failed', async () => {
+  const { run } = await testToolbox();
+
+  const { text } = await run('mkdir -p /etc/results /mnt/data; echo x > /tmp/note; cat /tmp/note');
+
+  expect(text).toMatch(/\/etc\/results.*\n.*\/mnt.*\nx\n/);
+});
+
 test('S3 a command sees no key of the server', async () => {
   vi.stubEnv('HOLDALL_API_KEY', 'SECRET-of-the-process');
   onTestFinished(() => void vi.unstubAllEnvs());
