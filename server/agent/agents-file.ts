@@ -5,7 +5,7 @@ import type { Content } from '../tools/proposals/content';
 import type { Proposals } from '../tools/proposals/proposals';
 import { USER } from '../workspace/authors';
 import { parsePath } from '../workspace/path';
-import { decodeText, detectEncoding } from '../workspace/text/text-encoding';
+import { decodeText } from '../workspace/text/text-encoding';
 import { readStart } from '../workspace/text/text-files';
 
 export const AGENTS_FILE = parsePath('AGENTS.md');
@@ -20,8 +20,7 @@ export function addAgentsFile(
   async function read(): Promise<Content> {
     const real = await workspace.root.resolve(AGENTS_FILE).catch(() => AGENTS_FILE);
     const start = await readStart(workspace, real, MOST_BYTES).catch(() => undefined);
-    const encoding = start && detectEncoding(start.bytes);
-    const text = encoding ? decodeText(start.bytes, encoding) : '';
+    const text = start?.encoding ? decodeText(start.bytes, start.encoding) : '';
     return real === AGENTS_FILE ? { text } : { text, link: real };
   }
 
