@@ -42,12 +42,10 @@ export class ParserSandbox {
       await promisify(execFile)(program, rest, { env: this.environment });
       return true;
     } catch (error) {
-      if (this.#hasWarned) return false;
-      this.#hasWarned = true;
       const { stderr, code } = error as { stderr?: string; code?: string };
-      this.log.warn(
-        `Documents are read without a sandbox: ${stderr?.trim() || `${program} ${code}`}`,
-      );
+      const cause = stderr?.trim() || `${program} ${code}`;
+      if (!this.#hasWarned) this.log.warn(`Documents are read without a sandbox: ${cause}`);
+      this.#hasWarned = true;
       return false;
     }
   }

@@ -97,17 +97,9 @@ export class Commands {
   }
 
   async #runWith(granted: string[], command: Prepared, call: ToolCaller): Promise<Finished> {
-    const hosts = [...this.deps.policy.settings().allowedHosts, ...granted];
-    const finished = await this.#launch(
-      {
-        ...command,
-        sandbox: command.isSandboxed && {
-          hosts,
-          readable: this.deps.policy.settings().readableFolders,
-        },
-      },
-      call,
-    );
+    const { allowedHosts, readableFolders: readable } = this.deps.policy.settings();
+    const sandbox = command.isSandboxed && { hosts: [...allowedHosts, ...granted], readable };
+    const finished = await this.#launch({ ...command, sandbox }, call);
     const { report } = finished;
     if (report.ending === 'not-started') {
       throw new HoldallError('internal', `The command could not be run: ${report.reason}`);

@@ -8,6 +8,7 @@ import { hashOf, newSecret } from './secrets';
 
 export type CredentialKind = 'device' | 'token';
 type Listed = Omit<Credential, 'current' | 'made'>;
+type Issued = { caller: Caller; secret: string };
 type CredentialDeps = Pick<CoreDeps, 'database' | 'notices' | 'log'>;
 
 const OWNER: Caller = { id: 'owner', name: 'HOLDALL_TOKEN', kind: 'owner' };
@@ -27,11 +28,7 @@ export class Credentials {
     this.#ownerHash = ownerToken && hashOf(ownerToken);
   }
 
-  issue(
-    kind: CredentialKind,
-    name: string,
-    madeBy: string | null = null,
-  ): { caller: Caller; secret: string } {
+  issue(kind: CredentialKind, name: string, madeBy: string | null = null): Issued {
     const caller = { id: newId(), name, kind };
     const secret = newSecret();
     const now = Date.now();

@@ -27,7 +27,8 @@ export class DeviceKeys {
 
   /** What a request with this credential and key may do. Throws for a wrong key. */
   rightsOf(id: string, key: string | undefined): Rights {
-    const rule = this.ruleOf(id);
+    const select = 'SELECT key_rule FROM credentials WHERE id = ?';
+    const rule = this.deps.database.prepare<[string], KeyRule>(select).pluck().get(id) ?? 'none';
     if (rule === 'none') return 'all';
     if (!key) return ({ first: 'all', required: 'read', proven: 'none' } as const)[rule];
     if (rule === 'required') {
@@ -43,11 +44,6 @@ export class DeviceKeys {
       this.deps.log.warn({ err: error }, "Could not record a device's key");
     }
     return 'all';
-  }
-
-  ruleOf(id: string): KeyRule {
-    const sql = 'SELECT key_rule FROM credentials WHERE id = ?';
-    return this.deps.database.prepare<[string], KeyRule>(sql).pluck().get(id) ?? 'none';
   }
 
   add(id: string, key: string): void {

@@ -29,10 +29,8 @@ export function openRoutes(deps: Needs): Hono<HttpEnv> {
       const key = gate.keyOf(headers);
       const found = knownDevice(c, deps);
       // A script that comes with a browser's cookie needs one that works by itself.
-      const known =
-        found && (key || credentials.keys.rightsOf(found.caller.id, key) === 'all')
-          ? found
-          : undefined;
+      const canKeep = found && (key || credentials.keys.rightsOf(found.caller.id, key) === 'all');
+      const known = canKeep ? found : undefined;
       const { caller, secret } = database.transaction(() => {
         const maker = credentials.isOwnerToken(code) ? null : signInCodes.redeem(code.trim());
         const device =
