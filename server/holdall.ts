@@ -130,7 +130,7 @@ async function openDeps(
   toolbox.add(searchChatsTool(search));
 
   const push = new PushSender(core);
-  const announcer = new Announcer(push, agent, toolbox);
+  const announcer = new Announcer(push, agent, toolbox, files.history.budget);
   onClose(() => announcer.close());
 
   const credentials = new Credentials(core, config.ownerToken);

@@ -1,21 +1,17 @@
-import { createHash, hash as digest } from 'node:crypto';
-import { constants, existsSync, readdirSync, statSync } from 'node:fs';
-import type { FileHandle } from 'node:fs/promises';
-import { join } from 'node:path';
+import { hash as digest } from 'node:crypto';
 import { Emitter } from '#protocol/emitter';
 import type { CoreDeps } from '../storage/core-deps';
-import { ignoring, isDamage } from '../storage/disk';
+import { isDamage } from '../storage/disk';
 import type { ReadableFile } from '../storage/durable';
 import { openSqlite } from '../storage/sqlite';
-import { SMALL_BYTES, type RegularFile } from '../workspace/catalogue/file-state';
-import { Folder } from '../workspace/disk/folder';
-import { chunksOf, withPartial } from '../workspace/disk/transfer';
+import { SMALL_BYTES } from '../workspace/catalogue/file-state';
 import type { HistoryIndex } from './index-database';
+import { LargeBlobs } from './large-blobs';
 
 export interface Blob {
   hash: string;
   size: number;
-  /** The content of a small copy. A large one is a file named by its hash. */
+  /** The content of a small copy. A large one is in files. */
   content?: Buffer;
 }
 
@@ -25,33 +21,49 @@ export function smallBlob(content: Buffer): Blob {
   return { hash: digest('sha256', content), size: content.length, content };
 }
 
-export async function hashOf(file: ReadableFile, size: number): Promise<string> {
-  const hash = createHash('sha256');
-  for await (const chunk of chunksOf(file, 0, size)) hash.update(chunk);
-  return hash.digest('hex');
-}
-
 /** File contents by their SHA-256. They are copies or reflinks, so no edit in place can reach them. */
 export class BlobStore {
   /** Copies of present files may be gone. */
   readonly lost = new Emitter();
-  readonly #location: string;
+  readonly large: LargeBlobs;
   #bytes?: number;
 
   constructor(
-    private readonly core: CoreDeps,
+    { disk, layout }: CoreDeps,
     private readonly index: HistoryIndex,
   ) {
-    this.#location = join(core.layout.checkpoints, 'copies');
+    this.large = new LargeBlobs(disk, layout.checkpoints);
     index.replaced.on(() => {
       this.registerFiles();
       this.lost.emit();
     });
   }
 
+  /** A shared block counts once. */
   get bytes(): number {
     const total = 'SELECT total(size) FROM copies';
-    return (this.#bytes ??= this.index.read((sql) => sql<number>(total).pluck().get() ?? 0));
+    this.#bytes ??= this.index.read((sql) => sql<number>(total).pluck().get() ?? 0);
+    let bytes = this.#bytes;
+    const seen = new Set<string>();
+    for (const [hash, list] of this.large.lists) {
+      for (const [block, size] of this.has(hash) ? list : []) {
+        if (seen.has(block)) bytes -= size;
+        seen.add(block);
+      }
+    }
+    return bytes;
+  }
+
+  /** Gives a function that says what removing each would free, after those that it was given before. */
+  countFreed(): (hash: string, size: number) => number {
+    const { lists } = this.large;
+    const users = new Map<string, number>();
+    const count = (block: string, by: number): number | undefined =>
+      users.set(block, (users.get(block) ?? 0) + by).get(block);
+    for (const list of lists.values()) for (const [block] of list) count(block, 1);
+    return (hash, size) =>
+      lists.get(hash)?.reduce((sum, [block, bytes]) => sum + (count(block, -1) ? 0 : bytes), 0) ??
+      size;
   }
 
   /** Largest first. */
@@ -76,34 +88,7 @@ export class BlobStore {
     return this.index.read((sql) => !!sql(query).get(size));
   }
 
-  /** A large file, unless it changes meanwhile. The copy counts once it is passed to `register`. */
-  async write(
-    file: FileHandle,
-    { size, hash: known }: RegularFile,
-    holdsStill: () => Promise<boolean>,
-  ): Promise<Blob | undefined> {
-    const { disk } = this.core;
-    return this.#inFolder((folder) =>
-      withPartial(folder, async (partial) => {
-        // A reflink where the file system has them, and else a copy made by the kernel.
-        await disk.copyFile(`/dev/fd/${file.fd}`, partial, constants.COPYFILE_FICLONE);
-        await disk.chmod(partial, 0o600);
-        const made = await disk.open(partial, 'r+');
-        try {
-          await made.truncate(size);
-          if (!(await holdsStill())) return undefined;
-          const hash = known ?? (await hashOf(made, size));
-          await made.sync();
-          await disk.rename(partial, folder.at(hash));
-          await folder.sync();
-          return { hash, size };
-        } finally {
-          await made.close();
-        }
-      }),
-    );
-  }
-
+  /** A large copy counts once it is passed here. */
   register(copies: Blob[]): void {
     if (copies.length === 0) return;
     const added = this.index.write((sql) => {
@@ -121,12 +106,11 @@ export class BlobStore {
     if (this.#bytes !== undefined) this.#bytes += added;
   }
 
-  /** Large copies say what they are by their names, so they outlast a crash or a lost index. */
+  /** Takes up the large copies that a crash or a lost index has left unlisted. */
   registerFiles(): void {
     this.#bytes = undefined;
-    const names = existsSync(this.#location) ? readdirSync(this.#location) : [];
-    const unknown = names.filter((name) => /^[\da-f]{64}$/.test(name) && !this.has(name));
-    this.register(unknown.map((hash) => ({ hash, size: statSync(this.#fileOf(hash)).size })));
+    const unknown = this.large.hashes().filter((hash): boolean => !this.has(hash));
+    this.register(unknown.map((hash) => ({ hash, size: this.large.sizeOf(hash) })));
   }
 
   /** Takes over whichever of these small copies a damaged index can still give. */
@@ -152,7 +136,7 @@ export class BlobStore {
 
   async open(hash: string): Promise<ReadableFile | undefined> {
     const small = this.index.read((sql) => sql<Uint8Array>(CONTENT).pluck().get(hash));
-    if (!small) return this.core.disk.open(this.#fileOf(hash), 'r').catch(ignoring('ENOENT'));
+    if (!small) return this.large.open(hash);
     return {
       read: (into, offset, length, at) => {
         const part = small.subarray(at, at + length);
@@ -165,10 +149,8 @@ export class BlobStore {
 
   /** Files go first: on a full disk they make the room that dropping the rows needs. */
   async remove(copies: Blob[]): Promise<void> {
+    await this.large.remove(copies.flatMap(({ hash, size }) => (size > SMALL_BYTES ? hash : [])));
     if (copies.length === 0) return;
-    for (const { hash, size } of copies) {
-      if (size > SMALL_BYTES) await this.#inFolder((folder) => folder.remove(hash));
-    }
     this.#bytes = undefined;
     this.index.write((sql) => {
       for (const { hash } of copies) {
@@ -177,18 +159,5 @@ export class BlobStore {
       }
     });
     this.index.shrink();
-  }
-
-  /** Removes what a crash left of unfinished copies. */
-  async discardPartials(): Promise<void> {
-    await this.#inFolder((folder) => folder.children());
-  }
-
-  #fileOf(hash: string): string {
-    return join(this.#location, hash);
-  }
-
-  async #inFolder<T>(work: (folder: Folder) => Promise<T>): Promise<T> {
-    return (await Folder.make(this.core.disk, this.#location)).use(work);
   }
 }

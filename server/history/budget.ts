@@ -1,94 +1,148 @@
+import { Emitter } from '#protocol/emitter';
+import { formatCount } from '#protocol/format';
 import type { CoreDeps } from '../storage/core-deps';
 import { spaceAt } from '../storage/free-space';
 import { reserveFor } from '../storage/reserve';
 import type { Setting } from '../storage/settings';
-import type { EntryTable } from '../workspace/catalogue/entry-table';
-import type { ChangeLog } from './change-log';
+import type { Catalogue } from '../workspace/catalogue/catalogue';
 import type { Blob, BlobStore } from './blob-store';
+import type { ChangeLog } from './change-log';
+import { deletedFiles } from './deleted-files';
+import type { Trash } from './trash';
 import type { TurnLog } from './turn-log';
 
 export interface BudgetDeps {
-  entries: EntryTable;
+  catalogue: Catalogue;
   blobs: BlobStore;
   changes: ChangeLog;
   turns: TurnLog;
+  trash: Trash;
 }
+
+/** A copy by its hash, or an item of the trash by its id. */
+interface Held {
+  key: string;
+  size: number;
+  isInTrash?: boolean;
+  /** The path of the deleted file or folder that this is all that is left of. */
+  lastOf?: string;
+  /** When it was last part of the workspace. */
+  at: number;
+}
+
+const NOTICE_DAYS = 3;
+const NOTICE_MS = NOTICE_DAYS * 24 * 60 * 60_000;
+/** Added to every age, so that among recent versions size still counts. */
+const YOUNGEST_MS = 60 * 60_000;
+const NAMED = 3;
 
 export function bytesOf(items: { size: number }[]): number {
   return items.reduce((sum, { size }) => sum + size, 0);
 }
 
 /**
- * How much the copies may take, and which of them go. A disk that fills up removes none by itself,
- * or one runaway program would cost all history. Removals must not run beside a scan.
+ * How much the copies and the trash may take together, and what goes. Things go only to make room
+ * for copies of present files: if a full disk removed any, one runaway program would cost them all.
  */
 export class Budget {
   /** Null follows the disk. */
   readonly chosen: Setting<number | null>;
+  readonly warned = new Emitter();
+  /** By key, the last copies that the owner has been told will go, and when they were told. */
+  readonly #announced: Setting<Record<string, { path: string; at: number }>>;
 
   constructor(
     private readonly core: CoreDeps,
     private readonly deps: BudgetDeps,
   ) {
     this.chosen = core.settings.define<number | null>('history-budget', null);
+    this.#announced = core.settings.define('history-announced', {});
+  }
+
+  get bytes(): number {
+    return this.deps.blobs.bytes + this.deps.trash.bytes;
+  }
+
+  get warning(): string | undefined {
+    const paths = Object.values(this.#announced.get()).map(({ path }) => path);
+    if (paths.length === 0) return undefined;
+    const more = paths.length > NAMED ? ` and ${formatCount(paths.length - NAMED, 'other')}` : '';
+    return (
+      `The history is out of room, so within ${NOTICE_DAYS} days these leave the trash for good: ` +
+      `${paths.slice(0, NAMED).join(', ')}${more}. Restore them, or raise the budget in Settings > Files.`
+    );
   }
 
   async limit(): Promise<number> {
     return this.#limitWith(await this.#usable());
   }
 
-  /** What new copies may take without any other going. */
+  /** What new copies may take without anything going. */
   async room(): Promise<number> {
     const usable = await this.#usable();
-    return Math.max(0, Math.min(this.#limitWith(usable) - this.deps.blobs.bytes, usable));
-  }
-
-  /** What is free may be the reserve, just handed back. Evicting would feed whatever took the rest. */
-  async isDiskFull(): Promise<boolean> {
-    const { disk, layout } = this.core;
-    return (await this.#usable()) <= reserveFor(await disk.statfs(layout.state));
+    return Math.max(0, Math.min(this.#limitWith(usable) - this.bytes, usable));
   }
 
   /** The copies that are no present file's content. */
   earlier(): Blob[] {
-    const present = new Set(this.deps.entries.hashes().map(([, hash]) => hash));
+    const present = new Set(this.deps.catalogue.entries.hashes().map(([, hash]) => hash));
     return this.deps.blobs.all().filter(({ hash }) => !present.has(hash));
   }
 
-  /** Earlier versions, oldest first, but for those of the latest turn and of any still at work. */
-  expendable(): Blob[] {
-    const { changes, turns } = this.deps;
-    const lastUses = changes.lastUses();
-    const needed = changes.hashesOf(turns.spared());
-    const useOf = ({ hash }: Blob): number => lastUses.get(hash) ?? 0;
-    const others = this.earlier().filter(({ hash }) => !needed.has(hash));
-    return others.sort((a, b) => useOf(a) - useOf(b));
+  /** For as many of these sizes, from the first on, as it can. Gives the room that there is then. */
+  async makeRoom(sizes: number[]): Promise<number> {
+    const { catalogue, trash } = this.deps;
+    const room = await this.room();
+    if (await this.#isDiskFull()) return room;
+    const announced = this.#announced.get();
+    const mayGo = ({ key, lastOf }: Held): boolean =>
+      !lastOf || Date.now() > (announced[key]?.at ?? Infinity) + NOTICE_MS;
+    const { freed, fromTrash } = await catalogue.exclusively(async () => {
+      const going = this.#inTheWayOf(sizes, room, this.#held().filter(mayGo));
+      const freed = this.#freedBy(going);
+      await this.#remove(going.filter(({ isInTrash }) => !isInTrash));
+      return { freed, fromTrash: going.filter(({ isInTrash }) => isInTrash) };
+    });
+    await trash.evict(fromTrash.map(({ key }) => key));
+    return room + freed;
   }
 
-  /** Removes the first of `candidates`, until `bytes` are free. */
-  evict(candidates: Blob[], bytes: number): Promise<void> {
-    return this.deps.blobs.remove(firstOf(candidates, bytes));
+  /** Tells the owner which last copies are to go for the files of these sizes, which still lack one. */
+  async announce(sizes: number[]): Promise<void> {
+    const before = this.#announced.get();
+    const room = await this.room();
+    const isShort =
+      sizes.reduce((sum, size) => sum + size, 0) > room && !(await this.#isDiskFull());
+    const going = isShort ? this.#inTheWayOf(sizes, room, this.#held()) : [];
+    const now = going.flatMap(({ key, lastOf: path }) => {
+      return path ? [[key, before[key] ?? { path, at: Date.now() }] as const] : [];
+    });
+    if (now.length === Object.keys(before).length && now.every(([key]) => before[key])) return;
+    this.#announced.set(Object.fromEntries(now));
+    this.warned.emit();
   }
 
-  /** After the owner has lowered it. Copies of present files go last, the largest first. */
+  /** After the owner has lowered it. What is in the trash stays, and last copies go last. */
   async enforce(): Promise<void> {
-    const { blobs } = this.deps;
-    const limit = this.chosen.get() ?? Infinity;
-    await this.evict(this.expendable(), blobs.bytes - limit);
-    if (blobs.bytes <= limit || this.deps.turns.atWork().length > 0) return;
-    await this.evict(this.earlier(), blobs.bytes - limit);
-    const going = firstOf(blobs.all(), blobs.bytes - limit);
-    await blobs.remove(going);
+    const { blobs, turns } = this.deps;
+    const evict = (among: Held[]): Promise<void> =>
+      this.#remove(this.#enough(among, blobs.bytes - (this.chosen.get() ?? Infinity)));
+    const versions = (spared?: Set<string>): Held[] =>
+      this.#held(spared).filter(({ lastOf }) => !lastOf);
+    await evict(versions());
+    if (turns.atWork().length > 0 || blobs.bytes <= (this.chosen.get() ?? Infinity)) return;
+    await evict(versions(new Set()));
+    const last = this.#held(new Set()).filter(({ isInTrash }) => !isInTrash);
+    const kept = new Set(last.map(({ key }) => key));
+    const present = blobs.all().filter(({ hash }) => !kept.has(hash));
+    await evict([...present.map(({ hash, size }) => ({ key: hash, size, at: 0 })), ...last]);
     blobs.lost.emit();
   }
 
   /** Removes the copies that neither a file nor a change refers to. */
   async sweep(): Promise<void> {
-    const { blobs, changes } = this.deps;
-    const earlier = this.earlier();
-    if (earlier.length === 0) return;
-    const lastUses = changes.lastUses();
-    await blobs.remove(earlier.filter(({ hash }) => !lastUses.has(hash)));
+    const lastUses = this.deps.changes.lastUses();
+    await this.deps.blobs.remove(this.earlier().filter(({ hash }) => !lastUses.has(hash)));
   }
 
   /** Removes every earlier version that no turn at work may need. */
@@ -98,16 +152,78 @@ export class Budget {
     await blobs.remove(this.earlier().filter(({ hash }) => !needed.has(hash)));
   }
 
+  /**
+   * In the order to give them up: copies of what the trash holds too, then earlier versions, then
+   * last copies. Within each, what is large and old frees the most for the least.
+   */
+  #held(spared = this.deps.changes.hashesOf(this.deps.turns.spared())): Held[] {
+    const { changes, trash } = this.deps;
+    const lastUses = changes.lastUses();
+    const [lastOf, doubled] = [new Map<string, string>(), new Set<string>()];
+    for (const { path, before, isInTrash } of deletedFiles(this.deps)) {
+      if (isInTrash) doubled.add(before.hash);
+      else lastOf.set(before.hash, path);
+    }
+    const copies = this.earlier().flatMap(({ hash: key, size }): Held | [] => {
+      return spared.has(key)
+        ? []
+        : { key, size, at: lastUses.get(key) ?? 0, lastOf: lastOf.get(key) };
+    });
+    const items = trash.items().map(({ id, size, path, deletedAt }): Held => {
+      return { key: id, size, at: deletedAt, lastOf: path, isInTrash: true };
+    });
+    const now = Date.now() + YOUNGEST_MS;
+    const costOf = (held: Held): number => (held.lastOf ? 2 : doubled.has(held.key) ? 0 : 1);
+    const worthOf = ({ size, at }: Held): number => size * (now - at);
+    return [...copies, ...items].sort((a, b) => costOf(a) - costOf(b) || worthOf(b) - worthOf(a));
+  }
+
+  #inTheWayOf(sizes: number[], room: number, among: Held[]): Held[] {
+    let left = room + this.#freedBy(among);
+    const fitting = sizes.filter((size) => (left -= size) >= 0);
+    return this.#enough(among, fitting.reduce((sum, size) => sum + size, 0) - room);
+  }
+
+  /** The first of them that free `bytes`, less those that the last one makes needless. */
+  #enough(among: Held[], bytes: number): Held[] {
+    const { blobs } = this.deps;
+    const frees = blobs.countFreed();
+    const chosen = new Set<Held>();
+    let lacking = bytes;
+    for (const held of among) {
+      if (lacking <= 0) break;
+      lacking -= frees(held.key, held.size);
+      chosen.add(held);
+    }
+    for (const held of [...chosen].reverse()) {
+      if (lacking + held.size > 0 || blobs.large.lists.has(held.key)) continue;
+      lacking += held.size;
+      chosen.delete(held);
+    }
+    return [...chosen];
+  }
+
+  #freedBy(all: Held[]): number {
+    const frees = this.deps.blobs.countFreed();
+    return all.reduce((sum, { key, size }) => sum + frees(key, size), 0);
+  }
+
+  async #remove(copies: Held[]): Promise<void> {
+    if (copies.length === 0) return;
+    await this.deps.blobs.remove(copies.map(({ key, size }) => ({ hash: key, size })));
+  }
+
+  /** What is free may be the reserve, just handed back. Evicting would feed whatever took the rest. */
+  async #isDiskFull(): Promise<boolean> {
+    const { disk, layout } = this.core;
+    return (await this.#usable()) <= reserveFor(await disk.statfs(layout.state));
+  }
+
   #limitWith(usable: number): number {
-    return this.chosen.get() ?? Math.floor((usable + this.deps.blobs.bytes) / 2);
+    return this.chosen.get() ?? Math.floor((usable + this.bytes) / 2);
   }
 
   async #usable(): Promise<number> {
     return Math.max(0, (await spaceAt(this.core.disk, this.core.layout.state)).usable);
   }
-}
-
-function firstOf(copies: Blob[], bytes: number): Blob[] {
-  let left = bytes;
-  return copies.filter(({ size }) => (left -= size) + size > 0);
 }

@@ -138,11 +138,11 @@ export class ChangeLog {
     for (const [path, how] of paths) mark.run(how, path, runId);
   }
 
-  /** For each hash that a change refers to, the step of the latest such change. */
+  /** For each hash that a change refers to, the time of the latest such change. */
   lastUses(): Map<string, number> {
-    const side = (state: string): string => `SELECT ${state} ->> 'hash' AS hash, step FROM history`;
+    const side = (state: string): string => `SELECT ${state} ->> 'hash' AS hash, at FROM history`;
     const uses = this.#sql<[string, number]>(
-      `SELECT hash, max(step) FROM (${side('before')} UNION ALL ${side('after')})
+      `SELECT hash, max(at) FROM (${side('before')} UNION ALL ${side('after')})
        WHERE hash NOTNULL GROUP BY hash`,
     );
     return new Map(uses.raw().all());
@@ -163,9 +163,12 @@ export class ChangeLog {
       `SELECT *, min(id) FROM history WHERE ${WITHIN} AND after ISNULL AND moved_to ISNULL
        AND at >= @deletedAt AND before ->> 'changedAt' < @deletedAt + 1 GROUP BY path`,
     );
-    this.database.transaction(() => {
-      for (const deletion of deletions.all({ path, deletedAt })) this.#forgetUpTo(deletion);
-    })();
+    this.forget(deletions.all({ path, deletedAt }));
+  }
+
+  /** The same for the files that these changes deleted. */
+  forget(deletions: Pick<LoggedChange, 'id' | 'path' | 'step'>[]): void {
+    this.database.transaction(() => deletions.forEach((one) => this.#forgetUpTo(one)))();
   }
 
   /** A turn's changes go with the turn. */

@@ -66,7 +66,7 @@ describe.each([
     expect(result.restored).toHaveLength(5);
     expect(tree()).toEqual({ ...before, 'temp/': '', 'temp/photo.jpg': 'pixels' });
     expect(fs.statSync(at('data/run.sh')).mode & 0o777).toBe(0o750);
-    expect(trash.list().items.map(({ path }) => path)).toEqual(['a.txt', 'out']);
+    expect(trash.items().map(({ path }) => path)).toEqual(['a.txt', 'out']);
   });
 });
 
@@ -236,7 +236,9 @@ test('copies are shared by content and capped, and the oldest turns are evicted 
   for (let n = 0; n < 6; n++)
     runIds.push((await turnOf(`head -c ${size} /dev/urandom > a.bin`)).runId);
   expect(stored()).toBeLessThanOrEqual(4);
-  expect((await checkpoints.changesOf(runIds[0]!)).changes).toMatchObject([{ unrestorable: true }]);
+  // What the first replaced is also the last copy of `copy.bin`, and so stays.
+  expect((await checkpoints.changesOf(runIds[0]!)).changes[0]?.unrestorable).toBeUndefined();
+  expect((await checkpoints.changesOf(runIds[1]!)).changes).toMatchObject([{ unrestorable: true }]);
   expect(await checkpoints.undo(runIds[5]!)).toMatchObject({ restored: ['a.bin'] });
 });
 

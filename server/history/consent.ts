@@ -72,7 +72,7 @@ function questionAbout(risk: Risk): Question {
     title:
       `${formatCount(files.length, 'file')} could not be copied, so undo cannot bring ` +
       `${files.length > 1 ? 'them' : 'it'} back. Run this anyway?`,
-    detail: `${lines.join('\n')}\n\nA copy needs a file that is readable and at rest, and room: see Settings > Files.`,
+    detail: `${lines.join('\n')}\n\nA copy needs a file that is readable, and room: see Settings > Files.`,
     decisions: files.length > MOST_REMEMBERED ? ['once', 'deny'] : ['once', 'always', 'deny'],
   };
 }

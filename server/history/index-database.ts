@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Emitter } from '#protocol/emitter';
 import type { CoreDeps } from '../storage/core-deps';
@@ -11,6 +11,7 @@ import { childOf, type WorkspacePath } from '../workspace/path';
 
 const NAME = 'index-1.db';
 const SET_ASIDE = /^damaged-.*\.db$/;
+const MOST_REWRITTEN_PAGES = 25_000;
 
 const TABLES = `
 CREATE TABLE IF NOT EXISTS copies (hash TEXT PRIMARY KEY, size INTEGER NOT NULL, bytes_id INTEGER)
@@ -76,7 +77,23 @@ export class HistoryIndex {
     });
   }
 
-  /** Hands the log's space back to the disk. */
+  /** Removes what a damaged index, or one from before `secure_delete`, may hold of removed copies. */
+  scrub(): void {
+    const { checkpoints } = this.core.layout;
+    // Rewriting blocks the server, so a large one is left to overwrite its remnants by use.
+    const pages = this.read((sql) => sql<number>('PRAGMA page_count').pluck().get() ?? 0);
+    try {
+      if (pages < MOST_REWRITTEN_PAGES) this.#use(({ database }) => database.exec('VACUUM'));
+    } catch (err) {
+      this.core.log.warn({ err }, 'Could not rewrite the history index');
+    }
+    this.shrink();
+    for (const name of readdirSync(checkpoints)) {
+      if (name.startsWith('damaged-')) rmSync(join(checkpoints, name));
+    }
+  }
+
+  /** Hands the log's space back to the disk, and so erases what was in it. */
   shrink(): void {
     this.#use(({ database }) => database.exec('PRAGMA wal_checkpoint(TRUNCATE)'));
   }
@@ -114,7 +131,7 @@ export class HistoryIndex {
     mkdirSync(this.core.layout.checkpoints, { recursive: true, mode: 0o700 });
     const database = openSqlite(this.#path);
     try {
-      database.exec(`PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL;
+      database.exec(`PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON;
         PRAGMA synchronous = FULL; PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 4000000`);
       database.transaction(() => database.exec(TABLES))();
       return { database, sql: statementsOf(database) };

@@ -12,12 +12,11 @@ import { parsePath as p } from '../workspace/path';
  *     second   echo third > report.txt; echo made > made.txt
  *     undone   echo spoilt > kept.txt, and then its undo
  */
-function openReleased() {
+function openReleased(archive = 'history-1.tar.gz') {
   const dir = scratchFolder();
-  execFileSync('tar', ['-xzf', 'tests/formats/history-1.tar.gz', '-C', dir]);
+  execFileSync('tar', ['-xzf', `tests/formats/${archive}`, '-C', dir]);
   // The archive grows older, and nothing in it may expire.
-  const trash = { maxBytes: Infinity, maxDays: Infinity, graceMs: 0 };
-  return testFiles({ watch: false, trash }, testCoreDeps(dir));
+  return testFiles({ watch: false, trashDays: Infinity }, testCoreDeps(dir));
 }
 
 test("the first release's turns can be undone, and one that was undone stays so", async () => {
@@ -46,6 +45,23 @@ test("the first release's checkpoints and trash are versions", async () => {
   expect((await versions.deleted('')).files).toMatchObject([{ path: 'box/large.bin' }]);
 
   await versions.restore((await versions.list(p('binned.txt')))[0]!.id);
-  await trash.restore(trash.list().items.find(({ path }) => path === 'old')!.id);
+  await trash.restore(trash.items().find(({ path }) => path === 'old')!.id);
   expect([read('binned.txt'), read('old/letter.txt')]).toEqual(['binned\n', 'letter\n']);
+});
+
+test("the second release's uploads keep their ids, and its turns and last-seen files are taken over", async () => {
+  const { workspace, checkpoints, sh, tree, textsOf } = openReleased(
+    'server-2-browser-2/agents.tar.gz',
+  );
+  const sales = tree()['temp/sales.csv'];
+  sh('echo edited while it was down > temp/sales.csv');
+  expect(await textsOf('temp/sales.csv')).toEqual(['edited while it was down\n', sales]);
+  expect(await workspace.locate('6189cb74b4691772ad62a10c')).toMatchObject({
+    path: 'temp/half.bin',
+  });
+  const [turn] = checkpoints.list();
+  expect(await checkpoints.undo(turn!.runId)).toMatchObject({
+    removed: ['total.txt'],
+    skipped: [],
+  });
 });

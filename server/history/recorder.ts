@@ -79,10 +79,7 @@ export class Recorder implements Observer {
 
   /** Copies the files that have no copy, or those of them that are due. */
   fill(isDue: (file: KnownFile) => boolean = () => true): Promise<void> {
-    const { saver, log } = this.deps;
-    return this.#saves(() => saver.save(saver.unsaved().filter(isDue), { mayEvict: true })).catch(
-      (err: unknown) => log.warn({ err }, 'Could not list the files to copy'),
-    );
+    return this.#saves(() => this.deps.saver.saveDue(isDue));
   }
 
   /** Does the slow part of a checkpoint ahead of the command that will wait for it. */

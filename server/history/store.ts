@@ -1,3 +1,4 @@
+import { Emitter } from '#protocol/emitter';
 import type { TrashItem } from '#protocol/files';
 import type { HistoryUse } from '#protocol/history';
 import { BackgroundJobs } from '../storage/background-jobs';
@@ -10,9 +11,10 @@ import { BlobStore } from './blob-store';
 import { Budget, bytesOf } from './budget';
 import { ChangeLog } from './change-log';
 import { Consent } from './consent';
+import { deletedFiles } from './deleted-files';
 import { damageReport, HistoryIndex } from './index-database';
 import { QUICK_COPY_BYTES, Recorder } from './recorder';
-import { Trash, type TrashLimits } from './trash';
+import { Trash } from './trash';
 import { TurnLog } from './turn-log';
 import { UnlockedFolders } from './unlocked-folders';
 import { VersionReader } from './version-reader';
@@ -20,7 +22,7 @@ import { VersionSaver } from './version-saver';
 import { WriterSigns } from './writers';
 
 export interface HistoryOptions {
-  trash?: TrashLimits;
+  trashDays?: number;
   fullScanBelow?: number;
 }
 
@@ -38,6 +40,8 @@ const BYTES_PER_MS = 500;
  * copies, or for what was deleted or replaced in one piece, the originals in the trash.
  */
 export class HistoryStore {
+  /** The owner has removed things for good, and whatever was made from them should go too. */
+  readonly removedForGood = new Emitter();
   readonly catalogue: Catalogue;
   readonly changes: ChangeLog;
   readonly turns: TurnLog;
@@ -48,7 +52,7 @@ export class HistoryStore {
   readonly recorder: Recorder;
   readonly unlocked: UnlockedFolders;
   readonly #index: HistoryIndex;
-  readonly #budget: Budget;
+  readonly budget: Budget;
   readonly #saver: VersionSaver;
   readonly #jobs: BackgroundJobs;
   /** When each file that was copied lately may be copied again. */
@@ -59,7 +63,7 @@ export class HistoryStore {
   constructor(
     private readonly core: CoreDeps,
     readonly workspace: Workspace,
-    { fullScanBelow = 2000, trash: limits }: HistoryOptions,
+    { fullScanBelow = 2000, trashDays }: HistoryOptions,
   ) {
     const { root, watcher } = workspace;
     const catalogue = (this.catalogue = workspace.catalogue);
@@ -68,9 +72,9 @@ export class HistoryStore {
     const changes = (this.changes = new ChangeLog(core.database, entries));
     const turns = (this.turns = new TurnLog(core.database, changes));
     const blobs = (this.blobs = new BlobStore(core, index));
-    const budget = (this.#budget = new Budget(core, { entries, blobs, changes, turns }));
     const consent = (this.consent = new Consent(core.settings, turns));
-    const trash = (this.trash = new Trash(core, workspace, (i) => this.#forget(i), limits));
+    const trash = (this.trash = new Trash(core, workspace, (i) => this.#forget(i), trashDays));
+    const budget = (this.budget = new Budget(core, { catalogue, blobs, changes, turns, trash }));
     const signs = new WriterSigns(root, watcher);
     const parts = { ...core, root, catalogue, blobs, budget, signs, turns, trash, consent };
     const saver = (this.#saver = new VersionSaver(parts));
@@ -113,13 +117,22 @@ export class HistoryStore {
     return damageReport(this.core.layout);
   }
 
+  /** What the owner should hear of without asking. */
+  get warning(): string | undefined {
+    return this.budget.warning ?? this.damage;
+  }
+
   async use(): Promise<HistoryUse> {
     const uncopied = this.#saver.unsaved().map(({ state }) => state);
+    const frees = this.blobs.countFreed();
     return {
-      bytes: this.blobs.bytes,
-      earlierBytes: bytesOf(this.#budget.earlier()),
-      budgetBytes: await this.#budget.limit(),
-      isAutomatic: this.#budget.chosen.get() === null,
+      bytes: this.budget.bytes,
+      earlierBytes: this.budget
+        .earlier()
+        .reduce((sum, { hash, size }) => sum + frees(hash, size), 0),
+      trashBytes: this.trash.bytes,
+      budgetBytes: await this.budget.limit(),
+      isAutomatic: this.budget.chosen.get() === null,
       uncopied: { files: uncopied.length, bytes: bytesOf(uncopied) },
       damage: this.damage,
     };
@@ -127,17 +140,29 @@ export class HistoryStore {
 
   /** Null follows the disk. */
   async setBudget(bytes: number | null): Promise<void> {
-    this.#budget.chosen.set(bytes);
+    this.budget.chosen.set(bytes);
     this.consent.askAgain();
-    await this.recorder.betweenCopies(() => this.#budget.enforce());
+    await this.recorder.betweenCopies(() => this.budget.enforce());
     this.announce();
     void this.#jobs.run('copy files', () => this.recorder.fill());
   }
 
   /** Removes every earlier version, for good. */
-  async clear(): Promise<void> {
-    await this.recorder.betweenCopies(() => this.#budget.clear());
-    this.announce();
+  clear(): Promise<void> {
+    return this.#removeForGood(async () => {
+      await this.budget.clear();
+      this.#index.scrub();
+    });
+  }
+
+  /** The same for the deleted files that are not in the trash, but for those of a turn at work. */
+  forgetDeleted(): Promise<void> {
+    return this.#removeForGood(() => {
+      const atWork = new Set<string | undefined>(this.turns.atWork());
+      const all = [...deletedFiles(this)];
+      this.changes.forget(all.filter(({ isInTrash, runId }) => !isInTrash && !atWork.has(runId)));
+      return this.budget.sweep();
+    });
   }
 
   /** Forgets what is too old, and removes the copies that nothing refers to. */
@@ -146,9 +171,8 @@ export class HistoryStore {
       this.catalogue.feed.giveUpBefore(now - (KEPT_DAYS - 1) * DAY_MS);
       this.turns.forgetBefore(now - KEPT_DAYS * DAY_MS);
       this.changes.forgetBefore(now - KEPT_DAYS * DAY_MS);
-      await this.blobs.discardPartials();
       this.blobs.registerFiles();
-      await this.#budget.sweep();
+      await this.budget.sweep();
     });
   }
 
@@ -178,13 +202,19 @@ export class HistoryStore {
   /** What the owner removes from the trash is gone for good, with its earlier versions. */
   async #forget(items: TrashItem[]): Promise<void> {
     const deleted = items.filter(({ reason }) => reason === 'deleted' || reason === 'cleared');
-    if (deleted.length === 0) return;
-    await this.recorder.betweenCopies(async () => {
+    await this.#removeForGood(async () => {
       for (const { path, deletedAt } of deleted) {
         this.changes.forgetDeleted(path as WorkspacePath, deletedAt);
       }
-      await this.#budget.sweep();
+      await this.budget.sweep();
     });
+  }
+
+  async #removeForGood(remove: () => Promise<void>): Promise<void> {
+    await this.catalogue.catchUp();
+    await this.recorder.betweenCopies(remove);
+    this.#isBehind = true;
+    this.removedForGood.emit();
     this.announce();
   }
 

@@ -26,7 +26,7 @@ test.each([
   });
   expect(tree()).toEqual({ 'note.txt': 'new' });
   expect(heard).toContainEqual({ topic: 'trash' });
-  expect(trash.list()).toMatchObject({
+  expect({ bytes: trash.bytes, items: trash.items() }).toMatchObject({
     bytes: 8,
     items: [
       { path: 'note.txt', kind: 'file', size: 3, reason: 'replaced' },
@@ -34,10 +34,10 @@ test.each([
     ],
   });
 
-  for (const { id } of trash.list().items) await trash.restore(id);
+  for (const { id } of trash.items()) await trash.restore(id);
   expect(tree()).toEqual({ ...before, 'note.txt': 'new', 'note (2).txt': 'old' });
   expect(fs.statSync(at('box/deep/run.sh')).mode & 0o777).toBe(0o755);
-  expect(trash.list().items).toEqual([]);
+  expect(trash.items()).toEqual([]);
 });
 
 test('restores into a folder that is gone, or to the top if a file took its place', async () => {
@@ -54,21 +54,17 @@ test('restores into a folder that is gone, or to the top if a file took its plac
   await expect(trash.restore(ids[0]!)).rejects.toThrow('That is no longer in the trash');
 });
 
-test('is capped in size and age, but what was just deleted can always be had back', async () => {
-  const { trash, put, layout } = testFiles({
-    trash: { maxBytes: 10, maxDays: 30, graceMs: 10 * MINUTE },
-  });
-  const contents = { oldest: '1234', older: '1234', newer: '1234', huge: '12345678901' };
-  put(contents);
-  for (const name of Object.keys(contents)) await trash.put(p(name), USER, 'deleted');
+test('keeps an item for 30 days, whatever its size', async () => {
+  const { trash, put, at, layout } = testFiles({ watch: false });
+  put({ small: '1234', huge: '' });
+  fs.truncateSync(at('huge'), 5_300_000_000);
+  for (const name of ['small', 'huge']) await trash.put(p(name), USER, 'deleted');
   const keptAfter = async (ms: number) => {
     await trash.prune(Date.now() + ms);
-    expect(fs.readdirSync(layout.trash)).toHaveLength(trash.list().items.length);
-    return trash.list().items.map(({ path }) => path);
+    expect(fs.readdirSync(layout.trash)).toHaveLength(trash.items().length);
+    return trash.items().map(({ path }) => path);
   };
-  expect(await keptAfter(0)).toHaveLength(4);
-  expect(await keptAfter(11 * MINUTE)).toEqual(['newer', 'older']);
-  expect(await keptAfter(29 * DAY)).toEqual(['newer', 'older']);
+  expect(await keptAfter(29 * DAY)).toEqual(['huge', 'small']);
   expect(await keptAfter(31 * DAY)).toEqual([]);
 });
 
@@ -81,7 +77,7 @@ test('outlives a restart, less the items that a crash left without content', asy
   fs.renameSync(join(first.layout.trash, lost), first.at('b.txt'));
 
   const { trash, tree } = testFiles({}, testCoreDeps(first.layout.dir));
-  await expect.poll(() => trash.list().items.map(({ id }) => id)).toEqual([kept]);
+  await expect.poll(() => trash.items().map(({ id }) => id)).toEqual([kept]);
   await trash.restore(kept);
   expect(tree()).toEqual({ 'a.txt': 'a', 'b.txt': 'b' });
 });

@@ -1,7 +1,7 @@
 import type { FileHandle } from 'node:fs/promises';
 import pLimit from 'p-limit';
 import { hasCode, HoldallError } from '#protocol/errors';
-import type { TrashItem, TrashListing } from '#protocol/files';
+import type { TrashItem } from '#protocol/files';
 import { numberedName } from '#protocol/names';
 import { ancestorsOf, nameOf } from '#protocol/paths';
 import { newId } from '#protocol/schema';
@@ -20,13 +20,6 @@ import type { Workspace } from '../workspace/workspace';
 import { versionChanged } from '../workspace/writing';
 import { fileStateOf, type RegularFile } from '../workspace/catalogue/file-state';
 
-export interface TrashLimits {
-  maxBytes: number;
-  maxDays: number;
-  /** How long an item is kept whatever its size, so that Undo always works. */
-  graceMs: number;
-}
-
 /** A file in the trash, by itself or inside a folder. */
 export interface Held {
   state: RegularFile;
@@ -34,7 +27,6 @@ export interface Held {
   open(): Promise<ReadableFile>;
 }
 
-const TRASH_LIMITS: TrashLimits = { maxBytes: 5_000_000_000, maxDays: 30, graceMs: 10 * 60_000 };
 const DAY_MS = 24 * 60 * 60_000;
 const ITEMS = 'SELECT id, path, kind, size, reason, deleted_at AS deletedAt FROM trash';
 
@@ -54,16 +46,21 @@ export class Trash {
     private readonly workspace: Workspace,
     /** Hears of what the owner has removed for good. */
     private readonly onDiscarded: (items: TrashItem[]) => Promise<void>,
-    private readonly limits = TRASH_LIMITS,
+    readonly maxDays = 30,
   ) {}
 
-  list(): TrashListing {
-    const items = this.core.database
+  get bytes(): number {
+    return (
+      this.core.database.prepare<[], number>('SELECT total(size) FROM trash').pluck().get() ?? 0
+    );
+  }
+
+  /** Newest first. */
+  items(): TrashItem[] {
+    return this.core.database
       .prepare<[], TrashItem>(`${ITEMS} ORDER BY rowid DESC`)
       .all()
       .filter(({ id }) => !this.#arriving.has(id));
-    const { maxBytes, maxDays } = this.limits;
-    return { items, bytes: items.reduce((sum, { size }) => sum + size, 0), maxBytes, maxDays };
   }
 
   /** The item that this version of `path` became when it was deleted. Null fits any folder. */
@@ -155,26 +152,24 @@ export class Trash {
   }
 
   async empty(): Promise<void> {
-    await this.onDiscarded(await this.#destroy(() => this.list().items));
+    await this.onDiscarded(await this.#destroy(() => this.items()));
   }
 
-  /** Removes what is too old, and the oldest of what is over the cap. */
-  async prune(now = Date.now()): Promise<void> {
-    const { maxBytes, maxDays, graceMs } = this.limits;
-    await this.#destroy(() => {
-      let bytes = 0;
-      return this.list().items.filter(({ size, deletedAt }) => {
-        const age = now - deletedAt;
-        const goes = age > maxDays * DAY_MS || (bytes + size > maxBytes && age >= graceMs);
-        if (!goes) bytes += size;
-        return goes;
-      });
-    });
+  /** For room. Unlike what the owner removes, their earlier versions stay. */
+  async evict(ids: string[]): Promise<void> {
+    const going = new Set(ids);
+    if (going.size > 0) await this.#destroy(() => this.items().filter(({ id }) => going.has(id)));
+  }
+
+  /** Removes what is too old. */
+  prune(now = Date.now()): Promise<void> {
+    const old = this.items().filter(({ deletedAt }) => now - deletedAt > this.maxDays * DAY_MS);
+    return this.evict(old.map(({ id }) => id));
   }
 
   /** Drops the rows that a crash left without content. */
   async reconcile(): Promise<void> {
-    const { items } = this.list();
+    const items = this.items();
     const held = new Set((await this.#inBin((bin) => bin.children())).map(({ name }) => name));
     this.#forget(items.filter(({ id }) => !held.has(id)));
   }

@@ -18,8 +18,9 @@ import {
 import { ifUnreadable, type Confinement } from '../workspace/disk/confinement';
 import type { Folder } from '../workspace/disk/folder';
 import { folderOf, type WorkspacePath } from '../workspace/path';
-import { hashOf, smallBlob, type Blob, type BlobStore } from './blob-store';
-import { bytesOf, type Budget } from './budget';
+import { smallBlob, type Blob, type BlobStore } from './blob-store';
+import type { Budget } from './budget';
+import { hashOf } from './large-blobs';
 import type { WriterSigns } from './writers';
 
 interface SaverDeps {
@@ -99,26 +100,30 @@ export class VersionSaver {
     }
   }
 
+  /** The same for all the files that lack a copy and are due. */
+  async saveDue(isDue: (file: KnownFile) => boolean): Promise<void> {
+    const { budget, log } = this.deps;
+    try {
+      await this.save(this.unsaved().filter(isDue), { mayEvict: true });
+      const sizes = this.unsaved().map(({ state }) => state.size);
+      if (sizes.length > 0 || budget.warning) await budget.announce(sizes);
+    } catch (err) {
+      log.warn({ err }, 'Could not list the files to copy');
+    }
+  }
+
   stop(): void {
     this.#isStopped = true;
   }
 
   async #admit(files: KnownFile[], mayEvict: boolean): Promise<KnownFile[]> {
     if (files.length === 0) return [];
-    const { budget, catalogue } = this.deps;
-    const within = (room: number): KnownFile[] => {
-      let left = room;
-      return files.filter(({ state }) => (left -= state.size) >= 0);
-    };
-    const fitting = within(await budget.room());
-    if (fitting.length === files.length || !mayEvict || (await budget.isDiskFull())) return fitting;
-    return catalogue.exclusively(async () => {
-      const [room, expendable] = [await budget.room(), budget.expendable()];
-      const chosen = within(room + bytesOf(expendable));
-      const needed = bytesOf(chosen.map(({ state }) => state));
-      if (needed > 0) await budget.evict(expendable, needed - room);
-      return chosen;
-    });
+    const { budget } = this.deps;
+    const sizes = files.map(({ state }) => state.size);
+    let room = await budget.room();
+    if (mayEvict && sizes.reduce((sum, size) => sum + size) > room)
+      room = await budget.makeRoom(sizes);
+    return files.filter(({ state }) => (room -= state.size) >= 0);
   }
 
   /** Hashes the files, and copies the admitted ones. What is done is kept even if a later one fails. */
@@ -169,9 +174,9 @@ export class VersionSaver {
     try {
       const holdsStill = async (): Promise<boolean> => this.#holdsStill(known, await file.stat());
       if (!(await holdsStill())) return undefined;
-      if (copies) return await this.deps.blobs.write(file, known.state, holdsStill);
-      const hash = await hashOf(file, size);
-      return (await holdsStill()) ? { hash, size } : undefined;
+      const { large } = this.deps.blobs;
+      const hash = await (copies ? large.write(file, known.state, holdsStill) : hashOf(file, size));
+      return hash && (copies || (await holdsStill())) ? { hash, size } : undefined;
     } finally {
       await file.close();
     }

@@ -17,6 +17,7 @@ import { ifNoFolder } from '../workspace/disk/confinement';
 import type { WorkspaceEntry } from '../workspace/entries';
 import { assertNotRoot, childOf, folderOf, parsePath, type WorkspacePath } from '../workspace/path';
 import { looksLike } from './version-reader';
+import { deletedFiles } from './deleted-files';
 import { diffOf } from './diff';
 import {
   hasSameContent,
@@ -94,26 +95,11 @@ export class Versions {
 
   /** The files that are gone, and not in the trash, whose paths hold each word of `query`. */
   async deleted(query: string): Promise<DeletedFiles> {
-    const { catalogue, changes, blobs, trash } = this.store;
-    await catalogue.catchUp();
+    await this.store.catalogue.catchUp();
     const words = nameKey(query).split(/\s+/);
-    const trashedAt = new Map(
-      trash
-        .list()
-        .items.reverse()
-        .map((i) => [i.path, i.deletedAt]),
-    );
-    const seen = new Set<WorkspacePath>();
     const files: DeletedFile[] = [];
-    for (const { path, before, movedTo, at, by } of changes.deletions()) {
-      if (seen.has(path) || before?.kind !== 'file') continue;
-      seen.add(path);
-      const isInTrash = [...ancestorsOf(path), path].some((place) => {
-        const since = trashedAt.get(place) ?? Infinity;
-        return since <= at && before.changedAt < since + 1;
-      });
-      if (movedTo || isInTrash || !words.every((word) => nameKey(path).includes(word))) continue;
-      if (catalogue.entries.get(path)?.state?.kind === 'file' || !blobs.has(before.hash)) continue;
+    for (const { path, before, at, by, isInTrash } of deletedFiles(this.store)) {
+      if (isInTrash || !words.every((word) => nameKey(path).includes(word))) continue;
       if (files.length === MOST_DELETED) return { files, truncated: true };
       files.push({ path, at, by, size: before.size, id: idOf(path, before) });
     }

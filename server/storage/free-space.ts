@@ -17,9 +17,12 @@ export async function spaceAt(
   return { free, usable: free - Math.min(LARGEST_RESERVE, blocks * bsize * RESERVED_SHARE) };
 }
 
-export function assertFits(bytes: number, usable: number): void {
+export function assertFits(bytes: number, usable: number, advice?: () => string): void {
   const room = Math.max(0, usable);
   if (bytes <= room) return;
   const figures = `${formatBytes(bytes)} needed, ${formatBytes(room)} free`;
-  throw new HoldallError('disk-full', `The server's disk is too full: ${figures}`);
+  throw new HoldallError(
+    'disk-full',
+    `The server's disk is too full: ${figures}${advice?.() ?? ''}`,
+  );
 }

@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import { systemClock, type Clock } from '#protocol/clock';
 import { BLOCK_BYTES } from '#protocol/limits';
+import type { HistoryStore } from '../history/store';
 import type { Trash } from '../history/trash';
 import { BackgroundJobs } from '../storage/background-jobs';
 import type { CoreDeps } from '../storage/core-deps';
@@ -37,7 +38,7 @@ const EXPANDING_AT_ONCE = 4;
 /** Reconciles staging before it returns. The hash index catches up in the background. */
 export async function openUploads(
   core: CoreDeps,
-  { workspace, trash }: { workspace: Workspace; trash: Trash },
+  { workspace, trash, history }: { workspace: Workspace; trash: Trash; history?: HistoryStore },
   { clock = systemClock, blockBytes = BLOCK_BYTES }: UploadOptions = {},
 ): Promise<UploadSystem & { close: () => Promise<void> }> {
   const { log } = core;
@@ -56,7 +57,7 @@ export async function openUploads(
     droppedFolders,
     records,
     staging,
-    space: new Space(core),
+    space: new Space(core, history),
     destinations: new Destinations(droppedFolders.open.bind(droppedFolders), core.extensions),
     knownBlocks: new KnownBlocks(workspace, index, staging, records, blockBytes),
     duplicates,

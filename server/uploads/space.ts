@@ -1,3 +1,5 @@
+import { formatBytes } from '#protocol/format';
+import type { HistoryStore } from '../history/store';
 import { ignoring } from '../storage/disk';
 import type { CoreDeps } from '../storage/core-deps';
 import { assertFits, spaceAt } from '../storage/free-space';
@@ -12,11 +14,19 @@ export class Space {
   #promised = 0;
   #measuring?: Promise<number>;
 
-  constructor(private readonly core: CoreDeps) {}
+  constructor(
+    private readonly core: CoreDeps,
+    private readonly history?: HistoryStore,
+  ) {}
 
   async claim(bytes: number): Promise<Claim> {
     this.#measuring ??= this.#measure().finally(() => (this.#measuring = undefined));
-    assertFits(bytes, (await this.#measuring) - this.#promised);
+    assertFits(bytes, (await this.#measuring) - this.#promised, () => {
+      const held = this.history?.budget.bytes;
+      return held
+        ? `. The history and the trash take ${formatBytes(held)}: see Settings > Files`
+        : '';
+    });
     let held = bytes;
     this.#promised += bytes;
     return {

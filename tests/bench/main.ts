@@ -10,6 +10,7 @@ import { crowd } from './crowd';
 import { documentSpeed, documentsRight } from './documents';
 import { firstCheckpoint } from './first-checkpoint';
 import { firstScreen } from './first-screen';
+import { folderMove, largeVersions } from './folder-move';
 import { largeWorkspace } from './large-workspace';
 import { longHistory } from './long-history';
 import { longSheet } from './long-sheet';
@@ -32,6 +33,8 @@ const BENCHMARKS: Record<string, Benchmark> = {
   script: firstScreen,
   workspace: largeWorkspace,
   checkpoint: firstCheckpoint,
+  rename: folderMove,
+  versions: largeVersions,
   history: longHistory,
   sheet: longSheet,
   calculating,

@@ -37,7 +37,7 @@ test("the viewer's History says who changed a file and how, and Restore loses no
 
   await drawer.button('History', drawer.viewer).click();
   const entries = page.getByTestId('history-entry');
-  await expect(entries).toContainText([/You.*Current/s, 'The agent', 'First seen']);
+  await expect(entries).toContainText([/You.*Current/s, 'The agent', /First seen|Another program/]);
   await entries.first().getByRole('button', { name: /^You/ }).click();
   await expect(entries.first().locator('ins')).toHaveText(['<b>mine</b>']);
   await expectSoundScreen(page, 'versions');
@@ -72,8 +72,7 @@ test('what an MCP client removed is found among deleted files, and its call can 
 
   await page.setViewportSize(PHONE.viewport);
   const drawer = await Drawer.open(page, '/');
-  await drawer.button('History').click();
-  await drawer.button('Deleted files').click();
+  await drawer.button('Trash').click();
   await page.getByRole('searchbox', { name: 'Find a deleted file' }).fill('RÉSUMÉ');
   await expect(drawer.button('Restore tax/2025.csv')).toBeHidden();
   await expect(drawer.button('Restore tax/Résumé.txt')).toBeVisible();
@@ -81,7 +80,8 @@ test('what an MCP client removed is found among deleted files, and its call can 
   await drawer.button('Restore tax/Résumé.txt').click();
   await expectOnDisk(server, 'tax/Résumé.txt').toBe('mine');
 
-  await drawer.button('Changes').click();
+  await drawer.button('Close', drawer.dialog(/^Trash/)).click();
+  await drawer.button('History').click();
   await page.getByRole('button', { name: /rm -rf tax.*An MCP client/ }).click();
   await expect(page.getByTestId('undo-turn')).toBeVisible();
   await expectSoundScreen(page, 'history-changes');

@@ -6,6 +6,7 @@ import { eventOf, type LastingEvent } from '#protocol/chat-events';
 import type { Unsubscribe } from '#protocol/emitter';
 import type { PushNotice } from '#protocol/push';
 import type { Agent } from '../../agent/agent';
+import type { Budget } from '../../history/budget';
 import type { Toolbox } from '../../tools/toolbox';
 import type { PushSender } from './sender';
 
@@ -28,6 +29,7 @@ export class Announcer {
     private readonly sender: PushSender,
     private readonly agent: Pick<Agent, 'appended' | 'conversations' | 'latestRun'>,
     { approvals, proposals }: Pick<Toolbox, 'approvals' | 'proposals'>,
+    budget: Budget,
   ) {
     // A chat's proposal needs no push of its own, as the end of its run has one.
     const noteQuestions = (): void =>
@@ -43,6 +45,10 @@ export class Announcer {
       }),
       agent.conversations.shown.on(({ id, seq }) => {
         if (seq >= (this.#waiting.get(id)?.seq ?? Infinity)) this.#drop(id);
+      }),
+      budget.warned.on(() => {
+        const body = budget.warning;
+        if (body && this.#hasListeners()) this.#soon('history', { kind: 'question', body });
       }),
       approvals.changed.on(noteQuestions),
       proposals.changed.on(noteQuestions),

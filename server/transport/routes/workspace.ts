@@ -36,7 +36,7 @@ export function workspaceRoutes(deps: Pick<TransportDeps, Needs | TempNeeds>): H
     .get('/api/workspace', (c) =>
       c.json<WorkspaceStatus>({
         watchWarning: workspace.watcher?.warning,
-        historyWarning: history.damage,
+        historyWarning: history.warning,
       }),
     )
     .get('/api/workspace/list', async (c) => {

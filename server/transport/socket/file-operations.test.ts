@@ -12,7 +12,7 @@ function setUp(contents: Record<string, string | Uint8Array> = {}) {
   const operations = new FileOperations(files.workspace, files.trash);
   const apply = async (operation: FileOperation) => {
     const outcome = await operations.apply(operation);
-    const state = () => [files.tree(), files.trash.list()];
+    const state = () => [files.tree(), files.trash.items()];
     const once = state();
     expect(await operations.apply(operation)).toEqual(outcome);
     expect(state()).toEqual(once);
@@ -37,7 +37,7 @@ test('C5 a chain of offline work applies once, each step on the version of the l
   expect(moved).toEqual({ path: 'docs/bar.py', version: edited.version });
   const { trashId } = await apply({ type: 'delete', path: 'src', version: null });
   expect(tree()).toEqual({ 'docs/': '', 'docs/empty/': '', 'docs/bar.py': 'print(1)' });
-  expect(trash.list().items).toMatchObject([{ id: trashId, path: 'src' }]);
+  expect(trash.items()).toMatchObject([{ id: trashId, path: 'src' }]);
 });
 
 test('C5 an edit that was kept beside its file is not written again once that has gone', async () => {

@@ -13,7 +13,7 @@
 //   POST   /api/workspace/temp/clear          → Cleared
 //   GET    /api/trash                         → TrashListing (notice `trash`)
 //   POST   /api/trash/:id/restore             → Entry, under a numbered name if its own is taken
-//   DELETE /api/trash/:id, /api/trash         removes one item, or all, for good
+//   DELETE /api/trash/:id, /api/trash         removes one item, or all, for good; ?all adds DeletedFiles
 
 export interface Entry {
   name: string;
@@ -61,7 +61,7 @@ export interface SearchResult {
 export interface WorkspaceStatus {
   /** Why outside changes may show late, and how to fix that. */
   watchWarning?: string;
-  /** What a damaged history index has cost, and where it is kept. */
+  /** Which last copies are to go for room, or what a damaged history index has cost. */
   historyWarning?: string;
 }
 
@@ -94,6 +94,7 @@ export interface TrashListing {
   /** Newest first. */
   items: TrashItem[];
   bytes: number;
+  /** The budget that it shares with the history. */
   maxBytes: number;
   maxDays: number;
 }

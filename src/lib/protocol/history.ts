@@ -56,9 +56,10 @@ export interface DeletedFiles {
 }
 
 export interface HistoryUse {
-  /** All copies, and the part of them that no present file has. */
+  /** All copies and the trash, and the parts that are earlier versions and the trash. */
   bytes: number;
   earlierBytes: number;
+  trashBytes: number;
   budgetBytes: number;
   /** The budget follows the disk. */
   isAutomatic: boolean;

@@ -14,7 +14,8 @@ export class Remote<Answer> {
   #latest = 0;
 
   constructor(
-    private readonly url: string,
+    /** With a function, it is also fetched whenever what that reads changes. */
+    private readonly url: string | (() => string),
     topic?: Notice['topic'],
   ) {
     const session = useSession();
@@ -34,7 +35,7 @@ export class Remote<Answer> {
   async refresh(): Promise<void> {
     const ticket = ++this.#latest;
     try {
-      const value = await api<Answer>(this.url);
+      const value = await api<Answer>(typeof this.url === 'string' ? this.url : this.url());
       if (ticket !== this.#latest) return;
       this.value = value;
       this.problem = undefined;

@@ -46,12 +46,16 @@
 </script>
 
 <Answer of={use}>
-  {#snippet children({ bytes, earlierBytes, budgetBytes, uncopied, damage })}
+  {#snippet children({ bytes, earlierBytes, trashBytes, budgetBytes, uncopied, damage })}
     {#if damage}<Callout tone="warning">{damage}</Callout>{/if}
     <Rows>
       <Row
         title="{formatBytes(bytes)} of {formatBytes(budgetBytes)} in use"
-        detail="{formatBytes(earlierBytes)} is earlier versions. The oldest go first."
+        detail="{formatBytes(
+          earlierBytes,
+        )} is earlier versions, of which the large and old go first, and {formatBytes(
+          trashBytes,
+        )} the trash."
       >
         <Button size="sm" disabled={earlierBytes === 0} onclick={() => (isClearing = true)}>
           Clear history
@@ -81,7 +85,7 @@
   {const bytes = $derived(lowered)}
   <ConfirmDialog
     title="Lower the budget to {formatBytes(bytes)}?"
-    description="The history takes more than that. Its oldest versions will be deleted for good."
+    description="The history takes more than that. Earlier versions, and last of all those of deleted files, will be deleted for good."
     confirm="Lower it"
     danger
     onconfirm={() => save(bytes).catch(toast.error)}

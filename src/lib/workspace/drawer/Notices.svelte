@@ -15,7 +15,7 @@
 
   const { files } = useActions();
   const { session, navigation } = files;
-  const status = new Remote<WorkspaceStatus>('/api/workspace');
+  const status = new Remote<WorkspaceStatus>('/api/workspace', 'settings');
   const chips = $derived(session.view.chips.filter((chip) => chip.place.in === 'drawer'));
 
   function removeSoon(chipId: string): () => void {
@@ -38,9 +38,9 @@
   {#each files.edits.all as edit (edit.id)}
     {#if edit.id !== files.edits.openId}<UnsavedText {edit} />{/if}
   {/each}
-  {#if status.value?.watchWarning}
-    <Callout tone="warning">{status.value.watchWarning}</Callout>
-  {/if}
+  {#each [status.value?.historyWarning, status.value?.watchWarning].filter(Boolean) as text (text)}
+    <Callout tone="warning">{text}</Callout>
+  {/each}
   {#each chips as chip (chip.id)}
     {const finishedId = $derived(chip.state === 'done' ? chip.id : undefined)}
     <div {@attach () => (finishedId ? removeSoon(finishedId) : undefined)}>

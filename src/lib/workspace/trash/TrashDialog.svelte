@@ -1,8 +1,12 @@
+<!-- @component All that was deleted: in the app, and by commands and other programs. -->
 <script lang="ts">
+  import History from '@lucide/svelte/icons/history';
   import Trash from '@lucide/svelte/icons/trash-2';
   import { messageOf } from '#protocol/errors';
   import type { TrashItem, TrashListing } from '#protocol/files';
   import { formatBytes, formatCount } from '#protocol/format';
+  import type { DeletedFiles } from '#protocol/history';
+  import { nameKey } from '#protocol/names';
   import { api } from '$lib/session/api';
   import { Remote } from '$lib/session/remote.svelte';
   import { useSession } from '$lib/session/session.svelte';
@@ -12,6 +16,11 @@
   import Dialog from '$lib/ui/Dialog.svelte';
   import { fileIcon } from '$lib/ui/file-icon';
   import FileName from '$lib/ui/FileName.svelte';
+  import IconButton from '$lib/ui/IconButton.svelte';
+  import TextField from '$lib/ui/TextField.svelte';
+  import { restoreVersion } from '../history/server';
+  import VersionsDialog from '../history/VersionsDialog.svelte';
+  import { whoAndWhen } from '../history/wording';
   import Placeholder from '../Placeholder.svelte';
   import { restore } from './restore';
 
@@ -28,7 +37,25 @@
 
   const session = useSession();
   const trash = new Remote<TrashListing>('/api/trash', 'trash');
-  const items = $derived(trash.value?.items ?? []);
+  let query = $state('');
+  const others = new Remote<DeletedFiles>(
+    () => `/api/history/deleted?q=${encodeURIComponent(query)}`,
+    'history',
+  );
+  const items = $derived.by(() => {
+    const words = nameKey(query).split(/\s+/);
+    const own = (trash.value?.items ?? []).map(({ reason, deletedAt: at, ...item }) => {
+      return { ...item, at, how: `${REASONS[reason]} ${when.format(at)}`, back: restore };
+    });
+    const rest = (others.value?.files ?? []).map((file) => {
+      return { ...file, kind: 'file' as const, how: whoAndWhen(file), back: restoreVersion };
+    });
+    return [...own, ...rest]
+      .filter(({ path }) => words.every((word) => nameKey(path).includes(word)))
+      .sort((a, b) => b.at - a.at);
+  });
+  /** The file whose versions are open. */
+  let chosen = $state<string>();
   let isBusy = $state(false);
   let shown = $state(PAGE_ITEMS);
   let isAsking = $state(false);
@@ -37,7 +64,7 @@
   async function attempt(work: Promise<void>): Promise<void> {
     isBusy = true;
     failure = await work.then(() => undefined, messageOf);
-    await trash.refresh();
+    await Promise.all([trash.refresh(), others.refresh()]);
     isBusy = false;
   }
 </script>
@@ -46,31 +73,50 @@
   <Button onclick={() => (isAsking = true)}>Empty trash</Button>
 {/snippet}
 
-<Dialog title="Trash" size="md" {onclose} actions={items.length > 0 ? actions : undefined}>
+<Dialog
+  title="Trash"
+  size="md"
+  {onclose}
+  actions={items.length > 0 && !query ? actions : undefined}
+>
   {#if failure}<Callout tone="danger">{failure}</Callout>{/if}
   {#if trash.value}
-    {const { bytes, maxBytes, maxDays } = $derived(trash.value)}
     {const limits = $derived(
-      `Items stay for ${formatCount(maxDays, 'day')}. Past ${formatBytes(maxBytes)} the oldest go sooner.`,
+      `What you delete stays for ${formatCount(trash.value.maxDays, 'day')}, and what a command or another program deletes for longer.`,
     )}
-    {#if items.length === 0}
+    {#if items.length === 0 && !query}
       <Placeholder icon={Trash} title="The trash is empty" detail={limits} />
     {:else}
-      <p class="muted">{formatCount(items.length, 'item')}, {formatBytes(bytes)}. {limits}</p>
+      <TextField
+        type="search"
+        label="Find a deleted file"
+        placeholder="Find by name"
+        hideLabel
+        bind:value={query}
+      />
+      <p class="muted">{items.length === 0 ? 'Nothing deleted has that name.' : limits}</p>
       <ul>
-        {#each items.slice(0, shown) as { id, path, kind, size, reason, deletedAt } (id)}
+        {#each items.slice(0, shown) as { id, path, kind, size, how, back } (id)}
           {const Glyph = $derived(fileIcon(path, kind))}
           <li class="muted">
             <Glyph size={18} strokeWidth={1.75} />
             <div>
               <p class="path truncate" title={path}><FileName name={path} /></p>
-              <p class="facts">{REASONS[reason]} {when.format(deletedAt)} · {formatBytes(size)}</p>
+              <p class="facts">{how} · {formatBytes(size)}</p>
             </div>
+            {#if kind === 'file'}
+              <IconButton
+                size="sm"
+                icon={History}
+                label="History of {path}"
+                onclick={() => (chosen = path)}
+              />
+            {/if}
             <Button
               size="sm"
               aria-label="Restore {path}"
               disabled={isBusy}
-              onclick={() => attempt(restore(id))}
+              onclick={() => attempt(back(id))}
             >
               Restore
             </Button>
@@ -79,6 +125,8 @@
       </ul>
       {#if items.length > shown}
         <Button variant="ghost" onclick={() => (shown += PAGE_ITEMS)}>Show more</Button>
+      {:else if others.value?.truncated}
+        <p class="muted">There are more. Type a name to find them.</p>
       {/if}
     {/if}
   {:else if trash.problem || !session.isOnline}
@@ -91,13 +139,16 @@
     <Placeholder />
   {/if}
 </Dialog>
+{#if chosen}<VersionsDialog path={chosen} onclose={() => (chosen = undefined)} />{/if}
 {#if isAsking}
   <ConfirmDialog
     title="Empty the trash?"
-    description="{formatCount(items.length, 'item')} will be deleted for good."
+    description="{formatCount(items.length, 'item')}{others.value?.truncated
+      ? ' and more'
+      : ''} will be deleted for good, and undo cannot bring them back."
     confirm="Delete for good"
     danger
-    onconfirm={() => attempt(api('/api/trash', { method: 'DELETE' }))}
+    onconfirm={() => attempt(api('/api/trash?all', { method: 'DELETE' }))}
     onclose={() => (isAsking = false)}
   />
 {/if}

@@ -1,0 +1,117 @@
+import { execFileSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import fs from 'node:fs';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { KiB, MiB } from '#protocol/limits';
+import { testCoreDeps } from '../../tests/support/core-deps';
+import { testFiles } from '../../tests/support/files';
+import { nodeDisk, type Disk } from '../storage/disk';
+import { Space } from '../uploads/space';
+import { USER } from '../workspace/authors';
+import { parsePath as p } from '../workspace/path';
+import { indexPath } from './index-database';
+
+const DAY = 24 * 60 * 60_000;
+const NO_REFLINKS: Disk = {
+  ...nodeDisk,
+  copyFile: (from, to, mode) =>
+    mode === fs.constants.COPYFILE_FICLONE_FORCE
+      ? Promise.reject(new Error('ENOTSUP'))
+      : nodeDisk.copyFile(from, to),
+};
+
+test('versions of a large file share their blocks, also past a lost index and an eviction', async () => {
+  const first = testFiles({}, testCoreDeps(undefined, { disk: NO_REFLINKS }));
+  const original = randomBytes(21 * MiB);
+  first.put({ 'big.bin': original });
+  const edit = (at: number) =>
+    `printf "${at}-" | dd of=big.bin bs=1 seek=${at} conv=notrunc status=none`;
+  const turns = [];
+  for (const at of [20 * MiB, 20 * MiB + 20]) turns.push((await first.turnOf(edit(at))).runId);
+  expect((await first.history.use()).bytes).toBe(23 * MiB);
+  await first.close();
+  fs.writeFileSync(indexPath(first.layout), Buffer.alloc(4096, 'damage'));
+
+  const { history, checkpoints, at, layout } = testFiles(
+    {},
+    testCoreDeps(first.layout.dir, { disk: NO_REFLINKS }),
+  );
+  expect((await checkpoints.undo(turns[0]!, { later: [turns[1]!] })).skipped).toEqual([]);
+  expect(fs.readFileSync(at('big.bin')).equals(original)).toBe(true);
+  await history.recorder.fill();
+  await history.trash.empty();
+  await history.setBudget(22 * MiB);
+  expect(await history.use()).toMatchObject({ bytes: 22 * MiB, uncopied: { files: 0 } });
+  expect(fs.readdirSync(`${layout.checkpoints}/blocks`)).toHaveLength(7);
+});
+
+test('edits of a large file cost neither a small version nor the only copy of a deleted file', async () => {
+  const size = 200 * KiB;
+  const { put, turnOf, textsOf, history } = testFiles();
+  await history.setBudget(3.5 * size);
+  put({ 'thesis.txt': 'years of research', 'notes.txt': 'one', 'big.bin': randomBytes(size) });
+  await turnOf('rm thesis.txt; printf two > notes.txt');
+  for (let n = 0; n < 5; n++) await turnOf(`head -c ${size} /dev/urandom > big.bin`);
+  expect(await textsOf('thesis.txt')).toEqual(['years of research']);
+  expect(await textsOf('notes.txt')).toEqual(['two', 'one']);
+  expect(history.warning).toBeUndefined();
+});
+
+test('the trash shares the budget, and a last copy goes only days after the owner was told', async () => {
+  const size = 200 * KiB;
+  const { put, turnOf, trash, history } = testFiles();
+  const trashed = () => trash.items().map(({ path }) => path);
+  await history.setBudget(2.5 * size);
+  put({ 'old/film.mov': randomBytes(size), 'letter.txt': 'Dear' });
+  await turnOf('true');
+  for (const path of ['letter.txt', 'old']) await trash.put(p(path), USER, 'deleted');
+  put({ 'a.bin': randomBytes(size) });
+  await turnOf('true');
+  expect(await history.use()).toMatchObject({ bytes: 2 * size + 8, uncopied: { files: 0 } });
+  expect(history.warning).toBeUndefined();
+
+  put({ 'b.bin': randomBytes(size) });
+  await turnOf('true');
+  expect(history.warning).toContain('for good: old.');
+  expect(trashed()).toEqual(['old', 'letter.txt']);
+
+  vi.setSystemTime(Date.now() + 4 * DAY);
+  onTestFinished(() => void vi.useRealTimers());
+  await history.recorder.fill();
+  expect(trashed()).toEqual(['letter.txt']);
+  expect([history.warning, (await history.use()).uncopied.files]).toEqual([undefined, 0]);
+});
+
+test('an upload that is refused for room names the history', async () => {
+  const { put, turnOf, history, ...core } = testFiles();
+  put({ 'a.txt': 'a'.repeat(5000) });
+  await turnOf('rm a.txt');
+  await expect(new Space(core, history).claim(2 ** 60)).rejects.toThrow(
+    /free\. The history and the trash take 5/,
+  );
+});
+
+test('what is removed for good is nowhere in the state folder', async () => {
+  const { put, turnOf, trash, history, versions, layout } = testFiles();
+  const holders = (word: string) =>
+    execFileSync('sh', ['-c', `grep -rl ${word} . || :`], { cwd: layout.state, encoding: 'utf8' });
+  const padded = (word: string) =>
+    [0, 3000, 50_000, 200_000].map(
+      (n) => [`${word[0]!.toLowerCase()}/${n}`, word + ' '.repeat(n) + word] as const,
+    );
+  put(
+    Object.fromEntries([...['EDITED1', 'REMOVED1', 'BINNED1'].flatMap(padded), ['kept', 'stays']]),
+  );
+  await turnOf('rm -r r; for f in e/*; do echo new > $f; done');
+  await trash.put(p('b'), USER, 'deleted');
+  for (const word of ['EDITED1', 'REMOVED1', 'BINNED1']) expect(holders(word)).not.toBe('');
+
+  await trash.empty();
+  expect(holders('BINNED1')).toBe('');
+  expect((await versions.deleted('')).files).toHaveLength(4);
+  await history.forgetDeleted();
+  expect([holders('REMOVED1'), (await versions.deleted('')).files]).toEqual(['', []]);
+  await history.clear();
+  expect(holders('EDITED1')).toBe('');
+  expect(holders('stays')).not.toBe('');
+});
