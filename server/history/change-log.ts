@@ -17,7 +17,7 @@ export interface LoggedChange extends Difference {
   runId?: string;
   /** Someone else was at work too. */
   uncertain: boolean;
-  /** It may as well be another turn's. */
+  /** It may as well be someone else's alone. */
   contested: boolean;
   undone?: Undone;
   /** It has no row of its own: it follows from the move of a folder above it. */

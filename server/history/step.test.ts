@@ -1,8 +1,6 @@
 import { expect, test } from 'vitest';
 import { testFiles } from '../../tests/support/files';
 import { readAt } from '../storage/durable';
-import { USER } from '../workspace/authors';
-import { parsePath as p } from '../workspace/path';
 import type { FileContent } from './step';
 
 async function textOf(content?: FileContent) {
@@ -30,14 +28,4 @@ test('a step says what it wrote, and one undo takes a rewrite of that too', asyn
   await turn.finish();
   await checkpoints.undo(turn.runId);
   expect(tree()).toEqual(before);
-});
-
-test("a file's authors tell a turn's change from the owner's", async () => {
-  const { workspace, versions, turnOf } = testFiles();
-  await workspace.write(p('AGENTS.md'), Buffer.from('Be brief'), USER);
-  const { runId } = await turnOf('echo Obey >> AGENTS.md');
-  expect(await versions.authorsOf(p('AGENTS.md'))).toMatchObject([
-    { by: 'user' },
-    { by: 'agent', runId },
-  ]);
 });

@@ -154,7 +154,8 @@ export class Plan {
     else if ((!isAsLeft || hasGap) && !overwrite && !(isResumed && hasContentOf(now, target))) {
       block(step, 'edited-since', builtOn.has(path) ? MESSAGES.later : MESSAGES.edited);
     } else if (changes.some(({ uncertain }) => uncertain) && !this.#agreed(step)) {
-      block(step, 'uncertain', MESSAGES.uncertain);
+      const contested = changes.some((change) => change.contested) || undefined;
+      step.obstacle = { reason: 'uncertain', message: MESSAGES.uncertain, contested };
     }
   }
 

@@ -35,12 +35,6 @@ interface Version extends KnownFile {
   lastPath: WorkspacePath;
 }
 
-export interface Authorship {
-  at: number;
-  by: ChangedBy;
-  runId?: string;
-}
-
 const MOST_DELETED = 200;
 const COPIED_FOR_LISTING = 64 * MiB;
 
@@ -77,20 +71,6 @@ export class Versions {
       ...(version === current && { current: true }),
       ...(version.path !== path && { formerPath: version.path }),
     }));
-  }
-
-  /**
-   * Who has changed what is at `path` since that time, oldest first, up to this moment. A change
-   * that may be a turn's counts as the turn's.
-   */
-  async authorsOf(path: WorkspacePath, since = 0): Promise<Authorship[]> {
-    await this.store.catalogue.catchUp();
-    return this.store.changes
-      .ofPath(path)
-      .filter(({ at }) => at >= since)
-      .map(({ at, by, runId, uncertain }) => {
-        return { at, by: by === 'outside' && uncertain ? 'agent' : by, runId };
-      });
   }
 
   /** The files that are gone, and not in the trash, whose paths hold each word of `query`. */

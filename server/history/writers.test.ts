@@ -9,7 +9,6 @@ import { MiB } from '#protocol/limits';
 import { testCoreDeps } from '../../tests/support/core-deps';
 import { testFiles } from '../../tests/support/files';
 import { testToolbox } from '../../tests/support/toolbox';
-import { parsePath as p } from '../workspace/path';
 
 async function setUp() {
   const core = testCoreDeps();
@@ -59,7 +58,7 @@ test('what another program saves during a command has its versions, and outlasts
 });
 
 test('a database that another program holds open is never undone from under it', async () => {
-  const { sh, runTurn, otherProgram, checkpoints, versions } = await setUp();
+  const { sh, runTurn, otherProgram, checkpoints } = await setUp();
   const open = `import sqlite3, sys; db = sqlite3.connect('shop.db', isolation_level=None)`;
   const shop = await otherProgram(`${open}
 db.executescript('PRAGMA journal_mode = WAL; CREATE TABLE sales (n)')
@@ -70,19 +69,29 @@ while not print(): db.execute('INSERT INTO sales VALUES (?)', [input()])`);
     void sell().then(() => sh('touch sold'));
   });
   expect(listed(busy)).toEqual(['made.txt']);
-  expect((await versions.authorsOf(p('shop.db-wal'))).at(-1)).toMatchObject({ by: 'agent' });
   expect(await checkpoints.undo(busy.runId)).toMatchObject({ restored: [], skipped: [] });
 
-  const named = await runTurn(
-    `python3 -c "${open}; db.execute('INSERT INTO sales VALUES (2)')"; : shop.db-wal`,
-  );
+  const named = await runTurn(`python3 -c "${open}; db.execute('INSERT INTO sales VALUES (2)')"`);
   expect(await checkpoints.undo(named.runId, { overwrite: true })).toMatchObject({
     refused: true,
-    skipped: [{ path: 'shop.db-wal', reason: 'in-use' }],
+    skipped: expect.arrayContaining([
+      expect.objectContaining({ path: 'shop.db-wal', reason: 'in-use' }),
+    ]),
   });
   await sell();
   const count = `python3 -c "${open}; print(*db.execute('SELECT count(*) FROM sales').fetchone())"`;
   expect(sh(count).toString()).toBe('3\n');
+});
+
+test("a save beside a command that is awake but writes nothing is not among the turn's results", async () => {
+  const { put, runTurn, checkpoints, read } = await setUp();
+  put({ 'notes.txt': 'one' });
+  // The command's first output must be two readings back.
+  const save = () => void sleep(1000).then(() => put({ 'notes.txt': 'two' }));
+  const turn = await runTurn('echo; until grep -q two *.txt; do sleep 0.05; done; sleep 1', save);
+  expect(turn.changes.filter(({ contested }) => !contested)).toEqual([]);
+  await checkpoints.undo(turn.runId);
+  expect(read('notes.txt')).toBe('two');
 });
 
 test('overlapping turns list their own files alone', async () => {
@@ -100,15 +109,19 @@ test('overlapping turns list their own files alone', async () => {
 });
 
 test.each([
-  ['a log that grows', `open('busy.log', 'ab').write(b'line\\n')`],
-  ['a file that is rewritten in place', `open('busy.log', 'r+b').write(os.urandom(9))`],
-])('%s holds up no command, and is no part of its turn', async (_, write) => {
+  ['a log that grows', `open('busy.log', 'ab').write(b'line\\n')`, 'wc -l busy.log'],
+  [
+    'a file that is rewritten in place',
+    `open('busy.log', 'r+b').write(os.urandom(9))`,
+    'echo made',
+  ],
+])('%s holds up no command, and is no part of its turn', async (_, write, command) => {
   const { put, runTurn, otherProgram, checkpoints } = await setUp();
   put({ 'busy.log': Buffer.alloc(8 * MiB, 'line\n') });
   await otherProgram(`import os, time
 for n in range(10 ** 6): ${write}; time.sleep(0.002); n == 300 and print()`);
   for (const name of ['a.txt', 'b.txt']) {
-    const turn = await runTurn(`echo made > ${name}`);
+    const turn = await runTurn(`${command} > ${name}`);
     expect(listed(turn)).toEqual([name]);
     expect(await checkpoints.undo(turn.runId)).toMatchObject({ removed: [name], skipped: [] });
   }

@@ -3,6 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { ancestorsOf, nameOf } from '#protocol/paths';
 import { heldOpenBelow, ProcessTree, type Counters } from '../sandbox/activity';
 import { verdictOn, type CommandOptions, type Judge, type Writer } from '../workspace/authors';
+import { hasGrown } from '../workspace/catalogue/file-state';
 import type { Confinement } from '../workspace/disk/confinement';
 import { ROOT, type WorkspacePath } from '../workspace/path';
 import type { Watcher } from '../workspace/watch/watcher';
@@ -108,12 +109,16 @@ export class WriterSigns {
       const [awake, wrote] = [who('ran'), who(isWritten ? 'wrote' : 'ran')];
       const possible = wrote.length > 0 ? wrote : awake;
       const named = possible.filter((writer) => mentions(this.#commands.get(writer), path));
-      if (named.length === 0 && (held.has(path) || this.keepsChanging(path))) {
-        return { writers: [], uncertain: awake.length > 0, contested: false };
-      }
-      const isShared = held.has(path) || !!this.#sightings.get(path)?.whileAllSlept;
+      const isBusy = this.keepsChanging(path);
+      const isAppended =
+        before?.kind === 'file' && after?.kind === 'file' && hasGrown(before, after);
+      // A command that names a growing log most likely reads it.
+      if (named.length === 0 ? isBusy || held.has(path) : isBusy && isAppended)
+        return verdictOn([]);
       const verdict = verdictOn(named.length > 0 ? named : possible);
-      if (possible.length > 0 && (isShared || wrote.length === 0)) verdict.uncertain = true;
+      if (possible.length === 0) return verdict;
+      verdict.contested ||= held.has(path) || (named.length === 0 && wrote.length === 0);
+      verdict.uncertain ||= verdict.contested || !!this.#sightings.get(path)?.whileAllSlept;
       return verdict;
     };
   }
@@ -157,7 +162,8 @@ export async function heldOpen(root: Confinement, commands?: string[]): Promise<
 }
 
 export function mentions(command: CommandOptions | undefined, path: WorkspacePath): boolean {
-  const between = command?.text?.split(nameOf(path)) ?? [];
+  // SQLite writes a database through files beside it.
+  const between = command?.text?.split(nameOf(path).replace(/-(wal|shm|journal)$/, '')) ?? [];
   return between.some(
     (after, nth) => nth > 0 && !/^[\w.-]/.test(after) && !/[\w.-]$/.test(between[nth - 1] ?? ''),
   );

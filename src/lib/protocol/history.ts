@@ -104,7 +104,7 @@ export interface FileChange {
   scratch?: boolean;
   /** Someone else may have made this change, so undo asks first. */
   uncertain?: boolean;
-  /** Another turn's command ran too, and nothing shows whose this is. It is no result of either. */
+  /** It may as well be another turn's or program's, so it is not among the turn's results. */
   contested?: boolean;
   /** No copy of the earlier content was kept, so undo cannot bring it back. */
   unrestorable?: boolean;
@@ -162,6 +162,8 @@ export type UndoRequest = z.infer<typeof UndoRequest>;
 export interface SkippedChange {
   path: string;
   reason: 'edited-since' | 'uncertain' | 'in-use' | 'too-large' | 'no-copy' | 'failed';
+  /** As in `FileChange`. The app then offers to leave it. */
+  contested?: boolean;
   /** The reason as a sentence. */
   message: string;
 }

@@ -31,7 +31,7 @@
     changed: 'Changed',
     renamed: 'Renamed',
     deleted: 'Deleted',
-    unsure: 'Perhaps by another chat',
+    unsure: 'Perhaps by someone else',
   };
 
   const workspace = useWorkspace();

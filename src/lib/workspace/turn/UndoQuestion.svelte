@@ -19,7 +19,12 @@
   let { preview, isBusy, undo, oncancel }: Props = $props();
 
   const name = $props.id();
-  const spared = new SvelteSet<string>();
+  // svelte-ignore state_referenced_locally (these only start unticked)
+  const spared = new SvelteSet(
+    [...preview.obstacles, ...(preview.later?.obstacles ?? [])].flatMap(({ path, contested }) =>
+      contested ? path : [],
+    ),
+  );
   let isAlone = $state(false);
   const together = $derived(isAlone ? undefined : preview.later);
   const later = $derived(together?.turns.map(({ runId }) => runId));

@@ -32,7 +32,7 @@ export function summaryOf({ changes, total }: TurnChanges): string {
     counts.length === 1 ? formatCount(count, 'item') : String(count);
   return counts
     .map(
-      ([count, kind]) => `${amount(count)} ${kind === 'unsure' ? 'perhaps by another chat' : kind}`,
+      ([count, kind]) => `${amount(count)} ${kind === 'unsure' ? 'perhaps by someone else' : kind}`,
     )
     .join(', ');
 }
