@@ -252,15 +252,16 @@ test('a download that is given up before it starts leaves no file open', async (
   put({ 'film.mp4': randomBytes(4 * MiB) });
   const sent = http.get(`${url}/api/files/film.mp4`, { headers: bearer(token) });
   const open = workspace.open.bind(workspace);
-  const file = await new Promise<FileHandle>((opened) => {
-    vi.spyOn(workspace, 'open').mockImplementation(async (path) => {
-      await once(sent.destroy(), 'error');
-      // An answer to a later connection shows that the server has seen this one close.
-      await request(`${url}/api/health`);
-      const file = await open(path);
-      opened(file);
-      return file;
-    });
+  const [hungUp, files] = [once(sent, 'error'), [] as FileHandle[]];
+  // The history and the search open the new file too.
+  vi.spyOn(workspace, 'open').mockImplementation(async (path) => {
+    sent.destroy();
+    await hungUp;
+    // An answer to a later connection shows that the server has seen this one close.
+    await request(`${url}/api/health`);
+    const file = await open(path);
+    files.push(file);
+    return file;
   });
-  await expect.poll(() => file.fd).toBe(-1);
+  await expect.poll(() => [...new Set(files.map(({ fd }) => fd))]).toEqual([-1]);
 });
