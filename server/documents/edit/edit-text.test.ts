@@ -217,6 +217,14 @@ test('reaches headers, footnotes and both copies of a text box', async () => {
   ]);
 });
 
+test('a comment quotes a deletion as one, however it is split into runs', async () => {
+  const file = docx(p('Pay in ', r('3', BOLD), '0 days.'));
+
+  const { text } = await edit(file, 'in 30 days', 'in 45 days', { track: true, comment: 'Agreed' });
+
+  expect(text).toContain('[Comment by Holdall on “in [30]45 days”: Agreed]');
+});
+
 test('tracks a change and comments on it, among those of others', async () => {
   const file = docx(p('Pay ', byAnn('del', 1, 'now'), byAnn('ins', 2, 'in 30 days'), '.'), {
     comments: `<w:comment w:id="0" w:author="Ann">${p('Why?')}</w:comment>`,

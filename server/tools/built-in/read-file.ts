@@ -24,7 +24,7 @@ export function readFileTool(deps: ToolDeps): Tool {
       startLine: z.int().min(1).optional(),
       endLine: z.int().min(1).optional(),
       page: z.int().min(1).optional(),
-      picture: z.int().min(1).optional(),
+      picture: z.int().min(1).optional().describe('N of a [Picture N]'),
       encoding: EncodingArgument,
     }),
     readOnly: true,

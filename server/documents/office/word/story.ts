@@ -73,6 +73,7 @@ const CHANGES: Record<string, string> = {
   moveTo: 'Moved here',
   moveFrom: 'Moved away',
 };
+const LONGEST_QUOTE = 200;
 export const CHARACTERS: Record<string, string> = {
   tab: '\t',
   ptab: '\t',
@@ -115,7 +116,7 @@ export function wordBlocks(document: WordDocument): Block[] {
 class Story {
   readonly #fields = new Fields();
   /** The text that each comment is about, and the comments whose range is still open. */
-  readonly #quotes = new Map<string | undefined, string>();
+  readonly #quotes = new Map<string | undefined, Quote>();
   readonly #quoting = new Set<string | undefined>();
 
   constructor(
@@ -144,7 +145,7 @@ class Story {
   comment(id: string | undefined): string {
     const [note, story] = this.shared.takeNote('comment', id) ?? [];
     return story
-      ? commentOf(note?.attributes.author, story.blocks(note), this.#quotes.get(id))
+      ? commentOf(note?.attributes.author, story.blocks(note), this.#quotes.get(id)?.text)
       : '';
   }
 
@@ -249,10 +250,10 @@ class Story {
         aside,
         link: around.link ?? this.#fields.link,
       });
-      // Else a 30 that was changed to 45 would be quoted as 3045.
-      const quoted = aside?.startsWith(CHANGES.del!) ? `[${text}]` : text;
-      for (const id of this.#quoting)
-        this.#quotes.set(id, ((this.#quotes.get(id) ?? '') + quoted).slice(0, 200));
+      const isDeleted = !!aside?.startsWith(CHANGES.del!);
+      for (const id of this.#quoting) {
+        this.#quotes.set(id, extended(this.#quotes.get(id), text, isDeleted));
+      }
     };
     const read = (element: Element): void => {
       const { name, attributes } = element;
@@ -325,4 +326,19 @@ class Story {
 function changed(style: Style, element: Element | undefined): Style {
   const change = element && CHANGES[element.name];
   return change ? { ...style, aside: labelBy(change, element.attributes.author) } : style;
+}
+
+interface Quote {
+  text: string;
+  endsDeleted: boolean;
+}
+
+/** Deleted words stand in brackets, or a 30 that was changed to 45 would be quoted as 3045. */
+function extended(quote: Quote | undefined, more: string, isDeleted: boolean): Quote {
+  const { text = '', endsDeleted = false } = quote ?? {};
+  if (text.length >= LONGEST_QUOTE) return { text, endsDeleted };
+  const added = more.slice(0, LONGEST_QUOTE - text.length);
+  if (!isDeleted) return { text: text + added, endsDeleted: false };
+  const opened = endsDeleted ? text.slice(0, -1) : `${text}[`;
+  return { text: `${opened}${added}]`, endsDeleted: true };
 }
