@@ -7,6 +7,7 @@ const DATA = {
   ...{ A2: 'Tea', B2: 10, C2: 45_306 },
   ...{ A3: 'Coffee', B3: 20, C3: 45_337 },
   ...{ A4: 'tea', B4: 30, C4: 45_338 },
+  ...{ E5: 'Jan 2024', E6: '1-30', E7: '2024-01', E8: '15/01/2024' },
 };
 const TABLE = `<table displayName="Sales" ref="A1:C4"><tableColumns><tableColumn name="Item"/>
   <tableColumn name="Net price"/><tableColumn name="Day"/></tableColumns></table>`;
@@ -41,6 +42,8 @@ test.each([
   ['=SUM(Sales[Net price])+ROWS(Sales[#All])', 64],
   ['=SUMIF(A:A,"TEA",B:B)', 40],
   ['=SUMIFS(B2:B4,A2:A4,"t*",C2:C4,">="&DATE(2024,2,1))', 30],
+  ['=COUNTIF(E5:E8,"jan 2024")&COUNTIF(E:E,E6)&COUNTIF(E:E,E7)&COUNTIF(E:E,E8)', '1111'],
+  ['=COUNTIF(C2:C4,">15/01/2024")&" "&DATEVALUE(E8)&" "&DATEVALUE(E7)', '2 45306 45292'],
   ['=SUM(COUNTIF(A2:A4,{"tea","coffee"}))', 3],
   ['=COUNTIF(B1:B9,"<>10")+COUNTBLANK(A1:A9)', 13],
   ['=SUMPRODUCT(--ISNUMBER(SEARCH("ea",A2:A4)))', 2],

@@ -105,6 +105,8 @@ export function significant(number: number): number {
 
 export const PLAIN_NUMBER = /^ *[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)? *$/i;
 const YEAR_FIRST = /^(\d{4})\/(\d+)\/(\d+)/;
+const YEAR_AND_MONTH = /^(\d{4})[/-](\d\d?)$/;
+const DAY_FIRST = /^(1[3-9]|[23]\d)[/.-](\d\d?)[/.-](\d{4})\b/;
 const DAY_OR_MONTH_FIRST = /^\s*0?([1-9]|1[0-2])([/.-])(?!0?\1\b)0?([1-9]|1[0-2])\2\d{2,4}\b/;
 
 /** A number, amount, date or time that is written as text. */
@@ -114,7 +116,11 @@ export function numberInText(text: string, is1904: boolean): number | undefined 
   if (DAY_OR_MONTH_FIRST.test(text)) {
     throw new Unknown(`the date "${text}" is text, which each country's Excel reads its own way`);
   }
-  const plain = text.trim().replace(YEAR_FIRST, '$1-$2-$3');
+  const plain = text
+    .trim()
+    .replace(YEAR_FIRST, '$1-$2-$3')
+    .replace(YEAR_AND_MONTH, '$1-$2-1')
+    .replace(DAY_FIRST, '$3-$2-$1');
   const number = parseNumber(plain) ?? parseTime(plain);
   const date = number ? undefined : parseDate(plain);
   return date ? date.value - (is1904 ? DAYS_TO_1904 : 0) : number?.value;

@@ -64,13 +64,7 @@ interface Criterion {
 function criterionOf(given: Scalar, { book }: Scope): Criterion {
   const [, sign = '', text] =
     (typeof given === 'string' && /^(<>|[<>]?=?)([^]*)/.exec(given)) || [];
-  let wanted: Scalar = given ?? 0;
-  if (text !== undefined) {
-    wanted = /^(true|false)$/i.test(text)
-      ? /^t/i.test(text)
-      : (numberInText(text, book.is1904) ?? text);
-    if (/^#(N\/A|[A-Z/0]+[!?])$/.test(text)) wanted = errorOf(text);
-  }
+  const wanted = text === undefined ? (given ?? 0) : valueTyped(text, book.is1904);
   const isLike = (value: Scalar): boolean => typeof value === typeof wanted && value !== null;
   if (/^[<>]=?$/.test(sign)) {
     return {
@@ -78,17 +72,26 @@ function criterionOf(given: Scalar, { book }: Scope): Criterion {
         wanted !== '' && isLike(value) && COMPARISONS[sign]!(compare(value, wanted)),
     };
   }
-  const isPattern = typeof wanted === 'string' && /[*?~]/.test(wanted);
-  const pattern = isPattern ? new RegExp(`^${patternOf(wanted as string)}$`, 'i') : undefined;
+  const pattern = text && /[*?~]/.test(text) ? new RegExp(`^${patternOf(text)}$`, 'i') : undefined;
   const equals = (value: Scalar): boolean => {
     if (wanted === '') return value === null || (value === '' && !sign);
     if (typeof value !== 'string') return isLike(value) && compare(value, wanted) === 0;
-    if (typeof wanted === 'string')
-      return pattern?.test(value) ?? value.toLowerCase() === wanted.toLowerCase();
-    return sign !== '<>' && PLAIN_NUMBER.test(value) && Number(value) === wanted;
+    // For `<>`, Excel does not read a cell's text as a number.
+    if (typeof wanted !== 'string' && sign === '<>') return false;
+    if (PLAIN_NUMBER.test(value) && Number(value) === wanted) return true;
+    return pattern?.test(value) ?? value.toLowerCase() === text?.toLowerCase();
   };
   if (sign === '<>') return { holds: (value) => !equals(value) };
-  return { holds: equals, like: isPattern || wanted === '' ? undefined : wanted };
+  // Such as "Jan 2024", which is met by that date and by that text.
+  const hasTwoForms = typeof wanted === 'number' && !!text && !PLAIN_NUMBER.test(text);
+  return { holds: equals, like: pattern || hasTwoForms || wanted === '' ? undefined : wanted };
+}
+
+/** What a cell would hold if the text were typed into it. */
+function valueTyped(text: string, is1904: boolean): Scalar {
+  if (/^(true|false)$/i.test(text)) return /^t/i.test(text);
+  if (/^#(N\/A|[A-Z/0]+[!?])$/.test(text)) return errorOf(text);
+  return numberInText(text, is1904) ?? text;
 }
 
 /** The places that meet every criterion, and how many more do beyond the sheet's last cell. */
