@@ -7,8 +7,8 @@ import { LOGIC } from './functions/logic';
 import { LOOKUPS } from './functions/lookups';
 import { SCALARS } from './functions/scalars';
 import { A1, areasOf, meaningOf, tableAreaOf } from './references';
-import { forEach, gridOf, inLineWith, operandOf, type Scope, type Value } from './scope';
-import type { Definition } from './scope';
+import { forEach, gridOf, inLineWith, operandOf, Ranges } from './scope';
+import type { Definition, Scope, Value } from './scope';
 import { BAD_NUMBER, BAD_VALUE, CellError, errorOf, fail, Grid, Unknown } from './values';
 import { toBoolean, toNumber, toText, type Scalar } from './values';
 
@@ -16,6 +16,7 @@ type Call = Extract<Node, { kind: 'call' }>;
 
 const FUNCTIONS: Record<string, Definition> = { ...SCALARS, ...LOGIC, ...LOOKUPS, ...AGGREGATES };
 const ONE_VALUE = 'ntbve';
+const TAKES_EACH_RANGE = /^(SUBTOTAL|COUNTBLANK|\w+IFS?)$/;
 
 /** An error value is returned, never thrown. */
 export function evaluate(node: Node, scope: Scope): Value {
@@ -109,17 +110,20 @@ function lettersOf(takes: string, count: number): string | undefined {
 function apply([takes, run]: Definition, { name, args }: Call, scope: Scope): Value {
   const letters =
     lettersOf(takes, args.length) ?? fail(new Unknown(`${name} has too few or too many arguments`));
-  const wholes: unknown[] = [];
+  // An argument that is taken whole has its index here as its operand.
+  const wholes: unknown[][] = [];
   const operands = args.map((arg, at) => {
     if (ONE_VALUE.includes(letters[at]!)) return operandFor(arg, scope);
-    wholes[at] =
-      arg.kind === 'omitted' && letters[at] !== 'l' ? undefined : wholeOf(arg, letters[at]!, scope);
-    return null;
+    const isOmitted = arg.kind === 'omitted' && letters[at] !== 'l';
+    const whole = isOmitted ? undefined : wholeOf(arg, letters[at]!, scope);
+    const isForEach = whole instanceof Ranges && TAKES_EACH_RANGE.test(name);
+    wholes[at] = isForEach ? whole.areas : [whole];
+    return isForEach ? new Grid(whole.height, whole.width, [...whole.areas.keys()]) : 0;
   });
   return forEach(operands, scope, (values) => {
     const given = values.map((value, at) => {
       const letter = letters[at]!;
-      if (!ONE_VALUE.includes(letter)) return wholes[at];
+      if (!ONE_VALUE.includes(letter)) return wholes[at]![toNumber(value)];
       return converted(value, letter, args[at]!.kind === 'omitted', scope);
     });
     if (takes[0] === '@') given.unshift(scope);

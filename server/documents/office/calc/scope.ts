@@ -70,6 +70,11 @@ export function firstOf(value: Value, scope: Scope): Scalar {
   return one instanceof Grid ? one.values[0]! : one;
 }
 
+/** What OFFSET or INDIRECT gives for an array of arguments. As values, it is the first of each. */
+export class Ranges extends Grid {
+  areas: Value[] = [];
+}
+
 /** Calls `work` once, or for each value of the arrays among `operands`. */
 export function forEach(
   operands: (Scalar | Grid)[],
@@ -80,10 +85,15 @@ export function forEach(
   const grids = operands.filter((operand) => operand instanceof Grid);
   const height = Math.max(...grids.map((grid) => grid.height));
   const width = Math.max(...grids.map((grid) => grid.width));
-  return Grid.of(height, width, (row, column) => {
+  const results: Value[] = [];
+  const grid = Grid.of(height, width, (row, column) => {
     const values = operands.map((each) => (each instanceof Grid ? each.at(row, column) : each));
-    return caught(() => firstOf(work(values), scope));
+    const result = caught(() => work(values));
+    results.push(result);
+    return firstOf(result, scope);
   });
+  if (!results.some((result) => result instanceof Area)) return grid;
+  return Object.assign(new Ranges(height, width, grid.values), { areas: results });
 }
 
 /** Keeps a range as one, so that only the cells that are needed are calculated. */
