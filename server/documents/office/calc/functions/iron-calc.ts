@@ -7,7 +7,7 @@ import { rangeOf } from '../../sheets/runs';
 import { Area } from '../cells';
 import { gridOf, type Definition, type Scope, type Value } from '../scope';
 import { CellError, errorOf, Grid, significant, toNumber, Unknown, type Scalar } from '../values';
-import { shiftOf } from './scalars';
+import { rounded, shiftOf } from './scalars';
 
 type Argument = Scalar | Grid | undefined;
 
@@ -38,6 +38,8 @@ const TAKES_TEXT = /^(CLEAN|EXACT|PROPER|REPLACE|REPT|SUBSTITUTE|.*TEXT.*|REGEX.
 /** Before it, as for an empty cell, IronCalc's calendar is not Excel's. */
 const MARCH_1900 = 61;
 const BONDS = /^(ACCRINT|AMOR|COUP|DISC|M?DURATION|INTRATE|ODD[FL]|PRICE|RECEIVED|TBILL|YIELD)/;
+/** By their places, the arguments for which IronCalc takes 0 if they are left empty. */
+const DEFAULTS: Record<string, Record<number, number>> = { ADDRESS: { 2: 1, 3: 1 } };
 const TYPES = { number: 1, boolean: 4, error: 16 };
 /** A model keeps every formula that it was ever given, and searches them all for each new one. */
 const MOST_CALLS = 500;
@@ -72,15 +74,18 @@ function run(name: string, scope: Scope, values: Value[]): Value {
   const day = (value: Scalar): Scalar => toNumber(value, shift > 0) + shift;
   const args = values.flat().map((value, at): Argument => {
     if (at === holidays && value !== undefined) {
-      const days = gridOf(value, scope)
-        .values.filter((each) => each !== null)
-        .map(day);
-      return new Grid(days.length || 1, 1, days);
+      const days = gridOf(value, scope).values.filter((each) => each !== null);
+      // IronCalc refuses an empty list.
+      return new Grid(days.length || 1, 1, days.length > 0 ? days.map(day) : [MARCH_1900]);
     }
+    if (value === undefined) return DEFAULTS[name]?.[at];
     if (value instanceof Area || typeof value === 'function') return gridOf(value, scope);
     if (typeof value === 'number' && TAKES_TEXT.test(name)) return significant(value);
     return at < dates ? day(value as Scalar) : value;
   });
+  if (/^(FIXED|DOLLAR)$/.test(name) && typeof args[0] === 'number') {
+    args[0] = rounded(Math.round, args[0], Number(args[1] ?? 2));
+  }
   const result = borrow(name, args);
   if (
     result instanceof CellError &&

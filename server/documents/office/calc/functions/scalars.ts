@@ -10,18 +10,16 @@ export function add(a: number, b: number): number {
   return Math.abs(a + b) < Math.abs(a) * 1e-15 ? 0 : a + b;
 }
 
+/** By its decimal digits, so 1.005 goes up. `whole` makes a whole number of a positive one. */
+export function rounded(whole: (size: number) => number, number: number, digits = 0): number {
+  const up = 10 ** Math.trunc(Math.max(digits, 0));
+  const down = 10 ** Math.trunc(Math.max(-digits, 0));
+  const size = (whole(significant((Math.abs(number) * up) / down)) * down) / up;
+  return Number.isFinite(size) ? Math.sign(number) * size : number;
+}
+
 function rounding(whole: (size: number) => number): Definition {
-  return [
-    'n?n',
-    (number: number, digits = 0) => {
-      const [up, down] = [
-        10 ** Math.trunc(Math.max(digits, 0)),
-        10 ** Math.trunc(Math.max(-digits, 0)),
-      ];
-      const size = (whole(significant((Math.abs(number) * up) / down)) * down) / up;
-      return Number.isFinite(size) ? Math.sign(number) * size : number;
-    },
-  ];
+  return ['n?n', (number: number, digits?: number) => rounded(whole, number, digits)];
 }
 
 function atLeast(least: number, count: number): number {
