@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Archive } from '../office/archive';
+import { relationsPartOf, type Archive } from '../office/archive';
 import { damaged } from '../office/refusals';
 import { rewrite } from '../office/rewrite';
 import { encodingOf } from '../office/xml';
@@ -50,8 +50,7 @@ export class Parts {
       types.append(`<${types.prefix}Override PartName="/${name}" ContentType="${contentType}"/>`);
     }
     if (known) return { root };
-    const list = posix.join(posix.dirname(from), '_rels', `${posix.basename(from)}.rels`);
-    const relations = this.#rootOr(list, NO_RELATIONS);
+    const relations = this.#rootOr(relationsPartOf(from), NO_RELATIONS);
     const ids = relations.tags().map(({ attributes }) => Number(attributes.Id?.slice(3)) || 0);
     const id = `rId${Math.max(0, ...ids) + 1}`;
     const target = posix.relative(posix.dirname(from), name);

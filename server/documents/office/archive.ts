@@ -112,9 +112,8 @@ export class Archive {
 
   /** What a part of an Office Open XML package points to, by id. The package itself is "". */
   relationsOf(part: string): Relations {
-    const list = posix.join(posix.dirname(part), '_rels', `${posix.basename(part)}.rels`);
     return new Relations(
-      elementsOf(this.optionalXml(list)).map(({ attributes }) => {
+      elementsOf(this.optionalXml(relationsPartOf(part))).map(({ attributes }) => {
         const { Id, Type = '', Target = '', TargetMode } = attributes;
         const isExternal = TargetMode === 'External' || Type.endsWith('/hyperlink');
         const target = isExternal ? Target : this.resolve(part, Target);
@@ -135,6 +134,10 @@ export class Archive {
       .slice(1);
     return this.has(path) ? path : unescape(path);
   }
+}
+
+export function relationsPartOf(part: string): string {
+  return posix.join(posix.dirname(part), '_rels', `${posix.basename(part)}.rels`);
 }
 
 export class Relations extends Map<string | undefined, Relation> {

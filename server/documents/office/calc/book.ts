@@ -6,6 +6,9 @@ import { Worksheet, type Area, type Cell } from './cells';
 import type { Formula } from './formula';
 import { readCells, stringsOf } from './sheet-xml';
 
+/** New text by part name, or `null` for a part that is removed. */
+export type Parts = Map<string, string | null>;
+
 export interface Table {
   name: string;
   part: string;
@@ -68,6 +71,13 @@ export class Book {
   /** Empty if there is no such part. */
   textOf(part: string): string {
     return this.archive.has(part) ? this.archive.read(part).toString() : '';
+  }
+
+  /** Puts the part's edited text in `parts`, if the edit changes it. */
+  change(parts: Parts, part: string, edit: (xml: string) => string): void {
+    const xml = parts.get(part) ?? this.textOf(part);
+    const edited = edit(xml);
+    if (edited !== xml) parts.set(part, edited);
   }
 
   cells(): Cell[] {

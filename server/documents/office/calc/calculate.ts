@@ -4,11 +4,11 @@ import { formatCount } from '#protocol/format';
 import type { Reworked } from '../../jobs';
 import { Archive } from '../archive';
 import { rangeOf, Runs } from '../sheets/runs';
-import { Book, workbookPartOf } from './book';
+import { Book, workbookPartOf, type Parts } from './book';
 import { membersOf, type Cell } from './cells';
 import { Calculator, nameOf } from './calculator';
 import { carryOver, markDependents } from './dependents';
-import { pivotNotes, saved, type Parts } from './save';
+import { pivotNotes, saved } from './save';
 import { CellError, isSame, Unknown } from './values';
 
 /** Each round lets formulas see what others spilled in the round before. */

@@ -2,7 +2,7 @@
 import { LRUCache } from 'lru-cache';
 import { addressOf, MOST_COLUMNS, MOST_ROWS } from '../sheets/sheet';
 import type { Book } from './book';
-import { Area, areaOf, membersOf, type Cell, type Worksheet } from './cells';
+import { Area, areaOf, clearMembers, membersOf, type Cell, type Worksheet } from './cells';
 import { evaluate } from './evaluate';
 import { treeOf } from './formula';
 import { operandOf, type Scope, type Value } from './scope';
@@ -185,8 +185,7 @@ export class Calculator {
     if (height * width === 1) return false;
     if (row + height > MOST_ROWS || column + width > MOST_COLUMNS) return true;
     const tables = [...this.book.tables.values()].map((table) => table.area);
-    if ([...sheet.merged, ...tables].some((other) => area.holds(other) || other.holds(area)))
-      return true;
+    if ([...sheet.merged, ...tables].some((other) => area.overlaps(other))) return true;
     const isTaken = (cell?: Cell): boolean =>
       !!cell &&
       cell !== anchor &&
@@ -198,7 +197,7 @@ export class Calculator {
   }
 
   #resize(cell: Cell, height: number, width: number): void {
-    for (const member of membersOf(cell)) [member.anchor, member.value] = [undefined, null];
+    clearMembers(cell);
     cell.array = { height, width, spills: true };
     cell.isEdited = true;
     for (const member of membersOf(cell)) {

@@ -16,6 +16,8 @@ export interface Cell extends Position {
   anchor?: Cell;
   /** The id of a formula that the file stores once for several cells. */
   sharedId?: string;
+  /** The file has an `f` element for it, and so may list it in its chain of formulas. */
+  isChained?: boolean;
   state?: 'due' | 'busy';
   /** Its formula or format must be written, and not only its value. */
   isEdited?: boolean;
@@ -76,6 +78,12 @@ export class Area {
     return isInside && sheet === this.sheet;
   }
 
+  overlaps({ sheet, row, column, height, width }: Area): boolean {
+    const sharesRows = row < this.row + this.height && this.row < row + height;
+    const sharesColumns = column < this.column + this.width && this.column < column + width;
+    return sheet === this.sheet && sharesRows && sharesColumns;
+  }
+
   toString(): string {
     return `${this.row},${this.column},${this.height},${this.width},${this.sheet.name}`;
   }
@@ -84,6 +92,13 @@ export class Area {
 /** The cells that a formula fills. */
 export function areaOf({ sheet, row, column, array }: Cell): Area {
   return new Area(sheet, row, column, array?.height ?? 1, array?.width ?? 1);
+}
+
+/** Empties the other cells of an array formula, in which Excel may have left an empty `f`. */
+export function clearMembers(cell: Cell): void {
+  for (const member of membersOf(cell)) {
+    Object.assign(member, { anchor: undefined, value: null, isEdited: true });
+  }
 }
 
 /** The cells that an array formula fills besides its own. */

@@ -71,18 +71,15 @@ test('dates become dates, text stays text, and new cells go in their places', as
   expect((await readOffice(bytes!, 'a.xlsx')).markdown).toContain('| 2 | 2026-03-31 | 12.5 |');
 });
 
-test('the other cells of a shared formula keep it, and the list of formulas drops the cell', async () => {
+test('the other cells of a shared formula keep it, and the chain that names the cell is dropped', async () => {
   const shared = (text: string) => ({ xml: `<f t="shared" si="0">${text}</f><v>2</v>` });
   const made = workbook({ Data: { A1: 1, B1: shared('A1*$A$1*2'), A2: 1, B2: shared('') } });
   const chain = '<calcChain><c r="B1" i="1"/><c r="B2"/></calcChain>';
-  const first = await edit(withParts(made, { 'xl/calcChain.xml': chain }), { B1: 5, A2: 4 });
-  expect(partsOf(first.bytes!)[SHEET]).toContain('<f>A2*$A$1*2</f><v>8</v>');
-  expect(partsOf(first.bytes!)['xl/calcChain.xml']).toBe(
-    '<calcChain><c r="B2" i="1"/></calcChain>',
-  );
-  expect(partsOf((await edit(first.bytes!, { B2: 1 })).bytes!)).not.toHaveProperty([
-    'xl/calcChain.xml',
-  ]);
+  const before = withParts(made, { 'xl/calcChain.xml': chain });
+  const parts = partsOf((await edit(before, { B1: 5, A2: 4 })).bytes!);
+  expect(parts[SHEET]).toContain('<f>A2*$A$1*2</f><v>8</v>');
+  expect(Object.keys(parts)).not.toContain('xl/calcChain.xml');
+  expect(partsOf((await edit(before, { A2: 4 })).bytes!)['xl/calcChain.xml']).toBe(chain);
 });
 
 test("a table's header is renamed in the table and in formulas", async () => {
@@ -97,6 +94,25 @@ test("a table's header is renamed in the table and in formulas", async () => {
   expect(partsOf(bytes!)[SHEET]).toContain('SUM(T[Net &amp; fees])');
   expect(partsOf(bytes!)[SHEET]).toContain('<f>T[[#This Row],[Net &amp; fees]]/5</f><v>2</v>');
   await expect(edit(before, { A1: 'tax' })).rejects.toThrow('text that no other header has');
+});
+
+test('a header with an apostrophe is renamed whole', async () => {
+  const table = `<table displayName="T" ref="A1:A2"><tableColumns><tableColumn name="Bo's pay"/></tableColumns></table>`;
+  const made = workbook({ Data: { A1: "Bo's pay", A2: 10 } });
+  const { bytes } = await edit(withSheetParts(made, { 'xl/tables/1.xml': table }), { A1: 'Pay' });
+  expect(partsOf(bytes!)['xl/tables/1.xml']).toBe(table.replace("Bo's pay", 'Pay'));
+});
+
+test('nothing spills across merged cells', async () => {
+  const after = '<mergeCells><mergeCell ref="A3:C3"/></mergeCells>';
+  const { bytes } = await edit(workbook({ Data: { A1: 1 } }, { after }), { B1: '=SEQUENCE(4)' });
+  expect(await storedIn(bytes)).toEqual({ A1: 1, B1: '#VALUE!' });
+});
+
+test('an array formula that is replaced leaves no trace in its other cells', async () => {
+  const array = { xml: '<f t="array" ref="A1:A2" ca="1">TODAY()</f><v>1</v>' };
+  const made = workbook({ Data: { A1: array, A2: { xml: '<f ca="1"/><v>1</v>' } } });
+  expect(partsOf((await edit(made, { A1: 5 })).bytes!)[SHEET]).not.toContain('<f');
 });
 
 test('a spill grows and shrinks with its input', async () => {

@@ -9,14 +9,13 @@ import { serialOf } from '../sheets/cell-text';
 import { fillKeyOf } from '../sheets/filled-formulas';
 import { rangeOf } from '../sheets/runs';
 import { addressOf, MOST_COLUMNS, MOST_ROWS } from '../sheets/sheet';
-import type { Book, Table } from './book';
-import { areaOf, membersOf, type Area, type Cell } from './cells';
+import type { Book, Parts, Table } from './book';
+import { areaOf, clearMembers, membersOf, type Area, type Cell } from './cells';
 import { openBook, updated } from './calculate';
 import { nameOf } from './calculator';
 import { areaNamed } from './charts';
 import { nodesIn, treeOf, type Formula } from './formula';
 import { tableAt } from './references';
-import type { Parts } from './save';
 import { elementPattern, escaped, withAttributes } from './sheet-xml';
 import { Styles } from './styles';
 import { PLAIN_NUMBER, toText } from './values';
@@ -108,7 +107,7 @@ function set(cell: Cell, value: CellEdit['value'], editing: Editing): void {
   const formula =
     typeof value === 'string' && /^=./s.test(value) ? formulaOf(value, cell, book) : undefined;
   if (!formula || cell.array?.spills) {
-    for (const member of membersOf(cell)) [member.anchor, member.value] = [undefined, null];
+    clearMembers(cell);
     cell.array = undefined;
   }
   Object.assign(cell, {
@@ -173,12 +172,7 @@ function tableHeadedBy(cell: Cell, book: Book): Table | undefined {
 
 /** A table keeps its headers a second time, and formulas name its columns by them. */
 function withColumnsRenamed(book: Book, edits: CellEdit[]): Buffer | undefined {
-  const parts = new Map<string, string>();
-  const change = (part: string, edit: (xml: string) => string): void => {
-    const xml = parts.get(part) ?? book.textOf(part);
-    const edited = edit(xml);
-    if (edited !== xml) parts.set(part, edited);
-  };
+  const parts: Parts = new Map();
   for (const { cell: address, value } of edits) {
     const cell = cellAt(address, book);
     const table = tableHeadedBy(cell, book);
@@ -194,14 +188,15 @@ function withColumnsRenamed(book: Book, edits: CellEdit[]): Buffer | undefined {
     }
     const [old] = table.columns.splice(index, 1, name) as [string];
     let at = 0;
-    change(table.part, (xml) =>
+    book.change(parts, table.part, (xml) =>
       xml.replace(/(?<=<(?:\w+:)?tableColumn)\s[^>]*?(?=\/?>)/g, (attributes) => {
         const spelled = escaped(name).replaceAll('"', '&quot;').replaceAll('\n', '_x000a_');
         return at++ === index ? withAttributes(attributes, { name: spelled }) : attributes;
       }),
     );
     const users = [book, ...book.sheets.values(), ...book.tables.values()];
-    for (const { part } of users) change(part, (xml) => withColumn(xml, table, old, name));
+    for (const { part } of users)
+      book.change(parts, part, (xml) => withColumn(xml, table, old, name));
   }
   return parts.size > 0 ? rewrite(book.archive, parts) : undefined;
 }

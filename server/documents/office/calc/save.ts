@@ -1,16 +1,14 @@
 // From a calculated workbook to the parts that must change: sheets, charts, and their bookkeeping.
 import { posix } from 'node:path';
+import { relationsPartOf } from '../archive';
 import { rewrite } from '../rewrite';
-import { addressOf } from '../sheets/sheet';
-import { childOf, elementsOf, find } from '../xml';
-import type { Book } from './book';
+import { find } from '../xml';
+import type { Book, Parts } from './book';
 import type { Cell, Worksheet } from './cells';
 import { areaNamed, withCopies, type IsChanged } from './charts';
 import { asStored, type Formula } from './formula';
-import { attributeOf, elementPattern, prefixOf, withAttributes, withCells } from './sheet-xml';
+import { elementPattern, prefixOf, withAttributes, withCells } from './sheet-xml';
 import { isSame, Unknown } from './values';
-
-export type Parts = Map<string, string | null>;
 
 const TYPES = '[Content_Types].xml';
 const SCHEMAS = 'http://schemas.openxmlformats.org';
@@ -27,28 +25,31 @@ export function saved(
   changesFor: (chart: string) => IsChanged,
   fillsGaps = true,
 ): Buffer | undefined {
-  const change = (part: string, edit: (xml: string) => string): void => {
-    const xml = parts.get(part) ?? book.textOf(part);
-    const edited = edit(xml);
-    if (edited !== xml) parts.set(part, edited);
-  };
   const bySheet = new Map([...book.sheets.values()].map((sheet) => [sheet, cellsToWrite(sheet)]));
   const all = ([] as Cell[]).concat(...bySheet.values());
   const hasGaps = all.some(({ value }) => value instanceof Unknown);
-  if (hasGaps && !book.awaitsCalculation) change(book.part, withCalculationOnOpening);
+  if (hasGaps && !book.awaitsCalculation) book.change(parts, book.part, withCalculationOnOpening);
   const spills = all.some(({ array, isEdited }) => isEdited && array?.spills);
-  const spillMark = spills && canSpill(book, change) ? 1 : undefined;
+  const spillMark = spills && canSpill(book, parts) ? 1 : undefined;
   // In a workbook that asks Excel to calculate it, a plain 0 is what libraries store for no result.
   const zero = hasGaps || book.awaitsCalculation ? '0.0' : '0';
   for (const [sheet, cells] of bySheet) {
-    if (cells.length > 0) change(sheet.part, () => withCells(sheet, cells, { spillMark, zero }));
+    if (cells.length > 0)
+      book.change(parts, sheet.part, () => withCells(sheet, cells, { spillMark, zero }));
   }
   for (const { fileName } of book.archive.entries) {
     if (!/charts\/chart[^/]*\.xml$/.test(fileName)) continue;
-    change(fileName, (xml) => withCopies(xml, book, changesFor(fileName), fillsGaps));
+    book.change(parts, fileName, (xml) => withCopies(xml, book, changesFor(fileName), fillsGaps));
   }
-  const cleared = all.filter(({ isEdited, formula }) => isEdited && !formula);
-  if (cleared.length > 0) dropFromChain(book, cleared, change, parts);
+  const chain = book.partOf('calcChain');
+  const losesFormula = all.some((cell) => cell.isChained && cell.isEdited && !cell.formula);
+  // Excel calls a file damaged if the chain names a cell with no formula, and makes a new one if it is missing.
+  if (losesFormula && book.archive.has(chain)) {
+    parts.set(chain, null);
+    for (const list of [TYPES, relationsPartOf(book.part)]) {
+      book.change(parts, list, (xml) => xml.replace(/<[^<>]*calcChain[^<>]*\/>/, ''));
+    }
+  }
   return parts.size > 0 ? rewrite(book.archive, parts) : undefined;
 }
 
@@ -86,14 +87,8 @@ function withCalculationOnOpening(xml: string): string {
   return xml.replace(last, (before) => before + tag());
 }
 
-type Change = (part: string, edit: (xml: string) => string) => void;
-
-function relationsPartOf({ part }: Book): string {
-  return posix.join(posix.dirname(part), '_rels', `${posix.basename(part)}.rels`);
-}
-
 /** Excel knows a formula that spills by a record in this part. Without one, its size is fixed. */
-function canSpill(book: Book, change: Change): boolean {
+function canSpill(book: Book, parts: Parts): boolean {
   const own = book.archive.relationsOf(book.part).targetOf('sheetMetadata');
   if (own) return /cellMetadata/.test(book.textOf(own));
   const part = posix.join(posix.dirname(book.part), 'metadata.xml');
@@ -102,41 +97,14 @@ function canSpill(book: Book, change: Change): boolean {
   const contentType =
     'application/vnd.openxmlformats-officedocument.spreadsheetml.sheetMetadata+xml';
   const type = `${SCHEMAS}/officeDocument/2006/relationships/sheetMetadata`;
-  change(part, () => SPILL_METADATA);
-  change(TYPES, append(`Override PartName="/${part}" ContentType="${contentType}"`));
-  change(
-    relationsPartOf(book),
+  book.change(parts, part, () => SPILL_METADATA);
+  book.change(parts, TYPES, append(`Override PartName="/${part}" ContentType="${contentType}"`));
+  book.change(
+    parts,
+    relationsPartOf(book.part),
     append(`Relationship Id="rIdSpills" Type="${type}" Target="metadata.xml"`),
   );
   return true;
-}
-
-/** Excel calls a file damaged if its list of formula cells names one that has no formula. */
-function dropFromChain(book: Book, cells: Cell[], change: Change, parts: Parts): void {
-  const part = book.partOf('calcChain');
-  const ids = new Map(
-    elementsOf(childOf(book.archive.xml(book.part), 'sheets')).map(({ attributes }, at) => [
-      [...book.sheets.values()][at],
-      attributes.sheetId,
-    ]),
-  );
-  const gone = new Set(cells.map((cell) => `${ids.get(cell.sheet)} ${addressOf(cell)}`));
-  let [id, lastId, left] = ['', '', 0];
-  change(part, (xml) =>
-    xml.replace(elementPattern('c', 'g'), (entry, attributes: string) => {
-      // An entry with no sheet has that of the one before.
-      id = attributeOf(attributes, 'i') ?? id;
-      if (gone.has(`${id} ${attributeOf(attributes, 'r')}`)) return '';
-      left++;
-      return lastId === id
-        ? entry
-        : entry.replace(attributes, withAttributes(attributes, { i: (lastId = id) }));
-    }),
-  );
-  if (left > 0 || !parts.has(part)) return;
-  parts.set(part, null);
-  for (const list of [TYPES, relationsPartOf(book)])
-    change(list, (xml) => xml.replace(/<[^<>]*calcChain[^<>]*\/>/, ''));
 }
 
 /** A pivot table shows its own copy of its source, which only Excel can bring up to date. */

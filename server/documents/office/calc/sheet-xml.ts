@@ -25,11 +25,11 @@ const VALUE = elementPattern('v');
 const attributePatterns: Record<string, RegExp> = {};
 
 function attributePattern(name: string): RegExp {
-  return (attributePatterns[name] ??= new RegExp(String.raw`\s${name}\s*=\s*["']([^"']*)["']`));
+  return (attributePatterns[name] ??= new RegExp(String.raw`\s${name}\s*=\s*("[^"]*"|'[^']*')`));
 }
 
 export function attributeOf(attributes: string, name: string): string | undefined {
-  return attributePattern(name).exec(attributes)?.[1];
+  return attributePattern(name).exec(attributes)?.[1]!.slice(1, -1);
 }
 
 /** Sets each, or removes it where it is undefined. */
@@ -110,6 +110,7 @@ export function readCells(
   const arrays: Cell[] = [];
 
   function readFormula(cell: Cell, attributes: string, text: string): void {
+    cell.isChained = true;
     const type = attributeOf(attributes, 't');
     if (type === 'shared') cell.sharedId = attributeOf(attributes, 'si');
     if (type === 'dataTable') text = 'TABLE()';

@@ -1,6 +1,6 @@
 // The number formats of cells, and a new style where a cell needs another format.
 import { formatsOf } from '../sheets/cell-text';
-import type { Book } from './book';
+import type { Book, Parts } from './book';
 import type { Cell } from './cells';
 import { elementPattern, withAttributes } from './sheet-xml';
 
@@ -26,7 +26,7 @@ export class Styles {
   }
 
   /** Gives the cell a style like its own, but with the built-in format `id`. */
-  reformat(cell: Cell, id: number, parts: Map<string, string | null>): void {
+  reformat(cell: Cell, id: number, parts: Parts): void {
     const xml = parts.get(this.part) ?? this.book.textOf(this.part);
     const [list = '', attributes = '', content = ''] = LIST.exec(xml) ?? [];
     const styles = [...content.matchAll(elementPattern('xf', 'g'))];
