@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { KiB } from '#protocol/limits';
 import { testCoreDeps } from '../../tests/support/core-deps';
 import { testFiles } from '../../tests/support/files';
@@ -206,10 +206,10 @@ describe('a moved folder', () => {
 });
 
 test('a write elsewhere does not wait for an undo, and one to the same file comes after it', async () => {
-  let pause: (() => Promise<void>) | undefined;
+  const pause = vi.fn<() => Promise<void>>();
   const disk = {
     ...nodeDisk,
-    chmod: async (...values) => (await pause?.(), nodeDisk.chmod(...values)),
+    chmod: async (...values) => (await pause(), nodeDisk.chmod(...values)),
   } as Disk;
   const { put, tree, turnOf, checkpoints, workspace, versions } = testFiles(
     {},
@@ -218,11 +218,11 @@ test('a write elsewhere does not wait for an undo, and one to the same file come
   put({ 'box/a.txt': 'base' });
   const { runId } = await turnOf('printf x > box/a.txt');
   let same!: Promise<unknown>;
-  pause = async () => {
+  pause.mockImplementation(async () => {
     same = workspace.write(p('box/a.txt'), Buffer.from('mine'), USER);
     await workspace.write(p('box/b.txt'), Buffer.from('elsewhere'), USER);
     expect(tree()).toMatchObject({ 'box/a.txt': 'base', 'box/b.txt': 'elsewhere' });
-  };
+  });
   expect((await checkpoints.undo(runId)).skipped).toEqual([]);
   await same;
   const authors = (await versions.list(p('box/a.txt'))).map(({ by }) => by);
