@@ -69,6 +69,8 @@ test.each([
   ['=NETWORKDAYS(C2,C4,C3:C3)', 24],
   ['=NETWORKDAYS(C2,C4,Z1:Z9)', 25],
   ['=ADDRESS(2,3,,,"Feb")', 'Feb!$C$2'],
+  ['=CONCAT(SORT(B2:B4,,-1),TAKE(A2:B3,,1),NUMBERVALUE("1,2.5",,","))', '302010TeaCoffee12.5'],
+  ['=TEXTAFTER("a-b","x",,,,"none")&TEXTBEFORE("a-b","-",,1)', 'nonea'],
   ['=FIXED(1.005,2)&DOLLAR(2.675)', '1.01$2.68'],
   ['=ROUND(PMT(0.05/12,360,-200000),6)', 1073.643246],
   ['=MEDIAN(B2:B4)/3', 20 / 3],

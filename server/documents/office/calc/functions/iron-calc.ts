@@ -4,6 +4,7 @@ import { createRequire } from 'node:module';
 import { initSync, Model } from '@ironcalc/wasm';
 import { LRUCache } from 'lru-cache';
 import { rangeOf } from '../../sheets/runs';
+import { MOST_ROWS } from '../../sheets/sheet';
 import { Area } from '../cells';
 import { gridOf, type Definition, type Scope, type Value } from '../scope';
 import { CellError, errorOf, Grid, significant, toNumber, Unknown, type Scalar } from '../values';
@@ -38,8 +39,15 @@ const TAKES_TEXT = /^(CLEAN|EXACT|PROPER|REPLACE|REPT|SUBSTITUTE|.*TEXT.*|REGEX.
 /** Before it, as for an empty cell, IronCalc's calendar is not Excel's. */
 const MARCH_1900 = 61;
 const BONDS = /^(ACCRINT|AMOR|COUP|DISC|M?DURATION|INTRATE|ODD[FL]|PRICE|RECEIVED|TBILL|YIELD)/;
-/** By their places, the arguments for which IronCalc takes 0 if they are left empty. */
-const DEFAULTS: Record<string, Record<number, number>> = { ADDRESS: { 2: 1, 3: 1 } };
+/** What these arguments, by their places, mean when left empty. IronCalc would take 0. */
+const DEFAULTS: Record<string, Record<number, Scalar>> = {
+  ADDRESS: { 2: 1, 3: 1 },
+  NUMBERVALUE: { 1: '.' },
+  SORT: { 1: 1, 2: 1 },
+  TAKE: { 1: MOST_ROWS },
+  TEXTAFTER: { 2: 1 },
+  TEXTBEFORE: { 2: 1 },
+};
 const TYPES = { number: 1, boolean: 4, error: 16 };
 /** A model keeps every formula that it was ever given, and searches them all for each new one. */
 const MOST_CALLS = 500;
