@@ -18,12 +18,6 @@ export interface Table {
   columns: string[];
 }
 
-/** The main part of a package that is a workbook in XML. */
-export function workbookPartOf(archive: Archive): string | undefined {
-  const part = archive.relationsOf('').targetOf('officeDocument') ?? 'xl/workbook.xml';
-  return /(^xl\/|workbook).*\.xml$/.test(part) && archive.has(part) ? part : undefined;
-}
-
 export class Book {
   /** These three are by name in capitals. A sheet's own name is `SHEET!NAME`. */
   readonly sheets = new Map<string, Worksheet>();

@@ -1,3 +1,4 @@
+import { strToU8, zipSync, type Zippable } from 'fflate';
 import { expect, test } from 'vitest';
 import {
   partsOf,
@@ -90,6 +91,22 @@ test('a new workbook whose results hold is left as it is', async () => {
   });
   expect(bytes).toBeUndefined();
   expect(notes.join()).toMatch(/could not be checked: Data!D1/);
+});
+
+test('what Excel saved is left as it is, unless a tool has replaced a part since', async () => {
+  const parts = partsOf(workbook({ Data: { A1: 5, B1: ['=A1*2', 2] } }));
+  const savedByExcel = (sheetDate: string) => {
+    const files: Zippable = {};
+    for (const name of ['[Content_Types].xml', ...Object.keys(parts)]) {
+      const mtime = name === SHEET ? sheetDate : '1980-01-02';
+      files[name] = [strToU8(parts[name] ?? ''), { mtime, extra: { 0xa220: new Uint8Array(8) } }];
+    }
+    return Buffer.from(zipSync(files));
+  };
+  expect(await updateResults(savedByExcel('1980-01-02'))).toEqual({ notes: [] });
+  expect(await storedIn((await updateResults(savedByExcel('2026-03-31'))).bytes)).toMatchObject({
+    B1: 10,
+  });
 });
 
 test("a library's placeholder of 0 is no result, but a calculated 0 is", async () => {

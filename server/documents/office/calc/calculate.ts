@@ -4,7 +4,7 @@ import { formatCount } from '#protocol/format';
 import type { Reworked } from '../../jobs';
 import { Archive } from '../archive';
 import { rangeOf, Runs } from '../sheets/runs';
-import { Book, workbookPartOf, type Parts } from './book';
+import { Book, type Parts } from './book';
 import { membersOf, type Cell } from './cells';
 import { Calculator, nameOf } from './calculator';
 import { carryOver, markDependents } from './dependents';
@@ -21,21 +21,21 @@ const NOISE = 1e-10;
 /** Excel alone leaves room for growth in a zip's first header, and marks it so. */
 const EXCEL_MARK = { at: 49, id: 0xa220 };
 
-export async function openBook(bytes: Buffer): Promise<Book | undefined> {
+/** `isWanted` takes a quick look, which spares most workbooks the reading of their cells. */
+export async function openBook(
+  bytes: Buffer,
+  isWanted: (archive: Archive, part: string) => boolean = () => true,
+): Promise<Book | undefined> {
   const archive = await Archive.open(bytes);
-  const part = workbookPartOf(archive);
-  return part ? new Book(archive, part) : undefined;
+  const part = archive.mainPart();
+  const isWorkbook = /(^xl\/|workbook).*\.xml$/.test(part) && archive.has(part);
+  return isWorkbook && isWanted(archive, part) ? new Book(archive, part) : undefined;
 }
 
-/** A quick look, which spares most workbooks the reading of their cells. */
-async function mayLackResults(bytes: Buffer): Promise<boolean> {
-  const archive = await Archive.open(bytes);
-  const part = workbookPartOf(archive);
-  const size = archive.entries.reduce(
-    (sum, entry) => sum + (entry.fileName.endsWith('.xml') ? entry.uncompressedSize : 0),
-    0,
-  );
-  if (!part || size > MOST_BYTES_FOR_READING) return false;
+function mayLackResults(archive: Archive, part: string): boolean {
+  const parts = archive.entries.filter(({ fileName }) => fileName.endsWith('.xml'));
+  const size = parts.reduce((sum, entry) => sum + entry.uncompressedSize, 0);
+  if (size > MOST_BYTES_FOR_READING) return false;
   const zero = archive.read(part).includes('fullCalcOnLoad') ? '0?' : '';
   const bare = new RegExp(String.raw`(</(\w+:)?f>|<(\w+:)?f\s[^>]*/>)(?!<(\w+:)?v>(?!${zero}<))`);
   return someSheetHas(bare, archive, part);
@@ -48,14 +48,14 @@ function someSheetHas(pattern: RegExp, archive: Archive, part: string): boolean 
   );
 }
 
-/** Nothing for a plain table of values, which has nothing to calculate. */
-async function openIfDerived(bytes: Buffer): Promise<Book | undefined> {
-  const archive = await Archive.open(bytes);
-  const part = workbookPartOf(archive);
-  const hasCopies = archive.entries.some(({ fileName }) => /chart|pivot/.test(fileName));
-  return part && (hasCopies || someSheetHas(/<(\w+:)?f[\s>]/, archive, part))
-    ? openBook(bytes)
-    : undefined;
+/** Not a plain table of values, nor what Excel has just saved. */
+function mayBeStale(archive: Archive, part: string): boolean {
+  const { bytes, entries } = archive;
+  // A tool that replaces one part in a zip keeps the mark, but gives that part a new date.
+  const isWhole = new Set(entries.map((entry) => entry.lastModFileDate)).size === 1;
+  if (isWhole && bytes.readUInt16LE(EXCEL_MARK.at) === EXCEL_MARK.id) return false;
+  const hasCopies = entries.some(({ fileName }) => /chart|pivot/.test(fileName));
+  return hasCopies || someSheetHas(/<(\w+:)?f[\s>]/, archive, part);
 }
 
 /** That a file does not open is for the reader, or another check, to say. */
@@ -65,8 +65,7 @@ function unlessDamaged(error: unknown): undefined {
 
 /** Calculates the formulas that have no stored result, for reading and viewing. */
 export async function fillResults(bytes: Buffer): Promise<Reworked> {
-  const mayLack = await mayLackResults(bytes).catch(() => false);
-  const book = mayLack && (await openBook(bytes).catch(() => undefined));
+  const book = await openBook(bytes, mayLackResults).catch(() => undefined);
   if (!book) return { notes: [] };
   const formulas = formulasOf(book);
   if (formulas.every(({ stored }) => stored !== undefined)) return { notes: [] };
@@ -75,23 +74,13 @@ export async function fillResults(bytes: Buffer): Promise<Reworked> {
     'The file lacks results for some formulas, so Holdall has calculated them for reading',
     ...listed('Not calculated', formulas, whyUnknown),
   ];
-  return {
-    notes,
-    bytes: saved(
-      book,
-      new Map(),
-      () =>
-        ({ value, stored }) =>
-          !isSame(value, stored),
-    ),
-  };
+  const isChanged = ({ value, stored }: Cell): boolean => !isSame(value, stored);
+  return { notes, bytes: saved(book, new Map(), () => isChanged) };
 }
 
 /** Brings the results up to date in a workbook that a step wrote. */
 export async function updateResults(bytes: Buffer, former?: Buffer): Promise<Reworked> {
-  const { at, id } = EXCEL_MARK;
-  if (bytes.length > at + 1 && bytes.readUInt16LE(at) === id) return { notes: [] };
-  const book = await openIfDerived(bytes).catch(unlessDamaged);
+  const book = await openBook(bytes, mayBeStale).catch(unlessDamaged);
   if (!book) return { notes: [] };
   const before = former && (await openBook(former).catch(() => undefined));
   if (before) return updated(book, carryOver(book, before), { before });
