@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import { escapeUTF8 } from 'entities';
 import { HoldallError } from '#protocol/errors';
 import type { Match } from './find';
-import { escapeXml, tagOf, type Tag } from './markup';
+import { tagOf, type Tag } from './markup';
 import type { NewPart, Parts } from './parts';
 import { AUTHOR, type Revisions } from './revisions';
 import { isolate } from './runs';
@@ -37,7 +38,7 @@ export function commentInWord(
   while (root.tags().some(({ attributes }) => attributes.id === String(id))) id = revisions.newId();
   const lines = text
     .split('\n')
-    .map((line) => `<w:p><w:r><w:t xml:space="preserve">${escapeXml(line)}</w:t></w:r></w:p>`);
+    .map((line) => `<w:p><w:r><w:t xml:space="preserve">${escapeUTF8(line)}</w:t></w:r></w:p>`);
   const signed = `w:author="${AUTHOR}" w:date="${revisions.date}" w:initials="${AUTHOR[0]}"`;
   const namespace = root.prefix === 'w:' ? '' : ` xmlns:w="${namespaceOf(root)}"`;
   root.append(`<w:comment${namespace} w:id="${id}" ${signed}>${lines.join('')}</w:comment>`);
@@ -93,7 +94,7 @@ export function commentOnSlide(
     `<p:cmAuthor ${namespace} id="${id}" ${SIGNED} lastIdx="${index}" clrIdx="${id}"/>`,
   );
   const { root } = parts.ensure(slide, partOf('comments', '../comments/comment#.xml', 'cmLst'));
-  const content = `<p:pos x="${10 + root.tags().length * 150}" y="10"/><p:text>${escapeXml(text)}</p:text>`;
+  const content = `<p:pos x="${10 + root.tags().length * 150}" y="10"/><p:text>${escapeUTF8(text)}</p:text>`;
   root.append(`<p:cm ${namespace} authorId="${id}" dt="${date}" idx="${index}">${content}</p:cm>`);
 }
 
@@ -135,7 +136,7 @@ function threadedComment(
   const place = `<pc:sldMkLst xmlns:pc="${POWERPOINT}/2013/main/command"><pc:docMk/><pc:sldMk cId="${creationId}" sldId="${slideId}"/></pc:sldMkLst>`;
   const lines = text
     .split('\n')
-    .map((line) => `<a:p><a:r><a:t>${escapeXml(line)}</a:t></a:r></a:p>`);
+    .map((line) => `<a:p><a:r><a:t>${escapeUTF8(line)}</a:t></a:r></a:p>`);
   const body = `<p188:txBody xmlns:a="http://schemas.openxmlformats.org/drawingml/2006/main"><a:bodyPr/><a:lstStyle/>${lines.join('')}</p188:txBody>`;
   root.append(
     `<p188:cm ${THREADS} id="${newId()}" authorId="${author}" created="${date}">${place}${body}</p188:cm>`,

@@ -18,9 +18,8 @@ const NOT_IN_XML = /(?![\t\n\r\x7f-\x9f])[\p{Cc}\p{Cs}\ufffe\uffff]/u;
 export async function editText(bytes: Buffer, edit: TextEdit): Promise<Reworked> {
   const { track = false, comment } = edit;
   const date = new Date().toISOString().replace(/\.\d+/, '');
-  const [oldText, newText] = [edit.oldText, edit.newText].map((text) =>
-    text.replace(/\r\n?/g, '\n'),
-  ) as [string, string];
+  const oldText = edit.oldText.replace(/\r\n?/g, '\n');
+  const newText = edit.newText.replace(/\r\n?/g, '\n');
   if (NOT_IN_XML.test(newText + (comment ?? ''))) {
     throw refusal('The new text holds a control character, which an Office file cannot.');
   }
@@ -68,9 +67,7 @@ export async function editText(bytes: Buffer, edit: TextEdit): Promise<Reworked>
 
 async function open(bytes: Buffer): Promise<{ parts: Parts; main: string; isDeck: boolean }> {
   const archive = bytes.toString('latin1', 0, 2) === 'PK' ? await Archive.open(bytes) : undefined;
-  const usual = ['word/document.xml', 'ppt/presentation.xml', 'xl/workbook.xml'];
-  const main =
-    archive?.relationsOf('').targetOf('officeDocument') ?? usual.find((part) => archive?.has(part));
+  const main = archive?.mainPart();
   if (main && /^xl\/|workbook/.test(main)) throw refusal('This is a workbook: use EditCells.');
   if (!archive || !main) {
     // It names the cause if the file is damaged or has a password.

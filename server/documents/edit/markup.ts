@@ -122,10 +122,3 @@ export function parseMarkup(xml: string, part = 'a part'): Tag {
 export function tagOf(xml: string): Tag {
   return parseMarkup(xml).tags()[0]!.remove();
 }
-
-export function escapeXml(text: string): string {
-  return text.replace(
-    /[&<>"]/g,
-    (mark) => `&${{ '&': 'amp', '<': 'lt', '>': 'gt' }[mark] ?? 'quot'};`,
-  );
-}

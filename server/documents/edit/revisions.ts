@@ -33,12 +33,10 @@ export class Revisions {
       run.sibling(-1)!.append(run);
       for (const tag of kind === 'del' ? run.tags() : []) {
         const name = { t: 'delText', instrText: 'delInstrText' }[tag.name];
-        const renamed = String(tag).replace(
-          new RegExp(`(</?${tag.prefix})${tag.name}\\b`, 'g'),
-          `$1${name}`,
-        );
-        if (name) tag.after(tagOf(renamed));
-        if (name) tag.remove();
+        if (!name) continue;
+        const oldName = new RegExp(`(</?${tag.prefix})${tag.name}\\b`, 'g');
+        tag.after(tagOf(String(tag).replace(oldName, `$1${name}`)));
+        tag.remove();
       }
     }
   }
@@ -49,10 +47,8 @@ export class Revisions {
     if (!paragraph.child('pPr')) paragraph.insert(0, tagOf(`<${prefix}pPr/>`));
     const settings = paragraph.child('pPr')!;
     if (!settings.child('rPr')) {
-      const [later, made] = [
-        settings.child('sectPr') ?? settings.child('pPrChange'),
-        tagOf(`<${prefix}rPr/>`),
-      ];
+      const later = settings.child('sectPr') ?? settings.child('pPrChange');
+      const made = tagOf(`<${prefix}rPr/>`);
       if (later) later.before(made);
       else settings.append(made);
     }

@@ -1,5 +1,6 @@
 // Word and PowerPoint keep text in runs of one format each. These cut, make and join them.
-import { escapeXml, tagOf, type Tag } from './markup';
+import { escapeUTF8 } from 'entities';
+import { tagOf, type Tag } from './markup';
 import { piecesOf, type Piece } from './passages';
 
 /** Only Word puts tabs and line breaks within runs, and drops space that is not marked to be kept. */
@@ -11,7 +12,7 @@ export function setText(tag: Tag, text: string): void {
   if (/^\s|\s$|\s\s/.test(text) && !tag.open.includes('xml:space') && !isInDeck(tag)) {
     tag.open = tag.open.replace(/\/?>$/, ' xml:space="preserve"$&');
   }
-  Object.assign(tag, { text, children: [escapeXml(text).replaceAll('&quot;', '"')] });
+  Object.assign(tag, { text, children: [escapeUTF8(text)] });
 }
 
 /** Moves what `tag` holds from `child` on into a twin that follows it, and gives that twin. */
@@ -29,11 +30,10 @@ export function splitBefore(tag: Tag, child: Tag): Tag {
 export function isolate(paragraph: Tag, from: number, to: number, cuts = [from, to]): Piece[] {
   const placed = (): (Piece & { start: number; end: number })[] => {
     let end = 0;
-    return piecesOf(paragraph).map((piece) => ({
-      ...piece,
-      start: end,
-      end: (end += piece.text.length),
-    }));
+    return piecesOf(paragraph).map((piece) => {
+      end += piece.text.length;
+      return { ...piece, start: end - piece.text.length, end };
+    });
   };
   for (const cut of cuts) {
     const pieceAtCut = () => placed().find(({ start, end }) => start < cut && cut < end);
@@ -74,29 +74,24 @@ export function runsOf(paragraph: Tag, text: string, settings: Tag | undefined):
     const mark = part === '\n' ? 'br' : part === '\t' && !isDeck && 'tab';
     const content = mark
       ? `<${prefix}${mark}/>`
-      : `<${prefix}t${space}>${escapeXml(part)}</${prefix}t>`;
+      : `<${prefix}t${space}>${escapeUTF8(part)}</${prefix}t>`;
     return part ? tagOf(`${open}${content}</${prefix}r>`) : [];
   });
 }
 
 /** Makes one run again of neighbours that hold only text in one format, if one is not in `known`. */
 export function rejoin(paragraph: Tag, known: ReadonlySet<Tag>): void {
-  const isPlain = (run: Tag): boolean =>
-    run.name === 'r' && run.tags().every(({ name }) => /^(t|rPr)$/.test(name));
+  const holdsOneText = (run: Tag): boolean => {
+    const content = run.tags().filter(({ name }) => name !== 'rPr');
+    return run.name === 'r' && content.length === 1 && content[0]!.name === 't';
+  };
   let last: Piece | undefined;
   for (const piece of piecesOf(paragraph)) {
     const { run, text } = piece;
-    const isAlone = (one: Tag): boolean =>
-      isPlain(one) && one.tags().filter(({ name }) => name === 't').length === 1;
     const isSameFormat = String(last?.run.child('rPr')) === String(run.child('rPr'));
     const isNew = !known.has(run) || !known.has(last?.run ?? run);
-    if (
-      last?.run.sibling(1) === run &&
-      isNew &&
-      isSameFormat &&
-      isAlone(run) &&
-      isAlone(last.run)
-    ) {
+    const mayJoin = isNew && isSameFormat && holdsOneText(run);
+    if (mayJoin && last?.run.sibling(1) === run && holdsOneText(last.run)) {
       setText(last.tag, last.tag.text + text);
       run.remove();
     } else last = piece;

@@ -22,7 +22,7 @@ class TooDeep {
 }
 
 /** Of a formula that needs the result of one that has none. */
-export class Dependent extends Unknown {}
+class Dependent extends Unknown {}
 
 export function nameOf({ sheet }: { sheet: Worksheet }, range: string): string {
   const isPlain = /^[a-z_]\w*$/i.test(sheet.name);
@@ -54,7 +54,8 @@ export class Calculator {
     }
     for (const cell of cells) {
       const waiting = cell.state ? [cell] : [];
-      for (let next; (next = waiting.at(-1));) {
+      while (waiting.length > 0) {
+        const next = waiting.at(-1)!;
         try {
           this.#settle(next);
           waiting.pop();

@@ -1,3 +1,4 @@
+import { rangeOf } from '../sheets/runs';
 import { cornersOf, type Position } from '../sheets/sheet';
 import type { Formula } from './formula';
 import type { Scalar, Unknown } from './values';
@@ -82,6 +83,12 @@ export class Area {
     const sharesRows = row < this.row + this.height && this.row < row + height;
     const sharesColumns = column < this.column + this.width && this.column < column + width;
     return sheet === this.sheet && sharesRows && sharesColumns;
+  }
+
+  /** Such as `B2:C9`. */
+  get range(): string {
+    const last = { row: this.row + this.height - 1, column: this.column + this.width - 1 };
+    return rangeOf({ first: this, last });
   }
 
   toString(): string {

@@ -24,14 +24,8 @@ export function areaNamed(text: string, book: Book): Area[] {
   const cells = new Calculator(book);
   cells.run([]);
   try {
-    const scope = {
-      book,
-      cells,
-      cell: { ...A1, sheet: sheet! },
-      origin: A1,
-      isArray: true,
-      found: {},
-    };
+    const cell = { ...A1, sheet: sheet! };
+    const scope = { book, cells, cell, origin: A1, isArray: true, found: {} };
     const areas = [evaluate(treeOf({ text }), scope)].flat();
     return areas.filter((area) => area instanceof Area).map((area) => cells.usedPartOf(area));
   } catch {

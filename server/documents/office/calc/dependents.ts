@@ -142,17 +142,13 @@ export function carryOver(book: Book, before: Book): Cell[] {
 }
 
 function layoutOf({ sheets, names, tables }: Book): string {
-  const shapes = [...tables.values()].map(({ name, area, columns, totalRows }) => [
-    name,
-    String(area),
-    columns,
-    totalRows,
-  ]);
-  return JSON.stringify([
-    [...sheets.keys()],
-    [...names].map(([name, { text }]) => [name, text]),
-    shapes,
-  ]);
+  const meanings = [...names].map(([name, { text }]) => [name, text]);
+  const shapes = [...tables.values()].map((table) => ({
+    ...table,
+    part: '',
+    area: `${table.area}`,
+  }));
+  return JSON.stringify([[...sheets.keys()], meanings, shapes]);
 }
 
 function readsOf(book: Book, cell: Cell): string {

@@ -7,10 +7,9 @@ import type { CellEdit, Reworked } from '../../jobs';
 import { rewrite } from '../rewrite';
 import { serialOf } from '../sheets/cell-text';
 import { fillKeyOf } from '../sheets/filled-formulas';
-import { rangeOf } from '../sheets/runs';
 import { addressOf, MOST_COLUMNS, MOST_ROWS } from '../sheets/sheet';
 import type { Book, Parts, Table } from './book';
-import { areaOf, clearMembers, membersOf, type Area, type Cell } from './cells';
+import { areaOf, clearMembers, membersOf, type Cell } from './cells';
 import { openBook, updated } from './calculate';
 import { nameOf } from './calculator';
 import { areaNamed } from './charts';
@@ -56,13 +55,6 @@ export async function editCells(bytes: Buffer, edits: CellEdit[]): Promise<Rewor
   return { ...result, notes: [...editing.notes, ...result.notes] };
 }
 
-function rangeIn({ row, column, height, width }: Area): string {
-  return rangeOf({
-    first: { row, column },
-    last: { row: row + height - 1, column: column + width - 1 },
-  });
-}
-
 function cellAt(address: string, book: Book): Cell {
   const sheets = [...book.sheets.values()];
   const [, quoted, plain, own = ''] = /^(?:(?:'(.+)'|(.+))!)?([^!]*)$/s.exec(address.trim()) ?? [];
@@ -77,12 +69,8 @@ function cellAt(address: string, book: Book): Cell {
   const [area] = isAddress
     ? [sheet.areaOf(own)]
     : areaNamed(name ? nameOf({ sheet }, own) : own, book);
-  if (
-    !area ||
-    area.height * area.width > 1 ||
-    area.row >= MOST_ROWS ||
-    area.column >= MOST_COLUMNS
-  ) {
+  const isOnSheet = area && area.row < MOST_ROWS && area.column < MOST_COLUMNS;
+  if (!isOnSheet || area.height * area.width > 1) {
     throw refusal(
       `"${address}" is not the address of one cell, such as ${nameOf({ sheet }, 'B3')}`,
     );
@@ -93,9 +81,7 @@ function cellAt(address: string, book: Book): Cell {
   const whole = merged ?? (cell.anchor && areaOf(cell.anchor));
   if (whole && (whole.row !== cell.row || whole.column !== cell.column)) {
     const what = merged ? 'the merged cells' : 'the array formula in';
-    throw refusal(
-      `${address} is part of ${what} ${rangeIn(whole)}. Set ${addressOf(whole)} instead`,
-    );
+    throw refusal(`${address} is part of ${what} ${whole.range}. Set ${addressOf(whole)} instead`);
   }
   return cell;
 }
@@ -110,14 +96,10 @@ function set(cell: Cell, value: CellEdit['value'], editing: Editing): void {
     clearMembers(cell);
     cell.array = undefined;
   }
-  Object.assign(cell, {
-    formula,
-    value: formula ? null : value,
-    stored: undefined,
-    isEdited: true,
-  });
-  if (tableHeadedBy(cell, book)) return void (cell.value = toText(value));
-  if (formula || typeof value !== 'string') return;
+  Object.assign(cell, { formula, stored: undefined, isEdited: true });
+  const isHeader = !!tableHeadedBy(cell, book);
+  cell.value = formula ? null : isHeader ? toText(value) : value;
+  if (formula || isHeader || typeof value !== 'string') return;
   if (value.length > LONGEST.text)
     throw refusal(`the text for ${address} is longer than a cell holds`);
   const pattern = styles.formatAt(cell);

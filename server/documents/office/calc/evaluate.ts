@@ -9,7 +9,7 @@ import { SCALARS } from './functions/scalars';
 import { A1, areasOf, meaningOf, tableAreaOf } from './references';
 import { forEach, gridOf, inLineWith, operandOf, Ranges } from './scope';
 import type { Definition, Scope, Value } from './scope';
-import { BAD_NUMBER, BAD_VALUE, CellError, errorOf, fail, Grid, Unknown } from './values';
+import { BAD_NUMBER, BAD_VALUE, caught, CellError, errorOf, fail, Grid, Unknown } from './values';
 import { toBoolean, toNumber, toText, type Scalar } from './values';
 
 type Call = Extract<Node, { kind: 'call' }>;
@@ -20,12 +20,7 @@ const TAKES_EACH_RANGE = /^(SUBTOTAL|COUNTBLANK|\w+IFS?)$/;
 
 /** An error value is returned, never thrown. */
 export function evaluate(node: Node, scope: Scope): Value {
-  try {
-    return valueOf(node, scope);
-  } catch (error) {
-    if (error instanceof CellError) return error;
-    throw error;
-  }
+  return caught(() => valueOf(node, scope));
 }
 
 function valueOf(node: Node, scope: Scope): Value {
@@ -77,11 +72,8 @@ function call(node: Call, scope: Scope): Value {
   if (name === 'LAMBDA') {
     return (...values) => {
       if (values.length !== args.length - 1) throw new Unknown('a LAMBDA lacks an argument');
-      const array = { ...scope, isArray: true };
-      const inner = values.reduce(
-        (outer, value, at) => bound(outer, args[at]!, value),
-        array as Scope,
-      );
+      let inner = { ...scope, isArray: true };
+      for (const [at, value] of values.entries()) inner = bound(inner, args[at]!, value);
       return evaluate(args.at(-1)!, inner);
     };
   }

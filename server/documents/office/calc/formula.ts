@@ -53,10 +53,11 @@ export function treeOf(formula: Pick<Formula, 'text' | 'tree'>): Node {
   if (formula.tree) return formula.tree;
   try {
     const text = asTyped(formula.text).replace(DELETED_CELL, '$1');
-    return (formula.tree = nodeOf(parse(tokenize(text), { looseRefCalls: true })));
+    formula.tree = nodeOf(parse(tokenize(text), { looseRefCalls: true }));
   } catch {
-    return (formula.tree = { kind: 'unknown', why: 'it is not a well-formed formula' });
+    formula.tree = { kind: 'unknown', why: 'it is not a well-formed formula' };
   }
+  return formula.tree;
 }
 
 function nodeOf(node: AstExpression | null): Node {

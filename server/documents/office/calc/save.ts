@@ -67,13 +67,9 @@ function cellsToWrite(sheet: Worksheet): Cell[] {
     cell.isEdited ||= isRespelled.get(formula);
   }
   // The first cell of a shared formula holds it for the rest, so they each get their own.
-  const firsts = new Map(
-    cells
-      .toReversed()
-      .filter((cell) => cell.sharedId)
-      .map((cell) => [cell.sharedId, cell]),
-  );
-  for (const cell of cells) cell.isEdited ||= firsts.get(cell.sharedId)?.isEdited;
+  const sharing = cells.filter((cell) => cell.sharedId);
+  const firsts = new Map(sharing.toReversed().map((cell) => [cell.sharedId, cell]));
+  for (const cell of sharing) cell.isEdited ||= firsts.get(cell.sharedId)!.isEdited;
   return cells.filter(({ isEdited, value, stored }) => isEdited || !isSame(value, stored));
 }
 

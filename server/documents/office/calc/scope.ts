@@ -98,11 +98,8 @@ export function forEach(
 
 /** Keeps a range as one, so that only the cells that are needed are calculated. */
 export function blockOf(value: Value, scope: Scope): Area | Grid {
-  return value instanceof Area
-    ? value
-    : value instanceof Error
-      ? fail(value)
-      : gridOf(value, scope);
+  if (value instanceof Error) throw value;
+  return value instanceof Area ? value : gridOf(value, scope);
 }
 
 /** Only a part of a range may reach outside it. */

@@ -6,7 +6,7 @@ import { filled, fillKeyOf } from '../sheets/filled-formulas';
 import { rangeOf } from '../sheets/runs';
 import { addressOf, columnOf, cornersOf, decoded, MOST_COLUMNS } from '../sheets/sheet';
 import { isTrue } from '../xml';
-import { membersOf, type Cell, type Worksheet } from './cells';
+import { areaOf, membersOf, type Cell, type Worksheet } from './cells';
 import { asTyped, type Formula } from './formula';
 import { CellError, errorOf, storedAs, Unknown, type Scalar } from './values';
 
@@ -114,7 +114,8 @@ export function readCells(
     const type = attributeOf(attributes, 't');
     if (type === 'shared') cell.sharedId = attributeOf(attributes, 'si');
     if (type === 'dataTable') text = 'TABLE()';
-    if (!text) return void (cell.formula = shared.get(cell.sharedId));
+    cell.formula = shared.get(cell.sharedId);
+    if (!text) return;
     const key = fillKeyOf(text, cell);
     if (!byKey.has(key))
       byKey.set(key, { text, key: asTyped(key), row: cell.row, column: cell.column });
@@ -209,7 +210,8 @@ export function withCells(sheet: Worksheet, cells: Cell[], spelling: Spelling): 
     };
     let column = -1;
     const changed = content.replace(CELLS, (whole, own: string = '', inner: string = '') => {
-      const added = newBefore((column = columnAfter(column, own)));
+      column = columnAfter(column, own);
+      const added = newBefore(column);
       const isDue = cells[next]?.row === row && cells[next]!.column === column;
       return added + (isDue ? cellXml(cells[next++]!, own, inner, prefix, spelling) : whole);
     });
@@ -227,7 +229,8 @@ export function withCells(sheet: Worksheet, cells: Cell[], spelling: Spelling): 
 
   let row = -1;
   const rows = pieces.rows.replace(ROWS, (whole, attributes: string = '', content: string = '') => {
-    const added = newRowsBefore((row = rowAfter(row, attributes)));
+    row = rowAfter(row, attributes);
+    const added = newRowsBefore(row);
     return added + (cells[next]?.row === row ? rowXml(row, attributes, content) : whole);
   });
   const added = newRowsBefore(Infinity);
@@ -256,9 +259,7 @@ function cellXml(cell: Cell, own: string, old: string, prefix: string, spelling:
   let content = isEdited ? '' : (FORMULA.exec(old)?.[0] ?? '');
   if (isEdited) changes.cm = array?.spills ? spelling.spillMark : undefined;
   if (isEdited && formula) {
-    const { row, column } = cell;
-    const last = array && { row: row + array.height - 1, column: column + array.width - 1 };
-    const range = last ? ` t="array" ref="${rangeOf({ first: cell, last })}"` : '';
+    const range = array ? ` t="array" ref="${areaOf(cell).range}"` : '';
     content = tag('f', escaped(filled(formula.text, formula, cell)), range);
   }
   if (cell.style !== styleIn(own)) changes.s = cell.style;

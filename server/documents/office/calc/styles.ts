@@ -36,13 +36,8 @@ export class Styles {
     const index = styles.findIndex(([each]) => each === wanted);
     cell.style = index < 0 ? styles.length : index;
     if (index >= 0) return;
-    const counted = list.replace(
-      attributes,
-      attributes && withAttributes(attributes, { count: styles.length + 1 }),
-    );
-    parts.set(
-      this.part,
-      xml.replace(list, () => counted.replace(content, () => content + wanted)),
-    );
+    const counted = attributes && withAttributes(attributes, { count: styles.length + 1 });
+    const longer = list.replace(attributes, counted).replace(content, () => content + wanted);
+    this.book.change(parts, this.part, () => xml.replace(list, () => longer));
   }
 }

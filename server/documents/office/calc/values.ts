@@ -73,10 +73,11 @@ export class Grid {
   /** Where values like this one are, so that a column of lookups reads its table once. */
   placesOf(value: Scalar): number[] {
     if (!this.#places) {
-      const places = (this.#places = new Map<Scalar, number[]>());
-      this.values.map(likenessOf).forEach((key, place) => {
-        if (!places.get(key)?.push(place)) places.set(key, [place]);
-      });
+      this.#places = new Map();
+      for (const [place, key] of this.values.map(likenessOf).entries()) {
+        if (!this.#places.has(key)) this.#places.set(key, []);
+        this.#places.get(key)!.push(place);
+      }
     }
     return this.#places.get(likenessOf(value)) ?? [];
   }

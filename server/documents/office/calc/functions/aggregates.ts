@@ -1,14 +1,7 @@
 // Functions that make one value of many.
 import { Area, type Cell } from '../cells';
-import {
-  blockOf,
-  firstOf,
-  gridOf,
-  partOf,
-  type Definition,
-  type Scope,
-  type Value,
-} from '../scope';
+import { blockOf, firstOf, gridOf, partOf } from '../scope';
+import type { Definition, Scope, Value } from '../scope';
 import { BAD_NUMBER, BAD_VALUE, BY_ZERO, caught, CellError, compare, COMPARISONS } from '../values';
 import { errorOf, fail, Grid, NOT_FOUND, numberInText, numbersIn, patternOf } from '../values';
 import { PLAIN_NUMBER, toNumber, toText, type Scalar } from '../values';
@@ -133,12 +126,8 @@ function totalIf(of: Total): Definition {
     '@re?r',
     (scope: Scope, tested: Value, criterion: Scalar, range = tested) => {
       const { height, width } = blockOf(tested, scope);
-      return totalIfs(of)(
-        scope,
-        partOf(blockOf(range, scope), 0, 0, height, width),
-        tested,
-        criterion,
-      );
+      const totalled = partOf(blockOf(range, scope), 0, 0, height, width);
+      return totalIfs(of)(scope, totalled, tested, criterion);
     },
   ];
 }
@@ -189,13 +178,10 @@ function ranked(fromTop: boolean): Definition {
   return [
     '@rn',
     (scope: Scope, list: Value, rank: number) => {
-      const numbers = Array.isArray(list)
-        ? new Grid(1, 1, valuesOf(scope, list))
-        : gridOf(list, scope);
-      const index = Math.ceil(rank) - 1;
-      return (
-        (index >= 0 ? numbers.sortedNumbers.at(fromTop ? -1 - index : index) : null) ?? BAD_NUMBER
-      );
+      const all = Array.isArray(list) ? valuesOf(scope, list) : undefined;
+      const { sortedNumbers } = all ? new Grid(all.length, 1, all) : gridOf(list, scope);
+      const place = fromTop ? sortedNumbers.length - Math.ceil(rank) : Math.ceil(rank) - 1;
+      return sortedNumbers[place] ?? BAD_NUMBER;
     },
   ];
 }

@@ -3,8 +3,7 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { initSync, Model } from '@ironcalc/wasm';
 import { LRUCache } from 'lru-cache';
-import { rangeOf } from '../../sheets/runs';
-import { MOST_ROWS } from '../../sheets/sheet';
+import { lettersOf, MOST_ROWS } from '../../sheets/sheet';
 import { Area } from '../cells';
 import { gridOf, type Definition, type Scope, type Value } from '../scope';
 import { CellError, errorOf, Grid, significant, toNumber, Unknown, type Scalar } from '../values';
@@ -118,10 +117,11 @@ let isLoaded = false;
 
 export function borrow(name: string, args: Argument[]): Scalar | Grid {
   const grids = args.filter((arg) => arg instanceof Grid);
-  const key = grids.map((grid) => ids.get(grid) ?? (ids.set(grid, ++lastId), lastId)).join();
-  let session = sessions.get(key);
-  if (!session || session.results.size > MOST_CALLS)
-    sessions.set(key, (session = sessionWith(grids)));
+  for (const grid of grids) if (!ids.has(grid)) ids.set(grid, ++lastId);
+  const key = grids.map((grid) => ids.get(grid)).join();
+  const known = sessions.get(key);
+  const session = known && known.results.size <= MOST_CALLS ? known : sessionWith(grids);
+  if (session !== known) sessions.set(key, session);
   const { model, results, ranges } = session;
   const spelled = args.map((arg) =>
     arg instanceof Grid ? ranges[grids.indexOf(arg)] : literalOf(arg),
@@ -151,8 +151,8 @@ function sessionWith(grids: Grid[]): Session {
       if (value !== null)
         model.setUserInput(DATA, Math.floor(at / width) + 1, left + (at % width) + 1, input);
     });
-    const first = { row: 0, column: left };
-    return `Sheet3!${rangeOf({ first, last: { row: height - 1, column: (left += width) - 1 } })}`;
+    left += width;
+    return `Sheet3!${lettersOf(left - width)}1:${lettersOf(left - 1)}${height}`;
   });
   return { model, ranges, results: new Map() };
 }
@@ -168,13 +168,10 @@ function resultOf(model: Model, name: string, formula: string): Scalar | Grid {
   model.evaluate();
   const at = (row: number, column: number): Scalar => {
     const type = model.getCellType(RESULT, row + 1, column + 1);
-    const text = model.getFormattedCellValue(
-      type === TYPES.number ? DIGITS : RESULT,
-      row + 1,
-      column + 1,
-    );
-    if (type !== TYPES.error)
-      return type === TYPES.number ? Number(text) : type === TYPES.boolean ? text === 'TRUE' : text;
+    const sheet = type === TYPES.number ? DIGITS : RESULT;
+    const text = model.getFormattedCellValue(sheet, row + 1, column + 1);
+    if (type === TYPES.number) return Number(text);
+    if (type !== TYPES.error) return type === TYPES.boolean ? text === 'TRUE' : text;
     if (/^#(NAME|N\/IMPL|ERROR)/.test(text)) throw unknown(name);
     return errorOf(text);
   };

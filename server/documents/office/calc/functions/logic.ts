@@ -74,10 +74,8 @@ function lambdaIn(value: Value | undefined): Lambda {
 }
 
 function called(scope: Scope, lambda: Value | undefined, ...args: Value[]): Scalar {
-  return firstOf(
-    caught(() => lambdaIn(lambda)(...args)),
-    scope,
-  );
+  const result = caught(() => lambdaIn(lambda)(...args));
+  return firstOf(result, scope);
 }
 
 function byLine(isColumn: boolean): Definition {
@@ -127,11 +125,10 @@ export const LOGIC = Object.freeze<Record<string, Definition>>({
   SCAN: [
     '@ega',
     (scope: Scope, sum: Scalar = null, grid: Grid, lambda: Lambda) =>
-      Grid.of(
-        grid.height,
-        grid.width,
-        (...at) => (sum = called(scope, lambda, sum, grid.at(...at))),
-      ),
+      Grid.of(grid.height, grid.width, (row, column) => {
+        sum = called(scope, lambda, sum, grid.at(row, column));
+        return sum;
+      }),
   ],
   REDUCE: [
     'aga',

@@ -93,9 +93,10 @@ function xlookup(
   value: Scalar,
   keys: Value,
   results: Value,
-  ...rest: [Value?, number?, Scalar?]
+  otherwise: Value = NOT_FOUND,
+  mode = 0,
+  order?: Scalar,
 ): Value {
-  const [otherwise = NOT_FOUND, mode = 0, order] = rest;
   const [list, block] = [blockOf(keys, scope), blockOf(results, scope)];
   const isDown = list.width === 1 && list.height === block.height;
   if (!isDown && list.width !== block.width) return BAD_VALUE;
@@ -106,19 +107,15 @@ function xlookup(
 function match(scope: Scope, value: Scalar, keys: Value, mode = 1): Value {
   const list = gridOf(blockOf(keys, scope), scope);
   if (list.height > 1 && list.width > 1) return NOT_FOUND;
-  return (
-    1 +
-    found(mode ? sortedPlace(value, list, Math.sign(mode)) : exactPlace(value ?? NaN, list, true))
-  );
+  if (mode === 0) return found(exactPlace(value ?? NaN, list, true)) + 1;
+  return found(sortedPlace(value, list, Math.sign(mode))) + 1;
 }
 
 function index(scope: Scope, from: Value, first: number, second?: number, area = 1): Value {
   const block = blockOf([from].flat()[area - 1] ?? BAD_REFERENCE, scope);
   const isAcross = second === undefined && block.height === 1;
-  const [row, column] = [
-    Math.trunc(isAcross ? 0 : first),
-    Math.trunc(isAcross ? first : (second ?? 0)),
-  ];
+  const row = Math.trunc(isAcross ? 0 : first);
+  const column = Math.trunc(isAcross ? first : (second ?? 0));
   if (row < 0 || column < 0) return BAD_VALUE;
   if (row > block.height || column > block.width) return BAD_REFERENCE;
   const rows = row ? lineOf(block, false, row - 1) : block;
@@ -131,10 +128,8 @@ function offset(from: Value, down: number, across: number, ...size: (Scalar | un
     each === undefined ? each : Math.trunc(toNumber(each)),
   );
   if (height === 0 || width === 0) return BAD_REFERENCE;
-  const [row, column] = [
-    Math.trunc(down) + Math.min(height + 1, 0),
-    Math.trunc(across) + Math.min(width + 1, 0),
-  ];
+  const row = Math.trunc(down) + Math.min(height + 1, 0);
+  const column = Math.trunc(across) + Math.min(width + 1, 0);
   return partOf(area, row, column, Math.abs(height), Math.abs(width));
 }
 

@@ -26,8 +26,13 @@ function atLeast(least: number, count: number): number {
   return count < least ? fail(BAD_VALUE) : Math.trunc(count);
 }
 
-function position(index: number, start: number, text: string): number {
-  return index < 0 || start > text.length + 1 ? fail(BAD_VALUE) : index + Math.trunc(start);
+/** FIND and SEARCH. `indexIn` looks in the text from the start on. */
+function finding(indexIn: (text: string, part: string) => number): Definition {
+  const find = (part: string, text: string, start = 1): Scalar => {
+    const index = indexIn(text.slice(atLeast(1, start) - 1), part);
+    return index < 0 || start > text.length + 1 ? BAD_VALUE : index + Math.trunc(start);
+  };
+  return ['tt?n', find];
 }
 
 export function shiftOf({ book }: Scope): number {
@@ -128,20 +133,8 @@ export const SCALARS = Object.freeze<Record<string, Definition>>({
   LOWER: ['t', (text: string) => text.toLowerCase()],
   UPPER: ['t', (text: string) => text.replace(/[^ß]+/g, (part) => part.toUpperCase())],
   TRIM: ['t', (text: string) => text.replace(/^ +| +$| +(?= )/g, '')],
-  FIND: [
-    'tt?n',
-    (part: string, text: string, start = 1) =>
-      position(text.slice(atLeast(1, start) - 1).indexOf(part), start, text),
-  ],
-  SEARCH: [
-    'tt?n',
-    (part: string, text: string, start = 1) =>
-      position(
-        text.slice(atLeast(1, start) - 1).search(new RegExp(patternOf(part), 'i')),
-        start,
-        text,
-      ),
-  ],
+  FIND: finding((text, part) => text.indexOf(part)),
+  SEARCH: finding((text, part) => text.search(new RegExp(patternOf(part), 'i'))),
   TEXT: ['@vt', text],
   VALUE: [
     '@v',
