@@ -15,7 +15,7 @@ import { toBoolean, toNumber, toText, type Scalar } from './values';
 type Call = Extract<Node, { kind: 'call' }>;
 
 const FUNCTIONS: Record<string, Definition> = { ...SCALARS, ...LOGIC, ...LOOKUPS, ...AGGREGATES };
-const ONE_VALUE = 'ntbve';
+const ONE_VALUE = new Set(['number', 'text', 'boolean', 'value', 'any']);
 const TAKES_EACH_RANGE = /^(SUBTOTAL|COUNTBLANK|\w+IFS?)$/;
 
 /** An error value is returned, never thrown. */
@@ -83,42 +83,44 @@ function call(node: Call, scope: Scope): Value {
   return own(...args.slice(name === '()' ? 1 : 0).map((arg) => evaluate(arg, scope)));
 }
 
-const lettersByCall = new Map<string, string | undefined>();
+const kindsByCall = new Map<string, string[]>();
 
-/** A letter for each of `count` arguments, unless the function cannot take so many. */
-function lettersOf(takes: string, count: number): string | undefined {
+/** The kind of each of `count` arguments. More or fewer, if the function cannot take so many. */
+function kindsOf(takes: string, count: number): string[] {
   const key = takes + count;
-  if (!lettersByCall.has(key)) {
-    const [, needed = '', optional = '', repeated = ''] = /(\w*)\??(\w*)\*?(\w*)$/.exec(takes)!;
-    const letters = (needed + optional + repeated.repeat(count)).slice(0, count);
-    lettersByCall.set(
+  if (!kindsByCall.has(key)) {
+    const words = takes.split(' ').filter((word) => word !== 'scope');
+    const repeated = words.filter((word) => word.endsWith('*'));
+    while (repeated.length > 0 && words.length < count) words.push(...repeated);
+    const used = words.filter((word, at) => at < count || !/[?*]/.test(word));
+    kindsByCall.set(
       key,
-      count >= needed.length && letters.length === count ? letters : undefined,
+      used.map((word) => word.replace(/[?*]/, '')),
     );
   }
-  return lettersByCall.get(key);
+  return kindsByCall.get(key)!;
 }
 
 function apply([takes, run]: Definition, { name, args }: Call, scope: Scope): Value {
-  const letters =
-    lettersOf(takes, args.length) ?? fail(new Unknown(`${name} has too few or too many arguments`));
+  const kinds = kindsOf(takes, args.length);
+  if (kinds.length !== args.length) throw new Unknown(`${name} has too few or too many arguments`);
   // An argument that is taken whole has its index here as its operand.
   const wholes: unknown[][] = [];
   const operands = args.map((arg, at) => {
-    if (ONE_VALUE.includes(letters[at]!)) return operandFor(arg, scope);
-    const isOmitted = arg.kind === 'omitted' && letters[at] !== 'l';
-    const whole = isOmitted ? undefined : wholeOf(arg, letters[at]!, scope);
+    if (ONE_VALUE.has(kinds[at]!)) return operandFor(arg, scope);
+    const isOmitted = arg.kind === 'omitted' && kinds[at] !== 'lazy';
+    const whole = isOmitted ? undefined : wholeOf(arg, kinds[at]!, scope);
     const isForEach = whole instanceof Ranges && TAKES_EACH_RANGE.test(name);
     wholes[at] = isForEach ? whole.areas : [whole];
     return isForEach ? new Grid(whole.height, whole.width, [...whole.areas.keys()]) : 0;
   });
   return forEach(operands, scope, (values) => {
     const given = values.map((value, at) => {
-      const letter = letters[at]!;
-      if (!ONE_VALUE.includes(letter)) return wholes[at]![toNumber(value)];
-      return converted(value, letter, args[at]!.kind === 'omitted', scope);
+      const kind = kinds[at]!;
+      if (!ONE_VALUE.has(kind)) return wholes[at]![toNumber(value)];
+      return converted(value, kind, args[at]!.kind === 'omitted', scope);
     });
-    if (takes[0] === '@') given.unshift(scope);
+    if (takes.startsWith('scope')) given.unshift(scope);
     const result = run(...(given as never[]));
     return typeof result === 'number' && !Number.isFinite(result) ? BAD_NUMBER : result;
   });
@@ -138,17 +140,17 @@ function isBeside(value: Value, { cell }: Scope): value is Area {
   return sheet === cell.sheet && width === 1 && (value as Area).holds({ ...cell, column });
 }
 
-function wholeOf(arg: Node, letter: string, scope: Scope): unknown {
-  if (letter === 'l') return (inner = scope) => evaluate(arg, inner);
-  if (letter === 'r') return evaluate(arg, scope);
+function wholeOf(arg: Node, kind: string, scope: Scope): unknown {
+  if (kind === 'lazy') return (inner = scope) => evaluate(arg, inner);
+  if (kind === 'range') return evaluate(arg, scope);
   const value = evaluate(arg, { ...scope, isArray: true });
-  return letter === 'g' ? gridOf(value, scope) : value;
+  return kind === 'grid' ? gridOf(value, scope) : value;
 }
 
-function converted(value: Scalar, letter: string, isOmitted: boolean, { book }: Scope): unknown {
-  if (letter === 'n') return toNumber(value, book.is1904);
-  if (letter === 't') return toText(value);
-  if (letter === 'b') return toBoolean(value);
+function converted(value: Scalar, kind: string, isOmitted: boolean, { book }: Scope): unknown {
+  if (kind === 'number') return toNumber(value, book.is1904);
+  if (kind === 'text') return toText(value);
+  if (kind === 'boolean') return toBoolean(value);
   if (isOmitted) return undefined;
-  return letter === 'v' && value instanceof CellError ? fail(value) : value;
+  return kind === 'value' && value instanceof CellError ? fail(value) : value;
 }

@@ -26,13 +26,12 @@ export interface Scope extends Place {
 }
 
 /**
- * `takes` has a letter for each argument. Those after `?` are optional, and those after `*` repeat.
- * Given an array, the function is called for each of its values where it takes
- *   `n` a number, `t` text, `b` a boolean, `v` any value, or `e` any value or error.
- * It is handed the whole where it takes
- *   `r` a range or array, `a` the same calculated as an array formula, `g` that as a `Grid`,
- *   or `l` a function that calculates the argument.
- * A leading `@` asks for the scope. An argument that is left out is undefined, but for `n`, `t`, `b`.
+ * `takes` has a word for each argument, with `?` if it is optional and `*` if it repeats.
+ * Given an array, the function is called for each of its values where it takes a `number`, `text`,
+ * a `boolean`, a `value` of any of these kinds, or `any` value or error.
+ * It is handed the whole where it takes a `range` (or array), an `array` (the same, calculated as an
+ * array formula), a `grid` (that as a `Grid`), or `lazy` (a function that calculates the argument).
+ * `scope` comes first, and is no argument. An empty one is undefined, but for the first three kinds.
  */
 export type Definition = readonly [takes: string, run: (...args: never[]) => Value];
 

@@ -45,7 +45,10 @@ function valuesOf(scope: Scope, args: Value[], direct = (value: Scalar) => value
 
 /** Text and booleans count as numbers only where they are given directly. */
 function total(of: Total): Definition {
-  return ['@r*r', (scope: Scope, ...args: Value[]) => of(valuesOf(scope, args, toNumber))];
+  return [
+    'scope range range*',
+    (scope: Scope, ...args: Value[]) => of(valuesOf(scope, args, toNumber)),
+  ];
 }
 
 interface Criterion {
@@ -123,7 +126,7 @@ function totalIfs(of: Total): (scope: Scope, range: Value, ...pairs: Value[]) =>
 /** The range to total starts where it is given, but takes the size of the one that is tested. */
 function totalIf(of: Total): Definition {
   return [
-    '@re?r',
+    'scope range any range?',
     (scope: Scope, tested: Value, criterion: Scalar, range = tested) => {
       const { height, width } = blockOf(tested, scope);
       const totalled = partOf(blockOf(range, scope), 0, 0, height, width);
@@ -176,7 +179,7 @@ function subtotal(
 
 function ranked(fromTop: boolean): Definition {
   return [
-    '@rn',
+    'scope range number',
     (scope: Scope, list: Value, rank: number) => {
       const all = Array.isArray(list) ? valuesOf(scope, list) : undefined;
       const { sortedNumbers } = all ? new Grid(all.length, 1, all) : gridOf(list, scope);
@@ -203,16 +206,16 @@ export const AGGREGATES = Object.freeze<Record<string, Definition>>({
   ...Object.fromEntries(Object.entries(TOTALS).map(([name, of]) => [name, total(of)])),
   SUMIF: totalIf(sum),
   AVERAGEIF: totalIf(TOTALS.AVERAGE),
-  SUMIFS: ['@rre*re', totalIfs(sum)],
-  AVERAGEIFS: ['@rre*re', totalIfs(TOTALS.AVERAGE)],
-  MAXIFS: ['@rre*re', totalIfs(TOTALS.MAX)],
-  MINIFS: ['@rre*re', totalIfs(TOTALS.MIN)],
-  COUNTIF: ['@re', countIfs],
-  COUNTIFS: ['@re*re', countIfs],
-  COUNTBLANK: ['@r', (scope: Scope, range: Value) => countIfs(scope, range, '')],
-  SUMPRODUCT: ['g*g', sumProduct],
+  SUMIFS: ['scope range range any range* any*', totalIfs(sum)],
+  AVERAGEIFS: ['scope range range any range* any*', totalIfs(TOTALS.AVERAGE)],
+  MAXIFS: ['scope range range any range* any*', totalIfs(TOTALS.MAX)],
+  MINIFS: ['scope range range any range* any*', totalIfs(TOTALS.MIN)],
+  COUNTIF: ['scope range any', countIfs],
+  COUNTIFS: ['scope range any range* any*', countIfs],
+  COUNTBLANK: ['scope range', (scope: Scope, range: Value) => countIfs(scope, range, '')],
+  SUMPRODUCT: ['grid grid*', sumProduct],
   SUBTOTAL: [
-    '@nr*r',
+    'scope number range range*',
     (scope: Scope, number: number, ...args: Value[]) =>
       subtotal(scope, number > 100 ? number - 100 : number, args, {
         hidden: number > 100,
@@ -220,7 +223,7 @@ export const AGGREGATES = Object.freeze<Record<string, Definition>>({
       }),
   ],
   AGGREGATE: [
-    '@nna*a',
+    'scope number number array array*',
     (scope: Scope, number: number, option: number, ...args: Value[]) =>
       subtotal(scope, number, args, {
         hidden: option % 2 === 1,
@@ -230,8 +233,11 @@ export const AGGREGATES = Object.freeze<Record<string, Definition>>({
   ],
   LARGE: ranked(true),
   SMALL: ranked(false),
-  RANK: ['ng?b', rank],
-  'RANK.EQ': ['ng?b', rank],
-  CONCAT: ['@r*r', (scope: Scope, ...args: Value[]) => valuesOf(scope, args).map(toText).join('')],
-  TEXTJOIN: ['@gbr*r', textJoin],
+  RANK: ['number grid boolean?', rank],
+  'RANK.EQ': ['number grid boolean?', rank],
+  CONCAT: [
+    'scope range range*',
+    (scope: Scope, ...args: Value[]) => valuesOf(scope, args).map(toText).join(''),
+  ],
+  TEXTJOIN: ['scope grid boolean range range*', textJoin],
 });

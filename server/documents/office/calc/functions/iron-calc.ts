@@ -13,18 +13,18 @@ type Argument = Scalar | Grid | undefined;
 
 /** The functions that take ranges, by what they take. All others take single values. */
 const TAKE_RANGES = {
-  '*r': `AVEDEV AVERAGEA DEVSQ GCD GEOMEAN HARMEAN IMPRODUCT IMSUM KURT LCM MAXA MEDIAN MINA
+  'range*': `AVEDEV AVERAGEA DEVSQ GCD GEOMEAN HARMEAN IMPRODUCT IMSUM KURT LCM MAXA MEDIAN MINA
     MULTINOMIAL PRODUCT SKEW.* STDEV.* SUMSQ VAR.* XOR D(AVERAGE|COUNTA?|GET|MAX|MIN|PRODUCT|STDEVP?|SUM|VARP?)`,
-  '*a': `CHI.*TEST CHOOSE(COLS|ROWS) CORREL COVAR.* FILTER F\\.?TEST FREQUENCY GROWTH [HV]STACK INTERCEPT
+  'array*': `CHI.*TEST CHOOSE(COLS|ROWS) CORREL COVAR.* FILTER F\\.?TEST FREQUENCY GROWTH [HV]STACK INTERCEPT
     LINEST LOGEST MDETERM MINVERSE MMULT MODE.* PEARSON PERCENTOF PROB RSQ SLOPE SORT SORTBY STEYX SUMX.*
     TRANSPOSE TREND T\\.?TEST XIRR`,
-  'r*v': 'IRR MIRR PERCENTILE.* PERCENTRANK.* QUARTILE.* TRIMMEAN Z\\.?TEST',
-  'a*e': 'ARRAYTOTEXT DROP EXPAND TAKE TO(COL|ROW) UNIQUE WRAP(COLS|ROWS)',
-  'v*a': 'FORECAST.* FVSCHEDULE NPV RANK.AVG TEXT(AFTER|BEFORE|SPLIT) XNPV',
-  'vv?a': 'NETWORKDAYS WORKDAY',
-  'vv?va': '.*\\.INTL',
-  vvva: 'SERIESSUM',
-  'e?e': 'ERROR.TYPE VALUETOTEXT',
+  'range value*': 'IRR MIRR PERCENTILE.* PERCENTRANK.* QUARTILE.* TRIMMEAN Z\\.?TEST',
+  'array any*': 'ARRAYTOTEXT DROP EXPAND TAKE TO(COL|ROW) UNIQUE WRAP(COLS|ROWS)',
+  'value array*': 'FORECAST.* FVSCHEDULE NPV RANK.AVG TEXT(AFTER|BEFORE|SPLIT) XNPV',
+  'value value array?': 'NETWORKDAYS WORKDAY',
+  'value value value? array?': '.*\\.INTL',
+  'value value value array': 'SERIESSUM',
+  'any any?': 'ERROR.TYPE VALUETOTEXT',
 };
 /** They ask about cells, of which IronCalc is handed only the values. */
 const NEEDS_CELLS = /^(AREAS|CELL|INFO|ISOMITTED|MAKEARRAY|SHEETS?|TRIMRANGE|TYPE)$/;
@@ -59,9 +59,10 @@ export function borrowed(name: string): Definition {
   if (!definitions.has(name)) {
     const isAmong = (names: string): boolean =>
       new RegExp(`^(${names.replace(/\s+/g, '|')})$`).test(name);
-    const [takes = '*v'] = Object.entries(TAKE_RANGES).find(([, names]) => isAmong(names)) ?? [];
+    const [takes = 'value*'] =
+      Object.entries(TAKE_RANGES).find(([, names]) => isAmong(names)) ?? [];
     definitions.set(name, [
-      `@${takes}`,
+      `scope ${takes}`,
       (scope: Scope, ...args: Value[]) => run(name, scope, args),
     ]);
   }

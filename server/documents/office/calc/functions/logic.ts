@@ -13,7 +13,7 @@ function choosing(
   pick: (test: Scalar, count: number) => number | [Scalar],
 ): Definition {
   return [
-    `@${takes}`,
+    `scope ${takes}`,
     (scope: Scope, first: Lazy, ...options: Lazy[]) => {
       const test = operandOf(first(), scope);
       if (!(test instanceof Grid)) {
@@ -35,7 +35,7 @@ function choosing(
 /** Takes the booleans and numbers of all its arguments. */
 function joining(join: (values: boolean[]) => boolean): Definition {
   return [
-    '@r*r',
+    'scope range range*',
     (scope: Scope, ...args: Value[]) => {
       const values = args.flat().flatMap((arg) => {
         if (!(arg instanceof Area || arg instanceof Grid))
@@ -52,7 +52,7 @@ function joining(join: (values: boolean[]) => boolean): Definition {
 }
 
 function test(holds: (value: Scalar) => Scalar): Definition {
-  return ['e', holds];
+  return ['any', holds];
 }
 
 function ifs(...pairs: Scalar[]): Scalar {
@@ -80,7 +80,7 @@ function called(scope: Scope, lambda: Value | undefined, ...args: Value[]): Scal
 
 function byLine(isColumn: boolean): Definition {
   return [
-    '@aa',
+    'scope array array',
     (scope: Scope, table: Value, lambda: Value) => {
       const block = blockOf(table, scope);
       const [height, width] = isColumn ? [1, block.width] : [block.height, 1];
@@ -92,18 +92,20 @@ function byLine(isColumn: boolean): Definition {
 }
 
 export const LOGIC = Object.freeze<Record<string, Definition>>({
-  IF: choosing('ll?l', (holds, count) => (toBoolean(holds) ? 0 : count > 1 ? 1 : [false])),
-  IFERROR: choosing('ll', (value) => (value instanceof CellError ? 0 : [value])),
-  IFNA: choosing('ll', (value) => (value === NOT_FOUND ? 0 : [value])),
-  CHOOSE: choosing('ll*l', (value, count) => {
+  IF: choosing('lazy lazy lazy?', (holds, count) =>
+    toBoolean(holds) ? 0 : count > 1 ? 1 : [false],
+  ),
+  IFERROR: choosing('lazy lazy', (value) => (value instanceof CellError ? 0 : [value])),
+  IFNA: choosing('lazy lazy', (value) => (value === NOT_FOUND ? 0 : [value])),
+  CHOOSE: choosing('lazy lazy lazy*', (value, count) => {
     const index = Math.floor(toNumber(value)) - 1;
     return index >= 0 && index < count ? index : [BAD_VALUE];
   }),
-  IFS: ['ee*ee', ifs],
-  SWITCH: ['vee*e', switchOf],
+  IFS: ['any any any* any*', ifs],
+  SWITCH: ['value any any any*', switchOf],
   AND: joining((values) => !values.includes(false)),
   OR: joining((values) => values.includes(true)),
-  NOT: ['b', (holds: boolean) => !holds],
+  NOT: ['boolean', (holds: boolean) => !holds],
   ISBLANK: test((value) => value === null),
   ISNUMBER: test((value) => typeof value === 'number'),
   ISTEXT: test((value) => typeof value === 'string'),
@@ -112,9 +114,9 @@ export const LOGIC = Object.freeze<Record<string, Definition>>({
   ISERROR: test((value) => value instanceof CellError),
   ISERR: test((value) => value instanceof CellError && value !== NOT_FOUND),
   ISNA: test((value) => value === NOT_FOUND),
-  ISREF: ['r', (value: Value) => value instanceof Area || Array.isArray(value)],
+  ISREF: ['range', (value: Value) => value instanceof Area || Array.isArray(value)],
   MAP: [
-    '@aa*a',
+    'scope array array array*',
     (scope: Scope, ...args: Value[]) => {
       const grids = args.slice(0, -1).map((arg) => gridOf(arg, scope));
       return forEach(grids, scope, (values) => called(scope, args.at(-1), ...values));
@@ -123,7 +125,7 @@ export const LOGIC = Object.freeze<Record<string, Definition>>({
   BYROW: byLine(false),
   BYCOL: byLine(true),
   SCAN: [
-    '@ega',
+    'scope any grid array',
     (scope: Scope, sum: Scalar = null, grid: Grid, lambda: Lambda) =>
       Grid.of(grid.height, grid.width, (row, column) => {
         sum = called(scope, lambda, sum, grid.at(row, column));
@@ -131,7 +133,7 @@ export const LOGIC = Object.freeze<Record<string, Definition>>({
       }),
   ],
   REDUCE: [
-    'aga',
+    'array grid array',
     (start: Value = null, { values }: Grid, lambda: Value) =>
       values.reduce((sum: Value, each) => lambdaIn(lambda)(sum, each), start),
   ],

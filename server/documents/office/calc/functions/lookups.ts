@@ -64,7 +64,7 @@ function found(place: number): number {
 
 function tableLookup(isDown: boolean): Definition {
   return [
-    '@vrn?b',
+    'scope value range number boolean?',
     (scope: Scope, value: Scalar, table: Value, number: number, isSorted = true) => {
       const block = blockOf(table, scope);
       const keys = gridOf(lineOf(block, isDown, 0), scope);
@@ -149,7 +149,7 @@ function indirect(scope: Scope, text: string, isA1 = true): Value {
 function joined(isOverlap: boolean): Definition {
   const [least, most] = isOverlap ? [Math.max, Math.min] : [Math.min, Math.max];
   return [
-    'rr',
+    'range range',
     (...ends: Value[]) => {
       const [a, b] = ends.map(areaIn) as [Area, Area];
       const [row, column] = [least(a.row, b.row), least(a.column, b.column)];
@@ -165,7 +165,7 @@ function joined(isOverlap: boolean): Definition {
 
 function numbering(isDown: boolean): Definition {
   return [
-    '@?r',
+    'scope range?',
     (scope: Scope, of?: Value) => {
       if (of === undefined) return (isDown ? scope.cell.row : scope.cell.column) + 1;
       const area = areaIn(of);
@@ -186,29 +186,29 @@ function formulaIn(value: Value): string | undefined {
 export const LOOKUPS = Object.freeze<Record<string, Definition>>({
   ':': joined(false),
   ' ': joined(true),
-  ',': ['rr', (...parts: Value[]) => parts.flat().map(areaIn)],
+  ',': ['range range', (...parts: Value[]) => parts.flat().map(areaIn)],
   SINGLE: [
-    '@r',
+    'scope range',
     (scope: Scope, of: Value) => firstOf(of instanceof Area ? inLineWith(of, scope) : of, scope),
   ],
-  ANCHORARRAY: ['@r', (scope: Scope, of: Value) => scope.cells.spillOf(areaIn(of))],
-  ISFORMULA: ['r', (of: Value) => !!formulaIn(of)],
-  FORMULATEXT: ['r', (of: Value) => formulaIn(of) ?? NOT_FOUND],
+  ANCHORARRAY: ['scope range', (scope: Scope, of: Value) => scope.cells.spillOf(areaIn(of))],
+  ISFORMULA: ['range', (of: Value) => !!formulaIn(of)],
+  FORMULATEXT: ['range', (of: Value) => formulaIn(of) ?? NOT_FOUND],
   VLOOKUP: tableLookup(true),
   HLOOKUP: tableLookup(false),
-  LOOKUP: ['@va?a', lookup],
-  XLOOKUP: ['@vaa?anv', xlookup],
-  MATCH: ['@vr?n', match],
+  LOOKUP: ['scope value array array?', lookup],
+  XLOOKUP: ['scope value array array array? number? value?', xlookup],
+  MATCH: ['scope value range number?', match],
   XMATCH: [
-    'vg?nv',
+    'value grid number? value?',
     (value: Scalar, list: Grid, mode = 0, order?: Scalar) =>
       found(nearestPlace(value, list, mode, order)) + 1,
   ],
-  INDEX: ['@an?nn', index],
-  OFFSET: ['rnn?vv', offset],
-  INDIRECT: ['@t?b', indirect],
+  INDEX: ['scope array number number? number?', index],
+  OFFSET: ['range number number value? value?', offset],
+  INDIRECT: ['scope text boolean?', indirect],
   ROW: numbering(true),
   COLUMN: numbering(false),
-  ROWS: ['@a', (scope: Scope, of: Value) => blockOf(of, scope).height],
-  COLUMNS: ['@a', (scope: Scope, of: Value) => blockOf(of, scope).width],
+  ROWS: ['scope array', (scope: Scope, of: Value) => blockOf(of, scope).height],
+  COLUMNS: ['scope array', (scope: Scope, of: Value) => blockOf(of, scope).width],
 });

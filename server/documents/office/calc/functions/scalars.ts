@@ -19,7 +19,7 @@ export function rounded(whole: (size: number) => number, number: number, digits 
 }
 
 function rounding(whole: (size: number) => number): Definition {
-  return ['n?n', (number: number, digits?: number) => rounded(whole, number, digits)];
+  return ['number number?', (number: number, digits?: number) => rounded(whole, number, digits)];
 }
 
 function atLeast(least: number, count: number): number {
@@ -32,7 +32,7 @@ function finding(indexIn: (text: string, part: string) => number): Definition {
     const index = indexIn(text.slice(atLeast(1, start) - 1), part);
     return index < 0 || start > text.length + 1 ? BAD_VALUE : index + Math.trunc(start);
   };
-  return ['tt?n', find];
+  return ['text text number?', find];
 }
 
 export function shiftOf({ book }: Scope): number {
@@ -41,7 +41,7 @@ export function shiftOf({ book }: Scope): number {
 
 function datePart(index: number): Definition {
   return [
-    '@n',
+    'scope number',
     (scope: Scope, serial: number) =>
       serial < 0 || serial >= LAST_DAY + 1
         ? BAD_NUMBER
@@ -60,7 +60,7 @@ function date(scope: Scope, ...parts: number[]): Scalar {
 /** Some months on: the same day, or the month's last. */
 function monthsOn(isLastDay: boolean): Definition {
   return [
-    '@nn',
+    'scope number number',
     (scope: Scope, serial: number, months: number) => {
       if (serial < 0) return BAD_NUMBER;
       const [year, month, day] = dateFromSerial(Math.floor(serial) + shiftOf(scope));
@@ -99,55 +99,61 @@ function text(scope: Scope, value: Scalar, pattern: string): string {
 export const SCALARS = Object.freeze<Record<string, Definition>>({
   ...Object.fromEntries(
     Object.entries(COMPARISONS).map(([sign, holds]) => {
-      return [sign, ['vv', (a: Scalar, b: Scalar) => holds(compare(a, b))] as const];
+      return [sign, ['value value', (a: Scalar, b: Scalar) => holds(compare(a, b))] as const];
     }),
   ),
-  '+': ['nn', add],
-  '-': ['nn', (a: number, b: number) => add(a, -b)],
-  '*': ['nn', (a: number, b: number) => a * b],
-  '/': ['nn', (a: number, b: number) => (b === 0 ? BY_ZERO : a / b)],
-  '^': ['nn', (a: number, b: number) => (a !== 0 || b > 0 ? a ** b : b < 0 ? BY_ZERO : BAD_NUMBER)],
-  '&': ['tt', (a: string, b: string) => a + b],
-  '%': ['n', (number: number) => number / 100],
-  'U-': ['n', (number: number) => 0 - number],
-  'U+': ['r', (value: Scalar) => value],
-  ABS: ['n', Math.abs],
-  INT: ['n', (number: number) => Math.floor(significant(number))],
+  '+': ['number number', add],
+  '-': ['number number', (a: number, b: number) => add(a, -b)],
+  '*': ['number number', (a: number, b: number) => a * b],
+  '/': ['number number', (a: number, b: number) => (b === 0 ? BY_ZERO : a / b)],
+  '^': [
+    'number number',
+    (a: number, b: number) => (a !== 0 || b > 0 ? a ** b : b < 0 ? BY_ZERO : BAD_NUMBER),
+  ],
+  '&': ['text text', (a: string, b: string) => a + b],
+  '%': ['number', (number: number) => number / 100],
+  'U-': ['number', (number: number) => 0 - number],
+  'U+': ['range', (value: Scalar) => value],
+  ABS: ['number', Math.abs],
+  INT: ['number', (number: number) => Math.floor(significant(number))],
   MOD: [
-    'nn',
+    'number number',
     (a: number, b: number) => (b === 0 ? BY_ZERO : add(a, -b * Math.floor(significant(a / b)))),
   ],
   ROUND: rounding(Math.round),
   ROUNDUP: rounding(Math.ceil),
   ROUNDDOWN: rounding(Math.floor),
   TRUNC: rounding(Math.floor),
-  CONCATENATE: ['t*t', (...parts: string[]) => parts.join('')],
-  LEN: ['t', (text: string) => text.length],
-  LEFT: ['t?n', (text: string, count = 1) => text.slice(0, atLeast(0, count))],
-  RIGHT: ['t?n', (text: string, count = 1) => text.substring(text.length - atLeast(0, count))],
+  CONCATENATE: ['text text*', (...parts: string[]) => parts.join('')],
+  LEN: ['text', (text: string) => text.length],
+  LEFT: ['text number?', (text: string, count = 1) => text.slice(0, atLeast(0, count))],
+  RIGHT: [
+    'text number?',
+    (text: string, count = 1) => text.substring(text.length - atLeast(0, count)),
+  ],
   MID: [
-    'tnn',
+    'text number number',
     (text: string, start: number, count: number) =>
       text.slice(atLeast(1, start) - 1).slice(0, atLeast(0, count)),
   ],
-  LOWER: ['t', (text: string) => text.toLowerCase()],
-  UPPER: ['t', (text: string) => text.replace(/[^ß]+/g, (part) => part.toUpperCase())],
-  TRIM: ['t', (text: string) => text.replace(/^ +| +$| +(?= )/g, '')],
+  LOWER: ['text', (text: string) => text.toLowerCase()],
+  UPPER: ['text', (text: string) => text.replace(/[^ß]+/g, (part) => part.toUpperCase())],
+  TRIM: ['text', (text: string) => text.replace(/^ +| +$| +(?= )/g, '')],
   FIND: finding((text, part) => text.indexOf(part)),
   SEARCH: finding((text, part) => text.search(new RegExp(patternOf(part), 'i'))),
-  TEXT: ['@vt', text],
+  TEXT: ['scope value text', text],
   VALUE: [
-    '@v',
+    'scope value',
     ({ book }: Scope, value: Scalar) =>
       toNumber(typeof value === 'boolean' ? toText(value) : value, book.is1904),
   ],
   DATEVALUE: [
-    '@t',
+    'scope text',
     ({ book }: Scope, text: string) =>
       Number.isNaN(Number(text)) ? Math.floor(toNumber(text, book.is1904)) : BAD_VALUE,
   ],
-  HYPERLINK: ['v?v', (address: Scalar, label: Scalar = address) => label],
-  DATE: ['@nnn', date],
+  HYPERLINK: ['value value?', (address: Scalar, label: Scalar = address) => label],
+  DATE: ['scope number number number', date],
   EDATE: monthsOn(false),
   EOMONTH: monthsOn(true),
   YEAR: datePart(0),
@@ -156,6 +162,6 @@ export const SCALARS = Object.freeze<Record<string, Definition>>({
   HOUR: datePart(3),
   MINUTE: datePart(4),
   SECOND: datePart(5),
-  NOW: ['@', now],
-  TODAY: ['@', (scope: Scope) => Math.floor(now(scope))],
+  NOW: ['scope', now],
+  TODAY: ['scope', (scope: Scope) => Math.floor(now(scope))],
 });
