@@ -30,6 +30,8 @@ test("a step's workbook is calculated within the step, and someone else's only f
     call('EditCells', { path: 'plan.xlsx', cells: [{ cell, value: 320 }] });
   expect(await edit('Nowhere!A1')).toContain('Nothing was changed');
   expect(bytesAt('plan.xlsx')).toEqual(theirs);
-  expect(await edit('Data!A1')).toBe('Set 1 cell in plan.xlsx\nCalculated 1 formula');
+  expect(await edit('Data!A1')).toBe(
+    'Set 1 cell in plan.xlsx\nCalculated 1 formula\nNew results: Data!B1 = 640',
+  );
   expect((await storedIn(bytesAt('plan.xlsx'))).B1).toBe(640);
 });

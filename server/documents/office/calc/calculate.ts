@@ -4,16 +4,21 @@ import { formatCount } from '#protocol/format';
 import type { Reworked } from '../../jobs';
 import { Archive } from '../archive';
 import { rangeOf, Runs } from '../sheets/runs';
+import { addressOf } from '../sheets/sheet';
 import { Book, type Parts } from './book';
 import { membersOf, type Cell } from './cells';
 import { Calculator, nameOf } from './calculator';
+import { shownIn } from './charts';
 import { carryOver, markDependents } from './dependents';
 import { pivotNotes, saved } from './save';
+import { Styles } from './styles';
 import { CellError, isSame, Unknown } from './values';
 
 /** Each round lets formulas see what others spilled in the round before. */
 const MOST_ROUNDS = 20;
 const MOST_LISTED = 50;
+const MOST_RESULTS = 10;
+const LONGEST_RESULT = 200;
 /** Of XML. Calculating more could use up the memory that reading it needs. */
 const MOST_BYTES_FOR_READING = 80e6;
 /** By this much two right results may differ, where one is found by trial and error. */
@@ -139,6 +144,7 @@ export function updated(book: Book, changed: Cell[], { parts, before }: Writing 
     ...pivotNotes(book, isChanged),
   ];
   const done = count > 0 ? [`Calculated ${formatCount(count, 'formula')}`] : [];
+  if (parts) done.push(...newResults(book, due.filter(isChanged)));
   // A chart that the step wrote may hold anything, such as placeholders or another range's numbers.
   const bytes = saved(
     book,
@@ -147,6 +153,17 @@ export function updated(book: Book, changed: Cell[], { parts, before }: Writing 
     !parts,
   );
   return { notes: [...done, ...warnings], warnings, bytes };
+}
+
+/** As their cells show them, which spares the model reading the workbook again. */
+function newResults(book: Book, cells: Cell[]): string[] {
+  const known = cells.filter((cell) => !whyUnknown(cell));
+  const items = known.slice(0, MOST_RESULTS).map((cell) => {
+    const shown = shownIn(cell, Styles.of(book).formatAt(cell), book.is1904) ?? '';
+    return `${nameOf(cell, addressOf(cell))} = ${shown.trim().slice(0, LONGEST_RESULT)}`;
+  });
+  if (known.length > MOST_RESULTS) items.push(`and ${known.length - MOST_RESULTS} more`);
+  return items.length > 0 ? [`New results: ${items.join('; ')}`] : [];
 }
 
 function formulasOf(book: Book): Cell[] {

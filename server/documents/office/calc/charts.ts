@@ -66,7 +66,7 @@ export function withCopies(
         level
           .map((cell, index) => {
             const shown =
-              cell && pointOf(cell, kind === 'num' ? undefined : formatOf(cell), book.is1904);
+              cell && shownIn(cell, kind === 'num' ? undefined : formatOf(cell), book.is1904);
             return shown ? tag('pt', tag('v', escaped(shown)), ` idx="${index}"`) : '';
           })
           .join(''),
@@ -101,7 +101,7 @@ function levelsOf(areas: Area[], isNested: boolean, showsHidden: boolean): (Cell
 }
 
 /** A label is kept as its cell shows it, for which it needs the cell's `pattern`. */
-function pointOf(
+export function shownIn(
   { value }: Cell,
   pattern: string | undefined,
   is1904: boolean,

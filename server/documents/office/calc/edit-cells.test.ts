@@ -31,7 +31,7 @@ test('an edit changes its cell and the results that follow from it, and no other
   const { bytes, notes } = await edit(before, { "'q1 PLAN'!$a$1": 320 });
   const sheet = partsOf(before)[SHEET]!.replace('>1<', '>320<').replace('>2<', '>640<');
   expect(partsOf(bytes!)).toEqual({ ...partsOf(before), [SHEET]: sheet });
-  expect(notes).toEqual(['Calculated 1 formula']);
+  expect(notes).toEqual(['Calculated 1 formula', "New results: 'Q1 plan'!B1 = 640"]);
 });
 
 test.each([
