@@ -8,6 +8,7 @@ import { deviceKeyTables } from './schema/device-keys';
 import { droppedFolderTables } from './schema/dropped-folders';
 import { findingTables } from './schema/findings';
 import { historyTables } from './schema/history';
+import { loggedBranches } from './schema/logged-branches';
 import { modelTables } from './schema/models';
 import { proposalTables } from './schema/proposals';
 import { pushTables } from './schema/push';
@@ -32,6 +33,7 @@ export const MIGRATIONS: readonly string[] = [
     findingTables,
     proposalTables,
     chatModelTables,
+    loggedBranches,
     deviceKeyTables,
     uploadEffectTables,
     catalogueTables,

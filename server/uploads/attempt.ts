@@ -1,5 +1,6 @@
 import { promisify } from 'node:util';
 import { inflateRaw } from 'node:zlib';
+import { Timer } from '#protocol/clock';
 import { HoldallError } from '#protocol/errors';
 import type { Frame } from '#protocol/frames';
 import { KiB, LIMITS } from '#protocol/limits';
@@ -9,6 +10,9 @@ import type { UploadDeps } from './deps';
 import { land } from './landing';
 import { Lookalike } from './lookalike';
 import { Reception } from './reception';
+
+/** A sender that is silent this long may be waiting for the `progress` of copies that were put off. */
+const SILENCE_MS = 3000;
 
 /** An attempt ends with one `onComplete` or one `onError`, unless its sender leaves first. */
 export interface AttemptEvents {
@@ -27,6 +31,7 @@ export function cancelled(): HoldallError {
  */
 export class Attempt {
   readonly #hashes = new Map<number, string>();
+  readonly #silence: Timer;
   #reception?: Reception;
   #lookalike?: Lookalike;
   #state: 'open' | 'cancelling' | 'over' = 'open';
@@ -36,7 +41,9 @@ export class Attempt {
     private readonly request: UploadRequest,
     private readonly events: AttemptEvents,
     private readonly onOver: () => void,
-  ) {}
+  ) {
+    this.#silence = new Timer(deps.clock, () => void this.#step(() => this.#stageMatched()));
+  }
 
   begin(): Promise<void> {
     return this.#step(async () => {
@@ -72,10 +79,10 @@ export class Attempt {
   copy(block: number): Promise<void> {
     return this.#step(async () => {
       const hash = this.#hashOf(block);
-      if (block === 0 && this.request.deferCopies && this.#reception?.offset === 0) {
+      if (block === 0 && this.#reception?.offset === 0) {
         this.#lookalike ??= Lookalike.find(this.deps, this.request, hash);
       }
-      if (this.#lookalike?.matches(block, hash)) return;
+      if (this.#lookalike?.matches(block, hash)) return this.#silence.set(SILENCE_MS);
       await this.#stageMatched();
       await this.#copy(block);
     });
@@ -157,6 +164,7 @@ export class Attempt {
 
   async #close(options: { keep: boolean }): Promise<void> {
     this.#state = 'over';
+    this.#silence.clear();
     this.onOver();
     await this.#reception
       ?.close(options)

@@ -9,9 +9,10 @@ const REPLY = 'Some **bold** text.\n\n- one\n- two\n\n```python\nprint(1)\n```';
 
 function turn(n: number): LastingEvent[] {
   const [runId, messageId] = [`run-${n}`, `message-${n}`];
+  const follows = n > 1 ? `run-${n - 1}` : null;
   return [
     { type: 'message', messageId, text: `Question ${n}`, attachments: [] },
-    { type: 'run-started', runId, messageId, cause: 'message' },
+    { type: 'run-started', runId, messageId, cause: 'message', follows },
     { type: 'reply', runId, reasoning: '', text: n % 3 ? REPLY : 'Short.', calls: [] },
     { type: 'run-ended', runId, outcome: 'done' },
   ];

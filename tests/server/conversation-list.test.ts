@@ -10,7 +10,7 @@ type Listed = SyncMessage<'conversations'>;
 
 const idsIn = (message: unknown) => (message as Listed).conversations.map(({ id }) => id);
 
-test('a client that asks gets pages and changes, and a released one the whole list', async () => {
+test('a client that asks gets pages and changes, and any other the whole list', async () => {
   const dir = scratchFolder();
   // All of one moment, so that only their ids tell where a page ends.
   const chats = manyChats(120).map((chat) => ({ ...chat, at: 1000 }));
@@ -22,8 +22,8 @@ test('a client that asks gets pages and changes, and a released one the whole li
     return { client, first: first as Listed };
   };
 
-  const released = await connect(server);
-  const whole = () => released.next(({ type }) => type === 'conversations');
+  const script = await connect(server);
+  const whole = () => script.next(({ type }) => type === 'conversations');
   expect(idsIn(await whole())).toHaveLength(120);
 
   const { client, first } = await greet('', 'conversations');

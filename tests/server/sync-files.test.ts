@@ -130,27 +130,29 @@ test('U6 the same content keeps one file, whose old name redirects until reused'
   expect(Object.keys(temp())).toEqual(['claimed.txt', 'empty-1', 'empty-2', 'new.txt', 'old.txt']);
 });
 
-test('U6 a sender that defers copies stages no duplicate, and loses nothing to a lookalike', async () => {
+test('U6 a duplicate is staged only for a sender that waits, and nothing is lost to a lookalike', async () => {
   const { server, client } = await connected();
   const content = randomBytes(2 * BLOCK + 5);
   const first = await client.upload('first.bin', content);
-  const options = { deferCopies: true };
   const staged = new Set<string>();
   const watcher = watch(server.layout.staging, (event, name) => {
     if (event === 'change') staged.add(name!);
   });
   onTestFinished(() => watcher.close());
 
-  const again = await client.upload('again.bin', content, { ...options, id: 'again' });
+  const again = await client.upload('again.bin', content, { id: 'again' });
   expect(again).toMatchObject({ path: 'temp/again.bin', fileId: first.fileId });
 
   const otherEnd = Buffer.concat([content.subarray(0, -1), Buffer.of(content.at(-1)! ^ 1)]);
-  await client.upload('other.bin', otherEnd, { ...options, id: 'other' });
+  await client.upload('other.bin', otherEnd, { id: 'other' });
   expect(await servedHash(server, 'temp/other.bin')).toBe(sha256(otherEnd));
   await expect.poll(() => [...staged]).toEqual(['other']);
 
+  const waiting = await client.start('again.bin', content).stage(BLOCK);
+  expect(await waiting.finish()).toMatchObject({ fileId: first.fileId });
+
   writeFileSync(server.pathOf('temp/again.bin'), Buffer.alloc(content.length));
-  const { path } = await client.upload('third.bin', content, options);
+  const { path } = await client.upload('third.bin', content);
   expect(await servedHash(server, path)).toBe(sha256(content));
 });
 

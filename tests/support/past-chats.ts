@@ -26,9 +26,10 @@ export function storeChats(file: string, chats: PastChat[]) {
     for (const { id, title = id, at = Date.now(), turns = [['Hello', 'Hello.']] } of chats) {
       const events = turns.flatMap(([question, answer], n): LastingEvent[] => {
         const [messageId, runId] = [`${id}-m${n}`, `${id}-r${n}`];
+        const follows = n > 0 ? `${id}-r${n - 1}` : null;
         return [
           { type: 'message', messageId, text: question, attachments: [] },
-          { type: 'run-started', runId, messageId, cause: 'message' },
+          { type: 'run-started', runId, messageId, cause: 'message', follows },
           { type: 'reply', runId, reasoning: '', text: answer, calls: [] },
           { type: 'run-ended', runId, outcome: 'done' },
         ];

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { MIGRATIONS } from '../migrations';
 import { openSqlite } from '../sqlite';
 import { branchTables } from './branches';
+import { loggedBranches } from './logged-branches';
 
 test('C7 the branches that version 1 discarded come back from its log', () => {
   const database = openSqlite(':memory:');
@@ -48,4 +49,9 @@ test('C7 the branches that version 1 discarded come back from its log', () => {
     'd "d"',
   ]);
   expect(all('SELECT id FROM chat_messages WHERE NOT queued')).toEqual(['one', 'two', 'deux']);
+
+  log({ type: 'run-started', runId: 'of version 2', follows: 'e' });
+  database.exec(loggedBranches);
+  const logged = all(`SELECT event -> 'follows' FROM chat_log WHERE event LIKE '%run-started%'`);
+  expect(logged.map((json) => JSON.parse(json))).toEqual([null, 'a', 'b', 'a', 'a', 'e']);
 });

@@ -14,7 +14,6 @@ interface Cursor {
   lasting: number;
   /** The last transient entry sent. A queued message can come after some that were not. */
   streamed: number;
-  allStreamed: boolean;
   isAnswered: boolean;
 }
 
@@ -45,15 +44,14 @@ export class ChatFeed {
     this.#wake();
   }
 
-  follow(conversationId: string, after: number, allStreamed = false): void {
+  follow(conversationId: string, after: number): void {
     if (this.#cursors.size >= LIMITS.follows && !this.#cursors.has(conversationId)) {
       throw new HoldallError(
         'too-large',
         `At most ${LIMITS.follows} chats can be followed at once`,
       );
     }
-    const streamed = allStreamed ? 0 : after;
-    this.#cursors.set(conversationId, { lasting: after, streamed, allStreamed, isAnswered: false });
+    this.#cursors.set(conversationId, { lasting: after, streamed: 0, isAnswered: false });
     this.#wake(conversationId);
   }
 
@@ -119,7 +117,7 @@ export class ChatFeed {
     const { lasting: after, streamed } = cursor;
     const entries = pageOf(this.deps.agent.read(conversationId, after, PAGE_ENTRIES, streamed));
     if (entries.length === 0 && cursor.isAnswered) return;
-    const isFirst = (cursor.allStreamed && !cursor.isAnswered) || undefined;
+    const isFirst = !cursor.isAnswered || undefined;
     cursor.isAnswered = true;
     for (const { seq, transient } of entries) cursor[transient ? 'streamed' : 'lasting'] = seq;
     this.#behind.add(conversationId);

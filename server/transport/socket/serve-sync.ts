@@ -21,9 +21,9 @@ export function serveSync(
   socket: WebSocket,
   deps: SyncDeps & { proposals: Proposals },
   caller: Caller,
-  bundles: boolean,
+  wantsArrays: boolean,
 ): void {
-  const session = new SyncSession(deps, peerOf(socket, bundles), caller);
+  const session = new SyncSession(deps, peerOf(socket, wantsArrays), caller);
   let unhandled = 0;
   let missedPings = 0;
 
@@ -39,9 +39,7 @@ export function serveSync(
 
   socket.on('message', (message: Buffer, isBinary) => {
     missedPings = 0;
-    const parts = (bundles && isBinary && partsOf(message)) || [
-      { isText: !isBinary, bytes: message },
-    ];
+    const parts = (isBinary && partsOf(message)) || [{ isText: !isBinary, bytes: message }];
     for (const { isText, bytes } of parts) {
       unhandled += bytes.length + OVERHEAD;
       void receive(isText, bytes).then(() => {
@@ -62,7 +60,7 @@ export function serveSync(
   });
 }
 
-function peerOf(socket: WebSocket, bundles: boolean): Peer {
+function peerOf(socket: WebSocket, wantsArrays: boolean): Peer {
   let unsent = 0;
   let bundle: { texts: string[]; chars: number; sent: Promise<void> } | undefined;
 
@@ -93,7 +91,7 @@ function peerOf(socket: WebSocket, bundles: boolean): Peer {
   }
 
   return {
-    send: (message) => (bundles ? gather : write)(JSON.stringify(message)),
+    send: (message) => (wantsArrays ? gather : write)(JSON.stringify(message)),
     close: () => socket.terminate(),
   };
 }

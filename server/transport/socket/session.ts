@@ -99,7 +99,7 @@ export class SyncSession {
           .apply(message.id, message.operation, this.caller)
           .then((outcome) => void this.peer.send({ type: 'applied', id: message.id, outcome }));
       case 'follow':
-        return this.#feed.follow(message.conversationId, message.after, message.allStreamed);
+        return this.#feed.follow(message.conversationId, message.after);
       case 'unfollow':
         return this.#feed.unfollow(message.conversationId);
       case 'list-older':

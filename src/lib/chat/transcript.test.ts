@@ -18,8 +18,12 @@ const message = (id: string, replaces?: string): ChatEvent => ({
   attachments: [],
   replaces,
 });
-const start = (runId: string, messageId: string, cause = 'message', follows?: string | null) =>
-  ({ type: 'run-started', runId, messageId, cause, follows }) as ChatEvent;
+const start = (
+  runId: string,
+  messageId: string,
+  cause = 'message',
+  follows: string | null = null,
+) => ({ type: 'run-started', runId, messageId, cause, follows }) as ChatEvent;
 const reply = (runId: string, text: string, ...callIds: string[]): ChatEvent => ({
   type: 'reply',
   runId,
@@ -28,7 +32,12 @@ const reply = (runId: string, text: string, ...callIds: string[]): ChatEvent => 
   calls: callIds.map((callId) => ({ callId, name: 'ExecuteCommand', input: {} })),
 });
 const end = (runId: string): ChatEvent => ({ type: 'run-ended', runId, outcome: 'done' });
-const turn = (id: string) => [message(id), start(id, id), reply(id, `re ${id}`), end(id)];
+const turn = (id: string, follows?: string) => [
+  message(id),
+  start(id, id, 'message', follows),
+  reply(id, `re ${id}`),
+  end(id),
+];
 
 test('C3 a message is queued until its run starts, and then takes that place', () => {
   const busy = fold(message('a'), start('a', 'a'), message('b'), message('c'));
@@ -69,18 +78,15 @@ test('a flood of output keeps its end, and calls run in order', () => {
 
 const ids = (turns: Turn[]) => turns.map(({ id }) => id).join('');
 
-test.each([
-  ['this version', (id: string | null) => id],
-  ['version 0.1', () => undefined],
-])('C7 in a log of %s, an edit and a retry each start a branch', (_, follows) => {
+test('C7 an edit and a retry each start a branch', () => {
   const transcript = fold(
     ...turn('a'),
-    ...turn('b'),
-    ...turn('c'),
+    ...turn('b', 'a'),
+    ...turn('c', 'b'),
     message('B', 'b'),
-    start('B', 'B', 'message', follows('a')),
-    start('more', 'B', 'continue', follows('B')),
-    start('R', 'B', 'retry', follows('a')),
+    start('B', 'B', 'message', 'a'),
+    start('more', 'B', 'continue', 'B'),
+    start('R', 'B', 'retry', 'a'),
   );
 
   const shown = branchThrough(transcript);

@@ -99,25 +99,13 @@ function withNewRun(transcript: Transcript, event: EventOf<'run-started'>): Tran
   if (!message) return transcript;
 
   const queue = transcript.queue.filter((other) => other !== queued);
-  const before = turnBefore(transcript, event, message);
+  const before = turnOfRun(turns, event.follows);
   if (event.cause === 'continue' && before) {
     const continued = { ...before, runs: [...before.runs, run] };
     return { turns: replace(turns, before, continued), latestId: before.id, queue };
   }
   const turn = { id: run.id, follows: before?.id, message, runs: [run] };
   return { turns: [...turns, turn], latestId: turn.id, queue };
-}
-
-function turnBefore(
-  { turns, latestId }: Transcript,
-  { follows, cause }: EventOf<'run-started'>,
-  { id, replaces }: Message,
-): Turn | undefined {
-  if (follows !== undefined) return turnOfRun(turns, follows);
-  // The logs of version 0.1 do not say, as there was one branch to go on from.
-  const isRival = ({ message }: Turn): boolean => message.id === id || message.id === replaces;
-  const rival = cause === 'continue' ? undefined : turns.findLast(isRival);
-  return turns.findLast((turn) => turn.id === (rival ? rival.follows : latestId));
 }
 
 function withRunAdvanced(transcript: Transcript, event: ChatEvent & { runId: string }): Transcript {

@@ -65,8 +65,8 @@ export type LastingEvent =
       messageId: string;
       /** `continue` adds to the message's earlier runs; `retry` starts a branch beside them. */
       cause: 'message' | 'continue' | 'retry';
-      /** The run before it on its branch, or null for none. Absent from logs of version 0.1. */
-      follows?: string | null;
+      /** The run before it on its branch, or null for none. */
+      follows: string | null;
       /** Absent for a `!command`, and when no model is connected. */
       model?: string;
       contextTokens?: number;

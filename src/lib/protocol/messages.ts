@@ -52,8 +52,6 @@ export const UploadRequest = z.object({
   ),
   /** Stands for an empty folder rather than a file. */
   isFolder: z.optional(z.boolean()),
-  /** The sender does not wait for `progress` after a `copy`, so a duplicate need not be staged. */
-  deferCopies: z.optional(z.boolean()),
 });
 export type UploadRequest = z.infer<typeof UploadRequest>;
 
@@ -105,13 +103,7 @@ export const ClientMessage = z.discriminatedUnion('type', [
     refs: z.array(AttachmentRef).check(z.maxLength(LIMITS.attachments)),
   }),
   z.object({ type: z.literal('apply'), id: Id, operation: Operation, fence: z.optional(Fence) }),
-  z.object({
-    type: z.literal('follow'),
-    conversationId: Id,
-    after: Count,
-    /** Also sends the transient entries that still stand from before `after`. */
-    allStreamed: z.optional(z.boolean()),
-  }),
+  z.object({ type: z.literal('follow'), conversationId: Id, after: Count }),
   z.object({ type: z.literal('unfollow'), conversationId: Id }),
   z.object({ type: z.literal('list-older'), before: ListPosition }),
   z.object({ type: z.literal('look-up'), ids: z.array(Id).check(z.maxLength(MOST_LOOKED_UP)) }),
@@ -155,7 +147,7 @@ export const ServerMessage = z.discriminatedUnion('type', [
     /** The log has nothing between this number and the first of these entries. */
     after: Count,
     entries: z.array(LogEntry),
-    /** Marks the first answer to a `follow` with `allStreamed`. */
+    /** Marks the first answer to a `follow`. From there on, no streamed text is left out. */
     isFirst: z.optional(z.boolean()),
   }),
   z.object({ type: z.literal('notice'), notice: Notice }),

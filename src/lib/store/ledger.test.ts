@@ -44,20 +44,6 @@ test('a batch takes a tenth as many stored values, each small enough to need no 
   expect(await stored()).toEqual([]);
 });
 
-test('an upload that version 1 stored by itself can be changed and removed', async () => {
-  const { store, ledger, stored, seenByAnotherTab } = device();
-  const upload = uploadOf(1);
-  await store.use(async (database) => {
-    await database.put('uploads', upload);
-    await database.put('meta', 'earlier/1', 'revision');
-  });
-
-  await ledger.change((edit) => edit.put('uploads', { ...upload, copy: 'unsaved' }));
-  expect(await seenByAnotherTab()).toEqual([{ ...upload, copy: 'unsaved' }]);
-  await ledger.change((edit) => edit.remove('uploads', upload.id));
-  expect(await stored()).toEqual([]);
-});
-
 test('C1 a write that storage takes late keeps what another tab has stored since', async () => {
   const { store, ledger } = device();
   const other = new Ledger(store, 'other');

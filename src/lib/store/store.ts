@@ -1,6 +1,6 @@
 import { openDB } from 'idb';
 import { HoldallError, messageOf } from '#protocol/errors';
-import { MIGRATIONS, type Database, type Schema } from './schema';
+import { migrate, MIGRATIONS, type Database, type Schema } from './schema';
 
 export const DATABASE_NAME = 'holdall';
 
@@ -35,7 +35,7 @@ export class Store {
 
   #open(): Promise<Database> {
     this.#connection ??= openDB<Schema>(this.name, MIGRATIONS.length, {
-      upgrade: (database, from) => MIGRATIONS.slice(from).forEach((step) => step(database)),
+      upgrade: (database, from, _, upgrade) => void migrate(database, upgrade, from),
       // Step aside for a newer app in another tab.
       blocking: () => this.close(),
       terminated: () => this.close(),

@@ -13,9 +13,8 @@ export type UploadChanges = ReadonlyMap<string, UploadRecord | undefined>;
 export class UploadGroups {
   readonly #byUpload = new Map<string, UploadGroup>();
 
-  /** Version 1 of the database stored each record by itself. */
-  constructor(stored: (UploadGroup | UploadRecord)[] = []) {
-    this.noteStored(stored.map((one) => ('rows' in one ? one : { id: one.id, rows: [one] })));
+  constructor(stored: UploadGroup[] = []) {
+    this.noteStored(stored);
   }
 
   get rows(): UploadRecord[] {

@@ -51,10 +51,10 @@ test('a copy stays kept through a new version and a move of its folder', async (
   expect((await copies.open('b/x'))?.version).toBe('v2');
 });
 
-test("unsaved edits, the first release's too, can be revised and outlive a cleared cache", async () => {
+test('unsaved edits can be revised and outlive a cleared cache', async () => {
   const { store, copies } = setUp();
   await copies.put('a/x', file(1));
-  await store.use((database) => database.put('meta', edit, 'workspace-edit:a/x'));
+  await writeEdit(store, { ...edit, id: 'first', path: 'a/x', typedAt: 0, saves: [] });
   await writeEdit(store, { ...edit, id: 'second', path: 'a/y', typedAt: 1, saves: [] });
   await reviseEdits(store, (old) => ({ ...old, path: old.path.replace('a', 'b') }));
   await clearWorkspaceCache(store);

@@ -27,10 +27,7 @@ export function reviseEdits(store: Store, revise: Revision): Promise<UnsavedEdit
     const meta = transaction.objectStore('meta');
     const edits: UnsavedEdit[] = [];
     for (const key of await meta.getAllKeys(IDBKeyRange.bound(PREFIX, `${PREFIX}\uffff`))) {
-      const id = key.slice(PREFIX.length);
-      const stored = (await meta.get(key)) as Pick<UnsavedEdit, 'text' | 'base'>;
-      // The first release stored only the text and its base, under the file's path.
-      const edit = { id, path: id, typedAt: 0, saves: [], ...stored };
+      const edit = (await meta.get(key)) as UnsavedEdit;
       const revised = revise(edit);
       if (revised !== edit) await meta.put(revised, key);
       edits.push(revised);

@@ -20,7 +20,7 @@ export function openSocket(events: SocketEvents): Socket {
   };
 }
 
-/** A WebSocket that bundles what is sent in one task, once the server has shown that it can too. */
+/** A WebSocket that bundles what is sent in one task. */
 function connect(events: SocketEvents, protocols: string[]): Socket {
   const origin = location.origin.replace(/^http/, 'ws');
   const socket = new WebSocket(`${origin}${SYNC_PATH}?${BUNDLES_QUERY}`, protocols);
@@ -28,7 +28,6 @@ function connect(events: SocketEvents, protocols: string[]): Socket {
   const encoder = new TextEncoder();
   // A timer would not do: it may be put off for a second.
   const { port1: nextTask, port2: wake } = new MessageChannel();
-  let takesBundles = false;
   let isFlushDue = false;
 
   function flush(): void {
@@ -43,14 +42,12 @@ function connect(events: SocketEvents, protocols: string[]): Socket {
   socket.onopen = () => events.onOpen();
   socket.onclose = () => events.onClose();
   socket.onmessage = ({ data }: MessageEvent<string>) => {
-    const received: unknown = JSON.parse(data);
-    takesBundles = Array.isArray(received);
-    for (const message of [received].flat()) if (socket.onmessage) events.onMessage(message);
+    for (const message of JSON.parse(data) as unknown[])
+      if (socket.onmessage) events.onMessage(message);
   };
 
   return {
     send(data) {
-      if (!takesBundles) return socket.send(data);
       const isText = typeof data === 'string';
       const part = { isText, bytes: isText ? encoder.encode(data) : data };
       if (!bundle.add(part)) {

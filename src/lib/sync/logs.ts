@@ -99,7 +99,7 @@ export class Logs {
   #request(conversationId: string): void {
     const cursors = [...(this.#cursors.get(conversationId) ?? [])];
     const after = Math.min(...cursors.map(({ lasting }) => lasting));
-    this.deps.connection.send({ type: 'follow', conversationId, after, allStreamed: true });
+    this.deps.connection.send({ type: 'follow', conversationId, after });
   }
 
   #receive(message: SyncMessage<'entries'>): void {

@@ -141,7 +141,6 @@ export class UploadQueue {
         folder:
           chip.kind === 'folder' ? { id: chip.id, name: chip.name, files, update } : undefined,
         isFolder: upload.isFolder || undefined,
-        deferCopies: true,
         fence: this.deps.lease.fence,
       },
       likelyOffset: attempts.offset,

@@ -117,14 +117,12 @@ export class Files {
   }
 
   /** Shows what was attached, where the server has no id for it or cannot be asked. */
-  async showAttached({ name, path, version, size }: Attachment): Promise<void> {
+  async showAttached({ name, path, version }: Attachment): Promise<void> {
     const url = `${workspaceUrl('entry', path)}&version=${encodeURIComponent(version ?? '')}`;
     const found = await api<Found>(url).catch(() => undefined);
     if (!found) await this.#recallAll();
     const item = found?.entry ?? findVersion(this.folders, version ?? null) ?? this.find(path);
-    // What the first release stored has no version.
-    const isIt = version ? item?.version === version : item?.size === size;
-    if (!item || isIt) return this.show(item?.path ?? path);
+    if (!item || !version || item.version === version) return this.show(item?.path ?? path);
     this.navigation.reveal(item.path);
     this.navigation.notFound = `${name} has been changed or replaced since it was attached.`;
   }

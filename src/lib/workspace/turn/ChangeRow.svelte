@@ -14,7 +14,6 @@
   import Diff from '../history/Diff.svelte';
   import { turnUrl } from '../history/server';
   import { download, downloadFrom } from '../model/download';
-  import { mediaOf } from '../model/media';
   import { verbOf } from './summary';
 
   interface Props {
@@ -45,8 +44,6 @@
       change.unrestorable && 'no copy kept',
     ].filter(Boolean),
   );
-  /** The first release logged neither a version nor `noDiff`. */
-  const hasDiff = $derived(!change.noDiff && (!!change.version || !mediaOf(path)));
   let showsDiff = $state(false);
 
   async function save(way: Way): Promise<void> {
@@ -73,7 +70,7 @@
     {/if}
     <span class="facts truncate">{facts.join(' · ')}</span>
     <span class="slot">
-      {#if hasDiff}
+      {#if !change.noDiff}
         <IconButton
           size="sm"
           icon={FileDiff}

@@ -23,8 +23,7 @@
 
 {#await workspace.load() then files}
   {const item = $derived(files.has(path) && files.find(path))}
-  <!-- The first release logged no version. Offline, the file is the best guess at it. -->
-  {#if item && (version ? item.version === version : !files.session.isOnline)}
+  {#if item && item.version === version}
     <Thumbnail {files} {item} {onopen} />
   {:else if files.session.isOnline && isListed(files) && !isLost}
     <button class="framed-picture" type="button" onclick={onopen}>
