@@ -1,6 +1,6 @@
 import type { Landed, UploadRequest } from '#protocol/messages';
 import { ancestorsOf, nameOf } from '#protocol/paths';
-import { FolderMoved } from '../workspace/disk/confinement';
+import { explain } from '../storage/disk';
 import type { Folder } from '../workspace/disk/folder';
 import { chunksOf } from '../workspace/disk/transfer';
 import { versionOf } from '../workspace/entries';
@@ -31,7 +31,8 @@ export function land(
       const wish = { ...destination, content };
       return (await landOnExisting(deps, request, wish)) ?? (await committer.commit(id, wish));
     } catch (error) {
-      if (!(error instanceof FolderMoved) || tries === MOST_TRIES) throw error;
+      // The folder may go before it is entered, or in the middle of a write.
+      if (!folder || explain(error).code !== 'not-found' || tries === MOST_TRIES) throw error;
       await committer.settle(id);
       return follow(tries + 1);
     }

@@ -38,7 +38,7 @@ export const MIGRATIONS: readonly ((database: Database, upgrade: Upgrade) => unk
   // Uploads are stored in groups, which version 1 would misread.
   (): void => undefined,
   // What version 1 stored takes today's shape.
-  async (_, upgrade): Promise<void> => {
+  async (_: Database, upgrade: Upgrade): Promise<void> => {
     for await (const upload of upgrade.objectStore('uploads')) {
       const { value } = upload;
       if (!value.rows) await upload.update({ id: value.id, rows: [value as never] });
