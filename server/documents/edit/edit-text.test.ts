@@ -48,12 +48,9 @@ test('changes only the words that differ, across runs, and each keeps its format
   const sentence = (days: string[]) =>
     p('The ', r('Client', BOLD), ' pays in ', ...days.map((part) => r(part, BOLD)), ' days.');
   const file = docx(sentence(['3', '0']), { header: p('Acme') });
+  const oldText = 'The Client pays in 30 days';
 
-  const { text, changed } = await edit(
-    file,
-    'The Client pays in 30 days',
-    'A Client pays in 45 days',
-  );
+  const { text, changed } = await edit(file, oldText, 'A Client pays in 45 days');
 
   expect(text).toContain('A **Client** pays in **45** days.');
   expect(changed).toEqual(['word/document.xml']);
