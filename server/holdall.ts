@@ -8,7 +8,6 @@ import { searchChatsTool } from './tools/built-in/search-chats';
 import { openToolbox } from './tools/toolbox';
 import type { Config } from './config';
 import { Documents } from './documents/documents';
-import { readAhead } from './documents/read-ahead';
 import { installation } from './installation';
 import { BackgroundJobs } from './storage/background-jobs';
 import { openDatabase } from './storage/database';
@@ -101,9 +100,9 @@ async function openDeps(
   const { close: closeUploads, ...uploads } = await openUploads(core, files);
   onClose(closeUploads);
 
-  const documents = new Documents(core, { speech: config.speech, host: config.tools });
+  const { entries } = files.workspace.catalogue;
+  const documents = new Documents(core, { speech: config.speech, host: config.tools, entries });
   onClose(() => documents.close());
-  onClose(readAhead(files.workspace, documents, log));
 
   const toolbox = await openToolbox(core, { ...files, documents }, config.tools);
   onClose(() => toolbox.close());
@@ -118,14 +117,9 @@ async function openDeps(
   });
   onClose(() => agent.close());
 
-  const isBusy = (): boolean => agent.isRunActive() || uploads.uploads.isReceiving;
-  const search = new Search(core, {
-    ...files,
-    watcher: files.workspace.watcher,
-    documents,
-    chats: agent,
-    isBusy,
-  });
+  const isBusy = (): boolean => uploads.uploads.isReceiving;
+  const search = new Search(core, { ...files, documents, chats: agent, isBusy });
+  toolbox.useIndex(search);
   onClose(() => search.close());
   toolbox.add(searchChatsTool(search));
 

@@ -16,6 +16,9 @@ const TEXTS = {
   'code.txt': 'if (a OR b) return "near" * 2; -- mail ann@example.org',
   'notice period.txt': 'nothing of the kind',
   'exact.txt': 'The notice period is a month',
+  'forms.txt': 'Either party may terminate. Goods are shipped.',
+  'parted.txt': 'the indem-\nnity for a well-\nknown Büromietvertrag, please',
+  'sums.csv': 'Fee 1,234,567.50 and 48000 and 9\u202f100 and 12,50,000',
   'together.txt': 'A period of notice',
   'apart.txt': `notice\n${FILLER}period`,
 };
@@ -31,7 +34,7 @@ function onServer(text: string) {
     index.note(source);
     const unread = index.nextUnread('quick')!;
     index.append(unread, passages);
-    index.markRead(unread, null, 0);
+    index.markRead(unread, {}, 0);
   }
   return index.search(parseQuery(text), 20);
 }
@@ -60,6 +63,20 @@ describe.each([onServer, onDevice])('$name', (search) => {
     ['%', []],
     ['\0\ud800', []],
     ['', []],
+    ['terminating parties', ['forms.txt']],
+    ['termination ships', ['forms.txt']],
+    ['shipping good', ['forms.txt']],
+    ['indemnity', ['parted.txt']],
+    ['well-known', ['parted.txt']],
+    ['vertrag', ['parted.txt']],
+    ['lease', []],
+    ['1234567.50', ['sums.csv']],
+    ['1.234.567,50', ['sums.csv']],
+    ["48'000 fee", ['sums.csv']],
+    ['48 000', ['sums.csv']],
+    ['9100 1250000', ['sums.csv']],
+    ['1234568', []],
+    ['*.csv', ['sums.csv']],
     ['enu.t', ['menu.txt']],
     ['notice period', ['notice period.txt', 'exact.txt', 'together.txt', 'apart.txt']],
   ])('%j finds %j', (text, keys) => {

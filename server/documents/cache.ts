@@ -49,6 +49,14 @@ export class Cache {
     sizes.set(key, bytes.length);
   }
 
+  async keepOnly(isWanted: (key: string) => boolean): Promise<void> {
+    const sizes = await (this.#sizes ??= this.#load());
+    for (const key of [...sizes.keys()].filter((key) => !isWanted(key))) {
+      sizes.delete(key);
+      await rm(join(this.folder, key), { force: true });
+    }
+  }
+
   /** What a crash or an older reader left is counted too, and so is evicted in its turn. */
   async #load(): Promise<LRUCache<string, number>> {
     const sizes = new LRUCache<string, number>({

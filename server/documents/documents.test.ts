@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { rmSync, symlinkSync } from 'node:fs';
-import { open, readdir } from 'node:fs/promises';
+import { open } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { Readable } from 'node:stream';
 import { text as collect } from 'node:stream/consumers';
@@ -10,10 +10,8 @@ import { expect, onTestFinished, test } from 'vitest';
 import { pdfOf, zipOf } from '../../tests/support/documents';
 import { scratchFolder, testCoreDeps } from '../../tests/support/core-deps';
 import { testToolbox, writeTo } from '../../tests/support/toolbox';
-import { parsePath } from '../workspace/path';
 import { Documents } from './documents';
 import { linesOf } from './line-window';
-import { readAhead } from './read-ahead';
 
 async function opened(content: Buffer) {
   const file = await open(writeTo(join(scratchFolder(), 'file'), content));
@@ -117,14 +115,9 @@ test('a document that inflates past the limits ends its own process, not the ser
   await expect(within({ fileBytes: 1000 })).rejects.toThrow('is over 1.0 KB');
 });
 
-test('an upload is read before anybody asks, and a changed file is read again', async () => {
-  const { call, put, workspace, documents, log, layout } = await testToolbox();
-  onTestFinished(readAhead(workspace, documents, log));
+test('a changed file is read again', async () => {
+  const { call, put } = await testToolbox();
   put('temp/a.pdf', pdfOf([['Draft']]));
-  workspace.touched.emit([parsePath('temp/a.pdf', layout.workspace)]);
-  const cached = () => readdir(join(layout.state, 'documents'));
-  await expect.poll(cached, { timeout: 30_000 }).toEqual([expect.stringMatching(/^\w{64}$/)]);
-
   expect((await call('ReadFile', { path: 'temp/a.pdf' })).text).toContain('Draft');
   put('temp/a.pdf', pdfOf([['Final']]));
   expect((await call('ReadFile', { path: 'temp/a.pdf' })).text).toContain('Final');

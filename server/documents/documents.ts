@@ -1,16 +1,21 @@
 import { createHash } from 'node:crypto';
-import type { Stats } from 'node:fs';
+import { readFileSync, type Stats } from 'node:fs';
 import type { FileHandle } from 'node:fs/promises';
 import { join } from 'node:path';
 import { deserialize } from 'node:v8';
 import { LRUCache } from 'lru-cache';
+import { Emitter } from '#protocol/emitter';
 import { HoldallError } from '#protocol/errors';
 import { extensionOf } from '#protocol/extensions';
 import { formatBytes } from '#protocol/format';
+import { installation } from '../installation';
 import type { HostOptions } from '../sandbox/host';
 import { ParserSandbox } from '../sandbox/parser-sandbox';
 import type { CoreDeps } from '../storage/core-deps';
 import { readAt, type ReadableFile } from '../storage/durable';
+import { programArguments } from '../storage/programs';
+import type { EntryTable } from '../workspace/catalogue/entry-table';
+import { fileStateOf, isUntouched } from '../workspace/catalogue/file-state';
 import { chunksOf } from '../workspace/disk/transfer';
 import { Cache } from './cache';
 import { Document } from './document';
@@ -19,7 +24,7 @@ import { NOUNS, type Job, type Rework, type Reworked, type Task } from './jobs';
 import { OcrLanguages } from './ocr-languages';
 import { ReaderPool } from './reader-pool';
 import { changedMeanwhile, INSTEAD } from './reader-process';
-import { Results, type Lane, type Result } from './results';
+import { Results, sha256, type Lane, type Result, type Wanted } from './results';
 import { Speech, type SpeechOptions } from './speech/speech';
 
 export interface DocumentLimits {
@@ -34,6 +39,8 @@ export interface DocumentOptions {
   speech?: SpeechOptions;
   /** What the sandbox hides, and where Python is, for Whisper. */
   host?: HostOptions;
+  /** The catalogue, which has the hash of most files. */
+  entries?: Pick<EntryTable, 'withVersion'>;
 }
 
 export interface Opening {
@@ -68,25 +75,32 @@ const LARGE_BYTES = 500e3;
 const BACKGROUND = { niceness: 10, patience: 10 };
 /** How many times the limits a PDF may take to make. A Word page costs up to a second and 10 MB. */
 const LAYOUT = { seconds: 5, memory: 2 };
+/** OCR is slow, so its results outlast an upgrade. Raise this when it would read a page otherwise. */
+const OCR_VERSION = 1;
 
 /** The one way from a file to Markdown and pictures. */
 export class Documents {
   readonly ocrLanguages: OcrLanguages;
   readonly speech: Speech;
+  /** Somebody has had the file of this version read, which may have failed in the background. */
+  readonly made = new Emitter<string>();
+  readonly #entries: DocumentOptions['entries'];
+  #version?: string;
   readonly #limits: DocumentLimits;
   readonly #results: Results;
   readonly #pools: Record<Source['priority'], ReaderPool>;
-  /** Content hashes by `versionOf`, so that a later read does not go through the file again. */
+  /** By `versionOf`, the hashes that the catalogue did not have. */
   readonly #hashes = new LRUCache<string, string>({ max: 10_000 });
   readonly #closing = new AbortController();
 
   constructor(
     core: CoreDeps,
-    { limits, speech = {}, host = { environment: {} } }: DocumentOptions = {},
+    { limits, entries, speech = {}, host = { environment: {} } }: DocumentOptions = {},
   ) {
     const { layout, log } = core;
     const sandbox = new ParserSandbox(layout, host, log);
     this.speech = new Speech(core, speech, { options: host, sandbox }, this.#closing.signal);
+    this.#entries = entries;
     this.#limits = { ...DEFAULT_LIMITS, ...limits };
     const cache = new Cache(join(layout.state, 'documents'), this.#limits.cacheBytes);
     this.#results = new Results(cache, log);
@@ -125,10 +139,28 @@ export class Documents {
     return deserialize(await reply.finally(() => file.close())) as Reworked;
   }
 
+  /** It changes whenever some file might be read otherwise than before. */
+  async describeReaders(): Promise<string> {
+    const languages = Object.keys(await this.ocrLanguages.files());
+    return sha256([this.#readersVersion, languages, this.speech.engine].join());
+  }
+
+  /** Removes what was made from any other content. */
+  keepOnly(isKept: (hash: string) => boolean): Promise<void> {
+    return this.#results.keepOnly(isKept);
+  }
+
   async close(): Promise<void> {
     this.#closing.abort();
     await Promise.all(Object.values(this.#pools).map((pool) => pool.close()));
     await Promise.all([this.#results.idle(), this.speech.idle()]);
+  }
+
+  /** The bundle's entry names each reader's chunk by its hash, so it changes when any reader does. */
+  get #readersVersion(): string {
+    return (this.#version ??= sha256(
+      installation.version + readFileSync(programArguments('documents/extractor').at(-1)!, 'utf8'),
+    ));
   }
 
   async #get(source: Source, task: Task, pdf?: Buffer): Promise<Result> {
@@ -146,8 +178,19 @@ export class Documents {
       // Also after a refusal, which would else be remembered for content that it is not about.
       return this.#pools[priority].run(job, run).finally(() => assertUnchanged(source));
     };
-    const inputs = [await this.#hashOf(source), job];
-    return this.#results.get({ inputs, lane: laneOf(source, task), signal, make });
+    const inputs =
+      task.want === 'ocr'
+        ? [OCR_VERSION, { ...job, languages: Object.keys(task.languages) }]
+        : [this.#readersVersion, job];
+    return this.#resultOf(source, { inputs, lane: laneOf(source, task), make });
+  }
+
+  async #resultOf(source: Source, wanted: Omit<Wanted, 'hash' | 'signal'>): Promise<Result> {
+    const { signal, stats, priority } = source;
+    const result = await this.#results.get({ ...wanted, hash: await this.#hashOf(source), signal });
+    const isNew = Buffer.isBuffer(result) && priority === 'foreground';
+    if (isNew) this.made.emit(fileStateOf(stats).version);
+    return result;
   }
 
   #assertFits(format: Format, size: number): void {
@@ -160,20 +203,19 @@ export class Documents {
   async #transcript(source: Source, { want }: Task): Promise<Result> {
     if (want !== 'markdown') throw new HoldallError('bad-request', 'A recording has no pages');
     const { file, stats, signal, priority } = source;
-    const inputs = [await this.#hashOf(source), this.speech.engine];
     const isBackground = priority === 'background';
     const recording = { file, size: stats.size, signal, isBackground };
     const make = async (): Promise<Buffer> =>
       Buffer.from(await this.speech.transcribe(recording).finally(() => assertUnchanged(source)));
-    return this.#results.get({
-      inputs,
-      lane: isBackground ? 'idleSpeech' : 'speech',
-      signal,
-      make,
-    });
+    const lane = isBackground ? 'idleSpeech' : 'speech';
+    return this.#resultOf(source, { inputs: this.speech.engine, lane, make });
   }
 
   async #hashOf(source: Source): Promise<string> {
+    const now = fileStateOf(source.stats);
+    for (const { state } of this.#entries?.withVersion(now.version) ?? []) {
+      if (state.kind === 'file' && state.hash && isUntouched(state, now)) return state.hash;
+    }
     const version = versionOf(source.stats);
     const known = this.#hashes.get(version);
     if (known) return known;
@@ -189,7 +231,7 @@ export class Documents {
 }
 
 function laneOf({ priority, format, stats }: Source, { want }: Task): Lane {
-  if (priority === 'background') return 'background';
+  if (priority === 'background') return want === 'markdown' ? 'background' : 'idleOcr';
   if (want === 'ocr') return 'ocr';
   if (want === 'pdf') return 'layout';
   const isQuick = format === 'image' || (format === 'pdf' && want === 'picture');

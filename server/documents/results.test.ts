@@ -11,7 +11,7 @@ function resultsIn(folder = scratchFolder(), mostBytes = 1e6) {
   onTestFinished(() => results.idle());
   const { signal } = new AbortController();
   async function get(inputs: string, make: () => Promise<Buffer>, lane: Lane = 'small') {
-    const result = await results.get({ inputs, lane, signal, make });
+    const result = await results.get({ hash: 'hash', inputs, lane, signal, make });
     return String(
       Buffer.isBuffer(result) ? result : await result.readFile().finally(() => result.close()),
     );

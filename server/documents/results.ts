@@ -1,23 +1,23 @@
 import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
 import type { FileHandle } from 'node:fs/promises';
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import { hasCode, type HoldallError } from '#protocol/errors';
-import { installation } from '../installation';
 import { unlessAborted } from '../storage/concurrency';
-import { programArguments } from '../storage/programs';
 import type { Cache } from './cache';
 
 /** Each lane has its own queue, so no job waits behind one of another kind. */
-export type Lane = 'small' | 'large' | 'layout' | 'ocr' | 'speech' | 'background' | 'idleSpeech';
+export type Lane =
+  'small' | 'large' | 'layout' | 'ocr' | 'speech' | 'background' | 'idleOcr' | 'idleSpeech';
 
 /** Fresh from a reader, or in the cache. */
 export type Result = Buffer | FileHandle;
 
 export interface Wanted {
-  /** All that the result depends on, the file's hash included. */
+  /** Of the content that it is made from. */
+  hash: string;
+  /** All else that the result depends on. */
   inputs: unknown;
   lane: Lane;
   signal: AbortSignal;
@@ -33,21 +33,21 @@ export class Results {
     ocr: pLimit(1),
     speech: pLimit(1),
     background: pLimit(1),
+    idleOcr: pLimit(1),
     idleSpeech: pLimit(1),
   };
   /** A result stays here until it is in the cache. */
   readonly #making = new Map<string, Promise<Buffer | undefined>>();
   readonly #storing = new Set<Promise<void>>();
   readonly #refusals = new LRUCache<string, HoldallError>({ max: 1000 });
-  #version?: string;
 
   constructor(
     private readonly cache: Cache,
     private readonly log: Logger,
   ) {}
 
-  async get({ inputs, lane, signal, make }: Wanted): Promise<Result> {
-    const key = this.#keyOf(inputs);
+  async get({ hash, inputs, lane, signal, make }: Wanted): Promise<Result> {
+    const key = `${hash}-${sha256(JSON.stringify(inputs))}`;
     const known = await this.#known(key, signal);
     if (known) return known;
     // A job counts as begun only once it has its turn, so nobody waits in another's queue.
@@ -67,6 +67,11 @@ export class Results {
       throw error;
     }
     return turn;
+  }
+
+  async keepOnly(isKept: (hash: string) => boolean): Promise<void> {
+    await this.idle();
+    await this.cache.keepOnly((key) => isKept(key.split('-')[0] ?? ''));
   }
 
   async idle(): Promise<void> {
@@ -102,16 +107,8 @@ export class Results {
     this.#storing.add(storing);
     return made;
   }
-
-  /** The bundle's entry names each reader's chunk by its hash, so it changes when any reader does. */
-  #keyOf(inputs: unknown): string {
-    this.#version ??= sha256(
-      installation.version + readFileSync(programArguments('documents/extractor').at(-1)!, 'utf8'),
-    );
-    return sha256(this.#version + JSON.stringify(inputs));
-  }
 }
 
-function sha256(text: string): string {
+export function sha256(text: string): string {
   return createHash('sha256').update(text).digest('hex');
 }

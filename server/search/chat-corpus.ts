@@ -3,7 +3,7 @@ import type { Conversation, LogEntry } from '#protocol/conversations';
 import type { Emitter } from '#protocol/emitter';
 import { ChatPassages } from '#protocol/search/passages';
 import type { Corpus, Reading } from './indexer';
-import type { VersionedSource } from './text-index';
+import type { Outcome, VersionedSource } from './text-index';
 
 const ENTRIES_A_STEP = 16;
 
@@ -26,6 +26,8 @@ interface Bookmark {
 
 /** A log only grows, so a turn costs the same to index however long its conversation is. */
 export class ChatCorpus implements Corpus {
+  readonly deletesForGood = true;
+
   constructor(private readonly chats: Chats) {}
 
   list(key: string): VersionedSource[] {
@@ -39,17 +41,17 @@ export class ChatCorpus implements Corpus {
     }));
   }
 
-  async read({ index, source, pause }: Reading): Promise<false> {
+  async read({ index, source, pause }: Reading): Promise<Outcome> {
     const bookmark = this.#standing(source.key, source.bookmark);
     if (!bookmark) index.clear(source);
     const chat = new ChatPassages(bookmark?.answering);
     for (let after = bookmark?.seq ?? 0; ; await pause()) {
       const entries = this.chats.read(source.key, after, ENTRIES_A_STEP);
       const last = entries.at(-1);
-      if (!last) return false;
+      if (!last) return {};
       const lasting = entries.filter(({ transient }) => !transient);
       if (lasting.length > 0) this.#add(lasting, chat, { index, source });
-      if (entries.length < ENTRIES_A_STEP) return false;
+      if (entries.length < ENTRIES_A_STEP) return {};
       after = last.seq;
     }
   }

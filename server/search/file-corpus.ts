@@ -1,45 +1,75 @@
 import type { FileHandle } from 'node:fs/promises';
-import { hasCode } from '#protocol/errors';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { HoldallError } from '#protocol/errors';
+import { extensionOf } from '#protocol/extensions';
+import { isWithin, nameOf } from '#protocol/paths';
 import { passagesOfDocument, passagesOfText } from '#protocol/search/passages';
 import type { Documents } from '../documents/documents';
 import { hasOcrSlots, withoutOcrNotes } from '../documents/scanned-pages';
 import { textOf } from '../documents/text-file';
-import { namesOf, ROOT, type WorkspacePath } from '../workspace/path';
-import type { WorkspaceReader } from '../workspace/reader';
+import { namesOf, ROOT, TEMP, type WorkspacePath } from '../workspace/path';
 import { detectFileEncoding } from '../workspace/text/text-encoding';
-import type { WorkspaceEntry } from '../workspace/workspace';
+import type { Workspace } from '../workspace/workspace';
 import type { Corpus, Reading } from './indexer';
-import type { VersionedSource } from './text-index';
+import type { Outcome, TextIndex, VersionedSource } from './text-index';
 
-export const SKIPPED_FOLDERS = ['.git', 'node_modules', '.venv', '__pycache__'];
+const SKIPPED_FOLDERS = ['.git', 'node_modules', '.venv', '__pycache__'];
 /** About 2,000 pages. The rest of a large export would fill the index with numbers. */
 const MOST_CHARS = 4_000_000;
 const PASSAGES_A_STEP = 12;
 
+export const NOT_TEXT = new HoldallError('unreadable', 'This is not text or a known document');
+const TOO_LONG =
+  "Only its first 4 million characters are indexed. The agent's search reads it all.";
+
+export function isSkipped(path: string): boolean {
+  return namesOf(path as WorkspacePath).some((name) => SKIPPED_FOLDERS.includes(name));
+}
+
+/** The files of the catalogue. To index them is also to read them ahead of the agent's asking. */
 export class FileCorpus implements Corpus {
   constructor(
-    private readonly workspace: WorkspaceReader,
+    private readonly workspace: Workspace,
     private readonly documents: Documents,
   ) {}
 
-  async *list(key: string): AsyncGenerator<VersionedSource> {
-    const path = key as WorkspacePath;
-    if (namesOf(path).some((name) => SKIPPED_FOLDERS.includes(name))) return;
-    try {
-      for await (const entry of this.#entriesAt(path)) {
-        const { kind, isLink, name, modifiedAt: changedAt, version } = entry;
-        // What a link leads to is found under its own name.
-        if (kind === 'file' && !isLink) yield { key: entry.path, name, changedAt, version };
+  /** To follow a part of the feed twice, as after a crash, costs a reading at worst. */
+  async follow(index: TextIndex): Promise<{ keys: string[]; cursor: number }> {
+    const readers = await this.documents.describeReaders();
+    if (index.recall('readers') !== readers) index.readAgain(ROOT);
+    index.remember('readers', readers);
+
+    const keys: string[] = [];
+    for (let from = index.recall('cursor'); ; await nextTurn()) {
+      const { cursor, changes } = this.workspace.catalogue.feed.read(from);
+      if (!changes) return { keys: [ROOT], cursor };
+      if (cursor === from) return { keys, cursor };
+      for (const change of changes) {
+        const { kind, path, state } = change;
+        if (change.from) index.move(change.from, path, nameOf(path));
+        // An edit can leave the version as it was.
+        if (kind === 'changed' && state.kind === 'file') index.readAgain(path);
+        if (!isSkipped(path) || change.from) keys.push(path);
       }
-    } catch (error) {
-      if (!hasCode(error, 'not-found', 'not-a-folder', 'outside-workspace', 'permission-denied')) {
-        throw error;
-      }
+      from = cursor;
     }
   }
 
+  /** What a link leads to is found under its own name. */
+  list(key: string): VersionedSource[] {
+    const { entries } = this.workspace.catalogue;
+    const at = key as WorkspacePath;
+    return [entries.get(at) ?? [], entries.below(at)].flat().flatMap(({ path, state }) => {
+      if (state.kind !== 'file' || isSkipped(path)) return [];
+      // The extension has a say in how a file is read. What has just arrived is read first.
+      const version = state.version + extensionOf(path);
+      const changedAt = Math.round(state.changedAt) || Date.now();
+      return { key: path, name: nameOf(path), changedAt, version };
+    });
+  }
+
   /** The quick reading takes the text that a file holds. Scans and speech wait for the slow one. */
-  async read(reading: Reading): Promise<boolean> {
+  async read(reading: Reading): Promise<Outcome> {
     const { source, signal } = reading;
     const file = await this.workspace.open(source.key as WorkspacePath);
     try {
@@ -50,28 +80,36 @@ export class FileCorpus implements Corpus {
       if (!document) return await this.#readText(file, reading);
       const isSlow = source.stage === 'slow';
       const hasNoText = document.format === 'image' || document.format === 'audio';
-      const pieces = isSlow ? document.text() : hasNoText ? [] : document.draft();
+      // The model is about to be shown an attached picture.
+      if (isSlow && document.format === 'image' && isWithin(source.key, TEMP)) {
+        await document.picture();
+      }
+      const pieces = isSlow
+        ? document.text({ keepLineNumbers: true })
+        : hasNoText
+          ? []
+          : document.draft();
       const markdown = await startOf(pieces, reading);
       await store(passagesOfDocument(withoutOcrNotes(markdown)), reading);
-      return !isSlow && (hasNoText || hasOcrSlots(markdown));
+      if (!isSlow && (hasNoText || hasOcrSlots(markdown))) return { next: 'slow' };
+      const [, problem] = (isSlow && /^\[(OCR failed here\. .*)\]$/m.exec(markdown)) || [];
+      return problem ? { problem, mayPass: true } : outcomeOf(markdown);
     } finally {
       await file.close();
     }
   }
 
-  async #readText(file: FileHandle, reading: Reading): Promise<false> {
+  async #readText(file: FileHandle, reading: Reading): Promise<Outcome> {
     const encoding = await detectFileEncoding(file);
-    const text = await startOf(encoding ? textOf(file, encoding, reading.signal) : [], reading);
+    if (!encoding) throw NOT_TEXT;
+    const text = await startOf(textOf(file, encoding, reading.signal), reading);
     await store(passagesOfText(text), reading);
-    return false;
+    return outcomeOf(text);
   }
+}
 
-  async *#entriesAt(path: WorkspacePath): AsyncGenerator<WorkspaceEntry> {
-    const entry = path === ROOT ? undefined : await this.workspace.describe(path);
-    if (entry) yield entry;
-    if (path !== ROOT && (entry?.kind !== 'folder' || entry.isLink)) return;
-    yield* this.workspace.walk(path, { enter: ({ name }) => !SKIPPED_FOLDERS.includes(name) });
-  }
+function outcomeOf(text: string): Outcome {
+  return text.length < MOST_CHARS ? {} : { problem: TOO_LONG };
 }
 
 async function startOf(

@@ -1,13 +1,14 @@
 import { join } from 'node:path';
 import { pino } from 'pino';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { HoldallError } from '#protocol/errors';
 import { scratchFolder } from '../../tests/support/core-deps';
 import { Indexer } from './indexer';
 import { TextIndex } from './text-index';
 
 test('a source that is both unread and changed again can be left out of the pending count', async () => {
   const index = new TextIndex(join(scratchFolder(), 'index.db'));
-  const corpus = { list: () => [], read: () => Promise.resolve(false) };
+  const corpus = { list: () => [], read: () => Promise.resolve({}) };
   const indexer = new Indexer(index, corpus, () => false, pino({ level: 'silent' }));
   onTestFinished(() => indexer.close());
   await indexer.catchUp();
@@ -18,3 +19,24 @@ test('a source that is both unread and changed again can be left out of the pend
   indexer.touch(['other']);
   expect(indexer.countPending('asking')).toBe(1);
 });
+
+test('a failure is listed, and is tried again only where that can help', async () => {
+  const index = new TextIndex(join(scratchFolder(), 'index.db'));
+  const codes = { slow: 'timed-out', broken: 'unreadable' } as const;
+  const read = vi.fn(async ({ source }) => {
+    if (source.failures > 0) return {};
+    throw new HoldallError(codes[source.key as 'slow'], `It is ${source.key}`);
+  });
+  const list = () =>
+    Object.keys(codes).map((key, changedAt) => ({ key, name: key, changedAt, version: '1' }));
+  const indexer = new Indexer(index, { list, read }, () => false, pino({ level: 'silent' }));
+  onTestFinished(() => indexer.close());
+  const problems = () => index.problems(9).files.map(({ problem }) => problem);
+
+  await indexer.catchUp();
+  expect([problems(), indexer.countPending()]).toEqual([['It is broken', 'It is slow'], 0]);
+  indexer.retry(['']);
+  await indexer.catchUp();
+  expect(read).toHaveBeenCalledTimes(3);
+  await expect.poll(problems, { timeout: 20_000 }).toEqual(['It is broken']);
+}, 30_000);

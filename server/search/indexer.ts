@@ -2,9 +2,10 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import type { Logger } from 'pino';
 import { systemClock, Timer } from '#protocol/clock';
 import { Emitter } from '#protocol/emitter';
+import { hasCode } from '#protocol/errors';
 import { BackgroundJobs } from '../storage/background-jobs';
-import { errnoOf, isDamage } from '../storage/disk';
-import type { Stage, TextIndex, UnreadSource, VersionedSource } from './text-index';
+import { errnoOf, explain, isDamage } from '../storage/disk';
+import type { Outcome, Stage, TextIndex, UnreadSource, VersionedSource } from './text-index';
 
 const GATHER_MS = 200;
 /** While the server has other work, each step of ours is followed by a rest this many times as long. */
@@ -13,6 +14,8 @@ const BUSY_FACTOR = 30;
 const READ_AGAIN_FACTOR = 5;
 const LONGEST_REST_MS = 60_000;
 const LOOK_AGAIN_MS = 50;
+/** The wait after each failure that may pass. After the last, it is tried at the next start. */
+const RETRY_MS = [5000, 60_000];
 
 /** Lets the rest of the server go first. It throws once the indexer closes. */
 export type Pause = () => Promise<void>;
@@ -26,13 +29,14 @@ export interface Reading {
 
 /** One kind of thing to search: the files, or the conversations. */
 export interface Corpus {
+  /** Whether whatever is deleted is gone for good, with no trash to come back from. */
+  readonly deletesForGood?: boolean;
+  /** Applies the moves since its stored cursor. Gives the keys to list again, and the next cursor. */
+  follow?(index: TextIndex): Promise<{ keys: string[]; cursor: number }>;
   /** What there is now at `key` and below it. The empty key is above all. */
-  list(key: string): AsyncIterable<VersionedSource> | Iterable<VersionedSource>;
-  /**
-   * Brings the source's passages up to date, and pauses between steps of a few milliseconds.
-   * True if a slow reading would find more.
-   */
-  read(reading: Reading): Promise<boolean>;
+  list(key: string): VersionedSource[];
+  /** Brings the source's passages up to date, and pauses between steps of a few milliseconds. */
+  read(reading: Reading): Promise<Outcome>;
 }
 
 interface Lane {
@@ -52,6 +56,7 @@ export class Indexer {
   readonly #listing: BackgroundJobs;
   readonly #lanes: Record<Stage, Lane>;
   readonly #timer = new Timer(systemClock, () => void this.catchUp());
+  readonly #toRetry = new Set(['']);
   #keysBeingListed: string[] = [];
 
   constructor(
@@ -66,9 +71,21 @@ export class Indexer {
   }
 
   /** Each of these, and anything below it, may have changed. */
-  touch(keys: string[]): void {
+  touch(keys: string[] = []): void {
     for (const key of keys) this.#changed.add(key);
     this.#timer.setIfIdle(GATHER_MS);
+  }
+
+  /** What failed at these keys, or below them, may be readable now. */
+  retry(keys: string[]): void {
+    for (const key of keys) this.#toRetry.add(key);
+    this.touch();
+  }
+
+  /** Wipes the words of all that is gone off the disk. A restart goes on with it. */
+  wipe(): Promise<void> {
+    this.index.remember('mustWipe', 1);
+    return this.list();
   }
 
   countPending(except?: string): number {
@@ -76,13 +93,18 @@ export class Indexer {
     return unlisted.length + this.index.countUnread(except);
   }
 
-  /** Resolves once every change so far has had its quick reading. */
-  async catchUp(): Promise<void> {
+  /** Resolves once every change so far is noted, as a source to read or as gone. */
+  async list(): Promise<void> {
     await this.#listing.run('list what is to be searched', (signal) =>
       this.#watchingForDamage(this.#listChanged(signal)),
     );
     this.#startReading('quick');
     this.#startReading('slow');
+  }
+
+  /** Resolves once every change so far has had its quick reading. */
+  async catchUp(): Promise<void> {
+    await this.list();
     await this.#lanes.quick.jobs.idle();
   }
 
@@ -95,27 +117,37 @@ export class Indexer {
 
   async #listChanged(signal: AbortSignal): Promise<void> {
     const pause = this.#pacer(signal);
+    const { index } = this;
+    for (const key of this.#toRetry) index.readAgain(key, { onlyFailed: true });
+    this.#toRetry.clear();
+    const followed = await this.corpus.follow?.(index);
+    for (const key of followed?.keys ?? []) this.#changed.add(key);
     const keys = this.#changed.has('') ? [''] : [...this.#changed];
     this.#changed.clear();
     this.#keysBeingListed = keys;
     try {
       for (const key of keys) await this.#list(key, pause);
+      if (followed) index.remember('cursor', followed.cursor);
     } catch (error) {
       for (const key of keys) this.#changed.add(key);
       throw error;
     } finally {
       this.#keysBeingListed = [];
     }
+    while (index.recall('mustWipe') && !index.wipeSome()) await pause();
   }
 
   async #list(key: string, pause: Pause): Promise<void> {
     const known = this.index.versionsWithin(key);
-    for await (const source of this.corpus.list(key)) {
-      if (known.get(source.key) !== source.version) this.index.note(source);
+    for (const source of this.corpus.list(key)) {
+      const isNew = known.get(source.key) !== source.version;
       known.delete(source.key);
+      if (!isNew) continue;
+      this.index.note(source);
       await pause();
     }
     for (const gone of known.keys()) {
+      if (this.corpus.deletesForGood) this.index.remember('mustWipe', 1);
       this.index.remove(gone);
       await pause();
     }
@@ -139,20 +171,23 @@ export class Indexer {
         const start = Date.now();
         const wait = source.restsUntil - start;
         if (wait > 0 && wait <= LONGEST_REST_MS) return lane.timer.set(wait);
-        if (await this.#read({ index, source, pause, signal })) {
-          index.markRead(source, 'slow', 0);
-          this.#startReading('slow');
-        } else {
+        const outcome = await this.#read({ index, source, pause, signal });
+        const retryMs = outcome.mayPass ? RETRY_MS[source.failures] : undefined;
+        // In the slow lane, as what ran out of time once must not hold up the rest again.
+        if (retryMs) index.markRead(source, { ...outcome, next: 'slow' }, Date.now() + retryMs);
+        else if (outcome.next) index.markRead(source, outcome, 0);
+        else {
           const rest = restAfter(Date.now() - start, READ_AGAIN_FACTOR);
-          index.markRead(source, null, Date.now() + rest);
+          index.markRead(source, outcome, Date.now() + rest);
         }
+        if (retryMs || outcome.next) this.#startReading('slow');
       }
     } finally {
       lane.isReading = false;
     }
   }
 
-  async #read(reading: Reading): Promise<boolean> {
+  async #read(reading: Reading): Promise<Outcome> {
     const { index, source, signal } = reading;
     try {
       return await this.corpus.read(reading);
@@ -161,7 +196,7 @@ export class Indexer {
       if (errnoOf(err)?.startsWith('SQLITE_')) throw err;
       this.log.debug({ err }, `${source.key} could not be read for the search index`);
       if (source.stage === 'quick') index.clear(source);
-      return false;
+      return { problem: explain(err).message, mayPass: !hasCode(err, 'unreadable') };
     }
   }
 

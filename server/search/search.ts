@@ -9,19 +9,17 @@ import { LONGEST_QUERY, MOST_HITS, type SearchResults } from '#protocol/search/r
 import type { Documents } from '../documents/documents';
 import type { CoreDeps } from '../storage/core-deps';
 import { isDamage } from '../storage/disk';
-import type { Watcher } from '../workspace/watch/watcher';
 import type { Workspace } from '../workspace/workspace';
 import { ChatCorpus, type Chats } from './chat-corpus';
-import { FileCorpus } from './file-corpus';
+import { FileCorpus, isSkipped } from './file-corpus';
 import { Indexer, type Corpus } from './indexer';
 import { TextIndex, type IndexMatch } from './text-index';
 
 export interface SearchDeps {
   workspace: Workspace;
-  watcher?: Watcher;
   documents: Documents;
   chats: Chats;
-  /** Indexing holds back while this is true. */
+  /** Indexing holds back while this is true, and while a chat is being written. */
   isBusy: () => boolean;
 }
 
@@ -29,17 +27,21 @@ const KINDS = ['files', 'chats'] as const;
 type Kind = (typeof KINDS)[number];
 
 /** Raise it when the tables or the rules for reading change, and the index is built anew. */
-const FORMAT = 2;
+const FORMAT = 3;
 /** How long a search waits for the latest changes to be indexed. */
 const CATCH_UP_MS = 150;
 /** So many more chats are looked up, to make up for those that the asking model may not see. */
 const MOST_WITHHELD = 50;
+/** A run that has added nothing to its chat for this long is only waiting. */
+const CHAT_QUIET_MS = 300;
+const MOST_PROBLEMS = 50;
 
 /** One search over the workspace and the conversations. Its folder can be deleted and made again. */
 export class Search {
   readonly #folder: string;
   #indexers: Record<Kind, Indexer>;
   #rebuilding?: Promise<void>;
+  #chatChangedAt = 0;
 
   constructor(
     private readonly core: CoreDeps,
@@ -50,22 +52,66 @@ export class Search {
     const isCurrent = KINDS.some((kind) => existsSync(this.#pathOf(kind)));
     if (!isCurrent) rmSync(this.#folder, { recursive: true, force: true });
     this.#indexers = this.#open();
-    deps.workspace.touched.on((paths) => this.#indexers.files.touch(paths));
-    deps.watcher?.changed.on(({ paths }) => this.#indexers.files.touch(paths));
-    deps.chats.conversations.changed.on((id) => this.#indexers.chats.touch([id]));
+    const { feed, entries } = deps.workspace.catalogue;
+    feed.grew.on(() => this.#indexers.files.touch());
+    deps.documents.speech.installed.on(() => this.#indexers.files.retry(['']));
+    deps.documents.made.on((version) =>
+      this.#indexers.files.retry(entries.withVersion(version).map(({ path }) => path)),
+    );
+    deps.chats.conversations.changed.on((id) => {
+      this.#chatChangedAt = Date.now();
+      this.#indexers.chats.touch([id]);
+    });
   }
 
   find(text: string): Promise<SearchResults> {
-    return this.#ask(text, (query) => {
+    return this.#ask(text, (query, isBehind) => {
       const { files, chats } = this.#indexers;
       return {
         files: files.index.search(query, MOST_HITS).map((match) => fileHitOf(match, query)),
         conversations: chats.index
           .search(query, MOST_HITS)
           .map((match) => conversationHitOf(match, query)),
-        pending: files.countPending() + chats.countPending(),
+        pending: files.countPending() + chats.countPending() || Number(isBehind),
+        unread: files.index.problems(MOST_PROBLEMS),
       };
     });
+  }
+
+  /**
+   * For the agent, which can miss nothing: the files in a folder that match, best first, and those
+   * that the index cannot answer for. Nothing if it cannot answer for the folder at all.
+   */
+  async findInFiles(
+    query: Query,
+    folder: string,
+    limit: number,
+  ): Promise<{ matches: IndexMatch[]; unknown: string[] } | undefined> {
+    const { catalogue } = this.deps.workspace;
+    if (isSkipped(folder) || !(await catalogue.catchUp())) return undefined;
+    const { head } = catalogue.feed;
+    const { files } = this.#indexers;
+    await files.list();
+    try {
+      const { index } = files;
+      if (this.#rebuilding || (index.recall('cursor') ?? 0) < head) return undefined;
+      const unknown = index.incompleteWithin(folder);
+      return { matches: index.search(query, limit, folder), unknown };
+    } catch (error) {
+      if (!isDamage(error)) throw error;
+      return void this.#replaceDamaged(error);
+    }
+  }
+
+  /** Removes all that was made from contents which neither the workspace nor `isKept` has. */
+  async forgetRemoved(isKept: (hash: string) => boolean): Promise<void> {
+    const { workspace, documents } = this.deps;
+    const { entries } = workspace.catalogue;
+    await this.#rebuilding;
+    await Promise.all([
+      this.#indexers.files.wipe(),
+      documents.keepOnly((hash) => entries.withHash(hash).length > 0 || isKept(hash)),
+    ]).catch((err: unknown) => this.core.log.warn({ err }, 'Could not wipe what was removed'));
   }
 
   /**
@@ -108,14 +154,20 @@ export class Search {
     await this.#closeIndexers();
   }
 
-  async #ask<T>(text: string, answer: (query: Query) => T): Promise<T> {
+  async #ask<T>(text: string, answer: (query: Query, isBehind: boolean) => T): Promise<T> {
     if (text.length > LONGEST_QUERY) {
       throw new HoldallError('bad-request', `A search can be at most ${LONGEST_QUERY} characters`);
     }
     const attempt = async (): Promise<T> => {
-      await Promise.race([this.#catchUp(), sleep(CATCH_UP_MS, undefined, { ref: false })]);
+      let isBehind = true;
+      const scanned = this.deps.workspace.catalogue.catchUp();
+      const caughtUp = scanned.then(async () => {
+        await Promise.all(Object.values(this.#indexers).map((indexer) => indexer.catchUp()));
+        isBehind = false;
+      });
+      await Promise.race([caughtUp, sleep(CATCH_UP_MS, undefined, { ref: false })]);
       await this.#rebuilding;
-      return answer(parseQuery(text));
+      return answer(parseQuery(text), isBehind);
     };
     return attempt().catch((error: unknown) => {
       if (!isDamage(error)) throw error;
@@ -123,13 +175,10 @@ export class Search {
     });
   }
 
-  async #catchUp(): Promise<void> {
-    await this.deps.watcher?.settle();
-    await Promise.all(Object.values(this.#indexers).map((indexer) => indexer.catchUp()));
-  }
-
   #open(): Record<Kind, Indexer> {
-    const { workspace, documents, chats, isBusy } = this.deps;
+    const { workspace, documents, chats } = this.deps;
+    const isBusy = (): boolean =>
+      this.deps.isBusy() || Date.now() - this.#chatChangedAt < CHAT_QUIET_MS;
     const indexerOf = (kind: Kind, corpus: Corpus): Indexer => {
       const index = new TextIndex(this.#pathOf(kind));
       const indexer = new Indexer(index, corpus, isBusy, this.core.log);

@@ -4,6 +4,7 @@ import type { Approvals } from './approvals';
 import type { Documents } from '../documents/documents';
 import type { Findings } from './findings';
 import type { Commands } from './run-command';
+import type { Search } from '../search/search';
 import type { Host } from '../sandbox/host';
 import type { Toolkit } from '../sandbox/python/toolkit';
 import type { Supervisors } from '../sandbox/supervisors';
@@ -20,6 +21,8 @@ export interface ToolDeps {
   toolkit: Toolkit;
   approvals: Approvals;
   documents: Documents;
+  /** Without it, SearchFiles reads every file. */
+  index?: Pick<Search, 'findInFiles'>;
   findings: Findings;
   skills: Skills;
   runtime: () => Promise<Runtime>;

@@ -121,6 +121,10 @@ export class Toolbox {
     this.tools = [...this.tools, tool];
   }
 
+  useIndex(index: ToolDeps['index']): void {
+    this.deps.index = index;
+  }
+
   forChats(): readonly Tool[] {
     return [...this.tools, ...this.mcpServers.tools()];
   }

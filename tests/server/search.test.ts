@@ -1,7 +1,18 @@
-import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import type { SearchResults } from '#protocol/search/results';
+import { openSqlite } from '../../server/storage/sqlite';
 import { docxOf, pdfOf, xlsxOf } from '../support/documents';
 import { ScriptedModel } from '../support/model/server';
 import { calling } from '../support/model/steps';
@@ -21,6 +32,26 @@ async function search(server: ServerProcess, text: string) {
 
 const paths = async (server: ServerProcess, text: string) =>
   (await search(server, text)).files.map(({ path }) => path);
+
+/** The files below a folder of the server's state that hold these bytes. */
+function holding(server: ServerProcess, folder: string, text: string) {
+  const root = join(server.layout.state, folder);
+  return readdirSync(root, { recursive: true, encoding: 'utf8' }).filter((name) => {
+    const path = join(root, name);
+    return statSync(path, { throwIfNoEntry: false })?.isFile() && readFileSync(path).includes(text);
+  });
+}
+
+/** By path, a number that rises each time the file is to be read again. */
+function readings(server: ServerProcess) {
+  const index = openSqlite(join(server.layout.state, 'search/files-3.db'), { readOnly: true });
+  const rows = index.prepare<[], [string, string]>(
+    `SELECT key, id || '.' || revision FROM sources`,
+  );
+  const found = Object.fromEntries(rows.raw().all());
+  index.close();
+  return found;
+}
 
 test('a long file that is full of a word does not hide the other files that hold it', async () => {
   const server = await testServer();
@@ -54,6 +85,11 @@ test('a hit names its line, page or sheet, in text, documents and scans', async 
   ]);
   expect((await search(server, 'DEPOT')).files).toMatchObject([{ path: 'notes.txt', line: 301 }]);
   expect(await paths(server, 'broken')).toEqual(['broken.pdf']);
+  expect((await search(server, '')).unread).toEqual({
+    count: 1,
+    files: [{ path: 'broken.pdf', problem: expect.stringContaining('PDF') }],
+  });
+  expect(holding(server, 'documents', 'returned in May')).toHaveLength(1);
 }, 90_000);
 
 test('the index follows edits, moves and deletions, also those made while it was stopped', async () => {
@@ -72,12 +108,64 @@ test('the index follows edits, moves and deletions, also those made while it was
   expect([await paths(server, 'ferry'), await paths(server, 'train')]).toEqual([[], ['b.txt']]);
 });
 
+test('a rename reads nothing again; a hidden edit and a new OCR language do', async () => {
+  const server = await testServer();
+  for (const name of ['trips/a', 'b', 'c']) writeTo(server.pathOf(`${name}.txt`), `ferry ${name}`);
+  utimesSync(server.pathOf('b.txt'), 1000, 1000);
+  await search(server, '');
+  const before = readings(server);
+
+  renameSync(server.pathOf('trips'), server.pathOf('travel'));
+  await search(server, '');
+  await server.stop();
+  renameSync(server.pathOf('c.txt'), server.pathOf('sailing.txt'));
+  writeFileSync(server.pathOf('b.txt'), 'train b');
+  utimesSync(server.pathOf('b.txt'), 1000, 1000);
+  await server.start();
+  expect([await paths(server, 'train'), await paths(server, 'sailing ferry')]).toEqual([
+    ['b.txt'],
+    ['sailing.txt'],
+  ]);
+  const moved = { 'travel/a.txt': before['trips/a.txt'], 'sailing.txt': before['c.txt'] };
+  expect(readings(server)).toMatchObject(moved);
+
+  writeTo(join(server.layout.state, 'ocr/deu.traineddata'), '');
+  await search(server, '');
+  expect(readings(server)['sailing.txt']).not.toBe(moved['sailing.txt']);
+}, 60_000);
+
+test('SearchFiles finds what the app finds, what is a moment old, and what the index leaves out', async () => {
+  const model = await ScriptedModel.start();
+  onTestFinished(() => model.close());
+  const server = await testServer({ env: model.env() });
+  const find = async (pattern: string, path?: string) => {
+    model.script(calling('SearchFiles', { pattern, path }), ({ results }) => results[0]!);
+    const url = '/api/conversations/chat/messages?wait';
+    return (await server.json<{ text: string }>('POST', url, { text: 'Find it' })).text;
+  };
+  const notes = 'Lunch at Café Zürich\nO’Brien paid 1,310\nThree invoices are over-\ndue\n';
+  writeTo(server.pathOf('a/notes.txt'), notes.normalize('NFD'));
+  writeTo(server.pathOf('long.txt'), `${`${'-'.repeat(999)}\n`.repeat(4100)}\nzeppelin`);
+  mkdirSync(server.pathOf('b'));
+  expect((await search(server, '')).unread?.files).toMatchObject([{ path: 'long.txt' }]);
+
+  expect((await find("o'brien 1310")).normalize()).toBe(
+    'Lines that match:\n  1- Lunch at Café Zürich\na/notes.txt:2: O’Brien paid 1,310\n  3- Three invoices are over-',
+  );
+  expect(await find('overdue invoice', 'a')).toContain('a/notes.txt:3: Three');
+  expect(await find('zurich invoices')).toContain('a/notes.txt:1: Lunch');
+  expect(await find('zurich', 'b')).toBe('No matches');
+  expect(await find('zeppelin')).toContain('long.txt:4102: zeppelin');
+  writeTo(server.pathOf('b/new.txt'), 'Just written');
+  expect(await find('written', 'b')).toBe('Lines that match:\nb/new.txt:1: Just written');
+}, 90_000);
+
 test('an index that is damaged, or that the owner discards, is built again', async () => {
   const server = await testServer();
   writeTo(server.pathOf('a.txt'), 'ferry');
   await search(server, 'ferry');
   await server.stop();
-  writeFileSync(join(server.layout.state, 'search/files-2.db'), 'not a database'.repeat(99));
+  writeFileSync(join(server.layout.state, 'search/files-3.db'), 'not a database'.repeat(99));
   await server.start();
   expect(await paths(server, 'ferry')).toEqual(['a.txt']);
 
@@ -134,5 +222,6 @@ test('chats are found by the user and by the agent, until they are deleted', asy
     await client.apply({ type: 'delete-conversation', conversationId });
   }
   expect((await search(server, 'ortega')).conversations).toEqual([]);
+  await expect.poll(() => holding(server, 'search', 'rtega')).toEqual([]);
   expect(await recall('last')).toMatch(/^No other chat holds/);
 });

@@ -215,14 +215,16 @@ test('SearchFiles finds by name, glob, text and expression, within bounds', asyn
   for (const pattern of ['report', '*.csv', '**/*.csv', 'src/*.csv']) {
     expect(await search(pattern)).toBe('Names that match:\nsrc/Report.csv');
   }
-  for (const pattern of ['total (net)', 'Total (', String.raw`^T\w+ .*,\d$`]) {
-    expect(await search(pattern)).toBe('Lines that match:\nsrc/Report.csv:2: Total (net),5');
+  const line = 'src/Report.csv:2: Total (net),5';
+  for (const pattern of ['total (net)', 'Total (', 'NET TOTALS']) {
+    expect(await search(pattern)).toBe(`Lines that match:\n  1- id\n${line}`);
   }
-  expect(await search('TOTAL')).toBe('No matches');
+  expect(await search(String.raw`^T\w+ .*,\d$`)).toBe(`Lines that match:\n${line}`);
+  expect(await search('^TOTAL')).toBe('No matches');
   expect(await search('total', 'node_modules')).toContain('node_modules/lib/report.js:1:');
   expect(await search('^99999$')).toContain('numbers.txt:99999: 99999');
   expect(await search('7')).toContain('numbers.txt: [more lines match]');
-  expect((await search('7', 'numbers.txt')).split('\n')).toHaveLength(102);
+  expect((await search('7$', 'numbers.txt')).split('\n')).toHaveLength(102);
   expect(await search('(a+)+$')).toContain('too slow');
 });
 

@@ -2,23 +2,25 @@ import type { FileHandle } from 'node:fs/promises';
 import * as z from 'zod';
 import { hasCode, HoldallError } from '#protocol/errors';
 import { formatCount } from '#protocol/format';
-import { slotIn } from '../../documents/scanned-pages';
+import { fileHitOf } from '#protocol/search/hits';
 import { textOf } from '../../documents/text-file';
-import { SKIPPED_FOLDERS } from '../../search/file-corpus';
+import { isSkipped, NOT_TEXT } from '../../search/file-corpus';
+import type { WorkspacePath } from '../../workspace/path';
 import { detectFileEncoding } from '../../workspace/text/text-encoding';
 import type { WorkspaceEntry } from '../../workspace/workspace';
 import type { ToolDeps } from '../deps';
 import { locate, withFile } from './locate';
-import { matchesInDocument, matchesInText } from './search-lines';
+import { matchesIn, type LineMatch } from './search-lines';
 import { SearchPattern } from './search-pattern';
 import { answer, defineTool, type Tool } from '../tool';
 
 const MOST_RESULTS = 100;
 const MOST_LINES_OF_A_FILE = 20;
+const MOST_WITH_CONTEXT = 20;
 const MOST_NAMED_GAPS = 10;
 const SECONDS = 30;
 /** Once something is found, scans and speech get little more than the time to fetch earlier readings. */
-const AFTERTHOUGHT_MS = 3000;
+const SLOW_FILES_MS = 3000;
 
 const NOT_YET_READ = 'its scans or speech are not read yet: ReadFile does that';
 const MORE_LINES = '[more lines match] To count them, use ExecuteCommand with grep -c.';
@@ -44,10 +46,10 @@ export function searchFilesTool(deps: ToolDeps): Tool {
       const { names, lines, gaps } = search;
       return answer(
         note,
-        names.length > 0 && `Names that match:\n${names.join('\n')}`,
-        lines.size > 0 && `Lines that match:\n${[...lines].join('\n')}`,
-        names.length + lines.size === 0 && 'No matches',
-        Math.max(names.length, lines.size) >= MOST_RESULTS &&
+        names.size > 0 && `Names that match:\n${[...names].join('\n')}`,
+        lines.size > 0 && `Lines that match:\n${[...lines.values()].join('\n')}`,
+        names.size + lines.size === 0 && 'No matches',
+        Math.max(names.size, lines.size) >= MOST_RESULTS &&
           '[There may be more. Narrow the pattern or the path.]',
         gaps.size > 0 && describeGaps(gaps),
         deadline.aborted && `[The search was cut short after ${SECONDS} s. Narrow the path.]`,
@@ -58,29 +60,30 @@ export function searchFilesTool(deps: ToolDeps): Tool {
 
 /** Goes from quick to slow: names, then the text that files hold, then scans and speech. */
 class Search {
-  readonly names: string[] = [];
-  /** A set, as a document with scans is gone through twice. */
-  readonly lines = new Set<string>();
+  readonly names = new Set<string>();
+  /** With its context, by the line alone, as a document with scans is gone through twice. */
+  readonly lines = new Map<string, string>();
   /** By path, why a file was not searched in full. */
   readonly gaps = new Map<string, string>();
-  readonly #slowFiles = new Set<WorkspaceEntry>();
+  readonly #slowFiles = new Set<WorkspacePath>();
+  /** Their scans and speech have been read, and so cost nothing. */
+  readonly #indexed = new Set<WorkspacePath>();
 
   constructor(
-    private readonly deps: Pick<ToolDeps, 'workspace' | 'documents'>,
+    private readonly deps: Pick<ToolDeps, 'workspace' | 'documents' | 'index'>,
     private readonly pattern: SearchPattern,
     private readonly start: WorkspaceEntry,
   ) {}
 
   async run(signal: AbortSignal): Promise<void> {
     if (this.start.kind === 'folder') await this.#inFolder(signal);
-    else await this.#inFile(this.start, signal);
+    else await this.#inFile(this.start.path, signal);
 
-    const hasFound = this.start.kind === 'folder' && this.names.length + this.lines.size > 0;
-    const patience = hasFound ? AbortSignal.timeout(AFTERTHOUGHT_MS) : undefined;
+    const hasFound = this.start.kind === 'folder' && this.names.size + this.lines.size > 0;
+    const patience = hasFound ? AbortSignal.timeout(SLOW_FILES_MS) : undefined;
     try {
-      for (const entry of this.#slowFiles) {
-        if (this.lines.size >= MOST_RESULTS) break;
-        await this.#inFile(entry, AbortSignal.any([signal, patience ?? signal]));
+      for (const path of this.#slowFiles) {
+        await this.#inFile(path, AbortSignal.any([signal, patience ?? signal]));
       }
     } catch (error) {
       if (!patience?.aborted || signal.aborted) throw error;
@@ -88,32 +91,73 @@ class Search {
   }
 
   async #inFolder(signal: AbortSignal): Promise<void> {
-    const enter = ({ name }: WorkspaceEntry): boolean => !SKIPPED_FOLDERS.includes(name);
-    const walk = () => this.deps.workspace.walk(this.start.path, { enter });
-    for await (const { path, name, kind } of walk()) {
+    if (await this.#inIndex(signal)) return;
+    const entries = [];
+    const enter = ({ name }: WorkspaceEntry): boolean => !isSkipped(name);
+    for await (const entry of this.deps.workspace.walk(this.start.path, { enter })) {
       signal.throwIfAborted();
-      if (this.pattern.matchesName(path, name))
-        this.names.push(kind === 'folder' ? `${path}/` : path);
-      if (this.names.length >= MOST_RESULTS) break;
+      entries.push(entry);
     }
-    if (this.pattern.isGlob && this.names.length > 0) return;
-    for await (const entry of walk()) {
-      signal.throwIfAborted();
-      if (this.lines.size >= MOST_RESULTS) break;
-      if (entry.kind === 'file' && entry.size > 0) await this.#inFile(entry, signal);
+    this.#addNames(entries);
+    if (this.pattern.isGlob && this.names.size > 0) return;
+    for (const { path, kind, size } of entries) {
+      if (kind === 'file' && size > 0) await this.#inFile(path, signal);
     }
   }
 
-  async #inFile(entry: WorkspaceEntry, signal: AbortSignal): Promise<void> {
-    const { path } = entry;
-    const mostLines = entry === this.start ? MOST_RESULTS : MOST_LINES_OF_A_FILE;
-    const isSecondLook = this.#slowFiles.has(entry);
+  /** Opens only the files that hold the words, and those that the index has not read in full. */
+  async #inIndex(signal: AbortSignal): Promise<boolean> {
+    const { workspace, index } = this.deps;
+    const { words } = this.pattern;
+    const folder = await workspace.root.resolve(this.start.path);
+    const found = words && (await index?.findInFiles(words, folder, 2 * MOST_RESULTS));
+    if (!found) return false;
+    const entries = workspace.catalogue.entries.below(folder);
+    this.#addNames(
+      entries.flatMap(({ path, state }) => (isSkipped(path) ? [] : { path, kind: state.kind })),
+    );
+    const unknown = new Set(found.unknown as WorkspacePath[]);
+    for (const match of found.matches) {
+      const path = match.key as WorkspacePath;
+      const before = this.lines.size;
+      if (!match.passage) {
+        if (this.names.size < MOST_RESULTS) this.names.add(path);
+        continue;
+      }
+      if (!unknown.has(path)) this.#indexed.add(path);
+      await this.#inFile(path, signal);
+      if (unknown.delete(path) || this.lines.size > before || before >= MOST_RESULTS) continue;
+      // No one line holds all the words.
+      const { line, snippet } = fileHitOf(match, words);
+      this.#addLine(`${path}:${line}: ${snippet}`);
+    }
+    for (const path of unknown) await this.#inFile(path, signal);
+    return true;
+  }
+
+  #addNames(entries: { path: string; kind: string }[]): void {
+    for (const { path, kind } of this.pattern.named(entries).slice(0, MOST_RESULTS)) {
+      this.names.add(kind === 'folder' ? `${path}/` : path);
+    }
+  }
+
+  #addLine(line: string, [before, after]: LineMatch['around'] = []): void {
+    const hasContext = this.pattern.words && this.lines.size < MOST_WITH_CONTEXT;
+    this.lines.set(line, hasContext ? [before, line, after].filter(Boolean).join('\n') : line);
+  }
+
+  async #inFile(path: WorkspacePath, signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted();
+    if (this.lines.size >= MOST_RESULTS) return;
+    const mostLines = path === this.start.path ? MOST_RESULTS : MOST_LINES_OF_A_FILE;
+    const isSecondLook = this.#slowFiles.has(path);
     try {
       await withFile(this.deps.workspace.open(path), async (file) => {
         let found = 0;
-        for await (const match of await this.#matchesIn(entry, file, signal)) {
-          if (found++ === mostLines) return void this.lines.add(`${path}: ${MORE_LINES}`);
-          if (this.lines.add(`${path}:${match}`).size >= MOST_RESULTS) return;
+        for await (const { line, around } of await this.#matchesIn(path, file, signal)) {
+          if (found++ === mostLines) return this.#addLine(`${path}: ${MORE_LINES}`);
+          this.#addLine(`${path}:${line}`, around);
+          if (this.lines.size >= MOST_RESULTS) return;
         }
       });
       if (isSecondLook) this.gaps.delete(path);
@@ -126,30 +170,29 @@ class Search {
   }
 
   async #matchesIn(
-    entry: WorkspaceEntry,
+    path: WorkspacePath,
     file: FileHandle,
     signal: AbortSignal,
-  ): Promise<AsyncIterable<string> | []> {
-    const document = await this.deps.documents.open(file, entry.path, { signal });
+  ): Promise<AsyncIterable<LineMatch> | []> {
+    const document = await this.deps.documents.open(file, path, { signal });
     if (!document) {
       const encoding = await detectFileEncoding(file);
-      if (!encoding) throw new HoldallError('unreadable', 'not text or a known document');
-      return matchesInText(textOf(file, encoding, signal), this.pattern);
+      if (!encoding) throw NOT_TEXT;
+      return matchesIn(textOf(file, encoding, signal), this.pattern);
     }
-    if (this.#slowFiles.has(entry)) {
-      return matchesInDocument(document.text({ keepLineNumbers: true }), this.pattern);
+    if (this.#slowFiles.has(path) || this.#indexed.has(path)) {
+      const text = document.text({ keepLineNumbers: true });
+      return matchesIn(text, this.pattern, { isDocument: true });
     }
     const putOff = (): void => {
-      this.#slowFiles.add(entry);
-      this.gaps.set(entry.path, NOT_YET_READ);
+      this.#slowFiles.add(path);
+      this.gaps.set(path, NOT_YET_READ);
     };
     if (document.format === 'image' || document.format === 'audio') {
       putOff();
       return [];
     }
-    return matchesInDocument(document.draft(), this.pattern, (line) => {
-      if (slotIn(line) !== undefined) putOff();
-    });
+    return matchesIn(document.draft(), this.pattern, { isDocument: true, onScan: putOff });
   }
 }
 

@@ -8,43 +8,42 @@ import type { SearchPattern } from './search-pattern';
 const EXCERPT_CHARS = 240;
 const LONGEST_LINE = 4 * MiB;
 
-export async function* matchesInText(
-  text: AsyncIterable<string>,
-  pattern: SearchPattern,
-): AsyncGenerator<string> {
-  let before = 0;
-  for await (const lines of linesOf(text, LONGEST_LINE)) {
-    const columns = pattern.inLines(lines);
-    for (const [index, line] of lines.entries()) {
-      const column = columns[index] ?? -1;
-      if (column >= 0) yield `${before + index + 1}: ${excerpt(line, column)}`;
-    }
-    before += lines.length;
-  }
+export interface LineMatch {
+  /** Its number, its page and its text. */
+  line: string;
+  /** The lines before and after it, where they hold text and do not match. */
+  around: [before?: string, after?: string];
 }
 
-/** Also finds a phrase that a line end or Markdown's emphasis interrupts, and names its page. */
-export async function* matchesInDocument(
-  markdown: AsyncIterable<string>,
+/** Also finds words that a line end or a document's emphasis interrupts, and names the page. */
+export async function* matchesIn(
+  text: AsyncIterable<string>,
   pattern: SearchPattern,
-  onLine?: (line: string) => void,
-): AsyncGenerator<string> {
-  let [number, place] = [0, ''];
-  for await (const lines of overlapping(linesOf(markdown, LONGEST_LINE))) {
-    const words = lines.map((line) => (slotIn(line) === undefined ? withoutOcrNotes(line) : ''));
-    const plain = words.map(withoutMarkup);
-    const pairs = plain.map((line, index) => `${line} ${plain[index + 1] ?? ''}`);
+  { isDocument = false, onScan = (): void => undefined } = {},
+): AsyncGenerator<LineMatch> {
+  let [number, place, previous] = [0, '', ''];
+  const aside = (at: number, line = ''): string | undefined =>
+    line.trim() && !(isDocument && parseMark(line)) ? `  ${at}- ${excerpt(line, 0)}` : undefined;
+  for await (const lines of overlapping(linesOf(text, LONGEST_LINE))) {
+    if (isDocument && lines.some((line) => slotIn(line) !== undefined)) onScan();
+    const words = isDocument ? lines.map(withoutOcrNotes) : lines;
+    const plain = isDocument ? words.map(withoutMarkup) : words;
+    const joins = (line: string): boolean => isDocument || (!!pattern.words && line.endsWith('-'));
+    const pairs = plain.map((line, n) => (joins(line) ? `${line} ${plain[n + 1] ?? ''}` : ''));
     const [inLines, inPairs] = [pattern.inLines(words), pattern.inLines(pairs)];
-    for (const [index, line] of lines.slice(0, -1).entries()) {
+    for (const [n, line] of words.slice(0, -1).entries()) {
       number++;
-      onLine?.(line);
-      const mark = parseMark(line);
-      const [inLine = -1, inPair = -1] = [inLines[index], inPairs[index]];
+      const mark = isDocument && parseMark(line);
+      const [inLine = -1, inPair = -1, inNext = -1] = [inLines[n], inPairs[n], inLines[n + 1]];
+      const isInPair = inPair >= 0 && inPair < (plain[n]?.length ?? 0) && inNext < 0;
       if (mark) place = ` (${placeOf(mark)})`;
-      else if (inLine >= 0) yield `${number}${place}: ${excerpt(words[index] ?? '', inLine)}`;
-      else if (inPair >= 0 && inPair < (plain[index]?.length ?? 0)) {
-        yield `${number}${place}: ${excerpt(pairs[index] ?? '', inPair)}`;
+      else if (inLine >= 0 || (isInPair && joins(line))) {
+        const found = inLine >= 0 ? excerpt(line, inLine) : excerpt(pairs[n] ?? '', inPair);
+        const next = inLine >= 0 && inNext < 0 ? words[n + 1] : '';
+        const around: LineMatch['around'] = [aside(number - 1, previous), aside(number + 1, next)];
+        yield { line: `${number}${place}: ${found}`, around };
       }
+      previous = inLine < 0 ? line : '';
     }
   }
 }

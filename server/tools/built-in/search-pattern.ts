@@ -1,12 +1,16 @@
 import { createContext, Script } from 'node:vm';
 import picomatch from 'picomatch';
 import { HoldallError } from '#protocol/errors';
+import { nameOf } from '#protocol/paths';
+import { parseQuery, termFinder, type Query } from '#protocol/search/query';
 
 /** One batch of lines takes a sound pattern about a millisecond. */
 const LONGEST_STALL_MS = 500;
 const MATCH_ALL = new Script('(({ texts, pattern }) => texts.map((t) => t.search(pattern)))(task)');
+/** Dots, round brackets and a last question mark are far more often meant as they stand. */
+const REGEXP_SYNTAX = /[\\^|*[{]|.\+|\$$|\?./;
 
-/** Takes a pattern as plain text and as a regular expression, since models mean either. */
+/** Takes a pattern as plain text, and also as words or as a regular expression, by its looks. */
 export class SearchPattern {
   static readonly TOO_SLOW = new HoldallError(
     'timed-out',
@@ -15,6 +19,8 @@ export class SearchPattern {
 
   /** It is surely meant for names, as `*.pdf` or `bills/*` is. */
   readonly isGlob: boolean;
+  /** Absent for a regular expression, and where there is no word. */
+  readonly words?: Query;
   readonly #content: RegExp;
   readonly #name: RegExp;
   readonly #realm = createContext();
@@ -22,7 +28,11 @@ export class SearchPattern {
   constructor(pattern: string) {
     const text = pattern.normalize();
     this.isGlob = /^(\S*\/)?\*\S*$/.test(text);
-    const flags = text.replace(/\\./g, '') === text.replace(/\\./g, '').toLowerCase() ? 'i' : '';
+    const query = parseQuery(text);
+    const isExpression = this.isGlob || (REGEXP_SYNTAX.test(text) && isRegExp(text));
+    if (!isExpression && query.terms.length > 0) this.words = query;
+    const letters = text.replace(/\\./g, '');
+    const flags = this.words || letters === letters.toLowerCase() ? 'i' : '';
     const readings = [escaped(text), ...(isRegExp(text) ? [text] : [])];
     this.#content = new RegExp(readings.join('|'), flags);
     const glob = picomatch.makeRe(`**/${text}`, { dot: true });
@@ -31,15 +41,30 @@ export class SearchPattern {
 
   /** Where each line matches, or -1. */
   inLines(lines: string[]): number[] {
-    return this.#search(lines, this.#content);
+    const columns = this.#search(lines, this.#content);
+    return lines.map((line, index) => {
+      const column = columns[index] ?? -1;
+      return column < 0 ? this.#findWords(line) : column;
+    });
   }
 
-  matchesName(path: string, name: string): boolean {
-    const texts = [name, ...(this.#content.source.includes('/') ? [path] : [])];
-    return this.#search(
-      texts.map((text) => text.normalize()),
-      this.#name,
-    ).some((index) => index >= 0);
+  named<Entry extends { path: string }>(entries: Entry[]): Entry[] {
+    const matching = (textOf: (path: string) => string): number[] =>
+      this.#search(
+        entries.map(({ path }) => textOf(path).normalize()),
+        this.#name,
+      );
+    const inNames = matching(nameOf);
+    const inPaths = this.#content.source.includes('/') ? matching(String) : [];
+    return entries.filter((_, n) => Math.max(inNames[n] ?? -1, inPaths[n] ?? -1) >= 0);
+  }
+
+  /** Where the first of the words stands, if all are there. */
+  #findWords(line: string): number {
+    if (!this.words) return -1;
+    const spansOf = termFinder(line);
+    const starts = this.words.terms.map((term) => spansOf(term)[0]?.[0] ?? -1);
+    return Math.min(...starts);
   }
 
   /** A script's time limit is the one way to interrupt a pattern that backtracks for ever. */

@@ -6,7 +6,7 @@ import type { Place } from '../place';
 
 const PASSAGE_CHARS = 1000;
 /** Where to cut, best first: after a line, a sentence, or any word. */
-const BREAKS = [/^.*\n/s, /^.*(?:[.!?]\s|[。！？])/s, /^.*[^\p{L}\p{N}\p{M}]/su];
+const BREAKS = [/^.*(?<!\p{L}-\r?)\n/su, /^.*(?:[.!?]\s|[。！？])/s, /^.*[^\p{L}\p{N}\p{M}]/su];
 
 /** `line` is that of its first character. */
 export interface Passage extends Place {

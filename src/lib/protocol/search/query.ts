@@ -26,11 +26,32 @@ const UNPLAIN_LETTER = new RegExp(`[${Object.keys(PLAIN_LETTERS).join('')}]`, 'g
 /** Shorter words begin too many others. The last term may still be being typed. */
 const SHORTEST_PREFIX = { last: 2, other: 4 };
 
+/** Any less, and "rent" would find "current", or "lease" "please". */
+const COMPOUND = { shortestPart: 5, shortestStart: 3 };
+/** English endings that take one another's place, with the plurals of its neighbours. */
+const ENDINGS = ' e s es en ed ing ings ion ions ation ations ment ments'.split(' ');
+/** A stem of three letters takes fewer, as "car" and "care" are not kin. */
+const SHORT_ENDINGS = ['', 's', 'ed', 'ing', 'ment', 'ments'];
+const Y_ENDINGS = ['y', 'ies', 'ied'];
+const GROUPED_NUMBER = /(?<!\d)\d{1,3}(?:,\d\d)*(?:[ ,.'’]\d{3})+(?!\d)/g;
+/** Where the thousands are parted, in the West and in India. */
+const GROUPINGS = [/(?<=\d)(?=(?:\d{3})+(?!\d))/g, /(?<=\d)(?=(?:\d\d)*\d{3}(?!\d))/g];
+const BETWEEN_TERMS = /(?!(?<=(?<!\d)\d{1,3}) \d{3}(?!\d))[\s\p{Cc}\p{Cs}]+/u;
+const HYPHENATED = /(?<!\p{L})(\p{L}+)[-\u2010\u00ad]\s+(\p{L}+)/gu;
+
 /** Words that must follow one another. */
 export interface Term {
   words: string[];
   /** The last word also finds longer ones that begin with it. */
   isPrefix: boolean;
+  /** Other forms of the word, or other groupings of the number, with a space between words. */
+  others: string[];
+  /** Finds all of these, and compounds, among folded words that have a space between them. */
+  inWords: RegExp;
+  /** The same in ASCII text as it stands, which is ten times as fast as splitting it. */
+  inAscii: RegExp;
+  /** Set if it is also found as a later part of a compound. */
+  part?: string;
 }
 
 export interface Query {
@@ -58,52 +79,103 @@ export function wordsOf(text: string): string[] {
   return folded.match(ASCII.test(folded) ? /[a-z\d]+/g : WORD) ?? [];
 }
 
-/** No character has a meaning of its own: quotes, stars and "OR" are text like any other. */
+/** What a text is found by: its words, and then those that a line's end has parted, made whole. */
+export function searchableWordsOf(text: string): string[] {
+  return [...wordsOf(text), ...hyphenatedIn(text).map(({ word }) => word)];
+}
+
+/** Quotes and "OR" are text like any other. In a name, a star stands for anything. */
 export function parseQuery(text: string): Query {
-  const pieces = fold(text)
-    .split(/[\s\p{Cc}\p{Cs}]+/u)
-    .filter(Boolean);
-  const terms = pieces
-    .map(wordsOf)
-    .filter((words) => words.length > 0)
-    .map((words, index, all) => {
+  const folded = fold(text);
+  const terms = folded
+    .split(BETWEEN_TERMS)
+    .filter((piece) => wordsOf(piece).length > 0)
+    .map((piece, index, all) => {
+      const words = wordsOf(piece);
+      const last = words.at(-1) ?? '';
       const shortest = SHORTEST_PREFIX[index === all.length - 1 ? 'last' : 'other'];
-      return { words, isPrefix: (words.at(-1)?.length ?? 0) >= shortest };
+      const isPart = words.length === 1 && last.length >= COMPOUND.shortestPart && !/\d/.test(last);
+      const others = /\d/.test(piece) ? groupingsOf(piece) : formsOf(words);
+      return termOf(words, last.length >= shortest, others, isPart ? last : undefined);
     });
-  return { terms, phrase: { words: terms.flatMap(({ words }) => words), isPrefix: false }, pieces };
+  const phrase = termOf(terms.flatMap(({ words }) => words));
+  return { terms, phrase, pieces: folded.split(/[\s\p{Cc}\p{Cs}*]+/u).filter(Boolean) };
 }
 
 export type Span = [start: number, end: number];
 
 /** Gives a way to find each place where a term stands in the text. */
 export function termFinder(text: string): (term: Term) => Span[] {
-  if (ASCII.test(text)) return (term) => spansInAscii(text, term);
-  const found = [...text.matchAll(WORD)];
-  const words = found.map(([word]) => fold(word));
-  return (term) =>
-    startsOf(term, words).map((start) => {
-      const [first, last] = [found[start], found[start + term.words.length - 1]];
-      return [first?.index ?? 0, (last?.index ?? 0) + (last?.[0].length ?? 0)];
-    });
+  const whole = ASCII.test(text) ? (term: Term) => spansOf(text, term.inAscii) : wordFinder(text);
+  const parted = hyphenatedIn(text);
+  return (term) => [
+    ...whole(term),
+    ...parted.filter(({ word }) => word.search(term.inWords) >= 0).map(({ span }) => span),
+  ];
 }
 
-/** Ten times as fast as splitting the text. A word holds nothing that a pattern would act on. */
-function spansInAscii(text: string, { words, isPrefix }: Term): Span[] {
-  if (words.length === 0) return [];
-  const end = isPrefix ? '[a-z\\d]*' : '(?![a-z\\d])';
-  const pattern = new RegExp(`(?<![a-z\\d])${words.join('[^a-z\\d]+')}${end}`, 'gi');
+function wordFinder(text: string): (term: Term) => Span[] {
+  const [starts, ends] = [new Map<number, number>(), new Map<number, number>()];
+  let words = '';
+  for (const { 0: word, index } of text.matchAll(WORD)) {
+    starts.set(words.length, index);
+    words += `${fold(word)} `;
+    ends.set(words.length - 1, index + word.length);
+  }
+  return ({ inWords }) =>
+    spansOf(words, inWords).map(([start, end]) => [starts.get(start) ?? 0, ends.get(end) ?? 0]);
+}
+
+function spansOf(text: string, pattern: RegExp): Span[] {
+  if (text.search(pattern) < 0) return [];
   return Array.from(text.matchAll(pattern), ({ 0: match, index }) => [index, index + match.length]);
 }
 
-/** Each index in `words` at which the term starts. */
-function startsOf({ words: wanted, isPrefix }: Term, words: string[]): number[] {
-  const last = wanted.length - 1;
-  const fits = (word: string | undefined, n: number): boolean =>
-    isPrefix && n === last ? !!word?.startsWith(wanted[n] ?? '') : word === wanted[n];
-  const starts: number[] = [];
-  for (let start = 0; start < words.length; start++) {
-    if (fits(words[start], 0) && wanted.every((_, n) => fits(words[start + n], n)))
-      starts.push(start);
-  }
-  return starts;
+function hyphenatedIn(text: string): { word: string; span: Span }[] {
+  if (!/\S[-\u2010\u00ad]\s/.test(text)) return [];
+  return Array.from(text.matchAll(HYPHENATED), ({ 0: all, 1: start, 2: end, index }) => ({
+    word: fold(`${start}${end}`),
+    span: [index, index + all.length],
+  }));
+}
+
+/** A word holds nothing that a pattern would act on. */
+function termOf(words: string[], isPrefix = false, others: string[] = [], part?: string): Term {
+  const patternOf = (letter: string, gap: string): RegExp => {
+    const typed = words.length > 0 ? words.join(' ') + (isPrefix ? `${letter}*` : '') : '(?!)';
+    const compound = part ? [`${letter}{${COMPOUND.shortestStart},}${part}${letter}*`] : [];
+    const any = [typed, ...others, ...compound].join('|').replaceAll(' ', gap);
+    return new RegExp(`(?<!${letter})(?:${any})(?!${letter})`, 'gi');
+  };
+  const [inWords, inAscii] = [patternOf('\\S', ' '), patternOf('[a-z\\d]', '[^a-z\\d]+')];
+  return { words, isPrefix, others, part, inWords, inAscii };
+}
+
+/** Most of what this makes is no word, and so finds nothing. */
+function formsOf(words: string[]): string[] {
+  const word = words.join(' ');
+  if (!/^[a-z]+$/.test(word)) return [];
+  const swap = (from: string[], to: string[], shortestStem: number): string[] =>
+    from
+      .filter((ending) => word.endsWith(ending) && word.length - ending.length >= shortestStem)
+      .map((ending) => word.slice(0, word.length - ending.length))
+      .flatMap((stem) => to.map((ending) => stem + ending));
+  const last = /(.)s?$/.exec(word)?.[1] ?? '';
+  const [, single] = /^(.+(.))\2(?:ed|ing)$/.exec(word) ?? [];
+  const forms = [
+    swap(ENDINGS, ENDINGS, 4),
+    swap(SHORT_ENDINGS, SHORT_ENDINGS, 3),
+    swap(['e', 'es', 'ed', 'ing'], ['e', 'es', 'ed', 'ing'], 3),
+    swap(Y_ENDINGS, Y_ENDINGS, 3),
+    // "ship" and "shipped".
+    swap(['', 's'], [`${last}ed`, `${last}ing`], 3),
+    single ? [single, `${single}s`] : [],
+  ];
+  return [...new Set(forms.flat())];
+}
+
+function groupingsOf(piece: string): string[] {
+  const plain = piece.replace(GROUPED_NUMBER, (number) => number.replace(/\D/g, ''));
+  const all = [plain, ...GROUPINGS.map((places) => plain.replace(places, ' '))];
+  return [...new Set(all.map((one) => wordsOf(one).join(' ')))];
 }

@@ -31,4 +31,6 @@ export interface SearchResults {
   conversations: ConversationHit[];
   /** How many files and conversations are yet to be read, so that hits may be missing. */
   pending: number;
+  /** The files whose text is missing, or partly so: how many, and the newest with the cause. */
+  unread?: { count: number; files: { path: string; problem: string }[] };
 }

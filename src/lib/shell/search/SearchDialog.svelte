@@ -145,6 +145,16 @@
             Still reading {formatCount(findings.pending, 'item')}. More may appear.
           </p>
         {/if}
+        {#if findings?.unread?.count}
+          <details class="note">
+            <summary>
+              {formatCount(findings.unread.count, 'file')} could not be read in full
+            </summary>
+            {#each findings.unread.files as { path, problem } (path)}
+              <p><strong>{path}</strong>: {problem}</p>
+            {/each}
+          </details>
+        {/if}
       </div>
     </div>
   {/snippet}
@@ -204,6 +214,17 @@
     border-top: 1px solid var(--border);
     background: var(--bg-subtle);
     font-size: var(--text-xs);
+  }
+
+  details {
+    flex: none;
+    max-height: 30dvh;
+    overflow-y: auto;
+    overflow-wrap: anywhere;
+  }
+
+  details p {
+    margin-top: var(--space-2);
   }
 
   @media (max-width: 767px) {

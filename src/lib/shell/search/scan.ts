@@ -1,10 +1,10 @@
 // The server's ranking, for the little that a device holds, with no index.
 import type { Match, Source } from '#protocol/search/hits';
 import type { Passage } from '#protocol/search/passages';
-import { fold, wordsOf, type Query, type Term } from '#protocol/search/query';
+import { fold, searchableWordsOf, type Query, type Term } from '#protocol/search/query';
 import { MOST_HITS } from '#protocol/search/results';
 
-/** `words` has a space on both sides of each word. The first part is the name, with no passage. */
+/** `words` has a space between words. The first part is the name, with no passage. */
 interface Part {
   words: string;
   passage?: Passage;
@@ -15,7 +15,7 @@ export interface ScannedSource extends Source {
 }
 
 export function scannedSource(source: Source, passages: Iterable<Passage>): ScannedSource {
-  const spaced = (text: string): string => ` ${wordsOf(text).join(' ')} `;
+  const spaced = (text: string): string => searchableWordsOf(text).join(' ');
   const parts = Array.from(passages, (passage) => ({ words: spaced(passage.text), passage }));
   return { ...source, parts: [{ words: spaced(source.name) }, ...parts] };
 }
@@ -50,5 +50,5 @@ function rate(
 }
 
 function holds({ words }: Part, term: Term): boolean {
-  return words.includes(` ${term.words.join(' ')}${term.isPrefix ? '' : ' '}`);
+  return words.search(term.inWords) >= 0;
 }
