@@ -125,6 +125,7 @@ export class Agent {
     } else {
       const remove = (): void => commit(() => conversations.delete(conversationId));
       await this.scheduler.interrupt(conversationId, remove);
+      conversations.wipeDeleted();
     }
     this.conversations.announce(conversationId);
   }

@@ -14,6 +14,7 @@ export interface Chats {
     all(): Conversation[];
     find(id: string): Conversation | undefined;
   };
+  appended: { on(listener: () => void): unknown };
   read(conversationId: string, afterSeq: number, limit: number): LogEntry[];
 }
 

@@ -126,7 +126,7 @@ export class Indexer {
     this.#changed.clear();
     this.#keysBeingListed = keys;
     try {
-      for (const key of keys) await this.#list(key, pause);
+      for (const key of keys) await this.#list(key, pause).then(pause);
       if (followed) index.remember('cursor', followed.cursor);
     } catch (error) {
       for (const key of keys) this.#changed.add(key);

@@ -7,6 +7,7 @@ import { conversationHitOf, fileHitOf } from '#protocol/search/hits';
 import { parseQuery, type Query } from '#protocol/search/query';
 import { LONGEST_QUERY, MOST_HITS, type SearchResults } from '#protocol/search/results';
 import type { Documents } from '../documents/documents';
+import type { HistoryStore } from '../history/store';
 import type { CoreDeps } from '../storage/core-deps';
 import { isDamage } from '../storage/disk';
 import type { Workspace } from '../workspace/workspace';
@@ -17,6 +18,7 @@ import { TextIndex, type IndexMatch } from './text-index';
 
 export interface SearchDeps {
   workspace: Workspace;
+  history: Pick<HistoryStore, 'blobs' | 'removedForGood'>;
   documents: Documents;
   chats: Chats;
   /** Indexing holds back while this is true, and while a chat is being written. */
@@ -30,6 +32,8 @@ type Kind = (typeof KINDS)[number];
 const FORMAT = 3;
 /** How long a search waits for the latest changes to be indexed. */
 const CATCH_UP_MS = 150;
+/** How long the agent waits for them to be listed, before it reads every file itself. */
+const LISTING_MS = 5000;
 /** So many more chats are looked up, to make up for those that the asking model may not see. */
 const MOST_WITHHELD = 50;
 /** A run that has added nothing to its chat for this long is only waiting. */
@@ -41,7 +45,7 @@ export class Search {
   readonly #folder: string;
   #indexers: Record<Kind, Indexer>;
   #rebuilding?: Promise<void>;
-  #chatChangedAt = 0;
+  #chatGrewAt = 0;
 
   constructor(
     private readonly core: CoreDeps,
@@ -58,9 +62,12 @@ export class Search {
     deps.documents.made.on((version) =>
       this.#indexers.files.retry(entries.withVersion(version).map(({ path }) => path)),
     );
-    deps.chats.conversations.changed.on((id) => {
-      this.#chatChangedAt = Date.now();
-      this.#indexers.chats.touch([id]);
+    deps.chats.conversations.changed.on((id) => this.#indexers.chats.touch([id]));
+    deps.chats.appended.on(() => (this.#chatGrewAt = Date.now()));
+    deps.history.removedForGood.on(() => {
+      void this.#forgetRemoved().catch((err: unknown) =>
+        core.log.warn({ err }, 'Could not wipe what was removed'),
+      );
     });
   }
 
@@ -88,12 +95,15 @@ export class Search {
     limit: number,
   ): Promise<{ matches: IndexMatch[]; unknown: string[] } | undefined> {
     const { catalogue } = this.deps.workspace;
-    if (isSkipped(folder) || !(await catalogue.catchUp())) return undefined;
-    const { head } = catalogue.feed;
-    const { files } = this.#indexers;
-    await files.list();
+    if (isSkipped(folder)) return undefined;
+    let head = Infinity;
+    const listed = catalogue.catchUp().then((isRecorded) => {
+      if (isRecorded) head = catalogue.feed.head;
+      return this.#indexers.files.list();
+    });
+    await Promise.race([listed, sleep(LISTING_MS, undefined, { ref: false })]);
     try {
-      const { index } = files;
+      const { index } = this.#indexers.files;
       if (this.#rebuilding || (index.recall('cursor') ?? 0) < head) return undefined;
       const unknown = index.incompleteWithin(folder);
       return { matches: index.search(query, limit, folder), unknown };
@@ -101,17 +111,6 @@ export class Search {
       if (!isDamage(error)) throw error;
       return void this.#replaceDamaged(error);
     }
-  }
-
-  /** Removes all that was made from contents which neither the workspace nor `isKept` has. */
-  async forgetRemoved(isKept: (hash: string) => boolean): Promise<void> {
-    const { workspace, documents } = this.deps;
-    const { entries } = workspace.catalogue;
-    await this.#rebuilding;
-    await Promise.all([
-      this.#indexers.files.wipe(),
-      documents.keepOnly((hash) => entries.withHash(hash).length > 0 || isKept(hash)),
-    ]).catch((err: unknown) => this.core.log.warn({ err }, 'Could not wipe what was removed'));
   }
 
   /**
@@ -175,10 +174,21 @@ export class Search {
     });
   }
 
+  /** What was made from a content goes once neither the workspace nor the history has it. */
+  async #forgetRemoved(): Promise<void> {
+    const { workspace, documents, history } = this.deps;
+    const { entries } = workspace.catalogue;
+    await this.#rebuilding;
+    await Promise.all([
+      this.#indexers.files.wipe(),
+      documents.keepOnly((hash) => entries.withHash(hash).length > 0 || history.blobs.has(hash)),
+    ]);
+  }
+
   #open(): Record<Kind, Indexer> {
     const { workspace, documents, chats } = this.deps;
     const isBusy = (): boolean =>
-      this.deps.isBusy() || Date.now() - this.#chatChangedAt < CHAT_QUIET_MS;
+      this.deps.isBusy() || Date.now() - this.#chatGrewAt < CHAT_QUIET_MS;
     const indexerOf = (kind: Kind, corpus: Corpus): Indexer => {
       const index = new TextIndex(this.#pathOf(kind));
       const indexer = new Indexer(index, corpus, isBusy, this.core.log);

@@ -5,6 +5,7 @@ import type { Passage } from '#protocol/search/passages';
 import { fold, searchableWordsOf, type Query, type Term } from '#protocol/search/query';
 import type { SearchResults } from '#protocol/search/results';
 import { openSqlite, statementsOf, type Database, type Statements } from '../storage/sqlite';
+import { Vocabulary } from './vocabulary';
 
 /** A passage's id is its source's id times this, plus its number. Number 0 is the source's name. */
 const SPAN = 2 ** 20;
@@ -15,8 +16,6 @@ const MOST_RANKED = 1500;
 const WITHIN = `(key = ?1 OR (key > iif(?1 = '', '', ?1 || '/') AND key < iif(?1 = '', x'', ?1 || '0')))`;
 const READ_AGAIN = `stage = 'quick', revision = revision + 1, problem = NULL, failures = 0,
   rests_until = iif(failures, 0, rests_until)`;
-const PLAIN_WORD = /^[^\d ]{3,40}$/;
-const MOST_COMPOUNDS = 200;
 
 const TABLES = `
 CREATE TABLE IF NOT EXISTS sources (
@@ -97,8 +96,7 @@ export class TextIndex {
   #opened?: { database: Database; sql: Statements };
   /** All folded names as one text, which shows far sooner than the table that none matches. */
   #allNames?: string;
-  /** Where a word's other forms and its compounds are looked for. Some may have gone since. */
-  #plainWords?: Set<string>;
+  #vocabulary?: Vocabulary;
 
   constructor(private readonly path: string) {}
 
@@ -338,23 +336,9 @@ export class TextIndex {
     return this.#ranked(rarest.term, limit, withAll);
   }
 
-  /** Words hold no quote, so nothing that the user types can end the string. */
-  #expressionOf({ words, isPrefix, others, part, inWords }: Term): string {
-    const known = (this.#plainWords ??= this.#readPlainWords());
-    const forms = others.filter((one) => known.has(one) || !PLAIN_WORD.test(one));
-    const compounds: string[] = [];
-    for (const word of part ? known : []) {
-      if (!word.includes(part ?? '', 1) || word.search(inWords) < 0) continue;
-      if (compounds.push(word) === MOST_COMPOUNDS) break;
-    }
-    const typed = words.join(' ');
-    const rest = [...forms, ...compounds].filter((one) => !(isPrefix && one.startsWith(typed)));
-    return `("${typed}"${isPrefix ? '*' : ''}${rest.map((one) => ` OR "${one}"`).join('')})`;
-  }
-
-  #readPlainWords(): Set<string> {
-    const all = this.#sql<string>(`SELECT term FROM vocabulary WHERE term >= 'a'`).pluck().all();
-    return new Set(all.filter((word) => PLAIN_WORD.test(word)));
+  #expressionOf(term: Term): string {
+    const all = this.#sql<string>(`SELECT term FROM vocabulary WHERE term >= 'a'`).pluck();
+    return (this.#vocabulary ??= new Vocabulary().add(all.all())).expressionOf(term);
   }
 
   #matchOf([id, passageId]: Found): IndexMatch | undefined {
@@ -372,11 +356,7 @@ export class TextIndex {
     const insert = 'INSERT OR REPLACE INTO words (rowid, text) VALUES (?, ?)';
     const words = searchableWordsOf(text);
     this.#sql(insert).run(passageId, words.join(' '));
-    for (const word of this.#plainWords ? words : []) {
-      // A copy, as a slice of the text would keep all of it in memory.
-      const isNew = PLAIN_WORD.test(word) && !this.#plainWords?.has(word);
-      if (isNew) this.#plainWords?.add(Buffer.from(word).toString());
-    }
+    this.#vocabulary?.add(words);
   }
 
   #dropPassages(id: number, messageId: string | null = null): void {

@@ -21,6 +21,8 @@ function open(path: string): Database {
   // Clients delete their own copy on our word, so a commit must survive a power cut.
   database.pragma('synchronous = FULL');
   database.pragma('foreign_keys = ON');
+  // A deleted chat would stay readable in the free pages.
+  database.pragma('secure_delete = ON');
   if (version < MIGRATIONS.length) migrate(database, version);
   return database;
 }

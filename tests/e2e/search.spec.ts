@@ -25,6 +25,7 @@ async function fill(server: ServerProcess, at: number) {
   writeTree(server.layout.workspace, { 'notes.txt': lines.join('\n') });
   const pages = [['One'], ['Two'], ['Three'], ['The depot is two months of rent'], ['Five']];
   writeTo(server.pathOf('home/lease.pdf'), pdfOf(pages));
+  writeTo(server.pathOf('home/torn.pdf'), '%PDF-1.4 and no more');
   await server.start();
 }
 
@@ -46,6 +47,8 @@ for (const [name, device] of Object.entries({ desktop: DESKTOP, phone: PHONE }))
       await field(page).fill('depot');
       await expect(hit(page, /lease\.pdf home · page 4/)).toBeVisible();
       await expect(page.getByRole('option')).toHaveCount(3);
+      await page.getByText('1 file could not be read in full').click();
+      await expect(page.getByText(/^home\/torn\.pdf: .*PDF/)).toBeVisible();
       await expectSoundScreen(page, 'search');
       await field(page).press('Enter');
       await expect(page).toHaveURL('/c/flat');

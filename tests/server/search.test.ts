@@ -160,6 +160,25 @@ test('SearchFiles finds what the app finds, what is a moment old, and what the i
   expect(await find('written', 'b')).toBe('Lines that match:\nb/new.txt:1: Just written');
 }, 90_000);
 
+test("a document's text leaves the cache and the index with its last copy", async () => {
+  const server = await testServer();
+  writeTo(server.pathOf('gone.pdf'), pdfOf([['Xylophone']]));
+  writeTo(server.pathOf('stays.pdf'), pdfOf([['Zeppelin']]));
+  const traces = (word: string) =>
+    ['documents', 'search'].map((folder) => holding(server, folder, word).length > 0);
+  await search(server, '');
+  await expect.poll(() => traces('ylophone')).toEqual([true, true]);
+
+  rmSync(server.pathOf('gone.pdf'));
+  await server.json('DELETE', '/api/trash');
+  await server.json('DELETE', '/api/history');
+  await expect.poll(() => traces('ylophone'), { timeout: 10_000 }).toEqual([false, false]);
+  expect([traces('eppelin'), await paths(server, 'zeppelin')]).toEqual([
+    [true, true],
+    ['stays.pdf'],
+  ]);
+}, 60_000);
+
 test('an index that is damaged, or that the owner discards, is built again', async () => {
   const server = await testServer();
   writeTo(server.pathOf('a.txt'), 'ferry');
@@ -222,6 +241,6 @@ test('chats are found by the user and by the agent, until they are deleted', asy
     await client.apply({ type: 'delete-conversation', conversationId });
   }
   expect((await search(server, 'ortega')).conversations).toEqual([]);
-  await expect.poll(() => holding(server, 'search', 'rtega')).toEqual([]);
+  await expect.poll(() => holding(server, '', 'rtega')).toEqual([]);
   expect(await recall('last')).toMatch(/^No other chat holds/);
 });

@@ -121,6 +121,15 @@ export class ConversationTable {
     ).run(id);
   }
 
+  /** SQLite's log holds old pages until it is cut. It cannot be cut within a transaction. */
+  wipeDeleted(): void {
+    try {
+      this.database.exec('PRAGMA wal_checkpoint(TRUNCATE)');
+    } catch {
+      // As on a full disk. The next deletion cuts it, or the server as it stops.
+    }
+  }
+
   wasApplied(operationId: string): boolean {
     const find = this.database.prepare('SELECT 1 FROM chat_operations WHERE id = ?');
     return find.get(operationId) !== undefined;

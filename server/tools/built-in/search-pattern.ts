@@ -2,7 +2,7 @@ import { createContext, Script } from 'node:vm';
 import picomatch from 'picomatch';
 import { HoldallError } from '#protocol/errors';
 import { nameOf } from '#protocol/paths';
-import { parseQuery, termFinder, type Query } from '#protocol/search/query';
+import { fold, parseQuery, termFinder, type Query } from '#protocol/search/query';
 
 /** One batch of lines takes a sound pattern about a millisecond. */
 const LONGEST_STALL_MS = 500;
@@ -61,10 +61,14 @@ export class SearchPattern {
 
   /** Where the first of the words stands, if all are there. */
   #findWords(line: string): number {
-    if (!this.words) return -1;
-    const spansOf = termFinder(line);
-    const starts = this.words.terms.map((term) => spansOf(term)[0]?.[0] ?? -1);
-    return Math.min(...starts);
+    const terms = this.words?.terms;
+    if (!terms || !line) return -1;
+    const startIn = (text: string): number => {
+      const spansOf = termFinder(text);
+      return Math.min(...terms.map((term) => spansOf(term)[0]?.[0] ?? -1));
+    };
+    // Folded, most lines are ASCII, in which a miss shows far sooner.
+    return startIn(fold(line)) < 0 ? -1 : startIn(line);
   }
 
   /** A script's time limit is the one way to interrupt a pattern that backtracks for ever. */
