@@ -13,6 +13,7 @@
   let { pages, place, tools }: { pages: Pages; place?: Place; tools: Snippet } = $props();
 
   const { noun, count } = $derived(pages);
+  const remarks = $derived(pages.remarks());
   let stops = $state.raw<Stop[]>([]);
   let current = $state.raw<Stop>();
   let list = $state<HTMLElement>();
@@ -37,9 +38,13 @@
   }
 
   async function find(pattern: RegExp, signal: AbortSignal): Promise<Stop[]> {
+    const deletions = (await remarks.catch(() => [])).filter(({ kind }) => kind === 'deletion');
     const found: Stop[] = [];
     for (let page = 1; page <= count && found.length < MOST_MATCHES && !signal.aborted; page++) {
-      const matches = matchesIn(await pages.runsOf(page - 1).catch(() => []), pattern);
+      const deleted = deletions.flatMap(({ place, slices }) =>
+        place.page === page ? slices! : [],
+      );
+      const matches = matchesIn(await pages.runsOf(page - 1).catch(() => []), pattern, deleted);
       found.push(...matches.map((slices): Stop => ({ kind: 'match', place: { page }, slices })));
     }
     return found;
@@ -54,7 +59,7 @@
   }
 </script>
 
-<Finder {find} remarks={pages.remarks()} bind:stops bind:current {tools} />
+<Finder {find} {remarks} bind:stops bind:current {tools} />
 <Zoomable>
   <div bind:this={list}>
     {#each { length: count }, index (index)}

@@ -42,8 +42,16 @@ export function gapBefore(runs: Run[], index: number): string {
   return run.x - before.x - before.w > before.h / 8 ? ' ' : '';
 }
 
+/** Finds a phrase as it reads with the changes accepted, and also in the runs that are `deleted`. */
+export function matchesIn(runs: Run[], pattern: RegExp, deleted: Slice[]): Slice[][] {
+  const gone = new Set(deleted.map(({ run }) => run));
+  const accepted = runs.map((run, index) => (gone.has(index) ? { ...run, text: '' } : run));
+  const struck = search(runs, pattern).filter((match) => match.some(({ run }) => gone.has(run)));
+  return [...search(accepted, pattern), ...struck].sort(([a], [b]) => a!.run - b!.run);
+}
+
 /** Across runs and lines, since Word parts a sentence at will. */
-export function matchesIn(runs: Run[], pattern: RegExp): Slice[][] {
+function search(runs: Run[], pattern: RegExp): Slice[][] {
   let text = '';
   const starts = runs.map((run, index) => {
     text += gapBefore(runs, index) + run.text;
