@@ -39,7 +39,8 @@ const ELEMENTS = new Map<string, Rule>(
     f: on('c', 'formula'),
     sparkline: 'sparkline',
     dataValidation: 'validation rule',
-    cfRule: 'conditional format',
+    // One without a priority only adds settings to another.
+    cfRule: (_, tag) => valueIn(tag, 'priority') !== '' && 'conditional format',
     definedName: (_, tag) => !valueIn(tag, 'name').startsWith('_xl') && 'named range',
     tablePart: 'table',
     slicer: on('slicers', 'slicer'),

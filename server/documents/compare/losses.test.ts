@@ -56,6 +56,15 @@ test('a new name, other wording and a stand-in for older programs are no loss', 
   expect(await lossesOf('.xlsx', before, after)).toEqual({ dropped: [] });
 });
 
+test('a data bar counts once, though Excel writes it in two places', async () => {
+  const bar = '<cfRule type="dataBar" priority="1"/>';
+  const book = (after: string) => xlsx({ Plan: { rows: row(1, [1]), after } });
+  const before = book(`${bar}<ext><cfRule type="dataBar" id="1"/></ext>`);
+
+  expect((await lossesOf('.xlsx', before, book(bar))).dropped).toEqual([]);
+  expect((await lossesOf('.xlsx', before, book(''))).dropped).toEqual(['its conditional format']);
+});
+
 test.each([
   [
     /document\.xml: /,
