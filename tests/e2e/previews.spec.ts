@@ -56,7 +56,8 @@ test('a Word file is drawn, searched, reviewed and saved as PDF, and a sheet is 
   const comments = `<w:comment w:id="3" w:author="Bo"><w:p>${run(markup)}</w:p></w:comment>`;
   writeFileSync(server.pathOf('terms.docx'), docx(body, { comments }));
   const Costs = { rows: row(1, ['Rent', 600]) + row(2, ['Year', ['', '<f>B1*12</f><v>7200</v>']]) };
-  writeFileSync(server.pathOf('plan.xlsx'), xlsx({ Cover: { rows: row(1, ['Plan']) }, Costs }));
+  const Cover = { rows: row(1, ['Plan', ['', '<f>CUBEVALUE("Sales")</f>']]) };
+  writeFileSync(server.pathOf('plan.xlsx'), xlsx({ Cover, Costs }));
   const drawer = await Drawer.open(page, '/');
   const viewer = await drawer.view('terms.docx');
   const [next, current] = [drawer.button('Next', viewer), viewer.locator('mark.current')];
@@ -82,7 +83,8 @@ test('a Word file is drawn, searched, reviewed and saved as PDF, and a sheet is 
   expect((await saving).suggestedFilename()).toBe('terms.pdf');
   expect(readFileSync(await (await saving).path(), 'latin1')).toMatch(/^%PDF[^]*\/Count 3/);
 
-  await (await drawer.view('plan.xlsx')).getByRole('searchbox').fill('7200');
+  await expect(await drawer.view('plan.xlsx')).toContainText('could not be calculated', SLOW);
+  await viewer.getByRole('searchbox').fill('7200');
   await expect(viewer.getByRole('tab', { selected: true })).toHaveText('Costs');
   await expect(viewer.locator('canvas').first()).toBeVisible(SLOW);
   await expect(viewer.locator('p[role=status]')).toHaveText('7200 =B1*12');

@@ -17,6 +17,8 @@ export interface Remark {
   text: string;
 }
 
+export const UNCALCULATED: Remark = { kind: 'Formula', text: 'not calculated' };
+
 export interface SheetRow {
   /** From 1, as the sheet counts. */
   number: number;

@@ -1,6 +1,6 @@
 // A number as its cell shows it, but with dates as ISO and with no digit lost.
 import { format, getFormatFromId } from 'numfmt';
-import { escapeCell, remarkOf } from '#protocol/sheet-rows';
+import { escapeCell, remarkOf, UNCALCULATED } from '#protocol/sheet-rows';
 import { childOf, elementsOf, indexBy, type Element } from '../xml';
 
 /** The digits that a spreadsheet shows. The rest of a stored number is binary noise. */
@@ -116,6 +116,5 @@ export function fromIso(text: string): string {
 }
 
 export function uncalculated(formula: string): string {
-  const remark = remarkOf({ kind: 'Formula', text: 'not calculated' });
-  return escapeCell(`=${formula.replace(/^=/, '')}`) + remark;
+  return escapeCell(`=${formula.replace(/^=/, '')}`) + remarkOf(UNCALCULATED);
 }

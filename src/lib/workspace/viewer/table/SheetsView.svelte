@@ -3,7 +3,7 @@
   import type { Snippet } from 'svelte';
   import { parseMark } from '#protocol/document-marks';
   import type { Place } from '#protocol/place';
-  import { HIDDEN, parseRow, parseSheets } from '#protocol/sheet-rows';
+  import { HIDDEN, parseRow, parseSheets, remarkOf, UNCALCULATED } from '#protocol/sheet-rows';
   import Button from '$lib/ui/Button.svelte';
   import Placeholder from '../../Placeholder.svelte';
   import ProseView from '../document/ProseView.svelte';
@@ -53,6 +53,7 @@
   const isDrawn = $derived(
     !isLong && !failed.some((one) => one.name === sheet.name && one.source === source),
   );
+  const lacksResults = $derived(sheet.rowLines.join().includes(remarkOf(UNCALCULATED)));
   const wantedHere = $derived(name === target?.sheet ? target : undefined);
 
   const data: GridData = $derived.by(() => {
@@ -91,6 +92,9 @@
   {tools}
 />
 {#if source && isDrawn}
+  {#if lacksResults}
+    <Strip>Some formulas could not be calculated, and look empty. Show as text has them.</Strip>
+  {/if}
   <DrawnSheet
     {source}
     name={sheet.name}
