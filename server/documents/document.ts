@@ -88,7 +88,7 @@ export class Document {
     return pictureOf(await this.#bytes({ want: 'picture', number, longestSide }));
   }
 
-  /** A workbook with the results that it lacks. Nothing if it lacks none. The file stays as it is. */
+  /** A copy of a workbook to draw, with the results that it lacks. Nothing if the file will do. */
   async calculated(): Promise<Buffer | undefined> {
     const reply = await this.#bytes({ want: 'rework', rework: { kind: 'fill' } });
     return (deserialize(reply) as Reworked).bytes;

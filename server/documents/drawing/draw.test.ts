@@ -48,6 +48,30 @@ test('page gives a Word page, a slide or a sheet as it is laid out', async () =>
   expect((await sizeOf(end.images)).height).toBeLessThan((await sizeOf(top.images)).height);
 }, 120_000);
 
+test('a data bar with automatic ends is drawn, in proportion from zero', async () => {
+  const { call, put } = await testToolbox();
+  const id = '{DA7ABA51-0000-0000-0000-000000000001}';
+  const x14 = 'xmlns:x14="http://schemas.microsoft.com/office/spreadsheetml/2009/9/main"';
+  const after = `<conditionalFormatting sqref="A1:A2"><cfRule type="dataBar" priority="1">
+    <dataBar><cfvo type="min"/><cfvo type="max"/><color rgb="FF0000FF"/></dataBar>
+    <extLst><ext ${x14} uri="{B025F937-C7B1-47D3-B67F-A62EFF666E3E}"><x14:id>${id}</x14:id></ext></extLst>
+    </cfRule></conditionalFormatting>
+    <extLst><ext ${x14} uri="{78C0D931-6437-407d-A8EE-F0AAD7539E65}"><x14:conditionalFormattings>
+    <x14:conditionalFormatting xmlns:xm="http://schemas.microsoft.com/office/excel/2006/main">
+    <x14:cfRule type="dataBar" id="${id}"><x14:dataBar gradient="0">
+    <x14:cfvo type="autoMin"/><x14:cfvo type="autoMax"/></x14:dataBar></x14:cfRule>
+    <xm:sqref>A1:A2</xm:sqref></x14:conditionalFormatting></x14:conditionalFormattings></ext></extLst>`;
+  const blueIn = async (first: number) => {
+    put(`${first}.xlsx`, xlsx({ Fees: { rows: row(1, [first]) + row(2, [8]), after } }));
+    const { images } = await call('ReadFile', { path: `${first}.xlsx`, page: 1 });
+    const picture = sharp(Buffer.from(images![0]!.base64, 'base64'));
+    const rgb = await picture.removeAlpha().raw().toBuffer();
+    return rgb.filter((red, at) => at % 3 === 0 && rgb[at + 2]! - red > 60).length;
+  };
+
+  expect((await blueIn(4)) / (await blueIn(0))).toBeCloseTo(1.5, 1);
+}, 120_000);
+
 test('SavePdf keeps every letter as text, and replaces only a PDF that it is told to', async () => {
   const { call, put } = await testToolbox();
   put('a.docx', CONTRACT);

@@ -12,9 +12,9 @@ import { HoldallError } from '#protocol/errors';
 import { FONT_FACES, FONT_SUBSTITUTIONS } from '#protocol/office-files';
 import type { DrawingTask } from '../jobs';
 import { Archive } from '../office/archive';
-import { fillResults } from '../office/calc/calculate';
 import { readOffice } from '../office/read-office';
 import { addFont, asInBrowser } from './browser-globals';
+import { drawable } from './drawable';
 import { openDeck, openWord, viewOfPage, type Pages } from './pages';
 import { print } from './pdf';
 import { viewOfSheet } from './sheet';
@@ -54,7 +54,7 @@ export async function draw(bytes: Buffer, task: DrawingTask): Promise<Buffer> {
     if (main.startsWith('word/')) return use(await openWord(source, OPTIONS));
     if (main.startsWith('ppt/')) return use(await openDeck(source, OPTIONS));
     if (task.want === 'pdf' || !/^xl\/.*\.xml$/.test(main)) throw notDrawable(task);
-    const calculated = new Uint8Array((await fillResults(bytes)).bytes ?? bytes).buffer;
+    const calculated = new Uint8Array((await drawable(bytes)).bytes ?? bytes).buffer;
     return serialize(await viewOfSheet(calculated, OPTIONS, task));
   });
 }

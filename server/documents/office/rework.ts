@@ -14,6 +14,6 @@ export async function rework(bytes: Buffer, task: Rework): Promise<Reworked> {
     case 'edit-cells':
       return (await import('./calc/edit-cells')).editCells(bytes, task.cells);
     case 'fill':
-      return (await import('./calc/calculate')).fillResults(bytes);
+      return (await import('../drawing/drawable')).drawable(bytes);
   }
 }
