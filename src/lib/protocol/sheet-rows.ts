@@ -17,6 +17,8 @@ export interface Remark {
   text: string;
 }
 
+/** Ends the last sheet, where something is said of them all. */
+export const WHOLE_WORKBOOK = '[The whole workbook]';
 export const UNCALCULATED: Remark = { kind: 'Formula', text: 'not calculated' };
 
 export interface SheetRow {
@@ -74,7 +76,8 @@ export function parseRow(line: string): SheetRow {
 }
 
 export function parseSheets(markdown: string): SheetTable[] {
-  return markdown.split(/(?<=\n)(?=\[Sheet ")/).flatMap((part) => {
+  const [sheets = ''] = markdown.split(`\n${WHOLE_WORKBOOK}\n`, 1);
+  return sheets.split(/(?<=\n)(?=\[Sheet ")/).flatMap((part) => {
     const [first = '', , ...lines] = part.split('\n');
     const mark = parseMark(first);
     if (mark?.kind !== 'sheet') return [];

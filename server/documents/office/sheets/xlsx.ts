@@ -1,4 +1,4 @@
-import { escapeCell, remarkOf } from '#protocol/sheet-rows';
+import { escapeCell, remarkOf, WHOLE_WORKBOOK } from '#protocol/sheet-rows';
 import { Archive, type Relations } from '../archive';
 import { fillResults } from '../calc/calculate';
 import { drawingBlocks } from '../drawing';
@@ -93,7 +93,8 @@ export async function readXlsx(
     if (id !== '') readSheet(workbook, sheetPart, sheet);
     return sheet.toBlocks(decoded(name), state !== 'visible');
   });
-  return [...sheets, ...namesOf(root), ...notes.map((note) => `[${plainLine(note)}]`)];
+  const general = [...namesOf(root), ...notes.map((note) => `[${plainLine(note)}]`)];
+  return general.length > 0 ? [...sheets, WHOLE_WORKBOOK, ...general] : sheets;
 }
 
 function stylesOf(
