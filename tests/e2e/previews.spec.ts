@@ -61,7 +61,6 @@ test('a Word file is drawn, searched, reviewed and saved as PDF, and a sheet is 
   const drawer = await Drawer.open(page, '/');
   const viewer = await drawer.view('terms.docx');
   const [next, current] = [drawer.button('Next', viewer), viewer.locator('mark.current')];
-
   await expectDrawn(viewer, 'The notice period');
   await expect(viewer).toContainText('2 changes, 1 comment');
   await next.click();
