@@ -14,7 +14,8 @@ import type { Workspace } from '../workspace/workspace';
 import { ChatCorpus, type Chats } from './chat-corpus';
 import { FileCorpus, isSkipped } from './file-corpus';
 import { Indexer, type Corpus } from './indexer';
-import { TextIndex, type IndexMatch } from './text-index';
+import type { IndexMatch } from './ranking';
+import { TextIndex } from './text-index';
 
 export interface SearchDeps {
   workspace: Workspace;

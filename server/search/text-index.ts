@@ -1,52 +1,15 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { Match, Source } from '#protocol/search/hits';
+import type { Source } from '#protocol/search/hits';
 import type { Passage } from '#protocol/search/passages';
-import { fold, searchableWordsOf, type Query, type Term } from '#protocol/search/query';
+import { fold, searchableWordsOf, type Query } from '#protocol/search/query';
 import type { SearchResults } from '#protocol/search/results';
 import { openSqlite, statementsOf, type Database, type Statements } from '../storage/sqlite';
-import { Vocabulary } from './vocabulary';
+import { Ranking, type IndexMatch } from './ranking';
+import { SPAN, TABLES, WITHIN } from './schema';
 
-/** A passage's id is its source's id times this, plus its number. Number 0 is the source's name. */
-const SPAN = 2 ** 20;
-/** A word that is everywhere says little, so only the newest passages with it are ranked. */
-const MOST_RANKED = 1500;
-
-/** The source at the key ?1, and those below it. The empty key is above all. */
-const WITHIN = `(key = ?1 OR (key > iif(?1 = '', '', ?1 || '/') AND key < iif(?1 = '', x'', ?1 || '0')))`;
 const READ_AGAIN = `stage = 'quick', revision = revision + 1, problem = NULL, failures = 0,
   rests_until = iif(failures, 0, rests_until)`;
-
-const TABLES = `
-CREATE TABLE IF NOT EXISTS sources (
-  id INTEGER PRIMARY KEY AUTOINCREMENT,
-  key TEXT NOT NULL UNIQUE,
-  name TEXT NOT NULL,
-  folded_name TEXT NOT NULL,
-  changed_at INTEGER NOT NULL,
-  version TEXT NOT NULL,
-  -- Rises whenever a reading that is under way will not do.
-  revision INTEGER NOT NULL DEFAULT 0,
-  -- The reading that it waits for, or null once it is read.
-  stage TEXT DEFAULT 'quick',
-  rests_until INTEGER NOT NULL DEFAULT 0,
-  bookmark TEXT,
-  -- Why some of its text is missing, and how many readings failed where another may not.
-  problem TEXT,
-  failures INTEGER NOT NULL DEFAULT 0,
-  passages INTEGER NOT NULL DEFAULT 0
-) STRICT;
-CREATE INDEX IF NOT EXISTS sources_to_read ON sources (stage, rests_until, changed_at DESC)
-  WHERE stage IS NOT NULL;
-CREATE INDEX IF NOT EXISTS sources_with_problems ON sources (changed_at) WHERE problem IS NOT NULL;
-CREATE TABLE IF NOT EXISTS notes (name TEXT PRIMARY KEY, value ANY) STRICT;
-CREATE INDEX IF NOT EXISTS sources_by_name ON sources (folded_name);
-CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, passage TEXT NOT NULL) STRICT;
--- It is given words that are folded and split already, which the ascii tokenizer leaves as they are.
-CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (
-  text, content = '', contentless_delete = 1, tokenize = 'ascii'
-);
-CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab (words, row);`;
 
 export interface VersionedSource extends Source {
   /** Another version has to be read again. */
@@ -83,20 +46,15 @@ interface Notes {
   mustWipe: number;
 }
 
-export interface IndexMatch extends Match {
-  /** Reads the passage after the one that matches. */
-  next: () => Passage | undefined;
+interface Opened {
+  database: Database;
+  sql: Statements;
+  ranking: Ranking;
 }
-
-/** A source's id, and that of its first passage that matches. */
-type Found = [source: number, passage: number | null];
 
 /** The words of many sources in an FTS5 database. It opens at its first use. */
 export class TextIndex {
-  #opened?: { database: Database; sql: Statements };
-  /** All folded names as one text, which shows far sooner than the table that none matches. */
-  #allNames?: string;
-  #vocabulary?: Vocabulary;
+  #opened?: Opened;
 
   constructor(private readonly path: string) {}
 
@@ -117,7 +75,7 @@ export class TextIndex {
   /** With all that is below it, and in place of what is at `to`. What was read stays read. */
   move(from: string, to: string, name: string): void {
     if (!this.#sql(`SELECT 1 FROM sources WHERE ${WITHIN}`).get(from)) return;
-    this.#allNames = undefined;
+    this.#open().ranking.forgetNames();
     this.#atomically(() => {
       for (const key of this.versionsWithin(to).keys()) this.remove(key);
       // These may have been looked for under the old name.
@@ -139,7 +97,7 @@ export class TextIndex {
 
   /** From now on it is found by name. Its old text stays until the new one is read. */
   note({ key, name, changedAt, version }: VersionedSource): void {
-    this.#allNames = undefined;
+    this.#open().ranking.forgetNames();
     this.#atomically(() => {
       const id = this.#sql<number>(
         `INSERT INTO sources (key, name, folded_name, changed_at, version) VALUES (?1, ?2, ?3, ?4, ?5)
@@ -253,25 +211,8 @@ export class TextIndex {
     return true;
   }
 
-  /** Best first: by name, with the exact phrase, with all terms in one passage, with all anywhere. */
   search(query: Query, limit: number, within = ''): IndexMatch[] {
-    const { phrase } = query;
-    const terms = query.terms.map((term) => this.#expressionOf(term));
-    const ids = this.#sql<number>(`SELECT id FROM sources WHERE ${WITHIN}`).pluck();
-    const among = within ? ids.all(within) : undefined;
-    const named = this.#named(query, limit, within);
-    const found = new Map<number, number | null>(named.map((id) => [id, null]));
-    const add = (more: Found[]): void => {
-      for (const [id, passage] of more) found.set(id, found.get(id) ?? passage);
-    };
-    if (terms.length > 0) {
-      const everyTerm = terms.join(' AND ');
-      if (named.length > 0) add(this.#ranked(everyTerm, limit, named));
-      if (found.size < limit) add(this.#ranked(this.#expressionOf(phrase), limit, among));
-      if (found.size < limit) add(this.#ranked(everyTerm, limit, among));
-      if (found.size < limit && terms.length > 1) add(this.#scattered(terms, limit, among));
-    }
-    return [...found].slice(0, limit).flatMap((one) => this.#matchOf(one) ?? []);
+    return this.#open().ranking.search(query, limit, within);
   }
 
   close(): void {
@@ -279,84 +220,11 @@ export class TextIndex {
     this.#opened = undefined;
   }
 
-  /** Names that hold every piece, the shortest first, as those hold the least besides. */
-  #named({ pieces }: Query, limit: number, within: string): number[] {
-    const [longest] = pieces.toSorted((a, b) => b.length - a.length);
-    this.#allNames ??=
-      this.#sql<string>('SELECT group_concat(folded_name, char(10)) FROM sources').pluck().get() ??
-      '';
-    if (!longest || !this.#allNames.includes(longest)) return [];
-    return this.#sql<number>(
-      `SELECT id FROM sources INDEXED BY sources_by_name WHERE instr(folded_name, ?2) AND ${WITHIN}
-       AND NOT EXISTS (SELECT 1 FROM json_each(?3) WHERE NOT instr(folded_name, value))
-       ORDER BY length(folded_name), changed_at DESC LIMIT ?4`,
-    )
-      .pluck()
-      .all(within, longest, JSON.stringify(pieces), limit);
-  }
-
-  /** The share of a source's passages that match decides, damped so that one of one is not the top. */
-  #ranked(expression: string, limit: number, among?: number[]): Found[] {
-    const rank = (passages: number): [...Found, hits: number][] =>
-      this.#sql<[...Found, number]>(
-        `SELECT id, first, hits FROM (
-           SELECT passage / ${SPAN} AS id, count(*) AS hits,
-             min(passage) FILTER (WHERE passage % ${SPAN}) AS first
-           FROM (
-             SELECT rowid AS passage FROM words WHERE words MATCH ?1
-             AND (?2 IS NULL OR rowid / ${SPAN} IN (SELECT value FROM json_each(?2)))
-             ORDER BY rowid DESC LIMIT ?4
-           ) GROUP BY 1
-         ) JOIN sources USING (id) ORDER BY hits / (passages + 4.0) DESC, changed_at DESC LIMIT ?3`,
-      )
-        .raw()
-        .all(expression, among ? JSON.stringify(among) : null, limit, passages);
-    const newest = rank(MOST_RANKED);
-    // A few long sources must not hide all the others.
-    const ranked = newest.reduce((sum, [, , hits]) => sum + hits, 0);
-    const isCrowded = newest.length < limit && ranked === MOST_RANKED;
-    return (isCrowded ? rank(-1) : newest).map(([id, first]) => [id, first]);
-  }
-
-  /** Sources that hold every term somewhere, each at the term that the fewest sources hold. */
-  #scattered(terms: string[], limit: number, among?: number[]): Found[] {
-    const sourcesWith = this.#sql<string>(
-      `SELECT json_group_array(rowid / ${SPAN}) FROM words WHERE words MATCH ?`,
-    ).pluck();
-    const [rarest, ...others] = terms
-      .map((term) => ({
-        term,
-        ids: new Set(JSON.parse(sourcesWith.get(term) ?? '[]') as number[]),
-      }))
-      .sort((a, b) => a.ids.size - b.ids.size);
-    if (!rarest) return [];
-    const withAll = (among ?? [...rarest.ids]).filter((id) =>
-      others.every(({ ids }) => ids.has(id)),
-    );
-    return this.#ranked(rarest.term, limit, withAll);
-  }
-
-  #expressionOf(term: Term): string {
-    const all = this.#sql<string>(`SELECT term FROM vocabulary WHERE term >= 'a'`).pluck();
-    return (this.#vocabulary ??= new Vocabulary().add(all.all())).expressionOf(term);
-  }
-
-  #matchOf([id, passageId]: Found): IndexMatch | undefined {
-    const select = 'SELECT key, name, changed_at AS changedAt FROM sources WHERE id = ?';
-    const source = this.#sql<Source>(select).get(id);
-    const at = (offset: number): Passage | undefined => {
-      const read = this.#sql<string>('SELECT passage FROM passages WHERE id = ? + ?').pluck();
-      const json = read.get(passageId, offset);
-      return json === undefined ? undefined : (JSON.parse(json) as Passage);
-    };
-    return source && { ...source, passage: at(0), next: () => at(1) };
-  }
-
   #setWords(passageId: number, text: string): void {
     const insert = 'INSERT OR REPLACE INTO words (rowid, text) VALUES (?, ?)';
     const words = searchableWordsOf(text);
     this.#sql(insert).run(passageId, words.join(' '));
-    this.#vocabulary?.add(words);
+    this.#open().ranking.addWords(words);
   }
 
   #dropPassages(id: number, messageId: string | null = null): void {
@@ -377,7 +245,7 @@ export class TextIndex {
     return this.#open().database.transaction(work)();
   }
 
-  #open(): { database: Database; sql: Statements } {
+  #open(): Opened {
     if (this.#opened) return this.#opened;
     mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
     const database = openSqlite(this.path);
@@ -391,6 +259,7 @@ export class TextIndex {
       database.close();
       throw error;
     }
-    return (this.#opened = { database, sql: statementsOf(database) });
+    const sql = statementsOf(database);
+    return (this.#opened = { database, sql, ranking: new Ranking(sql) });
   }
 }

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Passage } from '#protocol/search/passages';
 import { LONGEST_QUERY } from '#protocol/search/results';
 import type { Search } from '../../search/search';
-import type { IndexMatch } from '../../search/text-index';
+import type { IndexMatch } from '../../search/ranking';
 import { answer, defineTool, type Tool } from '../tool';
 
 const MOST_CHATS = 6;

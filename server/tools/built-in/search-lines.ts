@@ -30,7 +30,8 @@ export async function* matchesIn(
     const plain = isDocument ? words.map(withoutMarkup) : words;
     const joins = (line: string): boolean => isDocument || (!!pattern.words && line.endsWith('-'));
     const pairs = plain.map((line, n) => (joins(line) ? `${line} ${plain[n + 1] ?? ''}` : ''));
-    const [inLines, inPairs] = [pattern.inLines(words), pattern.inLines(pairs)];
+    const inLines = pattern.inLines(words);
+    const inPairs = pairs.some(Boolean) ? pattern.inLines(pairs) : [];
     for (const [n, line] of words.slice(0, -1).entries()) {
       number++;
       const mark = isDocument && parseMark(line);
