@@ -48,10 +48,10 @@ export class Committer {
    */
   readonly #lanes = new Map<number, Commit[]>();
   /**
-   * Of each intent that this process has noted, whether the file was placed. The disk may not tell: a
-   * copy to another mount leaves no second link, and a like upload may have taken the name since.
+   * Of each intent that this process has noted, the version that was placed, if any. The disk may not
+   * tell: a copy to another mount leaves no second link, and a like upload may have taken the name since.
    */
-  readonly #isPlaced = new Map<string, boolean>();
+  readonly #placed = new Map<string, string | false>();
 
   constructor(private readonly deps: CommitterDeps) {}
 
@@ -75,19 +75,19 @@ export class Committer {
     const isThere = found?.hash === intent.content.hash;
     // A second link shows that the file was placed, even if it has been edited or moved since.
     const isLinked = ((await staging.stat(id))?.nlink ?? 1) > 1;
-    if (!isLinked && !(this.#isPlaced.get(id) ?? isThere)) {
+    const placed = this.#placed.get(id);
+    if (!isLinked && !(placed ?? isThere)) {
       records.dropIntent(id);
-      return void this.#isPlaced.delete(id);
+      return void this.#placed.delete(id);
     }
-    this.#isPlaced.set(id, true);
+    // By its version, a file that has left its path is still followed, and taken back (C2, U10).
+    const version = isThere ? found.version : placed || (intent.content.version ?? '');
+    this.#placed.set(id, version);
     const folder = await workspace.root.resolve(folderOf(intent.path));
-    await workspace.root.inFolder(folder, (placed) => placed.sync()).catch(ignoring('ENOENT'));
-    const file = index.note(intent.path, {
-      ...intent.content,
-      version: isThere ? found.version : '',
-    });
+    await workspace.root.inFolder(folder, (above) => above.sync()).catch(ignoring('ENOENT'));
+    const file = index.note(intent.path, { ...intent.content, version });
     records.land(id, landedAs(file, intent), intent);
-    this.#isPlaced.delete(id);
+    this.#placed.delete(id);
     await staging.remove(id);
   }
 
@@ -141,7 +141,7 @@ export class Committer {
     records.atomically(() => {
       for (const [{ id }, intent] of named.flat()) records.noteIntent(id, intent, clock.now());
     });
-    for (const [{ id }] of named.flat()) this.#isPlaced.set(id, false);
+    for (const [{ id }] of named.flat()) this.#placed.set(id, false);
     const placed = await mapConcurrently(named, FOLDERS_AT_ONCE, (plans) =>
       this.#place(plans).catch(failing(plans.map(([commit]) => commit))),
     );
@@ -153,7 +153,7 @@ export class Committer {
       }),
     );
     for (const [commit, landed] of results) {
-      this.#isPlaced.delete(commit.id);
+      this.#placed.delete(commit.id);
       commit.resolve(landed);
     }
   }
@@ -212,7 +212,7 @@ export class Committer {
     const files = plans.map(([{ id }, { path }]) => ({
       source: staging.pathOf(id),
       name: nameOf(path),
-      onPlaced: () => this.#isPlaced.set(id, true),
+      onPlaced: (version: string) => this.#placed.set(id, version),
     }));
     const [, to] = first;
     const outcomes = await workspace.adopt(folderOf(to.path), files, UPLOAD, anchorOf(to));

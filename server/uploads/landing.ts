@@ -4,7 +4,7 @@ import { explain } from '../storage/disk';
 import type { Folder } from '../workspace/disk/folder';
 import { chunksOf } from '../workspace/disk/transfer';
 import { versionOf } from '../workspace/entries';
-import type { Fingerprint } from '../workspace/index/digest';
+import type { Hashed } from '../workspace/index/hash-index';
 import { childOf, folderOf, type WorkspacePath } from '../workspace/path';
 import { landedAs } from './committer';
 import type { UploadDeps } from './deps';
@@ -16,11 +16,7 @@ import type { Intent } from './records';
 const MOST_TRIES = 5;
 
 /** Puts a whole, staged file in its place, or without `content` makes an empty folder. */
-export function land(
-  deps: UploadDeps,
-  request: UploadRequest,
-  content?: Fingerprint,
-): Promise<Landed> {
+export function land(deps: UploadDeps, request: UploadRequest, content?: Hashed): Promise<Landed> {
   const { destinations, committer, serial, landings } = deps;
   const { id, folder, name } = request;
   const follow = async (tries: number): Promise<Landed> => {

@@ -1,6 +1,6 @@
 import { Timer } from '#protocol/clock';
 import { HoldallError } from '#protocol/errors';
-import type { Fingerprint } from '../workspace/index/digest';
+import type { Hashed } from '../workspace/index/hash-index';
 import type { UploadDeps } from './deps';
 import type { Claim } from './space';
 import type { StagedFile } from './staged-file';
@@ -86,13 +86,12 @@ export class Reception {
   }
 
   /** Makes sure that the file is whole and on disk. */
-  async finish(): Promise<Fingerprint> {
+  async finish(): Promise<Hashed> {
     if (this.offset < this.size) {
       throw new HoldallError('wrong-length', `Only ${this.offset} of ${this.size} bytes arrived`);
     }
     await this.#afterSyncs(() => this.file.sync());
-    this.file.assertUntouched();
-    return this.file.digest.finish();
+    return this.file.finish();
   }
 
   /** With `keep`, what has arrived is recorded for the next attempt to go on from. */

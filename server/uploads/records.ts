@@ -7,7 +7,8 @@ import { Effects } from './effects';
 
 /** All that is needed to record an upload, should the server die while giving it its name (U4). */
 export interface Intent extends Destination {
-  content: Fingerprint;
+  /** `version` is that of the staged file, if there is one. */
+  content: Fingerprint & { version?: string };
 }
 
 /** What is on disk for certain of an unfinished upload. */

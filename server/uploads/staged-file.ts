@@ -4,6 +4,7 @@ import { HoldallError } from '#protocol/errors';
 import type { Disk } from '../storage/disk';
 import { writeAll } from '../storage/durable';
 import { Digest } from '../workspace/index/digest';
+import type { Hashed } from '../workspace/index/hash-index';
 import { versionOf } from '../workspace/entries';
 import type { Progress } from './records';
 
@@ -60,7 +61,7 @@ export class StagedFile {
 
   /** After a failure the file is good only for closing. */
   async append(bytes: Uint8Array): Promise<void> {
-    this.assertUntouched();
+    this.#assertUntouched();
     const written = writeAll(this.handle, bytes, this.digest.length);
     // The hashing runs while a thread does the writing.
     this.digest.update(bytes);
@@ -68,7 +69,13 @@ export class StagedFile {
     this.version = versionOf(this.#stat());
   }
 
-  assertUntouched(): void {
+  /** Its hashes, and the version that a link to it will have. */
+  finish(): Hashed {
+    this.#assertUntouched();
+    return { ...this.digest.finish(), version: versionOf(this.#stat()) };
+  }
+
+  #assertUntouched(): void {
     if (this.version === undefined) return;
     const stats = this.#stat();
     const isAsLeft = stats.nlink === 1 && stats.size === this.digest.length;

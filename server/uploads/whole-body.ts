@@ -1,7 +1,7 @@
 import { MiB } from '#protocol/limits';
 import type { Landed } from '#protocol/messages';
 import { newId } from '#protocol/schema';
-import type { Fingerprint } from '../workspace/index/digest';
+import type { Hashed } from '../workspace/index/hash-index';
 import type { UploadDeps } from './deps';
 import { land } from './landing';
 
@@ -33,7 +33,7 @@ async function stage(
   { space, staging }: UploadDeps,
   id: string,
   { size, content }: WholeBody,
-): Promise<Fingerprint> {
+): Promise<Hashed> {
   const claim = await space.claim(size ?? 0);
   try {
     const file = await staging.create(id);
@@ -44,8 +44,7 @@ async function stage(
         claim.release(bytes.length);
       }
       await file.sync();
-      file.assertUntouched();
-      return file.digest.finish();
+      return file.finish();
     } finally {
       await file.close();
     }

@@ -16,7 +16,7 @@ export interface Adoptee {
   source: string;
   name: string;
   /** Called once the file can be seen under its name, even if the sync then fails. */
-  onPlaced?: () => void;
+  onPlaced?: (version: string) => void;
 }
 
 export type Adopted = WorkspaceEntry | HoldallError;
@@ -41,11 +41,11 @@ export async function adoptFiles(
   const place = async (into: Folder, file: Adoptee, from: DiskPath): Promise<void> => {
     const path = childOf(folder, file.name);
     try {
-      const stats = into.disk.lstatSync(from);
+      const entry = entryOf(path, into.disk.lstatSync(from));
       if (from === file.source) await into.disk.link(from, into.at(file.name));
       else await nameCopy(into, from, file.name);
-      file.onPlaced?.();
-      outcomes.set(file, entryOf(path, stats));
+      file.onPlaced?.(entry.version);
+      outcomes.set(file, entry);
     } catch (error) {
       if (from === file.source && needsCopy(error)) return;
       outcomes.set(file, errnoOf(error) === 'EEXIST' ? nameTaken(path) : explain(error));

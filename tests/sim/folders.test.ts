@@ -3,6 +3,7 @@ import { expect } from 'vitest';
 import type { Faults } from './faults';
 import { at, chipsOf, landed, testPlay, tree, until, upload } from './plays';
 import type { Users } from './users';
+import { AMPLE_ROOM } from './world/file-system';
 import { LAYOUT } from './world/host';
 import type { FileNode } from './world/inodes';
 import type { Tab } from './world/tab';
@@ -192,3 +193,50 @@ testPlay(
     expect(Object.values(tree(world))).toEqual(['a']);
   },
 );
+
+for (const [mishap, mount] of [
+  ['a full disk', 'the same'],
+  ['a full disk', 'another'],
+  ['a crash', 'the same'],
+]) {
+  /** Places a file, and lets `meanwhile` happen before the server can record that. */
+  const interrupt = async (world: World, path: string, meanwhile: () => void) => {
+    const { host, referee } = world;
+    const { mount: own } = host.fs.find(LAYOUT.state)!;
+    Object.assign(host.fs.find(LAYOUT.workspace)!, { mount: mount === 'another' ? 'other' : own });
+    await until(world, () => host.fs.find(at(path)));
+    if (mishap === 'a crash') host.crash();
+    else host.fs.room = 0;
+    await until(world, () => !host.server || referee.tally['error disk-full']);
+    meanwhile();
+    host.fs.room = AMPLE_ROOM;
+    if (mishap === 'a crash') host.boot();
+  };
+  const when = `after ${mishap} on ${mount} mount`;
+
+  testPlay(`U10 a file is known ${when}, though its folder is deleted`, 2, async (...play) => {
+    const [world, users, faults] = play;
+    const { host, referee } = world;
+    users.drop(world.tabs[0], ['F/a.txt'], 'a');
+    await interrupt(world, 'temp/F/a.txt', () => {
+      const folder = host.fs.find(at('temp/F'))!;
+      referee.uploads.deleted.add(folder);
+      host.fs.syncFolder(host.fs.makeFolder(at('temp/F')));
+      faults.name([`${LAYOUT.trash}/F`, folder]);
+      faults.name([at('temp/F')]);
+    });
+    await until(world, () => landed(world) === 1);
+  });
+
+  testPlay(`U10 a file is taken back ${when}, though it is renamed`, 2, async (...play) => {
+    const [world, users, faults] = play;
+    const [tab] = world.tabs;
+    users.drop(tab, ['F/a.txt', 'F/z.bin'], ['a', longContent(world)]);
+    await interrupt(world, 'temp/F/a.txt', () => {
+      faults.goOffline(tab, { untilMended: true });
+      rename(world, faults, 'temp/F/a.txt', 'temp/F/b.txt');
+    });
+    await close(world, tab);
+    expect(tree(world)).toEqual({});
+  });
+}
