@@ -40,6 +40,8 @@ function unfinishedWork(world: World, users: Users) {
   if (world.tabs.length < 4 || !world.host.server) return 'not everything has started';
   if (!world.referee.chat.isIdle) return 'C1 a message has not reached the agent';
   for (const tab of world.tabs) {
+    if (tab.process.isFrozen) return `${tab.name} has events waiting`;
+    if (world.referee.uploads.isAwaited(tab)) return `U2 a drop on ${tab.name} has no chip`;
     const { commands, deps } = tab.engine!;
     const { chips, outbox, storageProblem, reachability } = tab.engine!.view();
     for (const entry of outbox) if (entry.state === 'refused') void commands.cancelEntry(entry.id);

@@ -1,7 +1,9 @@
 // What seeds have found. A seed stops showing its bug when any code's timing changes, so each bug
 // is kept as the play that led to it.
-import { expect } from 'vitest';
-import { chipsOf, landed, testPlay, until } from './plays';
+import { expect, test } from 'vitest';
+import { scratchFolder } from '../support/core-deps';
+import { chipsOf, landed, testPlay, until, upload } from './plays';
+import { simulate } from './simulate';
 import { AMPLE_ROOM } from './world/file-system';
 import { LAYOUT } from './world/host';
 import { Tab } from './world/tab';
@@ -214,5 +216,22 @@ testPlay(
     tabs[0].process.thaw();
     await until(world, () => landed(world) === 2);
     expect(host.fs.filesIn(`${LAYOUT.workspace}/docs`).size).toBe(2);
+  },
+);
+
+test.each(['being stored', 'held by a frozen tab'])(
+  'U2 a run does not end while a drop is %s',
+  async (state) => {
+    const { failure, tally } = await simulate(1, scratchFolder(), async (world, users, faults) => {
+      const [tab] = world.tabs;
+      await upload(world, users, 'first.txt', 'first');
+      await world.runFor(1000);
+      if (state !== 'being stored') faults.freezeTab(tab);
+      // A thaw lets the first event through at once.
+      tab.process.deliver(() => {});
+      tab.process.deliver(() => users.drop(tab, ['last.txt'], 'last'));
+    });
+    expect(failure).toBeUndefined();
+    expect(tally['uploads landed']).toBe(2);
   },
 );

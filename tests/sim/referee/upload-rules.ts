@@ -50,6 +50,11 @@ export class UploadRules {
     }
   }
 
+  /** Whether the tab has yet to make a chip of something that was dropped on it. */
+  isAwaited(tab: Tab) {
+    return Boolean(this.#unnamed.get(tab.engine!.deps.tabs.id)?.length);
+  }
+
   ofChips(tab: Tab, chipIds: string[]) {
     const records = [...tab.engine!.deps.ledger.rows('uploads').values()];
     return records.filter((r) => chipIds.includes(r.chipId)).map(({ id }) => this.byId.get(id)!);

@@ -80,6 +80,10 @@ export class Process implements Clock {
     else if (this.isAlive) event();
   }
 
+  get isFrozen() {
+    return this.#held !== undefined;
+  }
+
   freeze() {
     this.#held ??= [];
   }
