@@ -83,7 +83,8 @@ export class Committer {
     // By its version, a file that has left its path is still followed, and taken back (C2, U10).
     const version = isThere ? found.version : placed || (intent.content.version ?? '');
     this.#placed.set(id, version);
-    const folder = await workspace.root.resolve(folderOf(intent.path));
+    const now = isThere ? intent : await workspace.follow(intent.path, version);
+    const folder = await workspace.root.resolve(folderOf((now ?? intent).path));
     await workspace.root.inFolder(folder, (above) => above.sync()).catch(ignoring('ENOENT'));
     const file = index.note(intent.path, { ...intent.content, version });
     records.land(id, landedAs(file, intent), intent);

@@ -81,7 +81,11 @@ export async function adoptFiles(
     // Copying and syncing are slow, so other changes need not wait for them.
     const elsewhere = files.filter((file) => !outcomes.has(file));
     await mapConcurrently(elsewhere, AT_ONCE, (file) => placeCopy(into, file));
-    await into.sync();
+    await into.sync().catch(async (error: unknown) => {
+      // The caller will sync it again, but by then it may be in the trash and out of reach.
+      await into.sync();
+      throw error;
+    });
   } finally {
     await held?.close();
   }

@@ -240,3 +240,30 @@ for (const [mishap, mount] of [
     expect(tree(world)).toEqual({});
   });
 }
+
+for (const fate of ['deleted', 'renamed']) {
+  testPlay(
+    `U4 a file that was not synced lasts though its folder is ${fate}`,
+    3,
+    async (...play) => {
+      const [world, users, faults] = play;
+      const { host, referee } = world;
+      const [one, two] = twoTabs(world);
+      users.drop(one, ['F/sub/deep/a.txt'], 'a');
+      await until(world, () => host.fs.find(at('temp/F/sub/deep/a.txt')));
+      if (fate === 'deleted') {
+        host.failingSyncs = 1;
+        await until(world, () => referee.tally['error io-failed']);
+        one.process.freeze();
+        users.deleteFolder(two);
+        await until(world, () => referee.tally['applied delete']);
+        one.process.thaw();
+      } else {
+        host.crash();
+        rename(world, faults, 'temp/F/sub', 'temp/F/other');
+        host.boot();
+      }
+      await until(world, () => landed(world) === 1);
+    },
+  );
+}
