@@ -5,7 +5,7 @@ import { toJSONSchema } from 'zod/mini';
 import { ClientMessage, ServerMessage } from '#protocol/messages';
 import { REPOSITORY } from '../support/server';
 
-const page = readFileSync(join(REPOSITORY, 'docs/sync-protocol.md'), 'utf8');
+const page = readFileSync(join(REPOSITORY, 'docs/maintainers/sync-protocol.md'), 'utf8');
 
 /** Every field, and every fixed value such as a type or a topic. */
 function namesIn(schema: unknown): string[] {

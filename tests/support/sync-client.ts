@@ -1,4 +1,5 @@
-// A client of the sync socket, made from docs/sync-protocol.md: it shares no code with the app's.
+// A client of the sync socket, made from docs/maintainers/sync-protocol.md.
+// It shares no code with the app's.
 import { createHash } from 'node:crypto';
 import { blake3 } from 'hash-wasm';
 import { onTestFinished } from 'vitest';

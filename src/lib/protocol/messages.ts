@@ -1,4 +1,4 @@
-// The JSON messages of the sync socket; docs/sync-protocol.md tells how they fit together.
+// The JSON messages of the sync socket. See docs/maintainers/sync-protocol.md for how they fit.
 import * as z from 'zod/mini';
 import { AttachmentRef } from './attachments';
 import {
