@@ -3,7 +3,7 @@ import type { TurnChanges, TurnSummary } from '#protocol/history';
 import { ask } from '../support/chat';
 import { DESKTOP, expect, PHONE, test } from '../support/chat-fixtures';
 import { docx, row, xlsx } from '../support/documents/open-xml';
-import { callTool } from '../support/mcp-call';
+import { callToolAt } from '../support/read-file';
 import { calling } from '../support/model/steps';
 import { expectSoundScreen } from '../support/screens';
 
@@ -55,7 +55,8 @@ test('the model and the owner are told what a turn dropped or broke, unless it p
 
   await test.step('a call over MCP has them on its card too', async () => {
     const command = resave('budget.xlsx');
-    expect(await callTool(server, 'ExecuteCommand', { command })).toContain('all 5 sparklines');
+    const { text } = await callToolAt(server, 'ExecuteCommand', { command });
+    expect(text).toContain('all 5 sparklines');
     const [latest] = await server.json<TurnSummary[]>('GET', '/api/turns');
     const { findings } = await server.json<TurnChanges>('GET', `/api/turns/${latest!.runId}`);
     expect(findings).toMatchObject([
