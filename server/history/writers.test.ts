@@ -9,6 +9,8 @@ import { MiB } from '#protocol/limits';
 import { testCoreDeps } from '../../tests/support/core-deps';
 import { testFiles } from '../../tests/support/files';
 import { testToolbox } from '../../tests/support/toolbox';
+import { ProcessTree } from '../sandbox/activity';
+import { orElse } from '../sandbox/usage';
 
 async function setUp() {
   const core = testCoreDeps();
@@ -25,8 +27,7 @@ async function setUp() {
     files.sh(`mkfifo ${pipe}`);
     let turn!: Promise<TurnChanges>;
     await new Promise<void>((up) => (turn = runTurn(`echo up; read < ${pipe}; ${command}`, up)));
-    // Sleep is known by two readings that are alike, and those are taken by the clock.
-    await sleep(500);
+    await allAsleep();
     return () => fs.promises.writeFile(files.at(pipe), '\n').then(() => turn);
   }
   async function otherProgram(code: string) {
@@ -36,6 +37,25 @@ async function setUp() {
     return child;
   }
   return { ...files, runTurn, sleepingTurn, otherProgram };
+}
+
+/** The server knows sleep by readings that are alike, which it takes at this pace. */
+async function allAsleep() {
+  const supervisors = fs.readFileSync(`/proc/self/task/${process.pid}/children`, 'utf8');
+  const trees = supervisors.match(/\d+/g)!.map((id) => new ProcessTree(Number(id)));
+  // Run from source, a supervisor keeps a compiler beside its command, which wakes every second.
+  for (const id of trees.flatMap((tree) => tree.ids())) {
+    if (orElse(() => fs.readFileSync(`/proc/${id}/comm`, 'utf8'), '') === 'esbuild\n') {
+      process.kill(Number(id), 'SIGSTOP');
+    }
+  }
+  let last: string | undefined;
+  for (let alike = 0; alike < 4;) {
+    await sleep(100);
+    const now = trees.map((tree) => tree.counters()?.ran).join();
+    alike = now === last ? alike + 1 : 0;
+    last = now;
+  }
 }
 
 const listed = ({ changes }: TurnChanges) =>
@@ -49,6 +69,7 @@ test('what another program saves during a command has its versions, and outlasts
     const { bytes } = await history.use();
     put({ 'notes.txt': text, [`${text}.txt`]: text });
     await expect.poll(() => history.use(), { timeout: 10_000 }).not.toMatchObject({ bytes });
+    await expect.poll(() => textsOf('notes.txt')).toContain(text);
   }
   const turn = await wake();
   expect(listed(turn)).toEqual(['made.txt']);

@@ -17,6 +17,9 @@ const MOST_REFUSED_HOSTS = 5;
 /** Without a sandbox, a process that hid from us can hold the pipe open for ever. */
 const DRAIN_MS = 5000;
 
+// It removes its working folder as it ends, so it must not run in one that the server did not make.
+if (!process.send) throw new Error('Only the Holdall server can start this program');
+
 const home = process.cwd();
 const acknowledgements = new EventEmitter();
 let stop = new AbortController();

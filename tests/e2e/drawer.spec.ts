@@ -82,6 +82,8 @@ test('bad input is refused in place, and what is replaced stays in the trash', a
 
   await test.step('a file that vanishes while it is being renamed', async () => {
     await drawer.choose('gone.txt', 'Rename');
+    const versions = async () => (await server.fetch('/api/history?path=gone.txt')).text();
+    await expect.poll(versions).toContain('"size":0');
     rmSync(server.pathOf('gone.txt'));
     await expect(drawer.item('gone.txt')).toHaveCount(0);
     await drawer.answer('back.txt');
@@ -101,7 +103,11 @@ test('bad input is refused in place, and what is replaced stays in the trash', a
     await drawer.delete('box');
     await drawer.button('Trash').click();
     const trash = drawer.dialog(/^Trash/);
-    await expect(trash.getByRole('listitem')).toHaveText([/box\s*Deleted/, /b\.txt\s*Replaced/]);
+    await expect(trash.getByRole('listitem')).toHaveText([
+      /box\s*Deleted/,
+      /b\.txt\s*Replaced/,
+      /gone\.txt\s*Another program/,
+    ]);
     await drawer.button('Restore b.txt').click();
     await expectOnDisk(server, 'b (2).txt').toBe('B');
     await drawer.button('Empty trash').click();

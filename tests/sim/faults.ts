@@ -9,6 +9,7 @@ import type { World } from './world/world';
 
 export class Faults {
   readonly #repairs = new Set<() => void>();
+  #isDamageDue = false;
 
   constructor(
     private readonly world: World,
@@ -117,11 +118,18 @@ export class Faults {
     this.#atSomeWrite('the next fsync fails', () => this.world.host.failingSyncs++);
   }
 
-  /** Shortens, alters or removes a staging file that the server does not have open. */
+  /**
+   * Shortens, alters or removes a staging file that the server does not have open. There seldom is
+   * one, so the damage may wait until the server is next down.
+   */
   damageStaging() {
     const { host, random, referee } = this.world;
-    const [id, node] = random.pick([...host.fs.filesIn(LAYOUT.staging)]) ?? [];
-    if (!id || !node || node.nlink > 1 || [...host.openNodes.values()].includes(node)) return;
+    const closed = [...host.fs.filesIn(LAYOUT.staging)].filter(
+      ([, node]) => node.nlink <= 1 && ![...host.openNodes.values()].includes(node),
+    );
+    const [id, node] = random.pick(closed) ?? [];
+    this.#isDamageDue = !node;
+    if (!id || !node) return;
     referee.uploads.noteDamage(id);
     referee.count('staging damaged');
     const at = random.below(node.content.length);
@@ -191,7 +199,10 @@ export class Faults {
     const { host } = this.world;
     if (!host.process.isAlive) return;
     host.crash();
-    this.#lasting(() => host.boot());
+    this.#lasting(() => {
+      if (this.#isDamageDue) this.damageStaging();
+      return host.boot();
+    });
   }
 
   /** Most harm is done between two writes that belong together, so faults lie in wait there. */
