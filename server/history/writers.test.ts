@@ -39,16 +39,22 @@ async function setUp() {
   return { ...files, runTurn, sleepingTurn, otherProgram };
 }
 
-/** The server knows sleep by readings that are alike, which it takes at this pace. */
-async function allAsleep() {
+/** Run from source, a supervisor keeps a compiler beside its command, which writes every second. */
+function commandsWithoutCompilers() {
+  const nameOf = (id: string) =>
+    orElse(() => fs.readFileSync(`/proc/${id}/comm`, 'utf8').trim(), '');
   const supervisors = fs.readFileSync(`/proc/self/task/${process.pid}/children`, 'utf8');
   const trees = supervisors.match(/\d+/g)!.map((id) => new ProcessTree(Number(id)));
-  // Run from source, a supervisor keeps a compiler beside its command, which wakes every second.
-  for (const id of trees.flatMap((tree) => tree.ids())) {
-    if (orElse(() => fs.readFileSync(`/proc/${id}/comm`, 'utf8'), '') === 'esbuild\n') {
-      process.kill(Number(id), 'SIGSTOP');
-    }
+  const busy = trees.filter((tree) => tree.ids().map(nameOf).includes('bwrap'));
+  for (const id of busy.flatMap((tree) => tree.ids())) {
+    if (nameOf(id) === 'esbuild') process.kill(Number(id), 'SIGSTOP');
   }
+  return busy;
+}
+
+/** The server knows sleep by readings that are alike, which it takes at this pace. */
+async function allAsleep() {
+  const trees = commandsWithoutCompilers();
   let last: string | undefined;
   for (let alike = 0; alike < 4;) {
     await sleep(100);
@@ -108,7 +114,10 @@ test("a save beside a command that is awake but writes nothing is not among the 
   const { put, runTurn, checkpoints, read } = await setUp();
   put({ 'notes.txt': 'one' });
   // The command's first output must be two readings back.
-  const save = () => void sleep(1000).then(() => put({ 'notes.txt': 'two' }));
+  const save = () => {
+    commandsWithoutCompilers();
+    void sleep(1000).then(() => put({ 'notes.txt': 'two' }));
+  };
   const turn = await runTurn('echo; until grep -q two *.txt; do sleep 0.05; done; sleep 1', save);
   expect(turn.changes.filter(({ contested }) => !contested)).toEqual([]);
   await checkpoints.undo(turn.runId);

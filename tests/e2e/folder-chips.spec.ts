@@ -68,6 +68,8 @@ test('U7 U10 a folder outlasts a second drop, a rename and a cancelled update', 
     await page.getByTestId('chip-remove').click();
     await expect(page.getByText('what it replaced is put back')).toBeVisible();
     await expectSoundScreen(page, 'cancelled-update');
+    // The cancel waits behind all that was sent while the link still seemed fast.
+    link.shape({});
     await expect.poll(() => count('temp/rents')).toBe(41);
     expect(readTree(server, 'base64')).toEqual(before);
   });
