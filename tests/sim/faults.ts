@@ -9,7 +9,6 @@ import type { World } from './world/world';
 
 export class Faults {
   readonly #repairs = new Set<() => void>();
-  #isDamageDue = false;
 
   constructor(
     private readonly world: World,
@@ -118,18 +117,19 @@ export class Faults {
     this.#atSomeWrite('the next fsync fails', () => this.world.host.failingSyncs++);
   }
 
-  /**
-   * Shortens, alters or removes a staging file that the server does not have open. There seldom is
-   * one, so the damage may wait until the server is next down.
-   */
+  /** The server seldom has a staging file that is not open, so it is killed first. */
   damageStaging() {
+    this.#atSomeWrite('the server is killed', () => {
+      this.#crash();
+      this.#damageStagedFile();
+    });
+  }
+
+  /** Shortens, alters or removes it. */
+  #damageStagedFile() {
     const { host, random, referee } = this.world;
-    const closed = [...host.fs.filesIn(LAYOUT.staging)].filter(
-      ([, node]) => node.nlink <= 1 && ![...host.openNodes.values()].includes(node),
-    );
-    const [id, node] = random.pick(closed) ?? [];
-    this.#isDamageDue = !node;
-    if (!id || !node) return;
+    const [id, node] = random.pick([...host.fs.filesIn(LAYOUT.staging)]) ?? [];
+    if (!id || !node || node.nlink > 1) return;
     referee.uploads.noteDamage(id);
     referee.count('staging damaged');
     const at = random.below(node.content.length);
@@ -199,10 +199,7 @@ export class Faults {
     const { host } = this.world;
     if (!host.process.isAlive) return;
     host.crash();
-    this.#lasting(() => {
-      if (this.#isDamageDue) this.damageStaging();
-      return host.boot();
-    });
+    this.#lasting(() => host.boot());
   }
 
   /** Most harm is done between two writes that belong together, so faults lie in wait there. */
