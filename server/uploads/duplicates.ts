@@ -1,4 +1,5 @@
 import { hasCode } from '#protocol/errors';
+import { SerialByKey } from '../storage/concurrency';
 import type { Hashed, HashIndex, IndexedFile } from '../workspace/index/hash-index';
 import { folderOf, TEMP, type WorkspacePath } from '../workspace/path';
 import type { Workspace } from '../workspace/workspace';
@@ -14,6 +15,8 @@ export type Duplicate = IndexedFile & { renamedFrom?: WorkspacePath };
 
 /** Keeps `temp/` to one file per content (U6). */
 export class Duplicates {
+  readonly #byContent = new SerialByKey();
+
   constructor(
     private readonly workspace: Workspace,
     private readonly index: HashIndex,
@@ -24,7 +27,12 @@ export class Duplicates {
    * The file that stands in for this upload, under the upload's name where it may take that.
    * @param justRead A file that was read through and synced for this upload already.
    */
-  async find(
+  find(id: string, wish: Intent, justRead?: Hashed): Promise<Duplicate | undefined> {
+    // Else one upload could rename the file from under another, which would then land a copy.
+    return this.#byContent.run([wish.content.hash], () => this.#find(id, wish, justRead));
+  }
+
+  async #find(
     id: string,
     { path, content }: Intent,
     justRead?: Hashed,

@@ -73,7 +73,10 @@ class TakeBack {
   async #undo(version: string, seen?: Found): Promise<void> {
     const { records, index } = this.deps;
     let file = seen;
-    for (const effect of records.effects.on(version)) {
+    const effects = records.effects.on(version);
+    // After a crash, the upload that made a file may be recorded later than one that relies on it.
+    const isWanted = effects.some(({ isWithdrawn }) => !isWithdrawn);
+    for (const effect of effects) {
       if (!effect.isWithdrawn) return;
       const { row, fileId = '', renamedFrom, replaced, madeFolders = [] } = effect;
       this.#undone.push(row);
@@ -82,7 +85,7 @@ class TakeBack {
       if (file?.version !== version) continue;
       if (renamedFrom && file.path === effect.path) file = await this.#rename(file, renamedFrom);
       if (this.inUse.has(version) || this.inUse.has(fileId)) continue;
-      if (effect.isNew) this.#ownFiles.set(file.path, version);
+      if (effect.isNew && !isWanted) this.#ownFiles.set(file.path, version);
       if (replaced) return this.#putBack(file, replaced);
     }
   }

@@ -104,7 +104,9 @@ export class WorkspaceReader {
       if (!(await catalogue.catchUp()) && catalogue.failure) throw catalogue.failure;
       const [known] = catalogue.entries.withVersion(version);
       const entry = known && (await this.stat(known.path).catch(ifUnreachable));
-      if (!known || entry?.version === version) return entry;
+      if (entry?.version === version) return entry;
+      // A scan can miss what is renamed while it runs, so it takes two to call a thing gone.
+      if (!known && tries > 0) return undefined;
     }
   }
 
