@@ -38,4 +38,5 @@ export const MIGRATIONS: readonly string[] = [
     uploadEffectTables,
     catalogueTables,
   ].join('\n'),
+  [].join('\n'),
 ];
