@@ -26,6 +26,7 @@ const APP_LAYERS = [
 const SERVER_LAYERS = [
   ['storage'],
   ['workspace'],
+  ['projects'],
   ['sandbox'],
   ['documents'],
   ['history'],

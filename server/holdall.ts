@@ -110,6 +110,7 @@ async function openDeps(
 
   const agent = await openAgent(core, {
     workspace: files.workspace,
+    projects: files.projects,
     checkpoints: files.checkpoints,
     attachments: uploads.attachments,
     toolbox,

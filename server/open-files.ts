@@ -1,6 +1,7 @@
 import { Checkpoints } from './history/checkpoints';
 import { HistoryStore, type HistoryOptions } from './history/store';
 import { Versions } from './history/versions';
+import { Projects } from './projects/projects';
 import type { CoreDeps } from './storage/core-deps';
 import type { Files } from './transport/deps';
 import { ChangeNotices } from './workspace/watch/change-notices';
@@ -22,6 +23,7 @@ export function openFiles(
   const changeNotices = new ChangeNotices(core, workspace);
   return {
     workspace,
+    projects: new Projects(core, workspace),
     history,
     trash: history.trash,
     versions: new Versions(history),

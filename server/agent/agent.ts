@@ -9,6 +9,7 @@ import type { CoreDeps } from '../storage/core-deps';
 import { endOfBranch } from './conversations/branches';
 import { ConversationList } from './conversations/conversation-list';
 import type { Appended } from './conversations/log';
+import { assertInProject, leaveProject } from './conversations/membership';
 import { queueMessage } from './conversations/queue';
 import { openRecords, type Records } from './conversations/records';
 import { Titler } from './conversations/titler';
@@ -68,6 +69,9 @@ export class Agent {
     this.appended = records.log.appended;
     scheduler.changed.on((id) => this.conversations.announce(id));
     deps.toolbox.approvals.changed.on(() => this.#noteQuestions());
+    deps.projects.deleted.on((project) => {
+      for (const id of leaveProject(records, project)) this.conversations.announce(id);
+    });
     deps.checkpoints.undone.on(({ runId, result }) => {
       recordUndo(records, runId, result);
       const run = records.runs.find(runId);
@@ -202,6 +206,8 @@ export class Agent {
       if (sentBy && this.#dismissed.has(sentBy)) {
         throw new HoldallError('unauthorized', 'That credential was revoked');
       }
+      if (sent.projectId)
+        assertInProject(this.records, conversationId, this.deps.projects.get(sent.projectId));
       const model = sent.connectionId ? this.models.choice(sent.connectionId) : undefined;
       queueMessage(this.records, { ...sent, id, attachments, sentBy, model });
     };

@@ -3,6 +3,7 @@ import type { Emitter } from '#protocol/emitter';
 import type { TurnChanges, UndoResult } from '#protocol/history';
 import type { ToolResult } from '#protocol/tool-result';
 import type { Recording } from '../history/checkpoints';
+import type { Projects } from '../projects/projects';
 import type { WorkspaceReader } from '../workspace/reader';
 import type { Approvals } from '../tools/approvals';
 import type { Findings } from '../tools/findings';
@@ -12,6 +13,7 @@ import type { Tool, ToolCaller } from '../tools/tool';
 /** As much of the rest of the server as a run uses. */
 export interface AgentDeps {
   workspace: WorkspaceReader;
+  projects: Projects;
   attachments: { resolve(ref: AttachmentRef): Promise<Attachment> };
   checkpoints: {
     begin(runId: string): Recording;

@@ -10,6 +10,7 @@ import { findingTables } from './schema/findings';
 import { historyTables } from './schema/history';
 import { loggedBranches } from './schema/logged-branches';
 import { modelTables } from './schema/models';
+import { projectTables } from './schema/projects';
 import { proposalTables } from './schema/proposals';
 import { pushTables } from './schema/push';
 import { uploadEffectTables } from './schema/upload-effects';
@@ -38,5 +39,5 @@ export const MIGRATIONS: readonly string[] = [
     uploadEffectTables,
     catalogueTables,
   ].join('\n'),
-  [].join('\n'),
+  [projectTables].join('\n'),
 ];

@@ -1,5 +1,6 @@
 import type { Agent } from '../agent/agent';
 import type { Documents } from '../documents/documents';
+import type { Projects } from '../projects/projects';
 import type { Search } from '../search/search';
 import type { Toolbox } from '../tools/toolbox';
 import type { CoreDeps } from '../storage/core-deps';
@@ -19,6 +20,7 @@ import type { ExtensionPolicy } from './extension-policy';
 
 export interface Files {
   workspace: Workspace;
+  projects: Projects;
   changeNotices: ChangeNotices;
   history: HistoryStore;
   versions: Versions;

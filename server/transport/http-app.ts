@@ -11,6 +11,7 @@ import { historyRoutes } from './routes/history';
 import { messageRoutes } from './routes/messages';
 import { modelRoutes } from './routes/model';
 import { previewRoutes } from './routes/previews';
+import { projectRoutes } from './routes/projects';
 import { pushRoutes } from './routes/push';
 import { searchRoutes } from './routes/search';
 import { openRoutes, sessionRoutes } from './routes/session';
@@ -70,6 +71,7 @@ export function createHttpApp(deps: TransportDeps): Hono<HttpEnv> {
   app.route('/', settingsRoutes(deps));
   app.route('/', fileRoutes(deps));
   app.route('/', workspaceRoutes(deps));
+  app.route('/', projectRoutes(deps));
   app.route('/', previewRoutes(deps));
   app.route('/', searchRoutes(deps));
   app.route('/', trashRoutes(deps));

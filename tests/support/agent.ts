@@ -43,6 +43,7 @@ export async function testAgent({ dir, server, connected = true, ...choice }: Op
   await addAgentsFile(tools.toolbox.proposals, files);
   const agent = await openAgent(core, {
     workspace,
+    projects: files.projects,
     checkpoints,
     attachments: uploads.attachments,
     toolbox: tools.toolbox,
@@ -77,6 +78,7 @@ export async function testAgent({ dir, server, connected = true, ...choice }: Op
 
   return {
     ...tools,
+    projects: files.projects,
     checkpoints,
     agent,
     model,

@@ -4,11 +4,12 @@ import { statementsOf, type Database, type Statements } from '../../storage/sqli
 
 export type StoredConversation = Omit<Conversation, 'activity'>;
 
-type Row = Omit<StoredConversation, 'pinned' | 'unread' | keyof ChatModel> & {
+type Row = Omit<StoredConversation, 'pinned' | 'unread' | 'projectId' | keyof ChatModel> & {
   pinned: number;
   unread: number;
   connectionId: string | null;
   modelUrl: string | null;
+  projectId: string | null;
 };
 
 const TOP: ListPosition = { updatedAt: Number.MAX_SAFE_INTEGER, id: '' };
@@ -95,6 +96,18 @@ export class ConversationTable {
     return this.#sql<number>(count).pluck().get() ?? 0;
   }
 
+  projectOf(id: string): string | undefined {
+    return this.withIds([id])[0]?.projectId;
+  }
+
+  inProject(projectId: string): string[] {
+    return this.#select('project_id = ?', projectId).map(({ id }) => id);
+  }
+
+  setProject(id: string, projectId: string | null): void {
+    this.#sql('UPDATE conversations SET project_id = ? WHERE id = ?').run(projectId, id);
+  }
+
   modelOf(id: string): ChatModel {
     return this.withIds([id])[0] ?? {};
   }
@@ -110,7 +123,7 @@ export class ConversationTable {
     if (connectionId === undefined || modelUrl === undefined) this.setModel(id, model);
   }
 
-  /** Its model stays, for a message that was written offline and brings it back. */
+  /** Its model and project stay, for a message that was written offline and brings it back. */
   delete(id: string): void {
     for (const table of ['chat_log', 'chat_messages', 'runs', 'transcript']) {
       this.database.prepare(`DELETE FROM ${table} WHERE conversation_id = ?`).run(id);
@@ -142,13 +155,15 @@ export class ConversationTable {
   #select(clause: string, ...values: (string | number)[]): StoredConversation[] {
     return this.#sql<Row>(
       `SELECT id, title, updated_at AS updatedAt, last_seq AS lastSeq, connection_id AS connectionId,
-       model_url AS modelUrl, pinned, unread_seq IS NOT NULL AS unread FROM conversations WHERE NOT deleted AND ${clause}`,
+       model_url AS modelUrl, project_id AS projectId, pinned, unread_seq IS NOT NULL AS unread
+       FROM conversations WHERE NOT deleted AND ${clause}`,
     )
       .all(...values)
-      .map(({ pinned, unread, connectionId, modelUrl, ...row }) => ({
+      .map(({ pinned, unread, connectionId, modelUrl, projectId, ...row }) => ({
         ...row,
         ...(connectionId !== null && { connectionId }),
         ...(modelUrl !== null && { modelUrl }),
+        ...(projectId !== null && { projectId }),
         ...(pinned === 1 && { pinned: true }),
         ...(unread === 1 && { unread: true }),
       }));

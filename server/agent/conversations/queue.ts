@@ -4,7 +4,10 @@ import type { StoredMessage } from './message-table';
 import type { Records } from './records';
 import { titleOf } from './title';
 
-type NewMessage = Omit<StoredMessage, 'isQueued'> & { model?: Required<ChatModel> };
+type NewMessage = Omit<StoredMessage, 'isQueued'> & {
+  model?: Required<ChatModel>;
+  projectId?: string;
+};
 
 /** Puts a message in its conversation's queue, once. An edit goes ahead of those that it precedes. */
 export function queueMessage({ conversations, messages, log }: Records, message: NewMessage): void {
@@ -21,6 +24,7 @@ export function queueMessage({ conversations, messages, log }: Records, message:
 
   log.append(conversationId, events, () => {
     conversations.ensure(conversationId, titleOf(text, attachments));
+    if (message.projectId) conversations.setProject(conversationId, message.projectId);
     if (model) conversations.setModel(conversationId, model);
     if (replaced?.isQueued) {
       messages.remove(replaced.id);

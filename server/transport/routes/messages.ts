@@ -17,6 +17,7 @@ const MessageBody = z.object({
   text: z._default(Text, ''),
   attachments: z._default(z.array(PathText).check(z.maxLength(LIMITS.attachments)), []),
   id: z._default(Id, newId),
+  projectId: z.optional(Id),
 });
 /** What an upload may carry to start a chat. */
 export const MessageQuery = z.object({ message: z.optional(Text), id: z._default(Id, newId) });
@@ -34,7 +35,7 @@ export function messageRoutes({
     const { conversationId } = parse(z.object({ conversationId: Id }), {
       conversationId: c.req.param('id'),
     });
-    const { text, attachments: paths, id: messageId } = await jsonBody(c, MessageBody);
+    const { text, attachments: paths, id: messageId, projectId } = await jsonBody(c, MessageBody);
     const attachments: AttachmentRef[] = [];
     // A repeat must get its answer even if the first run has moved its files.
     for (const path of new AnswerReader(agent, conversationId, messageId).wasSent() ? [] : paths) {
@@ -42,7 +43,9 @@ export function messageRoutes({
       if (!found) throw notFound(path);
       attachments.push({ path: found.entry.path });
     }
-    return c.json(await sendMessage(c, agent, { conversationId, messageId, text, attachments }));
+    return c.json(
+      await sendMessage(c, agent, { conversationId, messageId, text, attachments, projectId }),
+    );
   });
 }
 
@@ -50,7 +53,10 @@ export function messageRoutes({
 export async function sendMessage(
   c: Context<HttpEnv>,
   agent: Agent,
-  { messageId, ...message }: Sent & { text: string; attachments: AttachmentRef[] },
+  {
+    messageId,
+    ...message
+  }: Sent & { text: string; attachments: AttachmentRef[]; projectId?: string },
 ): Promise<Sent | (Sent & Answer)> {
   await agent.apply(messageId, { type: 'send-message', ...message }, c.get('caller').id);
   const sent = { conversationId: message.conversationId, messageId };

@@ -12,6 +12,7 @@ export const Conversation = z.object({
   /** The connection that first answered it or was chosen for it, and that one's base URL then. */
   connectionId: z.optional(Id),
   modelUrl: z.optional(z.string()),
+  projectId: z.optional(Id),
   pinned: z.optional(z.boolean()),
   /** A run has ended, and no device has shown that yet. */
   unread: z.optional(z.boolean()),

@@ -8,6 +8,8 @@ export const Notice = z.discriminatedUnion('topic', [
     folders: z.optional(z.array(z.string())),
     moves: z.array(z.object({ from: z.string(), to: z.string() })),
   }),
-  z.object({ topic: z.enum(['settings', 'devices', 'trash', 'history', 'inbox', 'approvals']) }),
+  z.object({
+    topic: z.enum(['settings', 'devices', 'trash', 'history', 'inbox', 'approvals', 'projects']),
+  }),
 ]);
 export type Notice = z.infer<typeof Notice>;

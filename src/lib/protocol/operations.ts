@@ -16,6 +16,8 @@ export const ChatOperation = z.discriminatedUnion('type', [
     attachments: z.array(AttachmentRef).check(z.maxLength(LIMITS.attachments)),
     /** Edit and resend: this message starts a branch beside that one. */
     replaces: z.optional(Id),
+    /** The project of a new conversation. */
+    projectId: z.optional(Id),
     /** Makes this model the conversation's. */
     connectionId: z.optional(Id),
     /** The last run that the sender saw. The message goes at the end of that run's branch. */

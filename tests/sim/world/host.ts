@@ -92,6 +92,7 @@ export class Host {
       },
     );
     const agent = await openAgent(core, {
+      projects: files.projects,
       workspace,
       checkpoints,
       attachments,

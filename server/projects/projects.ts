@@ -1,0 +1,126 @@
+import { Emitter } from '#protocol/emitter';
+import { HoldallError } from '#protocol/errors';
+import { isWithin } from '#protocol/paths';
+import type { Project, ProjectInput } from '#protocol/projects';
+import type { CoreDeps } from '../storage/core-deps';
+import { statementsOf, type Statements } from '../storage/sqlite';
+import { USER } from '../workspace/authors';
+import { parsePath, ROOT, TEMP, type WorkspacePath } from '../workspace/path';
+import type { Workspace } from '../workspace/workspace';
+
+export interface StoredProject extends Project {
+  folder: WorkspacePath;
+}
+
+type Row = Omit<StoredProject, 'problem'> & { folderId: string | null };
+
+/** The projects, and where their folders are by now. */
+export class Projects {
+  /** Within the commit that deletes one. */
+  readonly deleted = new Emitter<StoredProject>();
+  readonly #sql: Statements;
+
+  constructor(
+    private readonly core: CoreDeps,
+    private readonly workspace: Workspace,
+  ) {
+    this.#sql = statementsOf(core.database);
+  }
+
+  /** By name, and as the catalogue last saw their folders. */
+  list(): StoredProject[] {
+    const rows = this.#sql<Row>(
+      'SELECT id, name, folder, folder_id AS folderId FROM projects ORDER BY name COLLATE NOCASE',
+    ).all();
+    const all = rows.map((row) => this.#follow(row));
+    return all.map((project) => {
+      const problem = project.problem ?? overlapOf(project, all);
+      return problem ? { ...project, problem } : project;
+    });
+  }
+
+  get(id: string): StoredProject {
+    const project = this.list().find((each) => each.id === id);
+    if (project) return project;
+    throw new HoldallError('not-found', 'There is no such project. It may have been deleted');
+  }
+
+  /** The one that `path` is in. */
+  at(path: string): StoredProject | undefined {
+    return this.list().findLast(({ folder }) => isWithin(path, folder));
+  }
+
+  /** Where its folder is on disk now: the workspace itself for no project. Throws if it is unusable. */
+  async folderOf(id: string | undefined): Promise<WorkspacePath> {
+    if (id === undefined) return ROOT;
+    const { catalogue } = this.workspace;
+    const known = catalogue.entries.get(this.get(id).folder);
+    const there = known && (await this.workspace.describe(known.path).catch(() => undefined));
+    if (!there || there.isLink || there.version !== known.state.version) await catalogue.catchUp();
+    const { folder, problem } = this.get(id);
+    if (problem) throw new HoldallError('conflict', problem);
+    return folder;
+  }
+
+  /** Makes the folder if it is new. */
+  async put(id: string, { name, folder: typed }: ProjectInput): Promise<StoredProject> {
+    const { workspace } = this;
+    const path = parsePath(typed, workspace.root.location);
+    const folder = await workspace.root.resolve((await workspace.find(path))?.entry.path ?? path);
+    if (folder === ROOT || isWithin(folder, TEMP)) {
+      const what = folder === ROOT ? 'the whole workspace' : `in ${TEMP}, where uploads land`;
+      throw new HoldallError('bad-request', `A project needs a folder of its own, not ${what}`);
+    }
+    const assertApart = (): void => {
+      const overlap = overlapOf({ id, name, folder }, this.list());
+      if (overlap) throw new HoldallError('conflict', overlap);
+    };
+    await workspace.catalogue.catchUp();
+    assertApart();
+    if ((await workspace.stat(folder))?.kind === 'file') {
+      throw new HoldallError('not-a-folder', `${folder} is a file, not a folder`);
+    }
+    await workspace.makeFolder(folder, USER);
+    await workspace.catalogue.look([folder]);
+    assertApart();
+    this.#sql('INSERT OR REPLACE INTO projects VALUES (?, ?, ?, NULL)').run(id, name, folder);
+    this.core.notices.emit({ topic: 'projects' });
+    return this.get(id);
+  }
+
+  /** Its files and chats stay. */
+  delete(id: string): void {
+    const project = this.get(id);
+    this.core.database.transaction(() => {
+      this.#sql('DELETE FROM projects WHERE id = ?').run(id);
+      this.deleted.emit(project);
+    })();
+    this.core.notices.emit({ topic: 'projects' });
+  }
+
+  /** A folder that comes back, from the trash or a backup, has its old path and a new id. */
+  #follow({ folderId, ...project }: Row): StoredProject {
+    const { entries } = this.workspace.catalogue;
+    const found = entries.byId(folderId ?? '') ?? entries.get(project.folder);
+    if (found?.state.kind !== 'folder') {
+      const advice = 'Bring it back, or choose another folder for the project';
+      const problem = `${project.folder}, the folder of ${project.name}, is missing. ${advice}`;
+      return { ...project, problem };
+    }
+    if (found.id !== folderId || found.path !== project.folder) {
+      const update = this.#sql('UPDATE projects SET folder = ?, folder_id = ? WHERE id = ?');
+      update.run(found.path, found.id, project.id);
+    }
+    return { ...project, folder: found.path };
+  }
+}
+
+function overlapOf({ id, folder }: StoredProject, all: StoredProject[]): string | undefined {
+  const other = all.find(
+    (each) => each.id !== id && (isWithin(folder, each.folder) || isWithin(each.folder, folder)),
+  );
+  if (!other) return undefined;
+  const how = isWithin(folder, other.folder) ? 'is inside' : 'holds';
+  const relation = folder === other.folder ? 'is' : `${how} ${other.folder},`;
+  return `${folder} ${relation} the folder of the project ${other.name}. Projects cannot share files: keep their folders side by side`;
+}
