@@ -76,7 +76,7 @@ export class Host {
       log: { warn: report, error: report },
     } as unknown as CoreDeps;
 
-    const { workspace, checkpoints, trash, close } = openFiles(core, {
+    const { workspace, projects, checkpoints, trash, close } = openFiles(core, {
       watch: false,
     });
     // The history keeps a database file past `Disk`, and has a seeded test of its own.
@@ -92,7 +92,7 @@ export class Host {
       },
     );
     const agent = await openAgent(core, {
-      projects: files.projects,
+      projects,
       workspace,
       checkpoints,
       attachments,
