@@ -4,7 +4,7 @@ import type { HistoryUse } from '#protocol/history';
 import { BackgroundJobs } from '../storage/background-jobs';
 import type { CoreDeps } from '../storage/core-deps';
 import type { WorkspacePath } from '../workspace/path';
-import type { Catalogue } from '../workspace/catalogue/catalogue';
+import { REST_MS, type Catalogue } from '../workspace/catalogue/catalogue';
 import type { KnownFile } from '../workspace/catalogue/file-state';
 import type { Workspace } from '../workspace/workspace';
 import { BlobStore } from './blob-store';
@@ -30,8 +30,6 @@ const DAY_MS = 24 * 60 * 60_000;
 const KEPT_DAYS = 90;
 const PRUNE_EVERY_MS = 60_000;
 const ROUND_MS = 1000;
-/** How long a large file is left in peace before it is copied. */
-const REST_MS = 5000;
 /** One file is copied at no more than this on average, so a growing log does not use up the budget. */
 const BYTES_PER_MS = 500;
 

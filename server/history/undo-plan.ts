@@ -19,7 +19,6 @@ import {
 } from '../workspace/catalogue/file-state';
 import { MOST_LISTED, worthListing } from './report';
 import type { StandingChange } from './undo-scope';
-import { heldOpen } from './writers';
 
 /** What undo is to do at one path. */
 export interface Step {
@@ -91,7 +90,7 @@ export class Plan {
   /** With `verify` it reads every copy through, so that a damaged one is found in time. */
   async make({ verify = false } = {}): Promise<this> {
     await this.each(this.steps, 16, (step) => this.#inspect(step));
-    const held = await heldOpen(this.deps.workspace.root);
+    const held = await this.deps.workspace.root.heldOpen();
     // Its writes would go on into the file that was taken away, and be lost.
     for (const step of this.steps) {
       if (!step.isMoot && held.has(step.path)) block(step, 'in-use', MESSAGES.held);

@@ -10,7 +10,7 @@ import { testCoreDeps } from '../../tests/support/core-deps';
 import { testFiles } from '../../tests/support/files';
 import { testToolbox } from '../../tests/support/toolbox';
 import { ProcessTree } from '../sandbox/activity';
-import { orElse } from '../sandbox/usage';
+import { orElse } from '../storage/processes';
 
 async function setUp() {
   const core = testCoreDeps();

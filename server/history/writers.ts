@@ -1,7 +1,7 @@
 // The kernel does not say who wrote a file, so this gathers what signs there are.
 import { LRUCache } from 'lru-cache';
 import { ancestorsOf, nameOf } from '#protocol/paths';
-import { heldOpenBelow, ProcessTree, type Counters } from '../sandbox/activity';
+import { ProcessTree, type Counters } from '../sandbox/activity';
 import { verdictOn, type CommandOptions, type Judge, type Writer } from '../workspace/authors';
 import { hasGrown } from '../workspace/catalogue/file-state';
 import type { Confinement } from '../workspace/disk/confinement';
@@ -99,7 +99,7 @@ export class WriterSigns {
     await this.watcher?.settle();
     this.#read();
     const own = commands.flatMap(({ tree }) => tree?.ids() ?? []);
-    const held = await heldOpen(this.root, own);
+    const held = await this.root.heldOpen(own);
     return ({ path, before, after }) => {
       const isWritten =
         after?.kind === 'file' && after.size > 0 && before?.version !== after.version;
@@ -155,10 +155,6 @@ export class WriterSigns {
     if (gap < STEADY.leastMs) return;
     this.#paces.set(path, { times: gap > STEADY.mostMs ? 1 : times + 1, at: at + gap, gap });
   }
-}
-
-export async function heldOpen(root: Confinement, commands?: string[]): Promise<Set<string>> {
-  return heldOpenBelow(await root.disk.realpath(root.location), commands);
 }
 
 export function mentions(command: CommandOptions | undefined, path: WorkspacePath): boolean {

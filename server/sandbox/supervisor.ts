@@ -9,7 +9,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '#protocol/errors';
 import type { Ending, FromSupervisor, Job, Report, ToSupervisor } from './job';
-import { endProcessTree, kill, MARK_VARIABLE } from './process-tree';
+import { endProcessTree, kill, MARK_VARIABLE } from '../storage/processes';
 import { quote } from './shell';
 import { limitPassed } from './usage';
 

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { programArguments } from '../storage/programs';
 import type { Host } from './host';
 import type { FromSupervisor, Job, Report, ToSupervisor } from './job';
-import { kill } from './process-tree';
+import { kill } from '../storage/processes';
 
 export interface JobWatcher {
   signal?: AbortSignal;

@@ -1,7 +1,7 @@
 // What programs need of the machine in order to run. The sandbox shows nothing else unasked.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { orElse } from './usage';
+import { orElse } from '../storage/processes';
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
 

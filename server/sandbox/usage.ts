@@ -1,9 +1,10 @@
 // Limits by watching. The kernel's own need root or systemd (cgroups), or count one process's
 // address space (rlimits), which Node and Java reserve by the gigabyte and never use.
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, statfsSync, statSync } from 'node:fs';
+import { statfsSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KiB } from '#protocol/limits';
+import { orElse, processIds, readProc } from '../storage/processes';
 import type { CommandLimits, Ending } from './job';
 
 interface Process {
@@ -44,9 +45,8 @@ function listProcesses(): Process[] {
       return { id, parent, group, bytes: size * KiB };
     });
   }
-  const ids = readdirSync('/proc').map(Number).filter(Boolean);
-  return ids.map((id) => {
-    const stat = readProc(id, 'stat');
+  return processIds().map((id) => {
+    const stat = readProc(`${id}/stat`);
     // The name comes before these, in brackets, and may hold anything.
     const [, , parent, group] = stat.slice(stat.lastIndexOf(')')).split(' ');
     return { id, parent: Number(parent), group: Number(group) };
@@ -61,12 +61,12 @@ function treeOf(leader: number, all: Process[]): Process[] {
 }
 
 function quickBytes({ id, bytes }: Process): number {
-  return bytes ?? kibibytesIn(readProc(id, 'status'), /^(?:RssAnon|RssShmem|VmSwap):\s+(\d+)/gm);
+  return bytes ?? kibibytesIn(readProc(`${id}/status`), /^(?:RssAnon|RssShmem|VmSwap):\s+(\d+)/gm);
 }
 
 function exactBytes(each: Process): number {
   const shares = /^(?:Pss_Anon|Pss_Shmem|SwapPss):\s+(\d+)/gm;
-  return kibibytesIn(readProc(each.id, 'smaps_rollup'), shares) || quickBytes(each);
+  return kibibytesIn(readProc(`${each.id}/smaps_rollup`), shares) || quickBytes(each);
 }
 
 /** In the sandbox a hidden folder, such as /tmp, is an empty one in memory that can be filled. */
@@ -87,19 +87,6 @@ function filesInMemory(tree: Process[], hidden: string[]): number {
 
 function kibibytesIn(text: string, fields: RegExp): number {
   return KiB * sum([...text.matchAll(fields)].map(([, size]) => Number(size)));
-}
-
-function readProc(id: number, file: string): string {
-  return orElse(() => readFileSync(`/proc/${id}/${file}`, 'utf8'), '');
-}
-
-/** A process can end, and a file go, between any two looks at it. */
-export function orElse<T>(look: () => T, fallback: T): T {
-  try {
-    return look();
-  } catch {
-    return fallback;
-  }
 }
 
 function sum(numbers: number[]): number {

@@ -1,7 +1,9 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { testCoreDeps } from '../../../tests/support/core-deps';
 import { testFiles } from '../../../tests/support/files';
 import { USER } from '../authors';
@@ -84,4 +86,26 @@ test('a cursor misses nothing that happened while the server was down, or says t
   expect(second.catalogue.feed.read(cursor).changes).toBeUndefined();
   second.sh('rm b.txt');
   expect(await second.news()).toEqual(['outside deleted b.txt']);
+});
+
+test('a file is complete once it has rested, nobody holds it open and it has its final name', async () => {
+  const { workspace, catalogue, put, at, news, idOf } = await following();
+  const names = ['rested.csv', 'held.csv', 'saved.csv', 'big.zip.crdownload'];
+  put({ 'rested.csv': 'a', 'big.zip.crdownload': 'b' });
+  const writer = spawn('sh', ['-c', 'exec 3> "$0"; echo open; exec cat', at('held.csv')]);
+  onTestFinished(() => void writer.kill());
+  await once(writer.stdout, 'data');
+  await workspace.write(p('saved.csv'), Buffer.from('c'), USER);
+  await news();
+  const complete = async () =>
+    (await catalogue.completeAmong(names.map((name) => idOf(name)!))).map(({ path }) => path);
+  vi.useFakeTimers({ toFake: ['Date'], now: fs.statSync(at('held.csv')).ctimeMs });
+  onTestFinished(() => void vi.useRealTimers());
+  expect(await complete()).toEqual(['saved.csv']);
+
+  vi.setSystemTime(Date.now() + 60_000);
+  expect(await complete()).toEqual(['rested.csv', 'saved.csv']);
+  writer.stdin.end();
+  await once(writer, 'exit');
+  expect(await complete()).toEqual(['rested.csv', 'held.csv', 'saved.csv']);
 });

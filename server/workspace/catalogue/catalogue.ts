@@ -39,6 +39,11 @@ const UPLOADED = verdictOn([{ by: 'upload', isCertain: true }]);
 /** How long the workspace is left in peace before it is scanned, and the longest wait for that. */
 const QUIET_MS = 1000;
 const ROUND_MS = 5000;
+/** A file that has not changed for this long is taken to be finished. */
+export const REST_MS = 5000;
+const WRITE_WHOLE_FILES = ['upload', 'user', 'http', 'restore', 'undo'];
+/** What browsers, Office and sync programs call a file until it is whole, or while it is open. */
+const UNFINISHED_NAME = /\.(crdownload|download|part|partial|tmp)$|(^|\/)(~\$|\.~lock\.)[^/]*$/i;
 const MOST_STALE_PATHS = 20_000;
 /** Few enough that one commit does not hold up the server, and even, as a move has two. */
 const ROWS_AT_ONCE = 4000;
@@ -111,6 +116,22 @@ export class Catalogue {
   /** The same for these paths alone. */
   look(paths: WorkspacePath[]): Promise<boolean> {
     return this.exclusively(() => this.#scan(paths));
+  }
+
+  /** The files with these ids that nobody is still writing. Ask again for the rest. */
+  async completeAmong(ids: string[]): Promise<Catalogued[]> {
+    const resting = (): Catalogued[] =>
+      ids
+        .flatMap((id) => this.entries.byId(id) ?? [])
+        .filter(({ path, state }) => {
+          if (state.kind !== 'file' || UNFINISHED_NAME.test(path)) return false;
+          const isAtomic = WRITE_WHOLE_FILES.includes(this.feed.lastAuthorAt(path) ?? '');
+          return isAtomic || Math.abs(Date.now() - state.changedAt) >= REST_MS;
+        });
+    const paths = resting().map(({ path }) => path);
+    if (paths.length === 0 || !(await this.look(paths))) return [];
+    const held = await this.root.heldOpen();
+    return resting().filter(({ path }) => !held.has(path));
   }
 
   /** Records what `work` does to `paths` as the author's. */

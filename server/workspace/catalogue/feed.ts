@@ -80,6 +80,11 @@ export class Feed {
     ).all(cursor, limit);
   }
 
+  lastAuthorAt(path: WorkspacePath): ChangedBy | undefined {
+    const query = 'SELECT author FROM history WHERE path = ? ORDER BY id DESC LIMIT 1';
+    return this.#sql<ChangedBy>(query).pluck().get(path);
+  }
+
   /** What the first scan found is in the catalogue alone, so every earlier cursor starts over. */
   begin(): void {
     this.#startAt(this.head + 1);

@@ -1,6 +1,7 @@
 import { HoldallError, hasCode } from '#protocol/errors';
 import { isWithin, nameOf } from '#protocol/paths';
 import { errnoOf, ignoring, type Disk } from '../../storage/disk';
+import { heldOpenBelow } from '../../storage/processes';
 import { versionOf } from '../entries';
 import { Folder } from './folder';
 import {
@@ -90,6 +91,11 @@ export class Confinement {
   /** For background work, which must not bring back a workspace that someone is replacing. */
   async exists(): Promise<boolean> {
     return (await this.disk.realpath(this.location).catch(ignoring('ENOENT'))) !== undefined;
+  }
+
+  /** The files that another program has open for writing, other than these processes of commands. */
+  async heldOpen(commands?: number[]): Promise<Set<string>> {
+    return heldOpenBelow(await this.disk.realpath(this.location), commands);
   }
 
   /** The same place as a path without links. It need not exist. */
