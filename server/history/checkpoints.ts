@@ -20,9 +20,9 @@ import {
   describeUndo,
   isScratch,
   MOST_LISTED,
-  resultsFirst,
-  sidesAmong,
-  worthListing,
+  rowsOf,
+  sidesOf,
+  sourcesAmong,
 } from './report';
 import { writtenSince, type WrittenFile } from './step';
 import type { HistoryStore } from './store';
@@ -83,7 +83,10 @@ export class Checkpoints {
 
   async diff(runId: string, path: WorkspacePath): Promise<FileDiff> {
     const changes = this.store.turns.changes(runId);
-    return diffOf(...sidesAmong(changes)(changeAt(changes, path)), this.store.reader);
+    return diffOf(
+      ...sidesOf(changeAt(changes, path), sourcesAmong(changes).get(path)),
+      this.store.reader,
+    );
   }
 
   /** The file as the turn left it, whatever has become of it since. */
@@ -104,12 +107,12 @@ export class Checkpoints {
     });
   }
 
-  preview(runId: string): Promise<UndoPreview> {
+  preview(runId: string, only?: string[]): Promise<UndoPreview> {
     const { catalogue, changes, turns: log } = this.store;
     return this.#undos(async () => {
       await catalogue.catchUp();
       this.#assertUndoable(runId);
-      const scope = new UndoScope(changes, log);
+      const scope = new UndoScope(changes, log, catalogue.entries).narrow(runId, only);
       const turns = scope.laterThan(runId);
       const later = turns.map((turn) => turn.runId);
       const alone = (await this.#plan(scope, runId, {})).describe();
@@ -123,13 +126,14 @@ export class Checkpoints {
   undo(runId: string, request: UndoRequest = {}): Promise<UndoResult> {
     const { catalogue, changes, turns } = this.store;
     const runIds = [...new Set([runId, ...(request.later ?? [])])];
-    const scope = new UndoScope(changes, turns);
+    const scope = new UndoScope(changes, turns, catalogue.entries);
     const places = (): WorkspacePath[] => {
       for (const id of runIds) this.#assertUndoable(id);
       return scope.together(runIds).map(({ place }) => place);
     };
     return this.#undos(async () => {
       await catalogue.catchUp();
+      scope.narrow(runId, request.only);
       return catalogue.hold(places, async () => {
         const plan = await this.#plan(scope, runId, request, { verify: true });
         const { obstacles } = plan;
@@ -139,11 +143,12 @@ export class Checkpoints {
           return { ...describeUndo(turns.changes(runId), obstacles), refused: true };
         }
         const pending = runIds.filter((id) => turns.skipped(id)?.length !== 0);
+        const kept = new Map(pending.map((id) => [id, scope.kept(id)]));
         if (plan.open.length > 0) {
           for (const id of pending) turns.startUndo(id);
           await this.#carryOut(plan);
         }
-        for (const id of pending.reverse()) this.#conclude(id, plan);
+        for (const id of pending.reverse()) this.#conclude(id, plan, kept.get(id));
         return describeUndo(turns.changes(runId), turns.skipped(runId) ?? []);
       });
     });
@@ -193,10 +198,10 @@ export class Checkpoints {
     return new Plan(this.store, changes, given).make(options);
   }
 
-  #conclude(runId: string, plan: Plan): void {
+  #conclude(runId: string, plan: Plan, kept: WorkspacePath[] = []): void {
     const { turns } = this.store;
     const undone = new Map<WorkspacePath, Undone>();
-    const skipped: SkippedChange[] = [];
+    const skipped = kept.map((path): SkippedChange => ({ path, reason: 'kept', message: '' }));
     for (const { changes, obstacle, isMoot } of plan.steps) {
       for (const { path, before } of changes.filter((change) => change.runId === runId)) {
         if (obstacle) skipped.push({ path, ...obstacle });
@@ -212,19 +217,20 @@ export class Checkpoints {
   async #report(runId: string): Promise<TurnChanges> {
     const { turns, reader } = this.store;
     const all = turns.changes(runId);
-    const listed = resultsFirst(worthListing(all));
+    const listed = rowsOf(all);
     const skipped = turns.skipped(runId);
     return {
       runId,
       changes: await describeChanges(all, listed.slice(0, MOST_LISTED), reader),
       total: listed.length,
+      ...(listed.length > MOST_LISTED && { unlisted: listed.length - MOST_LISTED }),
       ...(skipped && { undo: describeUndo(all, skipped) }),
     };
   }
 
   #summary({ runId, by, label, at }: TurnRecord): TurnSummary {
     const all = this.store.turns.changes(runId);
-    const listed = resultsFirst(worthListing(all));
+    const listed = rowsOf(all);
     return {
       runId,
       by: by === 'mcp' ? by : 'agent',

@@ -22,9 +22,11 @@ export function worthListing<T extends Difference>(changes: T[]): T[] {
   return changes.filter(({ path, before, after }) => !parents.has(path) || (before && after));
 }
 
-/** Results first, then the scripts that may have made them, then caches and logs. */
-export function resultsFirst(changes: LoggedChange[]): LoggedChange[] {
-  return [0, 1, 2].flatMap((rank) => changes.filter((change) => rankOf(change) === rank));
+/** Results first, then the scripts that may have made them, then caches and logs. A rename is one row. */
+export function rowsOf(changes: LoggedChange[]): LoggedChange[] {
+  const [listed, sources] = [worthListing(changes), sourcesAmong(changes)];
+  const moved = new Set(listed.map(({ path }) => sources.get(path)));
+  return listed.filter((change) => !moved.has(change)).sort((a, b) => rankOf(a) - rankOf(b));
 }
 
 export function isScratch(change: Difference): boolean {
@@ -36,39 +38,39 @@ function rankOf({ path, before }: Difference): number {
   return !before && SCRIPT.test(path) ? 1 : 0;
 }
 
-/** The two sides of each change. Those of a renamed file are its old name and its new. */
-export function sidesAmong(changes: LoggedChange[]): (change: LoggedChange) => [Side, Side] {
-  const byPath = new Map(changes.map((change) => [change.path, change]));
-  const sources = new Map<WorkspacePath, LoggedChange | undefined>();
+/** By the new name of each renamed file, the change at its old one. */
+export function sourcesAmong(changes: LoggedChange[]): Map<WorkspacePath, LoggedChange> {
+  const created = new Set(changes.flatMap(({ path, before }) => (before ? [] : path)));
   const moves = movesAmong(changes);
-  for (const { path, movedTo, before, after } of changes) {
-    // Renamed in one step of the turn, and edited in another.
-    if (movedTo && before && !after && !moves.has(path)) moves.set(path, movedTo);
+  const sources = new Map<WorkspacePath, LoggedChange>();
+  for (const change of changes.filter(({ after }) => !after)) {
+    // The second was renamed in one step of the turn, and edited in another.
+    const to = moves.get(change.path) ?? change.movedTo;
+    if (to && created.has(to) && (moves.has(change.path) || !sources.has(to)))
+      sources.set(to, change);
   }
-  for (const [from, to] of moves) sources.set(to, byPath.get(from));
-  return (change) => {
-    const source = (!change.before && sources.get(change.path)) || change;
-    return [
-      { path: source.path, state: source.before },
-      { path: change.path, state: change.after },
-    ];
-  };
+  return sources;
+}
+
+/** Those of a renamed file are its old name and its new. */
+export function sidesOf(change: LoggedChange, source = change): [Side, Side] {
+  return [
+    { path: source.path, state: source.before },
+    { path: change.path, state: change.after },
+  ];
 }
 
 export async function describeChanges(
   all: LoggedChange[],
-  listed: LoggedChange[],
+  rows: LoggedChange[],
   reader: VersionReader,
 ): Promise<FileChange[]> {
-  const sidesOf = sidesAmong(all);
-  const destinations = new Map<WorkspacePath, WorkspacePath>();
-  for (const change of listed) {
-    const [{ path: from }] = sidesOf(change);
-    if (from !== change.path) destinations.set(from, change.path);
-  }
+  const sources = sourcesAmong(all);
+  const destinations = new Map([...sources].map(([to, { path }]) => [path, to]));
+  const listed = rows.flatMap((row) => [sources.get(row.path) ?? [], row].flat());
   return mapConcurrently(listed, 8, async (change) => {
     const { path, before, after, uncertain, contested } = change;
-    const [from, to] = sidesOf(change);
+    const [from, to] = sidesOf(change, sources.get(path));
     const state = after ?? before;
     const movedTo = destinations.get(path);
     const isLost =
@@ -91,11 +93,26 @@ export async function describeChanges(
   });
 }
 
-export function describeUndo(changes: LoggedChange[], skipped: SkippedChange[]): UndoResult {
-  const listed = worthListing(changes);
-  const paths = (how: Undone): string[] =>
+/** `left` is what still stands, by the owner's choice or not. */
+export function describeUndo(changes: LoggedChange[], left: SkippedChange[]): UndoResult {
+  const [listed, sources] = [worthListing(changes), sourcesAmong(changes)];
+  const paths = (how: Undone): WorkspacePath[] =>
     listed.filter(({ undone }) => undone === how).map(({ path }) => path);
-  return { restored: paths('restored'), removed: paths('removed'), skipped };
+  const isBack = (path: WorkspacePath): boolean => !!sources.get(path)?.undone;
+  const chosen = new Set(left.filter(isKept).map(({ path }) => path));
+  const kept = rowsOf(changes).flatMap(({ path }) => (chosen.has(path) ? path : []));
+  const movedBack = paths('removed').filter(isBack);
+  return {
+    restored: paths('restored'),
+    removed: paths('removed').filter((path) => !isBack(path)),
+    ...(movedBack[0] && { movedBack }),
+    ...(kept[0] && { kept }),
+    skipped: left.filter((change) => !isKept(change)),
+  };
+}
+
+function isKept({ reason }: SkippedChange): boolean {
+  return reason === 'kept';
 }
 
 async function isText({ path, state }: Side, reader: VersionReader): Promise<boolean> {

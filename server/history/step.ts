@@ -4,7 +4,7 @@ import type { ByteSource } from '../workspace/disk/transfer';
 import type { WorkspacePath } from '../workspace/path';
 import type { WorkspaceEntry } from '../workspace/workspace';
 import { hasSameContent, modifiedAt, type KnownFile } from '../workspace/catalogue/file-state';
-import { sidesAmong } from './report';
+import { sidesOf, sourcesAmong } from './report';
 import type { HistoryStore } from './store';
 
 /** Some file systems keep dates to two seconds, and a network's has a clock of its own. */
@@ -37,14 +37,14 @@ export function writtenSince(
 ): WrittenFile[] {
   const { turns, reader, workspace } = store;
   const changes = turns.changes(runId, mark);
-  const sidesOf = sidesAmong(changes);
+  const sources = sourcesAmong(changes);
   const contentOf = (file: KnownFile): FileContent => {
     const { size, hash } = file.state;
     return { path: file.path, size, hash, open: () => reader.open(file) };
   };
   return changes.flatMap((change) => {
     const { path, after, uncertain } = change;
-    const [{ path: formerPath, state }] = sidesOf(change);
+    const [{ path: formerPath, state }] = sidesOf(change, sources.get(change.path));
     const before = state?.kind === 'file' ? state : undefined;
     if (after?.kind !== 'file' || uncertain || (before && hasSameContent(before, after))) return [];
     return {

@@ -94,7 +94,12 @@ export class TurnLog {
    */
   changes(runId: string, afterId = 0, staysWhole?: (move: Move) => boolean): LoggedChange[] {
     const { log } = this;
+    const skipped = this.skipped(runId);
+    const standing = new Map(skipped?.map(({ path, reason }) => [path, reason]));
+    const isPartlyKept = ({ undone, movedTo }: Move): boolean =>
+      !!undone && standing.get(movedTo) === 'kept';
     staysWhole ??= (move) =>
+      !isPartlyKept(move) &&
       log
         .beside(move, afterId)
         .every((other) => other.runId !== runId || isLaterInside(other, move));
@@ -102,8 +107,6 @@ export class TurnLog {
       if (!change.isWhole || staysWhole(change as Move)) return change;
       return [{ ...change, isWhole: false }, ...log.impliedBy(change as Move)];
     });
-    const skipped = this.skipped(runId);
-    const standing = new Set(skipped?.map(({ path }) => path));
     const net = new Map<WorkspacePath, LoggedChange>();
     for (const change of all) {
       const earlier = net.get(change.path);

@@ -123,12 +123,16 @@ export class Plan {
 
   describe(): UndoPlan {
     const sides = this.open.map((step) => ({ ...step, before: step.now, after: step.target }));
-    const listed = worthListing(sides);
-    const steps = listed.slice(0, MOST_LISTED).map(({ path, target, changes: [first] }) => ({
-      path,
-      action: target ? ('restore' as const) : ('remove' as const),
-      ...(first && first.path !== path && { formerPath: first.path }),
-    }));
+    const movedBack = new Set(sides.map(({ source }) => source?.path));
+    const listed = worthListing(sides).filter(({ path }) => !movedBack.has(path));
+    const steps = listed
+      .slice(0, MOST_LISTED)
+      .map(({ path, target, source, changes: [first] }) => ({
+        path,
+        ...(source && { movedFrom: source.path }),
+        action: target ? ('restore' as const) : ('remove' as const),
+        ...(first && first.path !== path && { formerPath: first.path }),
+      }));
     return { steps, total: listed.length, obstacles: this.obstacles };
   }
 

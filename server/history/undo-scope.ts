@@ -1,6 +1,8 @@
+import { HoldallError } from '#protocol/errors';
 import { groupBy } from '#protocol/group-by';
-import { afterMove, ancestorsOf } from '#protocol/paths';
-import type { WorkspacePath } from '../workspace/path';
+import { afterMove, ancestorsOf, isWithin } from '#protocol/paths';
+import type { EntryTable } from '../workspace/catalogue/entry-table';
+import { parsePath, ROOT, type WorkspacePath } from '../workspace/path';
 import type { ChangeLog, LoggedChange, Move } from './change-log';
 import { isSame } from '../workspace/catalogue/file-state';
 import { isLaterInside, type TurnLog, type TurnRecord } from './turn-log';
@@ -19,14 +21,35 @@ export interface StandingChange extends LoggedChange {
  */
 export class UndoScope {
   readonly #traced = new Map<string, StandingChange[]>();
+  /** The files and folders to undo, if not all. */
+  #only?: Set<WorkspacePath>;
 
   constructor(
     private readonly log: ChangeLog,
     private readonly turns: TurnLog,
+    private readonly entries: EntryTable,
   ) {}
 
+  /** Leaves all else out, in the later turns too. */
+  narrow(runId: string, only: string[] | undefined): this {
+    if (!only) return this;
+    const changes = this.turns.changes(runId, 0, () => false);
+    const known = new Set(changes.flatMap(({ path }) => lineOf(path)));
+    const paths = new Set(only.map((path) => parsePath(path)));
+    const stray = [...paths].find((path) => !known.has(path));
+    if (stray) throw new HoldallError('not-found', `This turn has no change to ${stray} on record`);
+    this.#only = paths;
+    // Later turns knew the files by the names that they had been given since.
+    for (const { path, place } of this.inDetail(runId)) {
+      if (place !== path && lineOf(path).some((above) => paths.has(above))) paths.add(place);
+    }
+    return this;
+  }
+
   changesOf(runId: string): StandingChange[] {
-    const traced = this.#traced.get(runId) ?? this.#trace(runId, this.turns.changes(runId));
+    const traced =
+      this.#traced.get(runId) ??
+      (this.#only ? this.inDetail(runId) : this.#trace(runId, this.turns.changes(runId)));
     this.#traced.set(runId, traced);
     return traced;
   }
@@ -39,12 +62,25 @@ export class UndoScope {
     );
   }
 
+  /** The paths of the changes that stand, and that this undo is not about. */
+  kept(runId: string): WorkspacePath[] {
+    if (!this.#only) return [];
+    const chosen = new Set(this.inDetail(runId).map(({ path }) => path));
+    const all = this.turns.changes(runId, 0, () => false);
+    return all.flatMap(({ path, undone }) => (undone || chosen.has(path) ? [] : path));
+  }
+
   /** The same, but for the moved folders that nobody else has been in, which can go back whole. */
   together(runIds: string[]): StandingChange[] {
     const since = Math.min(...runIds.map((runId) => this.log.firstOf(runId))) - 1;
     const isSettled = ({ runId = '', undone, by }: LoggedChange): boolean =>
       runIds.includes(runId) || !!undone || by === 'undo';
+    const isSplit = ({ path, movedTo }: Move): boolean =>
+      [...(this.#only ?? [])].some((one) =>
+        [path, movedTo].some((end) => one !== end && isWithin(one, end)),
+      );
     const staysWhole = (move: Move): boolean =>
+      !isSplit(move) &&
       this.log.beside(move, since).every((one) => isLaterInside(one, move) && isSettled(one));
     return runIds.flatMap((runId) => this.#trace(runId, this.turns.changes(runId, 0, staysWhole)));
   }
@@ -69,7 +105,7 @@ export class UndoScope {
 
   /** Follows the renames that people and other programs made. A later turn's is a change of its own. */
   #trace(runId: string, all: LoggedChange[]): StandingChange[] {
-    const changes = all.filter(({ undone }) => !undone);
+    const changes = this.#chosenAmong(all.filter(({ undone }) => !undone));
     const later = changes.length > 0 ? this.log.movesAfter(firstStep(changes)) : [];
     const moves = groupBy(later, ({ path }) => path);
     return changes.map((change) => {
@@ -87,6 +123,41 @@ export class UndoScope {
     });
   }
 
+  /** With both ends of each rename, and the folders that came or went with these files. */
+  #chosenAmong(changes: LoggedChange[]): LoggedChange[] {
+    const only = this.#only;
+    if (!only) return changes;
+    const isNamed = (path: WorkspacePath): boolean => lineOf(path).some((one) => only.has(one));
+    const chosen = new Set(
+      changes.filter(({ path, movedTo = path }) => isNamed(path) || isNamed(movedTo)),
+    );
+    // A file keeps its version when it is renamed.
+    const linksOf = ({ path, movedTo, before, after }: LoggedChange): string[] =>
+      [
+        path,
+        movedTo,
+        ...[before, after].map((state) => state?.version && `/${state.version}`),
+      ].flatMap((link) => link ?? []);
+    const linked = groupBy(
+      changes.flatMap((change) => linksOf(change).map((link) => ({ link, change }))),
+      ({ link }) => link,
+    );
+    for (const one of chosen) {
+      for (const link of linksOf(one))
+        linked.get(link)?.forEach(({ change }) => chosen.add(change));
+      if (!one.isWhole) continue;
+      for (const change of changes) if (isWithin(change.path, one.movedTo!)) chosen.add(change);
+    }
+    const paths = new Set([...chosen].map(({ path }) => path));
+    const above = new Set([...paths].flatMap((path) => ancestorsOf(path)));
+    const whole = [...chosen].flatMap(({ isWhole, movedTo }) => (isWhole && movedTo) || []);
+    const goes = (path: WorkspacePath): boolean =>
+      paths.has(path) || above.has(path) || whole.some((folder) => isWithin(path, folder));
+    const isNeeded = ({ path, before, after }: LoggedChange): boolean =>
+      after ? !before && [...this.entries.below(path)].every(({ path }) => goes(path)) : true;
+    return changes.filter((one) => chosen.has(one) || (above.has(one.path) && isNeeded(one)));
+  }
+
   #nextMove(
     { place, placedAt, after }: StandingChange,
     moves: Map<WorkspacePath, LoggedChange[]>,
@@ -101,6 +172,10 @@ export class UndoScope {
       .sort((a, b) => a.step - b.step)
       .find(isOurs);
   }
+}
+
+function lineOf(path: WorkspacePath): WorkspacePath[] {
+  return [ROOT, ...ancestorsOf(path), path];
 }
 
 function firstStep(changes: LoggedChange[]): number {

@@ -188,7 +188,7 @@ describe('a moved folder', () => {
     const { tree, turnOf, checkpoints, calls, textsOf } = counting();
     const before = tree();
     const { runId, total } = await turnOf('mv box crate; printf x > crate/1/1; rm crate/2/2');
-    expect([total, await textsOf('crate/1/1')]).toEqual([4, ['x', '1']]);
+    expect([total, await textsOf('crate/1/1')]).toEqual([3, ['x', '1']]);
     calls.rename = 0;
     expect((await checkpoints.undo(runId)).skipped).toEqual([]);
     expect(tree()).toEqual(before);

@@ -18,17 +18,21 @@ export function recordUndo(records: Records, runId: string, result: UndoResult):
   const run = records.runs.find(runId);
   if (!run) return;
   const skipped = result.skipped.map(({ path }) => path);
+  const { movedBack = [], kept = [] } = result;
   const outcomes = {
     'Back as they were before it': result.restored,
     Removed: result.removed,
+    'Renamed back, so no longer there': movedBack,
+    'Kept as you left them': kept,
     'Not undone': skipped,
   };
   const lines = Object.entries(outcomes)
     .filter(([, paths]) => paths.length > 0)
     .map(([label, paths]) => `${label}: ${listOf(paths)}`);
-  const text = ['The user undid the file changes of an earlier turn.', ...lines].join('\n');
+  const lead = `The user undid ${kept[0] ? 'some of ' : ''}the file changes of an earlier turn.`;
+  const text = [lead, ...lines].join('\n');
   records.log.append(run.conversationId, { type: 'turn-undone', runId, result }, () => {
-    records.runs.setChangedPaths(runId, skipped);
+    records.runs.setChangedPaths(runId, [...skipped, ...kept]);
     records.transcriptOf(run.conversationId).add(null, notice(text));
   });
 }

@@ -44,7 +44,10 @@ export function turnRoutes({
       return c.json(await checkpoints.preview(c.req.param('runId')));
     })
     .post('/api/turns/:runId/undo', ownerOnly, async (c) => {
-      return c.json(await checkpoints.undo(c.req.param('runId'), await jsonBody(c, UndoRequest)));
+      const [runId, request] = [c.req.param('runId'), await jsonBody(c, UndoRequest)];
+      const result = await checkpoints.undo(runId, request);
+      if (result.refused) result.preview = await checkpoints.preview(runId, request.only);
+      return c.json(result);
     });
 }
 

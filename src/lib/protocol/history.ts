@@ -114,7 +114,9 @@ export interface TurnChanges {
   runId: string;
   /** The first few hundred: results, then scratch files. A folder is listed only if nothing in it is. */
   changes: FileChange[];
+  /** A rename counts once, here and in the number of those that `changes` leaves out. */
   total: number;
+  unlisted?: number;
   /** The latest undo of this turn. */
   undo?: UndoResult;
   findings?: Finding[];
@@ -148,6 +150,8 @@ export interface DiffHunk {
 
 /** If anything is in the way that the request does not settle, nothing is changed. */
 export const UndoRequest = z.object({
+  /** Undo just these files and folders, by the paths that the turn left. The rest is kept. */
+  only: z.optional(z.array(PathText).check(z.minLength(1))),
   /** The uncertain changes to undo as well. Those that a list leaves out stay. */
   confirmed: z.optional(z.union([z.literal('all'), z.array(PathText)])),
   /** Go back to before this turn: also undo these later turns, as the preview named them. */
@@ -161,7 +165,7 @@ export type UndoRequest = z.infer<typeof UndoRequest>;
 
 export interface SkippedChange {
   path: string;
-  reason: 'edited-since' | 'uncertain' | 'in-use' | 'too-large' | 'no-copy' | 'failed';
+  reason: 'edited-since' | 'uncertain' | 'in-use' | 'too-large' | 'no-copy' | 'failed' | 'kept';
   /** As in `FileChange`. The app then offers to leave it. */
   contested?: boolean;
   /** The reason as a sentence. */
@@ -170,7 +174,7 @@ export interface SkippedChange {
 
 export interface UndoPlan {
   /** The first few hundred, under the names that the files have now. */
-  steps: { path: string; action: 'restore' | 'remove'; formerPath?: string }[];
+  steps: { path: string; action: 'restore' | 'remove'; formerPath?: string; movedFrom?: string }[];
   total: number;
   obstacles: SkippedChange[];
 }
@@ -186,7 +190,12 @@ export interface UndoResult {
   restored: string[];
   /** Made by the turn, and now in the trash. */
   removed: string[];
+  /** What the turn had renamed, by the names that it gave. `restored` has the old names. */
+  movedBack?: string[];
+  /** What `only` left out. */
+  kept?: string[];
   skipped: SkippedChange[];
-  /** Nothing was changed, because of `skipped`. */
+  /** Nothing was changed, because of `skipped`. `preview` then has the choices. */
   refused?: boolean;
+  preview?: UndoPreview;
 }
