@@ -15,6 +15,7 @@ import { proposalTables } from './schema/proposals';
 import { pushTables } from './schema/push';
 import { uploadEffectTables } from './schema/upload-effects';
 import { uploadsTables } from './schema/uploads';
+import { viewedFileColumn } from './schema/viewed-files';
 import { workspaceTables } from './schema/workspace';
 
 const settingsTable = `CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;`;
@@ -39,5 +40,5 @@ export const MIGRATIONS: readonly string[] = [
     uploadEffectTables,
     catalogueTables,
   ].join('\n'),
-  [projectTables].join('\n'),
+  [projectTables, viewedFileColumn].join('\n'),
 ];

@@ -15,6 +15,8 @@ export interface StoredMessage {
   afterRun?: string | null;
   /** The id of the credential that sent it. */
   sentBy?: string | null;
+  /** The file that its sender had open. */
+  viewing?: string | null;
 }
 
 interface Row extends Omit<StoredMessage, 'attachments' | 'isQueued'> {
@@ -30,8 +32,8 @@ export class MessageTable {
     const { id, conversationId, text, attachments, replaces = null, afterRun = null } = message;
     this.database
       .prepare(
-        `INSERT INTO chat_messages (id, conversation_id, text, attachments, replaces, after_run, sent_by)
-         VALUES (?, ?, ? ->> '$', ?, ?, ?, ?)`,
+        `INSERT INTO chat_messages (id, conversation_id, text, attachments, replaces, after_run, viewing, sent_by)
+         VALUES (?, ?, ? ->> '$', ?, ?, ?, ?, ?)`,
       )
       .run(
         id,
@@ -40,6 +42,7 @@ export class MessageTable {
         JSON.stringify(attachments),
         replaces,
         afterRun,
+        message.viewing ?? null,
         message.sentBy ?? null,
       );
   }
@@ -89,7 +92,7 @@ export class MessageTable {
     return this.database
       .prepare<unknown[], Row>(
         `SELECT id, conversation_id AS conversationId, json_quote(text) AS text,
-           attachments, queued, replaces, after_run AS afterRun, sent_by AS sentBy
+           attachments, queued, replaces, after_run AS afterRun, viewing, sent_by AS sentBy
          FROM chat_messages WHERE ${clause}`,
       )
       .all(...values)

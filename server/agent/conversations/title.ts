@@ -1,4 +1,5 @@
 import type { Attachment } from '#protocol/attachments';
+import { labelOf, splitQuotes } from '#protocol/quotes';
 
 const TITLE_CHARACTERS = 60;
 
@@ -23,8 +24,12 @@ export function titleIn(reply: string): string | undefined {
 
 /** Until the model or the user gives it a title, a conversation is named after its first message. */
 export function titleOf(text: string, attachments: Attachment[]): string {
-  const [line = ''] = text.trim().split('\n', 1);
-  const start = (line || (attachments[0]?.name ?? '')).slice(0, 1000).replace(/\s+/g, ' ').trim();
+  const { quotes, typed } = splitQuotes(text);
+  const [line = ''] = typed.trim().split('\n', 1);
+  const start = (line || (quotes.map(labelOf)[0] ?? attachments[0]?.name ?? ''))
+    .slice(0, 1000)
+    .replace(/\s+/g, ' ')
+    .trim();
   const characters = Array.from(new Intl.Segmenter().segment(start), ({ segment }) => segment);
   if (characters.length <= TITLE_CHARACTERS) return start;
   return `${characters.slice(0, TITLE_CHARACTERS).join('').trimEnd()}…`;

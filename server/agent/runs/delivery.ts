@@ -2,11 +2,13 @@
 import pLimit from 'p-limit';
 import type { Attachment, AttachmentRef } from '#protocol/attachments';
 import { commandOf } from '#protocol/chat-events';
+import { splitQuotes } from '#protocol/quotes';
 import type { StoredMessage } from '../conversations/message-table';
 import { fromApp, notice } from '../conversations/app-tags';
 import type { ModelMessage } from '../../models/model';
 import type { ToolCaller } from '../../tools/tool';
 import { driftOf, listAttachments, warningsOf } from './attachment-text';
+import { describeQuote } from './quote-text';
 import type { AgentDeps } from '../deps';
 
 export interface Delivery {
@@ -20,20 +22,24 @@ const WATCHED_ATTACHMENTS = 200;
 const RESOLVED_AT_ONCE = 16;
 
 export async function deliver(
-  { id, text, attachments: sent }: StoredMessage,
+  { id, text, attachments: sent, viewing }: StoredMessage,
   call: ToolCaller,
   deps: AgentDeps,
 ): Promise<Delivery & { warnings: string[] }> {
   const attachments = await resolveAgain(sent, deps);
   const command = commandOf(text);
   const messages: ModelMessage[] = [];
-  const skill = await readSkill(text, call, deps);
+  const { quotes, typed } = splitQuotes(text);
+  const skill = await readSkill(typed, call, deps);
   if (skill) messages.push(notice(`The user asks you to use this skill:\n\n${skill}`));
   if (attachments.length > 0) {
     messages.push(fromApp('attachments', await listAttachments(attachments, deps.workspace)));
   }
+  const pointing = quotes.map(describeQuote);
+  if (viewing && quotes.length === 0) pointing.push(`The user has ${viewing} open.`);
+  if (pointing.length > 0 && !command) messages.push(notice(pointing.join('\n\n')));
   if (command) messages.push(notice(`The user ran this command:\n${command}`));
-  else if (text.trim()) messages.push({ role: 'user', text });
+  else if (typed.trim()) messages.push({ role: 'user', text: typed });
   return { messages, told: new Map([[id, attachments]]), warnings: warningsOf(attachments) };
 }
 

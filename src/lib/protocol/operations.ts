@@ -22,6 +22,8 @@ export const ChatOperation = z.discriminatedUnion('type', [
     connectionId: z.optional(Id),
     /** The last run that the sender saw. The message goes at the end of that run's branch. */
     afterRun: z.optional(Id),
+    /** The file that the sender has open beside the chat. */
+    viewing: z.optional(PathText),
   }),
   z.object({
     type: z.literal('rename-conversation'),

@@ -1,5 +1,5 @@
 import type { Snippet } from 'svelte';
-import { placeIn, type Place } from '#protocol/place';
+import { decoded, placeIn, type Place } from '#protocol/place';
 
 export type LinkTarget =
   | { kind: 'web'; url: string }
@@ -46,13 +46,4 @@ export function asWorkspacePath(text: string, folder = ''): string | undefined {
     if (name !== '.' && name !== '..') names.push(name);
   }
   return names.join('/') || undefined;
-}
-
-export function decoded(href: string): string {
-  try {
-    return decodeURIComponent(href);
-  } catch {
-    // A bare "%" is part of the name, as in "100%.txt".
-    return href;
-  }
 }

@@ -1,7 +1,8 @@
 import { formatBytes } from '#protocol/format';
 import { MiB } from '#protocol/limits';
 import { isWithin, parentOf } from '#protocol/paths';
-import { asWorkspacePath, decoded } from '$lib/ui/markdown/links';
+import { decoded } from '#protocol/place';
+import { asWorkspacePath } from '$lib/ui/markdown/links';
 import { extensionOf } from '#protocol/extensions';
 
 const MOST_BYTES = 64 * MiB;
