@@ -6,6 +6,7 @@ export default defineConfig({
   resolve: { alias: { $lib: fileURLToPath(new URL('src/lib', import.meta.url)) } },
   test: {
     include: ['{src,server,tests}/**/*.test.ts'],
+    globalSetup: 'tests/support/build-server.ts',
     // Most tests spend much of their time waiting for a process of their own.
     maxWorkers: Math.max(2, availableParallelism() - 1),
     testTimeout: 60_000,

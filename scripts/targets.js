@@ -42,8 +42,8 @@ export async function build(target) {
 }
 
 /** Builds whatever is missing, or was built from other sources than those here now. */
-export async function ensureBuilt() {
-  for (const target of TARGETS) {
+export async function ensureBuilt(targets = TARGETS) {
+  for (const target of targets) {
     const isThere = [stampOf(target), join(ROOT, 'dist', target.name)].every(existsSync);
     if (isThere && readFileSync(stampOf(target), 'utf8') === fingerprintOf(target)) continue;
     await build(target);

@@ -13,7 +13,7 @@ import type { HostOptions } from '../sandbox/host';
 import { ParserSandbox } from '../sandbox/parser-sandbox';
 import type { CoreDeps } from '../storage/core-deps';
 import { readAt, type ReadableFile } from '../storage/durable';
-import { programArguments } from '../storage/programs';
+import { programPath } from '../storage/programs';
 import type { EntryTable } from '../workspace/catalogue/entry-table';
 import { fileStateOf, isUntouched } from '../workspace/catalogue/file-state';
 import { chunksOf } from '../workspace/disk/transfer';
@@ -159,7 +159,7 @@ export class Documents {
   /** The bundle's entry names each reader's chunk by its hash, so it changes when any reader does. */
   get #readersVersion(): string {
     return (this.#version ??= sha256(
-      installation.version + readFileSync(programArguments('documents/extractor').at(-1)!, 'utf8'),
+      installation.version + readFileSync(programPath('extractor'), 'utf8'),
     ));
   }
 

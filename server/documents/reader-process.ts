@@ -4,7 +4,7 @@ import { fromProblem, HoldallError } from '#protocol/errors';
 import { MiB } from '#protocol/limits';
 import type { ParserSandbox } from '../sandbox/parser-sandbox';
 import { readAt, type ReadableFile } from '../storage/durable';
-import { programArguments, programFiles } from '../storage/programs';
+import { programFiles, programPath } from '../storage/programs';
 import { NOUNS, type FromReader, type Job, type ToReader } from './jobs';
 
 export interface Run {
@@ -39,7 +39,7 @@ export class ReaderProcess {
   #isOver = false;
 
   static async start({ sandbox, niceness, folders }: ReaderSetup): Promise<ReaderProcess> {
-    const node = [process.execPath, ...NODE_FLAGS, ...programArguments('documents/extractor')];
+    const node = [process.execPath, ...NODE_FLAGS, programPath('extractor')];
     const command = await sandbox.wrap(node, [...programFiles(), ...(await folders())]);
     const nice = niceness && process.platform !== 'win32' ? ['nice', '-n', `${niceness}`] : [];
     return new ReaderProcess([...nice, ...command], sandbox.environment);

@@ -39,22 +39,17 @@ async function setUp() {
   return { ...files, runTurn, sleepingTurn, otherProgram };
 }
 
-/** Run from source, a supervisor keeps a compiler beside its command, which writes every second. */
-function commandsWithoutCompilers() {
+function runningCommands() {
   const nameOf = (id: string) =>
     orElse(() => fs.readFileSync(`/proc/${id}/comm`, 'utf8').trim(), '');
   const supervisors = fs.readFileSync(`/proc/self/task/${process.pid}/children`, 'utf8');
   const trees = supervisors.match(/\d+/g)!.map((id) => new ProcessTree(Number(id)));
-  const busy = trees.filter((tree) => tree.ids().map(nameOf).includes('bwrap'));
-  for (const id of busy.flatMap((tree) => tree.ids())) {
-    if (nameOf(id) === 'esbuild') process.kill(Number(id), 'SIGSTOP');
-  }
-  return busy;
+  return trees.filter((tree) => tree.ids().map(nameOf).includes('bwrap'));
 }
 
 /** The server knows sleep by readings that are alike, which it takes at this pace. */
 async function allAsleep() {
-  const trees = commandsWithoutCompilers();
+  const trees = runningCommands();
   let last: string | undefined;
   for (let alike = 0; alike < 4;) {
     await sleep(100);
@@ -115,7 +110,7 @@ test("a save beside a command that is awake but writes nothing is not among the 
   put({ 'notes.txt': 'one' });
   // The command's first output must be two readings back.
   const save = () => {
-    commandsWithoutCompilers();
+    runningCommands();
     void sleep(1000).then(() => put({ 'notes.txt': 'two' }));
   };
   const turn = await runTurn('echo; until grep -q two *.txt; do sleep 0.05; done; sleep 1', save);

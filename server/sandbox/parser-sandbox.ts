@@ -8,7 +8,6 @@ import { promisify } from 'node:util';
 import type { Logger } from 'pino';
 import { isWithin } from '#protocol/paths';
 import type { Layout } from '../storage/layout';
-import { loaderCache } from '../storage/programs';
 import { canonical, hiddenPaths, programFolders, searchPath, type HostOptions } from './host';
 import { systemFiles } from './system-files';
 
@@ -87,7 +86,6 @@ function bubblewrap(rules: Rule[]): string[] {
         ? ['--tmpfs', rule.path]
         : ['--ro-bind', rule.isShown ? rule.path : '/dev/null', rule.path],
     ),
-    ...loaderCache().map((folder) => ['--bind', folder, folder]),
     ...['/', '/proc', ...emptied.map(({ path }) => path)].map((path) => ['--remount-ro', path]),
     '--',
   ].flat();
@@ -102,7 +100,6 @@ function seatbelt(rules: Rule[]): string[] {
     ...rules.map(
       ({ path, isShown }) => `(${isShown ? 'allow' : 'deny'} file-read-data ${subpath(path)})`,
     ),
-    ...loaderCache().map((folder) => `(allow file* ${subpath(folder)})`),
   ];
   return ['/usr/bin/sandbox-exec', '-p', profile.join('\n')];
 }

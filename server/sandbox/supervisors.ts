@@ -4,7 +4,7 @@ import { existsSync, mkdtempSync, realpathSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { programArguments } from '../storage/programs';
+import { programPath } from '../storage/programs';
 import type { Host } from './host';
 import type { FromSupervisor, Job, Report, ToSupervisor } from './job';
 import { kill } from '../storage/processes';
@@ -87,7 +87,7 @@ class Supervisor {
   #complaint = '';
 
   constructor({ environment, proxyEnvironment }: Host) {
-    const child = spawn(process.execPath, programArguments('sandbox/supervisor'), {
+    const child = spawn(process.execPath, [programPath('supervisor')], {
       cwd: this.#folder,
       env: { ...environment, ...proxyEnvironment, TMPDIR: this.#folder },
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],

@@ -1,8 +1,8 @@
 // Three quarters of a read is PDFium's own time, a page at a time, so a second thread takes pages too.
 import { once } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { MessageChannel, type Worker } from 'node:worker_threads';
-import { startThread } from '../../storage/programs';
+import { MessageChannel, Worker } from 'node:worker_threads';
+import { programPath } from '../../storage/programs';
 import type { Draft } from '../layout/tables';
 import type { Drafted, Share } from './page-thread';
 import type { Pages } from './pages';
@@ -45,7 +45,7 @@ export async function* draftsInOrder(pages: Pages, bytes: Buffer): AsyncGenerato
 }
 
 function share(work: Share): void {
-  thread ??= startThread('documents/pdf/page-thread').on('error', () => (thread = undefined));
+  thread ??= new Worker(programPath('page-thread')).on('error', () => (thread = undefined));
   thread.unref();
   thread.postMessage(work, [work.port]);
 }
