@@ -1,31 +1,24 @@
 // Columns of text are read one after the other, and a table's are read across. This tells them apart.
-import {
-  heightOf,
-  median,
-  RIGHT_TO_LEFT,
-  rowOf,
-  textOf,
-  UNSPACED,
-  type Cell,
-  type Row,
-} from './rows';
+import { isRightToLeft } from './direction';
+import { heightOf, median, rowOf, textOf, UNSPACED, type Cell, type Row } from './rows';
 
 const MOST_GUTTERS_TRIED = 6;
 /** In heights of the text. Columns do not go on across a wider band of empty page. */
 const WIDEST_BAND = 3;
 
 /** The page's rows as blocks in reading order, none of which has columns of text. */
-export function blocksOf(rows: Row[]): Row[][] {
-  const height = median(rows.map(heightOf));
+export function blocksOf(rows: Row[], height: number): Row[][] {
   for (const edge of likelyEdges(rows, height)) {
     for (const [start, end] of runsAround(rows, edge, height)) {
       const run = rows.slice(start, end);
       const left = only(run, (cell) => cell.right <= edge);
       const right = only(run, (cell) => cell.right > edge);
       if (!areColumns(left, right, run.length)) continue;
-      const sides = firstOrder(right) < firstOrder(left) && isRightToLeft(right);
+      const sides = firstOrder(right) < firstOrder(left) && isRightToLeft(linesOf(right).join());
       const parts = [rows.slice(0, start), ...(sides ? [right, left] : [left, right])];
-      return [...parts, rows.slice(end)].flatMap((part) => (part.length ? blocksOf(part) : []));
+      return [...parts, rows.slice(end)].flatMap((part) =>
+        part.length ? blocksOf(part, height) : [],
+      );
     }
   }
   return [rows];
@@ -83,7 +76,7 @@ function areDrawnApart(left: Row[], right: Row[]): boolean {
 }
 
 function linesOf(rows: Row[]): string[] {
-  return rows.flatMap(({ cells }) => cells.map(textOf));
+  return rows.flatMap(({ cells }) => cells.filter(({ table }) => !table).map(textOf));
 }
 
 function isWordy(rows: Row[]): boolean {
@@ -92,12 +85,16 @@ function isWordy(rows: Row[]): boolean {
   return median(linesOf(rows).map(wordsIn)) >= 3;
 }
 
-function flows(rows: Row[]): boolean {
+/** Whether sentences run on from line to line. */
+export function flows(rows: Row[]): boolean {
   const lines = linesOf(rows);
   const carried = lines.filter((line) => /^\p{Ll}/u.test(line)).length;
-  return lines.length >= 3 && carried >= 0.4 * lines.length && isWordy(rows);
+  return lines.length >= 3 && carried >= 0.4 * lines.length && (isWordy(rows) || isJustified(rows));
 }
 
-function isRightToLeft(rows: Row[]): boolean {
-  return linesOf(rows).some((line) => RIGHT_TO_LEFT.test(line));
+function isJustified(rows: Row[]): boolean {
+  const full = rows.filter(({ cells }) => cells[0]!.words.length > 1).map(({ cells }) => cells[0]!);
+  const edge = median(full.map(({ right }) => right));
+  const flush = full.filter((cell) => Math.abs(cell.right - edge) < heightOf(cell) / 8);
+  return flush.length >= Math.max(3, 0.6 * rows.length);
 }

@@ -1,19 +1,43 @@
 import { escapeMarks } from '#protocol/document-marks';
 import { blocksOf } from './columns';
-import { heightOf, median, rowsOf, textOf, type Box, type Row, type Word } from './rows';
-import { tableAt, type Draft } from './tables';
+import { isRightToLeft } from './direction';
+import { endOfTable, headsTable, tableOf, type Drawn } from './open-tables';
+import {
+  boxAround,
+  heightOf,
+  isLevel,
+  LIST_MARKER,
+  median,
+  rowOf,
+  rowsOf,
+  textOf,
+  type Box,
+  type Row,
+  type Word,
+} from './rows';
+import { ruledTables, wholeRules } from './ruled-tables';
+import type { Draft } from './tables';
 
 /** As shares of the usual height of the text. */
 const HEADING_HEIGHT = 1.35;
 const PARAGRAPH_GAP = 0.8;
 
-/** `rules` are the page's upright lines, which part cells however close they stand. */
-export function layOut(words: Word[], rules: Box[] = []): Draft {
-  if (words.length === 0) return [];
-  const rows = rowsOf(words.filter(isNoLeader), rules);
-  const height = median(rows.map(heightOf));
+/** `pieces` are the page's straight lines, and `drawings` the curves and bars of its charts. */
+export function layOut(all: Word[], pieces: Box[] = [], drawings: Box[] = []): Draft {
+  if (all.length === 0) return [];
+  const words = all.filter(isNoLeader);
+  const height = median(words.map(heightOf));
+  const rules = wholeRules(pieces, height);
+  const tables = ruledTables(words, rules, height);
+  const taken = new Set(tables.flatMap((table) => table.words));
+  const walls = rules.filter((rule) => !isLevel(rule));
+  const rows = rowsOf(taken.size > 0 ? words.filter((word) => !taken.has(word)) : words, walls);
+  for (const table of tables) {
+    rows.splice(rows.findLastIndex(({ top }) => top < table.top) + 1, 0, rowOf([table]));
+  }
+  const drawn = { floors: rules.filter(isLevel), drawings };
   return joined(
-    blocksOf(rows).map((block) => blockOf(block, height)),
+    blocksOf(rows, height).map((block) => blockOf(block, height, drawn)),
     '\n\n',
   );
 }
@@ -24,32 +48,43 @@ export function joined(drafts: Draft[], separator: string): Draft {
   return filled.flatMap((draft, at) => (at > 0 ? [separator, ...draft] : draft));
 }
 
-function blockOf(rows: Row[], height: number): Draft {
-  const gapAbove = (at: number): number => rows[at]!.top - rows[at - 1]!.bottom;
-  const usualGap = Math.min(height, median(rows.slice(1).map((_, at) => gapAbove(at + 1))));
-  const draft: Draft = [];
-  let followsTable = false;
+function blockOf(rows: Row[], height: number, drawn: Drawn): Draft {
+  const parts = withTables(rows, drawn);
+  const gapAbove = (at: number): number => parts[at]!.top - parts[at - 1]!.bottom;
+  const usualGap = Math.min(height, median(parts.slice(1).map((_, at) => gapAbove(at + 1))));
+  return parts.flatMap((row, at) => {
+    const { table } = row.cells[0]!;
+    const part = table ?? escapeMarks(lineOf(row, height));
+    if (at === 0) return [part];
+    const isApart = gapAbove(at) > Math.max(0, usualGap) + (PARAGRAPH_GAP * height) / 2;
+    return [table || parts[at - 1]!.cells[0]!.table || isApart ? '\n\n' : '\n', part];
+  });
+}
+
+/** With one row in place of all those of each table. */
+function withTables(rows: Row[], drawn: Drawn): Row[] {
+  const parts: Row[] = [];
   for (let at = 0; at < rows.length;) {
-    const table = tableAt(rows, at);
-    const isTable = table.length > 0;
-    if (at > 0) {
-      const isApart = gapAbove(at) > Math.max(0, usualGap) + (PARAGRAPH_GAP * height) / 2;
-      draft.push(isTable || followsTable || isApart ? '\n\n' : '\n');
-    }
-    draft.push(isTable ? table : escapeMarks(lineOf(rows[at]!, height)));
-    at += table.length || 1;
-    followsTable = isTable;
+    const run = rows.slice(at, Math.max(at + 1, endOfTable(rows, at)));
+    at += run.length;
+    while (run.length > 1 && parts.length > 0 && headsTable(parts.at(-1)!, run[0]!, run))
+      run.unshift(parts.pop()!);
+    const table = run.length > 1 && tableOf(run, drawn);
+    parts.push(...(table ? [rowOf([{ ...boxAround(run), words: [], table }])] : run));
   }
-  return draft;
+  return parts;
 }
 
 /** The dots that lead from a title to its page number. */
 function isNoLeader({ text }: Word, index: number, words: Word[]): boolean {
-  return text !== '.' || (words[index - 1]?.text !== '.' && words[index + 1]?.text !== '.');
+  if (text === '.') return words[index - 1]?.text !== '.' && words[index + 1]?.text !== '.';
+  return text.length < 4 || !/^[.…·]+$/.test(text);
 }
 
 function lineOf({ cells }: Row, height: number): string {
-  const text = cells.map(textOf).join('   ');
+  const texts = cells.map(textOf);
+  if (texts.length > 1 && isRightToLeft(texts.join())) texts.reverse();
+  const text = texts.join(texts.length === 2 && LIST_MARKER.test(texts[0]!) ? ' ' : '   ');
   const isLarge = (word: Word): boolean => heightOf(word) > HEADING_HEIGHT * height;
   return cells.length === 1 && cells[0]!.words.every(isLarge) ? `## ${text}` : text;
 }

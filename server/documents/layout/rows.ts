@@ -1,4 +1,5 @@
 // A page is only words at positions. These are the steps from there to lines and their cells.
+import { inReadingOrder, RIGHT_TO_LEFT } from './direction';
 
 /** Measured from the top left, in any one unit. */
 export interface Box {
@@ -14,11 +15,20 @@ export interface Word extends Box {
   order: number;
   /** The writer typed a space before it, in a script that needs none. */
   followsSpace?: boolean;
+  /** It is the rest of the word on its left. */
+  isAttached?: boolean;
 }
 
 /** Words of one row with no more than a space between them. */
 export interface Cell extends Box {
   words: Word[];
+  /** A whole ruled table, which has its place among the lines of the page. */
+  table?: Table;
+}
+
+export interface Table {
+  columns: Box[];
+  rows: string[][];
 }
 
 export interface Row extends Box {
@@ -30,13 +40,22 @@ const CELL_GAP = 0.9;
 const WIDEST_SPACE = 0.5;
 const WIDEST_JUSTIFIED_SPACE = 2.5;
 const NO_SPACE = 0.12;
-const LIST_MARKER = /^([^\p{L}\p{N}\p{Sc}]|\(?(\d{1,3}(\.\d+)*[.)]|[a-z][.)]|[ivx]+[.)]))$/u;
-export const RIGHT_TO_LEFT = /[\u0590-\u08ff]/;
-export const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\u3001-\u303fー]/u;
+export const LIST_MARKER =
+  /^([^\p{L}\p{N}\p{Sc}]|o|\(?(\d{1,3}(\.\d+)*[.)]|[a-z][.)]|[ivx]+[.)])|\[\d+\])$/u;
+export const UNSPACED =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\u3001-\u303f\uff01-\uff60ー・]/u;
 
 export const heightOf = (box: Box): number => box.bottom - box.top;
 export const widthOf = (box: Box): number => box.right - box.left;
 export const overlaps = (a: Box, b: Box): boolean => a.left < b.right && b.left < a.right;
+export const middleOf = (box: Box): number => (box.top + box.bottom) / 2;
+export const centreOf = (box: Box): number => (box.left + box.right) / 2;
+export const isLevel = (rule: Box): boolean => widthOf(rule) > heightOf(rule);
+
+export function holdsMiddleOf(outer: Box, inner: Box): boolean {
+  const [x, y] = [centreOf(inner), middleOf(inner)];
+  return outer.left <= x && x <= outer.right && outer.top <= y && y <= outer.bottom;
+}
 
 export function median(numbers: number[]): number {
   return Float64Array.from(numbers).sort()[numbers.length >> 1] ?? 0;
@@ -65,53 +84,93 @@ export function rowOf(cells: Cell[]): Row {
   return { left, top, right, bottom, cells };
 }
 
-/** From the top down. A word joins a row if their middles are close, so a large one bridges none. */
-export function rowsOf(words: Word[], rules: Box[]): Row[] {
-  const middle = (box: Box): number => (box.top + box.bottom) / 2;
+/**
+ * From the top down. A word joins a row if their middles are close, so a large one bridges none.
+ * `walls` are upright rules, which part cells however close they stand.
+ */
+export function rowsOf(words: Word[], walls: Box[] = []): Row[] {
   const lines: Word[][] = [];
-  for (const word of words.toSorted((a, b) => middle(a) - middle(b))) {
+  for (const word of words.toSorted((a, b) => middleOf(a) - middleOf(b))) {
     const line = lines.at(-1);
     const first = line?.[0];
     const reach = first ? Math.min(heightOf(first), heightOf(word)) / 2 : 0;
-    if (first && middle(word) - middle(first) <= reach) line.push(word);
+    if (first && middleOf(word) - middleOf(first) <= reach) line.push(word);
     else lines.push([word]);
   }
-  return lines.map((line) => {
-    const y = middle(line[0]!);
-    const crossing = rules.filter(({ top, bottom }) => top < y && y < bottom);
+  const rows = lines.map((line) => {
+    const y = middleOf(line[0]!);
+    const crossing = walls.filter(({ top, bottom }) => top < y && y < bottom);
     line.sort((a, b) => a.left - b.left);
     return rowOf(cellsOf(line, crossing));
   });
+  for (const ordered of [rows, rows.toReversed()]) {
+    for (const [at, row] of ordered.entries()) {
+      if (row.cells.length > 1) joinJustified(row, ordered.slice(Math.max(0, at - 3), at));
+    }
+  }
+  return rows;
 }
 
-function cellsOf(line: Word[], rules: Box[]): Cell[] {
+function cellsOf(line: Word[], walls: Box[]): Cell[] {
   const groups: Word[][] = [];
   let end = -Infinity;
   for (const [index, word] of line.entries()) {
     const gap = (word.left - end) / heightOf(word);
     const isDrawnNext = index > 0 && Math.abs(word.order - line[index - 1]!.order) <= 1;
     const isWide = isDrawnNext
-      ? gap > CELL_GAP && !(gap < WIDEST_JUSTIFIED_SPACE && isJustified(line, index))
+      ? gap > CELL_GAP && !(gap < WIDEST_JUSTIFIED_SPACE && isStretched(line, index))
       : gap > WIDEST_SPACE;
-    const isRuled = rules.some(({ left }) => left > end - 2 && left < word.left + 2);
-    if (isWide || isRuled) groups.push([word]);
-    else groups.at(-1)?.push(word);
+    const isRuled = walls.some(({ left }) => left > end - 2 && left < word.left + 2);
+    const last = groups.at(-1);
+    const isApart = last && (isWide || areTwoFigures(last.at(-1)!, word, gap));
+    if (!last || isRuled || (isApart && !leadsTo(last, word, gap))) groups.push([word]);
+    else last.push(word);
     end = Math.max(end, word.right);
   }
-  const [first, second] = groups;
-  const isListItem = groups.length === 2 && first?.length === 1 && LIST_MARKER.test(first[0]!.text);
-  const isNear = isListItem && second![0]!.left - first[0]!.right < 3 * heightOf(first[0]!);
-  return (isNear && rules.length === 0 ? [line] : groups).map(cellOf);
+  return groups.map(cellOf);
+}
+
+/** Closer than other cells, but not as close as the thousands of one figure. */
+function areTwoFigures(before: Word, word: Word, gap: number): boolean {
+  return gap > 0.45 && isFigure(before.text) && /^[-−(]?\p{Sc}?[\d.,]*(\d%?\)?)?$/u.test(word.text);
+}
+
+/** A bullet belongs to its item, and a currency sign to its amount however far off it is set. */
+function leadsTo([sign, ...more]: Word[], word: Word, gap: number): boolean {
+  if (more.length > 0) return false;
+  if (/^\p{Sc}$/u.test(sign!.text)) return !/[\p{L}\p{Sc}]/u.test(word.text);
+  return gap < 3 && /^[•◦▪■●·☐☒]$/.test(sign!.text) && /\p{L}/u.test(word.text);
+}
+
+/** A number, with its sign, unit or brackets. */
+export function isFigure(text: string): boolean {
+  return /^[^\p{L}\d]*\d[^\p{L}]*$/u.test(text);
 }
 
 /** Justified text stretches the spaces of a line alike, which a table's words seldom are. */
-function isJustified(line: Word[], index: number): boolean {
+function isStretched(line: Word[], index: number): boolean {
   const gapBefore = (at: number): number => (line[at]?.left ?? NaN) - (line[at - 1]?.right ?? NaN);
   const isAlike = (at: number): boolean => Math.abs(gapBefore(at) / gapBefore(index) - 1) < 0.02;
   const [before, after] = [line[index - 1]!.text, line[index]!.text];
   const endsSentence = /\p{L}[.?!]$/u.test(before) && gapBefore(index) < 1.3 * heightOf(line[0]!);
-  const hasLetters = /\p{Ll}/u.test(before + after);
+  const hasLetters = /\p{Ll}/u.test(before + after) && /\p{L}{2}/u.test(before + after);
   return endsSentence || (hasLetters && (isAlike(index - 1) || isAlike(index + 1)));
+}
+
+/** However far apart, evenly spaced words are one line if they end where the next line does. */
+function joinJustified(row: Row, neighbours: Row[]): void {
+  for (const line of neighbours.flatMap(({ cells }) => cells)) {
+    const height = heightOf(line);
+    if (line.words.length < 2 || Math.abs(middleOf(line) - middleOf(row)) > 2.2 * height) continue;
+    const from = row.cells.findIndex(({ left }) => Math.abs(left - line.left) < height / 8);
+    const to = row.cells.findIndex(({ right }) => Math.abs(right - line.right) < height / 8);
+    if (from < 0 || to <= from) continue;
+    const words = row.cells.slice(from, to + 1).flatMap((cell) => cell.words);
+    const gaps = words.slice(1).map((word, at) => word.left - words[at]!.right);
+    const isEven = Math.max(...gaps) < 1.5 * Math.min(...gaps);
+    const isProse = words.filter(({ text }) => /\p{L}/u.test(text)).length > words.length / 2;
+    if (isEven && isProse) row.cells.splice(from, to - from + 1, cellOf(words));
+  }
 }
 
 export function textOf({ words }: Cell): string {
@@ -122,19 +181,14 @@ export function textOf({ words }: Cell): string {
     before = word;
   }
   if (!RIGHT_TO_LEFT.test(text)) return text;
-  const letters = text.match(/\p{L}/gu) ?? [];
-  if (letters.filter((letter) => RIGHT_TO_LEFT.test(letter)).length * 2 < letters.length) {
-    return text;
-  }
-  return words
-    .toReversed()
-    .map((word) => word.text)
-    .join(' ');
+  const isSpaced = (at: number): boolean => at > 0 && !areJoined(words[at - 1]!, words[at]!);
+  return inReadingOrder(words.flatMap(({ text }, at) => (isSpaced(at) ? [' ', text] : text)));
 }
 
 function areJoined(before: Word, word: Word): boolean {
+  if (word.isAttached) return true;
   const gap = (word.left - before.right) / heightOf(word);
-  if (gap < NO_SPACE && gap > -NO_SPACE && word.order !== before.order + 1) return true;
+  if (gap < NO_SPACE && gap > -NO_SPACE && Math.abs(word.order - before.order) > 1) return true;
   const mayBeUnspaced = gap < WIDEST_SPACE && word.text >= '\u0e00' && !word.followsSpace;
   return mayBeUnspaced && UNSPACED.test(word.text[0]!) && UNSPACED.test(before.text.at(-1)!);
 }

@@ -1,9 +1,17 @@
 import { joined, layOut } from '../layout/layout';
-import { boxAround, heightOf, median, widthOf, type Box, type Word } from '../layout/rows';
+import {
+  boxAround,
+  heightOf,
+  holdsMiddleOf,
+  median,
+  widthOf,
+  type Box,
+  type Word,
+} from '../layout/rows';
 import type { Draft } from '../layout/tables';
 import type { Addition } from './annotations';
 import type { Graphics } from './graphics';
-import { holdsMiddleOf, pdfium } from './pdfium';
+import { pdfium } from './pdfium';
 import { runsThrough, turned, type PageText, type Turn } from './words';
 
 export interface Page {
@@ -52,7 +60,8 @@ export function bodyOf(page: Page, kind: PageKind): Draft {
 
   const rules = turnAll(page.graphics.rules);
   const notes: string[] = [];
-  const marks = kind === 'text' ? figuresOf(page.graphics, turnAll, words) : [];
+  const drawings = kind === 'text' ? drawingsOf(page.graphics, turnAll, words) : [];
+  const marks = kind === 'text' ? figuresOf(turnAll(page.graphics.pictures), drawings, words) : [];
   const struck = new Set(rules.flatMap((rule) => struckBy(rule, words)));
   for (const addition of page.additions) {
     if (addition.kind === 'text')
@@ -72,12 +81,11 @@ export function bodyOf(page: Page, kind: PageKind): Draft {
   }
   for (const word of struck) word.text = `~~${word.text}~~`;
 
-  const uprightRules = rules.filter((rule) => heightOf(rule) > widthOf(rule));
   const slanted = groups.find(([each]) => each === 'slanted')?.[1];
   if (slanted) notes.unshift(`[At a slant: ${slanted.map(({ text }) => text).join(' ')}]`);
   return joined(
     [
-      layOut([...words, ...asWords(marks, words)], uprightRules),
+      layOut([...words, ...asWords(marks, words)], rules, drawings),
       ...upright.map(([, others]) => layOut(others)),
       ...[...new Set(notes)].map((note) => [note]),
     ],
@@ -99,30 +107,35 @@ function asWords(marks: Mark[], words: Word[]): Word[] {
   });
 }
 
-function figuresOf(graphics: Graphics, turnAll: (boxes: Box[]) => Box[], words: Word[]): Mark[] {
-  const isSeen = (box: Box): boolean => Math.min(widthOf(box), heightOf(box)) >= SMALLEST_PICTURE;
-  const isBare = (box: Box): boolean => !words.some((word) => holdsMiddleOf(box, word));
+const isSeen = (box: Box): boolean => Math.min(widthOf(box), heightOf(box)) >= SMALLEST_PICTURE;
+const isBare = (box: Box, words: Word[]): boolean =>
+  !words.some((word) => holdsMiddleOf(box, word));
+
+function figuresOf(all: Box[], drawings: Box[], words: Word[]): Mark[] {
   // A mark that lay over words would join their cells.
   const markOf = (box: Box, text: string): Mark =>
-    isBare(box) ? { ...box, text } : { ...box, right: box.left + 1, top: box.top - 10, text };
-
-  const all = turnAll(graphics.pictures);
+    isBare(box, words)
+      ? { ...box, text }
+      : { ...box, right: box.left + 1, top: box.top - 10, text };
   const pictures = all.length > MOST_PICTURE_MARKS ? [boxAround(all)] : all.filter(isSeen);
   const marks = pictures.map((box) => markOf(box, '[Picture]'));
+  const drawing = boxAround(drawings);
+  if (drawings.length > 0 && areaOf(drawing) > 1500)
+    marks.push(markOf(drawing, '[Chart or drawing]'));
+  return marks;
+}
 
+function drawingsOf(graphics: Graphics, turnAll: (boxes: Box[]) => Box[], words: Word[]): Box[] {
   // Bars differ in size. A table's empty cells do not, or are as wide as its filled ones.
   const blocks = turnAll(graphics.blocks.slice(0, 500)).filter(isSeen);
   const sidesOf = ({ left, right }: Box): string => [left, right].map(Math.round).join();
-  const filled = new Set(blocks.filter((block) => !isBare(block)).map(sidesOf));
+  const filled = new Set(blocks.filter((block) => !isBare(block, words)).map(sidesOf));
   const bars = blocks.filter((block) => !filled.has(sidesOf(block)));
   const sizes = (measure: (box: Box) => number): number =>
     new Set(bars.map((bar) => Math.round(measure(bar)))).size;
   const [heights, widths] = [sizes(heightOf), sizes(widthOf)];
   const isChart = Math.max(heights, widths) >= Math.max(2, bars.length / 2);
-  const drawn = [...turnAll(graphics.shapes).filter(isSeen), ...(isChart ? bars : [])];
-  const drawing = boxAround(drawn);
-  if (drawn.length > 0 && areaOf(drawing) > 1500) marks.push(markOf(drawing, '[Chart or drawing]'));
-  return marks;
+  return [...turnAll(graphics.shapes).filter(isSeen), ...(isChart ? bars : [])];
 }
 
 /** A strike runs through the middle of its words, and ends where they do. */

@@ -87,11 +87,6 @@ export function outBox(): Box {
   return boxOf(floatAt(0), floatAt(1), floatAt(2), floatAt(3));
 }
 
-export function holdsMiddleOf(outer: Box, inner: Box): boolean {
-  const [x, y] = [(inner.left + inner.right) / 2, (inner.top + inner.bottom) / 2];
-  return outer.left <= x && x <= outer.right && outer.top <= y && y <= outer.bottom;
-}
-
 /** The forms of one document, set up when the first field is met. Scripts in them never run. */
 export class Forms {
   #info = 0;
