@@ -21,6 +21,7 @@ import { resolveAll } from './runs/delivery';
 import { lackOfModel, Runner } from './runs/runner';
 import { Scheduler } from './runs/scheduler';
 import type { AgentDeps } from './deps';
+import { Spending } from './spending';
 
 export interface AgentOptions extends AgentDeps {
   modelFromEnvironment: ModelEnvironment;
@@ -34,7 +35,8 @@ export async function openAgent(core: CoreDeps, options: AgentOptions): Promise<
   const records = openRecords(core.database);
   const settings = new ModelSettings(core.settings, options.modelFromEnvironment);
   const models = new Models(settings, options.remote);
-  const runner = new Runner(records, options, models, core.log);
+  const spending = new Spending(core);
+  const runner = new Runner(records, options, models, spending, core.log);
   const scheduler = new Scheduler(runner, records.messages, core.log);
   for (const id of records.conversations.withWorkLeft()) {
     await runner.closeUnfinished(id).catch((error: unknown) => {
@@ -42,7 +44,7 @@ export async function openAgent(core: CoreDeps, options: AgentOptions): Promise<
     });
     scheduler.advance(id);
   }
-  return new Agent(models, records, scheduler, options, core.log);
+  return new Agent(models, spending, records, scheduler, options, core.log);
 }
 
 /** The conversations, and all that a user can do with them. */
@@ -56,6 +58,7 @@ export class Agent {
 
   constructor(
     readonly models: Models,
+    readonly spending: Spending,
     private readonly records: Records,
     private readonly scheduler: Scheduler,
     private readonly deps: AgentDeps,
@@ -65,7 +68,7 @@ export class Agent {
       if (!scheduler.isActive(id)) return 'idle';
       return this.#asking.has(id) ? 'asking' : 'running';
     });
-    this.#titler = new Titler(records, this.conversations, models, logger);
+    this.#titler = new Titler(records, this.conversations, models, spending, logger);
     this.appended = records.log.appended;
     scheduler.changed.on((id) => this.conversations.announce(id));
     deps.toolbox.approvals.changed.on(() => this.#noteQuestions());

@@ -60,16 +60,21 @@ export type ModelEvent =
 export interface Listener {
   signal: AbortSignal;
   onEvent: (event: ModelEvent) => void;
+  /** Hears of each request that the provider will charge for, also of one that broke off. */
+  onUsage?: (usage: TokenUse) => void;
 }
 
 export interface Model {
   readonly name: string;
+  readonly config: { baseUrl: string; model: string };
   /** Shrinks when the server turns out to take less. */
   readonly contextTokens: number;
   /** Where the context is small: how the user can raise it. */
   readonly contextAdvice: string | undefined;
   /** Asks the server how much context it has now. A server that does not tell is no failure. */
   prepare(listener: Listener): Promise<void>;
+  /** What gives a request's price in dollars, if that is known. Ask after `prepare`. */
+  listedPrice(): Promise<((usage: TokenUse) => number | undefined) | undefined>;
   /** Goes back to the size that the user has set. */
   forgetContextSize(): void;
   /** Retries where that helps. Otherwise throws `model-failed`, or the signal's reason. */

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { TokenUse } from '#protocol/chat-events';
 import { HoldallError } from '#protocol/errors';
 import { DEFAULT_CONTEXT_TOKENS, defaultWaitSecondsOf, isLocal } from '#protocol/model';
 import { cutOf, halvedContext } from './cut-prompt';
@@ -6,13 +7,14 @@ import { describeFailure, failureOf, type Failure } from './failures';
 import { adapt, FIRST_QUIRKS, toolsTaken, type Quirks } from './quirks';
 import { ContextOverflow } from './model';
 import type { Listener, Model, ModelRequest, Reply } from './model';
+import { listedModel } from './model-table';
 import { toPrompt } from './prompt';
 import { readRawReply } from './raw-text';
 import { ReplyLimits } from './reply-limits';
 import { readReply } from './reply-stream';
 import { askServer, howToRaise, type ServerFacts } from './server-facts';
 import type { ModelConfig } from './settings';
-import { requestTokens } from './tokens';
+import { estimatedUse, requestTokens } from './tokens';
 import { connect, wireOf, type Wire } from './wires';
 
 export interface RemoteOptions {
@@ -77,6 +79,13 @@ export class RemoteModel implements Model {
     if (this.toldTokens !== before?.contextTokens) this.forgetContextSize();
   }
 
+  async listedPrice(): ReturnType<Model['listedPrice']> {
+    const { config } = this;
+    // An address alone would not tell the user's own model from a gateway to a hosted one.
+    if (this.#facts?.program && isLocal(config)) return () => 0;
+    return ((await listedModel(config)) ?? (await listedModel(config, { byName: true })))?.priceOf;
+  }
+
   forgetContextSize(): void {
     this.#learnedTokens = undefined;
   }
@@ -101,7 +110,7 @@ export class RemoteModel implements Model {
   async #cutOf(
     request: ModelRequest,
     { message }: Reply,
-    { signal }: Listener,
+    { signal, onUsage }: Listener,
   ): Promise<ReturnType<typeof cutOf>> {
     const read = message.usage?.input ?? 0;
     const contextTokens = halvedContext(read, this.toldTokens);
@@ -109,8 +118,9 @@ export class RemoteModel implements Model {
     if (cut || !contextTokens) return cut;
     // If a longer prompt gets the same count, both were cut.
     const longer = { ...request, system: request.system + PADDING };
-    const probe = await this.#attempt(longer, this.#quirks, { signal, onEvent: () => {} }, 1).catch(
-      () => signal.throwIfAborted(),
+    const quiet = { signal, onUsage, onEvent: () => {} };
+    const probe = await this.#attempt(longer, this.#quirks, quiet, 1).catch(() =>
+      signal.throwIfAborted(),
     );
     return probe && probe.message.usage?.input === read ? { contextTokens } : undefined;
   }
@@ -178,7 +188,7 @@ export class RemoteModel implements Model {
   async #attempt(
     request: ModelRequest,
     quirks: Quirks,
-    { signal, onEvent }: Listener,
+    { signal, onEvent, onUsage }: Listener,
     maxOutputTokens = this.#outputLimit(),
   ): Promise<Reply> {
     const [wire, config] = [this.#wire, this.config];
@@ -187,6 +197,7 @@ export class RemoteModel implements Model {
     const tools = toolsTaken(request.tools, quirks);
     const waitSeconds = config.waitSeconds ?? defaultWaitSecondsOf(config);
     const limits = new ReplyLimits(waitSeconds, this.toldTokens ?? Infinity);
+    let usage: TokenUse | undefined;
     try {
       const { stream } = await sdk.doStream({
         maxOutputTokens,
@@ -208,12 +219,15 @@ export class RemoteModel implements Model {
         ? readRawReply(parts, source, onEvent, request)
         : readReply(parts, source, onEvent));
       reply.message.preambleChars = request.system.length + JSON.stringify(tools).length;
+      usage = reply.message.usage ?? estimatedUse(request, limits.writtenChars);
       return reply;
     } catch (error) {
+      if (limits.writtenChars > 0) usage = estimatedUse(request, limits.writtenChars);
       limits.signal.throwIfAborted();
       throw error;
     } finally {
       limits.end();
+      if (usage) onUsage?.(usage);
     }
   }
 }

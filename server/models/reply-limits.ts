@@ -16,6 +16,8 @@ export class ReplyLimits {
   readonly signal = this.#stop.signal;
   readonly #timers: [silence: NodeJS.Timeout, whole: NodeJS.Timeout];
   #room: number;
+  /** How much the model has written so far. */
+  writtenChars = 0;
 
   constructor(waitSeconds: number, contextTokens: number) {
     const seconds = Math.max(LEAST_SECONDS, 12 * waitSeconds);
@@ -32,6 +34,7 @@ export class ReplyLimits {
   ): AsyncGenerator<LanguageModelV3StreamPart> {
     for await (const part of stream) {
       const size = 'delta' in part ? part.delta.length : part.type === 'raw' ? 0 : CHARS_PER_PART;
+      if ('delta' in part) this.writtenChars += size;
       if (size > 0) this.#timers[0].refresh();
       if ((this.#room -= size) < 0) this.#stop.abort(new EndlessReply(''));
       this.signal.throwIfAborted();

@@ -145,6 +145,11 @@ function toReply(
 }
 
 function toUse({ inputTokens, outputTokens }: LanguageModelV3Usage): TokenUse | undefined {
-  const { total: input, cacheRead: cached = 0 } = inputTokens;
-  return input ? { input, cached, output: outputTokens.total ?? 0 } : undefined;
+  const { total = 0, cacheRead: cached = 0, cacheWrite: written = 0 } = inputTokens;
+  // Some gateways leave the cached tokens out of the total.
+  const input = cached + written > total ? total + cached + written : total;
+  const output = outputTokens.total ?? 0;
+  return input
+    ? { input, cached, output, ...(written > 0 && { cacheWritten: written }) }
+    : undefined;
 }

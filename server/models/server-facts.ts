@@ -76,7 +76,7 @@ export async function askServer(
 ): Promise<ServerFacts> {
   const { provider, baseUrl, model } = config;
   const fromTable = async (byName = false): Promise<ServerFacts> => ({
-    listedTokens: (await listedModel(config, { byName }))?.context_window,
+    listedTokens: (await listedModel(config, { byName }))?.contextTokens,
   });
   if (baseUrl === OFFICIAL_BASE_URLS.openai) return fromTable();
   const soon = (): AbortSignal => AbortSignal.any([signal, AbortSignal.timeout(ASK_MS)]);

@@ -20,6 +20,10 @@ interface Entry extends ModelConfig {
 }
 
 const FROM_ENVIRONMENT = 'environment';
+export const NO_SUCH_MODEL = new HoldallError(
+  'not-found',
+  'There is no such model. It may have been removed',
+);
 
 /** The connections, of which the first is the default, and the rules for where a key may go (S1). */
 export class ModelSettings {
@@ -66,8 +70,7 @@ export class ModelSettings {
   makeDefault(id: string): void {
     this.#assertFree(this.#fixed?.id);
     const entry = this.#find(id);
-    if (!entry)
-      throw new HoldallError('not-found', 'There is no such model. It may have been removed');
+    if (!entry) throw NO_SUCH_MODEL;
     this.#stored.set([entry, ...this.#stored.get().filter((each) => each.id !== id)]);
   }
 

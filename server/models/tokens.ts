@@ -1,4 +1,5 @@
 // No tokenizer fits every model, so sizes are estimated, and on the high side.
+import type { TokenUse } from '#protocol/chat-events';
 import type { ModelMessage, ModelRequest } from './model';
 
 const BYTES_PER_TOKEN = 3;
@@ -23,6 +24,14 @@ export function messagesTokens(messages: ModelMessage[]): number {
 
 export function requestTokens({ system, tools, messages }: ModelRequest): number {
   return textTokens(system) + textTokens(JSON.stringify(tools)) + messagesTokens(messages);
+}
+
+/** For a reply that came without a count. A cache that served the last request serves this one. */
+export function estimatedUse(request: ModelRequest, writtenChars: number): TokenUse {
+  const last = request.messages.findLast((message) => message.role === 'assistant')?.usage;
+  const input = requestTokens(request);
+  const cached = last?.cached ? Math.min(input, last.input) : 0;
+  return { input, cached, output: Math.ceil(writtenChars / BYTES_PER_TOKEN) };
 }
 
 /** Takes out the middle of a text that is over `tokens`, and says so in its place. */

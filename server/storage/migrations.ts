@@ -13,6 +13,7 @@ import { modelTables } from './schema/models';
 import { projectTables } from './schema/projects';
 import { proposalTables } from './schema/proposals';
 import { pushTables } from './schema/push';
+import { spendingTables } from './schema/spending';
 import { uploadEffectTables } from './schema/upload-effects';
 import { uploadsTables } from './schema/uploads';
 import { viewedFileColumn } from './schema/viewed-files';
@@ -40,5 +41,5 @@ export const MIGRATIONS: readonly string[] = [
     uploadEffectTables,
     catalogueTables,
   ].join('\n'),
-  [projectTables, viewedFileColumn].join('\n'),
+  [projectTables, viewedFileColumn, spendingTables].join('\n'),
 ];

@@ -5,6 +5,7 @@ import { signedIn, type HttpEnv } from './guards';
 import { mcpRoutes } from './mcp';
 import { appFileRoutes } from './routes/app-files';
 import { chatRoutes } from './routes/chat';
+import { costRoutes } from './routes/cost';
 import { deviceRoutes } from './routes/devices';
 import { fileRoutes } from './routes/files';
 import { historyRoutes } from './routes/history';
@@ -81,6 +82,7 @@ export function createHttpApp(deps: TransportDeps): Hono<HttpEnv> {
   app.route('/', chatRoutes(deps));
   app.route('/', messageRoutes(deps));
   app.route('/', modelRoutes(deps));
+  app.route('/', costRoutes(deps));
   app.route('/', toolRoutes(deps));
   app.route('/', mcpRoutes(deps));
 

@@ -2,6 +2,7 @@ import type { Logger } from 'pino';
 import { eventOf } from '#protocol/chat-events';
 import type { Models } from '../../models/models';
 import { BackgroundJobs } from '../../storage/background-jobs';
+import type { Spending } from '../spending';
 import type { ConversationList } from './conversation-list';
 import type { Records } from './records';
 import { titleIn, TITLE_INSTRUCTIONS } from './title';
@@ -21,13 +22,16 @@ export class Titler {
     private readonly records: Records,
     private readonly list: ConversationList,
     private readonly models: Models,
+    private readonly spending: Spending,
     private readonly logger: Logger,
   ) {
     this.#jobs = new BackgroundJobs(logger);
     records.log.appended.on(({ conversationId, entry }) => {
       const event = eventOf(entry);
       if (event.type !== 'run-ended' || event.outcome !== 'done') return;
-      void this.#jobs.run('title a conversation', (signal) => this.#title(conversationId, signal));
+      void this.#jobs.run('title a conversation', (signal) =>
+        this.#title(conversationId, event.runId, signal),
+      );
     });
   }
 
@@ -35,7 +39,7 @@ export class Titler {
     return this.#jobs.close();
   }
 
-  async #title(id: string, closing: AbortSignal): Promise<void> {
+  async #title(id: string, runId: string, closing: AbortSignal): Promise<void> {
     const { conversations } = this.records;
     if (closing.aborted || !conversations.wantsTitle(id)) return;
     const kept = conversations.modelOf(id);
@@ -43,11 +47,15 @@ export class Titler {
     const text = this.#openingOf(id);
     if (!model || !text) return;
     const signal = AbortSignal.any([closing, AbortSignal.timeout(PATIENCE_MS)]);
-    const reply = await model
-      .respond(
-        { system: TITLE_INSTRUCTIONS, tools: [], messages: [{ role: 'user', text }] },
-        { signal, onEvent: () => {} },
-      )
+    const reply = await this.spending
+      .meter(model, id, runId)
+      .then((meter) => {
+        meter.assertAffordable();
+        return model.respond(
+          { system: TITLE_INSTRUCTIONS, tools: [], messages: [{ role: 'user', text }] },
+          { signal, onUsage: meter.add, onEvent: () => {} },
+        );
+      })
       .catch((err: unknown) => this.logger.debug({ err }, 'The model gave no title'));
     const title = reply?.finish === 'complete' ? titleIn(reply.message.text) : undefined;
     if (title && conversations.offerTitle(id, title)) this.list.announce(id);

@@ -105,7 +105,7 @@ async function summarize(
   model: Model,
 ): Promise<{ summary: string; usage?: TokenUse }> {
   run.onEvent({ type: 'waiting', text: 'Summarising the conversation to make room…' });
-  const listener = { signal: run.signal, onEvent: () => {} };
+  const listener = { signal: run.signal, onUsage: run.onUsage, onEvent: () => {} };
   const system = `${SUMMARIZE} Use at most ${Math.min(1500, Math.floor(tokens / 2))} words.`;
   let summary = '';
   let usage: TokenUse | undefined;

@@ -57,6 +57,7 @@ export async function runLoop(
 
 async function ask(run: Run, model: Model, instructions: Instructions): Promise<Reply> {
   for (let tries = 1; ; tries++) {
+    run.meter?.assertAffordable();
     try {
       const messages = await fitContext(run, model, instructions);
       return await model.respond({ ...instructions, messages }, run);

@@ -1,4 +1,10 @@
-import type { EventOf, LastingEvent, ToolCall, TransientEvent } from '#protocol/chat-events';
+import type {
+  EventOf,
+  LastingEvent,
+  TokenUse,
+  ToolCall,
+  TransientEvent,
+} from '#protocol/chat-events';
 import type { ChatModel } from '#protocol/model';
 import { newId } from '#protocol/schema';
 import type { ToolResult } from '#protocol/tool-result';
@@ -8,6 +14,7 @@ import type { Transcript } from '../conversations/transcript';
 import type { Listener, ModelMessage, ModelEvent, Reply } from '../../models/model';
 import type { Recording } from '../../history/checkpoints';
 import type { AgentDeps } from '../deps';
+import type { Meter } from '../spending';
 
 type Delta = TransientEvent & { type: 'text-delta' | 'reasoning-delta' };
 
@@ -27,6 +34,8 @@ export class Run implements Listener {
   readonly transcript: Transcript;
   /** The checkpoint, from the first call that may change a file. */
   turn: Recording | undefined;
+  /** From when the model is known to be there. */
+  meter: Meter | undefined;
 
   /** Each is said once, however many steps it holds for. */
   readonly #notes = new Set<string>();
@@ -58,6 +67,8 @@ export class Run implements Listener {
     if (event.type === 'waiting') this.#abandonAttempt();
     this.#stream({ ...event, runId });
   };
+
+  readonly onUsage = (usage: TokenUse): void => this.meter?.add(usage);
 
   append(event: LastingEvent, alongside?: () => void): void {
     this.flush();

@@ -16,6 +16,7 @@ import { instructionsFor } from './instructions';
 import { runLoop } from './loop';
 import { Run } from './run';
 import type { AgentDeps } from '../deps';
+import type { Spending } from '../spending';
 
 export interface Assignment {
   message: StoredMessage;
@@ -45,6 +46,7 @@ export class Runner {
     private readonly records: Records,
     private readonly deps: AgentDeps,
     private readonly models: Pick<Models, 'answering'>,
+    private readonly spending: Spending,
     private readonly logger: Logger,
   ) {}
 
@@ -128,6 +130,7 @@ export class Runner {
       return { outcome: 'no-model', problem: toProblem(lackOfModel(chat)) };
     }
     await model.prepare(run);
+    run.meter = await this.spending.meter(model, run.conversationId, run.id);
     return runLoop(run, model, await instructionsFor(model, this.deps));
   }
 

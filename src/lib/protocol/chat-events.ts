@@ -34,6 +34,8 @@ export interface ToolCall {
 export interface TokenUse {
   input: number;
   cached: number;
+  /** The part of `input` that was put in the cache, which some providers charge more for. */
+  cacheWritten?: number;
   output: number;
 }
 

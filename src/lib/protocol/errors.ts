@@ -26,6 +26,7 @@ const ERRORS = {
   'staging-damaged': { status: 409, handling: 'retry' },
   superseded: { status: 409, handling: 'retry' },
   'no-model': { status: 409, handling: 'ask' },
+  'spending-limit': { status: 409, handling: 'ask' },
   cancelled: { status: 410, handling: 'fatal' },
   'source-lost': { status: 410, handling: 'ask' },
   'too-large': { status: 413, handling: 'fatal' },

@@ -9,7 +9,16 @@ export const Notice = z.discriminatedUnion('topic', [
     moves: z.array(z.object({ from: z.string(), to: z.string() })),
   }),
   z.object({
-    topic: z.enum(['settings', 'devices', 'trash', 'history', 'inbox', 'approvals', 'projects']),
+    topic: z.enum([
+      'settings',
+      'cost',
+      'devices',
+      'trash',
+      'history',
+      'inbox',
+      'approvals',
+      'projects',
+    ]),
   }),
 ]);
 export type Notice = z.infer<typeof Notice>;

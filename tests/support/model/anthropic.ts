@@ -133,7 +133,12 @@ export const anthropic: WireFormat = {
     ];
     const isCached = JSON.stringify(request.body.system ?? '').includes('"cache_control"');
     const cached = isCached ? Math.floor(request.system.length / 4) : 0;
-    const usage = { input_tokens: request.tokens - cached, cache_read_input_tokens: cached };
+    const written = Math.floor(cached / 2);
+    const usage = {
+      input_tokens: request.tokens - cached - written,
+      cache_read_input_tokens: cached,
+      cache_creation_input_tokens: written,
+    };
     const message = { id: `msg_${randomUUID()}`, role: 'assistant', content: [], usage };
 
     const opening: object[] = [{ type: 'message_start', message }, { type: 'ping' }];
