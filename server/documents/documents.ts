@@ -12,7 +12,7 @@ import { installation } from '../installation';
 import type { HostOptions } from '../sandbox/host';
 import { ParserSandbox } from '../sandbox/parser-sandbox';
 import type { CoreDeps } from '../storage/core-deps';
-import { readAt, type ReadableFile } from '../storage/durable';
+import { readableOf, readAt, type ReadableFile } from '../storage/durable';
 import { programPath } from '../storage/programs';
 import type { EntryTable } from '../workspace/catalogue/entry-table';
 import { fileStateOf, isUntouched } from '../workspace/catalogue/file-state';
@@ -20,7 +20,7 @@ import { chunksOf } from '../workspace/disk/transfer';
 import { Cache } from './cache';
 import { Document } from './document';
 import { formatOf, HEAD_BYTES, type Format } from './formats';
-import { NOUNS, type Job, type Rework, type Reworked, type Task } from './jobs';
+import { NOUNS, type Job, type Rework, type Reworked, type SoundPart, type Task } from './jobs';
 import { OcrLanguages } from './ocr-languages';
 import { ReaderPool } from './reader-pool';
 import { changedMeanwhile, INSTEAD } from './reader-process';
@@ -166,7 +166,7 @@ export class Documents {
   async #get(source: Source, task: Task, pdf?: Buffer): Promise<Result> {
     const { file, stats, format, extension, signal, priority } = source;
     this.#assertFits(format, stats.size);
-    if (format === 'audio') return this.#transcript(source, task);
+    if (format === 'audio' && task.want === 'markdown') return this.#transcript(source);
     const job: Job = { ...task, format: pdf ? 'pdf' : format, extension };
     const patience = priority === 'background' ? BACKGROUND.patience : 1;
     const times = task.want === 'pdf' ? LAYOUT : { seconds: patience, memory: 1 };
@@ -200,11 +200,15 @@ export class Documents {
     throw new HoldallError('too-large', `${problem}. ${INSTEAD}`);
   }
 
-  async #transcript(source: Source, { want }: Task): Promise<Result> {
-    if (want !== 'markdown') throw new HoldallError('bad-request', 'A recording has no pages');
+  async #transcript(source: Source): Promise<Result> {
     const { file, stats, signal, priority } = source;
     const isBackground = priority === 'background';
-    const recording = { file, size: stats.size, signal, isBackground };
+    const run = { ...this.#limits, file, size: stats.size, signal };
+    const partFrom = async (from: number): Promise<SoundPart | undefined> => {
+      const job: Job = { want: 'sound', from, format: 'audio', extension: '' };
+      return deserialize(await this.#pools[priority].run(job, run)) as SoundPart | undefined;
+    };
+    const recording = { file, size: stats.size, signal, isBackground, partFrom };
     const make = async (): Promise<Buffer> =>
       Buffer.from(await this.speech.transcribe(recording).finally(() => assertUnchanged(source)));
     const lane = isBackground ? 'idleSpeech' : 'speech';
@@ -236,14 +240,6 @@ function laneOf({ priority, format, stats }: Source, { want }: Task): Lane {
   if (want === 'pdf') return 'layout';
   const isQuick = format === 'image' || (format === 'pdf' && want === 'picture');
   return isQuick || stats.size < LARGE_BYTES ? 'small' : 'large';
-}
-
-function readableOf(bytes: Buffer): ReadableFile {
-  return {
-    read: (into, offset, length, at) =>
-      Promise.resolve({ bytesRead: bytes.copy(into, offset, at, at + length) }),
-    close: () => Promise.resolve(),
-  };
 }
 
 /** With the change time, as a program can rewrite a file and then put its modification time back. */

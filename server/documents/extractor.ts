@@ -8,7 +8,7 @@ import type { Reader } from './reader';
 /** Memory that a parser took is never given back, so a process that has grown is not kept. */
 const MOST_IDLE_BYTES = 400e6;
 
-const READERS: Record<Job['format'], () => Promise<{ reader: Reader }>> = {
+const READERS: Record<Exclude<Job['format'], 'audio'>, () => Promise<{ reader: Reader }>> = {
   pdf: () => import('./pdf/read-pdf'),
   image: () => import('./image'),
   page: () => import('./web-page'),
@@ -41,6 +41,10 @@ async function resultOf(job: Job, bytes: Buffer): Promise<string | Buffer> {
   if (job.want === 'page' || job.want === 'pdf') {
     return (await import('./drawing/draw')).draw(bytes, job);
   }
+  if (job.want === 'sound') {
+    return serialize(await (await import('./speech/sound-parts')).soundPartOf(bytes, job.from));
+  }
+  if (job.format === 'audio') throw new HoldallError('bad-request', 'A recording has no pages');
   const { reader } = await READERS[job.format]();
   if (job.want === 'markdown') return reader.markdown(bytes, job.extension);
   const { reduce } = await import('./image');

@@ -27,7 +27,14 @@ export type Task =
   | { want: 'markdown' }
   | { want: 'picture'; number: number; longestSide: number }
   | { want: 'ocr'; page: number; languages: Record<string, string> }
+  | { want: 'sound'; from: number }
   | { want: 'rework'; rework: Rework };
+
+/** A file of its own. `next` is the second at which the part after it starts. */
+export interface SoundPart {
+  bytes: Buffer;
+  next?: number;
+}
 
 /** A check of an Office file, or a change to it. */
 export type Rework =
@@ -60,7 +67,7 @@ export interface Reworked {
 }
 
 /** All that a result depends on, but for the file's bytes. */
-export type Job = Task & { format: Exclude<Format, 'audio'>; extension: string };
+export type Job = Task & { format: Format; extension: string };
 
 /** A job is followed by its file, in pieces. */
 export type ToReader = { job: Job; size: number; memoryBytes: number } | { piece: Uint8Array };

@@ -39,3 +39,11 @@ export async function readAt(
   }
   return bytes.subarray(0, done);
 }
+
+export function readableOf(bytes: Buffer): ReadableFile {
+  return {
+    read: (into, offset, length, at) =>
+      Promise.resolve({ bytesRead: bytes.copy(into, offset, at, at + length) }),
+    close: () => Promise.resolve(),
+  };
+}

@@ -12,7 +12,9 @@ import { Documents, type Opening } from '../documents';
 
 const KEY = 'sk-of-the-test';
 
-async function endpoint(...answers: [status: number, body: object][]) {
+const endpoint = (...answers: [number, object][]) => endpointFor(silence(1), answers);
+
+async function endpointFor(recording: Buffer, answers: [status: number, body: object][]) {
   const requests: { url?: string; authorization?: string; form: FormData }[] = [];
   const server = createServer((request, response) => {
     const { url, headers } = request;
@@ -28,7 +30,7 @@ async function endpoint(...answers: [status: number, body: object][]) {
   await once(server, 'listening');
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
   const documents = new Documents(testCoreDeps(), { speech: { url, key: KEY } });
-  const file = await open(writeTo(join(scratchFolder(), 'memo'), silence(1)));
+  const file = await open(writeTo(join(scratchFolder(), 'memo'), recording));
   onTestFinished(async () => {
     server.close().closeAllConnections();
     await documents.close();
@@ -79,4 +81,15 @@ test('a recording that is too large for the endpoint is refused with the way on'
     { error: { message: 'Maximum content size limit exceeded' } },
   ]);
   await expect(read()).rejects.toThrow('Split the recording');
+});
+
+test('a recording of over 25 MB is sent in parts, with all of its sound and the times of the whole', async () => {
+  const texts = ['One.', 'Two.', 'Three.'];
+  const { requests, read } = await endpointFor(
+    silence(3300),
+    texts.map((text) => [200, { duration: 900, segments: [{ start: 5, text }] }]),
+  );
+  expect(await read()).toMatch(/Length 55:00\]\n\[0:05\] One.\n\[20:05\] Two.\n\[40:05\] Three./);
+  const sizes = requests.map(({ form }) => (form.get('file') as File).size - 44);
+  expect(sizes.reduce((sum, size) => sum + size)).toBe(3300 * 8000);
 });

@@ -2,12 +2,13 @@
 import { Readable } from 'node:stream';
 import { fileTypeFromBuffer } from 'file-type';
 import { HoldallError, messageOf } from '#protocol/errors';
-import { isLocal, OFFICIAL_BASE_URLS } from '#protocol/model';
+import { isLocal } from '#protocol/model';
 import { newId } from '#protocol/schema';
-import { readAt } from '../../storage/durable';
+import { readableOf, readAt, type ReadableFile } from '../../storage/durable';
 import { dispatcherFor } from '../../storage/outbound';
 import { chunksOf } from '../../workspace/disk/transfer';
 import { HEAD_BYTES } from '../formats';
+import type { SoundPart } from '../jobs';
 import { Transcript, type Recording } from './transcript';
 
 export interface Endpoint {
@@ -16,9 +17,14 @@ export interface Endpoint {
   model: string;
 }
 
+interface Upload extends Pick<Recording, 'size' | 'signal'> {
+  file: ReadableFile;
+}
+
 /** A server says nothing until it has heard the whole recording. */
 const WAIT_MS = 60 * 60_000;
-const OPENAI_BYTES = 25 * 1024 * 1024;
+const MOST_BYTES = 25e6;
+const UNKNOWN_TO_OPENAI = /^(mov|mkv|m4v|3gp|aac)$/;
 /** OpenAI goes by the file's name, and knows these formats only under another. */
 const NAMES: Record<string, string> = { opus: 'ogg', oga: 'ogg', m4b: 'm4a' };
 
@@ -28,14 +34,32 @@ export function usualModelAt(url: string): string {
 }
 
 export async function transcribeAt(endpoint: Endpoint, recording: Recording): Promise<Transcript> {
+  const { file, size, signal, partFrom } = recording;
+  const { ext = '' } = (await fileTypeFromBuffer(await readAt(file, 0, HEAD_BYTES))) ?? {};
+  let part = size > MOST_BYTES || UNKNOWN_TO_OPENAI.test(ext) ? await partFrom(0) : undefined;
+  if (!part) return transcribeFile(endpoint, recording);
+  const heard: Transcript[] = [];
+  let from = 0;
+  while (part) {
+    const { bytes, next }: SoundPart = part;
+    const one = await transcribeFile(endpoint, {
+      file: readableOf(bytes),
+      size: bytes.length,
+      signal,
+    });
+    const segments = one.segments?.map(({ start, text }) => ({ start: from + start, text }));
+    heard.push({ ...one, segments, duration: one.duration && from + one.duration });
+    part = next ? await partFrom((from = next)) : undefined;
+  }
+  return {
+    ...heard.at(-1)!,
+    text: heard.map(({ text }) => text).join(' '),
+    segments: heard.flatMap(({ segments }) => segments ?? []),
+  };
+}
+
+async function transcribeFile(endpoint: Endpoint, recording: Upload): Promise<Transcript> {
   const it = `The transcription endpoint at ${new URL(endpoint.url).host}`;
-  const tooLarge = (limit: string): HoldallError =>
-    new HoldallError(
-      'too-large',
-      `${it} takes ${limit}. Split the recording, or use Whisper on the server`,
-    );
-  const isOpenAi = endpoint.url.startsWith(OFFICIAL_BASE_URLS.openai);
-  if (isOpenAi && recording.size > OPENAI_BYTES) throw tooLarge('at most 25 MB');
   const ask = (format: string): Promise<{ status: number; text: string }> =>
     post(endpoint, recording, format).catch((cause: unknown) => {
       recording.signal.throwIfAborted();
@@ -46,7 +70,10 @@ export async function transcribeAt(endpoint: Endpoint, recording: Recording): Pr
   if (status === 400 && /response_format|verbose_json/.test(text)) {
     ({ status, text } = await ask('json'));
   }
-  if (status === 413) throw tooLarge('no recording of this size');
+  if (status === 413) {
+    const advice = 'Split the recording, or use Whisper on the server';
+    throw new HoldallError('too-large', `${it} takes no recording of this size. ${advice}`);
+  }
   const answer = jsonIn(text);
   const transcript = status === 200 ? Transcript.safeParse(answer).data : undefined;
   if (transcript) return transcript;
@@ -66,7 +93,7 @@ function jsonIn(text: string): { error?: { message?: string } } | undefined {
 /** The form is written here, as `FormData` would hold the whole recording in memory. */
 async function post(
   { url, key, model }: Endpoint,
-  { file, size, signal }: Recording,
+  { file, size, signal }: Upload,
   format: string,
 ): Promise<{ status: number; text: string }> {
   const { ext = 'mp3', mime = 'audio/mpeg' } =

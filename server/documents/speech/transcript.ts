@@ -1,6 +1,7 @@
 import type { FileHandle } from 'node:fs/promises';
 import * as z from 'zod';
 import { escapeMarks } from '#protocol/document-marks';
+import type { SoundPart } from '../jobs';
 
 export interface Recording {
   file: FileHandle;
@@ -8,6 +9,8 @@ export interface Recording {
   signal: AbortSignal;
   /** Nobody has asked for it yet. */
   isBackground: boolean;
+  /** Its sound from that second on, as far as an endpoint takes it at once. */
+  partFrom: (seconds: number) => Promise<SoundPart | undefined>;
 }
 
 /** OpenAI's `verbose_json`. Its `json` has only `text`, and only Whisper here gives `notes`. */
