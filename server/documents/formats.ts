@@ -12,9 +12,13 @@ const EXTENSIONS: Record<Exclude<Format, 'page'>, RegExp> = {
   pdf: /^\.pdf$/,
   image: /^\.(jpe?g|a?png|gif|webp|tiff?|bmp|hei[cf]|avif)$/,
   office:
-    /^\.(do[ct][xm]?|xl[st][xm]?|xlsb|p(pt|ps|ot)[xm]?|f?o[dt][tsp]|rtf|epub|eml|mht(ml)?|msg|cfb|zip)$/,
-  audio: /^\.(m4[ab]|mp[34]|aac|og[ga]|opus|wav|webm|flac|aiff?|amr)$/,
+    /^\.(do[ct][xm]?|xl[st][xm]?|xlsb|p(pt|ps|ot)[xm]?|f?o[dt][tsp]|rtf|epub|eml|mbox|mht(ml)?|msg|tnef|cfb|zip)$/,
+  audio: /^\.(m4[abv]|mp[34]|mov|mkv|3gp|aac|og[ga]|opus|wav|webm|flac|aiff?|amr)$/,
 };
+
+/** A mailbox often has no extension, and Outlook's winmail.dat has one that says nothing. */
+export const MAILBOX = /^From \S+ .*\d{4}.*\r?\n(?=[\w-]+:)/;
+export const WINMAIL = 'x\x9f>"';
 
 /** A guess that opens no file. */
 export function formatByName(name: string): Format | undefined {
@@ -30,11 +34,13 @@ export async function formatOf(head: Buffer, name: string): Promise<Format | und
   const format = type && formatByName(`file.${type.ext}`);
   // A table that starts with "BMI" or "GIFT" has a picture's signature, but no NUL.
   if (format && (head.includes(0) || format === 'pdf' || format === 'office')) return format;
+  const start = head.toString('latin1', 0, 200);
+  if (MAILBOX.test(start) || start.startsWith(WINMAIL)) return 'office';
   const named = formatByName(name);
   if (named === 'pdf') return head.includes('%PDF-') ? named : undefined;
   // E-mail has no signature, and many an export named .xls or .doc is HTML.
-  const isMarkup = /^(\xef\xbb\xbf)?\s*(<|[\w-]+: |From )/.test(head.toString('latin1', 0, 200));
-  const isUtf16 = /^(\xff\xfe|\xfe\xff)/.test(head.toString('latin1', 0, 2));
+  const isMarkup = /^(\xef\xbb\xbf)?\s*(<|[\w-]+: |From )/.test(start);
+  const isUtf16 = /^(\xff\xfe|\xfe\xff)/.test(start);
   const isBinary = !isUtf16 && (head.includes(0) || head.includes('PNG\r\n\x1a'));
   return isBinary || (named === 'office' && isMarkup) ? named : undefined;
 }

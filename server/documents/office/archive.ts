@@ -2,6 +2,8 @@ import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
 import { unescape } from 'node:querystring';
 import { crc32, inflateRawSync } from 'node:zlib';
+import iconv from 'iconv-lite';
+import { chardet } from 'jschardet';
 import yauzl, { type Entry } from 'yauzl';
 import { formatBytes } from '#protocol/format';
 import { damaged, passwordProtected, tooLarge } from './refusals';
@@ -12,6 +14,12 @@ const MOST_EXPANDED_BYTES = 500e6;
 const FILLER = { bytes: 100e6, ratio: 300 };
 const LOCAL_HEADER_BYTES = 30;
 const UTF8_NAME_FLAG = 0x800;
+const NAME_DETECTION = {
+  includeEncodings: 'cp850 cp852 cp857 cp866 cp737 cp862 cp874 cp932 gb18030 cp949 big5hkscs'.split(
+    ' ',
+  ),
+  noMatchEncoding: 'cp850',
+};
 const STORED = 0;
 const USUAL_MAIN_PARTS = [
   'word/document.xml',
@@ -45,9 +53,8 @@ export class Archive {
     try {
       // Decoding the names here keeps yauzl from refusing the whole zip over one such as `../x`.
       const zip = await yauzl.fromBufferPromise(bytes, { decodeStrings: false });
-      for await (const entry of zip.eachEntry()) {
-        entries.push(Object.assign(entry, { fileName: nameOf(entry) }));
-      }
+      for await (const entry of zip.eachEntry()) entries.push(entry);
+      decodeNames(entries);
     } catch (error) {
       throw damaged("the zip's list of contents is missing or broken", error);
     }
@@ -146,8 +153,15 @@ export class Relations extends Map<string | undefined, Relation> {
   }
 }
 
-function nameOf({ generalPurposeBitFlag, fileNameRaw, extraFields }: Entry): string {
-  // macOS writes UTF-8 without setting the flag that says so.
-  const flags = generalPurposeBitFlag | (isUtf8(fileNameRaw) ? UTF8_NAME_FLAG : 0);
-  return yauzl.getFileNameLowLevel(flags, fileNameRaw, extraFields, false);
+/** macOS writes UTF-8 without the flag that says so, and Windows the code page of its country. */
+function decodeNames(entries: Entry[]): void {
+  const others = entries.map(({ fileNameRaw }) => fileNameRaw).filter((name) => !isUtf8(name));
+  const guess = others[0] && chardet.detect(Buffer.concat(others), NAME_DETECTION).encoding;
+  for (const entry of entries) {
+    const { fileNameRaw: raw, extraFields } = entry;
+    // This prefers a second name in Unicode, which some programs add.
+    const named = yauzl.getFileNameLowLevel(UTF8_NAME_FLAG, raw, extraFields, false);
+    const isRight = isUtf8(raw) || !named.includes('\ufffd');
+    entry.fileName = isRight ? named : iconv.decode(raw, guess ?? 'cp850').replaceAll('\\', '/');
+  }
 }

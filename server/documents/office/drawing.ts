@@ -16,7 +16,7 @@ import {
 import { advance, numeralOf } from './numerals';
 import { leftOut, type Pictures } from './pictures';
 import { inFont } from './symbols';
-import { childOf, elementsOf, find, findAll, isTrue, textOf, type Element } from './xml';
+import { childOf, elementsOf, find, findAll, indexBy, isTrue, textOf, type Element } from './xml';
 
 /** The part that a drawing is in. */
 export interface Source {
@@ -88,13 +88,26 @@ function cellOf(cell: Element, source: Source): Block[] {
   return textBlocks(childOf(cell, 'txBody'), source);
 }
 
+/** The points come in any order. Connections of no other type lead from a parent to its children. */
 function diagramItems(model: Element | undefined): Block[] {
-  return findAll(model, 'pt').flatMap((point) => {
+  const points = indexBy(findAll(model, 'pt'), 'modelId');
+  const links = findAll(model, 'cxn')
+    .map(({ attributes }) => attributes)
+    .filter(({ type = 'parOf' }) => type === 'parOf')
+    .sort((a, b) => Number(a.srcOrd) - Number(b.srcOrd));
+  const itemsFrom = (id: string | undefined, depth: number): Block[] => {
+    const point = points.get(id);
+    if (!points.delete(id)) return [];
     const text = joinBlocks(
       findAll(point, 'p').map((p) => plainLine(findAll(p, 't').map(textOf).join(''))),
     );
-    return text ? { depth: 0, label: '', text } : [];
-  });
+    const below = links
+      .filter(({ srcId }) => srcId === id)
+      .flatMap(({ destId }) => itemsFrom(destId, text ? depth + 1 : depth));
+    return text ? [{ depth, label: '', text }, ...below] : below;
+  };
+  const roots = [...points.keys()].filter((id) => !links.some(({ destId }) => destId === id));
+  return [...roots, ...points.keys()].flatMap((id) => itemsFrom(id, 0));
 }
 
 /** `isList` says that paragraphs have bullets unless they refuse them, as a slide's body does. */

@@ -1,6 +1,7 @@
 // Tells Office documents, e-books, e-mails and zips apart by content, and loads the one reader needed.
 import { HoldallError, messageOf } from '#protocol/errors';
 import { extensionOf } from '#protocol/extensions';
+import { MAILBOX, WINMAIL } from '../formats';
 import { slotIn } from '../scanned-pages';
 import { Archive } from './archive';
 import type { AttachmentReader } from './mail/mail';
@@ -20,7 +21,9 @@ const COMPOUND_FILE = '\xd0\xcf\x11\xe0';
 /** Excel before version 5, as some accounting programs still write it. */
 const BARE_WORKBOOK = /^\t[^\s\w][^\s\w]\0/;
 const MAIL_EXTENSION = /^\.(emlx?|mht|mhtml)$/;
-const MAIL_START = /^(mime-version|received|return-path|delivered-to|message-id|from): /i;
+/** Some header that only e-mail has, among those at the top. */
+const MAIL_START =
+  /^(([\w-]+:|[ \t]).*\r?\n)*(mime-version|received|return-path|delivered-to|message-id|from): /i;
 const HTML_START = /^\s*<(!doctype html|!--|\?xml|html|head|meta|style|body|table|div|p|h\d)\b/i;
 const DEEPEST_ATTACHMENT = 5;
 const LARGEST_ATTACHED_TEXT = 100_000;
@@ -46,7 +49,7 @@ async function blocksOf(
   pictures: Pictures,
   depth: number,
 ): Promise<Block[] | undefined> {
-  const start = bytes.toString('latin1', 0, 64).replace(/^\xef\xbb\xbf/, '');
+  const start = bytes.toString('latin1', 0, 1000).replace(/^\xef\xbb\xbf/, '');
   const readAttached = async (content: Buffer, attachedName: string): Promise<Block[]> =>
     depth < DEEPEST_ATTACHMENT
       ? ((await blocksOf(content, attachedName, pictures, depth + 1)) ?? [])
@@ -56,7 +59,7 @@ async function blocksOf(
   if (start.startsWith(COMPOUND_FILE)) return compoundBlocks(bytes, pictures, readAttached);
   if (start.startsWith('%PDF-')) return attachedPdf(bytes);
   if (/^\s*\{\\rt/.test(start)) return (await import('./word/rtf')).readRtf(bytes, pictures);
-  const root = /^\s*</.test(start) ? bytes.toString('latin1', 0, 1000) : '';
+  const root = /^\s*</.test(start) ? start : '';
   if (root.includes('<office:document ')) {
     return (await import('./open-document/read')).readFlatOpenDocument(bytes, pictures);
   }
@@ -64,6 +67,19 @@ async function blocksOf(
     return (await import('./sheets/xls')).readXls(bytes);
   }
   const { mailBlocks, plainBody } = await import('./mail/mail');
+  if (start.startsWith(WINMAIL)) {
+    const { parseWinmail } = await import('./mail/winmail');
+    return mailBlocks(parseWinmail(bytes, pictures), pictures, readAttached);
+  }
+  if (MAILBOX.test(start)) {
+    const { mailsIn, parseEml } = await import('./mail/eml');
+    const blocks: Block[] = [];
+    for (const raw of mailsIn(bytes)) {
+      const read = parseEml(raw).then((mail) => mailBlocks(mail, pictures, readAttached));
+      blocks.push(...(await read.catch((error: unknown) => [`[${messageOf(error)}]`])));
+    }
+    return blocks;
+  }
   if (MAIL_EXTENSION.test(extensionOf(name)) || MAIL_START.test(start)) {
     const { parseEml } = await import('./mail/eml');
     return mailBlocks(await parseEml(bytes), pictures, readAttached);

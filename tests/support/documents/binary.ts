@@ -146,7 +146,7 @@ export function msg(
 export const storedRtf = (rtf: string) =>
   concat([u32(rtf.length + 12, rtf.length, 0x414c454d, 0), Buffer.from(rtf)]);
 
-/** A1 is 10⁶, whose text goes on in a second record, and B1 is a struck 450. */
+/** A1 is 10⁶, whose text goes on in a second record, and B1 is a struck 450. A box lies on them. */
 export function xlsWithFonts() {
   const record = (type: number, ...parts: Buffer[]) =>
     concat([u16(type, concat(parts).length), ...parts]);
@@ -164,6 +164,14 @@ export function xlsWithFonts() {
       record(0x0a),
     ]);
   const cells = [record(0xfd, u16(0, 0, 0), u32(0)), record(0x27e, u16(0, 1, 1), u32(450 * 4 + 2))];
+  cells.push(
+    ...[begin(32), record(0x0a)],
+    record(0x5d, u16(0x15, 18, 6, 1), Buffer.alloc(18)),
+    record(0x1b6, Buffer.alloc(10), u16(10, 16), Buffer.alloc(4)),
+    record(0x3c, bytes(0), Buffer.from('Net, in ')),
+    record(0x3c, bytes(1), utf16('zł')),
+    record(0x3c, u16(0, 0, 0, 0, 10, 0, 0, 0)),
+  );
   const size = record(0x200, u32(0, 1), u16(0, 2, 0));
   return compound({
     Workbook: concat([globals(globals(0).length), begin(16), size, ...cells, record(0x0a)]),

@@ -1,4 +1,5 @@
 import PostalMime, { type Address } from 'postal-mime';
+import { MAILBOX } from '../../formats';
 import { withWindowsLetters } from '../code-pages';
 import { unsupported } from '../refusals';
 import type { Mail } from './mail';
@@ -36,6 +37,12 @@ export async function parseEml(bytes: Buffer): Promise<Mail> {
       addresses: [`cid:${contentId.replace(/^<|>$/g, '')}`],
     })),
   };
+}
+
+/** Of an mbox, which puts a `>` before each line of text that could be taken for a mail's start. */
+export function mailsIn(mailbox: Buffer): Buffer[] {
+  const mails = mailbox.toString('latin1').split(new RegExp(MAILBOX, 'm')).slice(1);
+  return mails.map((mail) => Buffer.from(mail.replace(/^>(>*From )/gm, '$1'), 'latin1'));
 }
 
 function listOf(addresses: Address[] = []): string {

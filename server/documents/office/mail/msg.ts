@@ -92,7 +92,7 @@ function timeOf(text: string | undefined): string | undefined {
 }
 
 /** Outlook mostly keeps the HTML wrapped in compressed RTF. */
-function bodyOf(fields: Fields, pictures: Pictures): Pick<Mail, 'html' | 'text'> {
+export function bodyOf(fields: Partial<Fields>, pictures: Pictures): Pick<Mail, 'html' | 'text'> {
   const { bodyHtml, html, compressedRtf, body, internetCodepage } = fields;
   if (html) return { html: decodeCodePage(html, internetCodepage), text: body };
   if (bodyHtml || !compressedRtf) return { html: bodyHtml, text: body };

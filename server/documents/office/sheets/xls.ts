@@ -3,12 +3,12 @@ import type { CellObject, WorkBook, WorkSheet } from '@e965/xlsx';
 import { messageOf } from '#protocol/errors';
 import { escapeCell } from '#protocol/sheet-rows';
 import { sheetJs } from '../compound-file';
-import type { Block } from '../markdown';
+import { asideOf, escapeText, type Block } from '../markdown';
 import { leftOut } from '../pictures';
 import { passwordProtected } from '../refusals';
 import { numberWriter, uncalculated, type NumberWriter } from './cell-text';
 import { Sheet } from './sheet';
-import { markedCellsOf, markedText, type CellRuns } from './xls-fonts';
+import { markedCellsOf, markedText, textBoxesOf, type CellRuns } from './xls-text';
 
 const DRAWN_PART = /^xl\/(charts|media)\//;
 /** The header of the record that starts a chart in an XLS file. */
@@ -26,6 +26,7 @@ interface Container {
 export function readXls(bytes: Buffer, { parts, stream }: Container = {}): Block[] {
   const book = parse(bytes);
   const marked = stream ? markedCellsOf(stream) : [];
+  const boxes = stream ? textBoxesOf(stream) : [];
   const is1904 = Boolean(book.Workbook?.WBProps?.date1904);
   const writers = new Map<string, NumberWriter>();
   const writerOf = (pattern: string): NumberWriter => {
@@ -34,6 +35,7 @@ export function readXls(bytes: Buffer, { parts, stream }: Container = {}): Block
   };
   const sheets = book.SheetNames.flatMap((name, index) => {
     const sheet = sheetOf(book.Sheets[name] ?? {}, writerOf, marked[index]);
+    for (const text of boxes[index] ?? []) sheet.extras.push(asideOf('Text box', escapeText(text)));
     return sheet.toBlocks(name, Boolean(book.Workbook?.Sheets?.[index]?.Hidden));
   });
   const hasDrawings = parts?.some((part) => DRAWN_PART.test(part)) ?? drawsAnything(bytes);

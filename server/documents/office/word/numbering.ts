@@ -81,7 +81,7 @@ export class Numbering {
 
   #count({ levels, counts, restarts }: List, depth: number): number[] {
     const before = [...counts];
-    advance(counts, depth, (at) => restarts.get(at) ?? Number(valueOf(levels[at], 'start') ?? 1));
+    advance(counts, depth, (at) => restarts.get(at) ?? Number(valueOf(levels[at], 'start') ?? 0));
     counts[depth] = restarts.get(depth) ?? counts[depth]!;
     for (let at = 0; at <= depth; at++) restarts.delete(at);
     // A level may carry on past those above it, as paragraphs numbered through a whole report do.

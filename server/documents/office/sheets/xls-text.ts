@@ -1,4 +1,4 @@
-// Struck and raised text in an XLS file ([MS-XLS]), which SheetJS drops: 10⁶ would read as 106.
+// What SheetJS drops from an XLS file ([MS-XLS]): text boxes, and struck and raised text such as 10⁶.
 import { scriptOf } from '../markdown';
 
 interface Font {
@@ -14,6 +14,8 @@ export type CellRuns = Map<string, Run[]>;
 
 const RECORD = { font: 0x31, more: 0x3c, sheet: 0x85, style: 0xe0, strings: 0xfc, end: 0x0a };
 const CELL = { text: 0xfd, numbers: 0xbd, number: 0x203, shortNumber: 0x27e, formula: 0x06 };
+const SHAPE = { start: 0x5d, text: 0x1b6, note: 0x19 };
+const BEGIN = 0x809;
 const EXCEL_97 = 0x600;
 const PLAIN: Font = { isStruck: false };
 const SCRIPTS = [undefined, 'sup', 'sub'] as const;
@@ -63,12 +65,36 @@ export function markedText(text: string, runs: Run[]): string {
   return parts.join('');
 }
 
-/** Up to the first end record. A sheet's cells come before its charts, which have their own. */
+/** For each sheet, the text in its boxes and shapes. That of a cell's note is stored in the same way. */
+export function textBoxesOf(stream: Buffer): string[][] {
+  if (stream.length < 6 || stream.readUInt16LE(4) !== EXCEL_97) return [];
+  const sheets = [...recordsFrom(stream, 0)].filter(({ type }) => type === RECORD.sheet);
+  return sheets.map((sheet) => {
+    const texts: string[] = [];
+    let [kind, left] = [0, 0];
+    for (const { type, body } of recordsFrom(stream, sheet.body.readUInt32LE(0))) {
+      if (type === SHAPE.start) kind = body.readUInt16LE(4);
+      if (type === SHAPE.text && kind !== SHAPE.note) {
+        left = body.readUInt16LE(10);
+        texts.push('');
+      }
+      if (type !== RECORD.more || left <= 0) continue;
+      const piece = body.toString(body[0] ? 'utf16le' : 'latin1', 1);
+      texts.push(texts.pop() + piece);
+      left -= piece.length;
+    }
+    return texts;
+  });
+}
+
+/** Up to the matching end record, without the charts in between, which have their own. */
 function* recordsFrom(stream: Buffer, start: number): Generator<{ type: number; body: Buffer }> {
-  for (let at = start; at + 4 <= stream.length;) {
+  for (let [at, depth] = [start, 0]; at + 4 <= stream.length;) {
     const type = stream.readUInt16LE(at);
-    yield { type, body: stream.subarray(at + 4, (at += 4 + stream.readUInt16LE(at + 2))) };
-    if (type === RECORD.end) return;
+    const body = stream.subarray(at + 4, (at += 4 + stream.readUInt16LE(at + 2)));
+    if (type === BEGIN) depth++;
+    if (depth <= 1) yield { type, body };
+    if (type === RECORD.end && --depth <= 0) return;
   }
 }
 
