@@ -113,6 +113,7 @@ async function openDeps(
     projects: files.projects,
     checkpoints: files.checkpoints,
     attachments: uploads.attachments,
+    uploads: uploads.uploads,
     toolbox,
     modelFromEnvironment: config.model,
   });

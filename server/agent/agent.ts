@@ -7,9 +7,10 @@ import { HoldallError } from '#protocol/errors';
 import type { ChatOperation } from '#protocol/operations';
 import type { CoreDeps } from '../storage/core-deps';
 import { endOfBranch } from './conversations/branches';
+import { bringIn } from './conversations/bring-in';
 import { ConversationList } from './conversations/conversation-list';
 import type { Appended } from './conversations/log';
-import { assertInProject, leaveProject } from './conversations/membership';
+import { leaveProject, projectOfMessage } from './conversations/membership';
 import { queueMessage } from './conversations/queue';
 import { openRecords, type Records } from './conversations/records';
 import { Titler } from './conversations/titler';
@@ -76,7 +77,7 @@ export class Agent {
       for (const id of leaveProject(records, project)) this.conversations.announce(id);
     });
     deps.checkpoints.undone.on(({ runId, result }) => {
-      recordUndo(records, runId, result);
+      recordUndo(records, runId, result, deps.projects);
       const run = records.runs.find(runId);
       if (run) this.conversations.announce(run.conversationId);
     });
@@ -204,13 +205,14 @@ export class Agent {
     if (!text.trim() && sent.attachments.length === 0) {
       throw new HoldallError('bad-request', 'A message needs text or an attachment');
     }
-    const attachments = await resolveAll(sent.attachments, this.deps);
+    const projectId = projectOfMessage(this.records, sent, this.deps.projects);
+    const found = await resolveAll(sent.attachments, this.deps);
+    const attachments = projectId ? await bringIn(found, projectId, this.deps) : found;
     const accept = (): void => {
       if (sentBy && this.#dismissed.has(sentBy)) {
         throw new HoldallError('unauthorized', 'That credential was revoked');
       }
-      if (sent.projectId)
-        assertInProject(this.records, conversationId, this.deps.projects.get(sent.projectId));
+      projectOfMessage(this.records, sent, this.deps.projects);
       const model = sent.connectionId ? this.models.choice(sent.connectionId) : undefined;
       queueMessage(this.records, { ...sent, id, attachments, sentBy, model });
     };

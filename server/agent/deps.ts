@@ -4,6 +4,7 @@ import type { TurnChanges, UndoResult } from '#protocol/history';
 import type { ToolResult } from '#protocol/tool-result';
 import type { Recording } from '../history/checkpoints';
 import type { Projects } from '../projects/projects';
+import type { Uploads } from '../uploads/uploads';
 import type { WorkspaceReader } from '../workspace/reader';
 import type { Approvals } from '../tools/approvals';
 import type { Findings } from '../tools/findings';
@@ -15,6 +16,7 @@ export interface AgentDeps {
   workspace: WorkspaceReader;
   projects: Projects;
   attachments: { resolve(ref: AttachmentRef): Promise<Attachment> };
+  uploads: Pick<Uploads, 'receiveWhole'>;
   checkpoints: {
     begin(runId: string): Recording;
     changesOf(runId: string): Promise<TurnChanges>;
@@ -27,6 +29,6 @@ export interface AgentDeps {
     proposals: Pick<Proposals, 'acceptedText' | 'pending'>;
     findings: Pick<Findings, 'addTo'>;
     call(name: string, input: unknown, call: ToolCaller): Promise<ToolResult>;
-    describeEnvironment(): Promise<string>;
+    describeEnvironment(projectId?: string): Promise<string>;
   };
 }

@@ -1,6 +1,6 @@
 // The kernel does not say who wrote a file, so this gathers what signs there are.
 import { LRUCache } from 'lru-cache';
-import { ancestorsOf, nameOf } from '#protocol/paths';
+import { ancestorsOf, isWithin, nameOf } from '#protocol/paths';
 import { ProcessTree, type Counters } from '../sandbox/activity';
 import { verdictOn, type CommandOptions, type Judge, type Writer } from '../workspace/authors';
 import { hasGrown } from '../workspace/catalogue/file-state';
@@ -93,14 +93,15 @@ export class WriterSigns {
   }
 
   /** For the changes that a scan has just found.  */
-  async judge(writers: Writer[]): Promise<Judge> {
-    const commands = writers.flatMap((writer) => this.#commands.get(writer) ?? []);
-    if (commands.length === 0) return () => verdictOn(writers);
+  async judge(all: Writer[]): Promise<Judge> {
+    const commands = all.flatMap((writer) => this.#commands.get(writer) ?? []);
+    if (commands.length === 0) return () => verdictOn(all);
     await this.watcher?.settle();
     this.#read();
     const own = commands.flatMap(({ tree }) => tree?.ids() ?? []);
     const held = await this.root.heldOpen(own);
     return ({ path, before, after }) => {
+      const writers = all.filter((one) => isWithin(path, this.#commands.get(one)?.folder ?? ROOT));
       const isWritten =
         after?.kind === 'file' && after.size > 0 && before?.version !== after.version;
       const seen = [path, ...ancestorsOf(path), ROOT].flatMap((p) => this.#sightings.get(p) ?? []);

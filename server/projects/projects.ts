@@ -7,6 +7,7 @@ import { statementsOf, type Statements } from '../storage/sqlite';
 import { USER } from '../workspace/authors';
 import { parsePath, ROOT, TEMP, type WorkspacePath } from '../workspace/path';
 import type { Workspace } from '../workspace/workspace';
+import { View } from './view';
 
 export interface StoredProject extends Project {
   folder: WorkspacePath;
@@ -25,6 +26,7 @@ export class Projects {
     private readonly workspace: Workspace,
   ) {
     this.#sql = statementsOf(core.database);
+    workspace.root.wallAround = (path) => this.at(path)?.folder;
   }
 
   /** By name, and as the catalogue last saw their folders. */
@@ -50,16 +52,29 @@ export class Projects {
     return this.list().findLast(({ folder }) => isWithin(path, folder));
   }
 
-  /** Where its folder is on disk now: the workspace itself for no project. Throws if it is unusable. */
-  async folderOf(id: string | undefined): Promise<WorkspacePath> {
-    if (id === undefined) return ROOT;
+  /** As `get`, with its folder where it is on disk now. */
+  async locate(id: string): Promise<StoredProject> {
     const { catalogue } = this.workspace;
     const known = catalogue.entries.get(this.get(id).folder);
     const there = known && (await this.workspace.describe(known.path).catch(() => undefined));
     if (!there || there.isLink || there.version !== known.state.version) await catalogue.catchUp();
-    const { folder, problem } = this.get(id);
+    return this.get(id);
+  }
+
+  /** The workspace itself for no project. Throws if the folder is unusable. */
+  async folderOf(id: string | undefined): Promise<WorkspacePath> {
+    if (id === undefined) return ROOT;
+    const { folder, problem } = await this.locate(id);
     if (problem) throw new HoldallError('conflict', problem);
     return folder;
+  }
+
+  /** What a run in this project, or in none, may see now. */
+  async viewOf(id: string | undefined): Promise<View> {
+    if (id === undefined) return new View(this.workspace);
+    const path = await this.folderOf(id);
+    const version = this.workspace.catalogue.entries.get(path)?.state.version ?? '';
+    return new View(this.workspace, { ...this.get(id), path, version });
   }
 
   /** Makes the folder if it is new. */

@@ -1,10 +1,14 @@
 // Runs in the supervisor only: sandbox-runtime is one global, and follows the working folder.
 import { SandboxManager, type SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
+import { isWithin } from '#protocol/paths';
 import { addressRules, missingRule, PRIVATE_RANGES } from './host-rules';
 import type { Policy } from './job';
+import { quote } from './shell';
 
 /** sandbox-runtime opens these to writing by itself, and other programs may run what is there. */
 const SHARED_TEMP_FOLDERS = ['/tmp/claude', '/private/tmp/claude'];
+/** sandbox-runtime would take such a folder for a pattern, or we for one of its arguments. */
+const ODD_NAME = /[*?[\]]| --/;
 const NOTHING: Policy = { hidden: [], readable: [], writable: [], hosts: [] };
 
 let current: { hosts: string[]; onRefused: (host: string) => void } | undefined;
@@ -28,20 +32,26 @@ export async function confine(
   onRefused: (host: string) => void,
 ): Promise<string> {
   await prepare();
-  SandboxManager.updateConfig(configOf(policy));
+  const odd = policy.writable.filter((path) => ODD_NAME.test(path));
+  const holdsSecret = (path: string): boolean => policy.hidden.some((one) => isWithin(one, path));
+  const refused = odd.find((path) => process.platform !== 'linux' || holdsSecret(path));
+  if (refused) throw new Error(`the sandbox cannot open ${refused}. Rename it without * ? [ ] --`);
+  const writable = policy.writable.filter((path) => !odd.includes(path));
+  SandboxManager.updateConfig(configOf({ ...policy, writable }));
   current = { hosts: policy.hosts, onRefused };
-  return withReadOnlyRoots(await SandboxManager.wrapWithSandbox(commandLine), policy);
+  return withOwnMounts(await SandboxManager.wrapWithSandbox(commandLine), policy, odd);
 }
 
 /** On Linux a hidden folder is an empty one in memory, where a file saved to /mnt would vanish. */
-function withReadOnlyRoots(wrapped: string, { writable }: Policy): string {
+function withOwnMounts(wrapped: string, { writable }: Policy, unbound: string[]): string {
   const end = wrapped.indexOf(' --dev /dev ');
   if (process.platform !== 'linux' || end < 0) return wrapped;
   const mounts = wrapped.slice(0, end);
   const remounts = (`${mounts} `.match(/(?<= --tmpfs )\/[\w.-]+(?= )/g) ?? [])
     .filter((root) => root !== '/tmp' && !writable.includes(root))
     .map((root) => ` --remount-ro ${root}`);
-  return mounts + remounts.join('') + wrapped.slice(end);
+  const binds = unbound.map((path) => ` --bind ${quote(path)} ${quote(path)}`);
+  return mounts + binds.join('') + remounts.join('') + wrapped.slice(end);
 }
 
 /** Between commands the filter lets nothing through. */

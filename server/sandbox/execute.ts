@@ -40,7 +40,7 @@ export async function execute(
     over.abort();
   };
   const countdown = new Countdown(launch.timeoutSeconds * 1000, () => endFor('time'));
-  const request = python && toolkit.newRequest(python);
+  const request = python && toolkit.newRequest(python, host);
 
   async function serveToolkit(): Promise<void> {
     while (python && request) {

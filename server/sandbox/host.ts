@@ -38,6 +38,8 @@ export interface Host {
   /** How the owner's pip finds its settings. They may hold a password, so no command gets them. */
   pipEnvironment: Record<string, string>;
   limits: CommandLimits;
+  /** For a project, whose folder is `workspace` here: the machine with all of the workspace. */
+  whole?: Host;
 }
 
 const LOCALE_VARIABLES = /^(LANG|LANGUAGE|LC_\w+|TZ)$/;
@@ -80,6 +82,24 @@ export async function surveyHost(layout: Layout, options: HostOptions): Promise<
     pipEnvironment: pick(options.environment, PIP_VARIABLES),
     limits: limitsOf(options.limits),
   };
+}
+
+/** A project's commands have its folder for a workspace, and a home and outputs of their own (S5). */
+export async function hostOfProject(whole: Host, id: string, folder: string): Promise<Host> {
+  const own = folderOfProject(whole, id);
+  return {
+    ...whole,
+    workspace: join(whole.workspace, folder),
+    scratch: await ensureFolder(join(own, 'scratch'), 0o700),
+    outputs: await ensureFolder(join(own, 'outputs'), 0o700),
+    hidden: [...whole.hidden, whole.workspace],
+    whole,
+  };
+}
+
+/** In hex, since two ids may differ only in case. */
+export function folderOfProject({ scratch }: Host, id: string): string {
+  return join(dirname(scratch), 'projects', Buffer.from(id).toString('hex'));
 }
 
 export function hiddenPaths(layout: Layout, options: HostOptions): string[] {

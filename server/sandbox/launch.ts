@@ -16,8 +16,6 @@ export interface Reach {
   hosts: string[];
   /** The owner's read-only folders. */
   readable?: string[];
-  /** The absolute paths in the workspace that it sees and writes. By default, all of it. */
-  writable?: string[];
 }
 
 export interface Launch {
@@ -72,7 +70,9 @@ function policyFor(host: Host, reach: Reach, python: Python | undefined): Policy
   const readable = [...host.skills, host.outputs, ...programs]
     .flatMap((path) => [path, canonical(path)])
     .concat(systemFiles(), usableFolders(host, reach.readable ?? []))
-    .filter((path) => !host.hidden.includes(path) && !isWithin(path, host.workspace));
+    .filter(
+      (path) => !host.hidden.includes(path) && !isWithin(path, (host.whole ?? host).workspace),
+    );
   // A link is as hidden as what it leads to, and the sandbox has a /proc and a /dev of its own.
   const roots = readdirSync('/', { withFileTypes: true })
     .filter((entry) => !entry.isSymbolicLink())
@@ -81,7 +81,7 @@ function policyFor(host: Host, reach: Reach, python: Python | undefined): Policy
   return {
     hidden: [...new Set([...roots, ...host.hidden])].filter((path) => existsSync(path)),
     readable: [...new Set(readable)].filter((path) => existsSync(path)),
-    writable: [...(reach.writable ?? [host.workspace]), host.scratch],
+    writable: [host.workspace, host.scratch],
     hosts: reach.hosts,
   };
 }
@@ -105,7 +105,7 @@ function scriptFor(host: Host, request: Launch): string {
     '[ -d "$HOME" -a -d "$TMPDIR" ] || mkdir -p "$HOME" "$TMPDIR"',
     process.platform === 'linux' ? linuxLimits(host, Boolean(sandbox)) : '',
     sandbox ? networkScript(sandbox.hosts) : '',
-    python ? activation(python) : '',
+    python ? activation(python, host) : '',
     `cd ${quote(join(host.workspace, workingDirectory))} || exit`,
     // Through a file, as an argument can be only 128 KiB long.
     `exec bash -c 'eval "$(<"$HOLDALL_JOB/command")"'`,

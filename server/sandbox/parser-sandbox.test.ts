@@ -11,7 +11,7 @@ import { pdfOf } from '../../tests/support/documents';
 import { testToolbox, writeTo } from '../../tests/support/toolbox';
 import { ParserSandbox } from './parser-sandbox';
 
-test('S5 a parser reads only what it is shown, writes nothing and reaches no listener', async () => {
+test('S8 a parser reads only what it is shown, writes nothing and reaches no listener', async () => {
   const shown = scratchFolder();
   const { layout, log } = testCoreDeps(join(shown, 'server'));
   const HOME = scratchFolder();
@@ -42,7 +42,7 @@ test('S5 a parser reads only what it is shown, writes nothing and reaches no lis
   });
 });
 
-test('S5 a document is read in that sandbox, and closing leaves no reader', async () => {
+test('S8 a document is read in that sandbox, and closing leaves no reader', async () => {
   const { call, put, documents, layout } = await testToolbox();
   const readers = () =>
     readdirSync('/proc').flatMap((id) => {

@@ -12,6 +12,7 @@ export interface Chats {
   conversations: {
     changed: Emitter<string>;
     all(): Conversation[];
+    inProject(projectId: string): string[];
     find(id: string): Conversation | undefined;
   };
   appended: { on(listener: () => void): unknown };

@@ -36,12 +36,11 @@ export class Ranking {
   }
 
   /** Best first: by name, with the exact phrase, with all terms in one passage, with all anywhere. */
-  search(query: Query, limit: number, within: string): IndexMatch[] {
+  search(query: Query, limit: number, within: string | string[]): IndexMatch[] {
     const { phrase } = query;
     const terms = query.terms.map((term) => this.#expressionOf(term));
-    const ids = this.#sql<number>(`SELECT id FROM sources WHERE ${WITHIN}`).pluck();
-    const among = within ? ids.all(within) : undefined;
-    const named = this.#named(query, limit, within);
+    const among = within ? this.#idsOf(within) : undefined;
+    const named = this.#named(query, limit, among);
     const found = new Map<number, number | null>(named.map((id) => [id, null]));
     const add = (more: Found[]): void => {
       for (const [id, passage] of more) found.set(id, found.get(id) ?? passage);
@@ -56,20 +55,31 @@ export class Ranking {
     return [...found].slice(0, limit).flatMap((one) => this.#matchOf(one) ?? []);
   }
 
+  /** Of the sources at and below a key, or with one of several. */
+  #idsOf(keys: string | string[]): number[] {
+    const isOne = typeof keys === 'string';
+    const which = isOne ? WITHIN : 'key IN (SELECT value FROM json_each(?1))';
+    const ids = this.#sql<number>(`SELECT id FROM sources WHERE ${which}`).pluck();
+    return ids.all(isOne ? keys : JSON.stringify(keys));
+  }
+
   /** Names that hold every piece, the shortest first, as those hold the least besides. */
-  #named({ pieces }: Query, limit: number, within: string): number[] {
+  #named({ pieces }: Query, limit: number, among?: number[]): number[] {
     const [longest] = pieces.toSorted((a, b) => b.length - a.length);
-    this.#allNames ??=
-      this.#sql<string>('SELECT group_concat(folded_name, char(10)) FROM sources').pluck().get() ??
-      '';
-    if (!longest || !this.#allNames.includes(longest)) return [];
+    const names = this.#sql<string>(
+      'SELECT group_concat(folded_name, char(10)) FROM sources',
+    ).pluck();
+    if (!longest || !(among ?? (this.#allNames ??= names.get() ?? '').includes(longest))) return [];
+    const sources = among
+      ? 'sources WHERE id IN (SELECT value FROM json_each(?1))'
+      : 'sources INDEXED BY sources_by_name WHERE ?1 IS NULL';
     return this.#sql<number>(
-      `SELECT id FROM sources INDEXED BY sources_by_name WHERE instr(folded_name, ?2) AND ${WITHIN}
+      `SELECT id FROM ${sources} AND instr(folded_name, ?2)
        AND NOT EXISTS (SELECT 1 FROM json_each(?3) WHERE NOT instr(folded_name, value))
        ORDER BY length(folded_name), changed_at DESC LIMIT ?4`,
     )
       .pluck()
-      .all(within, longest, JSON.stringify(pieces), limit);
+      .all(among ? JSON.stringify(among) : null, longest, JSON.stringify(pieces), limit);
   }
 
   /** The share of a source's passages that match decides, damped so that one of one is not the top. */

@@ -3,6 +3,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HoldallError } from '#protocol/errors';
+import type { Project } from '#protocol/projects';
 import { conversationHitOf, fileHitOf } from '#protocol/search/hits';
 import { parseQuery, type Query } from '#protocol/search/query';
 import { LONGEST_QUERY, MOST_HITS, type SearchResults } from '#protocol/search/results';
@@ -72,16 +73,18 @@ export class Search {
     });
   }
 
-  find(text: string): Promise<SearchResults> {
+  find(text: string, project?: Project): Promise<SearchResults> {
     return this.#ask(text, (query, isBehind) => {
       const { files, chats } = this.#indexers;
       return {
-        files: files.index.search(query, MOST_HITS).map((match) => fileHitOf(match, query)),
+        files: files.index
+          .search(query, MOST_HITS, project?.folder)
+          .map((match) => fileHitOf(match, query)),
         conversations: chats.index
-          .search(query, MOST_HITS)
+          .search(query, MOST_HITS, this.#chatsIn(project?.id))
           .map((match) => conversationHitOf(match, query)),
         pending: files.countPending() + chats.countPending() || Number(isBehind),
-        unread: files.index.problems(MOST_PROBLEMS),
+        unread: files.index.problems(MOST_PROBLEMS, project?.folder),
       };
     });
   }
@@ -116,19 +119,20 @@ export class Search {
 
   /**
    * With whole passages, for the agent. The chat that asks is still changing, and is not counted.
-   * Its model is shown no chat that is kept to another provider.
+   * Its model is shown no chat that is kept to another provider, or is outside its project (S5).
    */
   findInChats(
     text: string,
     limit: number,
     askedIn?: string,
+    projectId?: string,
   ): Promise<{ matches: IndexMatch[]; pending: number; withheld: boolean }> {
     return this.#ask(text, (query) => {
       const { chats } = this.#indexers;
       const urlOf = (id: string): string | undefined =>
         this.deps.chats.conversations.find(id)?.modelUrl;
       const own = askedIn && urlOf(askedIn);
-      const found = chats.index.search(query, limit + MOST_WITHHELD);
+      const found = chats.index.search(query, limit + MOST_WITHHELD, this.#chatsIn(projectId));
       const shown = found.filter(({ key }) => !askedIn || (urlOf(key) ?? own) === own);
       return {
         matches: shown.slice(0, limit),
@@ -152,6 +156,10 @@ export class Search {
   async close(): Promise<void> {
     await this.#rebuilding;
     await this.#closeIndexers();
+  }
+
+  #chatsIn(projectId?: string): string[] | undefined {
+    return projectId ? this.deps.chats.conversations.inProject(projectId) : undefined;
   }
 
   async #ask<T>(text: string, answer: (query: Query, isBehind: boolean) => T): Promise<T> {

@@ -144,12 +144,12 @@ export class TextIndex {
     return this.#sql<string>(select).pluck().all(key);
   }
 
-  problems(limit: number): NonNullable<SearchResults['unread']> {
-    const from = 'FROM sources WHERE problem IS NOT NULL';
-    const newest = `SELECT key AS path, problem ${from} ORDER BY changed_at DESC LIMIT ?`;
+  problems(limit: number, within = ''): NonNullable<SearchResults['unread']> {
+    const from = `FROM sources INDEXED BY sources_with_problems WHERE problem IS NOT NULL AND ${WITHIN}`;
+    const newest = `SELECT key AS path, problem ${from} ORDER BY changed_at DESC LIMIT ?2`;
     return {
-      count: this.#sql<number>(`SELECT count(*) ${from}`).pluck().get() ?? 0,
-      files: this.#sql<{ path: string; problem: string }>(newest).all(limit),
+      count: this.#sql<number>(`SELECT count(*) ${from}`).pluck().get(within) ?? 0,
+      files: this.#sql<{ path: string; problem: string }>(newest).all(within, limit),
     };
   }
 
@@ -211,7 +211,7 @@ export class TextIndex {
     return true;
   }
 
-  search(query: Query, limit: number, within = ''): IndexMatch[] {
+  search(query: Query, limit: number, within: string | string[] = ''): IndexMatch[] {
     return this.#open().ranking.search(query, limit, within);
   }
 

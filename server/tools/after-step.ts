@@ -5,6 +5,7 @@ import type { ToolResult } from '#protocol/tool-result';
 import type { Documents } from '../documents/documents';
 import type { Checkpoints } from '../history/checkpoints';
 import type { FileContent, WrittenFile } from '../history/step';
+import type { View } from '../projects/view';
 import { readAt } from '../storage/durable';
 import { withFile } from './built-in/locate';
 import type { Findings } from './findings';
@@ -20,6 +21,7 @@ export interface AfterStepDeps {
 /** The call that wrote the file. */
 export interface Step extends ToolCaller {
   tool: string;
+  view: View;
 }
 
 /** Gives what the model should know of the file, if anything. */
@@ -39,14 +41,16 @@ export async function checked(
   const { result, written } = await deps.checkpoints.step(step.runId, call);
   const notes: string[] = [];
   for (const file of written.filter(({ path }) => OFFICE_FILE.test(extensionOf(path)))) {
+    const [path] = step.view.inner(file.path);
+    if (!path) continue;
     try {
       for (const check of CHECKS) {
         if (step.signal.aborted) break;
-        notes.push(...(await check(file, step, deps)).map((note) => `[${file.path}: ${note}]`));
+        notes.push(...(await check(file, step, deps)).map((note) => `[${path}: ${note}]`));
       }
     } catch (error) {
       if (step.signal.aborted || hasCode(error, 'version-changed')) continue;
-      notes.push(`[${file.path} could not be checked. ${messageOf(error)}]`);
+      notes.push(`[${path} could not be checked. ${messageOf(error)}]`);
     }
   }
   return { ...result, text: [result.text, ...notes].filter(Boolean).join('\n') };

@@ -1,6 +1,6 @@
 import type { Decision, Question } from '#protocol/approvals';
 import { HoldallError } from '#protocol/errors';
-import type { ToolName, ToolSettings } from '#protocol/tools';
+import type { ProjectRule, ToolName, ToolSettings } from '#protocol/tools';
 import type { Host } from '../sandbox/host';
 import { parseHostRule } from '../sandbox/host-rules';
 import { parseReadableFolder } from '../sandbox/readable-folders';
@@ -25,6 +25,8 @@ interface OutsideCall {
   /** As the model knows it. */
   name: string;
   server: string;
+  /** The server's command or address. */
+  target: string;
   tool: string;
   input: object;
   isAlways: boolean;
@@ -35,19 +37,33 @@ export class ApprovalPolicy {
   readonly #stored: Setting<ToolSettings>;
 
   constructor(
-    settings: Settings,
+    private readonly store: Settings,
     private readonly approvals: Approvals,
     private readonly host: Host,
+    private readonly projectId?: string,
   ) {
-    this.#stored = settings.define('tools', DEFAULTS);
+    this.#stored = store.define('tools', DEFAULTS);
+  }
+
+  /** What is allowed elsewhere for good could carry data over a project's wall (S5). Hosts apart, it asks anew. */
+  ofProject(id: string): ApprovalPolicy {
+    return new ApprovalPolicy(this.store, this.approvals, this.host, id);
   }
 
   settings(): ToolSettings {
-    return { ...DEFAULTS, ...this.#stored.get() };
+    const all = { ...DEFAULTS, ...this.#stored.get() };
+    if (!this.projectId) return all;
+    const allowedHosts = [...all.allowedHosts, ...this.#allowedInProject('host')];
+    return { ...all, allowedHosts, readableFolders: [], allowedCommands: [] };
+  }
+
+  forgetProject(id: string): void {
+    const { projectRules } = this.settings();
+    this.update({ projectRules: projectRules?.filter(({ projectId }) => projectId !== id) });
   }
 
   update(changes: Partial<ToolSettings>): ToolSettings {
-    const { approvalMode, allowedHosts, readableFolders, allowedCommands } = {
+    const { approvalMode, allowedHosts, readableFolders, allowedCommands, projectRules } = {
       ...this.settings(),
       ...changes,
     };
@@ -68,6 +84,7 @@ export class ApprovalPolicy {
       allowedHosts: [...new Set(hosts)],
       readableFolders: [...new Set(folders)],
       allowedCommands: [...new Set(allowedCommands)],
+      projectRules,
     });
     return this.settings();
   }
@@ -95,7 +112,7 @@ export class ApprovalPolicy {
     const isStrict = approvalMode === 'strict';
     if (!isStrict && isSandboxed) return;
     // The agent can rewrite a script unasked, so its name says nothing of what will run (S3).
-    const offersAlways = !isStrict && !runsScript;
+    const offersAlways = !isStrict && !runsScript && !this.projectId;
     if (offersAlways && allowedCommands.includes(text)) return;
     const decision = await this.approvals.ask(
       {
@@ -124,11 +141,13 @@ export class ApprovalPolicy {
 
   /** For a tool of an MCP server. Throws if the user says no, and says if they said "always". */
   async permitOutsideTool(
-    { name, server, tool, input, isAlways }: OutsideCall,
+    { name, server, target, tool, input, isAlways }: OutsideCall,
     call: ToolCaller,
   ): Promise<Decision> {
     const isStrict = this.settings().approvalMode === 'strict';
-    if (isAlways && !isStrict) return 'once';
+    const rule = `${tool} of ${server} (${target})`;
+    const isAllowed = this.projectId ? this.#allowedInProject('tool').includes(rule) : isAlways;
+    if (isAllowed && !isStrict) return 'once';
     const question: Question = {
       kind: 'outside-tool',
       title: `Use ${tool} of ${server}? It acts outside the sandbox and cannot be undone.`,
@@ -137,7 +156,7 @@ export class ApprovalPolicy {
     };
     const decision = await this.approvals.ask(question, name, call);
     if (decision === 'deny') throw denied('call', call);
-    return decision;
+    return decision === 'always' && this.#allowInProject('tool', rule) ? 'once' : decision;
   }
 
   /** Throws if the user says no. */
@@ -161,10 +180,29 @@ export class ApprovalPolicy {
       tool,
       call,
     );
-    if (decision === 'always') {
+    if (decision === 'always' && !this.#allowInProject('host', host)) {
       this.update({ allowedHosts: [...this.settings().allowedHosts, host] });
     }
     return decision;
+  }
+
+  #allowedInProject(kind: ProjectRule['kind']): string[] {
+    const rules = this.#stored.get().projectRules ?? [];
+    return rules.flatMap((rule) =>
+      rule.projectId === this.projectId && rule.kind === kind ? rule.name : [],
+    );
+  }
+
+  /** False outside a project. */
+  #allowInProject(kind: ProjectRule['kind'], name: string): boolean {
+    const { projectId } = this;
+    const all = this.#stored.get();
+    if (!projectId) return false;
+    this.#stored.set({
+      ...all,
+      projectRules: [...(all.projectRules ?? []), { projectId, kind, name }],
+    });
+    return true;
   }
 }
 

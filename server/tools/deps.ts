@@ -1,9 +1,9 @@
-import type { Workspace } from '../workspace/workspace';
+import type { View } from '../projects/view';
+import type { Disk } from '../storage/disk';
 import type { ApprovalPolicy } from './approval-policy';
 import type { Approvals } from './approvals';
 import type { Documents } from '../documents/documents';
 import type { Findings } from './findings';
-import type { Commands } from './run-command';
 import type { Search } from '../search/search';
 import type { Host } from '../sandbox/host';
 import type { Toolkit } from '../sandbox/python/toolkit';
@@ -11,19 +11,19 @@ import type { Supervisors } from '../sandbox/supervisors';
 import type { Skills } from './skills/skills';
 import type { Runtime } from '../sandbox/status';
 
-/** What the tools are made from. */
+/** What the tools are made from. In a project, `project-tools.ts` narrows it. */
 export interface ToolDeps {
-  workspace: Workspace;
+  workspace: View;
+  disk: Disk;
   host: Host;
   policy: ApprovalPolicy;
-  commands: Commands;
   supervisors: Supervisors;
   toolkit: Toolkit;
   approvals: Approvals;
   documents: Documents;
-  /** Without it, SearchFiles reads every file. */
-  index?: Pick<Search, 'findInFiles'>;
-  findings: Findings;
+  /** Where it gives nothing, SearchFiles reads every file. */
+  findInFiles: Search['findInFiles'];
+  findings: Pick<Findings, 'update'>;
   skills: Skills;
   runtime: () => Promise<Runtime>;
 }

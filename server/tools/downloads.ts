@@ -5,14 +5,14 @@ import { numberedName, safeName } from '#protocol/names';
 import type { ByteSource } from '../workspace/disk/transfer';
 import type { WorkspaceEntry } from '../workspace/entries';
 import { childOf, parsePath, type WorkspacePath } from '../workspace/path';
-import type { Workspace } from '../workspace/workspace';
+import type { View } from '../projects/view';
 import type { ToolCaller } from './tool';
 
 const DOWNLOADS = parsePath('downloads');
 
 /** A free name for a file from outside, which ends as its type does. */
 export async function downloadPath(
-  workspace: Workspace,
+  workspace: View,
   wanted: string,
   mediaType: string,
 ): Promise<WorkspacePath> {
@@ -33,7 +33,7 @@ export async function downloadPath(
 
 /** Whole or not at all, and never in another file's place. */
 export function saveDownload(
-  workspace: Workspace,
+  workspace: View,
   path: WorkspacePath,
   content: ByteSource,
   { runId }: ToolCaller,

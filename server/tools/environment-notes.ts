@@ -13,7 +13,13 @@ const USEFUL_PROGRAMS =
 /** What a model needs to know about this machine. Stable between turns, so that it caches. */
 export async function describeEnvironment(deps: ToolDeps): Promise<string> {
   const runtime = await deps.runtime();
+  const { project } = deps.workspace;
   const notes = [
+    ...(project
+      ? [
+          `This chat is in the project ${JSON.stringify(project.name)}, whose folder is all of your workspace. For any other file, ask the user to attach it.`,
+        ]
+      : []),
     commandNotes(runtime, deps.policy.settings()),
     programNotes(deps.host, runtime, deps.policy.settings()),
     pythonNotes(runtime),

@@ -4,13 +4,10 @@ import { HoldallError } from '#protocol/errors';
 import type { ToolResult } from '#protocol/tool-result';
 import type { ToolName } from '#protocol/tools';
 import type { WorkspacePath } from '../workspace/path';
-import type { Workspace } from '../workspace/workspace';
-import type { ApprovalPolicy } from './approval-policy';
 import { endingOf } from './command-endings';
-import type { Skills } from './skills/skills';
-import type { Runtime } from '../sandbox/status';
+import type { ToolDeps } from './deps';
 import type { ToolCaller } from './tool';
-import { execute, type Execution, type ExecutionDeps } from '../sandbox/execute';
+import { execute, type Execution } from '../sandbox/execute';
 import { isWritable } from '../sandbox/host';
 import { parseHostRule } from '../sandbox/host-rules';
 import type { Report } from '../sandbox/job';
@@ -40,13 +37,6 @@ interface HostAnswer {
   decision?: Decision;
 }
 
-interface CommandDeps extends ExecutionDeps {
-  workspace: Workspace;
-  skills: Skills;
-  policy: ApprovalPolicy;
-  runtime: () => Promise<Runtime>;
-}
-
 /** An MCP client has no run whose end could end a grant. */
 const MCP_GRANT_MS = 10 * 60_000;
 const TOOLKIT_ADVICE =
@@ -57,7 +47,7 @@ export class Commands {
   /** Hosts allowed "once". Each waits for the command that the user saw, in the run that asked. */
   readonly #grants = new LRUCache<string, string[]>({ max: 100 });
 
-  constructor(private readonly deps: CommandDeps) {}
+  constructor(private readonly deps: ToolDeps) {}
 
   async run(command: Command, call: ToolCaller): Promise<ToolResult> {
     const { policy } = this.deps;
@@ -115,14 +105,14 @@ export class Commands {
     const { runId, signal, onStart, onOutput } = call;
     // A skill may be a link to a folder that is hidden otherwise. The agent must not choose which.
     const linked = (await skills.scan()).skills.map(({ folder }) => folder);
-    const visible = [...host.skills, ...linked.filter((folder) => !isWritable(folder, host))];
+    const safe = linked.filter((folder) => !isWritable(folder, host.whole ?? host));
     const live = new LiveOutput(onOutput);
     const captured = new CapturedOutput(host.outputs);
     const take = (bytes: Buffer): Promise<void> => {
       live.add(bytes);
       return captured.add(bytes);
     };
-    const deps = { ...this.deps, host: { ...host, skills: visible } };
+    const deps = { ...this.deps, host: { ...host, skills: [...host.skills, ...safe] } };
     const onProgress = (line: string): void => live.add(Buffer.from(`[${line}]\n`));
     let processId: number | undefined;
     const onProcess = (id?: number): void => void (processId = id);
@@ -136,6 +126,7 @@ export class Commands {
         {
           signal,
           text: request.shownAs,
+          folder: request.sandbox ? workspace.folder : undefined,
           sandboxProcess: () => (request.sandbox ? processId : undefined),
           permit: (question) => policy.permitRisk(request.tool, question, call),
         },

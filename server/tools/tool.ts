@@ -15,6 +15,8 @@ export interface ToolCaller {
   callId: string;
   /** Absent for an MCP client. */
   conversationId?: string;
+  /** The project that its chat is in. */
+  projectId?: string;
   signal: AbortSignal;
   /** The user typed the call as a `!command` or a `/skill`. No model chose it. */
   isDirect?: boolean;

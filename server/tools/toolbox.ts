@@ -4,12 +4,13 @@ import type { ToolResult } from '#protocol/tool-result';
 import type { Check, ToolStatus } from '#protocol/tools';
 import { explain } from '../storage/disk';
 import type { CoreDeps } from '../storage/core-deps';
-import { checked, type AfterStepDeps } from './after-step';
+import { checked, type AfterStepDeps, type Step } from './after-step';
 import { Approvals } from './approvals';
 import { ApprovalPolicy } from './approval-policy';
 import { Proposals } from './proposals/proposals';
 import { Findings } from './findings';
-import { Commands } from './run-command';
+import { ProjectTools } from './project-tools';
+import type { Projects } from '../projects/projects';
 import { surveyHost, type HostOptions } from '../sandbox/host';
 import { Toolkit } from '../sandbox/python/toolkit';
 import { Supervisors } from '../sandbox/supervisors';
@@ -50,11 +51,7 @@ const TOOLS = [
 /** Quick: the sandbox and Python are probed when they are first asked about. */
 export async function openToolbox(
   core: CoreDeps,
-  {
-    workspace,
-    documents,
-    checkpoints,
-  }: Pick<ToolDeps, 'workspace'> & Omit<AfterStepDeps, 'findings'>,
+  { projects, documents, checkpoints }: { projects: Projects } & Omit<AfterStepDeps, 'findings'>,
   options: ToolboxOptions,
 ): Promise<Toolbox> {
   const { layout, disk, settings, notices, log } = core;
@@ -74,18 +71,28 @@ export async function openToolbox(
   let probed: Promise<Runtime> | undefined;
   const runtime = (): Promise<Runtime> =>
     (probed ??= probeRuntime(host, options, supervisors, closing.signal));
-  const commandDeps = { host, disk, supervisors, toolkit, workspace, skills, policy, runtime };
   const deps = {
-    ...commandDeps,
-    commands: new Commands(commandDeps),
+    workspace: await projects.viewOf(undefined),
+    host,
+    disk,
+    supervisors,
+    toolkit,
+    skills,
+    policy,
+    runtime,
+    findInFiles: () => Promise.resolve(undefined),
     approvals,
     documents,
     checkpoints,
     findings: new Findings(core.database),
   };
+  const inProjects = new ProjectTools(projects, deps, (own) => TOOLS.map((make) => make(own)), log);
+  const depsFor = async (call: ToolCaller): Promise<ToolDeps> =>
+    (await inProjects.of(call.projectId)).deps;
   return new Toolbox(
     deps,
-    new McpServers(core, deps, options.environment),
+    inProjects,
+    new McpServers(core, deps, options.environment, depsFor),
     proposals,
     closing,
     log,
@@ -104,6 +111,7 @@ export class Toolbox {
 
   constructor(
     private readonly deps: ToolDeps & AfterStepDeps,
+    private readonly inProjects: ProjectTools,
     readonly mcpServers: McpServers,
     readonly proposals: Proposals,
     private readonly closing: AbortController,
@@ -116,13 +124,13 @@ export class Toolbox {
     this.policy = deps.policy;
   }
 
-  /** For a tool that rests on a part which opens after the toolbox. */
+  /** For a tool that rests on a part which opens after the toolbox. It must mind `projectId` itself. */
   add(tool: Tool): void {
     this.tools = [...this.tools, tool];
   }
 
-  useIndex(index: ToolDeps['index']): void {
-    this.deps.index = index;
+  useIndex(index: Pick<ToolDeps, 'findInFiles'>): void {
+    this.deps.findInFiles = index.findInFiles.bind(index);
   }
 
   forChats(): readonly Tool[] {
@@ -134,11 +142,13 @@ export class Toolbox {
     const signal = AbortSignal.any([call.signal, this.closing.signal]);
     try {
       signal.throwIfAborted();
-      const tool = named(name, call.conversationId ? this.forChats() : this.tools);
+      const offered = named(name, call.conversationId ? this.forChats() : this.tools);
+      const { deps, tools } = await this.inProjects.of(call.projectId);
+      const tool = tools.find((own) => own.name === name) ?? offered;
       const run = (): Promise<ToolResult> => tool.run(input, { ...call, signal });
-      const step = { ...call, signal, tool: name };
+      const step = { ...call, signal, tool: name, view: deps.workspace };
       const change = (): Promise<ToolResult> => checked(this.deps, step, run);
-      const result = await this.#track(tool.readOnly ? run() : this.#guarded(change, call));
+      const result = await this.#track(tool.readOnly ? run() : this.#guarded(change, step));
       // A lone surrogate, as a cut can leave, makes some providers refuse the whole conversation.
       return { ...result, text: result.text.replace(/\p{Cs}/gu, '\ufffd') };
     } catch (thrown) {
@@ -149,8 +159,8 @@ export class Toolbox {
     }
   }
 
-  describeEnvironment(): Promise<string> {
-    return this.#track(describeEnvironment(this.deps));
+  async describeEnvironment(projectId?: string): Promise<string> {
+    return this.#track(describeEnvironment((await this.inProjects.of(projectId)).deps));
   }
 
   async status(): Promise<ToolStatus> {
@@ -184,11 +194,15 @@ export class Toolbox {
   /** Stops every call, and resolves when no process of theirs is left. */
   async close(): Promise<void> {
     this.closing.abort();
-    await Promise.allSettled([...this.#working, this.deps.toolkit.settled()]);
+    await Promise.allSettled([
+      ...this.#working,
+      this.deps.toolkit.settled(),
+      this.inProjects.settled,
+    ]);
     await Promise.all([this.deps.supervisors.close(), this.mcpServers.close()]);
   }
 
-  async #guarded(change: () => Promise<ToolResult>, call: ToolCaller): Promise<ToolResult> {
+  async #guarded(change: () => Promise<ToolResult>, call: Step): Promise<ToolResult> {
     const { result, proposed } = await this.proposals.guard(change, call.conversationId);
     const notes = proposed.map(
       ({ subject }) =>

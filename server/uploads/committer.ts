@@ -163,7 +163,9 @@ export class Committer {
   async #withoutDuplicates(batch: Commit[]): Promise<Commit[]> {
     const { records, index, duplicates } = this.deps;
     const loose = batch.filter(({ wish }) => mayHaveDuplicate(wish));
-    if (loose.length > 0) await index.lookFor(new Set(loose.map(({ wish }) => wish.content.size)));
+    for (const [temp, commits] of groupBy(loose, ({ wish }) => folderOf(wish.path))) {
+      await index.lookFor(temp, new Set(commits.map(({ wish }) => wish.content.size)));
+    }
     const others: Commit[] = [];
     for (const commit of batch) {
       try {

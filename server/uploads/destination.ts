@@ -3,9 +3,10 @@ import type { AllowedFileExtensions } from '#protocol/extensions';
 import type { Landed, UploadRequest } from '#protocol/messages';
 import { safeName } from '#protocol/names';
 import { joinPath, UPLOADS_FOLDER } from '#protocol/paths';
+import type { Projects, StoredProject } from '../projects/projects';
 import type { Author } from '../workspace/authors';
 import type { Anchor } from '../workspace/disk/confinement';
-import { childOf, parsePath, type WorkspacePath } from '../workspace/path';
+import { childOf, parsePath, ROOT, TEMP, type WorkspacePath } from '../workspace/path';
 
 export const UPLOAD: Author = { kind: 'upload' };
 
@@ -21,6 +22,8 @@ type OpenFolder = (
 /** The path that an upload asks for. It gets a number if it is taken. */
 export interface Destination {
   path: WorkspacePath;
+  /** Directly in a `temp/`, which holds one file for each content (U6). */
+  isLoose?: boolean;
   dropId?: string;
   droppedFolder?: WorkspacePath;
   /** Of the folder first made, so that one that was deleted midway cannot pass for whole. */
@@ -35,12 +38,20 @@ export class Destinations {
   constructor(
     private readonly openFolder: OpenFolder,
     private readonly extensions: () => AllowedFileExtensions,
+    private readonly projects: Projects,
   ) {}
+
+  /** The `temp/` that the upload would lie directly in, if any. */
+  looseIn(request: Naming): WorkspacePath | undefined {
+    const into = this.#into(request);
+    const temp = childOf(this.projects.at(into)?.folder ?? ROOT, TEMP);
+    return !request.folder && into === temp ? temp : undefined;
+  }
 
   /** Refuses before a byte is sent, and makes nothing. */
   check(request: Naming): void {
-    const { into, dropped, names } = partsOf(request);
-    const path = parsePath(joinPath(into, dropped ?? '', ...names));
+    const { dropped, names } = partsOf(request);
+    const path = parsePath(joinPath(this.#into(request), dropped ?? '', ...names));
     if (request.isFolder) return;
     if (names.length === 0) throw new HoldallError('invalid-name', 'A file needs a name');
     this.extensions().assertAllowed(path);
@@ -48,8 +59,11 @@ export class Destinations {
 
   /** Makes the dropped folder, if this is the first of its uploads to arrive. */
   async of(request: Naming, { hasMoved = false } = {}): Promise<Destination> {
-    const { into, dropped = '', names } = partsOf(request);
-    if (!request.folder) return { path: names.reduce(childOf, into) };
+    const { dropped = '', names } = partsOf(request);
+    await this.projects.folderOf(this.#projectOf(request)?.id);
+    const into = this.#into(request);
+    if (!request.folder)
+      return { path: names.reduce(childOf, into), isLoose: !!this.looseIn(request) };
     const folder = await this.openFolder(request.folder, childOf(into, dropped), hasMoved);
     return {
       path: names.reduce(childOf, folder.path),
@@ -58,6 +72,16 @@ export class Destinations {
       folderVersion: folder.firstVersion,
       homeVersion: folder.version,
     };
+  }
+
+  #into(request: Naming): WorkspacePath {
+    const into = parsePath(request.into ?? UPLOADS_FOLDER);
+    return joinPath(this.#projectOf(request)?.folder ?? ROOT, into) as WorkspacePath;
+  }
+
+  /** A file that waited offline while its project was deleted must still land. */
+  #projectOf({ projectId }: Naming): StoredProject | undefined {
+    return projectId ? this.projects.list().find(({ id }) => id === projectId) : undefined;
   }
 }
 
@@ -71,15 +95,7 @@ export function folderFields(to: Destination): Partial<Landed> {
   return { folder, folderVersion, ...(homeVersion !== folderVersion && { isFolderRemade: true }) };
 }
 
-function partsOf({ name, into = UPLOADS_FOLDER, folder }: Naming): {
-  into: WorkspacePath;
-  dropped?: string;
-  names: string[];
-} {
+function partsOf({ name, folder }: Naming): { dropped?: string; names: string[] } {
   const names = folder ? name.split('/').filter(Boolean) : [name];
-  return {
-    into: parsePath(into),
-    dropped: folder && safeName(folder.name),
-    names: names.map(safeName),
-  };
+  return { dropped: folder && safeName(folder.name), names: names.map(safeName) };
 }

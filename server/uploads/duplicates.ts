@@ -1,19 +1,19 @@
 import { hasCode } from '#protocol/errors';
 import { SerialByKey } from '../storage/concurrency';
 import type { Hashed, HashIndex, IndexedFile } from '../workspace/index/hash-index';
-import { folderOf, TEMP, type WorkspacePath } from '../workspace/path';
+import { folderOf, type WorkspacePath } from '../workspace/path';
 import type { Workspace } from '../workspace/workspace';
 import { UPLOAD } from './destination';
 import type { Effects } from './effects';
 import type { Intent } from './records';
 
-export function mayHaveDuplicate({ path, content, droppedFolder }: Intent): boolean {
-  return content.size > 0 && !droppedFolder && folderOf(path) === TEMP;
+export function mayHaveDuplicate({ content, isLoose }: Intent): boolean {
+  return content.size > 0 && !!isLoose;
 }
 
 export type Duplicate = IndexedFile & { renamedFrom?: WorkspacePath };
 
-/** Keeps `temp/` to one file per content (U6). */
+/** Keeps each `temp/` to one file per content (U6), and never looks in another (S5). */
 export class Duplicates {
   readonly #byContent = new SerialByKey();
 
@@ -37,7 +37,7 @@ export class Duplicates {
     { path, content }: Intent,
     justRead?: Hashed,
   ): Promise<Duplicate | undefined> {
-    const candidates = this.index.looseWith(content.hash);
+    const candidates = this.index.looseWith(folderOf(path), content.hash);
     candidates.sort((a, b) => Number(b === path) - Number(a === path));
     for (const candidate of candidates) {
       // The client deletes its copy on our word, so the index's word is not enough.
@@ -68,7 +68,9 @@ export class Duplicates {
         if (!hasCode(error, 'name-taken')) throw error;
       }
     }
-    await this.workspace.root.inFolder(await this.workspace.root.resolve(TEMP), (f) => f.sync());
+    await this.workspace.root.inFolder(await this.workspace.root.resolve(folderOf(to)), (f) =>
+      f.sync(),
+    );
     return file;
   }
 }

@@ -1,5 +1,4 @@
 import type { Landed, UploadRequest } from '#protocol/messages';
-import { UPLOADS_FOLDER } from '#protocol/paths';
 import type { Hashed, IndexedFile } from '../workspace/index/hash-index';
 import { landedAs } from './committer';
 import type { UploadDeps } from './deps';
@@ -25,9 +24,8 @@ export class Lookalike {
   }
 
   static find(deps: UploadDeps, request: UploadRequest, firstHash: string): Lookalike | undefined {
-    const { folder, into = UPLOADS_FOLDER, size } = request;
-    if (folder || into !== UPLOADS_FOLDER) return undefined;
-    const file = deps.index.looseStartingWith(firstHash, size);
+    const temp = deps.destinations.looseIn(request);
+    const file = temp && deps.index.looseStartingWith(temp, firstHash, request.size);
     return file && new Lookalike(deps, request, file);
   }
 

@@ -3,6 +3,7 @@ import { systemClock, type Clock } from '#protocol/clock';
 import { BLOCK_BYTES } from '#protocol/limits';
 import type { HistoryStore } from '../history/store';
 import type { Trash } from '../history/trash';
+import type { Projects } from '../projects/projects';
 import { BackgroundJobs } from '../storage/background-jobs';
 import type { CoreDeps } from '../storage/core-deps';
 import { Attachments } from '../workspace/index/attachments';
@@ -38,7 +39,12 @@ const EXPANDING_AT_ONCE = 4;
 /** Reconciles staging before it returns. The hash index catches up in the background. */
 export async function openUploads(
   core: CoreDeps,
-  { workspace, trash, history }: { workspace: Workspace; trash: Trash; history?: HistoryStore },
+  {
+    workspace,
+    projects,
+    trash,
+    history,
+  }: { workspace: Workspace; projects: Projects; trash: Trash; history?: HistoryStore },
   { clock = systemClock, blockBytes = BLOCK_BYTES }: UploadOptions = {},
 ): Promise<UploadSystem & { close: () => Promise<void> }> {
   const { log } = core;
@@ -58,7 +64,11 @@ export async function openUploads(
     records,
     staging,
     space: new Space(core, history),
-    destinations: new Destinations(droppedFolders.open.bind(droppedFolders), core.extensions),
+    destinations: new Destinations(
+      droppedFolders.open.bind(droppedFolders),
+      core.extensions,
+      projects,
+    ),
     knownBlocks: new KnownBlocks(workspace, index, staging, records, blockBytes),
     duplicates,
     committer: new Committer({ workspace, index, records, staging, duplicates, clock, blockBytes }),

@@ -3,13 +3,14 @@ import type { Landed } from '#protocol/messages';
 import { newId } from '#protocol/schema';
 import type { Hashed } from '../workspace/index/hash-index';
 import type { UploadDeps } from './deps';
+import type { Naming } from './destination';
 import { land } from './landing';
 
-export interface WholeBody {
-  name: string;
+export interface WholeBody extends Naming {
   /** Where the sender has stated it. */
   size?: number;
-  content: AsyncIterable<Uint8Array>;
+  /** Absent for a folder. */
+  content?: AsyncIterable<Uint8Array>;
 }
 
 /** Takes an upload that cannot be resumed, such as an HTTP body. It lands whole or leaves nothing. */
@@ -19,8 +20,8 @@ export function receiveWhole(deps: UploadDeps, body: WholeBody): Promise<Landed>
   return serial.run([id], async () => {
     destinations.check(body);
     try {
-      const content = await stage(deps, id, body);
-      return await land(deps, { ...body, id, size: content.size }, content);
+      const content = body.content && (await stage(deps, id, body.content, body.size));
+      return await land(deps, { ...body, id, size: content?.size ?? 0 }, content);
     } finally {
       await committer.settle(id);
       await staging.remove(id);
@@ -32,7 +33,8 @@ export function receiveWhole(deps: UploadDeps, body: WholeBody): Promise<Landed>
 async function stage(
   { space, staging }: UploadDeps,
   id: string,
-  { size, content }: WholeBody,
+  content: AsyncIterable<Uint8Array>,
+  size?: number,
 ): Promise<Hashed> {
   const claim = await space.claim(size ?? 0);
   try {

@@ -15,6 +15,8 @@ export const RESTORE: Author = { kind: 'restore' };
 export interface CommandOptions {
   /** The command or its code, for the names of files in it. */
   text?: string;
+  /** It can change nothing outside this folder. */
+  folder?: WorkspacePath;
   /** The process above all of the command's, once it runs in a sandbox. */
   sandboxProcess?: () => number | undefined;
   /** Ends the wait for the command to begin. */

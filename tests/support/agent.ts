@@ -37,7 +37,7 @@ export async function testAgent({ dir, server, connected = true, ...choice }: Op
   const { workspace, checkpoints } = files;
   const uploads = await openUploads(core, files);
   onTestFinished(() => uploads.close());
-  const tools = await testToolbox({}, core, workspace);
+  const tools = await testToolbox({}, core, workspace, undefined, files.projects);
   const described = (environment ??= await tools.toolbox.describeEnvironment());
   tools.toolbox.describeEnvironment = () => Promise.resolve(described);
   await addAgentsFile(tools.toolbox.proposals, files);
@@ -46,6 +46,7 @@ export async function testAgent({ dir, server, connected = true, ...choice }: Op
     projects: files.projects,
     checkpoints,
     attachments: uploads.attachments,
+    uploads: uploads.uploads,
     toolbox: tools.toolbox,
     modelFromEnvironment: {},
     remote: { pausesMs: [0] },
@@ -78,7 +79,6 @@ export async function testAgent({ dir, server, connected = true, ...choice }: Op
 
   return {
     ...tools,
-    projects: files.projects,
     checkpoints,
     agent,
     model,

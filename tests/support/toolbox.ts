@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { newId } from '#protocol/schema';
 import { Documents } from '../../server/documents/documents';
+import { Projects } from '../../server/projects/projects';
 import type { AfterStepDeps } from '../../server/tools/after-step';
 import type { ToolCaller } from '../../server/tools/tool';
 import { openToolbox, type ToolboxOptions } from '../../server/tools/toolbox';
@@ -25,6 +26,7 @@ export async function testToolbox(
   core = testCoreDeps(),
   workspace = new Workspace(core),
   checkpoints = NO_HISTORY,
+  projects = new Projects(core, workspace),
 ) {
   const home = options.environment?.HOME ?? scratchFolder();
   const environment = { PATH: '/usr/local/bin:/usr/bin:/bin', HOME: home, ...options.environment };
@@ -32,7 +34,7 @@ export async function testToolbox(
   onTestFinished(() => documents.close());
   const toolbox = await openToolbox(
     core,
-    { workspace, documents, checkpoints },
+    { projects, documents, checkpoints },
     { ...options, environment },
   );
   onTestFinished(() => toolbox.close());
@@ -50,6 +52,7 @@ export async function testToolbox(
     documents,
     toolbox,
     workspace,
+    projects,
     home,
     at,
     call,

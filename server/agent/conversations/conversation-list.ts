@@ -42,6 +42,10 @@ export class ConversationList {
     return this.#withActivity(this.table.list());
   }
 
+  inProject(projectId: string): string[] {
+    return this.table.inProject(projectId);
+  }
+
   find(id: string): Conversation | undefined {
     return this.lookUp([id]).conversations[0];
   }

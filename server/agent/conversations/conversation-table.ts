@@ -96,12 +96,16 @@ export class ConversationTable {
     return this.#sql<number>(count).pluck().get() ?? 0;
   }
 
+  /** Also of one that is deleted. */
   projectOf(id: string): string | undefined {
-    return this.withIds([id])[0]?.projectId;
+    const select = this.#sql<string | null>('SELECT project_id FROM conversations WHERE id = ?');
+    return select.pluck().get(id) ?? undefined;
   }
 
   inProject(projectId: string): string[] {
-    return this.#select('project_id = ?', projectId).map(({ id }) => id);
+    return this.#sql<string>('SELECT id FROM conversations WHERE project_id = ?')
+      .pluck()
+      .all(projectId);
   }
 
   setProject(id: string, projectId: string | null): void {

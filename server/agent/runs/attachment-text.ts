@@ -1,7 +1,7 @@
 // Attachments in words (C2). Paths are quoted for the model, so that no name can pass for more.
 import type { Attachment } from '#protocol/attachments';
 import { formatBytes, formatCount } from '#protocol/format';
-import { parentOf } from '#protocol/paths';
+import { isWithin, parentOf, seenFrom } from '#protocol/paths';
 import type { WorkspaceReader } from '../../workspace/reader';
 import { describeFolder } from './folder-text';
 
@@ -14,20 +14,32 @@ const quoted = (path: string): string => JSON.stringify(path);
 
 /** The same few lines whether ten files came or ten thousand. */
 export async function listAttachments(
-  attachments: Attachment[],
+  sent: Attachment[],
   workspace: WorkspaceReader,
+  top: string,
 ): Promise<string> {
+  const attachments = sent.map((each) => asSeenFrom(top, each));
   const isTroubled = ({ state }: Attachment): number => Number(state !== 'intact');
   const sorted = attachments.toSorted((a, b) => isTroubled(b) - isTroubled(a));
   const listed = attachments.length > LISTED ? sorted.slice(0, LISTED) : attachments;
   const folders = listed.filter(({ kind }) => kind === 'folder').slice(0, DESCRIBED_FOLDERS);
   const lines = await Promise.all(
     listed.map(async (each) =>
-      lineOf(each, folders.includes(each) ? await describeFolder(workspace, each.path) : undefined),
+      lineOf(
+        each,
+        folders.includes(each) ? await describeFolder(workspace, each.path, top) : undefined,
+      ),
     ),
   );
   if (attachments.length > LISTED) lines.push(summaryOf(sorted.slice(LISTED)));
   return [...lines, firstStepWith(listed)].join('\n');
+}
+
+/** For a chat in the project at `top`. Of a place outside, the model learns no more than the name. */
+function asSeenFrom(top: string, attachment: Attachment): Attachment {
+  const [path = attachment.name] = seenFrom(top, [attachment.path]);
+  const [renamedFrom] = seenFrom(top, attachment.renamedFrom ? [attachment.renamedFrom] : []);
+  return { ...attachment, path, renamedFrom };
 }
 
 /** Said beside the question, because a small model overlooks it in the instructions. */
@@ -57,7 +69,10 @@ function summaryOf(rest: Attachment[]): string {
 }
 
 /** What became of an attachment since the model was last told of it, if anything. */
-export function driftOf(told: Attachment, now: Attachment): string | undefined {
+export function driftOf(before: Attachment, after: Attachment, top: string): string | undefined {
+  const now = asSeenFrom(top, after);
+  // The project's folder has been renamed, which the model cannot see.
+  const told = isWithin(before.path, top) ? asSeenFrom(top, before) : { ...before, path: now.path };
   const events = [
     now.path !== told.path && `is now at ${quoted(now.path)}`,
     now.state !== told.state &&

@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import type { Attachment, AttachmentRef } from '#protocol/attachments';
 import { commandOf } from '#protocol/chat-events';
 import { splitQuotes } from '#protocol/quotes';
+import { isWithin, nameOf, seenFrom } from '#protocol/paths';
 import type { StoredMessage } from '../conversations/message-table';
 import { fromApp, notice } from '../conversations/app-tags';
 import type { ModelMessage } from '../../models/model';
@@ -25,18 +26,22 @@ export async function deliver(
   { id, text, attachments: sent, viewing }: StoredMessage,
   call: ToolCaller,
   deps: AgentDeps,
+  top: string,
 ): Promise<Delivery & { warnings: string[] }> {
-  const attachments = await resolveAgain(sent, deps);
+  const attachments = await resolveAgain(sent, deps, top);
   const command = commandOf(text);
   const messages: ModelMessage[] = [];
   const { quotes, typed } = splitQuotes(text);
   const skill = await readSkill(typed, call, deps);
   if (skill) messages.push(notice(`The user asks you to use this skill:\n\n${skill}`));
   if (attachments.length > 0) {
-    messages.push(fromApp('attachments', await listAttachments(attachments, deps.workspace)));
+    messages.push(fromApp('attachments', await listAttachments(attachments, deps.workspace, top)));
   }
-  const pointing = quotes.map(describeQuote);
-  if (viewing && quotes.length === 0) pointing.push(`The user has ${viewing} open.`);
+  const pointing = quotes.map(({ path, place }) =>
+    describeQuote({ path: seenFrom(top, [path])[0] ?? nameOf(path), place }),
+  );
+  const [open] = seenFrom(top, viewing ? [viewing] : []);
+  if (open && quotes.length === 0) pointing.push(`The user has ${open} open.`);
   if (pointing.length > 0 && !command) messages.push(notice(pointing.join('\n\n')));
   if (command) messages.push(notice(`The user ran this command:\n${command}`));
   else if (typed.trim()) messages.push({ role: 'user', text: typed });
@@ -44,16 +49,21 @@ export async function deliver(
 }
 
 /** What has happened to the attachments of earlier messages, each thing told once. */
-export async function catchUp(earlier: StoredMessage[], deps: AgentDeps): Promise<Delivery> {
+export async function catchUp(
+  earlier: StoredMessage[],
+  deps: AgentDeps,
+  top: string,
+): Promise<Delivery> {
   const told: Delivery['told'] = new Map();
   const lines = new Set<string>();
   let room = WATCHED_ATTACHMENTS;
   for (const { id, attachments } of earlier) {
     const watched = attachments.slice(0, room);
     room -= watched.length;
-    const now = await resolveAgain(watched, deps);
-    const drifts = watched.flatMap((before, at) => driftOf(before, now[at] ?? before) ?? []);
-    if (drifts.length > 0) told.set(id, [...now, ...attachments.slice(now.length)]);
+    const now = await resolveAgain(watched, deps, top);
+    const drifts = watched.flatMap((before, at) => driftOf(before, now[at] ?? before, top) ?? []);
+    const hasMoved = now.some(({ path }, at) => path !== watched[at]?.path);
+    if (drifts.length > 0 || hasMoved) told.set(id, [...now, ...attachments.slice(now.length)]);
     for (const drift of drifts) lines.add(drift);
   }
   const text = ['About files attached earlier:', ...lines].join('\n');
@@ -68,10 +78,16 @@ export function resolveAll(
   return pLimit(RESOLVED_AT_ONCE).map(refs, (ref) => attachments.resolve(ref));
 }
 
-function resolveAgain(known: Attachment[], { attachments }: AgentDeps): Promise<Attachment[]> {
+/** One that has left `top`, the folder of the chat's project, is missing. */
+function resolveAgain(
+  known: Attachment[],
+  { attachments }: AgentDeps,
+  top: string,
+): Promise<Attachment[]> {
   return pLimit(RESOLVED_AT_ONCE).map(known, async (before) => {
     const missing: Attachment = { ...before, state: 'missing' };
     const now = await attachments.resolve(before).catch(() => missing);
+    if (!isWithin(now.path, top)) return missing;
     return { ...now, renamedFrom: before.renamedFrom ?? now.renamedFrom };
   });
 }

@@ -1,5 +1,6 @@
 import { extname } from 'node:path';
 import { formatBytes, formatCount } from '#protocol/format';
+import { joinPath, seenFrom } from '#protocol/paths';
 import type { WorkspaceEntry } from '../../workspace/entries';
 import { parsePath } from '../../workspace/path';
 import type { WorkspaceReader } from '../../workspace/reader';
@@ -8,12 +9,13 @@ const COUNTED_FILES = 2000;
 const NAMED_FILES = 12;
 const NAMED_TYPES = 5;
 
-/** What a folder holds, in one line however large it is. Nothing if it cannot be read. */
+/** What a folder holds, in one line however large it is. Paths are below `top`. Nothing if it cannot be read. */
 export async function describeFolder(
   workspace: WorkspaceReader,
   path: string,
+  top: string,
 ): Promise<string | undefined> {
-  const files = await filesIn(workspace, path).catch(() => undefined);
+  const files = await filesIn(workspace, joinPath(top, path)).catch(() => undefined);
   if (!files) return undefined;
   if (files.length === 0) return 'It holds no files';
   const count = `${files.length === COUNTED_FILES ? 'at least ' : ''}${formatCount(files.length, 'file')}`;
@@ -21,7 +23,12 @@ export async function describeFolder(
   const depthOf = (file: WorkspaceEntry): number => file.path.split('/').length;
   const named = files.toSorted((a, b) => depthOf(a) - depthOf(b)).slice(0, NAMED_FILES);
   // Whole paths, as a small model passes on a name just as it was given.
-  const names = named.map((file) => JSON.stringify(file.path)).join(', ');
+  const names = seenFrom(
+    top,
+    named.map((file) => file.path),
+  )
+    .map((each) => JSON.stringify(each))
+    .join(', ');
   if (named.length === files.length) return `It holds ${count} (${size}): ${names}`;
   return `It holds ${count} (${size}; ${commonTypes(files)}), such as ${names}`;
 }

@@ -32,6 +32,8 @@ const NOT_RUN: ToolResult = { text: 'Not run: the turn was stopped first.', isEr
 export class Run implements Listener {
   readonly id = newId();
   readonly transcript: Transcript;
+  /** As when it began: deleting the project does not widen a run. */
+  readonly projectId: string | undefined;
   /** The checkpoint, from the first call that may change a file. */
   turn: Recording | undefined;
   /** From when the model is known to be there. */
@@ -52,6 +54,7 @@ export class Run implements Listener {
     /** The connection that answers. A `!command` has none. */
     private readonly model?: Required<ChatModel>,
   ) {
+    this.projectId = records.conversations.projectOf(conversationId);
     this.transcript = records.transcriptOf(conversationId);
   }
 
@@ -135,6 +138,7 @@ export class Run implements Listener {
       runId,
       callId,
       conversationId,
+      projectId: this.projectId,
       signal,
       isDirect,
       onStart: () => this.#stream({ type: 'command-started', runId, callId, at: Date.now() }),

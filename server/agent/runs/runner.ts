@@ -95,19 +95,20 @@ export class Runner {
   /** The message leaves the queue in the commit that hands it to the model, so it does so once (C1). */
   async #start(run: Run, assignment: Assignment, model?: Model): Promise<boolean> {
     const { messages, runs } = this.records;
-    const { id: runId, conversationId, signal } = run;
+    const { id: runId, conversationId, projectId, signal } = run;
     const { message, cause, follows = placeOf(message, runs) } = assignment;
     const messageId = message.id;
     const isDelivered = cause === 'continue';
-    const news = await catchUp(messages.withAttachments(follows), this.deps);
-    const call = { runId, callId: runId, conversationId, signal };
-    const delivery = isDelivered ? undefined : await deliver(message, call, this.deps);
+    const top = projectId ? (await this.deps.projects.locate(projectId)).folder : '';
+    const news = await catchUp(messages.withAttachments(follows), this.deps, top);
+    const call = { runId, callId: runId, conversationId, projectId, signal };
+    const delivery = isDelivered ? undefined : await deliver(message, call, this.deps, top);
     if (!messages.find(conversationId, messageId)) return false;
 
     const about = { model: model?.name, contextTokens: model?.contextTokens };
     run.append({ type: 'run-started', runId, messageId, cause, follows, ...about }, () => {
       // Every run since the one that this follows is on another branch.
-      run.transcript.add(runId, ...noticeOfChanges(runs.since(conversationId, follows)));
+      run.transcript.add(runId, ...noticeOfChanges(runs.since(conversationId, follows), top));
       runs.start({ id: runId, conversationId, messageId, follows });
       run.transcript.add(null, ...news.messages);
       run.transcript.add(runId, ...(delivery?.messages ?? []));
@@ -131,7 +132,7 @@ export class Runner {
     }
     await model.prepare(run);
     run.meter = await this.spending.meter(model, run.conversationId, run.id);
-    return runLoop(run, model, await instructionsFor(model, this.deps));
+    return runLoop(run, model, await instructionsFor(model, this.deps, run.projectId));
   }
 
   #endingOf(run: Run, error: unknown): RunEnding {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { installation } from '../../installation';
-import { canonical } from '../host';
+import { canonical, type Host } from '../host';
 import { quote } from '../shell';
 import { digestOf, minorVersion, type Python } from './interpreter';
 
@@ -19,23 +19,24 @@ const VARIABLES = [
 ];
 
 /** Where an import looks, in order. The first holds what the agent has installed. */
-export function packageFolders(python: Python): string[] {
+export function packageFolders(python: Python, { scratch }: Host): string[] {
   const { environment, siteFolders, toolkit } = python;
-  const own = join(environment, `lib/python${minorVersion(python)}/site-packages`);
+  const own = join(scratch, environment, `lib/python${minorVersion(python)}/site-packages`);
   // Packages that were built against the owner's NumPy would break with another.
   return python.hasNumpy ? [own, ...siteFolders, toolkit] : [own, toolkit, ...siteFolders];
 }
 
 /** Shell text that enters the lasting environment, and brings it up to date where it is not. */
-export function activation(python: Python): string {
-  const [own = '', ...others] = packageFolders(python);
+export function activation(python: Python, host: Host): string {
+  const [own = '', ...others] = packageFolders(python, host);
+  const environment = join(host.scratch, python.environment);
   const places = [own, PIP_WHEEL, ...others];
   // The sandbox shows folders, and not the links that lead to them.
   const executable = canonical(python.executable);
   const ready = `ready-${digestOf([installation.version, executable, ...places].join())}`;
   const script = join(installation.pythonFolder, 'create_environment.py');
-  const create = [executable, '-I', script, python.environment, ready, ...places];
-  return `export VIRTUAL_ENV=${quote(python.environment)} ${VARIABLES.join(' ')}
+  const create = [executable, '-I', script, environment, ready, ...places];
+  return `export VIRTUAL_ENV=${quote(environment)} ${VARIABLES.join(' ')}
     [ -e "$VIRTUAL_ENV/${ready}" ] || ${create.map(quote).join(' ')}
     export PATH="$VIRTUAL_ENV/bin:$PATH"`;
 }

@@ -17,7 +17,7 @@ export interface Python {
   hasNumpy: boolean;
   /** All that the sandbox must show for it to run. */
   folders: string[];
-  /** The agent's virtual environment. Commands write there, so the server never runs it. */
+  /** The agent's virtual environment, within a scratch folder. Commands write there, so the server never runs it. */
   environment: string;
   /** Where the toolkit is, once it is installed. */
   toolkit: string;
@@ -71,7 +71,7 @@ export async function findPython(host: Host, options: HostOptions): Promise<Pyth
     ...found,
     siteFolders: found.siteFolders.map(canonical),
     folders: [...programs, ...found.siteFolders, installation.pythonFolder, host.toolkits],
-    environment: join(host.scratch, name),
+    environment: name,
     toolkit: join(host.toolkits, `${name}-${digestOf(await readFile(TOOLKIT_LIST))}`),
   };
 }

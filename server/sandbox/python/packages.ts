@@ -1,5 +1,6 @@
 import { readdir } from 'node:fs/promises';
 import type { ToolkitStatus } from '#protocol/tools';
+import type { Host } from '../host';
 import { packageFolders } from './environment';
 import type { Python } from './interpreter';
 
@@ -17,9 +18,12 @@ export const TOOLKIT_MODULES = {
 };
 
 /** The version of each that a command would get. Read from folder names: nothing runs. */
-export async function toolkitPackages(python: Python): Promise<ToolkitStatus['packages']> {
+export async function toolkitPackages(
+  python: Python,
+  host: Host,
+): Promise<ToolkitStatus['packages']> {
   const versions = new Map<string, string>();
-  for (const folder of packageFolders(python).reverse()) {
+  for (const folder of packageFolders(python, host).reverse()) {
     for (const entry of await readdir(folder).catch(() => [])) {
       const [, name, version] = /^([\w.]+)-(\d[\w.+!]*?)(?:-py.*)?\.\w+-info$/.exec(entry) ?? [];
       if (name && version) versions.set(name.toLowerCase().replaceAll('_', '-'), version);

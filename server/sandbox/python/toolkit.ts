@@ -49,7 +49,7 @@ export class Toolkit {
   constructor(private readonly deps: ToolkitDeps) {}
 
   async status(python: Python): Promise<ToolkitStatus> {
-    const packages = await toolkitPackages(python);
+    const packages = await toolkitPackages(python, this.deps.host);
     if (this.#installing) return { state: 'installing', detail: this.#progress, packages };
     if (packages.every(({ version }) => version)) return { state: 'installed', packages };
     return { state: this.#failure ? 'failed' : 'missing', detail: this.#failure, packages };
@@ -68,10 +68,10 @@ export class Toolkit {
   }
 
   /** Nothing once it is installed. */
-  newRequest(python: Python): ToolkitRequest | undefined {
+  newRequest(python: Python, { scratch }: Host): ToolkitRequest | undefined {
     if (existsSync(python.toolkit)) return undefined;
     // At the top of the scratch folder, so that no command can put a link on the way to it.
-    const path = join(this.deps.host.scratch, `toolkit-request-${newId()}`);
+    const path = join(scratch, `toolkit-request-${newId()}`);
     return {
       variables: {
         HOLDALL_TOOLKIT_REQUEST: path,

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { ToolResult } from '#protocol/tool-result';
-import type { Command } from '../run-command';
+import { Commands, type Command } from '../run-command';
 import type { ToolDeps } from '../deps';
 import { locate } from './locate';
 import { withNote, type ToolCaller } from '../tool';
@@ -19,13 +19,17 @@ export const CommandOptions = z.object({
     .describe(`Default ${DEFAULT_SECONDS}, at most ${MOST_SECONDS}`),
 });
 
-export async function runWithOptions(
-  deps: ToolDeps,
+type RunWithOptions = (
   command: Omit<Command, 'workingDirectory' | 'timeoutSeconds'>,
-  { workingDirectory = '', timeoutSeconds = DEFAULT_SECONDS }: z.infer<typeof CommandOptions>,
+  options: z.infer<typeof CommandOptions>,
   call: ToolCaller,
-): Promise<ToolResult> {
-  const { entry, note } = await locate(deps, workingDirectory, 'folder');
-  const options = { workingDirectory: entry.path, timeoutSeconds };
-  return withNote(note, await deps.commands.run({ ...command, ...options }, call));
+) => Promise<ToolResult>;
+
+export function commandRunner(deps: ToolDeps): RunWithOptions {
+  const commands = new Commands(deps);
+  return async (command, { workingDirectory = '', timeoutSeconds = DEFAULT_SECONDS }, call) => {
+    const { entry, note } = await locate(deps, workingDirectory, 'folder');
+    const options = { workingDirectory: entry.path, timeoutSeconds };
+    return withNote(note, await commands.run({ ...command, ...options }, call));
+  };
 }

@@ -1,9 +1,10 @@
 import * as z from 'zod';
-import { CommandOptions, runWithOptions } from './command-options';
+import { CommandOptions, commandRunner } from './command-options';
 import type { ToolDeps } from '../deps';
 import { defineTool, type Tool } from '../tool';
 
 export function executeCommandTool(deps: ToolDeps): Tool {
+  const run = commandRunner(deps);
   return defineTool({
     name: 'ExecuteCommand',
     description:
@@ -11,6 +12,6 @@ export function executeCommandTool(deps: ToolDeps): Tool {
     schema: z.object({ command: z.string().min(1), ...CommandOptions.shape }),
     readOnly: false,
     run: ({ command, ...options }, call) =>
-      runWithOptions(deps, { tool: 'ExecuteCommand', command, shownAs: command }, options, call),
+      run({ tool: 'ExecuteCommand', command, shownAs: command }, options, call),
   });
 }

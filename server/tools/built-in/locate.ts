@@ -15,7 +15,7 @@ type LocateDeps = Pick<ToolDeps, 'workspace' | 'host'>;
 
 /** A model that has seen `pwd` or a traceback will use the absolute path. */
 export function pathOf({ workspace, host }: LocateDeps, text: string): WorkspacePath {
-  return parsePath(text, isWithin(text, host.workspace) ? host.workspace : workspace.root.location);
+  return parsePath(text, isWithin(text, host.workspace) ? host.workspace : workspace.location);
 }
 
 /** Finds what the model means by a path, also under an old or look-alike name (U6). */

@@ -4,7 +4,7 @@ import { HoldallError } from '#protocol/errors';
 import { isWithin } from '#protocol/paths';
 import type { Command } from '../run-command';
 import { quote } from '../../sandbox/shell';
-import { CommandOptions, runWithOptions } from './command-options';
+import { CommandOptions, commandRunner } from './command-options';
 import type { ToolDeps } from '../deps';
 import { locate } from './locate';
 import { defineTool, withNote, type Tool } from '../tool';
@@ -14,6 +14,7 @@ type Program = Pick<Command, 'tool' | 'command' | 'files' | 'shownAs' | 'runsScr
 };
 
 export function runPythonTool(deps: ToolDeps): Tool {
+  const runCommand = commandRunner(deps);
   return defineTool({
     name: 'RunPython',
     description:
@@ -35,7 +36,7 @@ export function runPythonTool(deps: ToolDeps): Tool {
       const program = code
         ? inlineProgram(code, sandbox.works)
         : await scriptProgram(deps, scriptPath);
-      return withNote(program.note, await runWithOptions(deps, program, options, call));
+      return withNote(program.note, await runCommand(program, options, call));
     },
   });
 }

@@ -13,11 +13,12 @@ export function searchChatsTool(search: Pick<Search, 'findInChats'>): Tool {
     description: 'Finds earlier chats that hold every word of query.',
     schema: z.object({ query: z.string().min(1).max(LONGEST_QUERY) }),
     readOnly: true,
-    async run({ query }, { conversationId }) {
+    async run({ query }, { conversationId, projectId }) {
       const { matches, pending, withheld } = await search.findInChats(
         query,
         MOST_CHATS + 2,
         conversationId,
+        projectId,
       );
       const others = matches.filter(({ key }) => key !== conversationId);
       return answer(

@@ -70,7 +70,7 @@ class Search {
   readonly #indexed = new Set<WorkspacePath>();
 
   constructor(
-    private readonly deps: Pick<ToolDeps, 'workspace' | 'documents' | 'index'>,
+    private readonly deps: Pick<ToolDeps, 'workspace' | 'documents' | 'findInFiles'>,
     private readonly pattern: SearchPattern,
     private readonly start: WorkspaceEntry,
   ) {}
@@ -107,15 +107,12 @@ class Search {
 
   /** Opens only the files that hold the words, and those that the index has not read in full. */
   async #inIndex(signal: AbortSignal): Promise<boolean> {
-    const { workspace, index } = this.deps;
+    const { workspace, findInFiles } = this.deps;
     const { words } = this.pattern;
-    const folder = await workspace.root.resolve(this.start.path);
-    const found = words && (await index?.findInFiles(words, folder, 2 * MOST_RESULTS));
+    const folder = await workspace.resolve(this.start.path);
+    const found = words && (await findInFiles(words, folder, 2 * MOST_RESULTS));
     if (!found) return false;
-    const entries = workspace.catalogue.entries.below(folder);
-    this.#addNames(
-      entries.flatMap(({ path, state }) => (isSkipped(path) ? [] : { path, kind: state.kind })),
-    );
+    this.#addNames(workspace.catalogued(folder).filter(({ path }) => !isSkipped(path)));
     const unknown = new Set(found.unknown as WorkspacePath[]);
     for (const match of found.matches) {
       const path = match.key as WorkspacePath;

@@ -6,7 +6,7 @@ import { LIMITS } from '#protocol/limits';
 import { formatByName, formatOf, HEAD_BYTES } from '../../documents/formats';
 import { readAt } from '../../storage/durable';
 import type { WorkspacePath } from '../../workspace/path';
-import type { Workspace } from '../../workspace/workspace';
+import type { View } from '../../projects/view';
 import { rewriteText, type Rewritten } from '../../workspace/text/rewrite';
 import { detectFileEncoding } from '../../workspace/text/text-encoding';
 import { withFile } from './locate';
@@ -25,7 +25,7 @@ const INSTEAD: [RegExp, change: string, make: string][] = [
 
 /** The bytes to write for `text`. Throws if `path` is no place for text. */
 export async function bytesFor(
-  workspace: Workspace,
+  workspace: View,
   path: WorkspacePath,
   text: string,
 ): Promise<Rewritten> {

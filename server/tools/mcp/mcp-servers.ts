@@ -8,7 +8,7 @@ import { requestTokens } from '../../models/tokens';
 import type { HostOptions } from '../../sandbox/host';
 import type { CoreDeps } from '../../storage/core-deps';
 import type { ToolDeps } from '../deps';
-import { definitionOf, type Tool } from '../tool';
+import { definitionOf, type Tool, type ToolCaller } from '../tool';
 import { Choices } from './choices';
 import { Connection } from './connection';
 import { argumentsOf, declarationOf } from './declaration';
@@ -36,6 +36,7 @@ export class McpServers {
     private readonly core: CoreDeps,
     private readonly deps: ToolDeps,
     private readonly environment: HostOptions['environment'],
+    private readonly depsFor: (call: ToolCaller) => Promise<ToolDeps>,
   ) {
     this.#file = new ServerFile(core.layout.mcpServers);
     this.#choices = new Choices(core.settings);
@@ -183,11 +184,19 @@ export class McpServers {
         }
         const input = argumentsOf(tool, given);
         const isAlways = this.#choices.of(server, target).always.includes(tool.name);
-        const request = { name: declaration.name, server, tool: tool.name, input, isAlways };
-        const decision = await this.deps.policy.permitOutsideTool(request, call);
+        const request = {
+          name: declaration.name,
+          server,
+          target,
+          tool: tool.name,
+          input,
+          isAlways,
+        };
+        const deps = await this.depsFor(call);
+        const decision = await deps.policy.permitOutsideTool(request, call);
         if (decision === 'always') this.#choices.set(server, target, 'always', tool.name, true);
         call.onStart?.();
-        return resultOf(tool.name, await connection.call(tool.name, input, call), this.deps, call);
+        return resultOf(tool.name, await connection.call(tool.name, input, call), deps, call);
       },
     };
   }

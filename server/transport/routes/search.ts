@@ -1,14 +1,18 @@
 import { Hono } from 'hono';
 import { HoldallError } from '#protocol/errors';
-import type { Search } from '../../search/search';
+import type { TransportDeps } from '../deps';
 import { ownerOnly, type HttpEnv } from '../guards';
 
-export function searchRoutes({ search }: { search: Search }): Hono<HttpEnv> {
+export function searchRoutes({
+  search,
+  projects,
+}: Pick<TransportDeps, 'search' | 'projects'>): Hono<HttpEnv> {
   return new Hono<HttpEnv>()
     .get('/api/search', async (c) => {
       const text = c.req.query('q');
       if (text === undefined) throw new HoldallError('bad-request', '"q" is missing');
-      return c.json(await search.find(text));
+      const { project } = await projects.viewOf(c.req.query('project'));
+      return c.json(await search.find(text, project));
     })
     .post('/api/search/rebuild', ownerOnly, async (c) => {
       await search.rebuild();

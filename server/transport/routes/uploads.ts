@@ -7,13 +7,14 @@ import { MessageQuery, sendMessage } from './messages';
 
 export function uploadRoutes({
   agent,
+  projects,
   uploads,
   hashIndex,
   attachments,
   inbox,
 }: Pick<
   TransportDeps,
-  'agent' | 'uploads' | 'hashIndex' | 'attachments' | 'inbox'
+  'agent' | 'projects' | 'uploads' | 'hashIndex' | 'attachments' | 'inbox'
 >): Hono<HttpEnv> {
   const hashesByPath = async (): Promise<Record<string, string>> =>
     Object.fromEntries((await hashIndex.all()).map(({ path, hash }) => [path, hash]));
@@ -23,15 +24,18 @@ export function uploadRoutes({
       const name = parse(PathText, c.req.query('name') ?? '');
       if (!name) throw new HoldallError('bad-request', 'Name the file: /api/uploads?name=NAME');
       const { message, id } = parse(MessageQuery, c.req.query());
+      const projectId = c.req.query('project');
+      await projects.folderOf(projectId);
       const length = c.req.header('Content-Length');
       const { path, size, hash, fileId } = await uploads.receiveWhole({
         name,
+        projectId,
         size: length === undefined ? undefined : Number(length),
         // Left open on a failure, so that the refusal can still be sent.
         content: c.env.incoming.iterator({ destroyOnReturn: false }),
       });
       if (message !== undefined) {
-        const chat = { conversationId: id, messageId: id };
+        const chat = { conversationId: id, messageId: id, projectId };
         const attachments = [{ path, fileId, hash }];
         const sent = await sendMessage(c, agent, { ...chat, text: message, attachments });
         return c.json({ path, size, hash, ...sent });

@@ -51,6 +51,9 @@ export function ifUnreadable(error: unknown): undefined {
  * a command. Safety rests on `inFolder` alone, which goes name by name and follows no link.
  */
 export class Confinement {
+  /** The folder that a link at `path` cannot lead out of, whoever follows it (S5). */
+  wallAround: (path: WorkspacePath) => WorkspacePath | undefined = () => undefined;
+
   constructor(
     readonly disk: Disk,
     readonly location: string,
@@ -103,11 +106,13 @@ export class Confinement {
     const ahead = namesOf(path);
     let real = ROOT;
     let links = 0;
+    let wall: WorkspacePath | undefined;
     for (let name = ahead.shift(); name !== undefined; name = ahead.shift()) {
       if (name === '' || name === '.') continue;
       if (name === '..' && real === ROOT) throw outsideWorkspace();
       const next = name === '..' ? folderOf(real) : childOf(real, name);
       const target = await this.#linkTarget(next);
+      if (target !== undefined) wall ??= this.wallAround(next);
       if (target === undefined) real = next;
       else if (++links > MOST_LINKS) {
         throw new HoldallError('not-a-file', `${path} is a loop of links`);
@@ -116,7 +121,8 @@ export class Confinement {
         real = ROOT;
       } else ahead.unshift(...target.split('/'));
     }
-    return real;
+    if (isWithin(real, wall ?? ROOT)) return real;
+    throw new HoldallError('outside-workspace', `${path} is a link that leads out of its project`);
   }
 
   /** Like `resolve`, but a link at the end stays itself, as it must to be moved or deleted. */

@@ -33,7 +33,7 @@ export class HashIndex {
   readonly #entries: EntryTable;
   readonly #refreshes = pLimit(1);
   readonly #staleSizes = new Set<number>();
-  #nextLookAt = 0;
+  readonly #nextLookAt = new Map<WorkspacePath, number>();
   #isClosed = false;
 
   constructor(
@@ -72,17 +72,17 @@ export class HashIndex {
     return entry?.kind === 'file' ? this.current(entry) : undefined;
   }
 
-  /** The files directly in `temp/` that had this content when they were last seen. */
-  looseWith(hash: string): WorkspacePath[] {
+  /** The files directly in `temp` that had this content when they were last seen. */
+  looseWith(temp: WorkspacePath, hash: string): WorkspacePath[] {
     const alike = this.#entries.withHash(hash.slice(PREFIX.length));
-    return alike.map(({ path }) => path).filter((path) => folderOf(path) === TEMP);
+    return alike.map(({ path }) => path).filter((path) => folderOf(path) === temp);
   }
 
-  /** A file of this size, directly in `temp/`, whose first block has this hash. */
-  looseStartingWith(hash: string, size: number): IndexedFile | undefined {
+  /** A file of this size, directly in `temp`, whose first block has this hash. */
+  looseStartingWith(temp: WorkspacePath, hash: string, size: number): IndexedFile | undefined {
     for (const [id, block] of this.#entries.withBlock(hash)) {
       const file = block === 0 ? this.#indexed(this.#entries.byId(id)) : undefined;
-      if (file?.size === size && folderOf(file.path) === TEMP) return file;
+      if (file?.size === size && folderOf(file.path) === temp) return file;
     }
   }
 
@@ -95,15 +95,15 @@ export class HashIndex {
     return path && { path, block, distrust: () => this.#entries.setBlocks(id, []) };
   }
 
-  /** Takes note of files of these sizes that other programs have put directly in `temp/`. */
-  async lookFor(sizes: Set<number>): Promise<void> {
+  /** Takes note of files of these sizes that other programs have put directly in `temp`. */
+  async lookFor(temp: WorkspacePath, sizes: Set<number>): Promise<void> {
     const { workspace, clock } = this;
     const startedAt = clock.now();
     const stale = [...sizes].filter((size) => this.#staleSizes.delete(size));
-    if (startedAt < this.#nextLookAt && stale.length === 0) return;
-    const temp = (await workspace.root.exists()) && (await workspace.describe(TEMP));
-    const entries = temp && temp.kind === 'folder' ? await workspace.list(TEMP) : [];
-    this.#nextLookAt = clock.now() + REST_PER_LOOK * (clock.now() - startedAt);
+    if (startedAt < (this.#nextLookAt.get(temp) ?? 0) && stale.length === 0) return;
+    const found = (await workspace.root.exists()) && (await workspace.describe(temp));
+    const entries = found && found.kind === 'folder' ? await workspace.list(temp) : [];
+    this.#nextLookAt.set(temp, clock.now() + REST_PER_LOOK * (clock.now() - startedAt));
     const files = entries.filter((e) => e.kind === 'file' && !e.isLink && sizes.has(e.size));
     await this.#update(files.filter((file) => !this.#ifCurrent(file)));
   }

@@ -39,6 +39,8 @@ export const UploadRequest = z.object({
   size: Count,
   /** The workspace folder to land in, `temp` by default. */
   into: z.optional(PathText),
+  /** Makes `into` a folder of this project's, wherever that is by now. */
+  projectId: z.optional(Id),
   /** The dropped folder that this belongs to. All uploads with its id land in one new folder. */
   folder: z.optional(
     z.object({

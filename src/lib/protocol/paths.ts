@@ -26,6 +26,12 @@ export function isWithin(path: string, folder: string): boolean {
   return folder === '' || path === folder || path.startsWith(`${folder}/`);
 }
 
+/** Those of `paths` that are within `folder`, as they are called from there. */
+export function seenFrom(folder: string, paths: string[]): string[] {
+  const start = folder ? folder.length + 1 : 0;
+  return paths.flatMap((path) => (isWithin(path, folder) ? path.slice(start) : []));
+}
+
 /** Where `path` is after `from` has moved to `to`. */
 export function afterMove(path: string, from: string, to: string): string {
   return isWithin(path, from) ? to + path.slice(from.length) : path;

@@ -69,6 +69,14 @@ export interface SkillList {
 export const ApprovalMode = z.enum(['standard', 'strict']);
 export type ApprovalMode = z.infer<typeof ApprovalMode>;
 
+/** A host or an MCP server's tool that was answered with "always" in a project, and holds only there. */
+export const ProjectRule = z.object({
+  projectId: z.string(),
+  kind: z.enum(['host', 'tool']),
+  name: z.string(),
+});
+export type ProjectRule = z.infer<typeof ProjectRule>;
+
 /** `GET /api/tools/settings`. `PATCH` takes any of the fields and answers with all of them. */
 export const ToolSettings = z.object({
   approvalMode: ApprovalMode,
@@ -78,5 +86,6 @@ export const ToolSettings = z.object({
   readableFolders: z.array(z.string().check(z.maxLength(4096))).check(z.maxLength(100)),
   /** Exact commands that were answered with "always". */
   allowedCommands: z.array(z.string()).check(z.maxLength(1000)),
+  projectRules: z.optional(z.array(ProjectRule).check(z.maxLength(1000))),
 });
 export type ToolSettings = z.infer<typeof ToolSettings>;

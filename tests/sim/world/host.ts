@@ -85,7 +85,7 @@ export class Host {
     this.#countChanges(workspace);
     const { uploads, attachments } = await openUploads(
       core,
-      { workspace, trash },
+      { workspace, projects, trash },
       {
         clock,
         blockBytes,
@@ -96,6 +96,7 @@ export class Host {
       workspace,
       checkpoints,
       attachments,
+      uploads,
       toolbox: NO_TOOLS as never,
       modelFromEnvironment: {},
     });
