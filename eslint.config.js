@@ -35,6 +35,7 @@ const SERVER_LAYERS = [
   ['models'],
   ['tools'],
   ['agent'],
+  ['routines'],
   ['transport'],
   ['commands', 'config', 'holdall', 'main', 'open-files'],
 ];

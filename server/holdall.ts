@@ -1,8 +1,11 @@
 // The composition root: opens each part, hands it what it needs, and closes them in reverse.
 import type { Logger } from 'pino';
+import { systemClock } from '#protocol/clock';
 import { Emitter } from '#protocol/emitter';
 import { openAgent } from './agent/agent';
 import { addAgentsFile } from './agent/agents-file';
+import { proposeRoutineTool } from './routines/proposing';
+import { Routines } from './routines/routines';
 import { Search } from './search/search';
 import { searchChatsTool } from './tools/built-in/search-chats';
 import { openToolbox } from './tools/toolbox';
@@ -125,8 +128,13 @@ async function openDeps(
   onClose(() => search.close());
   toolbox.add(searchChatsTool(search));
 
+  const routineDeps = { ...core, ...files, agent, clock: systemClock };
+  const routines = new Routines(routineDeps);
+  onClose(() => routines.close());
+  toolbox.add(proposeRoutineTool(routines, toolbox.proposals, routineDeps));
+
   const push = new PushSender(core);
-  const announcer = new Announcer(push, agent, toolbox, files.history.budget);
+  const announcer = new Announcer(push, agent, toolbox, files.history.budget, routines);
   onClose(() => announcer.close());
 
   const credentials = new Credentials(core, config.ownerToken);
@@ -137,6 +145,7 @@ async function openDeps(
     documents,
     toolbox,
     agent,
+    routines,
     search,
     push,
     extensionPolicy,

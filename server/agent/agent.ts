@@ -52,6 +52,7 @@ export async function openAgent(core: CoreDeps, options: AgentOptions): Promise<
 export class Agent {
   readonly conversations: ConversationList;
   readonly appended: Emitter<Appended>;
+  readonly runs: Pick<Records['runs'], 'find' | 'latest'>;
   readonly #titler: Titler;
   /** Revoked senders, whose last message may still be on its way into the queue. */
   readonly #dismissed = new Set<string>();
@@ -70,6 +71,7 @@ export class Agent {
       return this.#asking.has(id) ? 'asking' : 'running';
     });
     this.#titler = new Titler(records, this.conversations, models, spending, logger);
+    this.runs = records.runs;
     this.appended = records.log.appended;
     scheduler.changed.on((id) => this.conversations.announce(id));
     deps.toolbox.approvals.changed.on(() => this.#noteQuestions());

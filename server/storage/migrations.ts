@@ -13,6 +13,7 @@ import { modelTables } from './schema/models';
 import { projectTables } from './schema/projects';
 import { proposalTables } from './schema/proposals';
 import { pushTables } from './schema/push';
+import { routineTables } from './schema/routines';
 import { spendingTables } from './schema/spending';
 import { uploadEffectTables } from './schema/upload-effects';
 import { uploadsTables } from './schema/uploads';
@@ -41,5 +42,5 @@ export const MIGRATIONS: readonly string[] = [
     uploadEffectTables,
     catalogueTables,
   ].join('\n'),
-  [projectTables, viewedFileColumn, spendingTables].join('\n'),
+  [projectTables, viewedFileColumn, spendingTables, routineTables].join('\n'),
 ];

@@ -1,6 +1,7 @@
 import type { Agent } from '../agent/agent';
 import type { Documents } from '../documents/documents';
 import type { Projects } from '../projects/projects';
+import type { Routines } from '../routines/routines';
 import type { Search } from '../search/search';
 import type { Toolbox } from '../tools/toolbox';
 import type { CoreDeps } from '../storage/core-deps';
@@ -32,6 +33,7 @@ export interface Files {
 export interface TransportDeps extends CoreDeps, Files, UploadSystem {
   agent: Agent;
   documents: Documents;
+  routines: Routines;
   search: Search;
   toolbox: Toolbox;
   push: PushSender;

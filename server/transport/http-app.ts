@@ -14,6 +14,7 @@ import { modelRoutes } from './routes/model';
 import { previewRoutes } from './routes/previews';
 import { projectRoutes } from './routes/projects';
 import { pushRoutes } from './routes/push';
+import { routineRoutes } from './routes/routines';
 import { searchRoutes } from './routes/search';
 import { openRoutes, sessionRoutes } from './routes/session';
 import { settingsRoutes } from './routes/settings';
@@ -81,6 +82,7 @@ export function createHttpApp(deps: TransportDeps): Hono<HttpEnv> {
   app.route('/', uploadRoutes(deps));
   app.route('/', chatRoutes(deps));
   app.route('/', messageRoutes(deps));
+  app.route('/', routineRoutes(deps));
   app.route('/', modelRoutes(deps));
   app.route('/', costRoutes(deps));
   app.route('/', toolRoutes(deps));

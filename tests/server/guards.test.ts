@@ -18,7 +18,8 @@ const APP_FILES = ['GET /', 'GET /index.html', 'GET /page-host.html', 'GET /*'];
 const NEED_NO_CREDENTIAL = [...APP_FILES, 'GET /api/health', 'POST /api/session', 'POST /share'];
 
 /** A route that changes something must either be named here or refuse script tokens. */
-const OPEN_TO_SCRIPTS = /^\w+ \/(mcp|share|api\/(session|files|uploads|inbox|conversations))\b/;
+const OPEN_TO_SCRIPTS =
+  /^\w+ \/(mcp|share|api\/(session|files|uploads|inbox|conversations|routines\/:id\/run))\b/;
 
 async function setUp() {
   const config = readConfig(['--dir', scratchFolder(), '--port', '0'], {});

@@ -81,6 +81,12 @@ export class ConversationList {
     if (this.table.markRead(id, seq)) this.announce(id);
   }
 
+  /** Keeps it out of lists until something more happens in it. */
+  quieten(id: string): void {
+    this.table.quieten(id);
+    this.announce(id);
+  }
+
   countUnread(): number {
     return this.table.countUnread();
   }

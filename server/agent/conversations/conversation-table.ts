@@ -4,9 +4,13 @@ import { statementsOf, type Database, type Statements } from '../../storage/sqli
 
 export type StoredConversation = Omit<Conversation, 'activity'>;
 
-type Row = Omit<StoredConversation, 'pinned' | 'unread' | 'projectId' | keyof ChatModel> & {
+type Row = Omit<
+  StoredConversation,
+  'pinned' | 'unread' | 'quiet' | 'projectId' | keyof ChatModel
+> & {
   pinned: number;
   unread: number;
+  quiet: number;
   connectionId: string | null;
   modelUrl: string | null;
   projectId: string | null;
@@ -23,7 +27,8 @@ export class ConversationTable {
 
   /** Newest first. */
   list(before = TOP, limit = -1): StoredConversation[] {
-    const clause = '(updated_at, id) < (?, ?) ORDER BY updated_at DESC, id DESC LIMIT ?';
+    const clause =
+      'NOT quiet AND (updated_at, id) < (?, ?) ORDER BY updated_at DESC, id DESC LIMIT ?';
     return this.#select(clause, before.updatedAt, before.id, limit);
   }
 
@@ -89,6 +94,10 @@ export class ConversationTable {
   markRead(id: string, seq: number): boolean {
     const update = 'UPDATE conversations SET unread_seq = NULL WHERE id = ? AND unread_seq <= ?';
     return this.#sql(update).run(id, seq).changes > 0;
+  }
+
+  quieten(id: string): void {
+    this.#sql('UPDATE conversations SET quiet = 1, unread_seq = NULL WHERE id = ?').run(id);
   }
 
   countUnread(): number {
@@ -159,16 +168,17 @@ export class ConversationTable {
   #select(clause: string, ...values: (string | number)[]): StoredConversation[] {
     return this.#sql<Row>(
       `SELECT id, title, updated_at AS updatedAt, last_seq AS lastSeq, connection_id AS connectionId,
-       model_url AS modelUrl, project_id AS projectId, pinned, unread_seq IS NOT NULL AS unread
+       model_url AS modelUrl, project_id AS projectId, pinned, quiet, unread_seq IS NOT NULL AS unread
        FROM conversations WHERE NOT deleted AND ${clause}`,
     )
       .all(...values)
-      .map(({ pinned, unread, connectionId, modelUrl, projectId, ...row }) => ({
+      .map(({ pinned, unread, quiet, connectionId, modelUrl, projectId, ...row }) => ({
         ...row,
         ...(connectionId !== null && { connectionId }),
         ...(modelUrl !== null && { modelUrl }),
         ...(projectId !== null && { projectId }),
         ...(pinned === 1 && { pinned: true }),
+        ...(quiet === 1 && { quiet: true }),
         ...(unread === 1 && { unread: true }),
       }));
   }

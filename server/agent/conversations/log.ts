@@ -107,8 +107,8 @@ export class ChatLog {
     const isNews = event.type === 'run-ended' && event.outcome !== 'stopped';
     this.database
       .prepare(
-        `UPDATE conversations SET last_seq = ?, updated_at = ?, unread_seq = coalesce(?, unread_seq)
-         WHERE id = ?`,
+        `UPDATE conversations SET last_seq = ?, updated_at = ?, unread_seq = coalesce(?, unread_seq),
+         quiet = 0 WHERE id = ?`,
       )
       .run(seq, at, isNews ? seq : null, conversationId);
     return { seq, at, event };

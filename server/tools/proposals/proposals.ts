@@ -5,6 +5,7 @@ import { HoldallError } from '#protocol/errors';
 import type { Proposal, ProposalAnswer } from '#protocol/proposals';
 import type { CoreDeps } from '../../storage/core-deps';
 import { afterOwnersEdit, isSame, shownChange, type Content } from './content';
+import { Offers, type OfferKind } from './offers';
 import { hashOf, ProposalTable, type SubjectState } from './proposal-table';
 
 /** Something that steers later runs. */
@@ -37,11 +38,13 @@ export class Proposals {
   readonly #subjects = new Map<string, Subject>();
   readonly #pending = new Map<string, Proposal>();
   readonly #table: ProposalTable;
+  readonly #offers: Offers;
   readonly #inTurn = pLimit(1);
   #guards = 0;
 
   constructor(private readonly core: Pick<CoreDeps, 'database' | 'log'>) {
     this.#table = new ProposalTable(core.database);
+    this.#offers = new Offers(core.database);
   }
 
   /** What a subject holds when it is first added is the owner's. */
@@ -50,9 +53,18 @@ export class Proposals {
     return this.refresh();
   }
 
+  /** Gives the function by which a tool makes an offer of this kind. Its payload is stored as JSON. */
+  addKind<Payload>(kind: OfferKind<Payload>): (payload: Payload, conversationId?: string) => void {
+    this.#offers.kinds.set(kind.name, kind);
+    return (payload, conversationId) => {
+      this.#offers.add(kind, payload, conversationId);
+      this.changed.emit();
+    };
+  }
+
   /** As of the last look. */
   pending(): Proposal[] {
-    return [...this.#pending.values()];
+    return [...this.#pending.values(), ...this.#offers.pending()];
   }
 
   /** Looks again. A look that fails loses nothing, as the next one finds the same. */
@@ -81,7 +93,8 @@ export class Proposals {
       this.#guards--;
       return this.refresh({ conversationId });
     });
-    return { result, proposed: this.pending().filter((each) => !before.includes(each)) };
+    const proposed = [...this.#pending.values()].filter((each) => !before.includes(each));
+    return { result, proposed };
   }
 
   /** Tells the owner's save from what a command does at the same time, by its text. */
@@ -95,7 +108,13 @@ export class Proposals {
     });
   }
 
-  answer(id: string, decision: ProposalAnswer['decision']): Promise<void> {
+  async answer(id: string, decision: ProposalAnswer['decision']): Promise<void> {
+    const offer = this.#offers.pending().find((each) => each.id === id);
+    if (offer) {
+      if (decision === 'accept') await offer.accept();
+      this.#offers.remove(id);
+      return this.changed.emit();
+    }
     return this.#inTurn(async () => {
       await this.#look({});
       const name = this.pending().find((each) => each.id === id)?.subject;

@@ -7,6 +7,7 @@ import type { Unsubscribe } from '#protocol/emitter';
 import type { PushNotice } from '#protocol/push';
 import type { Agent } from '../../agent/agent';
 import type { Budget } from '../../history/budget';
+import type { Routines } from '../../routines/routines';
 import type { Toolbox } from '../../tools/toolbox';
 import type { PushSender } from './sender';
 
@@ -30,6 +31,7 @@ export class Announcer {
     private readonly agent: Pick<Agent, 'appended' | 'conversations' | 'latestRun'>,
     { approvals, proposals }: Pick<Toolbox, 'approvals' | 'proposals'>,
     budget: Budget,
+    routines: Pick<Routines, 'paused'>,
   ) {
     // A chat's proposal needs no push of its own, as the end of its run has one.
     const noteQuestions = (): void =>
@@ -49,6 +51,10 @@ export class Announcer {
       budget.warned.on(() => {
         const body = budget.warning;
         if (body && this.#hasListeners()) this.#soon('history', { kind: 'question', body });
+      }),
+      routines.paused.on(({ routineId, text }) => {
+        if (this.#hasListeners())
+          this.#soon(`routine-${routineId}`, { kind: 'failed', body: text });
       }),
       approvals.changed.on(noteQuestions),
       proposals.changed.on(noteQuestions),
@@ -76,12 +82,12 @@ export class Announcer {
   #noteQuestions(pending: Question[]): void {
     const before = this.#questions;
     this.#questions = pending;
-    for (const tag of before.filter((each) => !pending.includes(each)).map(tagOf)) {
+    for (const tag of before.map(tagOf)) {
       if (pending.some((each) => tagOf(each) === tag)) continue;
       this.#drop(tag);
       if (this.#asked.has(tag)) this.#send(tag, { kind: 'answered', body: 'Answered' });
     }
-    for (const question of pending.filter((each) => !before.includes(each))) {
+    for (const question of pending.filter(({ id }) => !before.some((each) => each.id === id))) {
       if (this.#hasListeners())
         this.#soon(tagOf(question), { kind: 'question', body: question.title });
     }
@@ -92,8 +98,9 @@ export class Announcer {
     const conversation = this.agent.conversations.find(tag);
     const timer = setTimeout(() => {
       this.#waiting.delete(tag);
-      const wasDeleted = conversation && !this.agent.conversations.find(tag);
-      if (!wasDeleted) this.#send(tag, news);
+      const now = this.agent.conversations.find(tag);
+      const wasDeleted = conversation && !now;
+      if (!wasDeleted && !now?.quiet) this.#send(tag, news);
     }, SHOWN_WITHIN_MS);
     this.#waiting.set(tag, { seq: conversation?.lastSeq ?? 0, timer });
   }

@@ -59,7 +59,15 @@ export async function sendMessage(
   }: Sent & { text: string; attachments: AttachmentRef[]; projectId?: string },
 ): Promise<Sent | (Sent & Answer)> {
   await agent.apply(messageId, { type: 'send-message', ...message }, c.get('caller').id);
-  const sent = { conversationId: message.conversationId, messageId };
+  return answerIfWanted(c, agent, { conversationId: message.conversationId, messageId });
+}
+
+export async function answerIfWanted(
+  c: Context<HttpEnv>,
+  agent: Agent,
+  sent: Sent,
+): Promise<Sent | (Sent & Answer)> {
+  const { messageId } = sent;
   const reader = new AnswerReader(agent, sent.conversationId, messageId);
   if (!reader.wasSent()) {
     throw new HoldallError('conflict', `The id ${messageId} was used in another or a deleted chat`);

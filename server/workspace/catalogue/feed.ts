@@ -16,6 +16,8 @@ export interface FeedChange {
   state: FileState;
   by: ChangedBy;
   runId?: string;
+  /** Someone else may have had a hand in it. */
+  uncertain: boolean;
 }
 
 export interface FeedPage {
@@ -140,7 +142,13 @@ function toChange(row: FeedRow): FeedChange | [] {
   const { file_id: id, path, moved_to: to, before, after } = row;
   const state = parseState(after ?? before);
   if (!id || !state) return [];
-  const about = { id, state, by: row.author, runId: row.run_id ?? undefined };
+  const about = {
+    id,
+    state,
+    by: row.author,
+    runId: row.run_id ?? undefined,
+    uncertain: row.uncertain > 0,
+  };
   if (to) return { ...about, kind: 'moved', path: to, from: path };
   return { ...about, kind: before && after ? 'changed' : after ? 'created' : 'deleted', path };
 }

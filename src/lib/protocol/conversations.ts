@@ -16,6 +16,8 @@ export const Conversation = z.object({
   pinned: z.optional(z.boolean()),
   /** A run has ended, and no device has shown that yet. */
   unread: z.optional(z.boolean()),
+  /** A routine's run with nothing to report. Lists leave it out. */
+  quiet: z.optional(z.boolean()),
 });
 export type Conversation = z.infer<typeof Conversation>;
 

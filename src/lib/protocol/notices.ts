@@ -17,6 +17,7 @@ export const Notice = z.discriminatedUnion('topic', [
       'history',
       'inbox',
       'approvals',
+      'routines',
       'projects',
     ]),
   }),

@@ -14,6 +14,7 @@ export const TOOL_NAMES = [
   'ReadSkill',
   'FetchUrl',
   'SearchChats',
+  'ProposeRoutine',
 ] as const;
 export type ToolName = (typeof TOOL_NAMES)[number];
 

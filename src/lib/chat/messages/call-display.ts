@@ -4,6 +4,7 @@ import FilePlus from '@lucide/svelte/icons/file-plus';
 import FileText from '@lucide/svelte/icons/file-text';
 import FolderOpen from '@lucide/svelte/icons/folder-open';
 import Globe from '@lucide/svelte/icons/globe';
+import Repeat from '@lucide/svelte/icons/repeat';
 import Search from '@lucide/svelte/icons/search';
 import Sparkles from '@lucide/svelte/icons/sparkles';
 import Terminal from '@lucide/svelte/icons/terminal';
@@ -31,6 +32,7 @@ const DISPLAYS: Record<ToolName, (input: Parameters) => Partial<CallDisplay>> = 
   ListFiles: ({ path }) => ({ icon: FolderOpen, subject: path }),
   SearchFiles: ({ pattern }) => ({ icon: Search, subject: pattern }),
   SearchChats: ({ query }) => ({ icon: Search, subject: query }),
+  ProposeRoutine: ({ name }) => ({ icon: Repeat, subject: name }),
   FetchUrl: ({ url }) => ({ icon: Globe, subject: url }),
   ReadSkill: ({ name }) => ({ icon: Sparkles, subject: name }),
   WriteFile: ({ path = '', content }) => ({

@@ -46,6 +46,11 @@ const WORDINGS = new Map<string, Wording>(
     },
     SearchFiles: { plain: 'Search files', doing: 'Searching files', done: 'Searched files' },
     SearchChats: { plain: 'Search chats', doing: 'Searching chats', done: 'Searched chats' },
+    ProposeRoutine: {
+      plain: 'Propose a routine',
+      doing: 'Proposing the routine',
+      done: 'Proposed the routine',
+    },
     RunPython: { plain: 'Run Python', doing: 'Running Python', done: 'Ran Python' },
     ExecuteCommand: {
       plain: 'Run a command',

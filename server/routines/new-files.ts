@@ -1,0 +1,152 @@
+import picomatch from 'picomatch';
+import { afterMove, isWithin } from '#protocol/paths';
+import type { FolderRule } from '#protocol/routines';
+import { statementsOf, type Statements } from '../storage/sqlite';
+import type { Catalogued } from '../workspace/catalogue/entry-table';
+import type { FeedChange } from '../workspace/catalogue/feed';
+import type { WorkspacePath } from '../workspace/path';
+import type { RoutineDeps } from './deps';
+import type { RoutineTable } from './routine-table';
+
+export interface Batch {
+  files: Catalogued[];
+  chain: string[];
+}
+
+type Rule = FolderRule & { id: string };
+type Waiting = { fileId: string; seenAt: number; chain: string };
+
+/** Few enough that a run can take two steps for each. */
+export const BATCH_FILES = 25;
+/** Files go together until none has come for the first time, or one has waited the second. */
+const GATHER_MS = { quiet: 2000, most: 30_000 };
+/** A file that may not be a run's own is taken, but only this many runs deep. */
+const UNCERTAIN_DEPTH = 5;
+const CLUTTER = /(^|\/)(\.|(thumbs\.db|desktop\.ini)$)/i;
+
+/** Follows the catalogue's feed, and keeps the files that each folder rule has yet to get (R4). */
+export class NewFiles {
+  readonly #sql: Statements;
+
+  constructor(
+    private readonly deps: RoutineDeps,
+    private readonly table: RoutineTable,
+  ) {
+    this.#sql = statementsOf(deps.database);
+  }
+
+  /** Reads the feed to its end. Each page commits with the cursor. */
+  follow(): void {
+    const { database, workspace } = this.deps;
+    const rules = this.table
+      .all()
+      .flatMap(({ id, when }) => ('folder' in when ? { id, ...when } : []));
+    while (rules.length > 0) {
+      const stored = this.#sql<number>('SELECT cursor FROM routine_cursor').pluck().get();
+      const { cursor, changes } = workspace.catalogue.feed.read(stored);
+      if (cursor === stored) return;
+      database.transaction(() => {
+        for (const rule of rules) {
+          if (changes) for (const change of changes) this.#hear(rule, change);
+          else this.#seeAll(rule, []);
+        }
+        this.#moveCursor(cursor);
+      })();
+    }
+  }
+
+  /** For a rule that has a new folder or pattern. The feed was followed just before it was stored. */
+  begin(rule: Rule, includeExisting = false): void {
+    this.#seeAll(rule, includeExisting ? [] : undefined);
+    this.#moveCursor(this.deps.workspace.catalogue.feed.head);
+  }
+
+  /** Oldest first. */
+  waiting(routineId: string): Waiting[] {
+    return this.#sql<Waiting>(
+      `SELECT file_id AS fileId, seen_at AS seenAt, chain FROM routine_files
+       WHERE routine_id = ? AND chain NOTNULL ORDER BY rowid`,
+    ).all(routineId);
+  }
+
+  /** Complete files of one origin, as a chain of several would bar more routines than it must. */
+  async nextBatch(rule: Rule, { gathers }: { gathers: boolean }): Promise<Batch | undefined> {
+    const { workspace, clock, database } = this.deps;
+    const { catalogue } = workspace;
+    const waiting = this.waiting(rule.id);
+    const ageAt = (nth: number): number => Math.abs(clock.now() - (waiting.at(nth)?.seenAt ?? 0));
+    const areComing = ageAt(-1) < GATHER_MS.quiet && ageAt(0) < GATHER_MS.most;
+    if (gathers && areComing && waiting.length < BATCH_FILES) return undefined;
+
+    const chains = new Map(waiting.map(({ fileId, chain }) => [fileId, chain]));
+    const complete = await catalogue.completeAmong([...chains.keys()]);
+    const isWanted = matcherOf(rule);
+    // One that has left is new again if it comes back.
+    const left = waiting.filter(({ fileId }) => !isWanted(catalogue.entries.byId(fileId)));
+    const forget = this.#sql('DELETE FROM routine_files WHERE routine_id = ? AND file_id = ?');
+    if (left[0])
+      database.transaction(() => left.map(({ fileId }) => forget.run(rule.id, fileId)))();
+
+    const ready = complete.filter(isWanted);
+    const chain = chains.get(ready[0]?.id ?? '');
+    const files = ready.filter(({ id }) => chains.get(id) === chain).slice(0, BATCH_FILES);
+    return chain ? { files, chain: JSON.parse(chain) as string[] } : undefined;
+  }
+
+  /** In the commit that stores their run. */
+  take(routineId: string, fileIds: string[]): void {
+    const take = 'UPDATE routine_files SET chain = NULL WHERE routine_id = ? AND file_id = ?';
+    for (const fileId of fileIds) this.#sql(take).run(routineId, fileId);
+  }
+
+  #hear(rule: Rule, change: FeedChange): void {
+    const { entries } = this.deps.workspace.catalogue;
+    const { kind, id, path, from, state } = change;
+    if (kind !== 'created' && kind !== 'moved') return;
+    // A rule goes with its folder, unless another has taken the name.
+    if (from && isWithin(rule.folder, from) && !entries.get(rule.folder as WorkspacePath)) {
+      rule.folder = afterMove(rule.folder, from, path);
+      return this.table.change(rule.id, { when: { folder: rule.folder, glob: rule.glob } });
+    }
+    if (!isWithin(path, rule.folder) && !isWithin(rule.folder, path)) return;
+    const came = from && state.kind === 'folder' ? entries.below(path) : [{ id, path, state }];
+    this.#see(rule, came, this.#chainOf(change, rule));
+  }
+
+  /** Nothing for a change that must not start this rule (R5). */
+  #chainOf({ by, runId, uncertain }: FeedChange, rule: Rule): string[] | undefined {
+    if ((by === 'undo' || by === 'restore') && !uncertain) return undefined;
+    const conversationId = runId && this.deps.agent.runs.find(runId)?.conversationId;
+    const chain = this.table.findRun(conversationId, runId)?.chain ?? [];
+    const isInDoubt = uncertain && chain.length < UNCERTAIN_DEPTH;
+    return chain.includes(rule.id) && !isInDoubt ? undefined : chain;
+  }
+
+  #seeAll(rule: Rule, chain?: string[]): void {
+    const { entries } = this.deps.workspace.catalogue;
+    this.#see(rule, entries.below(rule.folder as WorkspacePath), chain);
+  }
+
+  /** A file is seen once. Without a chain, it is left alone. */
+  #see(rule: Rule, entries: Catalogued[], chain?: string[]): void {
+    const add = this.#sql(
+      'INSERT OR IGNORE INTO routine_files SELECT ?, id, ?, ? FROM catalogue WHERE id = ?',
+    );
+    for (const { id } of entries.filter(matcherOf(rule))) {
+      add.run(rule.id, this.deps.clock.now(), chain ? JSON.stringify(chain) : null, id);
+    }
+  }
+
+  #moveCursor(cursor: number): void {
+    this.#sql('INSERT OR REPLACE INTO routine_cursor VALUES (1, ?)').run(cursor);
+  }
+}
+
+function matcherOf({ folder, glob }: FolderRule): (entry?: Catalogued) => boolean {
+  const matches = glob && picomatch(glob, { nocase: true, basename: !glob.includes('/') });
+  return (entry) => {
+    if (entry?.state.kind !== 'file' || !isWithin(entry.path, folder)) return false;
+    const below = entry.path.slice(folder.length + 1);
+    return !CLUTTER.test(below) && (!matches || matches(below));
+  };
+}
