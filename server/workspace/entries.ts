@@ -24,6 +24,11 @@ export function versionOf(stats: Stats): string {
   return parts.map((part) => Math.round(part).toString(16)).join('-');
 }
 
+/** Whether two versions are of one file, which was written to in place. */
+export function isSameFile(a: string, b: string): boolean {
+  return a.split('-')[0] === b.split('-')[0];
+}
+
 export function entryOf(path: WorkspacePath, stats: Stats): WorkspaceEntry {
   return {
     name: nameOf(path),

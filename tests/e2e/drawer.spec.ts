@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { boxOf } from '../support/boxes';
 import { writeTree } from '../support/chat';
@@ -115,6 +115,56 @@ test('bad input is refused in place, and what is replaced stays in the trash', a
     await expect(trash).toContainText('The trash is empty');
     expect(await server.json('GET', '/api/trash')).toMatchObject({ items: [], bytes: 0 });
   });
+});
+
+test('a busy file, a namesake and a name that the server refuses are no dead ends', async ({
+  page,
+  server,
+}) => {
+  writeTree(server.layout.workspace, {
+    'busy.log': '',
+    'acme/a.txt': 'new',
+    'acme/2026/b.txt': 'B',
+    'old/acme/a.txt': 'old',
+    'old/acme/2026/c.txt': 'C',
+    'old/note.txt': 'old',
+    'note.txt': 'new',
+  });
+  const drawer = await Drawer.open(page, '/');
+  const move = async (path: string, choice: string) => {
+    await drawer.choose(path, 'Move');
+    await drawer.answer('old');
+    await drawer.button(choice).click();
+  };
+
+  await drawer.rename('note.txt', 'note.exe');
+  await expect(page.getByRole('dialog').getByRole('alert')).toHaveText(/not allowed: \.exe/);
+  await drawer.button('Cancel').click();
+
+  await drawer.choose('busy.log', 'Rename');
+  appendFileSync(server.pathOf('busy.log'), 'more');
+  await drawer.answer('done.log');
+  await expectOnDisk(server, 'done.log').toBe('more');
+  await drawer.choose('done.log', 'Delete');
+  appendFileSync(server.pathOf('done.log'), 'more');
+  await drawer.button('Delete', drawer.dialog(/^Delete/)).click();
+
+  await move('note.txt', 'Keep both');
+  await move('acme', 'Merge');
+  await expect
+    .poll(() => readTree(server))
+    .toEqual({
+      'old/': '',
+      'old/acme/': '',
+      'old/acme/2026/': '',
+      'old/acme/2026/b.txt': 'B',
+      'old/acme/2026/c.txt': 'C',
+      'old/acme/a.txt': 'old',
+      'old/acme/a (2).txt': 'new',
+      'old/note.txt': 'old',
+      'old/note (2).txt': 'new',
+    });
+  await expect(drawer.refusals).toHaveCount(0);
 });
 
 test('files come in by upload and go out by download, zip and chat', async ({

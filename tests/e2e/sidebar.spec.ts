@@ -67,6 +67,24 @@ test('an answer is unread until a device shows it, and a launch opens on it', as
   await expect(unread(page)).toBeVisible();
   await expect(page).toHaveURL('/');
 
+  await test.step('a slow launch leaves alone whoever has begun, and a slow chat says so', async () => {
+    const context = page.context();
+    const listed = gate();
+    await context.route('**/workers/*', (route) => listed.opened.then(() => route.continue()));
+    const [begun, slow] = [await context.newPage(), await context.newPage()];
+    const chatUrl = await rows(page).getByRole('link').getAttribute('href');
+    await slow.goto(chatUrl!, { waitUntil: 'commit' });
+    await expect(slow.getByText('Loading this chat')).toBeVisible();
+    await expect(slow.getByRole('heading', { level: 1 })).toHaveText('Loading…');
+    await slow.close();
+    await begun.goto('/', { waitUntil: 'commit' });
+    await begun.getByTestId('composer').click();
+    listed.open();
+    await expect(unread(begun)).toBeVisible();
+    await expect(begun).toHaveURL('/');
+    await begun.close();
+  });
+
   const other = await openDevice();
   await expect(answers(other)).toContainText('Here is the chart.');
   await expect(unread(page)).toBeHidden();

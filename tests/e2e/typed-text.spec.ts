@@ -131,5 +131,12 @@ test.describe('on a phone', () => {
     await other.getByRole('button', { name: 'Open' }).click();
     await expect(composer).toHaveValue('About my taxes');
     await expect(other).toHaveText([/Lunch · lunch\.txt/]);
+
+    await share(page, server.url, { text: 'Dinner' });
+    await expect(page.getByText('2 unsent drafts')).toBeVisible();
+    await expect(other).toHaveCount(0);
+    await page.getByRole('button', { name: 'Show', exact: true }).click();
+    await other.filter({ hasText: 'Lunch' }).getByRole('button', { name: 'Discard' }).click();
+    await expect(other).toHaveText([/About my taxes/]);
   });
 });

@@ -7,7 +7,7 @@ import { isWithin, nameOf } from '#protocol/paths';
 import { explain, ignoring } from '../../storage/disk';
 import { USER } from '../../workspace/authors';
 import { ifNoFolder } from '../../workspace/disk/confinement';
-import type { WorkspaceEntry } from '../../workspace/entries';
+import { isSameFile, type WorkspaceEntry } from '../../workspace/entries';
 import type { Folder } from '../../workspace/disk/folder';
 import {
   assertNotRoot,
@@ -26,6 +26,7 @@ import { versionChanged } from '../../workspace/writing';
 
 type Version = string | null;
 type Deletion = Extract<FileOperation, { type: 'delete' }>;
+type Moving = Extract<FileOperation, { type: 'move' }>;
 type Writing = Extract<FileOperation, { type: 'write-file' }>;
 type Typed = Pick<Writing, 'text' | 'encoding'> & Partial<Intent>;
 
@@ -67,7 +68,7 @@ export class FileOperations {
       case 'make-folder':
         return this.#confirm(await this.workspace.makeFolder(path, USER));
       case 'move':
-        return this.#move(path, operation.version, parsePath(operation.to), operation.replace);
+        return this.#move(path, parsePath(operation.to), operation);
       case 'delete':
         return this.#delete(path, operation);
     }
@@ -174,18 +175,13 @@ export class FileOperations {
     }
   }
 
-  async #move(
-    from: WorkspacePath,
-    version: Version,
-    to: WorkspacePath,
-    replace = false,
-  ): Promise<Outcome> {
+  async #move(from: WorkspacePath, to: WorkspacePath, move: Moving): Promise<Outcome> {
     const occupant = await this.workspace.describe(to);
-    const isDone = occupant && isSeen(occupant, version) && !(await this.workspace.describe(from));
+    const isDone = occupant && isSeen(occupant, move) && !(await this.workspace.describe(from));
     if (isDone) return this.#confirm(occupant);
     const { entry, source, target } = await this.workspace.checkMove(from, to);
-    if (!isSeen(entry, version)) throw versionChanged(from);
-    const displaces = replace && occupant && occupant.version !== entry.version;
+    if (!isSeen(entry, move)) throw versionChanged(from);
+    const displaces = move.replace && occupant && occupant.version !== entry.version;
     if (displaces && isWithin(source, target)) {
       throw new HoldallError('move-into-itself', `${from} cannot replace the folder it is in`);
     }
@@ -196,9 +192,10 @@ export class FileOperations {
   async #delete(path: WorkspacePath, deletion: Deletion): Promise<Outcome> {
     const { version } = deletion;
     const entry = await this.workspace.describe(path);
-    if (entry && isSeen(entry, version)) {
+    if (entry && isSeen(entry, deletion)) {
       if (entry.kind === 'folder' && !entry.isLink) await this.#assertAllSeen(path, deletion);
-      return { trashId: await this.trash.put(path, USER, 'deleted', entry.version) };
+      const exactly = deletion.orChanged ? undefined : entry.version;
+      return { trashId: await this.trash.put(path, USER, 'deleted', exactly) };
     }
     const trashId = this.trash.idOfDeleted(path, version);
     if (!trashId) throw entry ? versionChanged(path) : notFound(path);
@@ -240,8 +237,11 @@ function ifGone(error: unknown): undefined {
 }
 
 /** A folder that queued work made along the way has no version that its client could know. */
-function isSeen(entry: WorkspaceEntry, version: Version): boolean {
-  return version === null ? entry.kind === 'folder' : entry.version === version;
+function isSeen(entry: WorkspaceEntry, { version, orChanged }: Moving | Deletion): boolean {
+  if (version === null) return entry.kind === 'folder';
+  return orChanged && entry.kind === 'file'
+    ? isSameFile(entry.version, version)
+    : entry.version === version;
 }
 
 function outcomeOf({ path, version }: WorkspaceEntry): Outcome {

@@ -7,6 +7,7 @@
   import { awaitedEvent } from '$lib/session/awaited-event';
   import { useSession } from '$lib/session/session.svelte';
   import Callout from '$lib/ui/Callout.svelte';
+  import Spinner from '$lib/ui/Spinner.svelte';
   import ApprovalCard from './ApprovalCard.svelte';
   import { useChat } from './chat.svelte';
   import Composer from './composer/Composer.svelte';
@@ -27,6 +28,10 @@
   const awaited = $derived(awaitedEvent(session.view));
   const isNotCached = $derived(
     awaited && chat.listing?.isLocal === false && chat.transcript.turns.length === 0,
+  );
+
+  const isLoading = $derived(
+    chat.id && !chat.isCaughtUp && !awaited && chat.turns.length + chat.unsent.length === 0,
   );
 
   function focus(): void {
@@ -51,6 +56,8 @@
         <Callout>
           Earlier messages are not on this device. They load when {awaited}.
         </Callout>
+      {:else if isLoading}
+        <p class="loading muted" role="status"><Spinner /> Loading this chat</p>
       {/if}
       {#if session.view.storageProblem}
         <Callout tone="warning">
@@ -84,6 +91,19 @@
     max-height: 85%;
     margin-inline: auto;
     padding: 0 var(--space-4) max(var(--space-4), env(safe-area-inset-bottom));
+  }
+
+  .loading {
+    display: flex;
+    align-items: center;
+    justify-content: center;
+    gap: var(--space-2);
+    /* Most chats are there before this would show. */
+    transition: opacity 0s 0.4s;
+
+    @starting-style {
+      opacity: 0;
+    }
   }
 
   .notices {

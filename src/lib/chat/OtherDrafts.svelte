@@ -3,7 +3,7 @@
   import Pencil from '@lucide/svelte/icons/pencil';
   import { chipTitle } from '$lib/attachments/chip-status';
   import { useSession } from '$lib/session/session.svelte';
-  import { isAside, NEW_CHAT_DRAFT, readChatDrafts } from '$lib/store/drafts';
+  import { isAside, NEW_CHAT_DRAFT, readChatDrafts, writeDraft } from '$lib/store/drafts';
   import { chipsInDraft } from '$lib/sync/view-queries';
   import Button from '$lib/ui/Button.svelte';
   import Callout from '$lib/ui/Callout.svelte';
@@ -14,6 +14,7 @@
   const chat = useChat();
 
   let texts = $state.raw(new Map<string, string>());
+  let isUnfolded = $state(false);
   const queued = $derived(session.view.outbox.length);
   const others = $derived.by(() => {
     const { chips, isListCurrent, hasOlderConversations, goneConversations } = session.view;
@@ -35,6 +36,16 @@
     texts = await readChatDrafts(session.store).catch(() => texts);
   }
 
+  async function discard(id: string): Promise<void> {
+    const text = texts.get(id);
+    const put = (kept: string): Promise<void> => writeDraft(session.store, id, kept).then(read);
+    for (const chip of chipsInDraft(session.view, id)) await session.commands.removeChip(chip.id);
+    await put('');
+    if (!text) return;
+    const action = { label: 'Restore its text', run: () => void put(text).catch(toast.error) };
+    toast.show('Discarded the draft', { action });
+  }
+
   function summaryOf(id: string): string {
     const names = chipsInDraft(session.view, id).map(chipTitle);
     return [texts.get(id)?.slice(0, 200), ...names].filter(Boolean).join(' · ');
@@ -43,11 +54,22 @@
 
 <svelte:window onfocus={read} />
 
-{#each others as id (id)}
+{#if others.length > 1}
+  <Callout icon={Pencil}>
+    {others.length} unsent drafts
+    {#snippet actions()}
+      <Button size="sm" aria-expanded={isUnfolded} onclick={() => (isUnfolded = !isUnfolded)}>
+        {isUnfolded ? 'Hide' : 'Show'}
+      </Button>
+    {/snippet}
+  </Callout>
+{/if}
+{#each isUnfolded || others.length === 1 ? others : [] as id (id)}
   <Callout icon={Pencil} data-testid="other-draft">
     <p>Unsent draft: {summaryOf(id)}</p>
     {#snippet actions()}
       <Button size="sm" onclick={() => chat.takeUpDraft(id).catch(toast.error)}>Open</Button>
+      <Button size="sm" onclick={() => discard(id).catch(toast.error)}>Discard</Button>
     {/snippet}
   </Callout>
 {/each}

@@ -26,6 +26,8 @@ export function reopenAwaitedChat(chat: Chat): void {
     ].map(({ id }) => id),
   );
   let hasLaunched = $state(false);
+  /** A picker may be open, or a drop be read, with nothing in the draft yet. */
+  let hasBegun = false;
   let isVisible = $state(true);
   /** Set from when the app is put away until the user next touches it. */
   let newsLeftBehind = $state.raw<string[]>();
@@ -49,7 +51,7 @@ export function reopenAwaitedChat(chat: Chat): void {
     const draft = await readDraft(store, NEW_CHAT_DRAFT);
     if (!session.isLoaded) await session.sync.changed.next();
     const id = awaited ?? noted ?? (await withNews());
-    if (!id || draft || !isUntouched()) return;
+    if (!id || draft || hasBegun || !isUntouched()) return;
     await goto(conversationUrl(id), { replaceState: true });
   }
 
@@ -71,8 +73,12 @@ export function reopenAwaitedChat(chat: Chat): void {
       if (!isVisible) newsLeftBehind ??= news;
     }),
   );
-  for (const type of ['pointerdown', 'keydown']) {
-    $effect(() => on(window, type, () => (newsLeftBehind = undefined), { capture: true }));
+  function noteUse(): void {
+    hasBegun = true;
+    newsLeftBehind = undefined;
+  }
+  for (const type of ['pointerdown', 'keydown', 'dragenter', 'paste', 'input']) {
+    $effect(() => on(window, type, noteUse, { capture: true }));
   }
 
   $effect(() => {

@@ -6,6 +6,8 @@ import { Count, Id, PathText } from './schema';
 
 /** The version last seen, or null where the client saw nothing at the path. */
 const Version = z.nullable(z.string().check(z.maxLength(200)));
+/** The same file will do whatever it holds by now, as one that is being written never holds still. */
+const OrChanged = z.optional(z.boolean());
 
 export const ChatOperation = z.discriminatedUnion('type', [
   /** The first message creates its conversation. The message takes the operation's id. */
@@ -52,6 +54,7 @@ export const FileOperation = z.discriminatedUnion('type', [
     to: PathText,
     /** Send what is at `to` to the trash, rather than refuse. */
     replace: z.optional(z.boolean()),
+    orChanged: OrChanged,
   }),
   z.object({
     type: z.literal('delete'),
@@ -61,6 +64,7 @@ export const FileOperation = z.discriminatedUnion('type', [
     unseenMs: z.optional(Count),
     /** Versions that the sender made itself in that time. */
     own: z.optional(z.array(z.string())),
+    orChanged: OrChanged,
   }),
 ]);
 export type FileOperation = z.infer<typeof FileOperation>;

@@ -31,7 +31,7 @@
     label={hasSidebar ? 'Hide conversations' : 'Show conversations'}
     onclick={onsidebar}
   />
-  <h1 class="truncate">{title ?? 'New chat'}</h1>
+  <h1 class="truncate">{title ?? (chat.id && !chat.isGone ? 'Loading…' : 'New chat')}</h1>
   <StatusIndicator />
   {#if !hasSidebar}
     <IconButton icon={SquarePen} label="New chat" href={NEW_CHAT_URL} data-testid="new-chat" />

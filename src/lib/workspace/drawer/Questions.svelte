@@ -12,6 +12,7 @@
   import { useActions } from './actions.svelte';
   import FolderChoices from './FolderChoices.svelte';
   import PathDialog from './PathDialog.svelte';
+  import TakenName from './TakenName.svelte';
 
   const actions = useActions();
 
@@ -68,20 +69,13 @@
         />{/snippet}
     </PathDialog>
   {:else if question.about === 'replace'}
-    <ConfirmDialog
-      title="Replace {nameOf(question.to)}?"
-      description="{question.to} already exists. It will go to the trash."
-      confirm="Replace"
-      danger
-      onconfirm={() => actions.submitMove(question.item, question.to, true).catch(toast.error)}
-      {onclose}
-    />
+    <TakenName item={question.item} to={question.to} {onclose} />
   {:else if question.about === 'make-way'}
     <ConfirmDialog
       title="Create a folder?"
       description="There is no folder {parentOf(question.to)} to move {question.item.name} to."
       confirm="Create and move"
-      onconfirm={() => actions.submitMove(question.item, question.to, false).catch(toast.error)}
+      onconfirm={() => actions.submitMove(question.item, question.to).catch(toast.error)}
       {onclose}
     />
   {:else if question.about === 'delete'}

@@ -6,6 +6,7 @@
   import { toast } from '$lib/ui/toasts.svelte';
   import { handOver } from '$lib/ui/hand-over';
   import { failureOf, type FileEntry } from '../model/outbox.svelte';
+  import { fetchEntry } from '../model/server';
   import { useActions } from './actions.svelte';
 
   let { entry }: { entry: FileEntry } = $props();
@@ -14,17 +15,13 @@
   const { operation, problem } = $derived(entry);
   const text = $derived(operation.type === 'write-file' ? operation.text : '');
 
-  /** The folder is the same one, so it was refused for what it has gained. */
-  const hasGained = $derived(
-    operation.type === 'delete' &&
-      problem?.code === 'version-changed' &&
-      files.find(operation.path)?.version === operation.version,
-  );
+  const hasChanged = $derived(problem?.code === 'version-changed');
 
   async function insist(): Promise<void> {
     const again = { ...operation };
-    if (again.type === 'move') again.replace = true;
+    if (again.type === 'move' && !hasChanged) again.replace = true;
     if (again.type === 'delete') again.unseenMs = undefined;
+    if (hasChanged && 'version' in again) again.version = (await fetchEntry(again.path)).version;
     if (await files.session.commands.cancelEntry(entry.id)) await files.submit(again);
   }
 
@@ -42,9 +39,11 @@
     {/if}
     {#if operation.type === 'move' && problem?.code === 'name-taken'}
       <Button size="sm" onclick={run(insist)}>Replace</Button>
-    {:else if hasGained}
-      <Button size="sm" onclick={run(insist)}>Delete anyway</Button>
-    {:else if problem?.code !== 'version-changed'}
+    {:else if hasChanged && operation.type !== 'write-file'}
+      <Button size="sm" onclick={run(insist)}>
+        {operation.type === 'delete' ? 'Delete' : 'Do it'} anyway
+      </Button>
+    {:else if !hasChanged}
       <Button size="sm" onclick={run(() => files.session.commands.retryEntry(entry.id))}>
         Retry
       </Button>

@@ -1,7 +1,8 @@
 import { createContext } from 'svelte';
 import { hasCode, HoldallError } from '#protocol/errors';
 import { AllowedFileExtensions } from '#protocol/extensions';
-import { ancestorsOf, parentOf } from '#protocol/paths';
+import { numberedName } from '#protocol/names';
+import { ancestorsOf, joinPath, nameOf, parentOf } from '#protocol/paths';
 import type { Intake } from '$lib/attachments/intake.svelte';
 import type { Found } from '$lib/attachments/picking';
 import type { Attachable } from '../context.svelte';
@@ -16,7 +17,7 @@ export type Question =
   | { about: 'trash' | 'temp' };
 
 /** Past this a slow link is not waited for. The server checks again anyway. */
-const LISTING_PATIENCE_MS = 1500;
+const PATIENCE_MS = 1500;
 
 /** What the user can do in the drawer. Every change goes through the outbox, online too. */
 export class Actions {
@@ -41,10 +42,12 @@ export class Actions {
     const { files } = this;
     await this.#learnWayTo(path);
     assertCreatable(path, (step) => files.find(step));
-    if (kind === 'folder') await files.submit({ type: 'make-folder', path });
+    if (kind === 'folder')
+      await this.#throwIfRefused(await files.submit({ type: 'make-folder', path }));
     else {
       new AllowedFileExtensions(files.session.view.allowedExtensions).assertAllowed(path);
-      await files.submit({ type: 'write-file', path, version: null, text: '' });
+      const entryId = await files.submit({ type: 'write-file', path, version: null, text: '' });
+      await this.#throwIfRefused(entryId);
       this.justCreated = path;
       files.navigation.view(path);
     }
@@ -66,15 +69,43 @@ export class Actions {
     const isMissing = (folder: string): boolean =>
       this.files.folders.has(parentOf(folder)) && !this.files.find(folder);
     if (ancestorsOf(to).some(isMissing)) this.question = { about: 'make-way', item, to };
-    else await this.submitMove(item, to, false);
+    else await this.submitMove(item, to);
   }
 
-  async submitMove(item: Item, to: string, replace: boolean): Promise<void> {
+  async submitMove(item: Item, to: string, replace = false): Promise<void> {
     const { files } = this;
     this.#assertStillThere(item);
-    await files.submit({ type: 'move', path: item.path, version: item.version, to, replace });
-    files.follow(item.path, to);
+    const { path, version } = item;
+    const entryId = await files.submit({ type: 'move', path, version, to, replace });
+    files.follow(path, to);
     files.navigation.reveal(to);
+    await this.#throwIfRefused(entryId, () => files.follow(to, path));
+  }
+
+  /** Moves what is in `folder` to its namesake. Two files of one name are both kept. */
+  async merge(folder: Item, into: string): Promise<void> {
+    const { files } = this;
+    await Promise.all([this.#learn(folder.path), this.#learn(into)]);
+    const children = files.folders.get(folder.path);
+    if (!children || !files.folders.has(into)) {
+      throw new HoldallError('unreachable', `Merging ${folder.name} needs the server`);
+    }
+    for (const child of children.filter(({ path }) => files.find(path))) {
+      const { path, version, kind } = child;
+      const to = joinPath(into, child.name);
+      if (kind === 'folder' && files.find(to)?.kind === 'folder') await this.merge(child, to);
+      else await files.submit({ type: 'move', path, version, to: this.freePath(to, kind) });
+    }
+    // Counting all time as unseen keeps the folder if any file is left in it.
+    const { path, version } = folder;
+    await files.submit({ type: 'delete', path, version, unseenMs: Date.now() });
+  }
+
+  freePath(path: string, kind: Item['kind']): string {
+    for (let nth = 1; ; nth++) {
+      const name = numberedName(nameOf(path), nth, kind === 'folder' ? kind : 'file');
+      if (!this.files.find(joinPath(parentOf(path), name))) return joinPath(parentOf(path), name);
+    }
   }
 
   async delete(item: Item): Promise<void> {
@@ -84,6 +115,19 @@ export class Actions {
   upload(found: Found[] | Promise<Found[]>, folder: string): void {
     if (folder) this.files.navigation.expanded.add(folder);
     void this.intake.add(found, { place: { in: 'drawer' }, into: folder });
+  }
+
+  /** Waits a moment for the server, so that a dialog can stay open on a name that it refuses. */
+  async #throwIfRefused(entryId: string, takeBack?: () => void): Promise<void> {
+    const { isOnline, sync, commands } = this.files.session;
+    if (!isOnline) return;
+    await patiently(sync.outcomeOf(entryId)).catch(async (refusal: unknown) => {
+      // That one has a notice of its own, which offers to go ahead.
+      if (hasCode(refusal, 'version-changed')) return;
+      await commands.cancelEntry(entryId);
+      takeBack?.();
+      throw refusal;
+    });
   }
 
   #assertStillThere({ path }: Item): void {
@@ -96,12 +140,20 @@ export class Actions {
     const walk = async (): Promise<void> => {
       for (const folder of ['', ...ancestorsOf(path)]) {
         if (folder !== '' && files.find(folder)?.kind !== 'folder') return;
-        const onServer = files.serverPath(folder);
-        await files.listings[files.session.isOnline ? 'load' : 'recall'](onServer);
+        await this.#learn(folder);
       }
     };
-    await Promise.race([walk(), new Promise((done) => setTimeout(done, LISTING_PATIENCE_MS))]);
+    await patiently(walk());
   }
+
+  #learn(folder: string): Promise<void> {
+    const { files } = this;
+    return files.listings[files.session.isOnline ? 'load' : 'recall'](files.serverPath(folder));
+  }
+}
+
+function patiently(work: Promise<unknown>): Promise<unknown> {
+  return Promise.race([work, new Promise((done) => setTimeout(done, PATIENCE_MS))]);
 }
 
 export const [useActions, provideActions] = createContext<Actions>();

@@ -133,14 +133,19 @@ export class Files {
     this.edits.follow(from, to);
   }
 
-  async submit(operation: FileOperation): Promise<void> {
-    await this.session.commands.submit(operation);
+  /** Gives the id of its entry in the outbox. */
+  submit(operation: FileOperation): Promise<string> {
+    // Online, the user sees the file as it is, also one that a program keeps writing to.
+    const isSeenLive = this.session.isOnline && ['move', 'delete'].includes(operation.type);
+    return this.session.commands.submit({ ...operation, ...(isSeenLive && { orChanged: true }) });
   }
 
   /** Offline, a folder is deleted only if it has gained nothing since the server was last seen. */
   async delete({ path, kind, version }: Item): Promise<void> {
     const { isOnline, store } = this.session;
-    if (isOnline || kind !== 'folder') return this.submit({ type: 'delete', path, version });
+    if (isOnline || kind !== 'folder') {
+      return void (await this.submit({ type: 'delete', path, version }));
+    }
     const now = Date.now();
     const lastOnline = (await readLastOnline(store).catch(ignoreCacheFailure)) ?? now;
     await this.submit({ type: 'delete', path, version, unseenMs: Math.max(0, now - lastOnline) });
