@@ -25,6 +25,7 @@ export function smallBlob(content: Buffer): Blob {
 export class BlobStore {
   /** Copies of present files may be gone. */
   readonly lost = new Emitter();
+  readonly removed = new Emitter();
   readonly large: LargeBlobs;
   #bytes?: number;
 
@@ -37,6 +38,17 @@ export class BlobStore {
       this.registerFiles();
       this.lost.emit();
     });
+  }
+
+  /** The feed's cursor when every file last had a copy. It is stored with them, and lost with them. */
+  get completeAt(): number | undefined {
+    const query = 'SELECT cursor FROM progress';
+    return this.index.read((sql) => sql<number | null>(query).pluck().get()) ?? undefined;
+  }
+
+  set completeAt(cursor: number | undefined) {
+    if (cursor === this.completeAt) return;
+    this.index.write((sql) => sql('REPLACE INTO progress VALUES (1, ?)').run(cursor ?? null));
   }
 
   /** A shared block counts once. */
@@ -159,5 +171,6 @@ export class BlobStore {
       }
     });
     this.index.shrink();
+    this.removed.emit();
   }
 }

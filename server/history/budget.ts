@@ -135,8 +135,9 @@ export class Budget {
     const last = this.#held(new Set()).filter(({ isInTrash }) => !isInTrash);
     const kept = new Set(last.map(({ key }) => key));
     const present = blobs.all().filter(({ hash }) => !kept.has(hash));
-    await evict([...present.map(({ hash, size }) => ({ key: hash, size, at: 0 })), ...last]);
-    blobs.lost.emit();
+    blobs.completeAt = undefined;
+    const all = [...present.map(({ hash, size }) => ({ key: hash, size, at: 0 })), ...last];
+    await evict(all).finally(() => blobs.lost.emit());
   }
 
   /** Removes the copies that neither a file nor a change refers to. */

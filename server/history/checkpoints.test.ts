@@ -254,6 +254,23 @@ test('a turn in an unchanged large workspace reads none of it', async () => {
   expect(calls).toBe(0);
 });
 
+test('a start follows the feed from where the copies were complete, and misses nothing', async () => {
+  const first = setUp(WATCHED);
+  first.put({ 'a.txt': 'a', 'b.txt': 'b' });
+  await first.turnOf('true');
+  await first.close();
+  first.put({ 'meanwhile.bin': randomBytes(200 * KiB) });
+
+  const { history, turnOf, checkpoints } = setUp(WATCHED, testCoreDeps(first.layout.dir));
+  const listAll = vi.spyOn(history.catalogue.entries, 'hashes');
+  const { runId } = await turnOf('rm *');
+  expect(listAll).not.toHaveBeenCalled();
+  expect((await checkpoints.undo(runId)).restored).toHaveLength(3);
+
+  await history.setBudget(0);
+  expect([history.blobs.completeAt, (await history.use()).uncopied.files]).toEqual([undefined, 3]);
+});
+
 test('Stop ends the wait for a checkpoint, and the command never runs', async () => {
   let release = () => {};
   const held = new Promise<void>((resolve) => (release = resolve));

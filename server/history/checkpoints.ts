@@ -162,10 +162,10 @@ export class Checkpoints {
   /** An undo is logged as a turn of its own. */
   async #carryOut(plan: Plan): Promise<void> {
     const { catalogue, turns } = this.store;
-    const [runId, paths] = [newId(), plan.open.map(({ path }) => path)];
+    const [runId, undo] = [newId(), new Undo(this.store, plan)];
     turns.open(runId, 'undo');
     await catalogue
-      .changeHeld({ kind: 'run', runId }, paths, () => new Undo(this.store, plan).run())
+      .changeHeld({ kind: 'run', runId }, undo.reach, () => undo.run())
       .finally(() => turns.close(runId));
   }
 

@@ -18,6 +18,7 @@ CREATE TABLE IF NOT EXISTS copies (hash TEXT PRIMARY KEY, size INTEGER NOT NULL,
   STRICT, WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS large_copies ON copies (size) WHERE bytes_id ISNULL;
 CREATE TABLE IF NOT EXISTS bytes (id INTEGER PRIMARY KEY, content BLOB NOT NULL) STRICT;
+CREATE TABLE IF NOT EXISTS progress (id INTEGER PRIMARY KEY CHECK (id = 1), cursor INTEGER) STRICT;
 `;
 
 export function indexPath({ checkpoints }: Layout): string {

@@ -40,6 +40,8 @@ const BYTES_PER_MS = 500;
 export class HistoryStore {
   /** The owner has removed things for good, and whatever was made from them should go too. */
   readonly removedForGood = new Emitter();
+  /** Some content may have gone for its age or for room, with the same consequence. */
+  readonly evicted = new Emitter();
   readonly catalogue: Catalogue;
   readonly changes: ChangeLog;
   readonly turns: TurnLog;
@@ -80,6 +82,8 @@ export class HistoryStore {
     this.reader = new VersionReader(blobs, workspace, trash);
     this.unlocked = new UnlockedFolders(core.settings, root);
 
+    blobs.removed.on(() => this.evicted.emit());
+    trash.removed.on(() => this.evicted.emit());
     index.replaced.on((damaged) => this.#salvage(damaged));
     catalogue.feed.grew.on(() => {
       this.#isBehind = true;

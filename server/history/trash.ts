@@ -1,5 +1,6 @@
 import type { FileHandle } from 'node:fs/promises';
 import pLimit from 'p-limit';
+import { Emitter } from '#protocol/emitter';
 import { hasCode, HoldallError } from '#protocol/errors';
 import type { TrashItem } from '#protocol/files';
 import { numberedName } from '#protocol/names';
@@ -37,6 +38,7 @@ type Reason = TrashItem['reason'];
  * before it arrives and removed after it leaves, so a crash never strands content without a name.
  */
 export class Trash {
+  readonly removed = new Emitter();
   /** Keeps an item from being removed while it is on its way out, and the other way round. */
   readonly #departures = pLimit(1);
   readonly #arriving = new Set<string>();
@@ -234,6 +236,7 @@ export class Trash {
       if (items.length === 0) return items;
       await this.#inBin((bin) => mapConcurrently(items, 8, ({ id }) => bin.remove(id)));
       this.#forget(items);
+      this.removed.emit();
       return items;
     });
   }

@@ -161,7 +161,7 @@ describe('a moved folder', () => {
   );
 
   function counting() {
-    const calls = { rename: 0, openSync: 0 };
+    const calls = { rename: 0, openSync: 0, lstatSync: 0 };
     const disk = new Proxy(nodeDisk, {
       get: (real, name: keyof typeof calls) => (name in calls && calls[name]++, real[name]),
     });
@@ -178,10 +178,14 @@ describe('a moved folder', () => {
     const { runId, changes } = await turnOf('mkdir old; mv box old/crate');
     expect(changes).toMatchObject([{ movedTo: 'old/crate' }, { movedFrom: 'box' }]);
     expect(await textsOf('box/1/1')).toEqual(['1']);
+    calls.lstatSync = 0;
     expect(await checkpoints.undo(runId)).toMatchObject({ restored: ['box'], skipped: [] });
+    const looks = calls.lstatSync;
     expect(tree()).toEqual(before);
+    expect(await textsOf('box/1/1')).toEqual(['1']);
     // The other takes `old` to the trash.
-    expect(calls).toEqual({ rename: 2, openSync: 0 });
+    expect(calls).toMatchObject({ rename: 2, openSync: 0 });
+    expect(looks).toBeLessThan(20);
   });
 
   test('goes back whole also after the turn has worked in it', async () => {
@@ -227,4 +231,17 @@ test('a write elsewhere does not wait for an undo, and one to the same file come
   await same;
   const authors = (await versions.list(p('box/a.txt'))).map(({ by }) => by);
   expect(authors).toEqual(['user', 'undo', 'agent', 'unknown']);
+});
+
+test("nor does it wait for an undo's scans", async () => {
+  const { put, tree, turnOf, checkpoints, workspace, history } = setUp();
+  put({ 'a.txt': 'base' });
+  const { runId } = await turnOf('printf x > a.txt');
+  const onScan = history.recorder.onScan.bind(history.recorder);
+  vi.spyOn(history.recorder, 'onScan').mockImplementation(async (found, writers) => {
+    if (writers[0]?.by === 'undo') await workspace.write(p('b.txt'), Buffer.from('b'), USER);
+    return onScan(found, writers);
+  });
+  await checkpoints.undo(runId);
+  expect(tree()).toEqual({ 'a.txt': 'base', 'b.txt': 'b' });
 });

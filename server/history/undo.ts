@@ -28,6 +28,16 @@ export class Undo {
     private readonly plan: Plan,
   ) {}
 
+  /** The paths that it changes, and both names of each folder that it only renames. */
+  get reach(): { paths: WorkspacePath[]; moved: WorkspacePath[] } {
+    const { open } = this.plan;
+    const entered = new Set(open.flatMap(({ path }) => ancestorsOf(path)));
+    const moved = open
+      .map(({ path, source }) => (source?.isCarried ? [path, source.path] : []))
+      .filter((ends) => !ends.some((end) => entered.has(end)));
+    return { paths: open.map(({ path }) => path), moved: moved.flat() };
+  }
+
   async run(): Promise<void> {
     const { plan } = this;
     const steps = plan.open;

@@ -51,6 +51,7 @@ export class VersionSaver {
   /** The present files that have no copy, smallest first. */
   unsaved(): KnownFile[] {
     const { catalogue, blobs } = this.deps;
+    this.#cursor ??= blobs.completeAt;
     for (let read; read !== (read = this.#cursor) || read === undefined;) {
       const { cursor, changes } = catalogue.feed.read(this.#cursor);
       if (!changes) {
@@ -102,10 +103,11 @@ export class VersionSaver {
 
   /** The same for all the files that lack a copy and are due. */
   async saveDue(isDue: (file: KnownFile) => boolean): Promise<void> {
-    const { budget, log } = this.deps;
+    const { blobs, budget, log } = this.deps;
     try {
       await this.save(this.unsaved().filter(isDue), { mayEvict: true });
       const sizes = this.unsaved().map(({ state }) => state.size);
+      if (sizes.length === 0) blobs.completeAt = this.#cursor;
       if (sizes.length > 0 || budget.warning) await budget.announce(sizes);
     } catch (err) {
       log.warn({ err }, 'Could not list the files to copy');

@@ -75,10 +75,27 @@ export function outermost(paths: Iterable<WorkspacePath>): WorkspacePath[] {
   return [...all].filter((path) => !ancestorsOf(path).some((folder) => all.has(folder)));
 }
 
-/** Tells whether a path is one of these, or above or below one. */
-export function overlapWith(paths: WorkspacePath[]): (path: WorkspacePath) => boolean {
-  const [own, above] = [new Set(paths), new Set(paths.flatMap(ancestorsOf))];
-  return (path) => above.has(path) || [...ancestorsOf(path), path].some((one) => own.has(one));
+/** Some paths, with all that is below them. */
+export class Region {
+  readonly #own = new Set<string>();
+  readonly #above = new Set<string>();
+
+  constructor(paths: WorkspacePath[]) {
+    this.add(paths);
+  }
+
+  add(paths: WorkspacePath[]): void {
+    for (const path of paths) this.#own.add(path);
+    for (const folder of paths.flatMap(ancestorsOf)) this.#above.add(folder);
+  }
+
+  holds(path: WorkspacePath): boolean {
+    return [...ancestorsOf(path), path].some((one) => this.#own.has(one));
+  }
+
+  overlaps(path: WorkspacePath): boolean {
+    return this.#above.has(path) || this.holds(path);
+  }
 }
 
 export function namesByFolder(paths: Iterable<WorkspacePath>): [WorkspacePath, string[]][] {

@@ -34,6 +34,8 @@ export class Workspace extends WorkspaceReader {
   readonly touched = new Emitter<WorkspacePath[]>();
 
   readonly #changes = pLimit(1);
+  /** An undo has its paths to itself, so other changes need not queue behind its many. */
+  readonly #undoChanges = pLimit(1);
   readonly #scratch: string;
   readonly #jobs: BackgroundJobs;
 
@@ -169,8 +171,9 @@ export class Workspace extends WorkspaceReader {
     this.core.beforeWrite();
     const alter = (): Promise<T> => this.#changes(work);
     try {
-      // An undo is recorded as one change, around all of its own.
-      if (author.kind === 'undo') return await alter();
+      // An undo is recorded as one change, around all of its own. It lets earlier uploads land.
+      if (author.kind === 'undo')
+        return await this.#changes(() => undefined).then(() => this.#undoChanges(work));
       if (author.kind === 'upload' && willBeNoted) return await catalogue.receive(paths, alter);
       return await catalogue.change(author, paths, alter);
     } finally {

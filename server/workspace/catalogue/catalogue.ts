@@ -15,7 +15,7 @@ import {
   type Writer,
 } from '../authors';
 import type { Confinement } from '../disk/confinement';
-import { overlapWith, ROOT, type WorkspacePath } from '../path';
+import { Region, ROOT, type WorkspacePath } from '../path';
 import type { Watcher } from '../watch/watcher';
 import { EntryTable, type Catalogued } from './entry-table';
 import { Feed } from './feed';
@@ -33,6 +33,8 @@ interface ScanOptions {
   writer?: Writer;
   /** It is for the holder of the paths. */
   isHolder?: boolean;
+  /** Folders that only change their name, so that there is no need to look inside. */
+  moved?: WorkspacePath[];
 }
 
 const UPLOADED = verdictOn([{ by: 'upload', isCertain: true }]);
@@ -58,16 +60,16 @@ export class Catalogue {
   observer: Observer = NO_OBSERVER;
   /** Why the latest scan failed, if it did. */
   failure?: HoldallError;
-  /** Runs work while no scan does. */
-  readonly exclusively = pLimit(1);
 
+  /** A holder's scans keep to its paths and all others keep off them, so the two run side by side. */
+  readonly #scans = pLimit(1);
+  readonly #holderScans = pLimit(1);
   readonly #jobs: BackgroundJobs;
   #stale = new Set([ROOT]);
   /** The paths that uploads have set out to fill, and when each was done, until they are recorded. */
   readonly #arriving = new Map<WorkspacePath, number>();
-  /** The rows that were written during the scan that runs, and which it may not have seen. */
-  readonly #noted = new Set<WorkspacePath>();
-  #held?: { overlaps: (path: WorkspacePath) => boolean; over: Promise<unknown> };
+  readonly #running = new Set<Scan>();
+  #held?: { region: Region; over: Promise<unknown> };
 
   constructor(
     private readonly core: CoreDeps,
@@ -89,6 +91,11 @@ export class Catalogue {
     });
   }
 
+  /** Runs work while no scan does. */
+  exclusively<T>(work: () => Promise<T>): Promise<T> {
+    return this.#holderScans(() => this.#scans(work));
+  }
+
   markStale(paths: WorkspacePath[]): void {
     for (const path of paths) this.#stale.add(path);
     if (this.#stale.size > MOST_STALE_PATHS) this.#stale = new Set([ROOT]);
@@ -96,7 +103,7 @@ export class Catalogue {
 
   /** Records all that has happened up to now. False if that failed. */
   catchUp({ scanAllBelow = 0 } = {}): Promise<boolean> {
-    return this.exclusively(async () => {
+    return this.#scans(async () => {
       const { feed, entries } = this;
       const startedAt = Date.now();
       const isWatched = (await this.watcher?.settle()) && feed.hasBegun;
@@ -115,7 +122,7 @@ export class Catalogue {
 
   /** The same for these paths alone. */
   look(paths: WorkspacePath[]): Promise<boolean> {
-    return this.exclusively(() => this.#scan(paths));
+    return this.#scans(() => this.#scan(paths));
   }
 
   /** The files with these ids that nobody is still writing. Ask again for the rest. */
@@ -137,8 +144,8 @@ export class Catalogue {
   /** Records what `work` does to `paths` as the author's. */
   async change<T>(author: Author, paths: WorkspacePath[], work: () => Promise<T>): Promise<T> {
     for (;;) {
-      const outcome = await this.exclusively(async () => {
-        if (paths.some((path) => this.#held?.overlaps(path))) return undefined;
+      const outcome = await this.#scans(async () => {
+        if (paths.some((path) => this.#held?.region.overlaps(path))) return undefined;
         const end = await this.#beginChange(author, paths);
         return { result: await work().finally(end) };
       });
@@ -165,18 +172,24 @@ export class Catalogue {
    * a time. The rest of the workspace goes on. The holder changes them within `changeHeld`.
    */
   async hold<T>(choose: () => WorkspacePath[], work: () => Promise<T>): Promise<T> {
-    const { result } = await this.exclusively(() => {
-      const overlaps = overlapWith(choose());
+    const { result } = await this.#scans(() => {
+      const region = new Region(choose());
       const result = work().finally(() => (this.#held = undefined));
-      this.#held = { overlaps, over: result.catch(() => undefined) };
+      this.#held = { region, over: result.catch(() => undefined) };
       return { result };
     });
     return result;
   }
 
-  async changeHeld<T>(author: Author, paths: WorkspacePath[], work: () => Promise<T>): Promise<T> {
-    const end = await this.exclusively(() => this.#beginChange(author, paths, true));
-    return work().finally(() => this.exclusively(end));
+  async changeHeld<T>(
+    author: Author,
+    { paths, moved }: { paths: WorkspacePath[]; moved: WorkspacePath[] },
+    work: () => Promise<T>,
+  ): Promise<T> {
+    await this.#scans(() => this.#held?.region.add(paths));
+    const options = { isHolder: true, moved };
+    const end = await this.#holderScans(() => this.#beginChange(author, paths, options));
+    return work().finally(() => this.#holderScans(end));
   }
 
   async released(): Promise<void> {
@@ -203,7 +216,7 @@ export class Catalogue {
           feed.add(step, { path, before: there.state }, verdictOn([]), entries.remove(path));
         feed.add(step, { path, after }, UPLOADED, entries.put(path, after));
         this.#arriving.delete(path);
-        this.#noted.add(path);
+        for (const scan of this.#running) scan.outdated.add(path);
         this.markStale([path]);
         feed.grew.emit();
       }
@@ -241,7 +254,7 @@ export class Catalogue {
 
   async close(): Promise<void> {
     await this.#jobs.close();
-    await this.exclusively(() => undefined);
+    await this.exclusively(() => Promise.resolve());
   }
 
   #setHash(entry: Catalogued | undefined, hash: string | undefined): void {
@@ -259,40 +272,38 @@ export class Catalogue {
   async #beginChange(
     author: Author,
     paths: WorkspacePath[],
-    isHolder = false,
+    options?: ScanOptions,
   ): Promise<() => Promise<void>> {
     const { observer } = this;
-    const writer = await observer.beforeChange(
-      author,
-      paths,
-      await this.#scan(paths, { isHolder }),
-    );
+    const writer = await observer.beforeChange(author, paths, await this.#scan(paths, options));
     return async () =>
-      observer.afterChange(writer, paths, await this.#scan(paths, { writer, isHolder }));
+      observer.afterChange(writer, paths, await this.#scan(paths, { ...options, writer }));
   }
 
   /** A scan that fails costs time, and never stops the work that it was for. */
-  async #scan(paths: WorkspacePath[], { writer, isHolder }: ScanOptions = {}): Promise<boolean> {
+  async #scan(paths: WorkspacePath[], options: ScanOptions = {}): Promise<boolean> {
     const { entries, feed, observer } = this;
+    const { writer, isHolder = false, moved } = options;
     const writers = (): Writer[] => (writer ? [writer] : observer.writers());
-    const isIgnored = (path: WorkspacePath): boolean => {
-      const isHeld = !isHolder && !!this.#held?.overlaps(path);
-      if (isHeld) this.markStale([path]);
-      return isHeld;
+    // Taken now: what is seen of held paths is out of date even if they are released meanwhile.
+    const held = this.#held?.region;
+    const isPutOff = (path: WorkspacePath, isHeld = held?.overlaps(path) ?? false): boolean => {
+      if (isHeld !== isHolder) this.markStale([path]);
+      return isHeld !== isHolder;
     };
+    const scan = new Scan(this.root, entries, moved);
+    this.#running.add(scan);
     try {
-      this.#noted.clear();
-      const scan = new Scan(this.root, entries);
-      await scan.look(paths);
+      await scan.look(paths.filter((path) => !isPutOff(path, held?.holds(path))));
       if (!paths.includes(ROOT)) {
         const isTurn = writers().some(({ runId, by }) => runId && by !== 'undo');
         if (isTurn && scan.found.some(mayReachOtherNames)) await scan.look([ROOT]);
         else await scan.lookWhereTheyWere();
       }
-      const differences = scan.differences(isIgnored);
+      const differences = scan.differences(isPutOff);
       if (differences.length > 0) {
         const judge = await observer.onScan(differences, writers());
-        await this.#record(differences, judge, feed.hasBegun || !!writer?.isCertain);
+        await this.#record(differences, scan.outdated, judge, feed.hasBegun || !!writer?.isCertain);
       }
       if (paths.includes(ROOT) && !feed.hasBegun) feed.begin();
       this.failure = undefined;
@@ -302,21 +313,24 @@ export class Catalogue {
       this.failure = explain(error);
       this.markStale(paths);
       return false;
+    } finally {
+      this.#running.delete(scan);
     }
   }
 
   async #record(
     differences: Difference[],
+    outdated: Set<WorkspacePath>,
     judge: (change: Difference) => Verdict,
     tellsOfNew: boolean,
   ): Promise<void> {
     const { entries, feed } = this;
-    const step = feed.nextStep();
+    let step = feed.nextStep();
     const record = (change: Difference, nth: number, batch: Difference[]): void => {
       const { path, before, after, movedTo } = change;
       // The two ends of a move stand or fall together.
       const departure = movedTo ? change : batch[nth - 1]?.movedTo ? batch[nth - 1] : undefined;
-      if ([path, departure?.path, departure?.movedTo].some((end) => end && this.#noted.has(end))) {
+      if ([path, departure?.path, departure?.movedTo].some((end) => end && outdated.has(end))) {
         return this.markStale([path]);
       }
       const id = movedTo
@@ -332,6 +346,8 @@ export class Catalogue {
     };
     for (let start = 0; start < differences.length; start += ROWS_AT_ONCE) {
       if (start > 0) await nextTurn();
+      // Steps never go down, also where another change has come between two commits.
+      if (feed.nextStep() > step + 1) step = feed.nextStep();
       const batch = differences.slice(start, start + ROWS_AT_ONCE);
       this.core.database.transaction(() => batch.forEach(record))();
       feed.grew.emit();

@@ -1,5 +1,5 @@
 import { groupBy } from '#protocol/group-by';
-import { ancestorsOf, nameOf } from '#protocol/paths';
+import { ancestorsOf, isWithin, nameOf } from '#protocol/paths';
 import { mapConcurrently, TimeSlices } from '../../storage/concurrency';
 import { errnoOf } from '../../storage/disk';
 import { ifNoFolder, type Confinement } from '../disk/confinement';
@@ -33,6 +33,8 @@ type States = Map<string, FileState | undefined>;
  * another thread costs ten times the call itself.
  */
 export class Scan {
+  /** The rows that were written while it ran, and which it may not have seen. */
+  readonly outdated = new Set<WorkspacePath>();
   readonly #found = new Map<WorkspacePath, Difference>();
   readonly #missed = new Set<WorkspacePath>();
   readonly #slices = new TimeSlices();
@@ -40,6 +42,8 @@ export class Scan {
   constructor(
     private readonly root: Confinement,
     private readonly entries: EntryTable,
+    /** Folders to take as they are, without what they hold. */
+    private readonly unopened: WorkspacePath[] = [],
   ) {}
 
   get found(): Difference[] {
@@ -116,10 +120,13 @@ export class Scan {
       const [child, before] = [childOf(path, name), known.get(name)];
       if (isUntouched(before, after)) this.#found.delete(child);
       else this.#found.set(child, { path: child, before, after });
+      if (this.unopened.includes(child)) continue;
       if (after?.kind === 'folder') next.push([child]);
       else if (before ? before.kind === 'folder' : only) {
-        for (const { path, state } of entries.below(child))
-          this.#found.set(path, { path, before: state });
+        for (const { path, state } of entries.below(child)) {
+          const isUnseen = this.unopened.some((folder) => isWithin(folderOf(path), folder));
+          if (!isUnseen) this.#found.set(path, { path, before: state });
+        }
       }
     }
     return next;
