@@ -244,6 +244,8 @@ describe('the list', () => {
     expect(agent.list()).toMatchObject([{ title: 'From the train' }]);
     expect(entries()[0]?.seq).toBeGreaterThan(cursor);
     expect(entries()[0]?.event).toMatchObject({ startsOver: true });
-    expect(model.requests[1]?.everything).toBe('From the train');
+    expect(model.requests[1]?.everything).toMatch(
+      /^<notice>\n.* deleted.*\n<\/notice>\s+From the train$/,
+    );
   });
 });

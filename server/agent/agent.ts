@@ -56,7 +56,9 @@ export class Agent {
   readonly #titler: Titler;
   /** Revoked senders, whose last message may still be on its way into the queue. */
   readonly #dismissed = new Set<string>();
-  #asking = new Set<string | undefined>();
+  /** The conversations whose run waits for an approval, and those that wait for an answer. */
+  #approving = new Set<string | undefined>();
+  readonly #asked: Set<string>;
 
   constructor(
     readonly models: Models,
@@ -66,15 +68,20 @@ export class Agent {
     private readonly deps: AgentDeps,
     logger: Logger,
   ) {
+    this.#asked = new Set(records.runs.withOpenQuestion());
     this.conversations = new ConversationList(records.conversations, (id) => {
-      if (!scheduler.isActive(id)) return 'idle';
-      return this.#asking.has(id) ? 'asking' : 'running';
+      if (!scheduler.isActive(id)) return this.#asked.has(id) ? 'asking' : 'idle';
+      return this.#approving.has(id) ? 'asking' : 'running';
     });
     this.#titler = new Titler(records, this.conversations, models, spending, logger);
     this.runs = records.runs;
     this.appended = records.log.appended;
-    scheduler.changed.on((id) => this.conversations.announce(id));
-    deps.toolbox.approvals.changed.on(() => this.#noteQuestions());
+    scheduler.changed.on((id) => {
+      if (records.runs.latest(id)?.outcome === 'asked') this.#asked.add(id);
+      else this.#asked.delete(id);
+      this.conversations.announce(id);
+    });
+    deps.toolbox.approvals.changed.on(() => this.#noteApprovals());
     deps.projects.deleted.on((project) => {
       for (const id of leaveProject(records, project)) this.conversations.announce(id);
     });
@@ -83,7 +90,7 @@ export class Agent {
       const run = records.runs.find(runId);
       if (run) this.conversations.announce(run.conversationId);
     });
-    this.#noteQuestions();
+    this.#noteApprovals();
   }
 
   /** Newest first. */
@@ -161,7 +168,7 @@ export class Agent {
     if (this.scheduler.isActive(conversationId)) {
       throw new HoldallError('conflict', 'The agent is already at work in this conversation');
     }
-    const isDone = run?.outcome === 'done';
+    const isDone = run?.outcome === 'done' || run?.outcome === 'asked';
     if (!run || !message || (isDone && wish === 'continue')) {
       throw new HoldallError('conflict', `There is nothing to ${wish}`);
     }
@@ -216,19 +223,34 @@ export class Agent {
       }
       projectOfMessage(this.records, sent, this.deps.projects);
       const model = sent.connectionId ? this.models.choice(sent.connectionId) : undefined;
-      queueMessage(this.records, { ...sent, id, attachments, sentBy, model });
+      const steer = this.#steers(sent);
+      queueMessage(this.records, { ...sent, id, attachments, steer, sentBy, model });
     };
     const replaced = this.records.messages.find(conversationId, sent.replaces ?? '');
     if (replaced?.isQueued === false) return this.scheduler.interrupt(conversationId, accept);
     accept();
     this.scheduler.advance(conversationId);
+    this.#noteApprovals();
   }
 
-  #noteQuestions(): void {
-    const before = this.#asking;
-    this.#asking = new Set(this.deps.toolbox.approvals.pending().map((a) => a.conversationId));
-    for (const id of new Set([...before, ...this.#asking])) {
-      if (id && before.has(id) !== this.#asking.has(id)) this.conversations.announce(id);
+  /** A `!command` has no model that could read a message, or take a job over. */
+  #steers({ conversationId, text, steer = false }: SendMessage): boolean {
+    const active = this.scheduler
+      .answering()
+      .find((each) => each.conversationId === conversationId);
+    return steer && !commandOf(text) && !commandOf(active?.text ?? '');
+  }
+
+  #noteApprovals(): void {
+    const before = this.#approving;
+    this.#approving = new Set(this.deps.toolbox.approvals.pending().map((a) => a.conversationId));
+    for (const id of new Set([...before, ...this.#approving])) {
+      if (!id) continue;
+      if (before.has(id) !== this.#approving.has(id)) this.conversations.announce(id);
+      // A call that waits for approval has not begun, so it makes way at once.
+      if (this.#approving.has(id) && this.records.messages.hasSteering(id)) {
+        void this.scheduler.stop(id, 'steered');
+      }
     }
   }
 

@@ -15,6 +15,7 @@ import { proposalTables } from './schema/proposals';
 import { pushTables } from './schema/push';
 import { routineTables } from './schema/routines';
 import { spendingTables } from './schema/spending';
+import { steeringTables } from './schema/steering';
 import { uploadEffectTables } from './schema/upload-effects';
 import { uploadsTables } from './schema/uploads';
 import { viewedFileColumn } from './schema/viewed-files';
@@ -42,5 +43,5 @@ export const MIGRATIONS: readonly string[] = [
     uploadEffectTables,
     catalogueTables,
   ].join('\n'),
-  [projectTables, viewedFileColumn, spendingTables, routineTables].join('\n'),
+  [projectTables, viewedFileColumn, spendingTables, routineTables, steeringTables].join('\n'),
 ];

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { AgentQuestion, Plan } from '#protocol/chat-events';
 import { parse } from '#protocol/schema';
 import type { ToolResult } from '#protocol/tool-result';
 import type { ToolName } from '#protocol/tools';
@@ -7,7 +8,7 @@ import type { WriteOptions } from '../workspace/writing';
 
 /** By the user or by a restart of the server. */
 export const STOPPED = 'Stopped before it finished.';
-const BOUND = /^(minimum|exclusiveMinimum|maximum|minLength|maxLength)$/;
+const BOUND = /^(minimum|exclusiveMinimum|maximum|minLength|maxLength|minItems|maxItems)$/;
 
 /** Who is calling a tool, and how to reach them while it works. */
 export interface ToolCaller {
@@ -26,6 +27,8 @@ export interface ToolCaller {
   onStart?: () => void;
   /** Gets a command's output as it appears, batched and bounded. */
   onOutput?: (text: string) => void;
+  onQuestion?: (question: AgentQuestion) => void;
+  onPlan?: (plan: Plan) => void;
   /** Lets a caller that has no turn to undo keep what WriteFile or EditFile replaces. */
   onReplace?: WriteOptions['onReplace'];
 }
@@ -46,7 +49,7 @@ export interface Tool<Input = unknown> extends Declaration {
 }
 
 interface BuiltIn<Schema extends z.ZodObject> extends Omit<Tool<z.infer<Schema>>, 'inputSchema'> {
-  name: ToolName;
+  name: ToolName | 'AskUser' | 'ShowPlan';
   schema: Schema;
 }
 

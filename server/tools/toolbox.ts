@@ -16,6 +16,7 @@ import { Toolkit } from '../sandbox/python/toolkit';
 import { Supervisors } from '../sandbox/supervisors';
 import { Skills } from './skills/skills';
 import type { ToolDeps } from './deps';
+import { CHAT_TOOLS } from './built-in/chat-tools';
 import { editCellsTool } from './built-in/edit-cells';
 import { editFileTool } from './built-in/edit-file';
 import { describeEnvironment } from './environment-notes';
@@ -134,7 +135,7 @@ export class Toolbox {
   }
 
   forChats(): readonly Tool[] {
-    return [...this.tools, ...this.mcpServers.tools()];
+    return [...this.tools, ...CHAT_TOOLS, ...this.mcpServers.tools()];
   }
 
   /** Never throws: every failure is a result that the model can read. */

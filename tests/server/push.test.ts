@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { gate } from '../support/model/server';
+import { calling } from '../support/model/steps';
 import { testModel } from '../support/model/test-model';
 import { startPushService } from '../support/push-service';
 import { testServer } from '../support/test-server';
@@ -68,6 +69,22 @@ test('each device hears of a finished and a failed run, without the text if it a
     .then((response) => response.text());
   const question = { kind: 'question', body: 'Accept this change to AGENTS.md?', url: '/' };
   await expect.poll(() => phone.received[3]).toMatchObject(question);
+});
+
+test('a question is pushed, and its answer takes the notification away', async () => {
+  const { model, server, subscribe, say } = await setUp();
+  const phone = await subscribe();
+  const input = { question: 'Which *year*?', options: ['2024', '2025'] };
+  model.script(calling('AskUser', input), { text: 'On it', hold: gate().opened });
+
+  const question = { text: input.question, options: input.options };
+  expect(await say('sums', 'Add them up')).toMatchObject({ outcome: 'asked', question });
+  await expect
+    .poll(() => phone.received)
+    .toMatchObject([{ kind: 'question', body: 'Which year?' }]);
+
+  await say('sums', '2025', '');
+  await expect.poll(() => phone.received[1]).toMatchObject({ kind: 'answered', tag: 'sums' });
 });
 
 test('a run that a crash cut short is told of once, under the same key', async () => {

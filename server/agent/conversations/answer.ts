@@ -101,10 +101,8 @@ export class AnswerReader {
       run.files = kept.filter(({ kind }) => kind === 'file').map(({ path }) => path);
     }
     if (event.type === 'run-ended') {
-      this.#ending =
-        'problem' in event
-          ? { outcome: event.outcome, problem: event.problem }
-          : { outcome: event.outcome };
+      const { type: _type, runId: _runId, ...ending } = event;
+      this.#ending = ending;
     }
   }
 }

@@ -103,8 +103,8 @@ export class ChatLog {
     this.database
       .prepare('INSERT INTO chat_log VALUES (?, ?, ?, ?)')
       .run(conversationId, seq, at, JSON.stringify(event));
-    // Whoever stopped a run knows that it ended.
-    const isNews = event.type === 'run-ended' && event.outcome !== 'stopped';
+    // Whoever stopped or steered a run knows that it ended.
+    const isNews = event.type === 'run-ended' && !['stopped', 'steered'].includes(event.outcome);
     this.database
       .prepare(
         `UPDATE conversations SET last_seq = ?, updated_at = ?, unread_seq = coalesce(?, unread_seq),

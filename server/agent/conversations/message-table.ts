@@ -13,15 +13,18 @@ export interface StoredMessage {
   replaces?: string | null;
   /** It goes at the end of this run's branch. With neither, it follows the latest run. */
   afterRun?: string | null;
+  /** It goes ahead of the queue, and the active run makes way for it. */
+  steer?: boolean;
   /** The id of the credential that sent it. */
   sentBy?: string | null;
   /** The file that its sender had open. */
   viewing?: string | null;
 }
 
-interface Row extends Omit<StoredMessage, 'attachments' | 'isQueued'> {
+interface Row extends Omit<StoredMessage, 'attachments' | 'isQueued' | 'steer'> {
   attachments: string;
   queued: number;
+  steer: number;
 }
 
 /** The user's messages on every branch, in the order they came. */
@@ -32,8 +35,8 @@ export class MessageTable {
     const { id, conversationId, text, attachments, replaces = null, afterRun = null } = message;
     this.database
       .prepare(
-        `INSERT INTO chat_messages (id, conversation_id, text, attachments, replaces, after_run, viewing, sent_by)
-         VALUES (?, ?, ? ->> '$', ?, ?, ?, ?, ?)`,
+        `INSERT INTO chat_messages (id, conversation_id, text, attachments, replaces, after_run, viewing, sent_by, steer)
+         VALUES (?, ?, ? ->> '$', ?, ?, ?, ?, ?, ?)`,
       )
       .run(
         id,
@@ -44,6 +47,7 @@ export class MessageTable {
         afterRun,
         message.viewing ?? null,
         message.sentBy ?? null,
+        Number(!!message.steer),
       );
   }
 
@@ -51,19 +55,23 @@ export class MessageTable {
     return this.#select('conversation_id = ? AND id = ?', conversationId, id)[0];
   }
 
+  /** An edit comes first, as the others follow its run. */
   nextQueued(conversationId: string): StoredMessage | undefined {
-    return this.#select(
-      'conversation_id = ? AND queued ORDER BY position LIMIT 1',
-      conversationId,
-    )[0];
+    const order = 'ORDER BY replaces IS NULL, steer DESC, position';
+    return this.#select(`conversation_id = ? AND queued ${order} LIMIT 1`, conversationId)[0];
+  }
+
+  hasSteering(conversationId: string): boolean {
+    return this.#select('conversation_id = ? AND queued AND steer', conversationId).length > 0;
   }
 
   queuedBy(senderId: string): StoredMessage[] {
     return this.#select('queued AND sent_by = ?', senderId);
   }
 
+  /** One that steered has passed older messages, which then wait after it. */
   queuedAfter({ id, conversationId }: StoredMessage): StoredMessage[] {
-    const later = 'position > (SELECT position FROM chat_messages WHERE id = ?)';
+    const later = 'position > (SELECT iif(queued, position, 0) FROM chat_messages WHERE id = ?)';
     const clause = `conversation_id = ? AND queued AND ${later} ORDER BY position`;
     return this.#select(clause, conversationId, id);
   }
@@ -92,15 +100,16 @@ export class MessageTable {
     return this.database
       .prepare<unknown[], Row>(
         `SELECT id, conversation_id AS conversationId, json_quote(text) AS text,
-           attachments, queued, replaces, after_run AS afterRun, viewing, sent_by AS sentBy
+           attachments, queued, steer, replaces, after_run AS afterRun, viewing, sent_by AS sentBy
          FROM chat_messages WHERE ${clause}`,
       )
       .all(...values)
-      .map(({ text, attachments, queued, ...message }) => ({
+      .map(({ text, attachments, queued, steer, ...message }) => ({
         ...message,
         text: JSON.parse(text) as string,
         attachments: JSON.parse(attachments) as Attachment[],
         isQueued: queued === 1,
+        steer: steer === 1,
       }));
   }
 }

@@ -1,5 +1,6 @@
 import type { EventOf } from '#protocol/chat-events';
 import type { ChatModel } from '#protocol/model';
+import { notice } from './app-tags';
 import type { StoredMessage } from './message-table';
 import type { Records } from './records';
 import { titleOf } from './title';
@@ -9,8 +10,12 @@ type NewMessage = Omit<StoredMessage, 'isQueued'> & {
   projectId?: string;
 };
 
+const STARTS_OVER =
+  'The earlier messages of this chat were deleted. If the next one rests on them, ask and do not guess.';
+
 /** Puts a message in its conversation's queue, once. An edit goes ahead of those that it precedes. */
-export function queueMessage({ conversations, messages, log }: Records, message: NewMessage): void {
+export function queueMessage(records: Records, message: NewMessage): void {
+  const { conversations, messages, log, transcriptOf } = records;
   const { id, conversationId, text, attachments, replaces, model } = message;
   if (conversations.wasApplied(id)) return;
   const replaced = replaces ? messages.find(conversationId, replaces) : undefined;
@@ -25,6 +30,7 @@ export function queueMessage({ conversations, messages, log }: Records, message:
   log.append(conversationId, events, () => {
     conversations.ensure(conversationId, titleOf(text, attachments));
     if (message.projectId) conversations.setProject(conversationId, message.projectId);
+    if (startsOver) transcriptOf(conversationId).add(null, notice(STARTS_OVER));
     if (model) conversations.setModel(conversationId, model);
     if (replaced?.isQueued) {
       messages.remove(replaced.id);
@@ -38,6 +44,6 @@ export function queueMessage({ conversations, messages, log }: Records, message:
   });
 }
 
-function eventFor({ id, text, attachments }: NewMessage): EventOf<'message'> {
-  return { type: 'message', messageId: id, text, attachments };
+function eventFor({ id, text, attachments, steer }: NewMessage): EventOf<'message'> {
+  return { type: 'message', messageId: id, text, attachments, ...(steer && { steer }) };
 }

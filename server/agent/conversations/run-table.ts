@@ -49,6 +49,13 @@ export class RunTable {
     return this.#select('conversation_id = ? ORDER BY position DESC LIMIT 1', conversationId)[0];
   }
 
+  /** The conversations whose latest run ended on a question. */
+  withOpenQuestion(): string[] {
+    return this.#select(
+      `outcome = 'asked' AND position IN (SELECT max(position) FROM runs GROUP BY conversation_id)`,
+    ).map(({ conversationId }) => conversationId);
+  }
+
   /** Those that started after this run, on any branch, oldest first. After null come all. */
   since(conversationId: string, id: string | null): StoredRun[] {
     const position = 'coalesce((SELECT position FROM runs WHERE id = ?), 0)';

@@ -32,7 +32,7 @@ export async function runLoop(
     run.transcript.add(run.id, notice('Your reply was cut short. Go on from where it ends.'));
   }
   let wasReminded = false;
-  for (let step = 1; step <= STEP_LIMIT; step++) {
+  for (let step = 1; step <= STEP_LIMIT && !run.earlyEnding(); step++) {
     const reply = await ask(run, model, instructions);
     const { text, calls } = reply.message;
     run.recordReply(reply);
@@ -52,7 +52,7 @@ export async function runLoop(
     run.transcript.add(run.id, notice(slip.reminder));
     wasReminded = true;
   }
-  return paused(`The agent paused after ${STEP_LIMIT} steps.`);
+  return run.earlyEnding() ?? paused(`The agent paused after ${STEP_LIMIT} steps.`);
 }
 
 async function ask(run: Run, model: Model, instructions: Instructions): Promise<Reply> {

@@ -1,6 +1,7 @@
 import type {
   EventOf,
   LastingEvent,
+  RunEnding,
   TokenUse,
   ToolCall,
   TransientEvent,
@@ -26,7 +27,10 @@ interface Execution {
 
 /** Models send a few characters at a time, which is more often than a screen can use. */
 const DELTA_BATCH_MS = 50;
-const NOT_RUN: ToolResult = { text: 'Not run: the turn was stopped first.', isError: true };
+const NOT_RUN: Execution = {
+  result: { text: 'Not run: the turn was stopped first.', isError: true },
+  halted: 'stopped',
+};
 
 /** A run in progress: it writes each thing down, for people and for the model, as it happens. */
 export class Run implements Listener {
@@ -41,6 +45,7 @@ export class Run implements Listener {
 
   /** Each is said once, however many steps it holds for. */
   readonly #notes = new Set<string>();
+  #earlyEnding: RunEnding | undefined;
   #streamed = { 'text-delta': '', 'reasoning-delta': '' };
   /** The most text that an attempt at this step had streamed before it broke off. */
   #abandoned = '';
@@ -72,6 +77,12 @@ export class Run implements Listener {
   };
 
   readonly onUsage = (usage: TokenUse): void => this.meter?.add(usage);
+
+  /** Once the agent has asked a question, or the user has steered, nothing more begins. */
+  earlyEnding(): RunEnding | undefined {
+    const isSteered = this.records.messages.hasSteering(this.conversationId);
+    return (this.#earlyEnding ??= isSteered ? { outcome: 'steered' } : undefined);
+  }
 
   append(event: LastingEvent, alongside?: () => void): void {
     this.flush();
@@ -108,7 +119,8 @@ export class Run implements Listener {
   }
 
   async callTool(call: ToolCall, refusal?: ToolResult): Promise<void> {
-    const execution = refusal ? { result: refusal } : await this.#execute(call);
+    const unrun = refusal ? { result: refusal } : this.earlyEnding() && NOT_RUN;
+    const execution = unrun ?? (await this.#execute(call));
     const { callId, name } = call;
     this.#recordResult(call, execution, { role: 'tool', callId, name, ...execution.result });
   }
@@ -125,7 +137,7 @@ export class Run implements Listener {
   async #execute({ callId, name, input }: ToolCall, isDirect = false): Promise<Execution> {
     const { toolbox, checkpoints } = this.deps;
     const { id: runId, conversationId, signal } = this;
-    if (signal.aborted) return { result: NOT_RUN, halted: 'stopped' };
+    if (signal.aborted) return NOT_RUN;
     if (toolbox.forChats().some((tool) => tool.name === name && !tool.readOnly)) {
       this.turn ??= checkpoints.begin(runId);
     }
@@ -143,6 +155,8 @@ export class Run implements Listener {
       isDirect,
       onStart: () => this.#stream({ type: 'command-started', runId, callId, at: Date.now() }),
       onOutput,
+      onQuestion: (question) => (this.#earlyEnding = { outcome: 'asked', question }),
+      onPlan: (plan) => this.append({ type: 'plan', runId, plan }),
       onUnapproved: (why) => (halted = why),
     });
     isOpen = false;

@@ -4,6 +4,7 @@ import { HoldallError, toProblem } from '#protocol/errors';
 import type { TurnChanges } from '#protocol/history';
 import type { ChatModel } from '#protocol/model';
 import { explain } from '../../storage/disk';
+import { notice } from '../conversations/app-tags';
 import { placeOf } from '../conversations/branches';
 import type { StoredMessage } from '../conversations/message-table';
 import type { Records } from '../conversations/records';
@@ -25,9 +26,13 @@ export interface Assignment {
   follows?: string;
 }
 
+const STEERED = notice(
+  'The user wrote the next message while you were at work. Heed it first, then do what is left of the job, unless it says otherwise.',
+);
+
 /** The reason of a run's abort signal. */
 export class Halt extends Error {
-  constructor(readonly outcome: 'stopped' | 'interrupted') {
+  constructor(readonly outcome: 'stopped' | 'interrupted' | 'steered') {
     super(`The run was ${outcome}`);
   }
 }
@@ -111,6 +116,8 @@ export class Runner {
       run.transcript.add(runId, ...noticeOfChanges(runs.since(conversationId, follows), top));
       runs.start({ id: runId, conversationId, messageId, follows });
       run.transcript.add(null, ...news.messages);
+      if (delivery && runs.find(follows ?? '')?.outcome === 'steered')
+        run.transcript.add(runId, STEERED);
       run.transcript.add(runId, ...(delivery?.messages ?? []));
       for (const [id, told] of [...news.told, ...(delivery?.told ?? [])])
         messages.markTold(id, told);

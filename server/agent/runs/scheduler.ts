@@ -62,9 +62,9 @@ export class Scheduler {
     this.changed.emit(conversationId);
   }
 
-  async stop(conversationId: string): Promise<void> {
+  async stop(conversationId: string, outcome: Halt['outcome'] = 'stopped'): Promise<void> {
     const active = this.#active.get(conversationId);
-    active?.controller.abort(new Halt('stopped'));
+    active?.controller.abort(new Halt(outcome));
     await active?.ended;
   }
 

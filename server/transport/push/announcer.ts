@@ -9,6 +9,7 @@ import type { Agent } from '../../agent/agent';
 import type { Budget } from '../../history/budget';
 import type { Routines } from '../../routines/routines';
 import type { Toolbox } from '../../tools/toolbox';
+import { plainText } from './plain-text';
 import type { PushSender } from './sender';
 
 const SHOWN_WITHIN_MS = 2000;
@@ -20,7 +21,7 @@ type News = Pick<PushNotice, 'kind' | 'body'>;
 
 export class Announcer {
   /** By tag. `seq` is how far a device must have shown the log. */
-  readonly #waiting = new Map<string, { seq: number; timer: NodeJS.Timeout }>();
+  readonly #waiting = new Map<string, News & { seq: number; timer: NodeJS.Timeout }>();
   /** The tags of the questions that were pushed and are still on show. */
   readonly #asked = new Set<string>();
   readonly #subscriptions: Unsubscribe[];
@@ -41,7 +42,9 @@ export class Announcer {
       ]);
     this.#subscriptions = [
       agent.appended.on(({ conversationId, entry }) => {
-        if (eventOf(entry).type !== 'run-ended' || !this.#hasListeners()) return;
+        const { type } = eventOf(entry);
+        if (type === 'run-started') this.#settle(conversationId);
+        if (type !== 'run-ended' || !this.#hasListeners()) return;
         const news = newsOf(agent.latestRun(conversationId));
         if (news) this.#soon(conversationId, news);
       }),
@@ -83,14 +86,17 @@ export class Announcer {
     const before = this.#questions;
     this.#questions = pending;
     for (const tag of before.map(tagOf)) {
-      if (pending.some((each) => tagOf(each) === tag)) continue;
-      this.#drop(tag);
-      if (this.#asked.has(tag)) this.#send(tag, { kind: 'answered', body: 'Answered' });
+      if (!pending.some((each) => tagOf(each) === tag)) this.#settle(tag);
     }
     for (const question of pending.filter(({ id }) => !before.some((each) => each.id === id))) {
       if (this.#hasListeners())
         this.#soon(tagOf(question), { kind: 'question', body: question.title });
     }
+  }
+
+  #settle(tag: string): void {
+    if (this.#waiting.get(tag)?.kind === 'question') this.#drop(tag);
+    if (this.#asked.has(tag)) this.#send(tag, { kind: 'answered', body: 'Answered' });
   }
 
   #soon(tag: string, news: News): void {
@@ -102,7 +108,7 @@ export class Announcer {
       const wasDeleted = conversation && !now;
       if (!wasDeleted && !now?.quiet) this.#send(tag, news);
     }, SHOWN_WITHIN_MS);
-    this.#waiting.set(tag, { seq: conversation?.lastSeq ?? 0, timer });
+    this.#waiting.set(tag, { ...news, seq: conversation?.lastSeq ?? 0, timer });
   }
 
   #drop(tag: string): void {
@@ -138,10 +144,11 @@ function tagOf({ conversationId, id }: Question): string {
   return conversationId ?? id;
 }
 
-/** Nothing for a run that goes on, or was stopped or denied: whoever did that knows. */
+/** Nothing for a run that goes on, or was stopped, steered or denied: whoever did that knows. */
 function newsOf(run: LastingEvent[]): News | undefined {
   const ending = run.find((event) => event.type === 'run-ended');
-  if (!ending || ending.outcome === 'stopped') return undefined;
+  if (!ending || ending.outcome === 'stopped' || ending.outcome === 'steered') return undefined;
+  if ('question' in ending) return { kind: 'question', body: plainText(ending.question.text) };
   if ('problem' in ending) return { kind: 'failed', body: ending.problem.message };
   if (ending.outcome === 'interrupted') {
     return { kind: 'failed', body: 'The server stopped before this job was done' };
@@ -154,8 +161,7 @@ function newsOf(run: LastingEvent[]): News | undefined {
     return last.halted === 'denied' ? undefined : { kind: 'failed', body };
   }
   const reply = run.findLast((event) => event.type === 'reply')?.text ?? '';
-  const words = reply.replace(/!?\[([^\]\n]{0,200})\]\([^)\n]{0,500}\)|\*\*|`|^#+ /gm, '$1');
-  return { kind: 'done', body: words.trim() || 'Done' };
+  return { kind: 'done', body: plainText(reply) || 'Done' };
 }
 
 function shortened(text: string): string {

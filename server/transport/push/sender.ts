@@ -44,6 +44,7 @@ export class PushSender {
       const key = `${endpoint} ${notice.tag}`;
       const attempt = new AbortController();
       this.#sending.get(key)?.abort();
+      if (!suits(endpoint, notice)) continue;
       this.#sending.set(key, attempt);
       this.#deliver(endpoint, notice, attempt.signal)
         .catch((err: unknown) => {
@@ -106,6 +107,15 @@ export class PushSender {
     await response.body?.cancel();
     return response;
   }
+}
+
+/**
+ * WebKit ends a subscription whose pushes show nothing, and refuses to close a notification in its
+ * first 30 seconds, so "Answered" would stay. There a question goes with the chat's next push, or
+ * when the app opens.
+ */
+export function suits(endpoint: string, { kind }: Pick<PushNotice, 'kind'>): boolean {
+  return kind !== 'answered' || !new URL(endpoint).hostname.endsWith('.push.apple.com');
 }
 
 function withoutText(notice: PushNotice): PushNotice {

@@ -18,6 +18,7 @@ const MessageBody = z.object({
   attachments: z._default(z.array(PathText).check(z.maxLength(LIMITS.attachments)), []),
   id: z._default(Id, newId),
   projectId: z.optional(Id),
+  steer: z.optional(z.boolean()),
 });
 /** What an upload may carry to start a chat. */
 export const MessageQuery = z.object({ message: z.optional(Text), id: z._default(Id, newId) });
@@ -35,7 +36,7 @@ export function messageRoutes({
     const { conversationId } = parse(z.object({ conversationId: Id }), {
       conversationId: c.req.param('id'),
     });
-    const { text, attachments: paths, id: messageId, projectId } = await jsonBody(c, MessageBody);
+    const { attachments: paths, id: messageId, ...message } = await jsonBody(c, MessageBody);
     const attachments: AttachmentRef[] = [];
     // A repeat must get its answer even if the first run has moved its files.
     for (const path of new AnswerReader(agent, conversationId, messageId).wasSent() ? [] : paths) {
@@ -44,7 +45,7 @@ export function messageRoutes({
       attachments.push({ path: found.entry.path });
     }
     return c.json(
-      await sendMessage(c, agent, { conversationId, messageId, text, attachments, projectId }),
+      await sendMessage(c, agent, { ...message, conversationId, messageId, attachments }),
     );
   });
 }
@@ -56,7 +57,7 @@ export async function sendMessage(
   {
     messageId,
     ...message
-  }: Sent & { text: string; attachments: AttachmentRef[]; projectId?: string },
+  }: Sent & { text: string; attachments: AttachmentRef[]; projectId?: string; steer?: boolean },
 ): Promise<Sent | (Sent & Answer)> {
   await agent.apply(messageId, { type: 'send-message', ...message }, c.get('caller').id);
   return answerIfWanted(c, agent, { conversationId: message.conversationId, messageId });

@@ -3,7 +3,7 @@
 // A `message` waits until a `run-started` names it, and belongs at that place in the chat: until
 // then it is a queued follow-up. One run is active at a time, and its lasting events come as
 //
-//   run-started, then any of note | compacted | reply | tool-result, turn-changes?, run-ended
+//   run-started, then any of note | plan | compacted | reply | tool-result, turn-changes?, run-ended
 //
 // Every call of a `reply` gets its `tool-result`, and every run its `run-ended`, after Stop or a
 // crash too. Messages are sent, and conversations renamed and deleted, as operations. The rest is
@@ -39,9 +39,23 @@ export interface TokenUse {
   output: number;
 }
 
+/** The user answers with their next message, which may be one of the options. */
+export interface AgentQuestion {
+  text: string;
+  options: string[];
+}
+
+/** The first `done` of the steps are done. */
+export interface Plan {
+  steps: string[];
+  done: number;
+}
+
 /** Offer Retry after `failed` and `no-model`, and Continue after the other unfinished ones. */
 export type RunEnding =
-  | { outcome: 'done' | 'stopped' | 'interrupted' }
+  /** `steered`: it made way for a message with `steer`, whose run takes the job over. */
+  | { outcome: 'done' | 'stopped' | 'interrupted' | 'steered' }
+  | { outcome: 'asked'; question: AgentQuestion }
   /** `problem.message` gives the cause and what to do. */
   | { outcome: 'step-limit' | 'failed' | 'no-model'; problem: Problem };
 
@@ -59,6 +73,7 @@ export type LastingEvent =
       replaces?: string;
       /** The conversation was deleted, and this message brought it back: forget all before it. */
       startsOver?: boolean;
+      steer?: boolean;
     }
   | { type: 'message-withdrawn'; messageId: string }
   | {
@@ -103,6 +118,8 @@ export type LastingEvent =
     }
   /** A sentence for the user: an attachment changed or vanished, the model takes no images. */
   | { type: 'note'; runId: string; text: string }
+  /** Takes the place of the turn's earlier plan. */
+  | { type: 'plan'; runId: string; plan: Plan }
   /** From here on the model sees this summary in place of what came before. */
   | { type: 'compacted'; runId: string; summary: string; usage?: TokenUse }
   /** Only where the run changed something. */

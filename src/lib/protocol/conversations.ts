@@ -5,7 +5,7 @@ export const Conversation = z.object({
   id: Id,
   title: z.string(),
   updatedAt: z.number(),
-  /** `asking`: a run waits for an approval. */
+  /** `asking`: a run waits for an approval, or has ended on a question. */
   activity: z.catch(z.enum(['idle', 'running', 'asking']), 'idle'),
   /** The number of the last lasting entry in its log. */
   lastSeq: Count,

@@ -24,6 +24,8 @@ export const ChatOperation = z.discriminatedUnion('type', [
     connectionId: z.optional(Id),
     /** The last run that the sender saw. The message goes at the end of that run's branch. */
     afterRun: z.optional(Id),
+    /** The model reads it before its next step, and not once the active run has ended. */
+    steer: z.optional(z.boolean()),
     /** The file that the sender has open beside the chat. */
     viewing: z.optional(PathText),
   }),

@@ -11,7 +11,7 @@ export async function showPushed(
   };
   // A notification that replaces one with its tag makes no sound, and iOS would show both.
   await closeTagged();
-  // Even an answer is shown for a moment: Safari ends a subscription whose pushes show nothing.
+  // Even an answer is shown for a moment: a browser may punish a push that shows nothing.
   await registration.showNotification(title, {
     body,
     tag,
