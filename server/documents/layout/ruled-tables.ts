@@ -164,9 +164,9 @@ function areasOf(
     return level.some(({ left, right }) => left < middle && middle < right);
   };
   // Where a line is left out, texts that keep to their own sides of it are still two cells.
-  const hasWall = (row: number, column: number): boolean => {
+  const hasWall = (row: number, start: number, column: number): boolean => {
     if (covers(wallsAt[column]!, ys, row)) return true;
-    const [before, after] = [held[row]!.slice(0, column).flat(), held[row]![column]!];
+    const [before, after] = [held[row]!.slice(start, column).flat(), held[row]![column]!];
     return (
       after.length > 0 &&
       before.length > 0 &&
@@ -185,7 +185,7 @@ function areasOf(
   for (const [row, places] of held.entries()) {
     const areas: Area[] = [];
     for (let column = 0, end = 1; column < places.length; column = end++) {
-      while (end < places.length && !hasWall(row, end)) end++;
+      while (end < places.length && !hasWall(row, column, end)) end++;
       const over = grid[row - 1];
       const above = over?.[column];
       const goesOn =

@@ -1,5 +1,5 @@
 import { boxAround, heightOf, widthOf, type Box } from '../layout/rows';
-import { boxOf, floatAt, OUT, pdfium, raw } from './pdfium';
+import { boxOf, floatAt, heap, OUT, pdfium, raw } from './pdfium';
 
 /** What a page has besides its text. */
 export interface Graphics {
@@ -10,8 +10,16 @@ export interface Graphics {
   blocks: Box[];
   /** Curves and slanted lines. */
   shapes: Box[];
+  /** What may be a tick box, or the mark in one. */
+  small: SmallPath[];
   /** The objects that draw text. */
   texts: number[];
+}
+
+export interface SmallPath extends Box {
+  form: 'square' | 'round' | 'other';
+  /** It is only an outline, or filled with white. */
+  isHollow: boolean;
 }
 
 type Matrix = [number, number, number, number, number, number];
@@ -21,10 +29,11 @@ const SEGMENT = { line: 0, curve: 1 };
 /** In points. */
 const THICKEST_RULE = 2.5;
 const LARGEST_ROUNDED_CORNER = 12;
+const LARGEST_TICK_BOX = 24;
 const MOST_SEGMENTS = 20_000;
 
 export function graphicsOf(page: number): Graphics {
-  const found: Graphics = { pictures: [], rules: [], blocks: [], shapes: [], texts: [] };
+  const found: Graphics = { pictures: [], rules: [], blocks: [], shapes: [], small: [], texts: [] };
   let budget = MOST_SEGMENTS;
   const visit = (object: number, outer: Matrix): void => {
     const type = raw.FPDFPageObj_GetType(object);
@@ -63,7 +72,7 @@ function addPath(path: number, matrix: Matrix, found: Graphics): number {
   const count = Math.min(MOST_SEGMENTS, pdfium.FPDFPath_CountSegments(path));
   const steps: Box[] = [];
   let [x, y] = [0, 0];
-  let [isShape, curves] = [false, 0];
+  let [isShape, curves, arcs] = [false, 0, 0];
   for (let at = 0; at < count; at++) {
     const segment = pdfium.FPDFPath_GetPathSegment(path, at);
     pdfium.FPDFPathSegment_GetPoint(segment, OUT, OUT + 4);
@@ -76,14 +85,37 @@ function addPath(path: number, matrix: Matrix, found: Graphics): number {
     const slant = Math.min(widthOf(step), heightOf(step));
     isShape ||= slant > (type === SEGMENT.line ? THICKEST_RULE : LARGEST_ROUNDED_CORNER);
     if (slant > 0.01) curves++;
+    if (type === SEGMENT.curve) arcs++;
   }
   if (steps.length === 0) return count;
   const box = boxAround(steps);
   pdfium.FPDFPath_GetDrawMode(path, OUT, OUT + 4);
   const [isFilled, isStroked] = [floatAt(0) !== 0, floatAt(1) !== 0];
+  const side = Math.max(widthOf(box), heightOf(box));
+  if (side <= LARGEST_TICK_BOX) {
+    const hasSides =
+      steps.filter(
+        (step) =>
+          widthOf(step) + heightOf(step) > side / 2 && widthOf(step) * heightOf(step) < side / 20,
+      ).length >= 3;
+    const form =
+      hasSides && curves <= arcs
+        ? 'square'
+        : arcs >= 12 && steps.length <= arcs + 2
+          ? 'round'
+          : 'other';
+    // A frame may be filled too: it is then two outlines, one inside the other.
+    const isFrame = form !== 'other' && steps.length >= (arcs > 0 ? 24 : 7);
+    found.small.push({ ...box, form, isHollow: !isFilled || isFrame || isWhite(path) });
+  }
   if (Math.min(widthOf(box), heightOf(box)) <= THICKEST_RULE) found.rules.push(box);
   else if (isShape || curves > 12) found.shapes.push(box);
   else if (curves === 0 && (isStroked || count > 5)) found.rules.push(...steps);
   else if (isFilled) found.blocks.push(box);
   return count;
+}
+
+function isWhite(path: number): boolean {
+  raw.FPDFPageObj_GetFillColor(path, OUT, OUT + 4, OUT + 8, OUT + 12);
+  return [0, 4, 8].every((at) => heap.HEAPU8[OUT + at]! > 225);
 }

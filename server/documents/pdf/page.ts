@@ -11,8 +11,11 @@ import {
 import type { Draft } from '../layout/tables';
 import type { Addition } from './annotations';
 import type { Graphics } from './graphics';
-import { pdfium } from './pdfium';
-import { runsThrough, turned, type PageText, type Turn } from './words';
+import { turned, type Turn } from './letters';
+import { INVISIBLE, pdfium } from './pdfium';
+import { withTickBoxes } from './tick-boxes';
+import { runsThrough, type PageText } from './words';
+import { hasWrongLetters } from './wrong-letters';
 
 export interface Page {
   area: number;
@@ -25,18 +28,29 @@ export interface Page {
  * `scan`: its words are in a picture, or drawn as shapes, but for a stamp or a page number.
  * `layered`: a scan that has been given invisible text. `garbled`: its fonts hide their letters.
  */
-export type PageKind = 'text' | 'scan' | 'layered' | 'garbled';
+export type PageKind = 'text' | 'scan' | 'layered' | 'garbled' | 'mirrored';
 
-const INVISIBLE = 3;
+/** Whether the text that such a page stores is of no use, so that OCR reads all of it. */
+export const isMisstored = (kind: PageKind): boolean => kind === 'garbled' || kind === 'mirrored';
+
+const UNKNOWN_LETTERS = '[Some letters or signs on this page cannot be copied: see its picture]';
 /** In points. Anything smaller is a dot or a line. */
 const SMALLEST_PICTURE = 6;
 const MOST_PICTURE_MARKS = 20;
 
 const areaOf = (box: Box): number => widthOf(box) * heightOf(box);
+const padded = ({ left, top, right, bottom }: Box): Box => ({
+  left: left - 1,
+  top: top - 1,
+  right: right + 1,
+  bottom: bottom + 1,
+});
 
 export function kindOf({ area, text, graphics }: Page): PageKind {
-  const { letters, unknown } = text;
+  const { letters, unknown, mirrored } = text;
   if (unknown > 0.3 * letters && letters > 10) return 'garbled';
+  if (mirrored > 0.5 * letters) return 'mirrored';
+  if (hasWrongLetters([...text.words.values()].flat())) return 'garbled';
   const covered = graphics.pictures.reduce((sum, box) => sum + areaOf(box), 0) / area;
   if (covered > 0.4) {
     const isHidden = (object: number): boolean =>
@@ -49,19 +63,28 @@ export function kindOf({ area, text, graphics }: Page): PageKind {
 }
 
 export function bodyOf(page: Page, kind: PageKind): Draft {
-  const groups = [...(kind === 'garbled' ? [] : page.text.words)];
+  const groups = [...(isMisstored(kind) ? [] : page.text.words)];
   const upright = groups.filter(([turn]) => turn !== 'slanted');
   const length = (words: Word[]): number => words.reduce((sum, { text }) => sum + text.length, 0);
   if (upright.length > 1) upright.sort((a, b) => length(b[1]) - length(a[1]));
-  const [turn, words]: [Turn, Word[]] = upright.shift() ?? [0, []];
+  const [turn, typed]: [Turn, Word[]] = upright.shift() ?? [0, []];
+  const small = page.graphics.small.map((path) => ({ ...path, ...turned(path, turn) }));
+  const { words, boxes: ticks } = withTickBoxes(typed, small);
+  const isTick = (box: Box): boolean =>
+    ticks.some(
+      (tick) =>
+        widthOf(box) + heightOf(box) < 4 * widthOf(tick) && holdsMiddleOf(padded(tick), box),
+    );
   const turnAll = (boxes: Box[]): Box[] => boxes.map((box) => turned(box, turn));
+  const drawn = (boxes: Box[]): Box[] => turnAll(boxes).filter((box) => !isTick(box));
   const under = (boxes: Box[]): Word[] =>
     turnAll(boxes).flatMap((box) => words.filter((word) => holdsMiddleOf(box, word)));
 
-  const rules = turnAll(page.graphics.rules);
+  const rules = drawn(page.graphics.rules);
+  const { shapes, blocks, pictures } = page.graphics;
   const notes: string[] = [];
-  const drawings = kind === 'text' ? drawingsOf(page.graphics, turnAll, words) : [];
-  const marks = kind === 'text' ? figuresOf(turnAll(page.graphics.pictures), drawings, words) : [];
+  const drawings = kind === 'text' ? drawingsOf(drawn(shapes), drawn(blocks), words) : [];
+  const marks = kind === 'text' ? figuresOf(turnAll(pictures), drawings, words) : [];
   const struck = new Set(rules.flatMap((rule) => struckBy(rule, words)));
   for (const addition of page.additions) {
     if (addition.kind === 'text')
@@ -81,6 +104,7 @@ export function bodyOf(page: Page, kind: PageKind): Draft {
   }
   for (const word of struck) word.text = `~~${word.text}~~`;
 
+  if (kind === 'text' && page.text.unknown > 3) notes.push(UNKNOWN_LETTERS);
   const slanted = groups.find(([each]) => each === 'slanted')?.[1];
   if (slanted) notes.unshift(`[At a slant: ${slanted.map(({ text }) => text).join(' ')}]`);
   return joined(
@@ -125,9 +149,9 @@ function figuresOf(all: Box[], drawings: Box[], words: Word[]): Mark[] {
   return marks;
 }
 
-function drawingsOf(graphics: Graphics, turnAll: (boxes: Box[]) => Box[], words: Word[]): Box[] {
+function drawingsOf(shapes: Box[], rectangles: Box[], words: Word[]): Box[] {
   // Bars differ in size. A table's empty cells do not, or are as wide as its filled ones.
-  const blocks = turnAll(graphics.blocks.slice(0, 500)).filter(isSeen);
+  const blocks = rectangles.slice(0, 500).filter(isSeen);
   const sidesOf = ({ left, right }: Box): string => [left, right].map(Math.round).join();
   const filled = new Set(blocks.filter((block) => !isBare(block, words)).map(sidesOf));
   const bars = blocks.filter((block) => !filled.has(sidesOf(block)));
@@ -135,7 +159,7 @@ function drawingsOf(graphics: Graphics, turnAll: (boxes: Box[]) => Box[], words:
     new Set(bars.map((bar) => Math.round(measure(bar)))).size;
   const [heights, widths] = [sizes(heightOf), sizes(widthOf)];
   const isChart = Math.max(heights, widths) >= Math.max(2, bars.length / 2);
-  return [...turnAll(graphics.shapes).filter(isSeen), ...(isChart ? bars : [])];
+  return [...shapes.filter(isSeen), ...(isChart ? bars : [])];
 }
 
 /** A strike runs through the middle of its words, and ends where they do. */

@@ -4,7 +4,7 @@ import type { Draft } from '../layout/tables';
 import { ocrSlot } from '../scanned-pages';
 import { additionsOf } from './annotations';
 import { graphicsOf } from './graphics';
-import { bodyOf, kindOf, type Page, type PageKind } from './page';
+import { bodyOf, isMisstored, kindOf, type Page, type PageKind } from './page';
 import { Forms, pdfium, usingPdf } from './pdfium';
 import { textOfPage } from './words';
 
@@ -13,6 +13,7 @@ const NOTES: Record<PageKind, string | undefined> = {
   scan: 'a scan',
   layered: 'a scan with text from an earlier OCR',
   garbled: 'whose text cannot be copied',
+  mirrored: 'printed as in a mirror',
 };
 
 /** The pages of an open PDF, counted from 1. */
@@ -51,7 +52,7 @@ export class Pages {
     const graphics = graphicsOf(handle);
     return {
       area: pdfium.FPDF_GetPageWidthF(handle) * pdfium.FPDF_GetPageHeightF(handle),
-      text: textOfPage(handle, graphics.rules),
+      text: textOfPage(handle, graphics),
       graphics,
       additions: additionsOf(this.pdf, handle, this.forms),
     };
@@ -63,7 +64,7 @@ export class Pages {
       const kind = kindOf(page);
       const body = bodyOf(page, kind);
       const note = NOTES[kind] ?? (body.length > 0 ? undefined : 'blank');
-      const slot = kind === 'scan' || kind === 'garbled' ? [ocrSlot(number)] : [];
+      const slot = kind === 'scan' || isMisstored(kind) ? [ocrSlot(number)] : [];
       return joined([[pageMark(number, this.count, note)], slot, body], '\n');
     });
     return draft ?? [pageMark(number, this.count, 'damaged and left out')];

@@ -31,6 +31,9 @@ export function outDoubles(): [number, number] {
   return [doubles[0]!, doubles[1]!];
 }
 
+/** The way of drawing text that leaves no ink. */
+export const INVISIBLE = 3;
+
 const ERRORS: Record<number, string> = {
   4: 'This PDF is protected by a password. Ask for a copy without one.',
   5: 'This PDF is protected by a certificate or rights management. Ask for an unprotected copy.',

@@ -1,0 +1,154 @@
+// A page's letters as PDFium finds them, less those that are only a way of drawing another.
+import { centreOf, heightOf, middleOf, widthOf, type Box } from '../layout/rows';
+import { inFont } from '../office/symbols';
+import { floatAt, OUT, outDoubles, pdfium, raw, stringFrom } from './pdfium';
+
+/** Quarter turns clockwise from upright. Watermarks are often at none of them. */
+export type Turn = 0 | 1 | 2 | 3 | 'slanted';
+
+/** Its box is the room that the font gives it, which unlike its ink reaches its neighbours'. */
+export interface Letter extends Box {
+  text: string;
+  /** Its place in PDFium's text. */
+  index: number;
+  /** The space before it. PDFium guesses one from a gap. */
+  space: 'none' | 'guessed' | 'typed';
+  /** It is upright, in a line that runs down the page. */
+  isVertical?: boolean;
+}
+
+export interface Setting {
+  turn: Turn;
+  size: number;
+  /** Where the letter starts on its baseline. */
+  origin: Box;
+  isMirrored: boolean;
+}
+
+/** PDFium's stand-ins for a hyphen at the end of a line. */
+const HYPHENS = [0x2, 0xfffe];
+/** Word's and LibreOffice's, from the Symbol and Wingdings fonts. */
+const BULLETS = [0xf0b7, 0xf0a7];
+/** Ligatures, Arabic and vertical forms, and the radicals that some fonts give in place of kanji. */
+const VARIANT = /[\u2e80-\u2fdf\ufb00-\ufdff\ufe10-\ufe19\ufe35-\ufe44\ufe70-\ufefc]/g;
+const LOOSE_ACCENTS = '`´ˆ^˜~¯˘˙¨˚˝ˇ¸˛';
+const ACCENTS =
+  '\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328';
+
+export function turned(box: Box, turn: Turn): Box {
+  const { left, top, right, bottom } = box;
+  if (turn === 1) return { left: top, top: -right, right: bottom, bottom: -left };
+  if (turn === 2) return { left: -right, top: -bottom, right: -left, bottom: -top };
+  if (turn === 3) return { left: -bottom, top: left, right: -top, bottom: right };
+  return box;
+}
+
+export function lettersOf(text: number): Letter[] {
+  const letters: Letter[] = [];
+  const count = raw.FPDFText_CountChars(text);
+  let space: Letter['space'] = 'none';
+  let [hasAccents, goesBack] = [false, false];
+  for (let index = 0, last: Letter | undefined; index < count; index++) {
+    const code = raw.FPDFText_GetUnicode(text, index);
+    // PDFium also ends a line before raised text, so only positions are trusted with that.
+    if (code === 10 || code === 13) continue;
+    if (code === 32 || code === 9 || code === 0xa0 || code === 0x3000) {
+      if (space !== 'typed') space = raw.FPDFText_IsGenerated(text, index) ? 'guessed' : 'typed';
+      continue;
+    }
+    const shown = code > 32 && code < 127 ? String.fromCharCode(code) : letterOf(code, text, index);
+    raw.FPDFText_GetLooseCharBox(text, index, OUT);
+    const [left, top] = [floatAt(0), -floatAt(1)];
+    hasAccents ||= (code > 122 || code === 94 || code === 96) && LOOSE_ACCENTS.includes(shown);
+    if (last) goesBack ||= top < last.top + 2 && (left < last.left + 1 || top < last.top - 4);
+    last = { left, top, right: floatAt(2), bottom: -floatAt(3), text: shown, index, space };
+    letters.push(last);
+    space = 'none';
+  }
+  const once = goesBack ? without(letters, overprinted(letters)) : letters;
+  return hasAccents ? without(once, joinAccents(once)) : once;
+}
+
+function letterOf(code: number, text: number, index: number): string {
+  if (HYPHENS.includes(code)) return '-';
+  if (BULLETS.includes(code)) return '•';
+  if (code < 0xa0 || code > 0x10ffff) return '\ufffd';
+  const letter = String.fromCodePoint(code);
+  if (code < 0xf020 || code > 0xf0ff)
+    return letter.replace(VARIANT, (form) => form.normalize('NFKC'));
+  const font = stringFrom(
+    (at, size) => pdfium.FPDFText_GetFontInfo(text, index, at, size, 0),
+    'utf8',
+  );
+  return inFont(letter, /symbol|w[ie]\w+dings( ?2)?/i.exec(font)?.[0].replace(/ ?2/, ' 2'));
+}
+
+export function settingOf(text: number, index: number): Setting {
+  raw.FPDFText_GetMatrix(text, index, OUT);
+  const [a, b, c, d] = [floatAt(0), floatAt(1), floatAt(2), floatAt(3)];
+  const quarters = Math.atan2(-b, a) / (Math.PI / 2);
+  const nearest = Math.round(quarters);
+  const size = Math.hypot(c, d) * raw.FPDFText_GetFontSize(text, index);
+  raw.FPDFText_GetCharOrigin(text, index, OUT, OUT + 8);
+  const [x, y] = outDoubles();
+  return {
+    turn: Math.abs(quarters - nearest) > 0.1 ? 'slanted' : (((nearest + 4) % 4) as Turn),
+    size,
+    origin: { left: x, top: -y, right: x, bottom: -y },
+    isMirrored: a * d < b * c,
+  };
+}
+
+/** A space that only the dropped letters made goes with them. */
+function without(letters: Letter[], dropped: Set<Letter>): Letter[] {
+  let kept: Letter | undefined;
+  return letters.filter((letter, at) => {
+    if (dropped.has(letter)) return false;
+    if (kept && dropped.has(letters[at - 1]!)) {
+      const isApart = Math.abs(letter.left - kept.right) > 0.12 * heightOf(letter);
+      letter.space = isApart ? 'guessed' : 'none';
+    }
+    kept = letter;
+    return true;
+  });
+}
+
+/** Bold and shadows are also made by printing the same letters again, a little to one side. */
+function overprinted(letters: Letter[]): Set<Letter> {
+  const again = new Set<Letter>();
+  const seen = new Map<number, Letter[]>();
+  for (const letter of letters) {
+    const reach = 0.12 * heightOf(letter);
+    const isSame = (other: Letter): boolean =>
+      other.text === letter.text &&
+      Math.abs(other.top - letter.top) < Math.min(reach, 0.4 * widthOf(letter) + 0.5) &&
+      Math.abs(other.left - letter.left) < Math.min(reach, 0.4 * widthOf(letter)) &&
+      // The two letters of a ligature share one place.
+      (other.index !== letter.index - 1 || other.left !== letter.left);
+    const keyAt = (x: number): number => (x >> 3) * 256 + (letter.text.charCodeAt(0) & 255);
+    const [low, high] = [keyAt(letter.left - reach), keyAt(letter.left + reach)];
+    if (seen.get(low)?.some(isSame) || (high !== low && seen.get(high)?.some(isSame)))
+      again.add(letter);
+    else if (!seen.get(keyAt(letter.left))?.push(letter)) seen.set(keyAt(letter.left), [letter]);
+  }
+  return again;
+}
+
+/** TeX draws an accent as a sign of its own, before or after its letter. Gives those that it joined. */
+function joinAccents(letters: Letter[]): Set<Letter> {
+  const joined = new Set<Letter>();
+  for (const [at, sign] of letters.entries()) {
+    const accent = ACCENTS[LOOSE_ACCENTS.indexOf(sign.text)];
+    const isUnder = (letter: Letter): boolean =>
+      /^\p{L}$/u.test(letter.text) &&
+      !LOOSE_ACCENTS.includes(letter.text) &&
+      Math.abs(centreOf(letter) - centreOf(sign)) <
+        Math.max(widthOf(letter), widthOf(sign)) / 2.5 &&
+      Math.abs(middleOf(letter) - middleOf(sign)) < heightOf(letter) / 2;
+    const base = accent && letters.slice(Math.max(0, at - 12), at + 12).find(isUnder);
+    if (!base) continue;
+    base.text = (base.text.replace('ı', 'i') + accent).normalize();
+    joined.add(sign);
+  }
+  return joined;
+}

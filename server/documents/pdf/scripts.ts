@@ -1,0 +1,166 @@
+// In these scripts one glyph is not one letter, or lines do not run from left to right.
+import { RIGHT_TO_LEFT } from '../layout/direction';
+import { centreOf, grow, UNSPACED, widthOf } from '../layout/rows';
+import { settingOf, turned, type Letter, type Setting, type Turn } from './letters';
+import { OUT, outBox, pdfium, raw } from './pdfium';
+
+/** The letters that are drawn as one, with their box turned upright. */
+type Cluster = Letter & Setting;
+
+/** Hebrew to Khmer, and Chinese, Japanese and Korean. */
+export const NEEDS_SHAPING = /[\u0590-\u17ff\u3001-\u9fff]/;
+/** The share of the text's height that lies below its baseline. */
+export const DESCENT = 0.2;
+const IN_READING_ORDER = /^(ل[اأإآ]|ا?لله)$/;
+
+/** The same text as whole clusters on their baselines, each line from the left or the top. */
+export function shaped(letters: Letter[], text: number, objects: number[]): Letter[] {
+  const clusters = clustersOf(letters, text, objects);
+  for (const [at, cluster] of clusters.entries())
+    markVertical(cluster, clusters[at - 1], clusters[at + 1]);
+  const lines: Cluster[][] = [];
+  for (const cluster of clusters) {
+    const first = lines.at(-1)?.[0];
+    const isOnLine =
+      first?.turn === cluster.turn && Math.abs(first.bottom - cluster.bottom) < first.size / 2;
+    if (isOnLine) lines.at(-1)!.push(cluster);
+    else lines.push([cluster]);
+  }
+  return lines
+    .flatMap((line) =>
+      line.some((each) => RIGHT_TO_LEFT.test(each.text)) ? fromTheLeft(line) : line,
+    )
+    .map((each) =>
+      Object.assign(
+        each,
+        turned(each, each.turn === 'slanted' ? 0 : (((4 - each.turn) % 4) as Turn)),
+      ),
+    );
+}
+
+function clustersOf(letters: Letter[], text: number, objects: number[]): Cluster[] {
+  const spans = spansOf(objects);
+  const clusters: Cluster[] = [];
+  const owners = new Map<number[], number>();
+  let [lastObject, followsSpan] = [0, false];
+  for (const letter of letters) {
+    const object = raw.FPDFText_GetTextObject(text, letter.index);
+    const span = spans.get(object);
+    // PDFium gives a span's text again when it has sorted another glyph into the middle of it.
+    if (span && (owners.get(span) ?? object) !== object) continue;
+    const setting = settingOf(text, letter.index);
+    const [box, origin] = [turned(letter, setting.turn), turned(setting.origin, setting.turn)];
+    const last = clusters.at(-1);
+    const isSameGlyph =
+      object === lastObject && last?.origin.left === origin.left && last.origin.top === origin.top;
+    const isMark = /^\p{M}/u.test(letter.text) && letter.space !== 'typed';
+    if (last && isSameGlyph) {
+      // PDFium turns right-to-left text round letter by letter, also inside a ligature.
+      const isTurned = !span && last.right === box.right && RIGHT_TO_LEFT.test(letter.text);
+      last.text =
+        isTurned && !IN_READING_ORDER.test(last.text + letter.text)
+          ? letter.text + last.text
+          : last.text + letter.text;
+      last.right = Math.max(last.right, box.right);
+    } else if (last && isMark && letter.text >= '\u0900') {
+      last.text += letter.text;
+      last.right = Math.max(last.right, box.right);
+    } else {
+      const isSized =
+        setting.size > widthOf(box) / 6 &&
+        (span !== undefined || setting.size < 2.5 * (box.bottom - box.top));
+      const bottom = origin.top + DESCENT * setting.size;
+      const cluster = {
+        ...letter,
+        ...setting,
+        ...box,
+        origin,
+        ...(isSized && { top: bottom - setting.size, bottom }),
+      };
+      // A program that spells out its clusters also types its spaces.
+      if ((span || followsSpan) && cluster.space === 'guessed') cluster.space = 'none';
+      if (span) widen(cluster, span, object);
+      clusters.push(cluster);
+    }
+    if (span) owners.set(span, object);
+    [lastObject, followsSpan] = [object, span !== undefined];
+  }
+  return clusters;
+}
+
+/** For each object whose glyphs the PDF spells out as "ActualText", all that share that text. */
+function spansOf(objects: number[]): Map<number, number[]> {
+  const [byMark, spans] = [new Map<number, number[]>(), new Map<number, number[]>()];
+  for (const object of objects) {
+    const mark = raw.FPDFPageObj_GetMark(object, raw.FPDFPageObj_CountMarks(object) - 1);
+    if (!mark || !pdfium.FPDFPageObjMark_GetParamValueType(mark, 'ActualText')) continue;
+    if (!byMark.get(mark)?.push(object)) byMark.set(mark, [object]);
+    spans.set(object, byMark.get(mark)!);
+  }
+  return spans;
+}
+
+/** PDFium gives a span only the ink of one of its glyphs. */
+function widen(cluster: Cluster, span: number[], own: number): void {
+  const inkOf = (object: number): number => {
+    raw.FPDFPageObj_GetBounds(object, OUT, OUT + 4, OUT + 8, OUT + 12);
+    return turned(outBox(), cluster.turn).right;
+  };
+  const start = cluster.left;
+  raw.FPDFPageObj_GetBounds(own, OUT, OUT + 4, OUT + 8, OUT + 12);
+  const shift = start - turned(outBox(), cluster.turn).left;
+  grow(cluster, {
+    ...cluster,
+    left: cluster.origin.left,
+    right: Math.max(...span.map(inkOf)) + shift,
+  });
+}
+
+/** Vertical lines have upright letters, each in a square, but read like text turned a quarter. */
+function markVertical(cluster: Cluster, before?: Cluster, after?: Cluster): void {
+  const { size, origin } = cluster;
+  if (cluster.turn !== 0) return;
+  const isOver = (upper: Cluster, lower: Cluster, aside: number, most: number): boolean => {
+    const step = (lower.origin.top - upper.origin.top) / size;
+    return (
+      Math.abs(lower.origin.left - upper.origin.left) < aside * size && step > -0.1 && step < most
+    );
+  };
+  const goesOn = before?.isVertical === true && isOver(before, cluster, 0.7, 2.3);
+  const isBeside = after !== undefined && Math.abs(after.origin.top - origin.top) < size / 2;
+  const starts =
+    after !== undefined &&
+    !isBeside &&
+    UNSPACED.test(cluster.text) &&
+    UNSPACED.test(after.text) &&
+    cluster.text > '\u3000' &&
+    isOver(cluster, after, 0.25, 1.2);
+  const isAlone = before?.isVertical === true && !isBeside && UNSPACED.test(cluster.text);
+  if (!goesOn && !starts && !isAlone) return;
+  const left = goesOn ? before.left : origin.left;
+  const bottom = origin.top + DESCENT * size;
+  Object.assign(cluster, {
+    isVertical: true,
+    left,
+    right: left + size,
+    top: bottom - size,
+    bottom,
+  });
+  if (cluster.space === 'guessed') cluster.space = 'none';
+}
+
+/** PDFium's own order is a guess at the reading order, and its spaces follow that guess. */
+function fromTheLeft(line: Cluster[]): Cluster[] {
+  const isMark = ({ text }: Cluster): boolean => /^\p{M}+$/u.test(text);
+  const bases = line.filter((each) => !isMark(each)).sort((a, b) => centreOf(a) - centreOf(b));
+  for (const mark of line.filter(isMark)) {
+    const distance = (base: Cluster): number => Math.abs(centreOf(base) - centreOf(mark));
+    bases.reduce((a, b) => (distance(b) < distance(a) ? b : a)).text += mark.text;
+  }
+  let end = -Infinity;
+  for (const base of bases) {
+    base.space = base.left - end > 0.16 * (base.bottom - base.top) ? 'typed' : 'none';
+    end = Math.max(end, base.right);
+  }
+  return bases;
+}
