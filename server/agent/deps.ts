@@ -5,6 +5,7 @@ import type { ToolResult } from '#protocol/tool-result';
 import type { Recording } from '../history/checkpoints';
 import type { Projects } from '../projects/projects';
 import type { Uploads } from '../uploads/uploads';
+import type { WorkspacePath } from '../workspace/path';
 import type { WorkspaceReader } from '../workspace/reader';
 import type { Approvals } from '../tools/approvals';
 import type { Findings } from '../tools/findings';
@@ -18,7 +19,7 @@ export interface AgentDeps {
   attachments: { resolve(ref: AttachmentRef): Promise<Attachment> };
   uploads: Pick<Uploads, 'receiveWhole'>;
   checkpoints: {
-    begin(runId: string): Recording;
+    begin(runId: string, about: { folder?: WorkspacePath }): Recording;
     changesOf(runId: string): Promise<TurnChanges>;
     undone: Emitter<{ runId: string; result: UndoResult }>;
   };
@@ -26,7 +27,7 @@ export interface AgentDeps {
     forChats(): readonly Tool[];
     mcpServers: { prepare(): Promise<void> };
     approvals: Pick<Approvals, 'pending' | 'changed'>;
-    proposals: Pick<Proposals, 'acceptedText' | 'pending'>;
+    proposals: Pick<Proposals, 'acceptedText' | 'isWaiting'>;
     findings: Pick<Findings, 'addTo'>;
     call(name: string, input: unknown, call: ToolCaller): Promise<ToolResult>;
     describeEnvironment(projectId?: string): Promise<string>;

@@ -46,11 +46,17 @@ export class Checkpoints {
 
   constructor(private readonly store: HistoryStore) {}
 
-  /** Returns at once. The turn's first command is what waits for the checkpoint. */
-  begin(runId: string, overMcp?: { label: string }): Recording {
+  /**
+   * Returns at once. The turn's first command is what waits for the checkpoint. A call over MCP has
+   * a `label`, and a turn in a project its `folder`.
+   */
+  begin(
+    runId: string,
+    { label, folder }: { label?: string; folder?: WorkspacePath } = {},
+  ): Recording {
     const { turns, recorder, consent } = this.store;
-    turns.open(runId, overMcp ? 'mcp' : 'agent', overMcp?.label);
-    recorder.prepare();
+    turns.open(runId, label === undefined ? 'agent' : 'mcp', label);
+    recorder.prepare(folder);
     const end = async (): Promise<void> => {
       await recorder.settle();
       turns.close(runId);

@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import { MiB } from '#protocol/limits';
-import { nameOf } from '#protocol/paths';
+import { isWithin, nameOf } from '#protocol/paths';
 import { unlessAborted } from '../storage/concurrency';
 import { ignoring } from '../storage/disk';
 import type { Author, CommandOptions, Judge, Observer, Writer } from '../workspace/authors';
@@ -83,8 +83,8 @@ export class Recorder implements Observer {
   }
 
   /** Does the slow part of a checkpoint ahead of the command that will wait for it. */
-  prepare(): void {
-    this.#prepared = this.deps.catalogue.catchUp().then(() => this.#fillBefore({}));
+  prepare(folder?: WorkspacePath): void {
+    this.#prepared = this.deps.catalogue.catchUp().then(() => this.#fillBefore({ folder }));
   }
 
   async command<T>(author: Author, work: () => Promise<T>, options: CommandOptions): Promise<T> {
@@ -174,7 +174,8 @@ export class Recorder implements Observer {
   async #fillBefore(command: CommandOptions): Promise<void> {
     const { signs, saver, catalogue } = this.deps;
     const isDue = ({ path, state }: KnownFile): boolean =>
-      state.size <= URGENT_BYTES || !signs.keepsChanging(path) || mentions(command, path);
+      isWithin(path, command.folder ?? '') &&
+      (state.size <= URGENT_BYTES || !signs.keepsChanging(path) || mentions(command, path));
     await this.fill(isDue);
     if (saver.unsettled.size === 0) return;
     saver.unsettled.clear();
@@ -187,7 +188,8 @@ export class Recorder implements Observer {
     const { signs, saver } = this.deps;
     const isBusy = (path: WorkspacePath): boolean =>
       signs.keepsChanging(path) || saver.unsettled.has(path);
-    return saver.unsaved().filter(({ path }) => !isBusy(path) || mentions(command, path));
+    const inReach = saver.unsaved().filter(({ path }) => isWithin(path, command.folder ?? ''));
+    return inReach.filter(({ path }) => !isBusy(path) || mentions(command, path));
   }
 
   async #asCommand<T>(
@@ -197,16 +199,17 @@ export class Recorder implements Observer {
   ): Promise<T> {
     const { catalogue, signs, turns, fullScanBelow: scanAllBelow } = this.deps;
     const writer: Writer = { by: turn?.by ?? 'agent', runId: turn?.runId, isCertain: true };
+    const scan = { scanAllBelow, folder: options.folder };
     this.#expected++;
     try {
       this.deps.beforeWrite();
-      writer.isCertain = await catalogue.catchUp({ scanAllBelow });
+      writer.isCertain = await catalogue.catchUp(scan);
       if (turn) turns.startWork(turn);
       this.#running.add(writer);
       return await work(signs.add(writer, options));
     } finally {
       if (this.#running.delete(writer)) this.#unrecorded.add(writer);
-      await catalogue.catchUp({ scanAllBelow }).finally(() => {
+      await catalogue.catchUp(scan).finally(() => {
         signs.remove(writer);
         this.#expected--;
       });

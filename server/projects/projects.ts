@@ -1,11 +1,11 @@
 import { Emitter } from '#protocol/emitter';
 import { HoldallError } from '#protocol/errors';
-import { isWithin } from '#protocol/paths';
+import { isWithin, nameOf } from '#protocol/paths';
 import type { Project, ProjectInput } from '#protocol/projects';
 import type { CoreDeps } from '../storage/core-deps';
 import { statementsOf, type Statements } from '../storage/sqlite';
 import { USER } from '../workspace/authors';
-import { parsePath, ROOT, TEMP, type WorkspacePath } from '../workspace/path';
+import { childOf, folderOf, parsePath, ROOT, TEMP, type WorkspacePath } from '../workspace/path';
 import type { Workspace } from '../workspace/workspace';
 import { View } from './view';
 
@@ -15,25 +15,35 @@ export interface StoredProject extends Project {
 
 type Row = Omit<StoredProject, 'problem'> & { folderId: string | null };
 
+const SELECT = 'SELECT id, name, folder, folder_id AS folderId FROM projects';
+
 /** The projects, and where their folders are by now. */
 export class Projects {
   /** Within the commit that deletes one. */
   readonly deleted = new Emitter<StoredProject>();
+  readonly saved = new Emitter<StoredProject>();
   readonly #sql: Statements;
+  #keepingUp?: Promise<void>;
+  #lastListed: string;
 
   constructor(
     private readonly core: CoreDeps,
     private readonly workspace: Workspace,
   ) {
     this.#sql = statementsOf(core.database);
+    this.#lastListed = JSON.stringify(this.list());
     workspace.root.wallAround = (path) => this.at(path)?.folder;
+    workspace.catalogue.feed.grew.on(() => {
+      // Soon, as a folder that is renamed and then deleted must be missed under its last name.
+      this.#keepingUp ??= Promise.resolve()
+        .then(() => this.#keepUp())
+        .catch((err: unknown) => core.log.warn({ err }, "Could not follow the projects' folders"));
+    });
   }
 
   /** By name, and as the catalogue last saw their folders. */
   list(): StoredProject[] {
-    const rows = this.#sql<Row>(
-      'SELECT id, name, folder, folder_id AS folderId FROM projects ORDER BY name COLLATE NOCASE',
-    ).all();
+    const rows = this.#sql<Row>(`${SELECT} ORDER BY name COLLATE NOCASE`).all();
     const all = rows.map((row) => this.#follow(row));
     return all.map((project) => {
       const problem = project.problem ?? overlapOf(project, all);
@@ -47,24 +57,33 @@ export class Projects {
     throw new HoldallError('not-found', 'There is no such project. It may have been deleted');
   }
 
+  /** Where the catalogue last saw its folder, whether or not that is usable. */
+  lastFolderOf(id: string | undefined): WorkspacePath | undefined {
+    const row = this.#sql<Row>(`${SELECT} WHERE id = ?`).get(id ?? '');
+    return row && this.#follow(row).folder;
+  }
+
   /** The one that `path` is in. */
   at(path: string): StoredProject | undefined {
     return this.list().findLast(({ folder }) => isWithin(path, folder));
   }
 
-  /** As `get`, with its folder where it is on disk now. */
-  async locate(id: string): Promise<StoredProject> {
+  /** As `lastFolderOf`, but where it is on disk now. */
+  async locate(id: string | undefined): Promise<WorkspacePath | undefined> {
+    const folder = this.lastFolderOf(id);
+    if (!folder) return undefined;
     const { catalogue } = this.workspace;
-    const known = catalogue.entries.get(this.get(id).folder);
+    const known = catalogue.entries.get(folder);
     const there = known && (await this.workspace.describe(known.path).catch(() => undefined));
     if (!there || there.isLink || there.version !== known.state.version) await catalogue.catchUp();
-    return this.get(id);
+    return this.lastFolderOf(id);
   }
 
   /** The workspace itself for no project. Throws if the folder is unusable. */
   async folderOf(id: string | undefined): Promise<WorkspacePath> {
     if (id === undefined) return ROOT;
-    const { folder, problem } = await this.locate(id);
+    await this.locate(id);
+    const { folder, problem } = this.get(id);
     if (problem) throw new HoldallError('conflict', problem);
     return folder;
   }
@@ -80,8 +99,9 @@ export class Projects {
   /** Makes the folder if it is new. */
   async put(id: string, { name, folder: typed }: ProjectInput): Promise<StoredProject> {
     const { workspace } = this;
-    const path = parsePath(typed, workspace.root.location);
-    const folder = await workspace.root.resolve((await workspace.find(path))?.entry.path ?? path);
+    const folder = await workspace.root.resolve(
+      await this.#asSpelled(parsePath(typed.trim(), workspace.root.location)),
+    );
     if (folder === ROOT || isWithin(folder, TEMP)) {
       const what = folder === ROOT ? 'the whole workspace' : `in ${TEMP}, where uploads land`;
       throw new HoldallError('bad-request', `A project needs a folder of its own, not ${what}`);
@@ -99,8 +119,10 @@ export class Projects {
     await workspace.catalogue.look([folder]);
     assertApart();
     this.#sql('INSERT OR REPLACE INTO projects VALUES (?, ?, ?, NULL)').run(id, name, folder);
-    this.core.notices.emit({ topic: 'projects' });
-    return this.get(id);
+    const project = this.get(id);
+    this.saved.emit(project);
+    this.#keepUp();
+    return project;
   }
 
   /** Its files and chats stay. */
@@ -110,7 +132,20 @@ export class Projects {
       this.#sql('DELETE FROM projects WHERE id = ?').run(id);
       this.deleted.emit(project);
     })();
-    this.core.notices.emit({ topic: 'projects' });
+    this.#keepUp();
+  }
+
+  #keepUp(): void {
+    this.#keepingUp = undefined;
+    const listed = JSON.stringify(this.list());
+    if (listed !== this.#lastListed) this.core.notices.emit({ topic: 'projects' });
+    this.#lastListed = listed;
+  }
+
+  /** "clients/acme" means the folder Clients, and no new one beside it. */
+  async #asSpelled(path: WorkspacePath): Promise<WorkspacePath> {
+    const found = await this.workspace.find(path);
+    return found?.entry.path ?? childOf(await this.#asSpelled(folderOf(path)), nameOf(path));
   }
 
   /** A folder that comes back, from the trash or a backup, has its old path and a new id. */

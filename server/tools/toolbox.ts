@@ -149,7 +149,9 @@ export class Toolbox {
       const run = (): Promise<ToolResult> => tool.run(input, { ...call, signal });
       const step = { ...call, signal, tool: name, view: deps.workspace };
       const change = (): Promise<ToolResult> => checked(this.deps, step, run);
-      const result = await this.#track(tool.readOnly ? run() : this.#guarded(change, step));
+      const result = await this.#track(
+        tool.readOnly ? run() : this.#guarded(change, step, this.tools.includes(offered)),
+      );
       // A lone surrogate, as a cut can leave, makes some providers refuse the whole conversation.
       return { ...result, text: result.text.replace(/\p{Cs}/gu, '\ufffd') };
     } catch (thrown) {
@@ -203,12 +205,21 @@ export class Toolbox {
     await Promise.all([this.deps.supervisors.close(), this.mcpServers.close()]);
   }
 
-  async #guarded(change: () => Promise<ToolResult>, call: Step): Promise<ToolResult> {
-    const { result, proposed } = await this.proposals.guard(change, call.conversationId);
-    const notes = proposed.map(
-      ({ subject }) =>
-        `[The change to ${subject} waits on a card in Holdall, and has no effect until the user accepts it.]`,
-    );
+  async #guarded(
+    change: () => Promise<ToolResult>,
+    { conversationId, projectId, view }: Step,
+    isOwn: boolean,
+  ): Promise<ToolResult> {
+    // An MCP server's tool, and a command without a sandbox, can reach any project.
+    const isWalled = projectId && isOwn && (await this.deps.runtime()).status.sandbox.works;
+    const cause = { conversationId, projectId: isWalled ? projectId : undefined };
+    const { result, proposed } = await this.proposals.guard(change, cause);
+    const notes = proposed
+      .flatMap(({ subject }) => view.inner(subject))
+      .map(
+        (subject) =>
+          `[The change to ${subject} waits on a card in Holdall, and has no effect until the user accepts it.]`,
+      );
     return { ...result, text: [result.text, ...notes].join('\n') };
   }
 

@@ -3,7 +3,7 @@ import type { AllowedFileExtensions } from '#protocol/extensions';
 import type { Landed, UploadRequest } from '#protocol/messages';
 import { safeName } from '#protocol/names';
 import { joinPath, UPLOADS_FOLDER } from '#protocol/paths';
-import type { Projects, StoredProject } from '../projects/projects';
+import type { Projects } from '../projects/projects';
 import type { Author } from '../workspace/authors';
 import type { Anchor } from '../workspace/disk/confinement';
 import { childOf, parsePath, ROOT, TEMP, type WorkspacePath } from '../workspace/path';
@@ -60,7 +60,9 @@ export class Destinations {
   /** Makes the dropped folder, if this is the first of its uploads to arrive. */
   async of(request: Naming, { hasMoved = false } = {}): Promise<Destination> {
     const { dropped = '', names } = partsOf(request);
-    await this.projects.folderOf(this.#projectOf(request)?.id);
+    // A file that waited offline while its project was deleted must still land.
+    if (this.projects.lastFolderOf(request.projectId))
+      await this.projects.folderOf(request.projectId);
     const into = this.#into(request);
     if (!request.folder)
       return { path: names.reduce(childOf, into), isLoose: !!this.looseIn(request) };
@@ -76,12 +78,7 @@ export class Destinations {
 
   #into(request: Naming): WorkspacePath {
     const into = parsePath(request.into ?? UPLOADS_FOLDER);
-    return joinPath(this.#projectOf(request)?.folder ?? ROOT, into) as WorkspacePath;
-  }
-
-  /** A file that waited offline while its project was deleted must still land. */
-  #projectOf({ projectId }: Naming): StoredProject | undefined {
-    return projectId ? this.projects.list().find(({ id }) => id === projectId) : undefined;
+    return joinPath(this.projects.lastFolderOf(request.projectId) ?? ROOT, into) as WorkspacePath;
   }
 }
 

@@ -16,6 +16,7 @@ import { longHistory } from './long-history';
 import { longSheet } from './long-sheet';
 import { manyFiles } from './many-files';
 import { memory } from './memory';
+import { projectTurn } from './project-turn';
 import { RACES } from './races';
 import { printHeading, printRow, type Benchmark } from './report';
 import { Scope } from './scope';
@@ -28,6 +29,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   files: manyFiles,
   crowd,
   commands,
+  project: projectTurn,
   documents: documentSpeed,
   'documents-right': documentsRight,
   script: firstScreen,

@@ -13,7 +13,7 @@ export async function bringIn(
   projectId: string,
   deps: AgentDeps,
 ): Promise<Attachment[]> {
-  const { folder } = await deps.projects.locate(projectId);
+  const folder = (await deps.projects.locate(projectId)) ?? '';
   const brought: Attachment[] = [];
   for (const each of attachments) {
     const stays = each.state === 'missing' || isWithin(each.path, folder);

@@ -24,8 +24,7 @@ export function recordUndo(
 ): void {
   const run = records.runs.find(runId);
   if (!run) return;
-  const projectId = records.conversations.projectOf(run.conversationId);
-  const folder = projectId ? projects.get(projectId).folder : '';
+  const folder = projects.lastFolderOf(records.conversations.projectOf(run.conversationId)) ?? '';
   const skipped = result.skipped.map(({ path }) => path);
   const { movedBack = [], kept = [] } = result;
   const outcomes = {

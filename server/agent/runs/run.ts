@@ -139,7 +139,9 @@ export class Run implements Listener {
     const { id: runId, conversationId, signal } = this;
     if (signal.aborted) return NOT_RUN;
     if (toolbox.forChats().some((tool) => tool.name === name && !tool.readOnly)) {
-      this.turn ??= checkpoints.begin(runId);
+      this.turn ??= checkpoints.begin(runId, {
+        folder: this.deps.projects.lastFolderOf(this.projectId),
+      });
     }
     let isOpen = true;
     let halted: Halted;

@@ -104,7 +104,7 @@ export class Runner {
     const { message, cause, follows = placeOf(message, runs) } = assignment;
     const messageId = message.id;
     const isDelivered = cause === 'continue';
-    const top = projectId ? (await this.deps.projects.locate(projectId)).folder : '';
+    const top = (await this.deps.projects.locate(projectId)) ?? '';
     const news = await catchUp(messages.withAttachments(follows), this.deps, top);
     const call = { runId, callId: runId, conversationId, projectId, signal };
     const delivery = isDelivered ? undefined : await deliver(message, call, this.deps, top);

@@ -38,6 +38,10 @@ export class ProposalTable {
     })();
   }
 
+  remove(name: string): void {
+    this.#sql('DELETE FROM proposal_subjects WHERE name = ?').run(name);
+  }
+
   /** It was proposed at some time, and never accepted. Having no content is always the owner's to choose. */
   isUnaccepted(name: string, content: Content): boolean {
     if (isSame(content, { text: '' })) return false;

@@ -101,14 +101,14 @@ export class Catalogue {
     if (this.#stale.size > MOST_STALE_PATHS) this.#stale = new Set([ROOT]);
   }
 
-  /** Records all that has happened up to now. False if that failed. */
-  catchUp({ scanAllBelow = 0 } = {}): Promise<boolean> {
+  /** Records all that has happened up to now. False if that failed. A small `folder` is scanned whole. */
+  catchUp({ scanAllBelow = 0, folder = ROOT } = {}): Promise<boolean> {
     return this.#scans(async () => {
       const { feed, entries } = this;
       const startedAt = Date.now();
       const isWatched = (await this.watcher?.settle()) && feed.hasBegun;
-      const isSmall = scanAllBelow > 0 && entries.hasFewerThan(scanAllBelow);
-      const paths = isWatched && !isSmall ? [...this.#stale] : [ROOT];
+      const isSmall = scanAllBelow > 0 && entries.hasFewerThan(scanAllBelow, folder);
+      const paths = isWatched ? [...this.#stale, ...(isSmall ? [folder] : [])] : [ROOT];
       this.#stale = new Set();
       const end = this.observer.onCatchUp();
       const isRecorded = await this.#scan(paths);

@@ -83,8 +83,9 @@ export class EntryTable {
     return matches.filter((path) => hasAll(searchKey(path))).slice(0, count);
   }
 
-  hasFewerThan(count: number): boolean {
-    return !this.#sql('SELECT 1 FROM catalogue LIMIT 1 OFFSET ?').get(Math.max(0, count - 1));
+  hasFewerThan(count: number, path: WorkspacePath): boolean {
+    const query = `SELECT 1 FROM catalogue WHERE ${path ? BELOW : `@path = ''`} LIMIT 1 OFFSET @skipped`;
+    return !this.#sql(query).get({ path, skipped: Math.max(0, count - 1) });
   }
 
   /** The folders that have rows below them and none of their own, as an upload's at first. */
