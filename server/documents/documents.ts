@@ -1,13 +1,15 @@
 import { createHash } from 'node:crypto';
-import { readFileSync, type Stats } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import type { FileHandle } from 'node:fs/promises';
 import { join } from 'node:path';
 import { deserialize } from 'node:v8';
 import { LRUCache } from 'lru-cache';
+import pLimit from 'p-limit';
 import { Emitter } from '#protocol/emitter';
 import { HoldallError } from '#protocol/errors';
 import { extensionOf } from '#protocol/extensions';
 import { formatBytes } from '#protocol/format';
+import type { FileDiff } from '#protocol/history';
 import { installation } from '../installation';
 import type { HostOptions } from '../sandbox/host';
 import { ParserSandbox } from '../sandbox/parser-sandbox';
@@ -15,12 +17,20 @@ import type { CoreDeps } from '../storage/core-deps';
 import { readableOf, readAt, type ReadableFile } from '../storage/durable';
 import { programPath } from '../storage/programs';
 import type { EntryTable } from '../workspace/catalogue/entry-table';
-import { fileStateOf, isUntouched } from '../workspace/catalogue/file-state';
+import { fileStateOf, isUntouched, type RegularFile } from '../workspace/catalogue/file-state';
 import { chunksOf } from '../workspace/disk/transfer';
 import { Cache } from './cache';
 import { Document } from './document';
 import { formatOf, HEAD_BYTES, type Format } from './formats';
-import { NOUNS, type Job, type Rework, type Reworked, type SoundPart, type Task } from './jobs';
+import {
+  NOUNS,
+  type Comparison,
+  type Job,
+  type Rework,
+  type Reworked,
+  type SoundPart,
+  type Task,
+} from './jobs';
 import { OcrLanguages } from './ocr-languages';
 import { ReaderPool } from './reader-pool';
 import { changedMeanwhile, INSTEAD } from './reader-process';
@@ -52,8 +62,10 @@ export interface Opening {
 }
 
 interface Source extends Required<Opening> {
-  file: FileHandle;
-  stats: Stats;
+  file: ReadableFile;
+  state: RegularFile;
+  /** Throws if the file has been written to since it was opened. */
+  assertUnchanged(): Promise<void>;
   extension: string;
 }
 
@@ -62,6 +74,11 @@ export interface OfficeFile {
   path: string;
   size: number;
   open(): Promise<ReadableFile>;
+}
+
+export interface Content {
+  file: ReadableFile;
+  size: number;
 }
 
 const DEFAULT_LIMITS: DocumentLimits = {
@@ -89,8 +106,9 @@ export class Documents {
   readonly #limits: DocumentLimits;
   readonly #results: Results;
   readonly #pools: Record<Source['priority'], ReaderPool>;
-  /** By `versionOf`, the hashes that the catalogue did not have. */
+  /** By version and change time, the hashes that the catalogue did not have. */
   readonly #hashes = new LRUCache<string, string>({ max: 10_000 });
+  readonly #comparing = pLimit(2);
   readonly #closing = new AbortController();
 
   constructor(
@@ -114,12 +132,28 @@ export class Documents {
 
   /** Nothing for plain text or an unknown format. It reads only the file's first bytes. */
   async open(file: FileHandle, name: string, opening: Opening = {}): Promise<Document | undefined> {
+    return this.openVersion(file, { path: name, state: fileStateOf(await file.stat()) }, opening);
+  }
+
+  /** The same for a version from the history, which may be no file on the disk. */
+  async openVersion(
+    file: ReadableFile & Partial<Pick<FileHandle, 'stat'>>,
+    { path: name, state }: { path: string; state: RegularFile },
+    opening: Opening = {},
+  ): Promise<Document | undefined> {
     const format = opening.format ?? (await formatOf(await readAt(file, 0, HEAD_BYTES), name));
     if (!format) return undefined;
     const { priority = 'foreground' } = opening;
     const signal = AbortSignal.any([this.#closing.signal, opening.signal ?? []].flat());
     const extension = format === 'office' ? extensionOf(name) : '';
-    const source = { file, stats: await file.stat(), format, extension, signal, priority };
+    const seen = await file.stat?.();
+    const assertUnchanged = async (): Promise<void> => {
+      signal.throwIfAborted();
+      const now = await file.stat?.();
+      // Without the change time, which a rename alters too.
+      if (now?.size !== seen?.size || now?.mtimeMs !== seen?.mtimeMs) throw changedMeanwhile();
+    };
+    const source = { file, state, assertUnchanged, format, extension, signal, priority };
     return new Document(format, {
       signal,
       get: (task, pdf) => this.#get(source, task, pdf),
@@ -137,6 +171,25 @@ export class Documents {
     const file = await source.open();
     const reply = this.#pools.foreground.run(job, { file, size, memoryBytes, seconds, signal });
     return deserialize(await reply.finally(() => file.close())) as Reworked;
+  }
+
+  /** In a reader too, as large texts would stall the server. */
+  compare(
+    [old, now]: Content[],
+    how: Omit<Comparison, 'oldBytes'>,
+    stop: AbortSignal,
+  ): Promise<FileDiff> {
+    const { file: first, size: oldBytes } = old!;
+    const job: Job = { want: 'compare', ...how, oldBytes, format: 'office', extension: '' };
+    const read: ReadableFile['read'] = (into, offset, length, at) =>
+      at < oldBytes
+        ? first.read(into, offset, Math.min(length, oldBytes - at), at)
+        : now!.file.read(into, offset, length, at - oldBytes);
+    const both = { file: { read, close: () => Promise.resolve() }, size: oldBytes + now!.size };
+    const run = { ...both, ...this.#limits, signal: AbortSignal.any([this.#closing.signal, stop]) };
+    return this.#comparing(
+      async () => deserialize(await this.#pools.foreground.run(job, run)) as FileDiff,
+    );
   }
 
   /** It changes whenever some file might be read otherwise than before. */
@@ -164,19 +217,19 @@ export class Documents {
   }
 
   async #get(source: Source, task: Task, pdf?: Buffer): Promise<Result> {
-    const { file, stats, format, extension, signal, priority } = source;
-    this.#assertFits(format, stats.size);
+    const { file, state, format, extension, signal, priority } = source;
+    this.#assertFits(format, state.size);
     if (format === 'audio' && task.want === 'markdown') return this.#transcript(source);
     const job: Job = { ...task, format: pdf ? 'pdf' : format, extension };
     const patience = priority === 'background' ? BACKGROUND.patience : 1;
     const times = task.want === 'pdf' ? LAYOUT : { seconds: patience, memory: 1 };
     const seconds = this.#limits.seconds * times.seconds;
     const memoryBytes = this.#limits.memoryBytes * times.memory;
-    const input = pdf ? { file: readableOf(pdf), size: pdf.length } : { file, size: stats.size };
+    const input = pdf ? { file: readableOf(pdf), size: pdf.length } : { file, size: state.size };
     const make = async (): Promise<Buffer> => {
       const run = { ...input, memoryBytes, seconds, signal };
       // Also after a refusal, which would else be remembered for content that it is not about.
-      return this.#pools[priority].run(job, run).finally(() => assertUnchanged(source));
+      return this.#pools[priority].run(job, run).finally(() => source.assertUnchanged());
     };
     const inputs =
       task.want === 'ocr'
@@ -186,10 +239,10 @@ export class Documents {
   }
 
   async #resultOf(source: Source, wanted: Omit<Wanted, 'hash' | 'signal'>): Promise<Result> {
-    const { signal, stats, priority } = source;
+    const { signal, state, priority } = source;
     const result = await this.#results.get({ ...wanted, hash: await this.#hashOf(source), signal });
     const isNew = Buffer.isBuffer(result) && priority === 'foreground';
-    if (isNew) this.made.emit(fileStateOf(stats).version);
+    if (isNew) this.made.emit(state.version);
     return result;
   }
 
@@ -201,30 +254,32 @@ export class Documents {
   }
 
   async #transcript(source: Source): Promise<Result> {
-    const { file, stats, signal, priority } = source;
+    const { file, state, signal, priority } = source;
     const isBackground = priority === 'background';
-    const run = { ...this.#limits, file, size: stats.size, signal };
+    const run = { ...this.#limits, file, size: state.size, signal };
     const partFrom = async (from: number): Promise<SoundPart | undefined> => {
       const job: Job = { want: 'sound', from, format: 'audio', extension: '' };
       return deserialize(await this.#pools[priority].run(job, run)) as SoundPart | undefined;
     };
-    const recording = { file, size: stats.size, signal, isBackground, partFrom };
+    const recording = { file, size: state.size, signal, isBackground, partFrom };
     const make = async (): Promise<Buffer> =>
-      Buffer.from(await this.speech.transcribe(recording).finally(() => assertUnchanged(source)));
+      Buffer.from(await this.speech.transcribe(recording).finally(() => source.assertUnchanged()));
     const lane = isBackground ? 'idleSpeech' : 'speech';
     return this.#resultOf(source, { inputs: this.speech.engine, lane, make });
   }
 
   async #hashOf(source: Source): Promise<string> {
-    const now = fileStateOf(source.stats);
+    const now = source.state;
+    if (now.hash) return now.hash;
     for (const { state } of this.#entries?.withVersion(now.version) ?? []) {
       if (state.kind === 'file' && state.hash && isUntouched(state, now)) return state.hash;
     }
-    const version = versionOf(source.stats);
+    // With the change time, as a program can rewrite a file and then put its modification time back.
+    const version = `${now.version} ${now.changedAt}`;
     const known = this.#hashes.get(version);
     if (known) return known;
     const digest = createHash('sha256');
-    for await (const chunk of chunksOf(source.file, 0, source.stats.size)) {
+    for await (const chunk of chunksOf(source.file, 0, source.state.size)) {
       source.signal.throwIfAborted();
       digest.update(chunk);
     }
@@ -234,22 +289,10 @@ export class Documents {
   }
 }
 
-function laneOf({ priority, format, stats }: Source, { want }: Task): Lane {
+function laneOf({ priority, format, state }: Source, { want }: Task): Lane {
   if (priority === 'background') return want === 'markdown' ? 'background' : 'idleOcr';
   if (want === 'ocr') return 'ocr';
   if (want === 'pdf') return 'layout';
   const isQuick = format === 'image' || (format === 'pdf' && want === 'picture');
-  return isQuick || stats.size < LARGE_BYTES ? 'small' : 'large';
-}
-
-/** With the change time, as a program can rewrite a file and then put its modification time back. */
-function versionOf({ dev, ino, size, mtimeMs, ctimeMs }: Stats): string {
-  return [dev, ino, size, mtimeMs, ctimeMs].join();
-}
-
-/** Without the change time, which a rename alters too. */
-async function assertUnchanged({ file, stats, signal }: Source): Promise<void> {
-  signal.throwIfAborted();
-  const now = await file.stat();
-  if (now.size !== stats.size || now.mtimeMs !== stats.mtimeMs) throw changedMeanwhile();
+  return isQuick || state.size < LARGE_BYTES ? 'small' : 'large';
 }

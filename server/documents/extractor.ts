@@ -38,6 +38,9 @@ async function resultOf(job: Job, bytes: Buffer): Promise<string | Buffer> {
   if (job.want === 'rework') {
     return serialize(await (await import('./office/rework')).rework(bytes, job.rework));
   }
+  if (job.want === 'compare') {
+    return serialize((await import('./compare/compare')).compare(bytes, job));
+  }
   if (job.want === 'page' || job.want === 'pdf') {
     return (await import('./drawing/draw')).draw(bytes, job);
   }

@@ -28,7 +28,16 @@ export type Task =
   | { want: 'picture'; number: number; longestSide: number }
   | { want: 'ocr'; page: number; languages: Record<string, string> }
   | { want: 'sound'; from: number }
-  | { want: 'rework'; rework: Rework };
+  | { want: 'rework'; rework: Rework }
+  | ({ want: 'compare' } & Comparison);
+
+/** Its input is two versions, one after the other. */
+export interface Comparison {
+  as: 'text' | 'markdown';
+  oldBytes: number;
+  /** Of each version's slides. */
+  looks?: string[][];
+}
 
 /** A file of its own. `next` is the second at which the part after it starts. */
 export interface SoundPart {
@@ -39,7 +48,7 @@ export interface SoundPart {
 /** A check of an Office file, or a change to it. */
 export type Rework =
   | { kind: 'fill' }
-  | { kind: 'inventory'; extension: string }
+  | { kind: 'inventory'; extension: string; isForDiff?: boolean }
   | { kind: 'calculate'; before?: Buffer }
   | { kind: 'edit-cells'; cells: CellEdit[] }
   | ({ kind: 'edit-text' } & TextEdit);

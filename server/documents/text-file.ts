@@ -1,7 +1,6 @@
 import { isAscii } from 'node:buffer';
-import type { FileHandle } from 'node:fs/promises';
 import { KiB } from '#protocol/limits';
-import { readAt } from '../storage/durable';
+import { readAt, type ReadableFile } from '../storage/durable';
 import {
   createDecoder,
   detectEncodingFrom,
@@ -12,7 +11,7 @@ const CHUNK_BYTES = 128 * KiB;
 
 /** A text file of any size, a piece at a time. An undecided `encoding` is updated on the way. */
 export async function* textOf(
-  file: FileHandle,
+  file: ReadableFile,
   encoding: TextEncoding,
   signal: AbortSignal,
 ): AsyncGenerator<string> {

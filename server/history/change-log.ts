@@ -15,6 +15,8 @@ export interface LoggedChange extends Difference {
   at: number;
   by: ChangedBy;
   runId?: string;
+  /** In the catalogue, where it outlasts renames. */
+  fileId?: string;
   /** Someone else was at work too. */
   uncertain: boolean;
   /** It may as well be someone else's alone. */
@@ -69,7 +71,13 @@ export class ChangeLog {
 
   /** The move of each thing that was in a folder when it moved whole, or of those at or below `to`. */
   impliedBy(move: Move, to = move.movedTo): LoggedChange[] {
-    const like = { ...move, isWhole: false, isImplied: true, undone: undefined } as const;
+    const like = {
+      ...move,
+      isWhole: false,
+      isImplied: true,
+      undone: undefined,
+      fileId: undefined,
+    } as const;
     return [...this.#treeAfter(move.id, to)].flatMap(([path, state]) => {
       if (!state || path === move.movedTo) return [];
       return [
@@ -252,6 +260,7 @@ function changeOf(row: Row): LoggedChange {
     at: row.at,
     by: row.author,
     runId: row.run_id ?? undefined,
+    fileId: row.file_id ?? undefined,
     path: row.path,
     before: parseState(row.before),
     after: parseState(row.after),

@@ -107,8 +107,8 @@ test('any run of shell commands is undone exactly', async () => {
   expect(changes).toBeGreaterThan(30);
 });
 
-test('lists the net effect of all tools, with a diff', async () => {
-  const { put, sh, workspace, beginTurn, checkpoints } = setUp();
+test('lists the net effect of all tools', async () => {
+  const { put, sh, workspace, beginTurn } = setUp();
   put({ 'a.txt': 'one\r\ntwo\r\n', 'same.txt': 'same', 'sly.txt': 'old', 'b.bin': '\0\0\0' });
   sh('touch -d 2001-01-01 sly.txt');
   const turn = beginTurn();
@@ -124,11 +124,6 @@ test('lists the net effect of all tools, with a diff', async () => {
     'deleted b.bin',
     'changed sly.txt',
   ]);
-  expect(await checkpoints.diff(turn.runId, p('a.txt'))).toEqual({
-    kind: 'text',
-    hunks: [{ oldStart: 1, newStart: 1, lines: [' one', '-two', '+2'] }],
-  });
-  expect(await checkpoints.diff(turn.runId, p('b.bin'))).toMatchObject({ reason: 'not-text' });
 });
 
 describe('authorship', () => {

@@ -2,7 +2,6 @@ import pLimit from 'p-limit';
 import { Emitter } from '#protocol/emitter';
 import { HoldallError } from '#protocol/errors';
 import type {
-  FileDiff,
   SkippedChange,
   TurnChanges,
   TurnSummary,
@@ -13,7 +12,6 @@ import type {
 import { newId } from '#protocol/schema';
 import type { WorkspacePath } from '../workspace/path';
 import type { LoggedChange, Undone } from './change-log';
-import { diffOf } from './diff';
 import type { KnownFile, RegularFile } from '../workspace/catalogue/file-state';
 import {
   describeChanges,
@@ -23,6 +21,7 @@ import {
   rowsOf,
   sidesOf,
   sourcesAmong,
+  type Side,
 } from './report';
 import { writtenSince, type WrittenFile } from './step';
 import type { HistoryStore } from './store';
@@ -87,12 +86,10 @@ export class Checkpoints {
     return this.#report(runId);
   }
 
-  async diff(runId: string, path: WorkspacePath): Promise<FileDiff> {
+  /** What a diff compares. */
+  sides(runId: string, path: WorkspacePath): [Side, Side] {
     const changes = this.store.turns.changes(runId);
-    return diffOf(
-      ...sidesOf(changeAt(changes, path), sourcesAmong(changes).get(path)),
-      this.store.reader,
-    );
+    return sidesOf(changeAt(changes, path), sourcesAmong(changes).get(path));
   }
 
   /** The file as the turn left it, whatever has become of it since. */
@@ -221,13 +218,13 @@ export class Checkpoints {
   }
 
   async #report(runId: string): Promise<TurnChanges> {
-    const { turns, reader } = this.store;
+    const { turns } = this.store;
     const all = turns.changes(runId);
     const listed = rowsOf(all);
     const skipped = turns.skipped(runId);
     return {
       runId,
-      changes: await describeChanges(all, listed.slice(0, MOST_LISTED), reader),
+      changes: await describeChanges(all, listed.slice(0, MOST_LISTED), this.store),
       total: listed.length,
       ...(listed.length > MOST_LISTED && { unlisted: listed.length - MOST_LISTED }),
       ...(skipped && { undo: describeUndo(all, skipped) }),

@@ -1,106 +1,139 @@
 // Two states of a path, compared for a person.
-import { buffer } from 'node:stream/consumers';
-import { structuredPatch } from 'diff';
+import { hasCode, HoldallError } from '#protocol/errors';
+import { extensionOf } from '#protocol/extensions';
+import { formatBytes, formatCount } from '#protocol/format';
 import type { FileDiff } from '#protocol/history';
 import { LIMITS } from '#protocol/limits';
-import type { WorkspacePath } from '../workspace/path';
-import { decodeText, detectEncoding } from '../workspace/text/text-encoding';
+import { officeKindOf } from '#protocol/office-files';
+import { lossesBetween, type Inventory } from '../documents/compare/losses';
+import type { Document } from '../documents/document';
+import type { Content, Documents } from '../documents/documents';
+import { INSTEAD } from '../documents/reader-process';
+import { readableOf } from '../storage/durable';
+import { hasSameContent, type KnownFile } from '../workspace/catalogue/file-state';
+import { detectFileEncoding } from '../workspace/text/text-encoding';
+import { notesOn, type Side } from './report';
 import type { VersionReader } from './version-reader';
-import { hasSameContent, type FileState } from '../workspace/catalogue/file-state';
+import { idOf } from './versions';
 
-export interface Side {
-  path: WorkspacePath;
-  state?: FileState;
+interface DiffDeps {
+  reader: VersionReader;
+  documents: Documents;
+  signal: AbortSignal;
 }
 
-interface Text {
-  text: string;
-  encoding?: string;
+/** A side that is no file, or an empty one, is read as nothing. */
+interface Opened extends Content {
+  name: string;
+  known?: KnownFile;
+  document?: Document;
 }
 
-const DIFF_TIMEOUT_MS = 500;
+const NAMES = ['The earlier version', 'The later version'];
+/** Scanned pages are read by OCR first. What has been read is kept for the next try. */
+const MOST_MINUTES = 3;
 
-export async function diffOf(from: Side, to: Side, reader: VersionReader): Promise<FileDiff> {
-  const notes = notesOn(from, to);
-  const diff = await linesOf(from, to, reader, notes);
-  return notes.length > 0 ? { ...diff, notes } : diff;
+export async function diffOf(sides: [Side, Side], deps: DiffDeps): Promise<FileDiff> {
+  const files = sides.map(({ path, state }) =>
+    state?.kind === 'file' ? { path, state } : undefined,
+  );
+  const isKept = await Promise.all(files.map(async (file) => !!file && deps.reader.has(file)));
+  const [before, after] = files.map((file, nth) =>
+    isKept[nth] ? idOf(file!.path, file!.state) : undefined,
+  );
+  const [old, now] = files;
+  const { notes: own = [], ...diff }: FileDiff =
+    old && now && hasSameContent(old.state, now.state)
+      ? { kind: 'text', hunks: [] }
+      : files.some((file, nth) => file && !isKept[nth])
+        ? { kind: 'unavailable', reason: 'no-copy' }
+        : await compareFiles(files, deps);
+  const notes = [...notesOn(...sides), ...own];
+  return { ...diff, ...(notes[0] && { notes }), versions: { before, after } };
 }
 
-/** What differs besides content. */
-export function notesOn(from: Side, to: Side): string[] {
-  const [old, now] = [from.state, to.state];
-  const notes: string[] = [];
-  if (old && now && from.path !== to.path) notes.push(`Renamed from ${from.path}.`);
-  if (old && now && old.kind !== now.kind) notes.push(`A ${old.kind} became a ${now.kind}.`);
-  else if (old && now && 'mode' in old && 'mode' in now && old.mode !== now.mode) {
-    notes.push(`Permissions changed from ${octal(old.mode)} to ${octal(now.mode)}.`);
+async function compareFiles(files: (KnownFile | undefined)[], deps: DiffDeps): Promise<FileDiff> {
+  const { reader, documents } = deps;
+  const timeUp = AbortSignal.timeout(MOST_MINUTES * 60_000);
+  const signal = AbortSignal.any([deps.signal, timeUp]);
+  const sides: Opened[] = [];
+  try {
+    for (const [nth, known] of files.entries()) {
+      const file = known ? await reader.open(known) : readableOf(Buffer.alloc(0));
+      const side: Opened = { file, size: known?.state.size ?? 0, name: NAMES[nth]!, known };
+      sides.push(side);
+      side.document = known && (await documents.openVersion(file, known, { signal }));
+    }
+    const isRead = ({ document }: Opened): boolean => /office|pdf/.test(document?.format ?? '');
+    if (sides.some(isRead)) return await compareDocuments(sides, { ...deps, signal });
+    for (const side of sides) {
+      if (side.document || !(await detectFileEncoding(side.file)))
+        return { kind: 'unavailable', reason: 'not-text' };
+      assertFits(side);
+    }
+    return await documents.compare(sides, { as: 'text' }, signal);
+  } catch (error) {
+    if (timeUp.aborted)
+      return tooLarge(
+        `It takes over ${MOST_MINUTES} minutes to read. Another try goes on from there.`,
+      );
+    if (hasCode(error, 'too-large', 'timed-out')) return tooLarge(error.message);
+    if (!hasCode(error, 'unreadable')) throw error;
+    return { kind: 'unavailable', reason: 'unreadable', notes: [error.message] };
+  } finally {
+    await Promise.all(sides.map(({ file }) => file.close()));
   }
-  if (old?.kind === 'link') notes.push(`The link led to ${old.target}.`);
-  if (now?.kind === 'link') notes.push(`The link leads to ${now.target}.`);
-  return notes;
 }
 
-/** Adds to `notes` what it leaves out of the lines. */
-async function linesOf(
-  from: Side,
-  to: Side,
-  reader: VersionReader,
-  notes: string[],
-): Promise<FileDiff> {
-  const [a, b] = [from.state, to.state];
-  if (a?.kind === 'file' && b?.kind === 'file' && hasSameContent(a, b)) {
-    return { kind: 'text', hunks: [] };
+async function compareDocuments(sides: Opened[], deps: DiffDeps): Promise<FileDiff> {
+  const [texts, inventories]: [Content[], (Inventory | undefined)[]] = [[], []];
+  for (const side of sides) texts.push(await textOf(side));
+  for (const side of sides) inventories.push(await inventoryOf(side, deps));
+  const looks = inventories.map((one) => one?.looks?.slides ?? []);
+  const diff = await deps.documents.compare(texts, { as: 'markdown', looks }, deps.signal);
+  const [old, now] = inventories;
+  if (!old?.looks || !now?.looks) return diff;
+  const { dropped, fault } = lossesBetween(old, now);
+  const notIn = (some: number[], others: number[]): number =>
+    some.filter((one) => !others.includes(one)).length;
+  const [had, has] = [old.looks.pictures, now.looks.pictures];
+  const replaced = Math.min(notIn(had, has), notIn(has, had));
+  const notes =
+    replaced > 0 ? [`It has other pictures in place of ${formatCount(replaced, 'picture')}.`] : [];
+  return { ...diff, notes, fault, ...(dropped[0] && { dropped }) };
+}
+
+async function textOf({ document, size, name }: Opened): Promise<Content> {
+  const pieces: Buffer[] = [];
+  try {
+    if (!document && size > 0)
+      throw new HoldallError('unreadable', 'It is damaged, or no document.');
+    for await (const piece of document?.text() ?? []) pieces.push(Buffer.from(piece));
+  } catch (error) {
+    if (!hasCode(error, 'unreadable', 'too-large', 'timed-out')) throw error;
+    throw new HoldallError(error.code, `${name} cannot be read. ${error.message}`);
   }
-  const [old, now] = [await textOf(from, reader), await textOf(to, reader)];
-  if ('kind' in old) return old;
-  if ('kind' in now) return now;
-  if (old.encoding && now.encoding) notes.push(...notesOnText(old, now));
-  const patch = structuredPatch('', '', asLines(old), asLines(now), '', '', {
-    context: 3,
-    timeout: DIFF_TIMEOUT_MS,
-  });
-  if (!patch) return { kind: 'unavailable', reason: 'too-large' };
-  const hunks = patch.hunks.map(({ oldStart, newStart, lines }) => ({ oldStart, newStart, lines }));
-  return { kind: 'text', hunks };
+  const bytes = Buffer.concat(pieces);
+  assertFits({ name, size: bytes.length });
+  return { file: readableOf(bytes), size: bytes.length };
 }
 
-function notesOnText(old: Text, now: Text): string[] {
-  const [oldEnds, newEnds] = [lineEndsOf(old), lineEndsOf(now)];
-  const [hadEnd, hasEnd] = [old, now].map(({ text }) => /[\r\n]$/.test(text));
-  return [
-    old.encoding !== now.encoding &&
-      `The encoding changed from ${old.encoding} to ${now.encoding}.`,
-    oldEnds && newEnds && oldEnds !== newEnds && `Line ends changed from ${oldEnds} to ${newEnds}.`,
-    old.text &&
-      now.text &&
-      hadEnd !== hasEnd &&
-      `The last line end was ${hasEnd ? 'added' : 'removed'}.`,
-  ].filter((note): note is string => !!note);
+async function inventoryOf(
+  { known, size }: Opened,
+  deps: DiffDeps,
+): Promise<Inventory | undefined> {
+  if (!known || !officeKindOf(known.path)) return undefined;
+  const source = { path: known.path, size, open: () => deps.reader.open(known) };
+  const task = { kind: 'inventory', extension: extensionOf(known.path), isForDiff: true } as const;
+  return (await deps.documents.rework(source, task, deps.signal)).inventory;
 }
 
-function lineEndsOf({ text }: Text): string {
-  const kinds = { CRLF: /\r\n/, LF: /(?<!\r)\n/, CR: /\r(?!\n)/ };
-  return Object.entries(kinds)
-    .flatMap(([name, pattern]) => (pattern.test(text) ? name : []))
-    .join(' and ');
+function assertFits({ name, size }: Pick<Opened, 'name' | 'size'>): void {
+  if (size <= LIMITS.comparedBytes) return;
+  const most = formatBytes(LIMITS.comparedBytes);
+  throw new HoldallError('too-large', `${name} has more than ${most} of text.`);
 }
 
-/** Line ends get a note, where they would otherwise make every line differ. */
-function asLines({ text }: Text): string {
-  return text && text.replace(/\r\n?/g, '\n').replace(/\n?$/, '\n');
-}
-
-async function textOf({ path, state }: Side, reader: VersionReader): Promise<Text | FileDiff> {
-  if (state?.kind !== 'file') return { text: '' };
-  if (state.size > LIMITS.textBytes) return { kind: 'unavailable', reason: 'too-large' };
-  if (!(await reader.has({ path, state }))) return { kind: 'unavailable', reason: 'no-copy' };
-  const bytes = await buffer(reader.read({ path, state }));
-  const encoding = detectEncoding(bytes);
-  if (!encoding) return { kind: 'unavailable', reason: 'not-text' };
-  const mark = encoding.bomBytes > 0 ? ' with a byte order mark' : '';
-  return { text: decodeText(bytes, encoding), encoding: encoding.name + mark };
-}
-
-function octal(mode: number): string {
-  return mode.toString(8).padStart(3, '0');
+function tooLarge(why: string): FileDiff {
+  return { kind: 'unavailable', reason: 'too-large', notes: [why.replace(INSTEAD, '').trim()] };
 }

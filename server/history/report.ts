@@ -1,13 +1,19 @@
 // A turn's record as the app and the model see it.
 import type { FileChange, SkippedChange, UndoResult } from '#protocol/history';
-import { KiB, LIMITS } from '#protocol/limits';
+import { KiB } from '#protocol/limits';
+import { formatByName } from '../documents/formats';
 import { mapConcurrently } from '../storage/concurrency';
 import { folderOf, type WorkspacePath } from '../workspace/path';
 import { detectEncoding } from '../workspace/text/text-encoding';
 import type { LoggedChange, Undone } from './change-log';
+import type { HistoryStore } from './store';
 import type { VersionReader } from './version-reader';
-import { notesOn, type Side } from './diff';
-import { movesAmong, type Difference } from '../workspace/catalogue/file-state';
+import { movesAmong, type Difference, type FileState } from '../workspace/catalogue/file-state';
+
+export interface Side {
+  path: WorkspacePath;
+  state?: FileState;
+}
 
 export const MOST_LISTED = 500;
 const SNIFFED_BYTES = 8 * KiB;
@@ -60,10 +66,28 @@ export function sidesOf(change: LoggedChange, source = change): [Side, Side] {
   ];
 }
 
+/** What differs besides content. */
+export function notesOn(from: Side, to: Side): string[] {
+  const [old, now] = [from.state, to.state];
+  const notes: string[] = [];
+  if (old && now && from.path !== to.path) notes.push(`Renamed from ${from.path}.`);
+  if (old && now && old.kind !== now.kind) notes.push(`A ${old.kind} became a ${now.kind}.`);
+  else if (old && now && 'mode' in old && 'mode' in now && old.mode !== now.mode) {
+    notes.push(`Permissions changed from ${octal(old.mode)} to ${octal(now.mode)}.`);
+  }
+  if (old?.kind === 'link') notes.push(`The link led to ${old.target}.`);
+  if (now?.kind === 'link') notes.push(`The link leads to ${now.target}.`);
+  return notes;
+}
+
+function octal(mode: number): string {
+  return mode.toString(8).padStart(3, '0');
+}
+
 export async function describeChanges(
   all: LoggedChange[],
   rows: LoggedChange[],
-  reader: VersionReader,
+  { reader, catalogue }: Pick<HistoryStore, 'reader' | 'catalogue'>,
 ): Promise<FileChange[]> {
   const sources = sourcesAmong(all);
   const destinations = new Map([...sources].map(([to, { path }]) => [path, to]));
@@ -73,9 +97,11 @@ export async function describeChanges(
     const [from, to] = sidesOf(change, sources.get(path));
     const state = after ?? before;
     const movedTo = destinations.get(path);
+    const nowAt =
+      after && catalogue.entries.byId(change.fileId ?? sources.get(path)?.fileId ?? '')?.path;
     const isLost =
       before?.kind === 'file' && !movedTo && !(await reader.has({ path, state: before }));
-    const hasDiff = notesOn(from, to).length > 0 || (await isText(after ? to : from, reader));
+    const hasDiff = notesOn(from, to).length > 0 || (await isComparable(from, to, reader));
     return {
       path,
       kind: state && state.kind !== 'link' ? state.kind : 'other',
@@ -84,6 +110,7 @@ export async function describeChanges(
       ...(after?.kind === 'file' && { version: after.version }),
       ...(from.path !== path && { movedFrom: from.path }),
       ...(movedTo && { movedTo }),
+      ...(nowAt && nowAt !== path && { nowAt }),
       ...(!hasDiff && { noDiff: true }),
       ...(isScratch(change) && { scratch: true }),
       ...(uncertain && { uncertain }),
@@ -115,8 +142,12 @@ function isKept({ reason }: SkippedChange): boolean {
   return reason === 'kept';
 }
 
-async function isText({ path, state }: Side, reader: VersionReader): Promise<boolean> {
-  if (state?.kind !== 'file' || state.size > LIMITS.textBytes) return false;
+async function isComparable(from: Side, to: Side, reader: VersionReader): Promise<boolean> {
+  const { path, state } = to.state ? to : from;
+  if (state?.kind !== 'file') return false;
+  const format = formatByName(path);
+  // A new picture is shown as it is.
+  if (format) return format === 'image' ? !!from.state : format !== 'audio';
   const start = await reader.start({ path, state }, SNIFFED_BYTES).catch(() => undefined);
   return !!start && !!detectEncoding(start);
 }

@@ -8,6 +8,7 @@ import { testFiles } from '../../tests/support/files';
 import { nodeDisk, type Disk } from '../storage/disk';
 import { USER } from '../workspace/authors';
 import { parsePath as p } from '../workspace/path';
+import { notesOn } from './report';
 
 /** As in a large workspace, where only what the watcher reports is looked at. */
 const setUp = () => testFiles({ fullScanBelow: 0 });
@@ -147,7 +148,7 @@ test('undo puts back the modes of folders, with their sticky and set-id bits', a
   const modes = () => sh('stat -c "%n %a" * */f').toString();
   const before = modes();
   const { runId } = await turnOf('chmod -R 777 700; chmod u+w 555; rm -rf 555 1777 2775');
-  expect((await checkpoints.diff(runId, p('700'))).notes).toEqual([
+  expect(notesOn(...checkpoints.sides(runId, p('700')))).toEqual([
     'Permissions changed from 700 to 777.',
   ]);
   expect((await checkpoints.undo(runId)).skipped).toEqual([]);

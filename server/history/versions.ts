@@ -1,12 +1,6 @@
 import type { Stats } from 'node:fs';
 import { HoldallError } from '#protocol/errors';
-import type {
-  ChangedBy,
-  DeletedFile,
-  DeletedFiles,
-  FileDiff,
-  FileVersion,
-} from '#protocol/history';
+import type { ChangedBy, DeletedFile, DeletedFiles, FileVersion } from '#protocol/history';
 import { MiB } from '#protocol/limits';
 import { nameKey, numberedName } from '#protocol/names';
 import { ancestorsOf, nameOf } from '#protocol/paths';
@@ -18,13 +12,13 @@ import type { WorkspaceEntry } from '../workspace/entries';
 import { assertNotRoot, childOf, folderOf, parsePath, type WorkspacePath } from '../workspace/path';
 import { looksLike } from './version-reader';
 import { deletedFiles } from './deleted-files';
-import { diffOf } from './diff';
 import {
   hasSameContent,
   type FileState,
   type KnownFile,
   type RegularFile,
 } from '../workspace/catalogue/file-state';
+import type { Side } from './report';
 import type { HistoryStore } from './store';
 
 /** `path` is the name that the file had when this version was made. */
@@ -92,10 +86,10 @@ export class Versions {
     return { path, state: version.state, file: await this.store.reader.open(lastSeen(version)) };
   }
 
-  async diff(id: string, fromId?: string): Promise<FileDiff> {
+  /** What a diff compares. Without `fromId`, the first is nothing. */
+  async sides(id: string, fromId?: string): Promise<[Side, Side]> {
     const to = lastSeen((await this.#find(id)).version);
-    const from = fromId ? lastSeen((await this.#find(fromId)).version) : { path: to.path };
-    return diffOf(from, to, this.store.reader);
+    return [fromId ? lastSeen((await this.#find(fromId)).version) : { path: to.path }, to];
   }
 
   /** What it replaces becomes a version like any other. */
@@ -178,7 +172,7 @@ function lastSeen({ lastPath, state }: Version): KnownFile {
 }
 
 /** Says what it names, so that a version has an id before any row is written for it. */
-function idOf(path: WorkspacePath, { version, hash }: RegularFile): string {
+export function idOf(path: WorkspacePath, { version, hash }: RegularFile): string {
   const parts = [Buffer.from(path).toString('base64url'), version, hash?.slice(0, 12)];
   return parts.filter(Boolean).join('.');
 }

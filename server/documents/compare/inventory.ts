@@ -4,6 +4,7 @@ import { SaxesParser, type SaxesTagNS } from 'saxes';
 import { hasCode, messageOf } from '#protocol/errors';
 import { Archive, type Relations } from '../office/archive';
 import { elementsOf, encodingOf } from '../office/xml';
+import { looksOf } from './looks';
 import type { Inventory } from './losses';
 
 /** Given the names of the elements around, and the tag, says what it is one of. */
@@ -85,21 +86,30 @@ const OPTIONAL = /^(thumbnail|calcChain|printerSettings|image|vbaProject|[\w-]*[
 /** Office itself writes the older drawings as HTML would be. */
 const XML_PART = /\.xml$/i;
 
-export async function inventoryOf(bytes: Buffer, extension: string): Promise<Inventory> {
+/** `isForDiff` adds the looks, and leaves the faults among cells to the reading that a diff needs anyway. */
+export async function inventoryOf(
+  bytes: Buffer,
+  extension: string,
+  isForDiff = false,
+): Promise<Inventory> {
   // With a password, it is no zip.
   if (bytes.includes('EncryptedPackage', 0, 'utf16le')) return { faults: [] };
   if (bytes.toString('latin1', 0, 2) !== 'PK') {
     return { faults: [bytes.length > 0 ? 'it is no Office file' : 'it is empty'] };
   }
   try {
-    return survey(await Archive.open(bytes), extension);
+    const archive = await Archive.open(bytes);
+    return {
+      ...survey(archive, extension, isForDiff),
+      ...(isForDiff && { looks: looksOf(archive) }),
+    };
   } catch (error) {
     if (hasCode(error, 'too-large')) throw error;
     return { faults: [messageOf(error).replace(/^.*?: (.*)\. .*$/, '$1')] };
   }
 }
 
-function survey(archive: Archive, extension: string): Inventory {
+function survey(archive: Archive, extension: string, skipsCells: boolean): Inventory {
   const counts: Record<string, number> = {};
   const count = (thing: string): void => void (counts[thing] = (counts[thing] ?? 0) + 1);
   const names = archive.entries.map(({ fileName }) => fileName);
@@ -130,8 +140,11 @@ function survey(archive: Archive, extension: string): Inventory {
       if (!typeOf(part)) faults.push(`${part} is not listed in [Content_Types].xml`);
       if (isCounted && PARTS.has(type)) count(PARTS.get(type)!);
       const [next, countsHere] = [archive.relationsOf(part), isCounted && !NOT_COUNTED.test(type)];
-      if (XML_PART.test(part))
-        faults.push(...scan(archive.read(part), part, next, countsHere ? count : undefined));
+      if (XML_PART.test(part)) {
+        const xml = archive.read(part);
+        const rest = skipsCells && type === 'worksheet' ? withoutCells(xml, count) : xml;
+        faults.push(...scan(rest, part, next, countsHere ? count : undefined));
+      }
       follow(next, countsHere);
     }
   };
@@ -143,6 +156,15 @@ function survey(archive: Archive, extension: string): Inventory {
     faults.push(`its content is of another type than ${extension} (${typeOf(main)})`);
   }
   return { counts, faults };
+}
+
+function withoutCells(xml: Buffer, count: (thing: string) => void): Buffer {
+  const [start, end] = [xml.indexOf('<sheetData>'), xml.lastIndexOf('</sheetData>')];
+  if (start < 0 || end < 0) return xml;
+  for (let at = start; (at = xml.indexOf('<f', at + 1)) > 0 && at < end;) {
+    if (/[\s/>]/.test(String.fromCharCode(xml[at + 2]!))) count('formula');
+  }
+  return Buffer.concat([xml.subarray(0, start + '<sheetData>'.length), xml.subarray(end)]);
 }
 
 /** Office refuses a template under a document's extension, and an .xlsm that was saved without macros. */

@@ -1,8 +1,11 @@
+import type { Looks } from './looks';
+
 export interface Inventory {
   /** By the name of one such thing. Absent if the file could not be gone through. */
   counts?: Record<string, number>;
   /** Why its program would refuse it, or offer to repair it. */
   faults: string[];
+  looks?: Looks;
 }
 
 export interface Losses {

@@ -5,7 +5,7 @@ export async function rework(bytes: Buffer, task: Rework): Promise<Reworked> {
   switch (task.kind) {
     case 'inventory': {
       const { inventoryOf } = await import('../compare/inventory');
-      return { notes: [], inventory: await inventoryOf(bytes, task.extension) };
+      return { notes: [], inventory: await inventoryOf(bytes, task.extension, task.isForDiff) };
     }
     case 'edit-text':
       return (await import('../edit/edit-text')).editText(bytes, task);

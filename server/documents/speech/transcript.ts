@@ -1,10 +1,10 @@
-import type { FileHandle } from 'node:fs/promises';
 import * as z from 'zod';
 import { escapeMarks } from '#protocol/document-marks';
+import type { ReadableFile } from '../../storage/durable';
 import type { SoundPart } from '../jobs';
 
 export interface Recording {
-  file: FileHandle;
+  file: ReadableFile;
   size: number;
   signal: AbortSignal;
   /** Nobody has asked for it yet. */

@@ -1,6 +1,7 @@
 import { Hono } from 'hono';
 import { BudgetChange, type FileHistory } from '#protocol/history';
 import { nameOf } from '#protocol/paths';
+import { diffOf } from '../../history/diff';
 import type { TransportDeps } from '../deps';
 import { ownerOnly, type HttpEnv } from '../guards';
 import { jsonBody } from '../json-body';
@@ -11,7 +12,8 @@ import { pathInQuery } from './workspace';
 export function historyRoutes({
   history,
   versions,
-}: Pick<TransportDeps, 'history' | 'versions'>): Hono<HttpEnv> {
+  documents,
+}: Pick<TransportDeps, 'documents' | 'history' | 'versions'>): Hono<HttpEnv> {
   return new Hono<HttpEnv>()
     .get('/api/history', async (c) => {
       return c.json<FileHistory>({ versions: await versions.list(pathInQuery(c)) });
@@ -28,7 +30,9 @@ export function historyRoutes({
       return contentResponse(c, file, { ...state, name: nameOf(path) });
     })
     .get('/api/history/:id/diff', async (c) => {
-      return c.json(await versions.diff(c.req.param('id'), c.req.query('from')));
+      const sides = await versions.sides(c.req.param('id'), c.req.query('from'));
+      const { reader } = history;
+      return c.json(await diffOf(sides, { reader, documents, signal: c.req.raw.signal }));
     })
     .post('/api/history/:id/restore', ownerOnly, async (c) => {
       return c.json(await versions.restore(c.req.param('id')));

@@ -7,10 +7,11 @@ import { HoldallError } from '#protocol/errors';
 import { officeKindOf, pdfNameOf } from '#protocol/office-files';
 import { fileUrl, nameOf } from '#protocol/paths';
 import { parse } from '#protocol/schema';
-import type { Document } from '../../documents/document';
+import { pictureOf, type Document } from '../../documents/document';
+import type { Format } from '../../documents/formats';
 import { textOf } from '../../documents/text-file';
-import { withFile } from '../../tools/built-in/locate';
-import { versionOf } from '../../workspace/entries';
+import type { ReadableFile } from '../../storage/durable';
+import { fileStateOf, type KnownFile } from '../../workspace/catalogue/file-state';
 import { detectFileEncoding } from '../../workspace/text/text-encoding';
 import type { TransportDeps } from '../deps';
 import type { HttpEnv } from '../guards';
@@ -21,29 +22,49 @@ const whole = (most: number) => z.coerce.number().check(z.multipleOf(1), z.gte(1
 const PictureQuery = z.object({
   number: z._default(whole(1e6), 1),
   side: z._default(whole(4096), 1568),
+  page: z.optional(whole(1e6)),
 });
+
+type Opened = KnownFile & { file: ReadableFile };
 
 /** Files in a form that a browser can show. */
 export function previewRoutes({
   workspace,
+  versions,
   documents,
-}: Pick<TransportDeps, 'workspace' | 'documents'>): Hono<HttpEnv> {
-  async function withOfficeFile(
+}: Pick<TransportDeps, 'workspace' | 'versions' | 'documents'>): Hono<HttpEnv> {
+  /** The file at `?path=`, or the history's `?version=`. The caller closes it. */
+  async function openAsked(c: Context): Promise<Opened> {
+    const id = c.req.query('version');
+    if (id) return versions.open(id);
+    const path = pathInQuery(c);
+    const file = await workspace.open(path);
+    return { path, file, state: fileStateOf(await file.stat()) };
+  }
+
+  async function withDocument(
     c: Context,
-    respond: (document: Document, path: string) => Promise<Response>,
+    format: Format | undefined,
+    respond: (document: Document, known: KnownFile) => Promise<Response>,
   ): Promise<Response> {
-    const [path, { signal }] = [pathInQuery(c), c.req.raw];
-    return withFile(workspace.open(path), async (file) =>
-      respond((await documents.open(file, path, { signal, format: 'office' }))!, path),
-    );
+    const { file, ...known } = await openAsked(c);
+    try {
+      const document = await documents.openVersion(file, known, {
+        signal: c.req.raw.signal,
+        format,
+      });
+      if (!document) throw new HoldallError('unreadable', `${known.path} holds no picture`);
+      return await respond(document, known);
+    } finally {
+      await file.close();
+    }
   }
 
   return new Hono<HttpEnv>()
     .get('/api/workspace/document', compress(), async (c) => {
-      const [path, { signal }] = [pathInQuery(c), c.req.raw];
-      const file = await workspace.open(path);
+      const [{ path, file, state }, { signal }] = [await openAsked(c), c.req.raw];
       try {
-        const document = await documents.open(file, path, { signal });
+        const document = await documents.openVersion(file, { path, state }, { signal });
         const encoding = !document && (await detectFileEncoding(file, c.req.query('encoding')));
         const text = encoding ? textOf(file, encoding, signal) : document?.text();
         if (!text) throw new HoldallError('unreadable', `${path} is neither text nor a document`);
@@ -58,35 +79,35 @@ export function previewRoutes({
       }
     })
     .get('/api/workspace/pdf', (c) =>
-      withOfficeFile(c, async (document, path) => {
+      withDocument(c, 'office', async (document, { path }) => {
         const pdf = new Uint8Array(await document.pdf());
         c.header('Content-Disposition', disposition(pdfNameOf(nameOf(path))));
         return c.body(pdf, 200, { 'Content-Type': 'application/pdf' });
       }),
     )
     .get('/api/workspace/calculated', (c) =>
-      withOfficeFile(c, async (document, path) => {
+      withDocument(c, 'office', async (document, { path }) => {
         const bytes = officeKindOf(path) === 'workbook' && (await document.calculated());
-        if (!bytes) return c.redirect(fileUrl(path), 307);
+        const id = c.req.query('version');
+        if (!bytes)
+          return c.redirect(id ? `/api/history/${encodeURIComponent(id)}` : fileUrl(path), 307);
         return c.body(new Uint8Array(bytes), 200, { 'Content-Type': 'application/octet-stream' });
       }),
     )
-    .get('/api/workspace/picture', async (c) => {
-      const { number, side } = parse(PictureQuery, c.req.query());
-      const path = pathInQuery(c);
-      const file = await workspace.open(path);
-      try {
-        const etag = `"${versionOf(await file.stat())}"`;
+    .get('/api/workspace/picture', (c) => {
+      const { number, side, page } = parse(PictureQuery, c.req.query());
+      return withDocument(c, undefined, async (document, { state }) => {
+        const etag = `"${state.version}"`;
         const caching = { ETag: etag, 'Cache-Control': 'private, no-cache' };
         if (c.req.header('If-None-Match')?.includes(etag)) return c.body(null, 304, caching);
-        const document = await documents.open(file, path, { signal: c.req.raw.signal });
-        if (!document) throw new HoldallError('unreadable', `${path} holds no picture`);
-        const { bytes, mediaType } = await document.picture(number, side);
+        const [drawn] =
+          page && document.format === 'office' ? (await document.page(page)).pictures : [];
+        const { bytes, mediaType } = drawn
+          ? pictureOf(drawn.bytes)
+          : await document.picture(page ?? number, side);
         await countPages(c, document);
         return c.body(new Uint8Array(bytes), 200, { ...caching, 'Content-Type': mediaType });
-      } finally {
-        await file.close();
-      }
+      });
     });
 }
 

@@ -3,6 +3,7 @@ import { Hono } from 'hono';
 import { HoldallError } from '#protocol/errors';
 import { UndoRequest } from '#protocol/history';
 import { nameOf } from '#protocol/paths';
+import { diffOf } from '../../history/diff';
 import type { VersionReader } from '../../history/version-reader';
 import { modifiedAt, type KnownFile } from '../../workspace/catalogue/file-state';
 import { zipOf, type ZipEntry } from '../../workspace/zip';
@@ -16,15 +17,17 @@ import { pathInQuery } from './workspace';
 export function turnRoutes({
   toolbox,
   checkpoints,
+  documents,
   history: { reader },
-}: Pick<TransportDeps, 'toolbox' | 'checkpoints' | 'history'>): Hono<HttpEnv> {
+}: Pick<TransportDeps, 'toolbox' | 'checkpoints' | 'documents' | 'history'>): Hono<HttpEnv> {
   return new Hono<HttpEnv>()
     .get('/api/turns', (c) => c.json(checkpoints.list()))
     .get('/api/turns/:runId', async (c) =>
       c.json(toolbox.findings.addTo(await checkpoints.changesOf(c.req.param('runId')))),
     )
     .get('/api/turns/:runId/diff', async (c) => {
-      return c.json(await checkpoints.diff(c.req.param('runId'), pathInQuery(c)));
+      const sides = checkpoints.sides(c.req.param('runId'), pathInQuery(c));
+      return c.json(await diffOf(sides, { reader, documents, signal: c.req.raw.signal }));
     })
     .get('/api/turns/:runId/file', async (c) => {
       const made = checkpoints.made(c.req.param('runId'), pathInQuery(c));

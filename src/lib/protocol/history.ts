@@ -98,7 +98,9 @@ export interface FileChange {
   /** A rename is listed as a file deleted and a file created, each naming the other. */
   movedFrom?: string;
   movedTo?: string;
-  /** There are neither lines to compare nor a rename or permissions to explain. */
+  /** Where the file is now, if it has been renamed since. */
+  nowAt?: string;
+  /** There is neither content to compare nor a rename or permissions to explain. */
   noDiff?: boolean;
   /** A script, a log or a cache, rather than a result. */
   scratch?: boolean;
@@ -135,11 +137,37 @@ export interface Finding {
 
 export type FileDiff = (
   | { kind: 'text'; hunks: DiffHunk[] }
-  | { kind: 'unavailable'; reason: 'not-text' | 'too-large' | 'no-copy' }
-) & {
-  /** Sentences about what lines cannot show: a rename, permissions, line ends, the encoding. */
-  notes?: string[];
-};
+  | { kind: 'document'; cells: CellChange[]; passages: PassageChange[] }
+  | { kind: 'unavailable'; reason: 'not-text' | 'too-large' | 'no-copy' | 'unreadable' }
+) &
+  Pick<Finding, 'dropped' | 'fault'> & {
+    /** Sentences about what else differs, such as the name or the encoding, or why there is no diff. */
+    notes?: string[];
+    /** There are more changes than these. */
+    truncated?: boolean;
+    /** The ids of the two in the history. */
+    versions?: { before?: string; after?: string };
+  };
+
+export interface CellChange {
+  sheet: string;
+  /** `B3`, the row `5:5` or the column `C:C`. Without it, the change is to the sheet itself. */
+  cell?: string;
+  /** A `result` is that of a formula which stayed the same. */
+  change: 'edited' | 'result' | 'added' | 'removed';
+  before: string;
+  after: string;
+}
+
+/** Paragraphs or a slide, as they read with their tracked changes accepted. */
+export interface PassageChange {
+  /** A page, a slide, a sheet or the heading above. */
+  place?: string;
+  before: string;
+  after: string;
+  /** Its number in each version that has it. */
+  slides?: { before?: number; after?: number };
+}
 
 export interface DiffHunk {
   oldStart: number;

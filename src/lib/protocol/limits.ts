@@ -13,6 +13,8 @@ export const LIMITS = {
   messageChars: 500_000,
   /** Text that the viewer shows and edits. */
   textBytes: 512 * KiB,
+  /** Text that is compared, also that of a document. */
+  comparedBytes: 64e6,
   nameBytes: 255,
   pathChars: 4096,
   pathDepth: 64,
