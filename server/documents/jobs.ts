@@ -1,5 +1,6 @@
 // What the server and a reader process say to each other.
 import type { Problem } from '#protocol/errors';
+import type { TrackedChange, TrackedDecision } from '#protocol/history';
 import type { Inventory } from './compare/losses';
 import type { Format } from './formats';
 
@@ -50,6 +51,7 @@ export type Rework =
   | { kind: 'fill' }
   | { kind: 'inventory'; extension: string; isForDiff?: boolean }
   | { kind: 'calculate'; before?: Buffer }
+  | { kind: 'tracked'; decision?: Omit<TrackedDecision, 'version'> }
   | { kind: 'edit-cells'; cells: CellEdit[] }
   | ({ kind: 'edit-text' } & TextEdit);
 
@@ -73,6 +75,7 @@ export interface Reworked {
   /** The new file, if it differs. */
   bytes?: Buffer;
   inventory?: Inventory;
+  tracked?: TrackedChange[];
 }
 
 /** All that a result depends on, but for the file's bytes. */

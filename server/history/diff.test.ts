@@ -10,8 +10,12 @@ import { parsePath as p } from '../workspace/path';
 
 test("a turn's diff reads any document, says why it cannot, and names both versions", async () => {
   const { ask, put, read, workspace, checkpoints } = await testFileRoutes();
-  const book = (value: number, after = '') => xlsx({ Plan: { rows: row(1, ['Rent', value]), after } });
-  const picture = (width: number) => sharp({ create: { width, height: 9, channels: 3, background: 'red' } }).tiff().toBuffer();
+  const book = (value: number, after = '') =>
+    xlsx({ Plan: { rows: row(1, ['Rent', value]), after } });
+  const picture = (width: number) =>
+    sharp({ create: { width, height: 9, channels: 3, background: 'red' } })
+      .tiff()
+      .toBuffer();
   const rows = Array.from({ length: 99_000 }, (_, n) => `${n},row\n`).join('');
   const locked = compound({ EncryptionInfo: Buffer.alloc(99), EncryptedPackage: Buffer.alloc(99) });
   const files: Record<string, [string | Buffer, string | Buffer]> = {
@@ -31,7 +35,8 @@ test("a turn's diff reads any document, says why it cannot, and names both versi
     await workspace.write(p(path), Buffer.from(after), { kind: 'run', runId });
   }
   await turn.end();
-  const diffOf = async (path: string) => (await ask('GET', `/api/turns/${runId}/diff?path=${path}`)).json();
+  const diffOf = async (path: string) =>
+    (await ask('GET', `/api/turns/${runId}/diff?path=${path}`)).json();
 
   expect(await diffOf('a.txt')).toMatchObject({
     kind: 'text',
@@ -39,21 +44,33 @@ test("a turn's diff reads any document, says why it cannot, and names both versi
   });
   expect(await diffOf('b.bin')).toMatchObject({ kind: 'unavailable', reason: 'not-text' });
   expect((await diffOf('big.csv')).hunks[0].lines).toContain('+500,new');
-  expect((await diffOf('lease.pdf')).passages).toEqual([{ place: 'page 1', before: 'Rent is 5', after: 'Rent is 6' }]);
+  expect((await diffOf('lease.pdf')).passages).toEqual([
+    { place: 'page 1', before: 'Rent is 5', after: 'Rent is 6' },
+  ]);
   const plan = await diffOf('plan.xlsx');
   expect(plan).toMatchObject({
     dropped: ['its sparkline'],
     cells: [{ sheet: 'Plan', cell: 'B1', change: 'edited', before: '5', after: '6' }],
   });
   const { before, after } = plan.versions;
-  expect((await ask('GET', `/api/history/${after}/diff?from=${before}`)).json().cells).toEqual(plan.cells);
-  expect((await ask('GET', `/api/workspace/document?version=${before}`)).bytes.toString()).toContain('| Rent | 5 |');
-  const scan = await ask('GET', `/api/workspace/picture?version=${(await diffOf('scan.tiff')).versions.before}`);
+  expect((await ask('GET', `/api/history/${after}/diff?from=${before}`)).json().cells).toEqual(
+    plan.cells,
+  );
+  expect(
+    (await ask('GET', `/api/workspace/document?version=${before}`)).bytes.toString(),
+  ).toContain('| Rent | 5 |');
+  const scan = await ask(
+    'GET',
+    `/api/workspace/picture?version=${(await diffOf('scan.tiff')).versions.before}`,
+  );
   expect((await sharp(scan.bytes).metadata()).width).toBe(10);
 
   expect((await diffOf('locked.xlsx')).notes.join()).toMatch(/^The earlier version .*password/);
   const broken = await diffOf('broken.xlsx');
-  expect(broken).toMatchObject({ reason: 'unreadable', notes: [expect.stringMatching(/later version.*damaged/)] });
+  expect(broken).toMatchObject({
+    reason: 'unreadable',
+    notes: [expect.stringMatching(/later version.*damaged/)],
+  });
   await ask('POST', `/api/history/${broken.versions.before}/restore`);
   await ask('POST', `/api/history/${broken.versions.after}/restore`);
   expect(read('broken.xlsx')).toBe('Hello');

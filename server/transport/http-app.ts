@@ -20,6 +20,7 @@ import { openRoutes, sessionRoutes } from './routes/session';
 import { settingsRoutes } from './routes/settings';
 import { shareRoutes } from './routes/share';
 import { toolRoutes } from './routes/tools';
+import { trackedRoutes } from './routes/tracked';
 import { trashRoutes } from './routes/trash';
 import { turnRoutes } from './routes/turns';
 import { uploadRoutes } from './routes/uploads';
@@ -78,6 +79,7 @@ export function createHttpApp(deps: TransportDeps): Hono<HttpEnv> {
   app.route('/', searchRoutes(deps));
   app.route('/', trashRoutes(deps));
   app.route('/', historyRoutes(deps));
+  app.route('/', trackedRoutes(deps));
   app.route('/', turnRoutes(deps));
   app.route('/', uploadRoutes(deps));
   app.route('/', chatRoutes(deps));

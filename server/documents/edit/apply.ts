@@ -142,7 +142,7 @@ export class Editor {
   }
 }
 
-function neighbour(paragraph: Tag, offset: 1 | -1): Tag | undefined {
+export function neighbour(paragraph: Tag, offset: 1 | -1): Tag | undefined {
   const next = paragraph.sibling(offset);
   return next && /(Start|End|proofErr)$/.test(next.name) ? neighbour(next, offset) : next;
 }

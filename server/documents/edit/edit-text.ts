@@ -26,7 +26,7 @@ export async function editText(bytes: Buffer, edit: TextEdit): Promise<Reworked>
   if (addressesIn(newText).some((address) => !oldText.includes(address))) {
     throw refusal('EditFile changes wording. Add a link or change its address with Python.');
   }
-  const { parts, main, isDeck } = await open(bytes);
+  const { parts, main, isDeck } = await openParts(bytes);
   if (isDeck && track) {
     throw refusal(
       'PowerPoint has no tracked changes. Leave out track, and give a comment that says what the text was.',
@@ -65,7 +65,9 @@ export async function editText(bytes: Buffer, edit: TextEdit): Promise<Reworked>
   return { bytes: parts.save(), notes: notes.filter(Boolean) };
 }
 
-async function open(bytes: Buffer): Promise<{ parts: Parts; main: string; isDeck: boolean }> {
+export async function openParts(
+  bytes: Buffer,
+): Promise<{ parts: Parts; main: string; isDeck: boolean }> {
   const archive = bytes.toString('latin1', 0, 2) === 'PK' ? await Archive.open(bytes) : undefined;
   const main = archive?.mainPart();
   if (main && /^xl\/|workbook/.test(main)) throw refusal('This is a workbook: use EditCells.');

@@ -9,6 +9,8 @@ export async function rework(bytes: Buffer, task: Rework): Promise<Reworked> {
     }
     case 'edit-text':
       return (await import('../edit/edit-text')).editText(bytes, task);
+    case 'tracked':
+      return (await import('../edit/tracked')).reviewTracked(bytes, task.decision);
     case 'calculate':
       return (await import('./calc/calculate')).updateResults(bytes, task.before);
     case 'edit-cells':

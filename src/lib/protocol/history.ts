@@ -1,19 +1,4 @@
 // Earlier versions of files, and the views of them. The notice `history` says that there is more.
-//
-//   GET    /api/history?path=              → FileHistory
-//   GET    /api/history/deleted?q=         → DeletedFiles
-//   GET    /api/history/:id[?download]     a version's bytes
-//   GET    /api/history/:id/diff[?from=ID] → FileDiff; without `from`, all of its lines are new
-//   POST   /api/history/:id/restore        → Entry
-//   DELETE /api/history                    removes every earlier version, for good
-//   GET    /api/settings/history           → HistoryUse; PUT takes a BudgetChange
-//   GET    /api/turns                      → TurnSummary[]
-//   GET    /api/turns/:runId               → TurnChanges
-//   GET    /api/turns/:runId/diff?path=    → FileDiff
-//   GET    /api/turns/:runId/file?path=    the bytes that the turn left there
-//   GET    /api/turns/:runId/zip           its results as a zip
-//   GET    /api/turns/:runId/undo          → UndoPreview
-//   POST   /api/turns/:runId/undo          UndoRequest → UndoResult
 import * as z from 'zod/mini';
 import type { Entry, Usage } from './files';
 import { PathText } from './schema';
@@ -174,6 +159,36 @@ export interface DiffHunk {
   newStart: number;
   /** Each starts with `+`, `-` or a space. */
   lines: string[];
+}
+
+/** `start` and `end` are the text around it. A paragraph's end is `¶`. */
+export interface TrackedChange {
+  kind: 'text' | 'move' | 'format';
+  author: string;
+  date?: string;
+  start: string;
+  deleted: string;
+  inserted: string;
+  end: string;
+}
+
+export interface TrackedChanges {
+  version: string;
+  changes: TrackedChange[];
+}
+
+export const TrackedDecision = z.object({
+  action: z.enum(['accept', 'reject']),
+  /** Of the file, as it was listed. */
+  version: z.string(),
+  /** Places in that list, from 0. Without them, all. */
+  changes: z.optional(z.array(z.int().check(z.gte(0)))),
+});
+export type TrackedDecision = z.infer<typeof TrackedDecision>;
+
+export interface Settled {
+  /** The id of the version to restore, to take the decision back. */
+  before?: string;
 }
 
 /** If anything is in the way that the request does not settle, nothing is changed. */

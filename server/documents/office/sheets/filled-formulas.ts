@@ -45,12 +45,15 @@ export function withReferences(
   text: string,
   rewrite: (reference: string, sheet?: string) => [string, string?],
 ): string {
-  return text.replace(WITH_SHEET, (found, ...[quoted, bare, start, end = '']: (string | undefined)[]) => {
-    if (!start) return found;
-    const reference = start + end;
-    const old = quoted?.replaceAll("''", "'") ?? bare;
-    const [moved, sheet] = rewrite(reference, old);
-    const prefix = sheet === old ? found.slice(0, -reference.length) : `'${sheet}'!`;
-    return prefix + moved;
-  });
+  return text.replace(
+    WITH_SHEET,
+    (found, ...[quoted, bare, start, end = '']: (string | undefined)[]) => {
+      if (!start) return found;
+      const reference = start + end;
+      const old = quoted?.replaceAll("''", "'") ?? bare;
+      const [moved, sheet] = rewrite(reference, old);
+      const prefix = sheet === old ? found.slice(0, -reference.length) : `'${sheet}'!`;
+      return prefix + moved;
+    },
+  );
 }
