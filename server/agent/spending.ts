@@ -27,6 +27,8 @@ type Named = Model['config'];
 /** A limit must hold for a model of unknown price too, so there it counts as a dear one. */
 const ASSUMED: Prices = { input: 5, cached: 0.5, output: 25 };
 const COST = 'total(dollars) AS dollars, count(*) - count(dollars) AS unpriced';
+/** The settings that the month's report shows. */
+const REPORTED = ['monthly-cap', 'prices', 'models'];
 const NOTHING: Cost = { dollars: 0, unpriced: 0 };
 
 /** What each request to a model has cost, and the limits on that. */
@@ -40,6 +42,7 @@ export class Spending {
     this.#sql = statementsOf(core.database);
     this.#cap = core.settings.define<number | null>('monthly-cap', null);
     this.#typed = core.settings.define('prices', {});
+    core.settings.changed.on((key) => REPORTED.includes(key) && this.#announce());
   }
 
   useAllowances(allowanceOf: (conversationId: string) => Allowance | undefined): void {
@@ -98,13 +101,11 @@ export class Spending {
 
   setCap(dollars: number | undefined): void {
     this.#cap.set(dollars ?? null);
-    this.#announce();
   }
 
   /** They also hold for this month's requests, which puts a typing error right, and for unpriced ones. */
   setPrices(model: Named, prices: Prices | undefined): void {
     const key = keyOf(model);
-    this.#typed.set({ ...this.#typed.get(), [key]: prices });
     if (prices) {
       const { input, cached = input, output } = prices;
       this.#sql(
@@ -112,7 +113,7 @@ export class Spending {
          WHERE model = ? AND (dollars IS NULL OR at >= ?)`,
       ).run(input, cached, output, key, startOfMonth());
     }
-    this.#announce();
+    this.#typed.set({ ...this.#typed.get(), [key]: prices });
   }
 
   #assertWithinLimits(conversationId: string): void {

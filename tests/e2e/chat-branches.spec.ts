@@ -87,7 +87,7 @@ test('C7 an offline edit, an edit in a run and a failed Retry lose nothing', asy
   model.script({ text: 'Busy', hold: gate().opened });
   await say(other, 'Two');
   await expect(answers(other).last()).toContainText('Busy');
-  await say(other, 'Queued');
+  await say(other, 'Queued', 'send-after');
   await expect(asked(other).last()).toHaveAttribute('data-state', 'queued');
   link.restore();
   for (const device of [page, other]) {
@@ -125,7 +125,7 @@ test('a double click allows one question and stops one run, and the steps say so
 
   await say(page, 'Again');
   await question('c.txt');
-  await say(page, 'Queued');
+  await say(page, 'Queued', 'send-after');
   await expect(asked(page).last()).toHaveAttribute('data-state', 'queued');
   await doubleClick(page.getByTestId('stop'), () => question('d.txt'));
   await button(page, 'Allow once').click();
@@ -166,9 +166,16 @@ test('a chat that was deleted elsewhere comes back with the offline message alon
   await expect(other.getByTestId('status')).toHaveAttribute('data-state', 'online');
 
   link.restore();
-  await expect(page.getByTestId('message')).toHaveText([/From the train/, /said: From the train/]);
+  await expect(page.getByTestId('message')).toHaveText([
+    /From the train/,
+    /said: .*From the train/s,
+  ]);
   await page.reload();
-  await expect(page.getByTestId('message')).toHaveText([/From the train/, /said: From the train/]);
+  await expect(page.getByTestId('message')).toHaveText([
+    /From the train/,
+    /said: .*From the train/s,
+  ]);
+  await expect(page.getByText('This chat had been deleted')).toBeVisible();
 });
 
 test('"Send without it" drops a message that has nothing else', async ({ page, link, server }) => {

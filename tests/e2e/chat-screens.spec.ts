@@ -54,7 +54,7 @@ for (const [name, device] of Object.entries({ desktop: DESKTOP, phone: PHONE }))
       await server.json('PATCH', '/api/tools/settings', { approvalMode: 'strict' });
       await say(page, 'Write it up');
       await expect(page.getByTestId('approval')).toBeVisible();
-      await say(page, 'Then chart it');
+      await say(page, 'Then chart it', 'send-after');
       await expect(asked(page).last()).toHaveAttribute('data-state', 'queued');
       await expectSoundScreen(page, 'approval');
       // What an on-screen keyboard leaves.

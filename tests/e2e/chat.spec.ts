@@ -106,7 +106,8 @@ test('follow-ups queue during a run, and one can be taken back', async ({ page, 
   const { opened, open } = gate();
   model.script({ text: 'Busy', hold: opened });
   await page.goto('/');
-  for (const text of ['One', 'Two', 'Three']) await say(page, text);
+  await say(page, 'One');
+  for (const text of ['Two', 'Three']) await say(page, text, 'send-after');
   await expect(asked(page).filter({ hasText: 'Queued' })).toHaveCount(2);
 
   await asked(page).nth(1).getByRole('button', { name: 'Cancel' }).click();

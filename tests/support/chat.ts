@@ -12,9 +12,9 @@ export function answers(page: Page) {
   return page.locator('[data-testid="message"][data-role="assistant"]');
 }
 
-export async function say(page: Page, text: string) {
+export async function say(page: Page, text: string, button: 'send' | 'send-after' = 'send') {
   await page.getByTestId('composer').fill(text);
-  await page.getByTestId('send').click();
+  await page.getByTestId(button).click();
   await expect(page.getByTestId('composer')).toHaveValue('');
 }
 

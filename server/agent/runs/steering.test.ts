@@ -130,11 +130,12 @@ test('a faulty question or plan is a result that the model can put right', async
   const steps = ['Read', 'Add up'];
   model.script(
     calling('AskUser', { options: ['Yes'] }),
+    calling('AskUser', { question: 'Go on?', options: [' !touch tapped'] }),
     calling('ShowPlan', { steps: [] }),
     calling('ShowPlan', { steps, done: '7' }),
   );
 
   expect(await ask('Go')).toMatchObject({ outcome: 'done' });
-  expect(events('tool-result').map(({ isError }) => isError)).toEqual([true, true, false]);
+  expect(events('tool-result').map(({ isError }) => isError)).toEqual([true, true, true, false]);
   expect(events('plan')).toMatchObject([{ plan: { steps, done: 2 } }]);
 });

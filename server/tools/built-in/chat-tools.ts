@@ -1,8 +1,14 @@
 // Tools that speak to the user, and so exist only in a chat.
 import * as z from 'zod';
+import { commandOf } from '#protocol/chat-events';
 import { answer, defineTool, type Tool } from '../tool';
 
 const Line = z.string().trim().min(1).max(200);
+/** A tap sends it as the user's own message, in which it must be no more than words. */
+const Option = Line.refine(
+  (text) => !commandOf(text) && !text.includes('\n'),
+  'Give one line that does not start with "!"',
+);
 
 export const CHAT_TOOLS: Tool[] = [
   defineTool({
@@ -11,7 +17,7 @@ export const CHAT_TOOLS: Tool[] = [
       'Asks what only the user can decide, and ends your turn. options are answers to tap.',
     schema: z.object({
       question: z.string().trim().min(1).max(2000),
-      options: z.array(Line).max(8).optional(),
+      options: z.array(Option).max(8).optional(),
     }),
     readOnly: true,
     async run({ question, options }, { onQuestion }) {

@@ -54,7 +54,13 @@
     color: var(--warning);
   }
 
+  /* On a phone that lies on its side the card scrolls, and its answers must stay in reach. */
   .answers {
+    position: sticky;
+    bottom: 0;
+    margin: calc(-1 * var(--space-1));
+    padding: var(--space-1);
+    background: var(--bg-raised);
     display: flex;
     flex-wrap: wrap;
     align-items: center;

@@ -83,6 +83,10 @@ export class Chat {
   });
   readonly #lastShownRun = $derived(this.turns.at(-1)?.runs.at(-1));
   readonly activeRun = $derived(this.isGone ? undefined : activeRun(this.transcript));
+  /** A message for another branch has nothing to say to the active run. */
+  readonly canSteer = $derived(
+    this.activeRun ? this.activeRun === this.#lastShownRun : this.listing?.activity === 'running',
+  );
   readonly unsent = $derived(
     unsentMessages(this.#session.view, this.id).filter(
       ({ id }) => !holdsMessage(this.transcript, id),
@@ -110,7 +114,7 @@ export class Chat {
   }
 
   /** Sends the draft with its chips. The composer empties only once the message is stored. */
-  async send(): Promise<void> {
+  async send({ steers = true } = {}): Promise<void> {
     const { draftId } = this;
     const { text } = this.draft;
     const conversationId = this.id && !this.isGone ? this.id : newId();
@@ -122,12 +126,20 @@ export class Chat {
       conversationId,
       text: text.trim(),
       afterRun,
+      steer: (steers && this.canSteer) || undefined,
     });
     if (draftId !== this.draftId) return;
     this.draft.consume(text, conversationId);
     if (conversationId === this.id) return;
     this.id = conversationId;
     await goto(conversationUrl(conversationId), { keepFocus: true });
+  }
+
+  /** Answers the question on screen, and leaves the composer's draft alone. */
+  async answer(text: string): Promise<void> {
+    const [conversationId, afterRun] = [this.id, this.#lastShownRun?.id];
+    if (!conversationId || !afterRun) return;
+    await this.#sendMessage({ draftId: editDraftId(afterRun), conversationId, text, afterRun });
   }
 
   /** Edit and resend. It has a draft of its own, so that the composer's is left alone. */

@@ -28,6 +28,7 @@ function blocksOf({ message: { text, attachments }, runs }: Turn): string[] {
     isDirect ? fenced(text) : closeCode(text),
     '## Agent',
     ...sectionsOf(runs).map((section) => blockOf(section, isDirect)),
+    ending && 'question' in ending ? closeCode(ending.question.text) : '',
     ending && 'problem' in ending ? `> ${ending.problem.message}` : '',
     ending?.outcome === 'stopped' || ending?.outcome === 'interrupted' ? '> Stopped.' : '',
   ].filter(Boolean);

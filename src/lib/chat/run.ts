@@ -1,4 +1,11 @@
-import type { ChatEvent, EventOf, RunEnding, TokenUse, ToolCall } from '#protocol/chat-events';
+import type {
+  ChatEvent,
+  EventOf,
+  Plan,
+  RunEnding,
+  TokenUse,
+  ToolCall,
+} from '#protocol/chat-events';
 import type { TurnChanges, UndoResult } from '#protocol/history';
 
 export interface Call extends ToolCall {
@@ -31,6 +38,7 @@ export interface Run {
   /** Of each request to the model, in order. */
   usage: TokenUse[];
   contextTokens?: number;
+  plan?: Plan;
   changes?: TurnChanges;
   undone?: UndoResult;
   /** `at` is by the server's clock. */
@@ -71,6 +79,8 @@ export function advanceRun(run: Run, event: ChatEvent): Run {
       return withCall(run, event.callId, () => ({ output: '', result: event }));
     case 'note':
       return { ...run, parts: [...run.parts, { kind: 'note', text: event.text }] };
+    case 'plan':
+      return { ...run, plan: event.plan };
     case 'compacted':
       return withPart(run, { kind: 'compacted', summary: event.summary }, event.usage);
     case 'turn-changes':

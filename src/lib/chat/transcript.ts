@@ -10,6 +10,9 @@ export interface Message {
   attachments: Attachment[];
   /** The message that this is an edit of. */
   replaces?: string;
+  steer?: boolean;
+  /** It brought the chat back after that was deleted. */
+  startsOver?: boolean;
 }
 
 /** A message and one answer to it, which takes several runs if it was continued. */
@@ -84,11 +87,14 @@ export function versionsOf({ turns }: Transcript, turn: Turn): Record<'edits' | 
 }
 
 function withMessage(transcript: Transcript, event: EventOf<'message'>): Transcript {
-  const { messageId: id, text, attachments, replaces } = event;
+  const { messageId: id, text, attachments, replaces, steer, startsOver } = event;
   const { queue } = transcript;
   const at = queue.findIndex((queued) => queued.id === replaces);
   const ahead = replaces ? queue.slice(0, Math.max(at, 0)) : queue;
-  return { ...transcript, queue: [...ahead, { id, text, attachments, replaces }] };
+  return {
+    ...transcript,
+    queue: [...ahead, { id, text, attachments, replaces, steer, startsOver }],
+  };
 }
 
 function withNewRun(transcript: Transcript, event: EventOf<'run-started'>): Transcript {

@@ -2,6 +2,7 @@
   import FolderOpen from '@lucide/svelte/icons/folder-open';
   import PanelLeft from '@lucide/svelte/icons/panel-left';
   import SquarePen from '@lucide/svelte/icons/square-pen';
+  import OtherChatLink from './OtherChatLink.svelte';
   import StatusIndicator from './status/StatusIndicator.svelte';
   import { NEW_CHAT_URL } from '$lib/session/urls';
   import Button from '$lib/ui/Button.svelte';
@@ -32,6 +33,7 @@
     onclick={onsidebar}
   />
   <h1 class="truncate">{title ?? (chat.id && !chat.isGone ? 'Loading…' : 'New chat')}</h1>
+  {#if !hasSidebar}<OtherChatLink />{/if}
   <StatusIndicator />
   {#if !hasSidebar}
     <IconButton icon={SquarePen} label="New chat" href={NEW_CHAT_URL} data-testid="new-chat" />

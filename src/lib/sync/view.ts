@@ -110,6 +110,7 @@ export interface OutgoingMessage {
   text: string;
   replaces?: string;
   afterRun?: string;
+  steer?: boolean;
   viewing?: string;
   connectionId?: string;
   /** Attached besides the draft's chips, as on edit and resend. */

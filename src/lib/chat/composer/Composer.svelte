@@ -70,11 +70,11 @@
     if (memo) add([{ path: memo.name, source: memo }]);
   }
 
-  async function send(): Promise<void> {
+  async function send(steers = true): Promise<void> {
     if (!canQueue) return;
     isSending = true;
     focus();
-    await chat.send().catch(toast.error);
+    await chat.send({ steers }).catch(toast.error);
     isSending = false;
   }
 
@@ -127,8 +127,23 @@
     <p class={['hint', excess > 0 ? 'problem' : 'muted']} role="status">{hint}</p>
     <div class="actions">
       {#if awaitsFiles || (awaitsServer && hasContent)}
-        <Button icon={Clock} disabled={!canQueue} data-testid="send-when-ready" onclick={send}>
+        <Button
+          icon={Clock}
+          disabled={!canQueue}
+          data-testid="send-when-ready"
+          onclick={() => send()}
+        >
           Send when ready
+        </Button>
+      {/if}
+      {#if chat.canSteer && hasContent}
+        <Button
+          variant="ghost"
+          disabled={!canQueue}
+          data-testid="send-after"
+          onclick={() => send(false)}
+        >
+          After this
         </Button>
       {/if}
       {#if chat.activeRun && !awaitsServer}
@@ -147,7 +162,7 @@
         label="Send"
         disabled={!canQueue || awaitsFiles}
         data-testid="send"
-        onclick={send}
+        onclick={() => send()}
       />
     </div>
   </div>

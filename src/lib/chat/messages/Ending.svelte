@@ -27,6 +27,7 @@
     if (lacksModel && !canResume) return 'No model answered this message.';
     if (lacksModel && current) return `Your message is kept, and ${current.model} can answer now.`;
     if ('problem' in ending) return ending.problem.message;
+    if (ending.outcome === 'steered') return 'Paused to read your message.';
     return ending.outcome === 'stopped' ? 'Stopped.' : 'Interrupted: the server stopped midway.';
   });
   const disabled = $derived(chat.guards.resume.isBusy);
@@ -44,7 +45,7 @@
         <Button size="sm" variant="primary" onclick={() => settings.open('model')}>
           Connect a model
         </Button>
-      {:else if 'problem' in ending && ending.problem.code === 'model-failed'}
+      {:else if 'problem' in ending && ['model-failed', 'spending-limit'].includes(ending.problem.code)}
         <Button size="sm" onclick={() => settings.open('model')}>Model settings</Button>
       {/if}
       {#if hasFailed || lacksModel || isDirect}

@@ -1,5 +1,7 @@
-<!-- @component A follow-up that the server holds until the active run ends. -->
+<!-- @component A follow-up that the server holds until the active run ends, or makes way. -->
 <script lang="ts">
+  import { awaitedEvent } from '$lib/session/awaited-event';
+  import { useSession } from '$lib/session/session.svelte';
   import Button from '$lib/ui/Button.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
   import { useChat } from '../chat.svelte';
@@ -8,13 +10,27 @@
   import SentAttachments from './SentAttachments.svelte';
 
   let { message }: { message: Message } = $props();
+  const session = useSession();
   const chat = useChat();
+
+  const awaited = $derived(awaitedEvent(session.view));
+  const status = $derived.by(() => {
+    if (awaited) return `Sent. The rest shows when ${awaited}`;
+    if (!chat.activeRun) return 'Starting';
+    return message.steer
+      ? 'The agent reads this before its next step'
+      : 'Queued until this reply ends';
+  });
 </script>
 
 <Bubble text={message.text} state="queued">
   {#snippet files()}<SentAttachments attachments={message.attachments} />{/snippet}
-  {chat.activeRun ? 'Queued until this reply ends' : 'Starting'}
-  <Button variant="ghost" size="sm" onclick={() => chat.withdraw(message).catch(toast.error)}>
-    Cancel
-  </Button>
+  {status}
+  {#if !awaited}<Button
+      variant="ghost"
+      size="sm"
+      onclick={() => chat.withdraw(message).catch(toast.error)}
+    >
+      Cancel
+    </Button>{/if}
 </Bubble>

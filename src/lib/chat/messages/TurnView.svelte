@@ -3,21 +3,25 @@
   import RotateCcw from '@lucide/svelte/icons/rotate-ccw';
   import Share from '@lucide/svelte/icons/share';
   import { commandOf } from '#protocol/chat-events';
+  import { awaitedEvent } from '$lib/session/awaited-event';
+  import { useSession } from '$lib/session/session.svelte';
   import { htmlOf } from '$lib/ui/clipboard';
+  import Callout from '$lib/ui/Callout.svelte';
   import CopyButton from '$lib/ui/CopyButton.svelte';
   import { canShare, share } from '$lib/ui/hand-over';
   import IconButton from '$lib/ui/IconButton.svelte';
+  import Lazy from '$lib/ui/Lazy.svelte';
   import { useChat } from '../chat.svelte';
   import { versionsOf, type Turn } from '../transcript';
   import Answer from './Answer.svelte';
   import Ending from './Ending.svelte';
   import RetryWith from './RetryWith.svelte';
   import { sectionsOf, textIn } from './sections';
-  import { describeTokenUse } from './token-use';
   import UserMessage from './UserMessage.svelte';
   import Versions from './Versions.svelte';
 
   let { turn, isLast = false }: { turn: Turn; isLast?: boolean } = $props();
+  const session = useSession();
   const chat = useChat();
 
   let article: HTMLElement;
@@ -28,12 +32,19 @@
   const ending = $derived(run?.ending);
   const sections = $derived(sectionsOf(turn.runs));
   const text = $derived(textIn(sections));
-  const use = $derived(describeTokenUse(turn.runs));
+  const plan = $derived(turn.runs.findLast((each) => each.plan)?.plan);
+  const wasCharged = $derived(turn.runs.some(({ usage }) => usage.length > 0));
   const { edits, answers } = $derived(versionsOf(chat.transcript, turn));
   const earlier = $derived(answers.findLast(({ runs }) => runs.at(-1)?.ending?.outcome === 'done'));
   const canResume = $derived(isLast && !chat.activeRun);
 </script>
 
+{#if turn.message.startsOver}
+  <Callout tone="warning">
+    This chat had been deleted when your message arrived. The agent has none of its earlier
+    messages.
+  </Callout>
+{/if}
 <UserMessage {turn} {edits} />
 <article
   bind:this={article}
@@ -45,8 +56,22 @@
   data-state={ending?.outcome ?? 'running'}
 >
   {#key turn.id}<Answer {sections} active={ending ? undefined : run} {isDirect} />{/key}
-  {#if ending && ending.outcome !== 'done'}<Ending {ending} {canResume} {isDirect} {earlier} />{/if}
-  {#if answers.length > 1 || (ending && (text || ending.outcome === 'done'))}
+  {#if plan}
+    <Lazy load={() => import('./PlanCard.svelte')}>
+      {#snippet children(PlanCard)}<PlanCard
+          {plan}
+          isLive={!ending && !awaitedEvent(session.view)}
+        />{/snippet}
+    </Lazy>
+  {/if}
+  {#if ending?.outcome === 'asked'}
+    <Lazy load={() => import('./Asked.svelte')}>
+      {#snippet children(Asked)}<Asked question={ending.question} isLast={canResume} />{/snippet}
+    </Lazy>
+  {:else if ending && ending.outcome !== 'done'}
+    <Ending {ending} {canResume} {isDirect} {earlier} />
+  {/if}
+  {#if answers.length > 1 || (ending && (text || wasCharged || ending.outcome === 'done'))}
     <footer class={{ quiet: !isLast }}>
       <Versions {turn} among={answers} noun="answer" />
       {#if ending && text}
@@ -69,15 +94,19 @@
         />
         {#if !isDirect}<RetryWith />{/if}
       {/if}
-      {#if ending && use}
+      {#if ending && run?.model}
         <IconButton
           size="sm"
           icon={Info}
-          label="Model and tokens"
+          label="Cost, model and tokens"
           aria-pressed={showsUse}
           onclick={() => (showsUse = !showsUse)}
         />
-        {#if showsUse}<span class="muted">{use}</span>{/if}
+        {#if showsUse}
+          <Lazy load={() => import('./TurnCost.svelte')}>
+            {#snippet children(TurnCost)}<TurnCost runs={turn.runs} />{/snippet}
+          </Lazy>
+        {/if}
       {/if}
     </footer>
   {/if}
@@ -98,10 +127,6 @@
     align-items: center;
     margin: calc(-1 * var(--space-1)) 0 0 calc((15px - var(--control-sm)) / 2);
     font-size: var(--text-xs);
-  }
-
-  span {
-    margin-left: var(--space-2);
   }
 
   @media (hover: hover) {

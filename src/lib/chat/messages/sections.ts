@@ -26,7 +26,8 @@ export function sectionsOf(runs: Run[]): Section[] {
         sections.push(part);
         continue;
       }
-      const { reasoning, text, calls, isBroken } = part;
+      const { reasoning, text, isBroken } = part;
+      const calls = part.calls.filter(isWork);
       const isLive = part === run.streamed && !text;
       const thoughts: Reasoning[] = reasoning.trim()
         ? [{ kind: 'reasoning', text: reasoning, isLive }]
@@ -64,6 +65,11 @@ export function textIn(sections: Section[]): string {
 
 export function callsIn(items: Work[]): Call[] {
   return items.flatMap((item) => (item.kind === 'call' ? item.call : []));
+}
+
+/** A question and a plan show as themselves. */
+function isWork({ name }: Call): boolean {
+  return name !== 'AskUser' && name !== 'ShowPlan';
 }
 
 function addWork(sections: Section[], items: Work[]): void {

@@ -9,6 +9,7 @@
   import Answer from '../parts/Answer.svelte';
   import Group from '../parts/Group.svelte';
   import ConnectionRow from './ConnectionRow.svelte';
+  import CostGroup from './CostGroup.svelte';
   import ModelFields from './ModelFields.svelte';
   import type { Verdict } from './verdict';
   import VerdictNote from './VerdictNote.svelte';
@@ -69,3 +70,4 @@
     {/snippet}
   </Answer>
 </Group>
+{#if models.value?.length}<CostGroup />{/if}

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { faultsIn, readFields } from './typed-fields';
+import { dollarsIn, faultsIn, readFields } from './typed-fields';
 
 const GOOD = {
   baseUrl: 'http://127.0.0.1:8000/v1',
@@ -34,4 +34,13 @@ test.each([
   expect(faultsIn({ ...GOOD, [field]: text })).toEqual({
     [field]: expect.stringMatching(advice) as string,
   });
+});
+
+test.each([
+  [['2.50', '2,50', '$2.5', ' 2,5 USD', 'US$ 2.500'], 2.5],
+  [['0.075', '0,075', '.075'], 0.075],
+  [['1,000.50', '1.000,50', '1 000,5'], 1000.5],
+  [['1,000', '€5', '-1', '1e3', '1.2.3', ''], NaN],
+])('%j are %d dollars', (texts, dollars) => {
+  expect(texts.map(dollarsIn)).toEqual(texts.map(() => dollars));
 });

@@ -40,3 +40,12 @@ function countIn(text: string): number | undefined {
   const [, digits, suffix = ''] = /^(\d+)\s*([km])?$/i.exec(plain) ?? [];
   return Number(digits) * ({ k: 1e3, m: 1e6 }[suffix.toLowerCase()] ?? 1);
 }
+
+/** Takes 2.50, 2,50, $2.50, 0,075 and 1,000.50. A bare 1,000 may mean one or a thousand: NaN. */
+export function dollarsIn(text: string): number {
+  const plain = text.replace(/US\$|USD|[$\s'’]/gi, '');
+  if (/^[1-9]\d{0,2},\d{3}$/.test(plain)) return NaN;
+  const isGrouped = /^\d{1,3}([,.])\d{3}(\1\d{3})*(?!\1)[,.]\d+$/.test(plain);
+  const digits = (isGrouped ? plain.replace(/[,.](?=.*[,.])/g, '') : plain).replace(',', '.');
+  return /^\d*\.?\d+$/.test(digits) ? Number(digits) : NaN;
+}

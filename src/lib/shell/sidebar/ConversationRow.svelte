@@ -23,6 +23,9 @@
   const isCurrent = $derived(conversation.id === chat.id);
   const isUnread = $derived(conversation.unread && !isCurrent);
   const activity = $derived(session.isOnline ? conversation.activity : 'idle');
+  const isApproval = $derived(
+    chat.approvals.value?.some(({ conversationId }) => conversationId === conversation.id),
+  );
   const onclose = (): void => (dialog = undefined);
 
   function pin(pinned: boolean): void {
@@ -42,7 +45,12 @@
   <a href={conversationUrl(conversation.id)} aria-current={isCurrent ? 'page' : undefined}>
     <span class="truncate">{conversation.title}</span>
     {#if activity === 'asking'}
-      <ShieldQuestionMark size={15} color="var(--warning)" role="img" aria-label="Needs approval" />
+      <ShieldQuestionMark
+        size={15}
+        color="var(--warning)"
+        role="img"
+        aria-label={isApproval ? 'Needs approval' : 'Has a question'}
+      />
     {:else if activity === 'running'}
       <Spinner size={14} label="Working" />
     {:else if conversation.unsent > 0}

@@ -1,0 +1,59 @@
+<!-- @component The question that a run ended on. Its answer is an ordinary message. -->
+<script lang="ts">
+  import type { AgentQuestion } from '#protocol/chat-events';
+  import Button from '$lib/ui/Button.svelte';
+  import { toast } from '$lib/ui/toasts.svelte';
+  import LinkedMarkdown from '$lib/workspace/LinkedMarkdown.svelte';
+  import { useChat } from '../chat.svelte';
+
+  let { question, isLast }: { question: AgentQuestion; isLast: boolean } = $props();
+  const chat = useChat();
+
+  const isOpen = $derived(isLast && chat.unsent.length + chat.transcript.queue.length === 0);
+
+  function answer(option: string): void {
+    chat.guards.approval.run(() => chat.answer(option)).catch(toast.error);
+  }
+</script>
+
+<div class={{ open: isOpen }} role="group" aria-label="Question">
+  <LinkedMarkdown text={question.text} />
+  {#if isOpen}
+    <p class="options muted">
+      {#each question.options as option (option)}
+        <Button disabled={chat.guards.approval.isBusy} onclick={() => answer(option)}>
+          {option}
+        </Button>
+      {/each}
+      {question.options.length > 0 ? 'Or type' : 'Type'} your answer below.
+    </p>
+  {/if}
+</div>
+
+<style>
+  .open {
+    padding: var(--space-3);
+    border: 1px solid color-mix(in srgb, var(--accent) 50%, transparent);
+    border-radius: var(--radius-lg);
+    background: var(--bg-raised);
+  }
+
+  .options {
+    display: flex;
+    flex-wrap: wrap;
+    align-items: center;
+    gap: var(--space-2);
+    margin-top: var(--space-3);
+    font-size: var(--text-sm);
+  }
+
+  .options :global(button) {
+    max-width: 100%;
+    height: auto;
+    min-height: var(--control);
+    padding-block: var(--space-1);
+    text-align: start;
+    overflow-wrap: anywhere;
+    white-space: normal;
+  }
+</style>
