@@ -4,6 +4,7 @@ import { systemClock } from '#protocol/clock';
 import { Emitter } from '#protocol/emitter';
 import { openAgent } from './agent/agent';
 import { addAgentsFile } from './agent/agents-file';
+import { rememberTool } from './agent/remember';
 import { proposeRoutineTool } from './routines/proposing';
 import { Routines } from './routines/routines';
 import { Search } from './search/search';
@@ -132,6 +133,7 @@ async function openDeps(
   const routines = new Routines(routineDeps);
   onClose(() => routines.close());
   toolbox.add(proposeRoutineTool(routines, toolbox.proposals, routineDeps));
+  toolbox.add(rememberTool(toolbox.proposals, files));
 
   const push = new PushSender(core);
   const announcer = new Announcer(push, agent, toolbox, files.history.budget, routines);

@@ -1,4 +1,4 @@
-import type { FileHandle } from 'node:fs/promises';
+import { rename, writeFile, type FileHandle } from 'node:fs/promises';
 import type { Disk } from './disk';
 
 /** An open file, or bytes that stand in for one. */
@@ -15,6 +15,12 @@ export async function syncFolder(disk: Disk, path: string): Promise<void> {
   } finally {
     await folder.close();
   }
+}
+
+/** For a small file outside the workspace: a crash leaves the old text or the new. */
+export async function replaceFile(path: string, text: string, mode?: number): Promise<void> {
+  await writeFile(`${path}.new`, text, { mode, flush: true });
+  await rename(`${path}.new`, path);
 }
 
 /** A single write may stop short, as it does on a nearly full disk. */

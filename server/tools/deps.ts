@@ -8,6 +8,7 @@ import type { Search } from '../search/search';
 import type { Host } from '../sandbox/host';
 import type { Toolkit } from '../sandbox/python/toolkit';
 import type { Supervisors } from '../sandbox/supervisors';
+import type { OwnSkills } from './skills/own-skills';
 import type { Skills } from './skills/skills';
 import type { Runtime } from '../sandbox/status';
 
@@ -25,5 +26,6 @@ export interface ToolDeps {
   findInFiles: Search['findInFiles'];
   findings: Pick<Findings, 'update'>;
   skills: Skills;
+  ownSkills: OwnSkills;
   runtime: () => Promise<Runtime>;
 }

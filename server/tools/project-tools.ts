@@ -62,6 +62,7 @@ async function narrowed(whole: ToolDeps, view: View, id: string): Promise<ToolDe
   const shared = { disk, supervisors, toolkit, runtime, approvals, documents, skills };
   return {
     ...shared,
+    ownSkills: whole.ownSkills,
     workspace: view,
     host: await hostOfProject(whole.host, id, view.folder),
     policy: whole.policy.ofProject(id),

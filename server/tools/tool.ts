@@ -9,6 +9,8 @@ import type { WriteOptions } from '../workspace/writing';
 /** By the user or by a restart of the server. */
 export const STOPPED = 'Stopped before it finished.';
 const BOUND = /^(minimum|exclusiveMinimum|maximum|minLength|maxLength|minItems|maxItems)$/;
+export const WAITS_ON_CARD =
+  '[It waits on a card in Holdall, and has no effect until the user accepts it.]';
 
 /** Who is calling a tool, and how to reach them while it works. */
 export interface ToolCaller {

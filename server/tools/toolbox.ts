@@ -14,6 +14,7 @@ import type { Projects } from '../projects/projects';
 import { surveyHost, type HostOptions } from '../sandbox/host';
 import { Toolkit } from '../sandbox/python/toolkit';
 import { Supervisors } from '../sandbox/supervisors';
+import { OwnSkills } from './skills/own-skills';
 import { Skills } from './skills/skills';
 import type { ToolDeps } from './deps';
 import { CHAT_TOOLS } from './built-in/chat-tools';
@@ -79,6 +80,7 @@ export async function openToolbox(
     supervisors,
     toolkit,
     skills,
+    ownSkills: new OwnSkills(core, skills, proposals),
     policy,
     runtime,
     findInFiles: () => Promise.resolve(undefined),
@@ -107,6 +109,7 @@ export class Toolbox {
   readonly approvals: Approvals;
   readonly findings: Findings;
   readonly skills: Skills;
+  readonly ownSkills: OwnSkills;
   readonly policy: ApprovalPolicy;
   readonly #working = new Set<Promise<unknown>>();
 
@@ -122,6 +125,7 @@ export class Toolbox {
     this.approvals = deps.approvals;
     this.findings = deps.findings;
     this.skills = deps.skills;
+    this.ownSkills = deps.ownSkills;
     this.policy = deps.policy;
   }
 

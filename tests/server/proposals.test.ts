@@ -1,8 +1,10 @@
-import { writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import type { IssuedToken } from '#protocol/access';
 import type { Proposal } from '#protocol/proposals';
 import { newId } from '#protocol/schema';
+import { calling } from '../support/model/steps';
+import { testModel } from '../support/model/test-model';
 import { connect } from '../support/sync-client';
 import { testServer } from '../support/test-server';
 
@@ -39,4 +41,54 @@ test("S7 a script token's changes to AGENTS.md are proposals, which only the own
   await asScript('PUT', '/api/files/AGENTS.md', 'Put');
   await server.restart();
   await expectAndReject(['-Mine, while it was stopped', '+Put']);
+});
+
+test('S7 a remembered line and a skill hold only once accepted, each in its own place', async () => {
+  const model = await testModel();
+  const server = await testServer({ env: model.env('anthropic') });
+  await server.json('PUT', '/api/projects/acme', { name: 'Acme', folder: 'acme' });
+  writeFileSync(server.pathOf('AGENTS.md'), 'Be brief.\r\nUse euros.');
+  const skill = (name: string, content: string) =>
+    calling('WriteFile', { path: `.agents/skills/${name}/SKILL.md`, content });
+  model.script(
+    calling('Remember', { line: 'Acme pays\nin 30 days' }),
+    calling('Remember', { line: '- Dates as 3 Jan', allProjects: true }),
+    skill('broken', 'No front matter'),
+    skill('decks', '---\ndescription: Our own slides.\n---\n'),
+    'They wait.',
+  );
+  const systemIn = async (chat: string, projectId?: string) => {
+    await server.json('POST', `/api/conversations/${chat}/messages?wait`, {
+      text: 'Go',
+      projectId,
+    });
+    return model.requests.at(-1)!.system;
+  };
+  await systemIn('first', 'acme');
+  expect(model.requests.at(-2)!.results.at(-1)).toMatch(/must start with a name/);
+  expect(await systemIn('second', 'acme')).not.toMatch(/30 days|3 Jan|Our own slides/);
+  expect(existsSync(server.pathOf('acme/.agents'))).toBe(false);
+
+  await server.restart();
+  const cards = await server.json<Proposal[]>('GET', '/api/proposals');
+  expect(cards.map(({ title }) => title)).toEqual([
+    'Remember this in Acme?',
+    'Remember this in every chat?',
+    'Change the skill “decks”?',
+  ]);
+  for (const { id } of cards)
+    await server.json('POST', `/api/proposals/${id}`, { decision: 'accept' });
+
+  expect(await server.json('GET', '/api/proposals')).toEqual([]);
+  expect(readFileSync(server.pathOf('AGENTS.md'), 'utf8')).toBe(
+    'Be brief.\r\nUse euros.\r\n- Dates as 3 Jan\r\n',
+  );
+  expect(await systemIn('third', 'acme')).toMatch(/Our own slides.*3 Jan.*Acme pays in 30 days/s);
+  expect(await systemIn('outside')).not.toContain('30 days');
+
+  await server.json('DELETE', '/api/skills/decks');
+  expect(await systemIn('last')).not.toContain('Our own slides');
+  for (const name of ['decks', '..%2Fvfs', '.hidden']) {
+    expect((await server.fetch(`/api/skills/${name}`, { method: 'DELETE' })).ok).toBe(false);
+  }
 });

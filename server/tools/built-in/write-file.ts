@@ -4,13 +4,13 @@ import { formatBytes } from '#protocol/format';
 import type { ToolDeps } from '../deps';
 import { pathOf } from './locate';
 import { bytesFor } from './text-only';
-import { answer, defineTool, type Tool } from '../tool';
+import { answer, defineTool, WAITS_ON_CARD, type Tool } from '../tool';
 
 /** No shell expands these here, so they would become folders of that very name. */
 const SHELL_FOLDER = /^(~|\$\{?(HOME|TMPDIR|PWD)\}?)(?=\/)/;
 
 export function writeFileTool(deps: ToolDeps): Tool {
-  const { workspace, policy } = deps;
+  const { workspace, policy, ownSkills } = deps;
   return defineTool({
     name: 'WriteFile',
     description: 'Creates a text file and its folders, or replaces the whole file.',
@@ -21,6 +21,11 @@ export function writeFileTool(deps: ToolDeps): Tool {
     }),
     readOnly: false,
     async run(input, call) {
+      const ofSkill = ownSkills.fileAt(input.path);
+      if (ofSkill) {
+        await ownSkills.propose({ ...ofSkill, text: input.content }, call.conversationId);
+        return answer(WAITS_ON_CARD);
+      }
       const path = pathOf(deps, input.path);
       const [shellFolder] = SHELL_FOLDER.exec(input.path) ?? [];
       if (shellFolder && !(await workspace.find(pathOf(deps, shellFolder)))) {

@@ -1,9 +1,10 @@
 // `.agents/mcp.json`, in the shape that other apps use. Fields that Holdall does not know are kept.
-import { readFile, rename, writeFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import * as z from 'zod';
 import { HoldallError } from '#protocol/errors';
 import { parse } from '#protocol/schema';
 import { ignoring } from '../../storage/disk';
+import { replaceFile } from '../../storage/durable';
 
 const VARIABLE = /\$\{(?:env:)?(input:[\w.-]+|\w+)(?::-([^}]*))?\}/g;
 
@@ -84,8 +85,7 @@ export class ServerFile {
     const { rest, entries } = await this.#document();
     change(entries);
     const text = `${JSON.stringify({ ...rest, mcpServers: entries }, null, 2)}\n`;
-    await writeFile(`${this.path}.new`, text, { mode: 0o600, flush: true });
-    await rename(`${this.path}.new`, this.path);
+    await replaceFile(this.path, text, 0o600);
   }
 
   async #document(): Promise<ServerDocument> {

@@ -15,6 +15,7 @@ export const TOOL_NAMES = [
   'FetchUrl',
   'SearchChats',
   'ProposeRoutine',
+  'Remember',
 ] as const;
 export type ToolName = (typeof TOOL_NAMES)[number];
 
@@ -65,6 +66,10 @@ export interface SkillList {
   skills: Skill[];
   problems: SkillProblem[];
 }
+
+/** `GET` and `PUT /api/skills/:name`: its `SKILL.md`. */
+export const SkillText = z.object({ text: z.string() });
+export type SkillText = z.infer<typeof SkillText>;
 
 /** `standard`: sandboxed work just runs. `strict`: every write and command asks first. */
 export const ApprovalMode = z.enum(['standard', 'strict']);

@@ -33,6 +33,7 @@ const DISPLAYS: Record<ToolName, (input: Parameters) => Partial<CallDisplay>> = 
   SearchFiles: ({ pattern }) => ({ icon: Search, subject: pattern }),
   SearchChats: ({ query }) => ({ icon: Search, subject: query }),
   ProposeRoutine: ({ name }) => ({ icon: Repeat, subject: name }),
+  Remember: ({ line }) => ({ icon: Sparkles, subject: line }),
   FetchUrl: ({ url }) => ({ icon: Globe, subject: url }),
   ReadSkill: ({ name }) => ({ icon: Sparkles, subject: name }),
   WriteFile: ({ path = '', content }) => ({

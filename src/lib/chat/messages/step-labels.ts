@@ -46,6 +46,7 @@ const WORDINGS = new Map<string, Wording>(
     },
     SearchFiles: { plain: 'Search files', doing: 'Searching files', done: 'Searched files' },
     SearchChats: { plain: 'Search chats', doing: 'Searching chats', done: 'Searched chats' },
+    Remember: { plain: 'Remember', doing: 'Proposing to remember', done: 'Proposed to remember' },
     ProposeRoutine: {
       plain: 'Propose a routine',
       doing: 'Proposing the routine',

@@ -4,6 +4,7 @@
   import Answer from '../parts/Answer.svelte';
   import Group from '../parts/Group.svelte';
   import Checks from './Checks.svelte';
+  import Instructions from './Instructions.svelte';
   import Permissions from './Permissions.svelte';
   import Skills from './Skills.svelte';
 
@@ -24,8 +25,14 @@
     </Group>
     <Permissions settings={permissions} onchange={(changed) => (toolSettings.value = changed)} />
     <Group
+      title="Instructions and memory"
+      about="Say “remember that…” in a chat, and the agent proposes a line for one of these."
+    >
+      <Instructions />
+    </Group>
+    <Group
       title="Skills"
-      about="Type / in the composer to pick one. Yours go in .agents/skills/NAME/SKILL.md on the server."
+      about="Type / in the composer to pick one. To add one, say “save this as a skill”, or put it in .agents/skills/NAME/SKILL.md on the server."
     >
       <Answer of={skills}>
         {#snippet children(list)}<Skills {list} />{/snippet}
