@@ -111,9 +111,9 @@ export class WorkspaceReader {
   }
 
   /** Case and accents are ignored. Each word must be in the path, and the last in the name. */
-  async findByName(query: string, limit: number): Promise<SearchResult> {
+  async findByName(query: string, limit: number, within = ROOT): Promise<SearchResult> {
     await this.catalogue.catchUp();
-    const paths = this.catalogue.entries.named(query, limit + 1);
+    const paths = this.catalogue.entries.named(query, limit + 1, within);
     const entries = await mapConcurrently(paths.slice(0, limit), 16, (path) =>
       this.describe(path).catch(() => undefined),
     );

@@ -4,6 +4,7 @@
   import { provideIntake } from '$lib/attachments/intake.svelte';
   import IntakeDialogs from '$lib/attachments/IntakeDialogs.svelte';
   import PwaServices from '$lib/pwa/PwaServices.svelte';
+  import { provideProjects } from '$lib/session/projects.svelte';
   import { provideSession } from '$lib/session/session.svelte';
   import { provideSettings } from '$lib/session/settings.svelte';
   import SettingsDialog from '$lib/settings/SettingsDialog.svelte';
@@ -16,6 +17,7 @@
 
   const session = provideSession();
   const settings = provideSettings();
+  provideProjects();
   provideWorkspace(session);
   provideIntake(session, () => settings.open('files'));
 </script>

@@ -111,17 +111,20 @@ export class Runner {
     if (!messages.find(conversationId, messageId)) return false;
 
     const about = { model: model?.name, contextTokens: model?.contextTokens };
-    run.append({ type: 'run-started', runId, messageId, cause, follows, ...about }, () => {
-      // Every run since the one that this follows is on another branch.
-      run.transcript.add(runId, ...noticeOfChanges(runs.since(conversationId, follows), top));
-      runs.start({ id: runId, conversationId, messageId, follows });
-      run.transcript.add(null, ...news.messages);
-      if (delivery && runs.find(follows ?? '')?.outcome === 'steered')
-        run.transcript.add(runId, STEERED);
-      run.transcript.add(runId, ...(delivery?.messages ?? []));
-      for (const [id, told] of [...news.told, ...(delivery?.told ?? [])])
-        messages.markTold(id, told);
-    });
+    run.append(
+      { type: 'run-started', runId, messageId, cause, follows, folder: top || undefined, ...about },
+      () => {
+        // Every run since the one that this follows is on another branch.
+        run.transcript.add(runId, ...noticeOfChanges(runs.since(conversationId, follows), top));
+        runs.start({ id: runId, conversationId, messageId, follows });
+        run.transcript.add(null, ...news.messages);
+        if (delivery && runs.find(follows ?? '')?.outcome === 'steered')
+          run.transcript.add(runId, STEERED);
+        run.transcript.add(runId, ...(delivery?.messages ?? []));
+        for (const [id, told] of [...news.told, ...(delivery?.told ?? [])])
+          messages.markTold(id, told);
+      },
+    );
     for (const text of delivery?.warnings ?? []) run.append({ type: 'note', runId, text });
     return true;
   }

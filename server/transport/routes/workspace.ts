@@ -60,7 +60,7 @@ export function workspaceRoutes(deps: Pick<TransportDeps, Needs | TempNeeds>): H
     })
     .get('/api/workspace/search', async (c) => {
       const { q, limit } = parse(Search, c.req.query());
-      return c.json(await workspace.findByName(q, limit));
+      return c.json(await workspace.findByName(q, limit, parsePath(c.req.query('path') ?? '')));
     })
     .get('/api/workspace/zip', async (c) => {
       const path = pathInQuery(c);

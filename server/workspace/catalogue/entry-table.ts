@@ -14,6 +14,7 @@ export interface Catalogued {
 
 // "0" follows "/", so this is a range over the index of folders.
 const BELOW = `(folder = @path OR (folder > @path || '/' AND folder < @path || '0'))`;
+const below = (path: WorkspacePath): string => (path === ROOT ? `@path = ''` : BELOW);
 const AT = 'folder = ? AND name = ?';
 
 /** The rows of the catalogue. It knows nothing of the disk. Only `Catalogue` changes them. */
@@ -70,21 +71,26 @@ export class EntryTable {
   }
 
   /** Each word must be in the path, and the last in the name. The closest names come first. */
-  named(query: string, count: number): WorkspacePath[] {
+  named(query: string, count: number, path = ROOT): WorkspacePath[] {
     const words = searchKey(query).split(/[ /]+/).filter(Boolean);
     const matches = this.#sql<WorkspacePath>(
-      `SELECT path FROM catalogue WHERE instr(key, @last)
+      `SELECT path FROM catalogue WHERE ${below(path)} AND instr(key, @last)
        ORDER BY key != @phrase, instr(key, @phrase) != 1,
          length(path) - length(replace(path, '/', '')), length(name), path LIMIT @most`,
     )
       .pluck()
-      .all({ last: words.at(-1) ?? '', phrase: words.join(' '), most: words[1] ? -1 : count });
+      .all({
+        path,
+        last: words.at(-1) ?? '',
+        phrase: words.join(' '),
+        most: words[1] ? -1 : count,
+      });
     const hasAll = (key: string): boolean => words.every((word) => key.includes(word));
     return matches.filter((path) => hasAll(searchKey(path))).slice(0, count);
   }
 
   hasFewerThan(count: number, path: WorkspacePath): boolean {
-    const query = `SELECT 1 FROM catalogue WHERE ${path ? BELOW : `@path = ''`} LIMIT 1 OFFSET @skipped`;
+    const query = `SELECT 1 FROM catalogue WHERE ${below(path)} LIMIT 1 OFFSET @skipped`;
     return !this.#sql(query).get({ path, skipped: Math.max(0, count - 1) });
   }
 

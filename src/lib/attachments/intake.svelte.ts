@@ -1,6 +1,7 @@
 import { createContext } from 'svelte';
 import { formatCount } from '#protocol/format';
-import { UPLOADS_FOLDER } from '#protocol/paths';
+import { joinPath, UPLOADS_FOLDER } from '#protocol/paths';
+import { useProjects } from '$lib/session/projects.svelte';
 import type { Session } from '$lib/session/session.svelte';
 import type { AddOptions, Chip, Picked, Refused } from '$lib/sync/view';
 import { lostChipsAt } from '$lib/sync/view-queries';
@@ -27,6 +28,7 @@ const NAMED_IN_A_TOAST = 3;
 
 /** The way from a drop, paste or picker to the upload queue, with what the user is asked and told. */
 export class Intake {
+  readonly #projects = useProjects();
   questions = $state.raw<(BulkyQuestion | UpdateQuestion)[]>([]);
   /** Set while the full list of skipped files is open. */
   skipped = $state.raw<Refused[]>();
@@ -44,17 +46,23 @@ export class Intake {
 
   /** Never rejects: whatever goes wrong is shown. */
   async add(finding: Found[] | Promise<Found[]>, options: AddOptions): Promise<void> {
+    const { place, into = UPLOADS_FOLDER } = options;
+    const projectId = this.#projects.idOf(place.in === 'draft' ? place.draftId : undefined);
+    const top = this.#projects.all.find(({ id }) => id === projectId)?.folder ?? '';
     this.#underWay++;
     try {
       const { picked: opened, unreadable } = await openAll(await this.#narrow(await finding));
       this.#report(unreadable);
-      const { place, into = UPLOADS_FOLDER } = options;
       const picked = await this.#recover(opened, lostChipsAt(this.session.view, place, into));
       if (picked.length === 0) return;
-      const existing = await existingFolders(picked, into, this.session.store);
+      const existing = await existingFolders(picked, joinPath(top, into), this.session.store);
       const update = existing.length > 0 ? await this.#ask({ existing }) : [];
       if (!update) return;
-      const refused = await this.session.commands.addFiles(picked, { ...options, update });
+      const refused = await this.session.commands.addFiles(picked, {
+        ...options,
+        projectId,
+        update,
+      });
       this.#report(refused, { label: 'Settings', run: this.openExtensionSetting });
     } catch (error) {
       toast.error(error);

@@ -5,6 +5,7 @@
   import NotifyOffer from '$lib/pwa/NotifyOffer.svelte';
   import ShareBanner from '$lib/pwa/ShareBanner.svelte';
   import { awaitedEvent } from '$lib/session/awaited-event';
+  import { useProjects } from '$lib/session/projects.svelte';
   import { useSession } from '$lib/session/session.svelte';
   import Callout from '$lib/ui/Callout.svelte';
   import Spinner from '$lib/ui/Spinner.svelte';
@@ -18,6 +19,7 @@
 
   const session = useSession();
   const chat = useChat();
+  const projects = useProjects();
 
   let composer: Composer;
 
@@ -64,9 +66,12 @@
           {session.view.storageProblem.message}. Keep the app open until everything is sent.
         </Callout>
       {/if}
+      {#if projects.current?.problem}<Callout tone="warning">
+          {projects.current.problem}.
+        </Callout>{/if}
       <SandboxWarning />
       {#if chat.activeRun && !awaited}<NotifyOffer />{/if}
-      {#if !chat.id}<OtherDrafts />{/if}
+      {#if !chat.id && !projects.currentId}<OtherDrafts />{/if}
       <ShareBanner draftId={chat.draftId} onpick={() => composer.pickFiles()} />
       <div class="approvals" aria-live="polite">
         {#each chat.proposals.value ?? [] as proposal (proposal.id)}

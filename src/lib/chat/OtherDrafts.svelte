@@ -2,8 +2,15 @@
 <script lang="ts">
   import Pencil from '@lucide/svelte/icons/pencil';
   import { chipTitle } from '$lib/attachments/chip-status';
+  import { useProjects } from '$lib/session/projects.svelte';
   import { useSession } from '$lib/session/session.svelte';
-  import { isAside, NEW_CHAT_DRAFT, readChatDrafts, writeDraft } from '$lib/store/drafts';
+  import {
+    isAside,
+    NEW_CHAT_DRAFT,
+    newChatDraftId,
+    readChatDrafts,
+    writeDraft,
+  } from '$lib/store/drafts';
   import { chipsInDraft } from '$lib/sync/view-queries';
   import Button from '$lib/ui/Button.svelte';
   import Callout from '$lib/ui/Callout.svelte';
@@ -12,6 +19,7 @@
 
   const session = useSession();
   const chat = useChat();
+  const projects = useProjects();
 
   let texts = $state.raw(new Map<string, string>());
   let isUnfolded = $state(false);
@@ -21,6 +29,7 @@
     const withChips = chips.flatMap(({ place }) => (place.in === 'draft' ? place.draftId : []));
     const isGone = (id: string): boolean =>
       id !== NEW_CHAT_DRAFT &&
+      !projects.all.some((project) => id === newChatDraftId(project.id)) &&
       !chat.conversations.some((listed) => listed.id === id) &&
       (!hasOlderConversations || goneConversations.includes(id));
     const ids = [...new Set([...texts.keys(), ...withChips])];

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { useProjects } from '$lib/session/projects.svelte';
   import { useSettings } from '$lib/session/settings.svelte';
   import Button from '$lib/ui/Button.svelte';
   import Callout from '$lib/ui/Callout.svelte';
@@ -6,15 +7,27 @@
   import SampleJobs from './SampleJobs.svelte';
 
   const settings = useSettings();
+  const projects = useProjects();
   const { models } = useChat();
 </script>
 
 <div class="welcome">
   <div class="greeting">
     <img src="/icons/icon.svg" alt="" width="48" height="48" />
-    <h2>What shall we work on?</h2>
-    <p class="muted">Drop in files or whole folders. They reach your server on any connection.</p>
-    <SampleJobs />
+    {#if projects.currentId}
+      <h2>{projects.current?.name}</h2>
+      <p class="muted">
+        {#if projects.current}
+          Chats here see only the folder {projects.folder}. Attach a file to bring it in.
+        {:else}
+          This project is not on this device, or was deleted.
+        {/if}
+      </p>
+    {:else}
+      <h2>What shall we work on?</h2>
+      <p class="muted">Drop in files or whole folders. They reach your server on any connection.</p>
+      <SampleJobs />
+    {/if}
   </div>
   {#if models.connections?.length === 0}
     <Callout tone="accent">

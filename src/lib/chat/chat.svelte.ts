@@ -9,10 +9,11 @@ import type { Proposal } from '#protocol/proposals';
 import { newId } from '#protocol/schema';
 import type { Query } from '#protocol/search/query';
 import { api } from '$lib/session/api';
+import { useProjects } from '$lib/session/projects.svelte';
 import { Remote } from '$lib/session/remote.svelte';
 import { useSession } from '$lib/session/session.svelte';
-import { conversationIdIn, conversationUrl, NEW_CHAT_URL } from '$lib/session/urls';
-import { asideDraftId, editDraftId, NEW_CHAT_DRAFT } from '$lib/store/drafts';
+import { conversationIdIn, conversationUrl, newChatUrl } from '$lib/session/urls';
+import { asideDraftId, editDraftId, newChatDraftId } from '$lib/store/drafts';
 import type { OutgoingMessage } from '$lib/sync/view';
 import { toast } from '$lib/ui/toasts.svelte';
 import { ClickGuard } from './click-guard.svelte';
@@ -45,6 +46,7 @@ export interface Sought {
 /** The conversation on screen, and what the user can do in it. */
 export class Chat {
   readonly #session = useSession();
+  readonly #projects = useProjects();
   readonly draft = new Draft(this.#session.store);
   readonly edits = new Edits(this.#session.store);
   readonly models: ModelChoice = new ModelChoice(this);
@@ -58,7 +60,7 @@ export class Chat {
 
   /** Absent for a chat not yet started. It follows the address, and runs ahead of it on a send. */
   id = $derived(conversationIdIn(page.url));
-  readonly draftId = $derived(this.id ?? NEW_CHAT_DRAFT);
+  readonly draftId = $derived(this.id ?? newChatDraftId(this.#projects.currentId));
   draftsMoved = $state(0);
   readonly conversations = $derived(listConversations(this.#session.view));
   readonly listing = $derived(this.conversations.find(({ id }) => id === this.id));
@@ -126,6 +128,8 @@ export class Chat {
       conversationId,
       text: text.trim(),
       afterRun,
+      // Once the server has the chat, it knows the project, and whether that still exists.
+      projectId: this.listing?.isLocal === false ? undefined : this.#projects.currentId,
       steer: (steers && this.canSteer) || undefined,
     });
     if (draftId !== this.draftId) return;
@@ -164,9 +168,10 @@ export class Chat {
     const operation = view.outbox.find(({ id }) => id === entryId)?.operation;
     const draftId = operation?.type === 'send-message' ? operation.conversationId : this.draftId;
     const endsConversation = this.#restsOnOneMessage(draftId);
+    const projectId = this.#projects.idOf(draftId);
     const isCancelled = await commands.cancelEntry(entryId, draftId);
     if (!isCancelled) toast.show('Too late to cancel: the message is on its way');
-    else if (endsConversation) await this.#returnToNewChat(draftId);
+    else if (endsConversation) await this.#returnToNewChat(draftId, projectId);
     return isCancelled;
   }
 
@@ -175,16 +180,17 @@ export class Chat {
     const { commands } = this.#session;
     const { draftId } = this;
     const endsConversation = this.#restsOnOneMessage(draftId);
+    const projectId = this.#projects.currentId;
     if ((await commands.sendWithoutFailed(entryId)) !== 'dropped') return;
     toast.show('Nothing was left to send');
-    if (endsConversation) await this.#returnToNewChat(draftId);
+    if (endsConversation) await this.#returnToNewChat(draftId, projectId);
   }
 
   /** Makes a draft the new chat's. What that held is about something else, and is set aside. */
-  async takeUpDraft(draftId: string): Promise<void> {
+  async takeUpDraft(draftId: string, projectId?: string): Promise<void> {
     const { commands } = this.#session;
-    await commands.moveDraft(NEW_CHAT_DRAFT, asideDraftId());
-    await commands.moveDraft(draftId, NEW_CHAT_DRAFT);
+    await commands.moveDraft(newChatDraftId(projectId), asideDraftId());
+    await commands.moveDraft(draftId, newChatDraftId(projectId), projectId);
     if (!this.id) await this.draft.refresh();
     this.draftsMoved++;
   }
@@ -233,9 +239,9 @@ export class Chat {
     return !!listed?.isLocal && listed.unsent === 1;
   }
 
-  async #returnToNewChat(draftId: string): Promise<void> {
-    await this.takeUpDraft(draftId);
-    if (draftId === this.id) await goto(NEW_CHAT_URL, { replaceState: true });
+  async #returnToNewChat(draftId: string, projectId?: string): Promise<void> {
+    await this.takeUpDraft(draftId, projectId);
+    if (draftId === this.id) await goto(newChatUrl(projectId), { replaceState: true });
   }
 
   /** A long log comes in batches. Drawing each would build a screenful only to throw it away. */

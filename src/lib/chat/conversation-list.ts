@@ -68,5 +68,6 @@ function startedBy(
     lastSeq: 0,
     unsent: 0,
     isLocal: true,
+    ...(entry.operation.type === 'send-message' && { projectId: entry.operation.projectId }),
   };
 }

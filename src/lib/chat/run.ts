@@ -38,6 +38,7 @@ export interface Run {
   /** Of each request to the model, in order. */
   usage: TokenUse[];
   contextTokens?: number;
+  folder?: string;
   plan?: Plan;
   changes?: TurnChanges;
   undone?: UndoResult;
@@ -50,8 +51,8 @@ export const LIVE_OUTPUT_CHARS = 20_000;
 const EMPTY_STEP: Step = { kind: 'step', reasoning: '', text: '', calls: [] };
 const SETTLED = { streamed: undefined, activity: undefined };
 
-export function startRun({ runId, model, contextTokens }: EventOf<'run-started'>): Run {
-  return { id: runId, model, contextTokens, parts: [], usage: [] };
+export function startRun({ runId, model, contextTokens, folder }: EventOf<'run-started'>): Run {
+  return { id: runId, model, contextTokens, folder, parts: [], usage: [] };
 }
 
 export function advanceRun(run: Run, event: ChatEvent): Run {

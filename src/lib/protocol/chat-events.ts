@@ -84,6 +84,8 @@ export type LastingEvent =
       cause: 'message' | 'continue' | 'retry';
       /** The run before it on its branch, or null for none. */
       follows: string | null;
+      /** Of its project. The paths in its calls and replies start there. */
+      folder?: string;
       /** Absent for a `!command`, and when no model is connected. */
       model?: string;
       contextTokens?: number;

@@ -4,7 +4,8 @@
   import SquarePen from '@lucide/svelte/icons/square-pen';
   import OtherChatLink from './OtherChatLink.svelte';
   import StatusIndicator from './status/StatusIndicator.svelte';
-  import { NEW_CHAT_URL } from '$lib/session/urls';
+  import { useProjects } from '$lib/session/projects.svelte';
+  import { NEW_CHAT_URL, newChatUrl } from '$lib/session/urls';
   import Button from '$lib/ui/Button.svelte';
   import IconButton from '$lib/ui/IconButton.svelte';
   import { phone } from '$lib/ui/viewport';
@@ -14,6 +15,7 @@
   let { hasSidebar, onsidebar }: { hasSidebar: boolean; onsidebar: () => void } = $props();
   const workspace = useWorkspace();
   const chat = useChat();
+  const projects = useProjects();
 
   const title = $derived(chat.listing?.title);
   const drawerToggle = $derived({
@@ -32,6 +34,10 @@
     label={hasSidebar ? 'Hide conversations' : 'Show conversations'}
     onclick={onsidebar}
   />
+  {#if projects.current}
+    <a class="truncate muted" href={newChatUrl(projects.current.id)}>{projects.current.name}</a>
+    <span class="muted" aria-hidden="true">/</span>
+  {/if}
   <h1 class="truncate">{title ?? (chat.id && !chat.isGone ? 'Loading…' : 'New chat')}</h1>
   {#if !hasSidebar}<OtherChatLink />{/if}
   <StatusIndicator />
@@ -53,6 +59,13 @@
     gap: var(--space-1);
     height: var(--bar-height);
     padding-inline: 10px;
+  }
+
+  a {
+    max-width: 30%;
+    padding-inline: var(--space-1);
+    line-height: var(--control);
+    text-decoration: none;
   }
 
   h1 {

@@ -7,7 +7,17 @@ export const NEW_CHAT_DRAFT = 'new';
 
 const EDIT_PREFIX = 'edit-';
 const ASIDE_PREFIX = 'aside:';
+const PROJECT_PREFIX = 'project:';
 const SHARED_KEY = 'shared-text';
+
+/** Each project has a new chat of its own, so that nothing typed for one client goes to another. */
+export function newChatDraftId(projectId?: string): string {
+  return projectId ? PROJECT_PREFIX + projectId : NEW_CHAT_DRAFT;
+}
+
+export function projectOfNewChat(draftId: string): string | undefined {
+  return draftId.startsWith(PROJECT_PREFIX) ? draftId.slice(PROJECT_PREFIX.length) : undefined;
+}
 
 /** For a new chat's draft that makes way for another. */
 export function asideDraftId(): string {

@@ -21,6 +21,8 @@ export interface ChipRecord extends Ordered {
   kind: 'file' | 'folder' | 'batch';
   name: string;
   into: string;
+  /** `into` is within its folder. */
+  projectId?: string;
   held: boolean;
   /** Of a folder: how many files it was dropped with. */
   files?: number;

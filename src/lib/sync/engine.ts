@@ -136,7 +136,7 @@ export class SyncEngine {
       attach: (draftId, item) => chips.attach(draftId, item),
       removeChip: (chipId) => chips.remove(chipId),
       startChip: (chipId) => acting(chips.start(chipId)),
-      moveDraft: (from, to) => chips.moveDraft(from, to),
+      moveDraft: (from, to, projectId) => chips.moveDraft(from, to, projectId),
       sendMessage: (message) => acting(outbox.sendMessage(message)),
       submit: (operation) => acting(outbox.submit(operation)),
       retryEntry: (entryId) => acting(outbox.retry(entryId)),

@@ -89,6 +89,8 @@ export interface AddOptions {
   place: ChipPlace;
   /** Defaults to `temp`. */
   into?: string;
+  /** `into` is within its folder. */
+  projectId?: string;
   held?: boolean;
   /** The dropped folders that go into those of the same name, and not beside them. */
   update?: string[];
@@ -109,6 +111,7 @@ export interface OutgoingMessage {
   conversationId: string;
   text: string;
   replaces?: string;
+  projectId?: string;
   afterRun?: string;
   steer?: boolean;
   viewing?: string;
@@ -130,7 +133,7 @@ export interface SyncCommands {
   /** Retries a failed chip, or lets a held one go. */
   startChip(chipId: string): Promise<void>;
   /** Moves a draft's text and chips to the end of another draft. */
-  moveDraft(fromDraftId: string, toDraftId: string): Promise<void>;
+  moveDraft(fromDraftId: string, toDraftId: string, toProjectId?: string): Promise<void>;
 
   /** Puts a message in the outbox, where it waits for its files (C1). Gives the message's id. */
   sendMessage(message: OutgoingMessage): Promise<string>;

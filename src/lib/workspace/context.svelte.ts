@@ -1,7 +1,9 @@
 import { createContext, untrack } from 'svelte';
 import type { Attachment } from '#protocol/attachments';
 import { isChatOperation } from '#protocol/operations';
+import { isWithin } from '#protocol/paths';
 import type { Place } from '#protocol/place';
+import { useProjects } from '$lib/session/projects.svelte';
 import { useSession, type Session } from '$lib/session/session.svelte';
 import { writeLastOnline } from '$lib/store/last-online';
 import { readCopyIndex } from '$lib/store/workspace-cache';
@@ -23,6 +25,7 @@ export function attachableOf({ path, kind, size, version }: Item): Attachable | 
 
 /** The workspace as the rest of the app sees it. All that is behind it loads on first use. */
 export class Workspace {
+  readonly projects = useProjects();
   isOpen = $state(false);
   #files = $state.raw<Files>();
   #loading?: Promise<Files>;
@@ -77,10 +80,15 @@ export class Workspace {
     return this.#files?.has(path) ?? false;
   }
 
-  /** Files and folders by name; the top folder for an empty query. Offline, of those last seen. */
+  /** Files and folders by name, the project's first; the top folder for an empty query. Offline, of those last seen. */
   async searchPaths(query: string): Promise<Attachable[]> {
-    const { items } = await (await this.load()).search(query);
-    return items.flatMap((item) => attachableOf(item) ?? []);
+    const files = await this.load();
+    const { folder } = this.projects;
+    const { items } = await files.search(query, folder);
+    const others = folder && query.trim() ? (await files.search(query)).items : [];
+    return [...items, ...others.filter(({ path }) => !isWithin(path, folder))].flatMap(
+      (item) => attachableOf(item) ?? [],
+    );
   }
 
   load(): Promise<Files> {

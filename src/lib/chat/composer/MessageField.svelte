@@ -17,7 +17,7 @@
   const { commands } = useSession();
   const workspace = useWorkspace();
   const chat = useChat();
-  const suggestions = new Suggestions((query) => workspace.searchPaths(query));
+  const suggestions = new Suggestions(workspace);
 
   let element = $state<HTMLTextAreaElement>();
 

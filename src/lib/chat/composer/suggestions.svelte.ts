@@ -1,12 +1,12 @@
 import Sparkles from '@lucide/svelte/icons/sparkles';
 import { messageOf } from '#protocol/errors';
 import { nameKey } from '#protocol/names';
-import { nameOf, parentOf } from '#protocol/paths';
+import { joinPath, nameOf, parentOf, seenFrom, UPLOADS_FOLDER } from '#protocol/paths';
 import type { SkillList } from '#protocol/tools';
 import { api } from '$lib/session/api';
 import { fileIcon } from '$lib/ui/file-icon';
 import type { Icon } from '$lib/ui/icon';
-import type { Attachable } from '$lib/workspace/context.svelte';
+import type { Attachable, Workspace } from '$lib/workspace/context.svelte';
 import type { Trigger } from './trigger';
 
 export interface Suggestion {
@@ -37,7 +37,7 @@ export class Suggestions {
   /** The last query that turned out to be prose. Nothing that goes on from it is looked up. */
   #prose?: string;
 
-  constructor(private readonly searchPaths: (query: string) => Promise<Attachable[]>) {}
+  constructor(private readonly workspace: Workspace) {}
 
   async update(trigger: Trigger | undefined): Promise<void> {
     this.#trigger = trigger;
@@ -72,8 +72,12 @@ export class Suggestions {
   }
 
   async #findPaths({ query }: Trigger): Promise<Omit<Offer, 'trigger'>> {
-    const items = (await this.searchPaths(query)).slice(0, MOST_PATHS).map((entry) => ({
-      value: entry.path,
+    const { workspace } = this;
+    const items = (await workspace.searchPaths(query)).slice(0, MOST_PATHS).map((entry) => ({
+      // As the chat's model will know it. One from outside its project is copied in.
+      value:
+        seenFrom(workspace.projects.folder, [entry.path])[0] ||
+        joinPath(UPLOADS_FOLDER, nameOf(entry.path)),
       label: nameOf(entry.path),
       detail: parentOf(entry.path),
       icon: fileIcon(entry.path, entry.kind),

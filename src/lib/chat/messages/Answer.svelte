@@ -36,7 +36,9 @@
     {#if section.isBroken && section !== lastDeed}
       <Aside label="An attempt that broke off" text={section.text} />
     {:else}
-      <div data-reply><LinkedMarkdown text={section.text} asOf={section.endedAt} /></div>
+      <div data-reply>
+        <LinkedMarkdown text={section.text} top={section.folder} asOf={section.endedAt} />
+      </div>
     {/if}
   {:else if section.kind === 'work'}
     <Steps items={section.items} {running} isLive={!!active && section === lastDeed} {isDirect} />

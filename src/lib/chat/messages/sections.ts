@@ -4,7 +4,7 @@ import { isInCode, joinCutText } from './cut-text';
 
 export type Work = { kind: 'call'; call: Call } | Reasoning;
 type Reasoning = { kind: 'reasoning'; text: string; isLive: boolean };
-type Text = { kind: 'text'; text: string; isBroken?: boolean; endedAt?: number };
+type Text = { kind: 'text'; text: string; isBroken?: boolean; endedAt?: number; folder?: string };
 
 export type Section =
   | Text
@@ -40,7 +40,10 @@ export function sectionsOf(runs: Run[]): Section[] {
           // It moves past whatever came between its halves, such as an attempt that broke off.
           sections.splice(sections.indexOf(cut), 1);
           sections.push((last = cut));
-        } else sections.push((last = { kind: 'text', text, isBroken, endedAt: run.ending?.at }));
+        } else
+          sections.push(
+            (last = { kind: 'text', text, isBroken, endedAt: run.ending?.at, folder: run.folder }),
+          );
       }
       if (calls.length > 0) {
         addWork(sections, [...thoughts, ...calls.map((call) => ({ kind: 'call', call }) as const)]);

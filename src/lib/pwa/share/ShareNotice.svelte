@@ -3,6 +3,7 @@
   import Share from '@lucide/svelte/icons/share-2';
   import X from '@lucide/svelte/icons/x';
   import { onMount } from 'svelte';
+  import { useProjects } from '$lib/session/projects.svelte';
   import { useSession } from '$lib/session/session.svelte';
   import { useSettings } from '$lib/session/settings.svelte';
   import { chipsInDraft } from '$lib/sync/view-queries';
@@ -26,6 +27,8 @@
 
   const session = useSession();
   const settings = useSettings();
+  const projects = useProjects();
+  const moving = $derived(`Move to a ${projects.all.length > 0 ? 'project or ' : ''}chat`);
   const report = readShareReport(new URLSearchParams(location.search));
   let outcome = $state(report?.outcome);
   let isChoosing = $state(false);
@@ -75,8 +78,8 @@
   <Callout icon={Share} role="group" aria-label="Shared with Holdall">
     Shared with Holdall. It stays on this device until you send it.
     {#snippet actions()}
-      {#if otherChats.length > 0}
-        <Button size="sm" onclick={() => (isChoosing = true)}>Move to a chat</Button>
+      {#if otherChats.length + projects.all.length > 0}
+        <Button size="sm" onclick={() => (isChoosing = true)}>{moving}</Button>
       {/if}
       {#if held.length > 0}
         <Button size="sm" onclick={upload}>Upload now</Button>
@@ -90,7 +93,12 @@
 {#if isChoosing}
   <Lazy load={() => import('./ChatChooser.svelte')}>
     {#snippet children(ChatChooser)}
-      <ChatChooser {draftId} conversations={otherChats} onclose={() => (isChoosing = false)} />
+      <ChatChooser
+        title={moving}
+        {draftId}
+        conversations={otherChats}
+        onclose={() => (isChoosing = false)}
+      />
     {/snippet}
   </Lazy>
 {/if}

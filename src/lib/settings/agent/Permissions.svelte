@@ -2,6 +2,7 @@
   import X from '@lucide/svelte/icons/x';
   import type { ApprovalMode, ToolSettings } from '#protocol/tools';
   import { api } from '$lib/session/api';
+  import { useProjects } from '$lib/session/projects.svelte';
   import IconButton from '$lib/ui/IconButton.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
   import Group from '../parts/Group.svelte';
@@ -23,6 +24,7 @@
     { mode: 'strict', title: 'Strict', detail: 'Every write and every command asks first.' },
   ];
 
+  const projects = useProjects();
   const name = $props.id();
   let shownMode = $derived(settings.approvalMode);
   let newHost = $state('');
@@ -100,7 +102,7 @@
 
 <Group
   title="Read-only folders"
-  about="Commands see the workspace and the server's programs, and nothing else. Add a folder on the server that they may read, but not change."
+  about="Commands see the workspace and the server's programs, and nothing else. Add a folder on the server that they may read, but not change. Projects do not get it."
 >
   {@render allowed('readableFolders')}
   <InlineForm
@@ -115,6 +117,28 @@
 {#if settings.allowedCommands.length > 0}
   <Group title="Allowed commands" about="You answered “always” to these, so they run unasked.">
     {@render allowed('allowedCommands')}
+  </Group>
+{/if}
+
+{#if settings.projectRules?.length}
+  <Group title="Allowed in one project" about="You answered “always” to these in a project's chat.">
+    <Rows>
+      {#each settings.projectRules as rule (rule)}
+        {const projectRules = $derived(settings.projectRules?.filter((other) => other !== rule))}
+        <Row
+          title={rule.name}
+          detail={projects.all.find(({ id }) => id === rule.projectId)?.name}
+          code
+        >
+          <IconButton
+            size="sm"
+            icon={X}
+            label="Remove {rule.name}"
+            onclick={() => change({ projectRules }).catch(toast.error)}
+          />
+        </Row>
+      {/each}
+    </Rows>
   </Group>
 {/if}
 

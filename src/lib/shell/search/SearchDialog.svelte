@@ -7,6 +7,7 @@
   import { LONGEST_QUERY } from '#protocol/search/results';
   import { useChat } from '$lib/chat/chat.svelte';
   import { conversationUrl } from '$lib/session/urls';
+  import Button from '$lib/ui/Button.svelte';
   import IconButton from '$lib/ui/IconButton.svelte';
   import Overlay from '$lib/ui/Overlay.svelte';
   import Spinner from '$lib/ui/Spinner.svelte';
@@ -137,6 +138,14 @@
           <span class="visually-hidden">{formatCount(options.length, 'result')}</span>
         {:else if options.length === 0}
           <p class="empty">Find a chat, a file’s name, or the words inside a document</p>
+        {/if}
+        {#if findings && finder.project}
+          <p class="note">
+            Only in {finder.project.name}.
+            <Button size="sm" onclick={() => (finder.project = undefined)}>
+              Search everywhere
+            </Button>
+          </p>
         {/if}
         {#if findings?.isFromDevice}
           <p class="note">Offline: only the chats and files on this device were searched.</p>

@@ -1,10 +1,12 @@
 import { untrack } from 'svelte';
 import { hasCode, messageOf } from '#protocol/errors';
+import { isWithin } from '#protocol/paths';
 import { conversationHitOf, fileHitOf } from '#protocol/search/hits';
 import { parseQuery, type Query } from '#protocol/search/query';
 import type { SearchResults } from '#protocol/search/results';
 import { useChat } from '$lib/chat/chat.svelte';
 import { api } from '$lib/session/api';
+import { useProjects } from '$lib/session/projects.svelte';
 import { useSession } from '$lib/session/session.svelte';
 import { useWorkspace } from '$lib/workspace/context.svelte';
 import { scan, type ScannedSource } from './scan';
@@ -25,6 +27,8 @@ export class Finder {
   readonly #workspace = useWorkspace();
   readonly #chat = useChat();
 
+  /** Searched first. Without it, everything is. */
+  project = $state.raw(useProjects().current);
   text = $state('');
   /** They stay while the next are on their way, so the list does not flicker. */
   findings = $state.raw<Findings>();
@@ -36,6 +40,7 @@ export class Finder {
   constructor() {
     $effect(() => {
       const [text, isOnline] = [this.wanted, this.#session.isOnline];
+      void this.project;
       this.failure = undefined;
       if (!text) this.findings = undefined;
       else return untrack(() => this.#follow(text, isOnline));
@@ -66,18 +71,27 @@ export class Finder {
 
   async #find(text: string, isOnline: boolean, signal: AbortSignal): Promise<Findings> {
     const query = parseQuery(text);
+    const { project } = this;
     try {
       if (isOnline) {
-        const url = `/api/search?q=${encodeURIComponent(text.toWellFormed())}`;
+        const url = `/api/search?q=${encodeURIComponent(text.toWellFormed())}${project ? `&project=${project.id}` : ''}`;
         return { ...(await api<SearchResults>(url, { signal })), text, query, isFromDevice: false };
       }
     } catch (error) {
       if (!hasCode(error, 'unreachable')) throw error;
     }
     const [files, chats] = await (this.#onDevice ??= this.#readDevice());
+    const isHere = (id: string): boolean =>
+      this.#chat.conversations.some((each) => each.id === id && each.projectId === project?.id);
     return {
-      files: scan(files, query).map((match) => fileHitOf(match, query)),
-      conversations: scan(chats, query).map((match) => conversationHitOf(match, query)),
+      files: scan(
+        files.filter(({ key }) => isWithin(key, project?.folder ?? '')),
+        query,
+      ).map((match) => fileHitOf(match, query)),
+      conversations: scan(
+        chats.filter(({ key }) => !project || isHere(key)),
+        query,
+      ).map((match) => conversationHitOf(match, query)),
       pending: 0,
       text,
       query,

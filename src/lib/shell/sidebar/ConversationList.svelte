@@ -1,17 +1,29 @@
 <script lang="ts">
+  import FolderPlus from '@lucide/svelte/icons/folder-plus';
   import { PAGE_CONVERSATIONS } from '#protocol/conversations';
+  import type { Project } from '#protocol/projects';
   import { useChat } from '$lib/chat/chat.svelte';
+  import { useProjects } from '$lib/session/projects.svelte';
   import { useSession } from '$lib/session/session.svelte';
   import Button from '$lib/ui/Button.svelte';
+  import Lazy from '$lib/ui/Lazy.svelte';
   import ConversationRow from './ConversationRow.svelte';
   import { groupByDate } from './groups';
 
   const session = useSession();
   const chat = useChat();
+  const projects = useProjects();
 
   let count = $state(PAGE_CONVERSATIONS);
   let now = $state.raw(new Date());
-  const shown = $derived(chat.conversations.filter(({ pinned }, n) => pinned || n < count));
+  let editing = $state.raw<{ project?: Project }>();
+  /** Those that are not listed under their project. */
+  const dated = $derived(
+    chat.conversations.filter(
+      ({ pinned, projectId }) => pinned || !projects.all.some(({ id }) => id === projectId),
+    ),
+  );
+  const shown = $derived(dated.filter(({ pinned }, n) => pinned || n < count));
   const canAskServer = $derived(session.isOnline && session.view.hasOlderConversations);
 
   $effect(() => {
@@ -26,6 +38,19 @@
 </script>
 
 <div>
+  {#if projects.all.length > 0}
+    <h2 class="muted">Projects</h2>
+    <Lazy load={() => import('./ProjectGroup.svelte')}>
+      {#snippet children(ProjectGroup)}
+        <ul aria-label="Projects">
+          {#each projects.all as project (project.id)}
+            <ProjectGroup {project} onedit={() => (editing = { project })} />
+          {/each}
+        </ul>
+      {/snippet}
+    </Lazy>
+  {/if}
+  <Button variant="ghost" icon={FolderPlus} onclick={() => (editing = {})}>New project</Button>
   {#each groupByDate(shown, now) as [label, conversations] (label)}
     <h2 class="muted">{label}</h2>
     <ul aria-label={label}>
@@ -34,18 +59,34 @@
       {/each}
     </ul>
   {:else}
-    {#if session.isLoaded}<p class="muted">No conversations yet</p>{/if}
+    {#if session.isLoaded && chat.conversations.length === 0}<p class="muted">
+        No conversations yet
+      </p>{/if}
   {/each}
-  {#if chat.conversations.length > shown.length || canAskServer}
+  {#if dated.length > shown.length || canAskServer}
     <Button variant="ghost" size="sm" onclick={showOlder}>Show older</Button>
   {/if}
 </div>
+{#if editing}
+  <Lazy load={() => import('./ProjectDialog.svelte')}>
+    {#snippet children(ProjectDialog)}
+      <ProjectDialog project={editing?.project} onclose={() => (editing = undefined)} />
+    {/snippet}
+  </Lazy>
+{/if}
 
 <style>
   div {
     flex: 1;
     padding: 0 var(--space-2) var(--space-1);
     overflow-y: auto;
+  }
+
+  div > :global(.button) {
+    justify-content: start;
+    gap: 10px;
+    width: 100%;
+    padding-inline: 10px;
   }
 
   h2 {

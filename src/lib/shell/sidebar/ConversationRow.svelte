@@ -9,11 +9,11 @@
   import { useSession } from '$lib/session/session.svelte';
   import { conversationUrl } from '$lib/session/urls';
   import Lazy from '$lib/ui/Lazy.svelte';
-  import Menu from '$lib/ui/Menu.svelte';
   import Spinner from '$lib/ui/Spinner.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
   import { useChat } from '$lib/chat/chat.svelte';
   import type { ListedConversation } from '$lib/chat/conversation-list';
+  import SidebarRow from './SidebarRow.svelte';
 
   let { conversation }: { conversation: ListedConversation } = $props();
   const session = useSession();
@@ -41,9 +41,22 @@
   }
 </script>
 
-<li class={{ current: isCurrent, unread: isUnread }} data-testid="conversation">
-  <a href={conversationUrl(conversation.id)} aria-current={isCurrent ? 'page' : undefined}>
-    <span class="truncate">{conversation.title}</span>
+<SidebarRow
+  href={conversationUrl(conversation.id)}
+  {isCurrent}
+  testid="conversation"
+  label={conversation.title}
+  items={[
+    conversation.pinned
+      ? { label: 'Unpin', icon: PinOff, onselect: () => pin(false) }
+      : { label: 'Pin', icon: Pin, onselect: () => pin(true) },
+    { label: 'Rename', icon: Pencil, onselect: () => (dialog = 'rename') },
+    { label: 'Export as Markdown', icon: Download, onselect: save },
+    { label: 'Delete', icon: Trash, danger: true, onselect: () => (dialog = 'delete') },
+  ]}
+>
+  {#snippet content()}
+    <span class={['truncate', { unread: isUnread }]}>{conversation.title}</span>
     {#if activity === 'asking'}
       <ShieldQuestionMark
         size={15}
@@ -58,59 +71,19 @@
     {:else if isUnread}
       <span class="dot" role="img" aria-label="Unread"></span>
     {/if}
-  </a>
-  <div class="menu">
-    <Menu
-      size="sm"
-      align="start"
-      label="Actions for {conversation.title}"
-      items={[
-        conversation.pinned
-          ? { label: 'Unpin', icon: PinOff, onselect: () => pin(false) }
-          : { label: 'Pin', icon: Pin, onselect: () => pin(true) },
-        { label: 'Rename', icon: Pencil, onselect: () => (dialog = 'rename') },
-        { label: 'Export as Markdown', icon: Download, onselect: save },
-        { label: 'Delete', icon: Trash, danger: true, onselect: () => (dialog = 'delete') },
-      ]}
-    />
-  </div>
-  {#if dialog === 'rename'}
-    <Lazy load={() => import('./RenameDialog.svelte')}>
-      {#snippet children(RenameDialog)}<RenameDialog {conversation} {onclose} />{/snippet}
-    </Lazy>
-  {:else if dialog === 'delete'}
-    <Lazy load={() => import('./DeleteDialog.svelte')}>
-      {#snippet children(DeleteDialog)}<DeleteDialog {conversation} {onclose} />{/snippet}
-    </Lazy>
-  {/if}
-</li>
+  {/snippet}
+</SidebarRow>
+{#if dialog === 'rename'}
+  <Lazy load={() => import('./RenameDialog.svelte')}>
+    {#snippet children(RenameDialog)}<RenameDialog {conversation} {onclose} />{/snippet}
+  </Lazy>
+{:else if dialog === 'delete'}
+  <Lazy load={() => import('./DeleteDialog.svelte')}>
+    {#snippet children(DeleteDialog)}<DeleteDialog {conversation} {onclose} />{/snippet}
+  </Lazy>
+{/if}
 
 <style>
-  li {
-    display: flex;
-    align-items: center;
-    margin-bottom: 1px;
-    border-radius: var(--radius-md);
-  }
-
-  a {
-    display: flex;
-    flex: 1;
-    align-items: center;
-    gap: var(--space-2);
-    min-width: 0;
-    height: var(--control);
-    padding-left: 11px;
-    border-radius: inherit;
-    outline-offset: -2px;
-    color: inherit;
-    text-decoration: none;
-  }
-
-  .truncate {
-    flex: 1;
-  }
-
   .unread {
     font-weight: 600;
   }
@@ -122,24 +95,5 @@
     margin-inline: 3px;
     border-radius: 50%;
     background: var(--accent);
-  }
-
-  .menu {
-    display: flex;
-    padding-inline: 2px;
-  }
-
-  @media (hover: hover) {
-    li:hover {
-      background: var(--bg-hover);
-    }
-
-    li:not(:hover, :focus-within, :has(:global([aria-expanded='true']))) .menu {
-      opacity: 0;
-    }
-  }
-
-  li.current {
-    background: var(--bg-active);
   }
 </style>

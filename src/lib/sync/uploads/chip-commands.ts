@@ -92,14 +92,19 @@ export class ChipCommands {
     return this.#withChip(chipId, (edit, chip) => restartChips(this.deps, edit, [chip]));
   }
 
-  moveDraft(from: string, to: string): Promise<void> {
+  /** What has not left the device yet will land in the project of `to`. */
+  moveDraft(from: string, to: string, projectId?: string): Promise<void> {
     const { ledger } = this.deps;
     return ledger.change(
       (edit) => {
         if (from === to) return;
         edit.moveText({ from, to });
         for (const chip of chipsOfDraft(ledger, from)) {
-          edit.put('chips', { ...chip, place: { in: 'draft', draftId: to } });
+          edit.put('chips', {
+            ...chip,
+            ...(chip.held && { projectId }),
+            place: { in: 'draft', draftId: to },
+          });
         }
       },
       { mustStore: true },

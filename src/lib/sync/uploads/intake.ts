@@ -23,7 +23,7 @@ export interface Intake {
 /** Sorts a drop into chips and their uploads, less what the extension policy refuses (U9). */
 export function planIntake(
   picked: Picked[],
-  { place, into = UPLOADS_FOLDER, held = false, update = [] }: AddOptions,
+  { place, into = UPLOADS_FOLDER, projectId, held = false, update = [] }: AddOptions,
   extensions: AllowedFileExtensions,
 ): Intake {
   const intake: Intake = { chips: [], uploads: [], refused: [] };
@@ -41,7 +41,7 @@ export function planIntake(
     const key = `${kind}/${name}`;
     const known = shared.get(key);
     if (known) return known;
-    const chip = { id: newId(), place, kind, name: name && safeName(name), into, held };
+    const chip = { id: newId(), place, kind, name: name && safeName(name), into, projectId, held };
     intake.chips.push(chip);
     if (kind !== 'file') shared.set(key, chip);
     return chip;

@@ -138,6 +138,7 @@ export class UploadQueue {
         name,
         size,
         into: chip.into,
+        projectId: chip.projectId,
         folder:
           chip.kind === 'folder' ? { id: chip.id, name: chip.name, files, update } : undefined,
         isFolder: upload.isFolder || undefined,

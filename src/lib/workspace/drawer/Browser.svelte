@@ -2,6 +2,7 @@
 <script lang="ts">
   import CloudOff from '@lucide/svelte/icons/cloud-off';
   import FolderOpen from '@lucide/svelte/icons/folder-open';
+  import { useProjects } from '$lib/session/projects.svelte';
   import Button from '$lib/ui/Button.svelte';
   import TextField from '$lib/ui/TextField.svelte';
   import Placeholder from '../Placeholder.svelte';
@@ -21,17 +22,20 @@
   const actions = useActions();
   const { files } = actions;
   const { navigation } = files;
+  const projects = useProjects();
   const search = new Search(files);
   let tree = $state<Tree>();
 
   const rows = $derived(
-    search.matches ? flatRows(search.matches.items) : treeRows(files.folders, navigation.expanded),
+    search.matches
+      ? flatRows(search.matches.items)
+      : treeRows(files.folders, navigation.expanded, navigation.top),
   );
   const note = $derived(search.problem ?? (search.matches && SCOPE_NOTES[search.matches.scope]));
-  const top = $derived(files.folders.get(''));
-  const problem = $derived(files.listings.problems.get(''));
+  const top = $derived(files.folders.get(navigation.top));
+  const problem = $derived(files.listings.problems.get(navigation.top));
 
-  $effect(() => files.watch(''));
+  $effect(() => files.watch(navigation.top));
 
   export async function focus(): Promise<void> {
     await tree?.focus();
@@ -44,6 +48,14 @@
   }
 </script>
 
+{#if projects.current}
+  <div class="scope">
+    <span class="truncate muted">{navigation.top || 'All files'}</span>
+    <Button size="sm" variant="ghost" onclick={() => navigation.showWhole(!!navigation.top)}>
+      {navigation.top ? 'Show all files' : 'Show the project'}
+    </Button>
+  </div>
+{/if}
 {#if top?.length}
   <div class="search">
     <TextField
@@ -65,16 +77,18 @@
   {:else if top}
     <Placeholder
       icon={FolderOpen}
-      title="Workspace is empty"
+      title="{navigation.top || 'Workspace'} is empty"
       detail="What you upload and what the agent makes shows up here."
     >
-      {#each additionsTo('', actions) as { label, icon, onselect } (label)}
+      {#each additionsTo(navigation.top, actions) as { label, icon, onselect } (label)}
         <Button size="sm" {icon} onclick={onselect}>{label}</Button>
       {/each}
     </Placeholder>
   {:else if problem}
     <Placeholder icon={CloudOff} title="The files cannot be listed" detail={problem.message}>
-      <Button size="sm" onclick={() => files.listings.invalidate([''])}>Try again</Button>
+      <Button size="sm" onclick={() => files.listings.invalidate([navigation.top])}>
+        Try again
+      </Button>
     </Placeholder>
   {:else}
     <Placeholder />
@@ -82,6 +96,14 @@
 </DropTarget>
 
 <style>
+  .scope {
+    display: flex;
+    align-items: center;
+    justify-content: space-between;
+    padding: 0 var(--space-2) var(--space-1) var(--space-4);
+    font-size: var(--text-sm);
+  }
+
   .search {
     display: grid;
     gap: var(--space-2);

@@ -4,18 +4,18 @@
   import Folder from '@lucide/svelte/icons/folder';
   import { nameOf, parentOf } from '#protocol/paths';
   import FileName from '$lib/ui/FileName.svelte';
-  import { useActions } from './actions.svelte';
+  import type { Files } from '../model/files.svelte';
 
   interface Props {
+    files: Files;
     typed: string;
     except: string;
     choose: (folder: string) => void;
   }
 
-  let { typed, except, choose }: Props = $props();
+  let { files, typed, except, choose }: Props = $props();
 
   const MOST_SHOWN = 200;
-  const { files } = useActions();
 
   const isFolder = $derived(
     typed === '' || (files.has(typed) && files.find(typed)?.kind === 'folder'),

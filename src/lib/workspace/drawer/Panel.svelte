@@ -19,7 +19,7 @@
   const { files } = actions;
   const viewed = new Viewed(files);
   const isCovered = $derived(phone.current && !!viewed.item);
-  const isEmpty = $derived(files.folders.get('')?.length === 0);
+  const isEmpty = $derived(files.folders.get(files.navigation.top)?.length === 0);
   let browser = $state<Browser>();
 
   function closeViewer(): void {
@@ -32,7 +32,7 @@
 
 <header hidden={isCovered}>
   <h2>Workspace</h2>
-  {#each isEmpty ? [] : additionsTo('', actions) as { label, icon, onselect } (label)}
+  {#each isEmpty ? [] : additionsTo(files.navigation.top, actions) as { label, icon, onselect } (label)}
     <IconButton {label} {icon} onclick={onselect} />
   {/each}
   <IconButton label="Close workspace" icon={X} onclick={onclose} />

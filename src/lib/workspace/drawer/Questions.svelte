@@ -63,6 +63,7 @@
       {onclose}
     >
       {#snippet children(typed, choose)}<FolderChoices
+          files={actions.files}
           {typed}
           except={item.path}
           {choose}

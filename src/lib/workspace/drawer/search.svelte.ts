@@ -18,12 +18,13 @@ export class Search {
         this.matches = this.problem = undefined;
         return;
       }
+      const { top } = files.navigation;
       void [this.#changes, files.outbox.waiting, files.session.isOnline];
 
       let isWanted = true;
       const timer = setTimeout(async () => {
         try {
-          const matches = await files.search(query);
+          const matches = await files.search(query, top);
           if (isWanted) [this.matches, this.problem] = [matches, undefined];
         } catch (error) {
           if (isWanted) this.problem = messageOf(error);

@@ -9,6 +9,7 @@ import { isChatOperation, type FileOperation } from '#protocol/operations';
 import { ancestorsOf, parentOf } from '#protocol/paths';
 import type { Place } from '#protocol/place';
 import { api } from '$lib/session/api';
+import type { Projects } from '$lib/session/projects.svelte';
 import type { Session } from '$lib/session/session.svelte';
 import { readLastOnline } from '$lib/store/last-online';
 import { listCachedFolders } from '$lib/store/workspace-folders';
@@ -32,7 +33,8 @@ interface Move {
 
 /** The workspace as this device sees it. Paths are as the tree shows them, the outbox included. */
 export class Files {
-  readonly navigation = new Navigation();
+  readonly projects: Projects;
+  readonly navigation: Navigation;
   readonly listings: Listings;
   readonly copies: Copies;
   readonly edits: UnsavedEdits;
@@ -46,8 +48,10 @@ export class Files {
 
   constructor(
     readonly session: Session,
-    drawer: { isOpen: boolean },
+    drawer: { isOpen: boolean; projects: Projects },
   ) {
+    this.projects = drawer.projects;
+    this.navigation = new Navigation(drawer.projects);
     this.listings = new Listings(session.store);
     this.copies = new Copies(session.store);
     this.edits = new UnsavedEdits(session.store);
@@ -151,20 +155,20 @@ export class Files {
     await this.submit({ type: 'delete', path, version, unseenMs: Math.max(0, now - lastOnline) });
   }
 
-  async search(query: string): Promise<Matches> {
+  async search(query: string, top = ''): Promise<Matches> {
     if (query.trim() === '') {
-      await (this.session.mayBeOnline ? this.listings.load('') : this.listings.recall(''));
-      return { items: [...(this.folders.get('') ?? [])], scope: 'all' };
+      await (this.session.mayBeOnline ? this.listings.load(top) : this.listings.recall(top));
+      return { items: [...(this.folders.get(top) ?? [])], scope: 'all' };
     }
     try {
       if (this.session.mayBeOnline) {
-        return withKnown(await searchNames(query), this.folders, this.outbox.waiting, query);
+        return withKnown(await searchNames(query, top), this.folders, this.outbox.waiting, query);
       }
     } catch (error) {
       if (!hasCode(error, 'unreachable')) throw error;
     }
     await this.#recallAll();
-    return { items: searchKnown(this.folders, query), scope: 'last-seen' };
+    return { items: searchKnown(this.folders, query, top), scope: 'last-seen' };
   }
 
   async #recallAll(): Promise<void> {

@@ -1,6 +1,7 @@
 import { SvelteSet } from 'svelte/reactivity';
 import { afterMove, ancestorsOf, isWithin } from '#protocol/paths';
 import type { Place } from '#protocol/place';
+import type { Projects } from '$lib/session/projects.svelte';
 import type { UnsavedEdit } from '$lib/store/workspace-edits';
 
 /** Where the user is in the workspace. It lasts while the drawer is closed. */
@@ -21,7 +22,22 @@ export class Navigation {
   /** The unsaved text that the viewer was opened for. Its file need not exist. */
   resumed = $state.raw<UnsavedEdit>();
 
+  /** The project whose folder the user has left for the whole workspace. */
+  #left = $state<string>();
+
+  constructor(private readonly projects: Projects) {}
+
+  /** The folder that the tree starts at. */
+  get top(): string {
+    return this.#left === this.projects.currentId ? '' : this.projects.folder;
+  }
+
+  showWhole(isWhole: boolean): void {
+    this.#left = isWhole ? this.projects.currentId : undefined;
+  }
+
   reveal(path: string): void {
+    this.showWhole(!isWithin(path, this.projects.folder) || !this.top);
     for (const folder of ancestorsOf(path)) this.expanded.add(folder);
     this.cursor = path;
   }

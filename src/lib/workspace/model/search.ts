@@ -17,10 +17,10 @@ function matcherFor(query: string): (item: Item) => boolean {
   return (item) => nameKey(wanted.includes('/') ? item.path : item.name).includes(wanted);
 }
 
-export function searchKnown(folders: Folders, query: string): Item[] {
+export function searchKnown(folders: Folders, query: string, top = ''): Item[] {
   return [...folders.values()]
     .flat()
-    .filter((item) => item.pending?.type !== 'delete')
+    .filter((item) => item.pending?.type !== 'delete' && isWithin(item.path, top))
     .filter(matcherFor(query))
     .sort((a, b) => a.name.length - b.name.length)
     .slice(0, MOST_MATCHES);

@@ -21,8 +21,8 @@ export async function fetchEntry(path: string): Promise<Entry> {
   return (await api<Found>(workspaceUrl('entry', path))).entry;
 }
 
-export async function searchNames(query: string): Promise<Matches> {
-  const url = `/api/workspace/search?q=${encodeURIComponent(query.trim())}`;
+export async function searchNames(query: string, top: string): Promise<Matches> {
+  const url = `/api/workspace/search?q=${encodeURIComponent(query.trim())}&path=${encodeURIComponent(top)}`;
   const { entries, truncated } = await api<SearchResult>(url);
   return { items: entries, scope: truncated ? 'first' : 'all' };
 }

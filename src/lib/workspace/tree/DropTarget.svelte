@@ -10,11 +10,12 @@
   let { children }: { children: Snippet } = $props();
 
   const actions = useActions();
+  const { navigation } = actions.files;
   const drag = provideDrag(new Drag());
 
   function folderAt({ target }: DragEvent): string {
     const row = target instanceof Element && target.closest<HTMLElement>('[data-drop-folder]');
-    return (row && row.dataset.dropFolder) || '';
+    return (row && row.dataset.dropFolder) || navigation.top;
   }
 
   function ondragover(event: DragEvent): void {
@@ -37,7 +38,7 @@
 
 <div
   role="presentation"
-  class={{ target: drag.folder === '' }}
+  class={{ target: drag.folder === navigation.top }}
   ondragenter={ondragover}
   {ondragover}
   ondragleave={() => (drag.folder = undefined)}

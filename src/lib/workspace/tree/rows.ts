@@ -10,7 +10,7 @@ export interface Row {
   isExpanded?: boolean;
 }
 
-export function treeRows(folders: Folders, expanded: ReadonlySet<string>): Row[] {
+export function treeRows(folders: Folders, expanded: ReadonlySet<string>, top = ''): Row[] {
   const rows: Row[] = [];
   const add = (folder: string, level: number): void =>
     folders.get(folder)?.forEach((item, index, { length }) => {
@@ -19,7 +19,7 @@ export function treeRows(folders: Folders, expanded: ReadonlySet<string>): Row[]
       rows.push({ item, level, position: index + 1, siblings: length, isExpanded });
       if (isExpanded) add(item.path, level + 1);
     });
-  add('', 1);
+  add(top, 1);
   return rows;
 }
 

@@ -42,6 +42,7 @@
     triedToLeave = false;
     const pageFiles = new PageFiles(path, {
       read: (file, mostBytes) => files.copies.read(files.serverPath(file), mostBytes),
+      wall: files.projects.wallAround(path),
       onmissing: (address) => missing.size <= MOST_NAMED && missing.add(address.slice(0, 80)),
     });
     const frame = around.createElement('iframe');

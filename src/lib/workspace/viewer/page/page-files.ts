@@ -19,6 +19,8 @@ export interface PageFilesDeps {
   /** Rejects a file of more than `mostBytes`. */
   read(path: string, mostBytes: number): Promise<Blob>;
   onmissing(address: string): void;
+  /** The folder of the page's project, which it cannot read out of (S5). */
+  wall?: string;
 }
 
 /** The workspace files that one showing of a page may read. */
@@ -44,7 +46,8 @@ export class PageFiles {
   /** A file that the page's markup, styles or imports name. */
   async named(address: string, folder = this.folder): Promise<Blob | undefined> {
     const path = this.pathOf(address, folder);
-    const file = path ? await this.#load(path).catch(() => undefined) : undefined;
+    const isInReach = path && isWithin(path, this.deps.wall ?? '');
+    const file = isInReach ? await this.#load(path).catch(() => undefined) : undefined;
     if (!file) this.deps.onmissing(address);
     return file;
   }
