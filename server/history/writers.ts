@@ -2,6 +2,7 @@
 import { LRUCache } from 'lru-cache';
 import { ancestorsOf, isWithin, nameOf } from '#protocol/paths';
 import { ProcessTree, type Counters } from '../sandbox/activity';
+import { processIds } from '../storage/processes';
 import { verdictOn, type CommandOptions, type Judge, type Writer } from '../workspace/authors';
 import { hasGrown } from '../workspace/catalogue/file-state';
 import type { Confinement } from '../workspace/disk/confinement';
@@ -10,6 +11,8 @@ import type { Watcher } from '../workspace/watch/watcher';
 
 interface Command extends CommandOptions {
   hasBegun?: boolean;
+  /** The processes that there were as it began. */
+  earlier?: number[];
   tree?: ProcessTree;
   /** The last two readings, the older first. An event is heard by the second after its cause. */
   readings: (Counters | undefined)[];
@@ -57,6 +60,7 @@ export class WriterSigns {
     return () => {
       this.#read();
       command.hasBegun = true;
+      command.earlier = processIds();
     };
   }
 
@@ -131,7 +135,7 @@ export class WriterSigns {
     for (const [writer, command] of this.#commands) {
       if (!command.hasBegun) continue;
       const id = command.sandboxProcess?.();
-      if (id) command.tree ??= new ProcessTree(id);
+      if (id) command.tree ??= new ProcessTree(id, command.earlier);
       const [[older, newer], now] = [command.readings, command.tree?.counters()];
       if (!now || now.ran !== older?.ran) stirred.ran.push(writer);
       if (!now || now.wrote !== older?.wrote) stirred.wrote.push(writer);

@@ -8,9 +8,15 @@ export interface Counters {
 
 /** The processes below one, which must be a sandbox's: no process can leave that. */
 export class ProcessTree {
-  #parents = new Map<number, number>();
+  #parents: Map<number, number>;
 
-  constructor(private readonly root: number) {}
+  /** @param earlier Those that ran before the sandbox did. Asking each for its parent is slow. */
+  constructor(
+    private readonly root: number,
+    earlier: number[] = [],
+  ) {
+    this.#parents = new Map(earlier.map((id) => [id, 0]));
+  }
 
   ids(): number[] {
     const all = new Set(processIds());

@@ -67,7 +67,8 @@ function policyFor(host: Host, reach: Reach, python: Python | undefined): Policy
     ...installedFolders(host),
     ...(python?.folders ?? []),
   ];
-  const readable = [...host.skills, host.outputs, ...programs]
+  const readable = [...new Set([...host.skills, host.outputs, ...programs])]
+    .filter((path) => existsSync(path))
     .flatMap((path) => [path, canonical(path)])
     .concat(systemFiles(), usableFolders(host, reach.readable ?? []))
     .filter(

@@ -9,7 +9,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '#protocol/errors';
 import type { Ending, FromSupervisor, Job, Report, ToSupervisor } from './job';
-import { endProcessTree, kill, MARK_VARIABLE } from '../storage/processes';
+import { endProcessTree, kill, MARK_VARIABLE, processIds } from '../storage/processes';
 import { quote } from './shell';
 import { limitPassed } from './usage';
 
@@ -49,6 +49,8 @@ async function run(commandLine: string, job: Job, folder: string): Promise<Endin
   if (stop.signal.aborted) return { ending: 'stopped' };
   const { reader, writer } = openPipe(join(folder, 'output'));
   const relayed = relay(reader).catch(() => undefined);
+  // An id may be used again, which does no harm where all of a sandbox's processes end with it.
+  const others = new Set(job.policy && process.platform === 'linux' ? processIds() : []);
   const child = spawn('nice', ['-n', `${job.niceness ?? 0}`, 'bash', '-c', commandLine], {
     env: { ...job.environment, [MARK_VARIABLE]: folder },
     stdio: ['ignore', writer, writer],
@@ -71,7 +73,7 @@ async function run(commandLine: string, job: Job, folder: string): Promise<Endin
         : []),
     ]);
   } finally {
-    if (child.pid) await endProcessTree(child.pid, folder);
+    if (child.pid) await endProcessTree(child.pid, folder, others);
     await Promise.race([relayed, sleep(DRAIN_MS, undefined, { signal: over.signal })]);
     over.abort();
     reader.destroy();

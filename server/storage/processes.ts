@@ -34,11 +34,15 @@ export function kill(id: number): void {
   orElse(() => process.kill(id, 'SIGKILL'), false);
 }
 
-/** Ends a process group and all that left it. Resolves once they are gone. */
-export async function endProcessTree(leader: number, mark: string): Promise<void> {
+/** Ends a process group and all that left it. Resolves once they are gone. `others` are not asked. */
+export async function endProcessTree(
+  leader: number,
+  mark: string,
+  others = new Set<number>(),
+): Promise<void> {
   kill(-leader);
   for (let round = 0; round < MOST_ROUNDS; round++) {
-    const survivors = processIds().filter((id) => isMarked(id, `${mark}\0`));
+    const survivors = processIds().filter((id) => !others.has(id) && isMarked(id, `${mark}\0`));
     if (survivors.length === 0) return;
     survivors.forEach(kill);
     await sleep(5);

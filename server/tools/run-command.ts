@@ -104,7 +104,7 @@ export class Commands {
     const { host, workspace, skills, policy } = this.deps;
     const { runId, signal, onStart, onOutput } = call;
     // A skill may be a link to a folder that is hidden otherwise. The agent must not choose which.
-    const linked = (await skills.scan()).skills.map(({ folder }) => folder);
+    const linked = await skills.linkedFolders();
     const safe = linked.filter((folder) => !isWritable(folder, host.whole ?? host));
     const live = new LiveOutput(onOutput);
     const captured = new CapturedOutput(host.outputs);

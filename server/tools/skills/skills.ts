@@ -56,6 +56,13 @@ export class Skills {
     throw new HoldallError('not-found', `No skill is named "${name}". ${advice}`);
   }
 
+  /** The skills' folders, if any is a link. Every command asks, and reading them all is slow. */
+  async linkedFolders(): Promise<string[]> {
+    const entries = await readdir(this.layout.skills, { withFileTypes: true }).catch(() => []);
+    if (!entries.some((entry) => entry.isSymbolicLink())) return [];
+    return (await this.scan()).skills.map(({ folder }) => folder);
+  }
+
   async scan(): Promise<{ skills: InstalledSkill[]; problems: SkillProblem[] }> {
     const skills = new Map<string, InstalledSkill>();
     const problems: SkillProblem[] = [];
