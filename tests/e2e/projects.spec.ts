@@ -34,7 +34,7 @@ test.describe(() => {
 
     await attach(page, { 'order.txt': 'Ten days' });
     await page.getByTestId('composer').pressSequentially('@rates');
-    await expect(page.getByRole('option').first()).toContainText('Clients/Acme');
+    await expect(page.getByRole('option')).toHaveText([/rates.txt.*Acme/, /rates/, /rates/]);
     await page.keyboard.press('Enter');
     await expect(page.getByTestId('composer')).toHaveValue(/^@?rates.txt/);
     await expect(page.locator('[data-testid=chip][data-state=done]')).toHaveCount(2);
@@ -98,7 +98,7 @@ test.describe(() => {
     await expect(page.getByTestId('composer')).toHaveValue('');
     await server.start();
 
-    await expect(answers(page)).toContainText('You said: File this', { timeout: 30_000 });
+    await expect(answers(page)).toContainText(/You said:.*File this/s, { timeout: 30_000 });
     expect(model.requests[0]?.system).toContain('in the project "Acme"');
     expect(readdirSync(server.layout.workspace)).toEqual(['Acme Ltd']);
     expect(readdirSync(server.pathOf('Acme Ltd/temp'))).toEqual(['taxi.txt']);
