@@ -38,7 +38,7 @@ export async function openAgent(core: CoreDeps, options: AgentOptions): Promise<
   const models = new Models(settings, options.remote);
   const spending = new Spending(core);
   const runner = new Runner(records, options, models, spending, core.log);
-  const scheduler = new Scheduler(runner, records.messages, core.log);
+  const scheduler = new Scheduler(runner, records, core.log);
   for (const id of records.conversations.withWorkLeft()) {
     await runner.closeUnfinished(id).catch((error: unknown) => {
       core.log.error({ err: error }, 'An interrupted run could not be recorded');
@@ -77,7 +77,7 @@ export class Agent {
     this.runs = records.runs;
     this.appended = records.log.appended;
     scheduler.changed.on((id) => {
-      if (records.runs.latest(id)?.outcome === 'asked') this.#asked.add(id);
+      if (scheduler.awaitsAnswer(id)) this.#asked.add(id);
       else this.#asked.delete(id);
       this.conversations.announce(id);
     });
@@ -233,11 +233,13 @@ export class Agent {
     this.#noteApprovals();
   }
 
-  /** A `!command` has no model that could read a message, or take a job over. */
   #steers({ conversationId, text, steer = false }: SendMessage): boolean {
+    // An answer goes ahead of what was queued before the question.
+    if (this.scheduler.awaitsAnswer(conversationId)) return true;
     const active = this.scheduler
       .answering()
       .find((each) => each.conversationId === conversationId);
+    // A `!command` has no model that could read a message, or take a job over.
     return steer && !commandOf(text) && !commandOf(active?.text ?? '');
   }
 

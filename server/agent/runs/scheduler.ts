@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
 import { Emitter } from '#protocol/emitter';
-import type { MessageTable, StoredMessage } from '../conversations/message-table';
+import type { StoredMessage } from '../conversations/message-table';
+import type { Records } from '../conversations/records';
 import { Halt, type Assignment, type Runner } from './runner';
 
 interface Active {
@@ -22,7 +23,7 @@ export class Scheduler {
 
   constructor(
     private readonly runner: Runner,
-    private readonly messages: MessageTable,
+    private readonly records: Pick<Records, 'messages' | 'runs'>,
     private readonly logger: Logger,
   ) {}
 
@@ -35,11 +36,17 @@ export class Scheduler {
     return Array.from(this.#active.values(), ({ message }) => message);
   }
 
-  /** Starts the next queued message, unless a run is active. */
+  /** Starts the next queued message, unless a run is active, or a question waits for its answer. */
   advance(conversationId: string): void {
     if (this.#isClosed || this.isActive(conversationId)) return;
-    const message = this.messages.nextQueued(conversationId);
-    if (message) this.start({ message, cause: 'message' });
+    const message = this.records.messages.nextQueued(conversationId);
+    const mustWait = this.awaitsAnswer(conversationId) && !message?.steer && !message?.replaces;
+    if (message && !mustWait) this.start({ message, cause: 'message' });
+  }
+
+  awaitsAnswer(conversationId: string): boolean {
+    const { outcome } = this.records.runs.latest(conversationId) ?? {};
+    return outcome === 'asked' && !this.isActive(conversationId);
   }
 
   start(assignment: Assignment): void {

@@ -110,18 +110,22 @@ test('C8 an approval holds up no other chat, and gives way to a message that ste
   expect([outcomes(), toolbox.approvals.pending()]).toEqual([['steered', 'done'], []]);
 });
 
-test('C9 a question ends its run, outlasts a crash, and the next message answers it', async () => {
+test('C9 a question ends its run, outlasts a crash, and is answered ahead of the queue', async () => {
   const first = await setUp();
-  first.model.script({ calls: [ASKING, writing('early')] });
+  const reply = gate();
+  first.model.script({ calls: [ASKING, writing('early')], hold: reply.opened });
+  await first.send('Add them up');
+  await first.send('Then chart it');
+  reply.open();
 
   const question = { text: 'Which year?', options: ['2024', '2025'] };
-  expect(await first.ask('Add them up')).toMatchObject({ outcome: 'asked', question });
+  expect(await first.ended()).toMatchObject({ outcome: 'asked', question });
   expect([first.has('early'), first.activity()]).toEqual([false, 'asking']);
 
   const { model, ask, activity } = await setUp({ dir: first.afterCrash(), server: first.model });
   expect(activity()).toBe('asking');
   expect(await ask('2025')).toMatchObject({ outcome: 'done' });
-  expect(model.requests.at(-1)?.everything).toMatch(/Add them up.*Asked.*2025/s);
+  expect(model.requests.at(-1)?.everything).toMatch(/Add them up.*Asked.*2025.*Then chart it$/s);
   expect(activity()).toBe('idle');
 });
 

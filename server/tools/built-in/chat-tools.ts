@@ -22,7 +22,7 @@ export const CHAT_TOOLS: Tool[] = [
     readOnly: true,
     async run({ question, options }, { onQuestion }) {
       onQuestion?.({ text: question, options: [...new Set(options)] });
-      // A message that was queued earlier may come next.
+      // A message that was written offline may come next.
       return answer("Asked. If the user's next message does not answer it, assume no answer.");
     },
   }),

@@ -120,6 +120,12 @@
     margin-bottom: var(--space-2);
   }
 
+  @media (max-height: 500px) {
+    .dock {
+      max-height: 100%;
+    }
+  }
+
   @media (max-width: 767px) {
     .dock {
       padding: 0 var(--space-2) max(var(--space-2), env(safe-area-inset-bottom));

@@ -1,5 +1,6 @@
 <!-- @component Leads to a chat that waits or has an answer, while the list of chats is out of sight. -->
 <script lang="ts">
+  import MessageCircle from '@lucide/svelte/icons/message-circle';
   import { useChat } from '$lib/chat/chat.svelte';
   import { conversationUrl } from '$lib/session/urls';
   import Button from '$lib/ui/Button.svelte';
@@ -22,14 +23,6 @@
     aria-label="{label}: {next.title}"
     data-testid="other-chat"
   >
-    <span style:background="var({isWaiting ? '--warning' : '--accent'})"></span>{label}
+    <MessageCircle size={16} color="var({isWaiting ? '--warning' : '--accent'})" />{label}
   </Button>
 {/if}
-
-<style>
-  span {
-    width: 8px;
-    height: 8px;
-    border-radius: 50%;
-  }
-</style>

@@ -137,12 +137,7 @@
         </Button>
       {/if}
       {#if chat.canSteer && hasContent}
-        <Button
-          variant="ghost"
-          disabled={!canQueue}
-          data-testid="send-after"
-          onclick={() => send(false)}
-        >
+        <Button disabled={!canQueue} data-testid="send-after" onclick={() => send(false)}>
           After this
         </Button>
       {/if}

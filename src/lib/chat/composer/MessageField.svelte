@@ -80,7 +80,9 @@
   aria-autocomplete="list"
   aria-controls={suggestions.current && listId}
   aria-activedescendant={suggestions.current && `${listId}-${suggestions.index}`}
-  placeholder={chat.activeRun ? 'Queue a follow-up' : 'Ask, or drop files here'}
+  placeholder={chat.activeRun
+    ? 'Tell the agent something while it works'
+    : 'Ask, or drop files here'}
   {onkeydown}
   oninput={() => suggestions.update(currentTrigger())}
   onblur={() => suggestions.close()}

@@ -9,7 +9,10 @@
   let { question, isLast }: { question: AgentQuestion; isLast: boolean } = $props();
   const chat = useChat();
 
-  const isOpen = $derived(isLast && chat.unsent.length + chat.transcript.queue.length === 0);
+  const isAnswered = $derived(
+    chat.unsent.length > 0 || chat.transcript.queue.some(({ steer }) => steer),
+  );
+  const isOpen = $derived(isLast && !isAnswered);
 
   function answer(option: string): void {
     chat.guards.approval.run(() => chat.answer(option)).catch(toast.error);

@@ -5,7 +5,7 @@
   import Button from '$lib/ui/Button.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
   import { useChat } from '../chat.svelte';
-  import type { Message } from '../transcript';
+  import { latestRun, type Message } from '../transcript';
   import Bubble from './Bubble.svelte';
   import SentAttachments from './SentAttachments.svelte';
 
@@ -16,6 +16,8 @@
   const awaited = $derived(awaitedEvent(session.view));
   const status = $derived.by(() => {
     if (awaited) return `Sent. The rest shows when ${awaited}`;
+    const isAsking = latestRun(chat.transcript)?.ending?.outcome === 'asked';
+    if (isAsking && !message.steer) return 'Queued until you have answered';
     if (!chat.activeRun) return 'Starting';
     return message.steer
       ? 'The agent reads this before its next step'
