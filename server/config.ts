@@ -17,6 +17,7 @@ export interface Config {
   /** How this program was started, for messages that say what to type. */
   program: string;
   dir: string;
+  workspace: string | undefined;
   host: string;
   port: number;
   publicUrl: URL | undefined;
@@ -38,6 +39,7 @@ Commands
 
 Options
   --dir DIR          The folder that holds .agents/ (default: the current one)
+  --workspace DIR    A folder of your own to work in (default: .agents/vfs)
   --port N           The port to listen on (default: 4653; 0 picks a free one)
   --host HOST        The address to listen on (default: 127.0.0.1; 0.0.0.0 for all)
   --public-url URL   The address that browsers use, where that is a name or a proxy
@@ -66,6 +68,7 @@ Environment
 
 const FLAGS = {
   dir: { type: 'string', default: '.' },
+  workspace: { type: 'string' },
   port: { type: 'string', default: '4653' },
   host: { type: 'string', default: '127.0.0.1' },
   'public-url': { type: 'string' },
@@ -87,6 +90,7 @@ export function readConfig(args = process.argv.slice(2), given: Environment = pr
   const { 'tls-cert': cert, 'tls-key': key, 'public-url': publicUrl } = flags;
   if (!cert !== !key) refuse('--tls-cert and --tls-key must be given together');
   if (!flags.dir) refuse('--dir needs a folder');
+  if (flags.workspace === '') refuse('--workspace needs a folder');
   if (!flags.host) refuse('--host needs an address, such as 127.0.0.1 or 0.0.0.0');
   const tls = cert && key ? { cert: fromTyped(cert), key: fromTyped(key) } : undefined;
   const extensions = env.HOLDALL_ALLOWED_EXTENSIONS;
@@ -95,6 +99,7 @@ export function readConfig(args = process.argv.slice(2), given: Environment = pr
     command: flags.help ? 'help' : flags.version ? 'version' : readCommand(positionals),
     program: isNpmStart ? 'npm start --' : 'holdall',
     dir: fromTyped(flags.dir),
+    workspace: flags.workspace && fromTyped(flags.workspace),
     host: flags.host,
     port: readPort(flags.port),
     publicUrl: publicUrl === undefined ? undefined : readPublicUrl(publicUrl),

@@ -10,6 +10,7 @@ import { Routines } from './routines/routines';
 import { Search } from './search/search';
 import { searchChatsTool } from './tools/built-in/search-chats';
 import { openToolbox } from './tools/toolbox';
+import { checkedLayout } from './chosen-workspace';
 import type { Config } from './config';
 import { Documents } from './documents/documents';
 import { installation } from './installation';
@@ -18,7 +19,6 @@ import { openDatabase } from './storage/database';
 import { nodeDisk } from './storage/disk';
 import { lockFolder } from './storage/folder-lock';
 import type { CoreDeps } from './storage/core-deps';
-import { layoutOf } from './storage/layout';
 import { setProxy } from './storage/outbound';
 import { Reserve } from './storage/reserve';
 import { Settings } from './storage/settings';
@@ -67,7 +67,7 @@ async function openDeps(
   onClose: (closer: Closer) => void,
 ): Promise<TransportDeps> {
   setProxy(config.tools.environment);
-  const layout = layoutOf(config.dir);
+  const layout = checkedLayout(config);
   onClose(lockFolder(layout));
   const reserve = new Reserve(layout.state);
   reserve.draw();
@@ -100,6 +100,7 @@ async function openDeps(
 
   const { close: closeFiles, ...files } = openFiles(core);
   onClose(closeFiles);
+  await files.workspace.rootFolder.assertThere();
 
   const { close: closeUploads, ...uploads } = await openUploads(core, files);
   onClose(closeUploads);

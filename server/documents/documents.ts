@@ -17,7 +17,12 @@ import type { CoreDeps } from '../storage/core-deps';
 import { readableOf, readAt, type ReadableFile } from '../storage/durable';
 import { programPath } from '../storage/programs';
 import type { EntryTable } from '../workspace/catalogue/entry-table';
-import { fileStateOf, isUntouched, type RegularFile } from '../workspace/catalogue/file-state';
+import {
+  fileStateOf,
+  isFresh,
+  isUntouched,
+  type RegularFile,
+} from '../workspace/catalogue/file-state';
 import { chunksOf } from '../workspace/disk/transfer';
 import { Cache } from './cache';
 import { Document } from './document';
@@ -101,6 +106,8 @@ export class Documents {
   readonly speech: Speech;
   /** Somebody has had the file of this version read, which may have failed in the background. */
   readonly made = new Emitter<string>();
+  /** A file whose hash the catalogue lacked has been read through. */
+  readonly hashed = new Emitter<RegularFile>();
   readonly #entries: DocumentOptions['entries'];
   #version?: string;
   readonly #limits: DocumentLimits;
@@ -278,6 +285,7 @@ export class Documents {
     const version = `${now.version} ${now.changedAt}`;
     const known = this.#hashes.get(version);
     if (known) return known;
+    const wasFresh = isFresh(now);
     const digest = createHash('sha256');
     for await (const chunk of chunksOf(source.file, 0, source.state.size)) {
       source.signal.throwIfAborted();
@@ -285,6 +293,13 @@ export class Documents {
     }
     const hash = digest.digest('hex');
     this.#hashes.set(version, hash);
+    const isSettled =
+      !wasFresh &&
+      source.assertUnchanged().then(
+        () => true,
+        () => false,
+      );
+    if (await isSettled) this.hashed.emit({ ...now, hash });
     return hash;
   }
 }

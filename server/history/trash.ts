@@ -172,6 +172,7 @@ export class Trash {
   /** Drops the rows that a crash left without content. */
   async reconcile(): Promise<void> {
     const items = this.items();
+    if (items.length === 0) return;
     const held = new Set((await this.#inBin((bin) => bin.children())).map(({ name }) => name));
     this.#forget(items.filter(({ id }) => !held.has(id)));
   }

@@ -57,7 +57,7 @@ const HIDDEN_ON_MACOS = ['/tmp', '/var/tmp', tmpdir()];
 export async function surveyHost(layout: Layout, options: HostOptions): Promise<Host> {
   const own = ownFolder(layout);
   const [workspace, scratch, outputs, toolkits] = await Promise.all([
-    ensureFolder(layout.workspace),
+    layout.isWorkspaceChosen ? canonical(layout.workspace) : ensureFolder(layout.workspace),
     ensureFolder(join(own, 'scratch'), 0o700),
     ensureFolder(join(own, 'outputs'), 0o700),
     ensureFolder(join(own, 'toolkits'), 0o700),
@@ -105,6 +105,7 @@ export function folderOfProject({ scratch }: Host, id: string): string {
 export function hiddenPaths(layout: Layout, options: HostOptions): string[] {
   const { HOME = homedir() } = options.environment;
   const hidden = [HOME, homedir(), layout.dir, dirname(layout.state), layout.state].concat(
+    layout.isWorkspaceChosen ? layout.workspace : [],
     options.hiddenPaths ?? [],
     SYSTEM_SECRETS,
     process.platform === 'linux' ? HIDDEN_ON_LINUX : HIDDEN_ON_MACOS,

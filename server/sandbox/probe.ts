@@ -62,6 +62,9 @@ function findObstacle(host: Host): Check | undefined {
   if (pattern) {
     return { works: false, detail: `The sandbox cannot guard a path with * ? [ or ]: ${pattern}` };
   }
+  if (host.workspace.startsWith('/dev/')) {
+    return { works: false, detail: `The sandbox cannot show ${host.workspace}, as it is in /dev` };
+  }
   const needed = process.platform === 'linux' ? LINUX_PROGRAMS : [];
   const missing = needed.filter((program) => !isInstalled(host, program));
   if (missing.length === 0) return undefined;

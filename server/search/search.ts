@@ -9,6 +9,7 @@ import { parseQuery, type Query } from '#protocol/search/query';
 import { LONGEST_QUERY, MOST_HITS, type SearchResults } from '#protocol/search/results';
 import type { Documents } from '../documents/documents';
 import type { HistoryStore } from '../history/store';
+import { BackgroundJobs } from '../storage/background-jobs';
 import type { CoreDeps } from '../storage/core-deps';
 import { isDamage } from '../storage/disk';
 import type { Workspace } from '../workspace/workspace';
@@ -20,7 +21,7 @@ import { TextIndex } from './text-index';
 
 export interface SearchDeps {
   workspace: Workspace;
-  history: Pick<HistoryStore, 'blobs' | 'removedForGood'>;
+  history: Pick<HistoryStore, 'blobs' | 'removedForGood' | 'evicted'>;
   documents: Documents;
   chats: Chats;
   /** Indexing holds back while this is true, and while a chat is being written. */
@@ -41,10 +42,13 @@ const MOST_WITHHELD = 50;
 /** A run that has added nothing to its chat for this long is only waiting. */
 const CHAT_QUIET_MS = 300;
 const MOST_PROBLEMS = 50;
+/** Evictions come in runs, and one pass over the document cache serves a run. */
+const EVICTIONS_MS = 500;
 
 /** One search over the workspace and the conversations. Its folder can be deleted and made again. */
 export class Search {
   readonly #folder: string;
+  readonly #jobs: BackgroundJobs;
   #indexers: Record<Kind, Indexer>;
   #rebuilding?: Promise<void>;
   #chatGrewAt = 0;
@@ -60,17 +64,39 @@ export class Search {
     this.#indexers = this.#open();
     const { feed, entries } = deps.workspace.catalogue;
     feed.grew.on(() => this.#indexers.files.touch());
-    deps.documents.speech.installed.on(() => this.#indexers.files.retry(['']));
+    for (const mayHelp of [deps.documents.speech.installed, deps.workspace.rootFolder.changed]) {
+      mayHelp.on(() => this.#indexers.files.retry(['']));
+    }
     deps.documents.made.on((version) =>
       this.#indexers.files.retry(entries.withVersion(version).map(({ path }) => path)),
     );
     deps.chats.conversations.changed.on((id) => this.#indexers.chats.touch([id]));
     deps.chats.appended.on(() => (this.#chatGrewAt = Date.now()));
-    deps.history.removedForGood.on(() => {
-      void this.#forgetRemoved().catch((err: unknown) =>
-        core.log.warn({ err }, 'Could not wipe what was removed'),
-      );
+    const jobs = (this.#jobs = new BackgroundJobs(core.log));
+    deps.documents.hashed.on((state) => {
+      const files = entries.withVersion(state.version).map(({ path }) => ({ path, state }));
+      void jobs.run('note a hash', async () => deps.workspace.catalogue.noteHashes(files));
     });
+    // What was made from a content goes once neither the workspace nor the history has it.
+    const isKept = (hash: string): boolean =>
+      entries.withHash(hash).length > 0 || deps.history.blobs.has(hash);
+    const dropText = (): Promise<void> => deps.documents.keepOnly(isKept);
+    // It runs at each start too, as a crash may have come between.
+    deps.history.evicted.on(jobs.after(EVICTIONS_MS, 'drop the text of what is gone', dropText));
+    deps.history.removedForGood.on(() => {
+      void jobs.run('wipe what was removed', async () => {
+        await this.#rebuilding;
+        await Promise.all([this.#indexers.files.wipe(), dropText()]);
+      });
+    });
+  }
+
+  /** Nothing until the files have been listed. */
+  countUnreadFiles(): number | undefined {
+    const { files } = this.#indexers;
+    const { feed, hasScannedAll } = this.deps.workspace.catalogue;
+    const { changes } = feed.read(files.index.recall('cursor'));
+    return hasScannedAll && changes ? files.countPending() + changes.length : undefined;
   }
 
   find(text: string, project?: Project): Promise<SearchResults> {
@@ -155,7 +181,7 @@ export class Search {
 
   async close(): Promise<void> {
     await this.#rebuilding;
-    await this.#closeIndexers();
+    await Promise.all([this.#jobs.close(), this.#closeIndexers()]);
   }
 
   #chatsIn(projectId?: string): string[] | undefined {
@@ -181,17 +207,6 @@ export class Search {
       if (!isDamage(error)) throw error;
       return this.#replaceDamaged(error).then(attempt);
     });
-  }
-
-  /** What was made from a content goes once neither the workspace nor the history has it. */
-  async #forgetRemoved(): Promise<void> {
-    const { workspace, documents, history } = this.deps;
-    const { entries } = workspace.catalogue;
-    await this.#rebuilding;
-    await Promise.all([
-      this.#indexers.files.wipe(),
-      documents.keepOnly((hash) => entries.withHash(hash).length > 0 || history.blobs.has(hash)),
-    ]);
   }
 
   #open(): Record<Kind, Indexer> {

@@ -1,9 +1,11 @@
 import { join } from 'node:path';
 
-/** Where everything lives under `--dir`. All paths are absolute. */
+/** Where everything lives. All paths are absolute. */
 export interface Layout {
   dir: string;
   workspace: string;
+  /** It is a folder of the owner's, named by `--workspace`, and perhaps on another disk. */
+  isWorkspaceChosen: boolean;
   skills: string;
   systemSkills: string;
   /** Hidden from the agent, as is all that follows. */
@@ -15,12 +17,14 @@ export interface Layout {
   checkpoints: string;
 }
 
-export function layoutOf(dir: string): Layout {
+export function layoutOf(dir: string, workspace?: string): Layout {
   const agents = join(dir, '.agents');
   const state = join(agents, 'state');
+  const usual = join(agents, 'vfs');
   return {
     dir,
-    workspace: join(agents, 'vfs'),
+    workspace: workspace ?? usual,
+    isWorkspaceChosen: (workspace ?? usual) !== usual,
     skills: join(agents, 'skills'),
     systemSkills: join(agents, 'sys.skills'),
     mcpServers: join(agents, 'mcp.json'),

@@ -7,6 +7,7 @@ import type { CoreDeps } from '../storage/core-deps';
 import { mapConcurrently } from '../storage/concurrency';
 import { Catalogue } from './catalogue/catalogue';
 import { Confinement, ifUnreadable } from './disk/confinement';
+import { RootFolder } from './disk/root-folder';
 import { entryOf, type WorkspaceEntry } from './entries';
 import { childOf, namesOf, notFound, outsideWorkspace, ROOT, type WorkspacePath } from './path';
 import { Watcher, type Watch } from './watch/watcher';
@@ -27,13 +28,15 @@ export function failingAt(path: string): (error: unknown) => never {
 
 /** The reading half of the workspace. Links are followed as long as they stay inside it. */
 export class WorkspaceReader {
+  readonly rootFolder: RootFolder;
   readonly root: Confinement;
   readonly watcher?: Watcher;
   readonly catalogue: Catalogue;
   #nameHolds = 0;
 
   constructor(core: CoreDeps, watch?: Watch) {
-    this.root = new Confinement(core.disk, core.layout.workspace);
+    this.rootFolder = new RootFolder(core);
+    this.root = new Confinement(core.disk, core.layout.workspace, this.rootFolder);
     this.watcher = watch && new Watcher(this.root, core.log, watch);
     this.catalogue = new Catalogue(core, this.root, this.watcher);
   }

@@ -28,6 +28,8 @@ export interface Move {
   to: WorkspacePath;
 }
 
+const LOOK_FOR_DISK_MS = 1000;
+
 /** The files that the user and the agent share. Every change is atomic, synced and attributed. */
 export class Workspace extends WorkspaceReader {
   /** Paths that this class may have altered. Changes made by other means are the watcher's. */
@@ -47,6 +49,13 @@ export class Workspace extends WorkspaceReader {
     this.#jobs = new BackgroundJobs(core.log);
     this.#scratch = join(core.layout.state, 'writes');
     void this.#jobs.run('remove unfinished writes', () => this.#discardPartials());
+    if (!core.layout.isWorkspaceChosen) return;
+    // No watch tells of a disk that is connected.
+    this.#jobs.every(LOOK_FOR_DISK_MS, 'look for the workspace', () => this.root.exists());
+    this.rootFolder.changed.on(() => {
+      this.watcher?.startOver();
+      core.notices.emit({ topic: 'settings' });
+    });
   }
 
   /** Creates or replaces a file, with the folders above it. */
@@ -149,11 +158,13 @@ export class Workspace extends WorkspaceReader {
   }
 
   /** Wraps a command, so that what it does to the workspace is known to be `author`'s work. */
-  whileCommandRuns<T>(
+  async whileCommandRuns<T>(
     author: Author,
     work: () => Promise<T>,
     options: CommandOptions = {},
   ): Promise<T> {
+    // It would write into the empty folder that an unmounted disk leaves.
+    await this.rootFolder.assertThere();
     return this.catalogue.observer.command(author, work, options);
   }
 

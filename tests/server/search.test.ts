@@ -179,6 +179,24 @@ test("a document's text leaves the cache and the index with its last copy", asyn
   ]);
 }, 60_000);
 
+test('and leaves the cache when its version is evicted for room', async () => {
+  const server = await testServer();
+  const isCached = (word: string) => holding(server, 'documents', word).length > 0;
+  const save = async (word: string) => {
+    const body = pdfOf([[word]]);
+    await server.fetch('/api/files/offer.pdf', { method: 'PUT', body });
+    await search(server, word);
+    await expect.poll(() => isCached(word)).toBe(true);
+  };
+  await save('Xylophone');
+  await save('Zeppelin');
+  expect(isCached('Xylophone')).toBe(true);
+
+  await server.json('PUT', '/api/settings/history', { budgetBytes: 0 });
+  await expect.poll(() => isCached('Xylophone'), { timeout: 10_000 }).toBe(false);
+  expect(isCached('Zeppelin')).toBe(true);
+}, 60_000);
+
 test('an index that is damaged, or that the owner discards, is built again', async () => {
   const server = await testServer();
   writeTo(server.pathOf('a.txt'), 'ferry');

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { styleText } from 'node:util';
 import type { Check, ToolStatus } from '#protocol/tools';
 import { checkTools } from '../../sandbox/status';
+import { checkedLayout } from '../../chosen-workspace';
 import type { Config } from '../../config';
 import { layoutOf } from '../../storage/layout';
 import { checkHttps } from './https';
@@ -12,7 +13,7 @@ import { checkDatabase, checkDisk, checkHistory } from './storage';
 
 /** Says what a server with these flags would find. It may run beside that server. */
 export async function runDoctor(config: Config): Promise<void> {
-  const layout = layoutOf(config.dir);
+  const layout = checkedLayout(config);
   const disk = await checkDisk(layout);
   const isInUse = disk.works && existsSync(layout.state);
   const [tools, https] = await Promise.all([

@@ -1,7 +1,7 @@
 import { Hono, type Context } from 'hono';
 import * as z from 'zod/mini';
 import { HoldallError } from '#protocol/errors';
-import type { Listing, WorkspaceStatus } from '#protocol/files';
+import type { FirstIndexing, Listing, WorkspaceStatus } from '#protocol/files';
 import { parse, PathText } from '#protocol/schema';
 import { notFound, parsePath, type WorkspacePath } from '../../workspace/path';
 import { readText } from '../../workspace/text/text-files';
@@ -16,7 +16,7 @@ import { ownerOnly, type HttpEnv } from '../guards';
 import type { TransportDeps } from '../deps';
 import { zipResponse } from './files-response';
 
-type Needs = 'workspace' | 'history' | 'changeNotices';
+type Needs = 'workspace' | 'history' | 'changeNotices' | 'search';
 type TempNeeds = 'workspace' | 'trash' | 'checkpoints' | 'agent' | 'uploads';
 
 const Search = z.object({
@@ -28,13 +28,25 @@ export function pathInQuery(c: Context): WorkspacePath {
   return parsePath(c.req.query('path') ?? '');
 }
 
+async function firstIndexing(deps: Pick<TransportDeps, Needs>): Promise<FirstIndexing | undefined> {
+  const { rootFolder, catalogue } = deps.workspace;
+  if (!rootFolder.isBeingIndexed) return undefined;
+  const unread = deps.search.countUnreadFiles();
+  if (unread === 0) return void rootFolder.markIndexed();
+  const usage = catalogue.entries.usage();
+  const read = Math.max(0, usage.files - (unread ?? Infinity));
+  return { ...usage, read, budgetBytes: await deps.history.budget.limit() };
+}
+
 /** What the drawer reads. */
 export function workspaceRoutes(deps: Pick<TransportDeps, Needs | TempNeeds>): Hono<HttpEnv> {
   const { workspace, history, changeNotices } = deps;
   return new Hono<HttpEnv>()
     .route('/', tempRoutes(deps))
-    .get('/api/workspace', (c) =>
+    .get('/api/workspace', async (c) =>
       c.json<WorkspaceStatus>({
+        missing: workspace.rootFolder.problem,
+        firstIndexing: await firstIndexing(deps),
         watchWarning: workspace.watcher?.warning,
         historyWarning: history.warning,
       }),

@@ -60,6 +60,8 @@ export class Catalogue {
   observer: Observer = NO_OBSERVER;
   /** Why the latest scan failed, if it did. */
   failure?: HoldallError;
+  /** Since this start. */
+  hasScannedAll = false;
 
   /** A holder's scans keep to its paths and all others keep off them, so the two run side by side. */
   readonly #scans = pLimit(1);
@@ -306,6 +308,7 @@ export class Catalogue {
         await this.#record(differences, scan.outdated, judge, feed.hasBegun || !!writer?.isCertain);
       }
       if (paths.includes(ROOT) && !feed.hasBegun) feed.begin();
+      this.hasScannedAll ||= paths.includes(ROOT);
       this.failure = undefined;
       return true;
     } catch (error) {

@@ -1,3 +1,4 @@
+import type { Usage } from '#protocol/files';
 import { nameKey } from '#protocol/names';
 import { nameOf } from '#protocol/paths';
 import { newId } from '#protocol/schema';
@@ -87,6 +88,12 @@ export class EntryTable {
       });
     const hasAll = (key: string): boolean => words.every((word) => key.includes(word));
     return matches.filter((path) => hasAll(searchKey(path))).slice(0, count);
+  }
+
+  usage(): Usage {
+    const query = `SELECT count(*) AS files, total(state ->> 'size') AS bytes FROM catalogue
+      WHERE state ->> 'kind' = 'file'`;
+    return this.#sql<Usage>(query).get() as Usage;
   }
 
   hasFewerThan(count: number, path: WorkspacePath): boolean {

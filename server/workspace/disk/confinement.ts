@@ -14,6 +14,7 @@ import {
   type WorkspacePath,
 } from '../path';
 import { fromDisk, toDisk } from './raw-names';
+import type { RootFolder } from './root-folder';
 
 const MOST_LINKS = 40;
 
@@ -57,6 +58,7 @@ export class Confinement {
   constructor(
     readonly disk: Disk,
     readonly location: string,
+    private readonly top?: RootFolder,
   ) {}
 
   async inFolder<T>(
@@ -73,7 +75,7 @@ export class Confinement {
     const isAnchored = top && isWithin(path, top);
     let folder = await (isAnchored
       ? this.#openAnchor({ ...within, path: top })
-      : Folder.make(this.disk, this.location));
+      : (this.top?.open() ?? Folder.make(this.disk, this.location)));
     for (const name of namesOf(path).slice(isAnchored ? namesOf(top).length : 0)) {
       folder = await folder.use((parent) =>
         create ? enterOrMake(parent, name) : parent.enter(name),
@@ -93,7 +95,11 @@ export class Confinement {
 
   /** For background work, which must not bring back a workspace that someone is replacing. */
   async exists(): Promise<boolean> {
-    return (await this.disk.realpath(this.location).catch(ignoring('ENOENT'))) !== undefined;
+    const isThere = async (): Promise<string> => {
+      await this.top?.assertThere();
+      return this.disk.realpath(this.location);
+    };
+    return isThere().then(Boolean, () => false);
   }
 
   /** The files that another program has open for writing, other than these processes of commands. */

@@ -66,7 +66,7 @@ export class Watcher {
     private readonly watchFolder: Watch,
   ) {
     this.#above = this.#tryWatch(dirname(root.location), (_type, name) => {
-      if (name?.toString() === basename(root.location)) this.#note(this.#renamed, ROOT);
+      if (name?.toString() === basename(root.location)) this.startOver();
     });
     this.#schedule();
     this.#schedulePoll(POLL_MS);
@@ -74,6 +74,10 @@ export class Watcher {
 
   get warning(): string | undefined {
     return this.#polled.size > 0 ? WARNING : undefined;
+  }
+
+  startOver(): void {
+    this.#note(this.#renamed, ROOT);
   }
 
   /** Reports all that has happened up to now. False if it cannot vouch for having seen it all. */
@@ -96,7 +100,7 @@ export class Watcher {
 
   #onEvent(folder: WorkspacePath, type: string, rawName: Buffer | null): void {
     if (this.#burst++ === 0) setImmediate(() => (this.#burst = 0));
-    if (this.#burst >= BURST_EVENTS) return this.#note(this.#renamed, ROOT);
+    if (this.#burst >= BURST_EVENTS) return this.startOver();
     const name = rawName ? fromDisk(rawName) : '.';
     if (name === '.') return this.#note(this.#renamed, folder);
     if (isPartial(name)) return;
@@ -180,7 +184,7 @@ export class Watcher {
 
   #tryWatch(...[path, onEvent]: Parameters<Watch>): FSWatcher | undefined {
     try {
-      return this.watchFolder(path, onEvent).on('error', () => this.#note(this.#renamed, ROOT));
+      return this.watchFolder(path, onEvent).on('error', () => this.startOver());
     } catch (error) {
       if (!this.#warned) this.log.warn({ cause: errnoOf(error) }, WARNING);
       this.#warned = true;
@@ -213,7 +217,7 @@ export class Watcher {
     const mayHaveAppeared = !this.#above && !this.#watched.has(ROOT);
     if (this.#renamed.has(ROOT)) this.#schedule();
     if ((this.#polled.size === 0 && !mayHaveAppeared) || !(await this.root.exists())) return;
-    if (mayHaveAppeared) this.#note(this.#renamed, ROOT);
+    if (mayHaveAppeared) this.startOver();
     await mapConcurrently([...this.#polled], 4, async (path) => {
       const stats = await this.root.inFolder(path, (folder) => folder.stat()).catch(ifUnreadable);
       if (stats?.mtimeMs !== this.#watched.get(path)?.modifiedAt) this.#note(this.#renamed, path);

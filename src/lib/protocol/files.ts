@@ -58,7 +58,18 @@ export interface SearchResult {
   truncated: boolean;
 }
 
+/** Of a folder that `--workspace` names. It has no files until all of them have been counted. */
+export interface FirstIndexing extends Usage {
+  /** How many of the files search has read. */
+  read: number;
+  /** What the history's copies of them may take. */
+  budgetBytes: number;
+}
+
 export interface WorkspaceStatus {
+  /** Why the workspace's folder cannot be opened. */
+  missing?: string;
+  firstIndexing?: FirstIndexing;
   /** Why outside changes may show late, and how to fix that. */
   watchWarning?: string;
   /** Which last copies are to go for room, or what a damaged history index has cost. */

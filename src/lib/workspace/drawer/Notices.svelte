@@ -7,6 +7,7 @@
   import Callout from '$lib/ui/Callout.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
   import { useActions } from './actions.svelte';
+  import FirstIndexing from './FirstIndexing.svelte';
   import Refusal from './Refusal.svelte';
   import UnsavedText from './UnsavedText.svelte';
 
@@ -33,6 +34,11 @@
         <Button size="sm" onclick={() => (navigation.notFound = undefined)}>Dismiss</Button>
       {/snippet}
     </Callout>
+  {/if}
+  {#if status.value?.missing}
+    <Callout tone="danger">{status.value.missing}</Callout>
+  {:else if status.value?.firstIndexing}
+    <FirstIndexing {...status.value.firstIndexing} refresh={() => status.refresh()} />
   {/if}
   {#each files.outbox.refused as entry (entry.id)}<Refusal {entry} />{/each}
   {#each files.edits.all as edit (edit.id)}
