@@ -283,6 +283,7 @@ test('the tree is live, searchable, virtualised and works by keyboard', async ({
   });
 
   await test.step('the drawer takes its room from the chat', async () => {
+    await drawer.button('Close file').click();
     const panel = page.getByRole('complementary', { name: 'Workspace' });
     const widthOf = async (part: typeof panel) => (await boxOf(part)).width;
     const chatWidth = await widthOf(page.getByRole('main'));

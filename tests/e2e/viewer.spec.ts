@@ -35,7 +35,6 @@ test('each kind of file gets its view', async ({ page, server }) => {
   const { viewer } = drawer;
 
   await drawer.view('notes.md');
-  await drawer.button('Widen').click();
   await expect(viewer.getByRole('heading', { name: 'Plan' })).toBeVisible();
   await viewer.getByText('the code').click();
   await expect(viewer.locator('.hljs-keyword')).toHaveText(['def', 'return']);
@@ -115,7 +114,6 @@ test('awkward names open, download and attach as they are', async ({ page, serve
     await expect(page.getByTestId('chip').last()).toContainText(name);
   }
   await drawer.view('.env');
-  await drawer.button('Widen').click();
   for (const name of [...names, ...lookAlikes]) {
     await expect(await drawer.view(name)).toContainText(contentOf(name));
   }

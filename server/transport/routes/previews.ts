@@ -66,7 +66,10 @@ export function previewRoutes({
       try {
         const document = await documents.openVersion(file, { path, state }, { signal });
         const encoding = !document && (await detectFileEncoding(file, c.req.query('encoding')));
-        const text = encoding ? textOf(file, encoding, signal) : document?.text();
+        const keepLineNumbers = c.req.query('lines') !== undefined;
+        const text = encoding
+          ? textOf(file, encoding, signal)
+          : document?.text({ keepLineNumbers });
         if (!text) throw new HoldallError('unreadable', `${path} is neither text nor a document`);
         // Once the answer has begun, it can no longer be a refusal.
         const { value: start = '' } = await text.next();

@@ -16,6 +16,7 @@ import { conversationIdIn, conversationUrl, newChatUrl } from '$lib/session/urls
 import { asideDraftId, editDraftId, newChatDraftId } from '$lib/store/drafts';
 import type { OutgoingMessage } from '$lib/sync/view';
 import { toast } from '$lib/ui/toasts.svelte';
+import { useWorkspace } from '$lib/workspace/context.svelte';
 import { ClickGuard } from './click-guard.svelte';
 import { listConversations, unsentMessages } from './conversation-list';
 import { Draft } from './draft.svelte';
@@ -47,6 +48,7 @@ export interface Sought {
 export class Chat {
   readonly #session = useSession();
   readonly #projects = useProjects();
+  readonly #workspace = useWorkspace();
   readonly draft = new Draft(this.#session.store);
   readonly edits = new Edits(this.#session.store);
   readonly models: ModelChoice = new ModelChoice(this);
@@ -131,6 +133,7 @@ export class Chat {
       // Once the server has the chat, it knows the project, and whether that still exists.
       projectId: this.listing?.isLocal === false ? undefined : this.#projects.currentId,
       steer: (steers && this.canSteer) || undefined,
+      viewing: this.#workspace.viewed,
     });
     if (draftId !== this.draftId) return;
     this.draft.consume(text, conversationId);

@@ -1,4 +1,5 @@
 import type { Conversation } from '#protocol/conversations';
+import { splitQuotes } from '#protocol/quotes';
 import type { PendingOperation, SyncView } from '$lib/sync/view';
 import { chipTitle } from '$lib/attachments/chip-status';
 import { chipsInEntry } from '$lib/sync/view-queries';
@@ -58,7 +59,7 @@ function startedBy(
   view: SyncView,
 ): ListedConversation {
   const [chip] = chipsInEntry(view, entry.id);
-  const firstLine = text.trim().slice(0, TITLE_CHARS).split('\n')[0];
+  const firstLine = splitQuotes(text).typed.trim().slice(0, TITLE_CHARS).split('\n')[0];
   const title = firstLine || (chip ? chipTitle(chip) : 'New chat');
   return {
     id,

@@ -1,3 +1,4 @@
+import { joinQuotes, splitQuotes, type Quote } from '#protocol/quotes';
 import { joinDrafts, readDraft, writeDraft } from '$lib/store/drafts';
 import type { Store } from '$lib/store/store';
 
@@ -20,6 +21,23 @@ export class Draft {
     this.#text = text;
     this.#edits++;
     if (this.#id) this.#write(this.#id, text);
+  }
+
+  /** The text without its quotes. */
+  get typed(): string {
+    return splitQuotes(this.#text).typed;
+  }
+
+  set typed(typed: string) {
+    this.text = joinQuotes(this.quotes, typed);
+  }
+
+  get quotes(): Quote[] {
+    return splitQuotes(this.#text).quotes;
+  }
+
+  set quotes(quotes: Quote[]) {
+    this.text = joinQuotes(quotes, this.typed);
   }
 
   async open(id: string): Promise<void> {

@@ -39,3 +39,11 @@ export const FONT_FACES = Object.keys(STAND_INS).flatMap((family) =>
     file: `@expo-google-fonts/${family.toLowerCase()}/${cut}/${family}_${cut}.ttf`,
   })),
 );
+
+const DOCUMENT =
+  /^\.(do[ct][xm]?|xl[st][xm]?|xlsb|p(pt|ps|ot)[xm]?|f?o[dt][tsp]|rtf|epub|eml|mht(ml)?|msg|zip)$/;
+
+/** Whether the viewer gets it as Markdown from the server. */
+export function isDocument(path: string): boolean {
+  return DOCUMENT.test(extensionOf(path));
+}

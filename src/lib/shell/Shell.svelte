@@ -1,11 +1,12 @@
 <!-- @component The three columns: conversations, the chat and the workspace. -->
 <script lang="ts">
+  import { untrack } from 'svelte';
   import { MediaQuery } from 'svelte/reactivity';
   import { afterNavigate } from '$app/navigation';
   import { useSession } from '$lib/session/session.svelte';
   import Lazy from '$lib/ui/Lazy.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
-  import { phone } from '$lib/ui/viewport';
+  import { phone, wide } from '$lib/ui/viewport';
   import { useWorkspace } from '$lib/workspace/context.svelte';
   import WorkspaceDrawer from '$lib/workspace/WorkspaceDrawer.svelte';
   import AppBar from './AppBar.svelte';
@@ -25,16 +26,30 @@
   let isSearching = $state(false);
   let visibility = $state<DocumentVisibilityState>();
 
-  const hasRoom = $derived(!phone.current && (fitsThreeColumns.current || !workspace.isOpen));
+  const fitsDrawer = $derived(
+    (workspace.viewed || !workspace.showsTree ? wide : fitsThreeColumns).current,
+  );
+  const hasRoom = $derived(!phone.current && (fitsDrawer || !workspace.isOpen));
+  const isChatCovered = $derived(phone.current && workspace.isOpen);
   const hasSidebar = $derived(hasRoom && !isCollapsed);
 
+  const isAsked = $derived(
+    !!chat.id && !!chat.approvals.value?.some((each) => each.conversationId === chat.id),
+  );
+  const hasNews = $derived(isAsked || !!chat.listing?.unread);
+
+  // The server sends no push about what a device has shown.
   $effect(() => {
     const { listing, isCaughtUp } = chat;
-    if (!listing || !isCaughtUp || visibility !== 'visible') return;
-    // The server sends no push about what a device has shown.
-    const isAsked = chat.approvals.value?.some((each) => each.conversationId === listing.id);
-    if (!listing.unread && !isAsked) return;
-    void commands.markRead(listing.id, listing.lastSeq);
+    if (!listing || !isCaughtUp || visibility !== 'visible' || isChatCovered) return;
+    if (hasNews) void commands.markRead(listing.id, listing.lastSeq);
+  });
+  $effect(() => {
+    if (!hasNews || !isChatCovered) return;
+    const message = isAsked ? 'The agent needs your approval' : 'The agent has answered';
+    const action = { label: 'Show', run: () => workspace.close() };
+    const shown = untrack(() => toast.show(message, { action }));
+    return () => toast.dismiss(shown);
   });
 
   function toggleSidebar(): void {

@@ -48,7 +48,7 @@
 
   .right {
     right: 0;
-    width: min(30rem, 100%);
+    width: 100%;
 
     @starting-style {
       translate: 100%;

@@ -1,8 +1,10 @@
 import { createContext, untrack } from 'svelte';
 import type { Attachment } from '#protocol/attachments';
+import { Emitter } from '#protocol/emitter';
 import { isChatOperation } from '#protocol/operations';
 import { isWithin } from '#protocol/paths';
 import type { Place } from '#protocol/place';
+import type { Quote } from '#protocol/quotes';
 import { useProjects } from '$lib/session/projects.svelte';
 import { useSession, type Session } from '$lib/session/session.svelte';
 import { writeLastOnline } from '$lib/store/last-online';
@@ -27,6 +29,10 @@ export function attachableOf({ path, kind, size, version }: Item): Attachable | 
 export class Workspace {
   readonly projects = useProjects();
   isOpen = $state(false);
+  /** False while the drawer is open only for a file that the chat led to. */
+  showsTree = $state(true);
+  /** The user points at something in a file, for the next message. */
+  readonly asked = new Emitter<{ quote: Quote; picture?: File }>();
   #files = $state.raw<Files>();
   #loading?: Promise<Files>;
 
@@ -55,23 +61,29 @@ export class Workspace {
     );
   }
 
+  /** The file that is on screen. */
+  get viewed(): string | undefined {
+    const path = this.isOpen ? this.#files?.navigation.viewed : undefined;
+    return path && this.#files?.find(path)?.path;
+  }
+
   toggle(): void {
-    this.isOpen = !this.isOpen;
+    if (this.isOpen) this.close();
+    else this.isOpen = true;
+  }
+
+  close(): void {
+    if (!this.showsTree && this.#files) this.#files.navigation.viewed = undefined;
+    [this.isOpen, this.showsTree] = [false, true];
   }
 
   /** Opens the drawer on a file or folder, and the viewer at `place`. */
   show(path: string, place?: Place): void {
-    this.isOpen = true;
-    this.load()
-      .then((files) => files.show(path, place))
-      .catch(toast.error);
+    this.#open((files) => files.show(path, place)).catch(toast.error);
   }
 
   showAttached(attachment: Attachment): void {
-    this.isOpen = true;
-    this.load()
-      .then((files) => files.showAttached(attachment))
-      .catch(toast.error);
+    this.#open((files) => files.showAttached(attachment)).catch(toast.error);
   }
 
   /** Reactive: false until it is known to exist. */
@@ -100,6 +112,14 @@ export class Workspace {
       },
     );
     return this.#loading;
+  }
+
+  async #open(goTo: (files: Files) => Promise<void>): Promise<void> {
+    if (!this.isOpen) [this.isOpen, this.showsTree] = [true, false];
+    const files = await this.load();
+    await goTo(files);
+    const { viewed, cursor, notFound } = files.navigation;
+    if (notFound || viewed !== cursor) this.showsTree = true;
   }
 
   /** Nobody asked for this load, so its failure is left for the next one to report. */

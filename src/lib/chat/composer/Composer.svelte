@@ -18,6 +18,7 @@
   import { touch } from '$lib/ui/viewport';
   import { useWorkspace } from '$lib/workspace/context.svelte';
   import { useChat } from '../chat.svelte';
+  import Quotes from '../Quotes.svelte';
   import AttachButtons from './AttachButtons.svelte';
   import { hasCommandKey } from './keys';
   import MessageField from './MessageField.svelte';
@@ -37,6 +38,7 @@
   let isRecording = $state(false);
 
   const chips = $derived(chipsInDraft(session.view, chat.draftId));
+  const { quotes } = $derived(chat.draft);
   const newestChipId = $derived(chips.at(-1)?.id);
   const excess = $derived(chat.draft.text.length - LIMITS.messageChars);
   const hasContent = $derived(chips.length > 0 || chat.draft.text.trim() !== '');
@@ -50,6 +52,15 @@
     if (intake.isBusy) return 'Reading files…';
     return commandOf(chat.draft.text) === undefined ? '' : 'Runs as a shell command';
   });
+
+  $effect(() =>
+    workspace.asked.on(({ quote, picture }) => {
+      chat.draft.quotes = [...chat.draft.quotes, quote];
+      if (picture) add([{ path: picture.name, source: picture }]);
+      // Once the sheet has let go of the focus. Here the keyboard is wanted.
+      setTimeout(() => field.focus());
+    }),
+  );
 
   export function pickFiles(): void {
     attachButtons.pickFiles();
@@ -113,6 +124,11 @@
       {#each chips as chip (chip.id)}
         <Chip {chip} onopen={(path) => workspace.show(path)} onremove={focus} />
       {/each}
+    </div>
+  {/if}
+  {#if quotes.length > 0}
+    <div class="chips" role="group" aria-label="Quotes">
+      <Quotes {quotes} onremove={(index) => (chat.draft.quotes = quotes.toSpliced(index, 1))} />
     </div>
   {/if}
   {#if isRecording}

@@ -34,8 +34,8 @@
     suggestions.close();
     if (!trigger) return;
     if (entry) commands.attach(chat.draftId, entry).catch(toast.error);
-    const { text, caret } = complete(chat.draft.text, trigger, value);
-    chat.draft.text = text;
+    const { text, caret } = complete(chat.draft.typed, trigger, value);
+    chat.draft.typed = text;
     await tick();
     element?.setSelectionRange(caret, caret);
   }
@@ -72,7 +72,7 @@
 {/if}
 <GrowingText
   bind:element
-  bind:value={chat.draft.text}
+  bind:value={chat.draft.typed}
   monospace={commandOf(chat.draft.text) !== undefined}
   id="composer"
   data-testid="composer"

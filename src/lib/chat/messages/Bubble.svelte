@@ -2,6 +2,8 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import { commandOf } from '#protocol/chat-events';
+  import { splitQuotes } from '#protocol/quotes';
+  import Quotes from '../Quotes.svelte';
 
   interface Props {
     text: string;
@@ -11,12 +13,14 @@
   }
 
   let { text, state, files, children }: Props = $props();
+  const { quotes, typed } = $derived(splitQuotes(text));
 </script>
 
 <article class={state} aria-label="You" data-testid="message" data-role="user" data-state={state}>
   <div class="files">{@render files()}</div>
-  {#if text}
-    <p class={{ command: commandOf(text) !== undefined }} dir="auto">{text}</p>
+  <Quotes {quotes} />
+  {#if typed}
+    <p class={{ command: commandOf(text) !== undefined }} dir="auto">{typed}</p>
   {/if}
   <footer>{@render children()}</footer>
 </article>

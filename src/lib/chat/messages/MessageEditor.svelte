@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { joinQuotes, splitQuotes } from '#protocol/quotes';
   import Button from '$lib/ui/Button.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
   import { useChat } from '../chat.svelte';
@@ -16,6 +17,7 @@
   const chat = useChat();
 
   const text = $derived(chat.edits.textOf(message.id) ?? '');
+  const { quotes, typed } = $derived(splitQuotes(text));
   let isSending = $state(false);
   const canSend = $derived(!isSending && (text.trim() !== '' || message.attachments.length > 0));
 
@@ -28,10 +30,10 @@
   }
 
   function cancel(): void {
-    const [{ id }, typed] = [message, text];
-    if (typed.trim() && typed !== message.text) {
+    const [{ id }, edited] = [message, text];
+    if (edited.trim() && edited !== message.text) {
       toast.show('Edit discarded', {
-        action: { label: 'Undo', run: () => chat.edits.set(id, typed) },
+        action: { label: 'Undo', run: () => chat.edits.set(id, edited) },
       });
     }
     close(id);
@@ -52,13 +54,13 @@
 
 <div class="editor">
   <GrowingText
-    bind:value={() => text, (typed) => chat.edits.set(message.id, typed)}
+    bind:value={() => typed, (edited) => chat.edits.set(message.id, joinQuotes(quotes, edited))}
     aria-label="Edit message"
     {onkeydown}
     {@attach takesFocus && ((field: HTMLElement) => field.focus())}
   />
   <div class="controls">
-    <p class="muted">The earlier version is kept. Files stay as they are.</p>
+    <p class="muted">The earlier version is kept. Files and quotes stay as they are.</p>
     <Button onclick={cancel}>Cancel</Button>
     <Button variant="primary" disabled={!canSend} onclick={resend}>Resend</Button>
   </div>

@@ -1,3 +1,5 @@
+import { isDocument } from '../office-files';
+import { withoutMarks } from '../plain-text';
 import { parseRow } from '../sheet-rows';
 import { countLineEnds, type Passage } from './passages';
 import { termFinder, type Query, type Span } from './query';
@@ -24,15 +26,16 @@ export interface Match extends Source {
 export function fileHitOf({ key: path, passage }: Match, query: Query): FileHit {
   if (!passage) return { path, snippet: '', marks: [] };
   const { text, line = 1, page, sheet } = passage;
-  const { at, ...snippet } = snippetOf(text, query);
-  const before = text.slice(0, at);
+  const isMarkdown = isDocument(path) || /\.(md|markdown|pdf)$/i.test(path);
+  const snippet = snippetOf(isMarkdown ? withoutMarks(text) : text, query);
+  const before = text.slice(0, marksIn(text, query).best);
   const row = (sheet && parseRow(text.slice(before.lastIndexOf('\n') + 1)).number) || undefined;
   return { path, ...snippet, line: line + countLineEnds(before), page, sheet, row };
 }
 
 export function conversationHitOf(match: Match, query: Query): ConversationHit {
   const { key: id, name: title, changedAt: updatedAt, passage } = match;
-  const { at, ...snippet } = snippetOf(passage?.text ?? '', query);
+  const snippet = snippetOf(withoutMarks(passage?.text ?? ''), query);
   return { id, title, updatedAt, ...snippet, messageId: passage?.messageId, runId: passage?.runId };
 }
 
@@ -52,8 +55,7 @@ export function marksIn(text: string, query: Query): { marks: Snippet['marks']; 
   return { marks, best };
 }
 
-/** `at` is where in the text the best match starts. */
-function snippetOf(text: string, query: Query): Snippet & { at: number } {
+function snippetOf(text: string, query: Query): Snippet {
   const { best: at } = marksIn(text, query);
   const [start, end] = [Math.max(0, at - LEAD_CHARS), at - LEAD_CHARS + SNIPPET_CHARS];
   const lead = text.slice(start, at);
@@ -72,5 +74,5 @@ function snippetOf(text: string, query: Query): Snippet & { at: number } {
     from + before.length,
     to + before.length,
   ]);
-  return { snippet: before + body + after, marks, at };
+  return { snippet: before + body + after, marks };
 }

@@ -64,10 +64,13 @@
     onclose();
     if ('path' in hit) {
       const { path, line, page, sheet, row } = hit;
-      return workspace.show(path, { line, page, sheet, row });
+      return workspace.show(
+        path,
+        line ? { line, page, sheet, row, query: query?.pieces.join(' ') } : undefined,
+      );
     }
     const { id: conversationId, messageId, runId } = hit;
-    if (phone.current) workspace.isOpen = false;
+    if (phone.current) workspace.close();
     chat.sought = messageId && query ? { conversationId, messageId, runId, query } : undefined;
     void goto(conversationUrl(conversationId));
   }

@@ -1,5 +1,6 @@
 import MessageSquare from '@lucide/svelte/icons/message-square';
 import { nameOf, parentOf } from '#protocol/paths';
+import { describePlace } from '#protocol/place';
 import type { ConversationHit, FileHit, Snippet } from '#protocol/search/results';
 import { fileIcon } from '$lib/ui/file-icon';
 import type { Icon } from '$lib/ui/icon';
@@ -22,10 +23,8 @@ export function conversationOption(hit: ConversationHit): Option {
 }
 
 export function fileOption(hit: FileHit): Option {
-  const { path, page, sheet, line, snippet, marks } = hit;
-  const pageWord = /\.(p(pt|ps|ot)[xm]?|f?odp)$/i.test(path) ? 'slide' : 'page';
-  const place = page ? `${pageWord} ${page}` : sheet ? `sheet ${sheet}` : line && `line ${line}`;
-  const detail = [parentOf(path), place].filter(Boolean).join(' · ');
+  const { path, snippet, marks } = hit;
+  const detail = [parentOf(path), describePlace(path, hit)].filter(Boolean).join(' · ');
   const title = nameOf(path);
   return { key: `file ${path}`, icon: fileIcon(path), title, detail, snippet, marks, hit };
 }

@@ -3,28 +3,24 @@
   import type { Token } from 'marked';
   import { goToAnchor } from './anchors';
   import Inline from './Inline.svelte';
-  import { asWorkspacePath, linkTarget, type WorkspaceLinks } from './links';
+  import { linkTarget, type WorkspaceLinks } from './links';
   import Maths from './Maths.svelte';
   import { decodeEntities, known } from './tokens';
 
   let { tokens, links }: { tokens?: Token[]; links?: WorkspaceLinks } = $props();
 
-  /** Splits prose around whatever looks like `folder/name` or `name.ext`. */
-  const PATH_LIKE = /((?<![\p{L}\p{N}_./-])[\p{L}\p{N}_-]+(?:[./][\p{L}\p{N}_-]+)+)/u;
-
-  function existingPath(text: string): string | undefined {
-    const path = asWorkspacePath(text);
-    return path && links?.has?.(path) ? path : undefined;
-  }
+  /** Splits prose around whatever looks like `folder/name`, `name.ext` or `name.ext:12`. */
+  const PATH_LIKE =
+    /((?<![\p{L}\p{N}_./-])[\p{L}\p{N}_-]+(?:[./][\p{L}\p{N}_-]+)+(?::\d+(?:[:–-]\d+)?|#(?:page|slide)=\d+)?)/u;
 </script>
 
-{#snippet pathLink(path: string, label: string)}
-  <button type="button" class="path" onclick={() => links?.open(path)}>{label}</button>
-{/snippet}
-
 {#snippet mention(text: string)}
-  {const path = $derived(existingPath(text))}
-  {#if path}{@render pathLink(path, text)}{:else}{text}{/if}
+  {const target = $derived(links?.has && linkTarget(text, links.folder))}
+  {#if target?.kind === 'workspace' && links?.has?.(target.path)}
+    <button type="button" class="path" onclick={() => links.open(target.path, target.place)}>
+      {text}
+    </button>
+  {:else}{text}{/if}
 {/snippet}
 
 {#snippet link(href: string, label: Snippet)}

@@ -18,12 +18,15 @@
 </script>
 
 <!-- svelte-ignore a11y_no_noninteractive_tabindex (a keyboard must be able to scroll it) -->
-<span class={{ display: isDisplay }} tabindex={isDisplay ? 0 : undefined} {@attach fill}></span>
+<span
+  class={{ 'display scrolls-sideways': isDisplay }}
+  tabindex={isDisplay ? 0 : undefined}
+  {@attach fill}
+></span>
 
 <style>
   .display {
     display: block;
-    overflow: auto hidden;
   }
 
   span :global(.katex) {

@@ -29,7 +29,7 @@
 
 <div>
   <!-- svelte-ignore a11y_no_noninteractive_tabindex (a keyboard must be able to scroll it) -->
-  <div class="scroller" tabindex="0">
+  <div class="scroller scrolls-sideways" tabindex="0">
     <table bind:this={element}>
       <thead>{@render row('th', table.header)}</thead>
       <tbody>
@@ -50,7 +50,6 @@
   }
 
   .scroller {
-    overflow-x: auto;
     border: 1px solid var(--border);
     border-radius: var(--radius-lg);
   }
@@ -70,7 +69,7 @@
   }
 
   th {
-    background: var(--bg-subtle);
+    background: color-mix(in srgb, var(--text) 4%, transparent);
     font-weight: 600;
   }
 

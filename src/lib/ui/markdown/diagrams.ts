@@ -14,6 +14,15 @@ export interface Drawing {
   height: number;
 }
 
+const SLICES = '2f8f80 4a7fd0 b5762a 9a62c7 c2564f 5f9440 b85a94 6b7f95'.split(' ');
+const DARK_PIE = {
+  ...Object.fromEntries(
+    Array.from({ length: 12 }, (_, at) => [`pie${at + 1}`, `#${SLICES[at % 8]}`]),
+  ),
+  pieOpacity: '1',
+  pieSectionTextColor: '#fff',
+};
+
 let loading: Promise<Mermaid> | undefined;
 let drawn = 0;
 
@@ -27,6 +36,8 @@ export async function draw(source: string, isDark: boolean): Promise<Drawing> {
     // A diagram can change any setting but these and Mermaid's own list.
     secure: ['htmlLabels', 'themeCSS', 'dompurifyConfig'],
     theme: isDark ? 'dark' : 'neutral',
+    // The dark theme's own slices are all but black.
+    themeVariables: isDark ? DARK_PIE : {},
     fontFamily: 'system-ui, sans-serif',
   });
   const { svg: markup } = await mermaid.render(`diagram-${++drawn}`, source);

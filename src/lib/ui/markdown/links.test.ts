@@ -28,6 +28,13 @@ test.each([
   ['./../../b.md#Next%20steps', { path: 'b.md', place: { anchor: 'Next steps' } }],
   ['/lease.pdf#page=3&zoom=50', { path: 'lease.pdf', place: { page: 3 } }],
   ['a.xlsx#sheet=Q3%20sales', { path: 'docs/guide/a.xlsx', place: { sheet: 'Q3 sales' } }],
+  ['a.docx:181-185', { path: 'docs/guide/a.docx', place: { line: 181 } }],
+  [
+    'a.pdf#page=2&text=5% of R&D and/or a.txt',
+    { place: { page: 2, text: '5% of R&D and/or a.txt' } },
+  ],
+  ['a.xlsx#sheet=R&D&cell=b3:C9', { place: { sheet: 'R&D', column: 'B', row: 3, lastRow: 9 } }],
+  ["a.xlsx#'Q1 plan'!$B$3", { place: { sheet: 'Q1 plan', column: 'B', row: 3 } }],
   ['a.py#L7-L9', { place: { line: 7 } }],
   ['/srv/home/.agents/vfs/src/app.py:12', { path: 'src/app.py', place: { line: 12 } }],
   ['#caf%C3%A9', { kind: 'anchor', name: 'café' }],

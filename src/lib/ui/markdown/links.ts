@@ -20,14 +20,15 @@ const WEB_ADDRESS = /^(https?:\/\/|mailto:)/i;
 const ANY_SCHEME = /^[^/]*:/;
 /** What models put before a path to say "from the top of the workspace". */
 const WORKSPACE_PREFIX = /^(sandbox:)?(.*\/\.agents\/vfs\/|\/(workspace\/)?(?!\/))|^sandbox:/;
-/** "/" after a folder, or ":12" or ":12:5" after a file. */
-const SUFFIX = /\/$|:(\d+)(:\d+)?$/;
+/** "/" after a folder, or ":12", ":12:5" or ":12-15" after a file. */
+const SUFFIX = /\/$|:(\d+)([:–-]\d+)?$/;
+/** In "Zoë's #1.txt" and "C#/notes" the "#" is part of the name. A passage may hold anything. */
+const FRAGMENT = /^(.*?)#(?=(?::~:)?[a-z]+=|(?!.*(?:\/|\.[a-z]\w{0,4}$)))(.*)$/;
 
 /** Where a link leads. Any other scheme, and any path that climbs out, leads nowhere (S4). */
 export function linkTarget(href: string, folder = ''): LinkTarget | undefined {
   if (WEB_ADDRESS.test(href)) return { kind: 'web', url: href };
-  // In "Zoë's #1.txt" and "C#/notes", the "#" is part of the name.
-  const [, address = href, fragment] = /^(.*?)#(?!.*(?:\/|\.[a-z]\w{0,4}$))(.*)$/.exec(href) ?? [];
+  const [, address = href, fragment] = FRAGMENT.exec(href) ?? [];
   if (href.startsWith('#') && fragment !== undefined)
     return { kind: 'anchor', name: decoded(fragment) };
   const path = asWorkspacePath(decoded(address), folder);

@@ -1,4 +1,4 @@
-import type { MarkedExtension } from 'marked';
+import { Tokenizer, type MarkedExtension } from 'marked';
 
 export interface MathsToken {
   type: 'maths';
@@ -11,11 +11,15 @@ export interface MathsToken {
 const BLOCK =
   /^ {0,3}(?:\$\$((?:(?!\$\$)[^`]){1,5000})\$\$|\\\[((?:(?!\\\])[^`]){1,5000})\\\])[ \t]*(?:\n|$)/;
 const DISPLAY = /^(?:\$\$((?:\\[^]|[^\\$`]){1,5000})\$\$(?![\w$])|\\\[([^`]{1,5000}?)\\\])/;
-/** Dollars hug their formula, and no word goes on after them: "$5 or $7" and "$A/$B" are text. */
+/** Dollars hug their formula, and no word but "th" goes on after them: "$5 or $7" and "$A/$B" are text. */
 const INLINE =
-  /^(?:\$(?![\s$])((?:\\.|[^\\$`\n]){1,1000})(?<!\s)\$(?![\w$])|\\\(([^`]{1,5000}?)\\\))/;
+  /^(?:\$(?![\s$])((?:\\.|[^\\$`\n]){1,1000})(?<!\s)\$(?=(?:th|st|nd|rd)?(?![\w$]))|\\\(([^`]{1,5000}?)\\\))/;
 /** Escaped brackets as in `\[1\]`, and the words between two prices as in "$9 and 10$". */
 const PROSE = /^\\\[(?!\s)[\p{L}\p{N} ,.–-]+\\\]|^\$\d[^\\]*\s\p{L}{2,}\s/u;
+
+/** Bars in pairs, or within brackets, part no cells. Those in "|$5|$7|" and "|5$|7$|" do. */
+const BARS_IN_FORMULA =
+  /\$(?![\s\d$])(?:[^$|\n]|\|[^$|\n]+\||(?<=[({][^$|\n)}]*)\|){1,200}(?<![\s])\$(?![\d$])/g;
 
 export const mathsSyntax: MarkedExtension = {
   extensions: [
@@ -33,8 +37,16 @@ export const mathsSyntax: MarkedExtension = {
       tokenizer: (source) => tokenOf(DISPLAY, source, true) ?? tokenOf(INLINE, source, false),
     },
   ],
-  // A lone "=" in a formula underlines no heading. False leaves the decision to the library.
-  tokenizer: { lheading: (source) => (blockInParagraph(source) ? undefined : false) },
+  tokenizer: {
+    // A lone "=" in a formula underlines no heading. False leaves the decision to the library.
+    lheading: (source) => (blockInParagraph(source) ? undefined : false),
+    table(source) {
+      const [raw] = this.rules.block.table.exec(source) ?? [];
+      const guarded = raw?.replace(BARS_IN_FORMULA, (tex) => tex.replace(/(?<!\\)\|/g, '\\|'));
+      const table = guarded !== raw && Tokenizer.prototype.table.call(this, guarded!);
+      return table ? { ...table, raw: raw! } : false;
+    },
+  },
 };
 
 function blockInParagraph(source: string): number | undefined {

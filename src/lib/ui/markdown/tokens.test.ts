@@ -17,6 +17,7 @@ const formulas = (text: string) =>
 test.each([
   ['So $a_1 * b_2$ and $c*d$.', ['a_1 * b_2', 'c*d']],
   ['Where \\(x^2\\) is **\\(y\\)**, $5 or $z$', ['x^2', 'y', 'z']],
+  ['The $n$th of $HOME/$USER', ['n']],
   ['面积是$r^2$平方米', ['r^2']],
   ['Then $$e^x$$ and \\[a+b\\]', ['[e^x]', '[a+b]']],
   ['Thus:\n$$\na\n=\nb\n- c\n$$\nand on', ['[a\n=\nb\n- c]']],
@@ -43,4 +44,32 @@ test('footnotes are numbered as they are mentioned, and a mark with no note is t
   const texts = footnotes.map((note) => note.tokens.map(({ raw }) => raw).join(''));
   expect(texts).toEqual(['Two\n\nMore', 'One', 'Unused']);
   expect(tokens.at(-1)?.raw).toBe('End');
+});
+
+test.each([
+  ['| $|x|$ | $P(A|B)$ and $\\|y\\|$ |', ['$|x|$', '$P(A|B)$ and $|y|$']],
+  ['|$5|$7|', ['$5', '$7']],
+  ['|5$|7$|', ['5$', '7$']],
+  ['|$a$|$b$|', ['$a$', '$b$']],
+  ['|US$|CA$|', ['US$', 'CA$']],
+])('the row %j has the cells %j', (row, cells) => {
+  const { tokens } = createLexer()(`| a | b |\n|-|-|\n${row}\n\nAfter`, true);
+  expect(tokens[0]).toMatchObject({ rows: [cells.map((text) => ({ text }))] });
+  expect(tokens.at(-1)?.raw).toBe('After');
+});
+
+test.each([
+  ['[a](My plan (2).docx#text=the "Buyer" pays)', 'My plan (2).docx#text=the "Buyer" pays'],
+  ['![a](charts/Q1 sales.png)', 'charts/Q1 sales.png'],
+  ['[a](<My plan.docx>)', 'My plan.docx'],
+  ['[a](plan.docx "Its title")', 'plan.docx'],
+  ['[1](and so on)', undefined],
+])('%j links to %j', (text, href) => {
+  const link = everyToken(createLexer()(text, true).tokens).find((token) => 'href' in token);
+  expect(link?.href).toBe(href);
+});
+
+test("a file's front matter is no heading", () => {
+  const { tokens } = createLexer()('---\r\ntitle: Plan\r\n---\r\nText', false);
+  expect(tokens).toMatchObject([{ type: 'code', text: 'title: Plan' }, { type: 'paragraph' }]);
 });

@@ -15,6 +15,10 @@ interface ScriptToken {
   tokens: Token[];
 }
 
+/** No space, or in angle brackets, and perhaps a title. */
+const USUAL_ADDRESS = /^\s*(<.*>|\S*)(\s+(["']).*\3)?\s*$/;
+const SPACED_LINK = /^(!?)\[([^[\]\n]*)\]\(((?:[^()\n]|\([^()\n]*\)){1,2000})\)/;
+
 /** Markdown has no other way to raise or lower text. */
 const scriptSyntax: TokenizerExtension = {
   name: 'script',
@@ -25,6 +29,26 @@ const scriptSyntax: TokenizerExtension = {
   },
 };
 
+/** Models write a file's name as it is, where Markdown allows no space. */
+const spacedLinkSyntax: TokenizerExtension = {
+  name: 'spaced-link',
+  level: 'inline',
+  tokenizer(source) {
+    const [raw, bang, text = '', href = ''] = SPACED_LINK.exec(source) ?? [];
+    if (!raw || !/\.\w+($|[#:])|\//.test(href) || USUAL_ADDRESS.test(href)) return undefined;
+    return {
+      type: bang ? 'image' : 'link',
+      raw,
+      href,
+      text,
+      tokens: this.lexer.inlineTokens(text),
+    };
+  },
+};
+
+/** The settings at the top of a file show as what they are, and not as a rule and a heading. */
+const FRONT_MATTER = /^\uFEFF?---\r?\n([\w-]+:[^]*?)\r?\n(?:---|\.\.\.)[ \t]*(?=\r?\n|$)/;
+
 /** A lexer for a growing text. Blocks that did not change keep their identity, and are not redrawn. */
 export function createLexer(): (text: string, breaks: boolean) => Lexed {
   let previous: Token[] = [];
@@ -32,9 +56,9 @@ export function createLexer(): (text: string, breaks: boolean) => Lexed {
     const notes = new Map<string, Footnote>();
     const marked = new Marked(mathsSyntax, {
       breaks,
-      extensions: [scriptSyntax, ...footnoteSyntax(notes)],
+      extensions: [scriptSyntax, spacedLinkSyntax, ...footnoteSyntax(notes)],
     });
-    const tokens = marked.lexer(text);
+    const tokens = marked.lexer(breaks ? text : text.replace(FRONT_MATTER, '````yaml\n$1\n````'));
     // A definition changes the meaning of the blocks before it.
     if (Object.keys(tokens.links).length + notes.size > 0) previous = [];
     previous = tokens.map((token, index) =>

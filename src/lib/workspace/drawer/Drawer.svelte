@@ -21,12 +21,15 @@
 
   // svelte-ignore state_referenced_locally (there is one for the life of the page)
   const actions = provideActions(new Actions(files, useIntake(), attach, pickUploads));
-  const width = new DrawerWidth(actions.files.session.store);
+  const width = new DrawerWidth(
+    actions.files.session.store,
+    () => !!workspace.viewed || !workspace.showsTree,
+  );
   void actions.files.copies.readIndex();
 
   function attach(item: Attachable): void {
     onattach(item);
-    if (phone.current) workspace.isOpen = false;
+    if (phone.current) workspace.close();
   }
 
   function pickUploads(folder: string): void {
@@ -35,7 +38,7 @@
   }
 
   function close(): void {
-    workspace.isOpen = false;
+    workspace.close();
     if (opener instanceof HTMLElement) opener.focus();
   }
 </script>
@@ -44,7 +47,7 @@
   <Sheet label="Workspace" onclose={close}><Panel onclose={close} /></Sheet>
 {:else}
   <aside aria-label="Workspace" style:width="{width.current}px">
-    <Panel {width} onclose={close} />
+    <Panel width={width.current} onclose={close} />
     <Resizer {width} />
   </aside>
 {/if}

@@ -1,9 +1,10 @@
-<!-- @component The drawer's content. The viewer sits under the tree, beside it or, on a phone, over it. -->
+<!-- @component The drawer's content. The viewer sits beside the tree, or over it. -->
 <script lang="ts">
   import X from '@lucide/svelte/icons/x';
   import { onBackGesture } from '$lib/ui/back-gesture';
   import IconButton from '$lib/ui/IconButton.svelte';
   import { phone } from '$lib/ui/viewport';
+  import { useWorkspace } from '../context.svelte';
   import Viewer from '../viewer/Viewer.svelte';
   import { Viewed } from '../viewer/viewed.svelte';
   import { useActions } from './actions.svelte';
@@ -11,46 +12,57 @@
   import Footer from './Footer.svelte';
   import { additionsTo } from './menu';
   import Notices from './Notices.svelte';
-  import type { DrawerWidth } from './width.svelte';
 
-  let { width, onclose }: { width?: DrawerWidth; onclose: () => void } = $props();
+  let { width = 0, onclose }: { width?: number; onclose: () => void } = $props();
 
+  const TREE_AND_VIEWER_PIXELS = 680;
+
+  const workspace = useWorkspace();
   const actions = useActions();
   const { files } = actions;
   const viewed = new Viewed(files);
-  const isCovered = $derived(phone.current && !!viewed.item);
+  const isViewing = $derived(!!viewed.item);
+  const isNarrow = $derived(width < TREE_AND_VIEWER_PIXELS);
+  const isCovered = $derived(isViewing && (isNarrow || !workspace.showsTree));
   const isEmpty = $derived(files.folders.get(files.navigation.top)?.length === 0);
   let browser = $state<Browser>();
 
   function closeViewer(): void {
+    if (!workspace.showsTree) return onclose();
     files.navigation.viewed = undefined;
     void browser?.focus();
   }
 
-  $effect(() => (isCovered ? onBackGesture(closeViewer) : undefined));
+  // Without the tree, Back closes the sheet, and so returns to the chat.
+  $effect(() =>
+    isViewing && phone.current && workspace.showsTree ? onBackGesture(closeViewer) : undefined,
+  );
+  // A file that is deleted leaves the tree in its place.
+  $effect(() => (isViewing ? () => (workspace.showsTree = true) : undefined));
 </script>
 
-<header hidden={isCovered}>
-  <h2>Workspace</h2>
-  {#each isEmpty ? [] : additionsTo(files.navigation.top, actions) as { label, icon, onselect } (label)}
-    <IconButton {label} {icon} onclick={onselect} />
-  {/each}
-  <IconButton label="Close workspace" icon={X} onclick={onclose} />
-</header>
-<Notices />
-<div class="container">
-  <div class={['panes', viewed.item && 'split']}>
-    <div class="browser" inert={isCovered}><Browser bind:this={browser} /></div>
-    {#if viewed.item}
-      {#key files.navigation.openings}
-        <div class="viewer">
-          <Viewer {viewed} item={viewed.item} {width} onclose={closeViewer} />
-        </div>
-      {/key}
-    {/if}
+<div class={['panes', { split: isViewing && !isCovered }]}>
+  <div class="tree" inert={isCovered}>
+    <header>
+      <h2>Workspace</h2>
+      {#each isEmpty ? [] : additionsTo(files.navigation.top, actions) as { label, icon, onselect } (label)}
+        <IconButton {label} {icon} onclick={onselect} />
+      {/each}
+      <IconButton label="Close workspace" icon={X} onclick={onclose} />
+    </header>
+    {#if !isCovered}<Notices />{/if}
+    <Browser bind:this={browser} />
+    <Footer />
   </div>
+  {#if viewed.item}
+    <div class="viewer">
+      {#if isCovered}<Notices />{/if}
+      {#key files.navigation.openings}
+        <Viewer {viewed} item={viewed.item} {isNarrow} onclose={closeViewer} />
+      {/key}
+    </div>
+  {/if}
 </div>
-{#if !isCovered}<Footer />{/if}
 
 <style>
   header {
@@ -65,55 +77,31 @@
     flex: 1;
   }
 
-  .container {
-    flex: 1;
-    min-height: 0;
-    container-type: inline-size;
-  }
-
   .panes {
-    position: relative;
     display: grid;
+    flex: 1;
     grid-template: minmax(0, 1fr) / minmax(0, 1fr);
-    height: 100%;
+    min-height: 0;
   }
 
-  .browser,
+  .tree,
   .viewer {
     display: flex;
     flex-direction: column;
-    min-height: 0;
+    grid-area: 1 / 1;
   }
 
-  .viewer {
-    background: var(--bg);
+  /* It stays, so as to keep its place. */
+  .tree[inert] {
+    visibility: hidden;
   }
 
-  @media (max-width: 767px) {
-    .viewer {
-      position: absolute;
-      inset: 0;
-    }
+  .split {
+    grid-template-columns: 17rem minmax(0, 1fr);
   }
 
-  @media (min-width: 768px) {
-    .split {
-      grid-template-rows: minmax(0, 2fr) minmax(0, 3fr);
-    }
-
-    .viewer {
-      border-top: 1px solid var(--border);
-    }
-
-    @container (min-width: 640px) {
-      .split {
-        grid-template: minmax(0, 1fr) / 16rem minmax(0, 1fr);
-      }
-
-      .viewer {
-        border-left: 1px solid var(--border);
-        border-top-left-radius: var(--radius-lg);
-      }
-    }
+  .split .viewer {
+    grid-column: 2;
+    border-left: 1px solid var(--border);
   }
 </style>

@@ -1,6 +1,6 @@
 // What the viewer needs from the server besides a file's bytes, or the start of its text.
 import { extensionOf } from '#protocol/extensions';
-import { officeKindOf } from '#protocol/office-files';
+import { isDocument, officeKindOf } from '#protocol/office-files';
 import { request } from '$lib/session/api';
 import type { CachedFile, Preview, TextPreview } from '$lib/store/workspace-records';
 import { isConverted, MOST_REMEMBERED_BYTES } from './media';
@@ -9,17 +9,11 @@ import { workspaceUrl } from './server';
 
 type Known = Pick<CachedFile, 'text' | 'preview'> & { size?: number };
 
-const DOCUMENT =
-  /^\.(do[ct][xm]?|xl[st][xm]?|xlsb|p(pt|ps|ot)[xm]?|f?o[dt][tsp]|rtf|epub|eml|mht(ml)?|msg|zip)$/;
 /** Of these, the start alone is of little use. */
 const READ_WHOLE = /^\.(csv|tsv|html?)$/;
 const MOST_CHARS = { markdown: 32e6, text: 16e6 };
 
 export const CONVERTED_PIXELS = 4096;
-
-export function isDocument(path: string): boolean {
-  return DOCUMENT.test(extensionOf(path));
-}
 
 export function lacksPreview(path: string, { text, preview }: Known): boolean {
   const isCut = !!text?.truncated && READ_WHOLE.test(extensionOf(path));

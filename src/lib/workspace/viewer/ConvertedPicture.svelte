@@ -2,6 +2,7 @@
 <script lang="ts">
   import { toast } from '$lib/ui/toasts.svelte';
   import { pictureUrl } from '#protocol/pictures';
+  import type { Place } from '#protocol/place';
   import { CONVERTED_PIXELS } from '../model/previews';
   import Picture from './Picture.svelte';
 
@@ -11,18 +12,24 @@
     version: string | null;
     firstPage: string;
     pages: number;
-    page?: number;
+    place?: Place;
   }
 
-  let { name, path, version, firstPage, pages, page }: Props = $props();
+  let { name, path, version, firstPage, pages, place }: Props = $props();
 
-  let number = $derived(Math.min(page ?? 1, pages));
+  let number = $derived(Math.min(place?.page ?? 1, pages));
   const src = $derived(
     number === 1 ? firstPage : pictureUrl(path, { number, version, side: CONVERTED_PIXELS }),
   );
 </script>
 
-<Picture {src} {name} onerror={() => toast.error(`Page ${number} could not be loaded`)}>
+<Picture
+  {src}
+  {name}
+  {place}
+  page={pages > 1 ? number : undefined}
+  onerror={() => toast.error(`Page ${number} could not be loaded`)}
+>
   {#snippet facts()}
     {#if pages > 1}
       <select aria-label="Page" bind:value={number}>

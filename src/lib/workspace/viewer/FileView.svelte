@@ -3,7 +3,7 @@
   import CloudOff from '@lucide/svelte/icons/cloud-off';
   import { formatBytes } from '#protocol/format';
   import { KiB, LIMITS } from '#protocol/limits';
-  import { officeKindOf } from '#protocol/office-files';
+  import { isDocument, officeKindOf } from '#protocol/office-files';
   import Button from '$lib/ui/Button.svelte';
   import { fileIcon } from '$lib/ui/file-icon';
   import Lazy from '$lib/ui/Lazy.svelte';
@@ -11,7 +11,6 @@
   import { useActions } from '../drawer/actions.svelte';
   import type { Item } from '../model/item';
   import { mediaOf } from '../model/media';
-  import { isDocument } from '../model/previews';
   import { workspaceUrl } from '../model/server';
   import Placeholder from '../Placeholder.svelte';
   import type { LoadedFile } from './content.svelte';

@@ -1,10 +1,12 @@
 <!-- @component An image, PDF, sound or film, from this device's copy or else streamed. -->
 <script lang="ts">
   import { fileUrl } from '#protocol/paths';
+  import { request } from '$lib/session/api';
   import Lazy from '$lib/ui/Lazy.svelte';
   import { useActions } from '../drawer/actions.svelte';
   import type { Item } from '../model/item';
   import type { MediaKind } from '../model/media';
+  import { workspaceUrl } from '../model/server';
   import type { LoadedFile } from './content.svelte';
   import ConvertedPicture from './ConvertedPicture.svelte';
   import NoPreview from './NoPreview.svelte';
@@ -43,6 +45,10 @@
     return () => URL.revokeObjectURL(url);
   });
 
+  async function readMarkdown(): Promise<string> {
+    return (await request(`${workspaceUrl('document', files.serverPath(item.path))}&lines`)).text();
+  }
+
   function onerror(): void {
     failure = 'This browser cannot show this file';
   }
@@ -53,7 +59,12 @@
 {:else if kind === 'pdf'}
   <Lazy load={() => import('./pdf/PdfView.svelte')}>
     {#snippet children(PdfView)}
-      <PdfView source={bytes ?? streamUrl} {place} onfail={(reason) => (failure = reason)} />
+      <PdfView
+        source={bytes ?? streamUrl}
+        {place}
+        {readMarkdown}
+        onfail={(reason) => (failure = reason)}
+      />
     {/snippet}
   </Lazy>
 {:else if src && converted}
@@ -63,10 +74,10 @@
     version={item.version}
     firstPage={src}
     pages={converted.pages}
-    page={place?.page}
+    {place}
   />
 {:else if src && kind === 'image'}
-  <Picture {src} name={item.name} {onerror} />
+  <Picture {src} name={item.name} {place} {onerror} />
 {:else if src && kind !== 'image'}
   <Recording {kind} {src} name={item.name} {content} line={place?.line} {onerror} />
 {/if}

@@ -68,6 +68,7 @@
     padding-block: var(--space-1);
     font-size: var(--text-xs);
     text-align: center;
+    user-select: none;
   }
 
   .sheet {

@@ -1,31 +1,38 @@
 <script lang="ts">
   import type { Snippet } from 'svelte';
+  import type { Place } from '#protocol/place';
+  import AreaMark from './AreaMark.svelte';
   import Zoomable from './Zoomable.svelte';
 
   interface Props {
     src: string;
     name: string;
+    /** Where the file has several. */
+    page?: number;
+    place?: Place;
     facts?: Snippet;
     onerror: () => void;
   }
 
-  let { src, name, facts, onerror }: Props = $props();
+  let { src, name, page, place, facts, onerror }: Props = $props();
   let width = $state(0);
   let height = $state(0);
 </script>
 
 <Zoomable {facts}>
   <div>
-    <img
-      {src}
-      alt={name}
-      data-zoomed
-      style:--width="{width}px"
-      style:--ratio={width / (height || 1)}
-      bind:naturalWidth={width}
-      bind:naturalHeight={height}
-      {onerror}
-    />
+    <figure>
+      <img
+        {src}
+        alt={name}
+        data-zoomed
+        style:--width="{width}px"
+        style:--ratio={width / (height || 1)}
+        bind:naturalWidth={width}
+        bind:naturalHeight={height}
+        {onerror}
+      /><AreaMark {page} {place} />
+    </figure>
   </div>
 </Zoomable>
 
@@ -37,6 +44,11 @@
     min-width: 100%;
     min-height: 100%;
     padding: var(--space-4);
+  }
+
+  figure {
+    position: relative;
+    display: flex;
   }
 
   /* Light in both themes: a transparent chart is usually drawn in black. */

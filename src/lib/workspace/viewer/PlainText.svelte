@@ -3,8 +3,13 @@
   import { tick, untrack } from 'svelte';
   import { extensionOf } from '#protocol/extensions';
   import type { Place } from '#protocol/place';
+  import { countLineEnds } from '#protocol/search/passages';
   import Code from '$lib/ui/Code.svelte';
   import Lazy from '$lib/ui/Lazy.svelte';
+  import { matchStops, passageStops } from './matching';
+  import Finder from './office/Finder.svelte';
+  import type { Stop } from './office/stops';
+  import { textBefore, useSelection } from './pointing.svelte';
   import Scroller from './Scroller.svelte';
 
   let { name, text, place }: { name: string; text: string; place?: Place } = $props();
@@ -16,7 +21,16 @@
   // Decided once: a change of view would lose the place.
   const isLong = untrack(() => text.length > MOST_PLAIN_CHARS);
   const language = $derived(extensionOf(name).slice(1) || name.toLowerCase());
+  /** A lone carriage return would not break the line. */
+  const code = $derived(text.replace(/\r\n?/g, '\n'));
+  const lines = $derived(code.split(/(?<=\n)/));
   let box: HTMLElement | undefined;
+  let stops = $state.raw<Stop[]>([]);
+  let current = $state.raw<Stop>();
+
+  const selectable = useSelection((range) => ({
+    line: countLineEnds(textBefore(box!, range)) + 1,
+  }));
 
   /** Whether the reader has scrolled to the end, as opposed to all of it being in sight. */
   function isAtEnd({ scrollTop, scrollHeight, clientHeight }: Element): boolean {
@@ -29,16 +43,22 @@
   });
 </script>
 
-{#if isLong || place?.line}
+{#if isLong || place}
+  <Finder
+    find={(matcher) => matchStops(lines, matcher)}
+    locate={(at) => passageStops(lines, at, at.line && Math.min(at.line, lines.length) - 1)}
+    {place}
+    bind:stops
+    bind:current
+  />
   <Lazy load={() => import('./Editor.svelte')}>
     {#snippet children(Editor)}
-      {#key place}<Editor {name} {text} line={place?.line} />{/key}
+      <Editor {name} {text} {stops} {current} />
     {/snippet}
   </Lazy>
 {:else}
   <Scroller {@attach (element) => void (box = element)}>
-    <!-- A lone carriage return would not break the line. -->
-    <pre><Code code={text.replace(/\r\n?/g, '\n')} {language} /></pre>
+    <pre {@attach selectable}><Code {code} {language} /></pre>
   </Scroller>
 {/if}
 

@@ -4,6 +4,7 @@
   import Button from '$lib/ui/Button.svelte';
   import Placeholder from '../Placeholder.svelte';
   import type { LoadedFile } from './content.svelte';
+  import { numberAt, useSelection } from './pointing.svelte';
   import Scroller from './Scroller.svelte';
 
   interface Props {
@@ -20,6 +21,7 @@
 
   const TIMED = /^\[((?:\d+:)?\d+:\d\d)[^\]]*\]\s*(.*)/;
 
+  const selectable = useSelection((range) => ({ line: numberAt(range, 'line') }));
   let player = $state<HTMLMediaElement>();
   let isWanted = $derived(line !== undefined);
 
@@ -51,12 +53,16 @@
   {#await content.transcript()}
     <Placeholder detail="The server is listening to it. A long recording takes some minutes." />
   {:then transcript}
-    <Scroller aria-label="Transcript" style="padding-block: var(--space-3)">
+    <Scroller aria-label="Transcript" style="padding-block: var(--space-3)" {@attach selectable}>
       {#each transcript.split('\n') as text, index (index)}
         {const [, time, said] = $derived(TIMED.exec(text) ?? [])}
         {const isHit = $derived(index + 1 === line)}
         {#if text}
-          <p class={{ muted: !time && text[0] === '[', wanted: isHit }} {@attach isHit && reveal}>
+          <p
+            data-line={index + 1}
+            class={{ muted: !time && text[0] === '[', wanted: isHit }}
+            {@attach isHit && reveal}
+          >
             {#if time}<button type="button" onclick={() => playFrom(time)}>{time}</button>{/if}
             <span dir="auto">{said ?? text}</span>
           </p>

@@ -16,4 +16,13 @@
     outline-offset: -2px;
     overscroll-behavior: contain;
   }
+
+  div :global(::highlight(stop)) {
+    background: rgb(255 190 0 / 0.25);
+  }
+
+  div :global(::highlight(current-stop)) {
+    background: #ffd666;
+    color: #000;
+  }
 </style>

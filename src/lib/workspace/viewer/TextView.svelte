@@ -1,14 +1,13 @@
 <script lang="ts">
-  import { fileUrl, parentOf } from '#protocol/paths';
+  import { fileUrl } from '#protocol/paths';
   import Lazy from '$lib/ui/Lazy.svelte';
   import { useActions } from '../drawer/actions.svelte';
-  import LinkedMarkdown from '../LinkedMarkdown.svelte';
   import type { Item } from '../model/item';
   import Placeholder from '../Placeholder.svelte';
+  import MarkdownView from './MarkdownView.svelte';
   import Picture from './Picture.svelte';
   import PlainText from './PlainText.svelte';
   import { drawingUrl, renderingOf } from './rendering';
-  import Scroller from './Scroller.svelte';
 
   interface Props {
     item: Item;
@@ -29,29 +28,21 @@
   <Placeholder title="This file is empty" />
 {:else if rendering === 'table'}
   <Lazy load={() => import('./table/CsvView.svelte')}>
-    {#snippet children(CsvView)}<CsvView {text} {truncated} />{/snippet}
+    {#snippet children(CsvView)}<CsvView {text} {truncated} {place} />{/snippet}
   </Lazy>
 {:else if rendering === 'page' && !truncated}
   <Lazy load={() => import('./page/PageView.svelte')}>
     {#snippet children(PageView)}<PageView path={item.path} html={text} />{/snippet}
   </Lazy>
 {:else if rendering === 'markdown'}
-  <Scroller>
-    <article><LinkedMarkdown {text} folder={parentOf(item.path)} {place} /></article>
-  </Scroller>
+  <MarkdownView path={item.path} {text} {place} />
 {:else if rendering === 'drawing' && brokenDrawing !== text}
   <Picture
     src={truncated ? fileUrl(files.serverPath(item.path)) : drawingUrl(text)}
     name={item.name}
+    {place}
     onerror={() => (brokenDrawing = text)}
   />
 {:else}
   <PlainText name={item.name} {text} {place} />
 {/if}
-
-<style>
-  article {
-    max-width: var(--column);
-    padding: var(--space-4);
-  }
-</style>

@@ -2,8 +2,8 @@
   import ArrowLeft from '@lucide/svelte/icons/arrow-left';
   import Code from '@lucide/svelte/icons/code';
   import History from '@lucide/svelte/icons/history';
-  import Maximize from '@lucide/svelte/icons/maximize-2';
-  import Minimize from '@lucide/svelte/icons/minimize-2';
+  import MessageSquareQuote from '@lucide/svelte/icons/message-square-quote';
+  import FolderTree from '@lucide/svelte/icons/folder-tree';
   import Pencil from '@lucide/svelte/icons/pencil';
   import X from '@lucide/svelte/icons/x';
   import { onMount } from 'svelte';
@@ -14,13 +14,14 @@
   import Menu from '$lib/ui/Menu.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
   import { phone } from '$lib/ui/viewport';
+  import { useWorkspace } from '../context.svelte';
   import { useActions } from '../drawer/actions.svelte';
   import { menuFor } from '../drawer/menu';
-  import type { DrawerWidth } from '../drawer/width.svelte';
   import type { Item } from '../model/item';
   import { LoadedFile } from './content.svelte';
   import { Editing } from './editing.svelte';
   import FileView from './FileView.svelte';
+  import { Pointing, providePointing, type Pointed } from './pointing.svelte';
   import { renderingOf } from './rendering';
   import Strip from './Strip.svelte';
   import type { Viewed } from './viewed.svelte';
@@ -28,19 +29,27 @@
   interface Props {
     viewed: Viewed;
     item: Item;
-    width?: DrawerWidth;
+    /** There is no room for the tree beside it. */
+    isNarrow: boolean;
     onclose: () => void;
   }
 
-  let { viewed, item, width, onclose }: Props = $props();
+  let { viewed, item, isNarrow, onclose }: Props = $props();
 
+  const LONGEST_QUOTE = 2000;
+
+  const workspace = useWorkspace();
   const actions = useActions();
   const content = new LoadedFile(actions.files, () => item);
   const editing = new Editing(actions.files, () => item.path);
+  const pointing = providePointing(new Pointing((pointed) => void ask(pointed)));
   const { shown } = $derived(content);
   let element: HTMLElement;
-  /** Only the source has lines to go to. */
-  let asSource = $derived(actions.files.navigation.place?.line !== undefined);
+  /** A web page and a drawing have words to highlight only in their source. */
+  let asSource = $derived.by(() => {
+    const { line, text } = actions.files.navigation.place ?? {};
+    return !!(line ?? text) && ['page', 'drawing'].includes(renderingOf(item.name) ?? '');
+  });
 
   $effect(() => {
     viewed.holdsEdit = editing.isDirty;
@@ -57,6 +66,22 @@
     if (phone.current) element.focus();
   });
 
+  async function ask({ place, picture }: Pointed): Promise<void> {
+    const whole = place.text?.replace(/\r\n?/g, '\n') ?? '';
+    const half = LONGEST_QUOTE / 2;
+    const text =
+      whole.length > LONGEST_QUOTE ? `${whole.slice(0, half)} … ${whole.slice(-half)}` : whole;
+    // Without its picture, the place still says what is meant.
+    const blob = await picture?.().catch(() => null);
+    pointing.pointed = undefined;
+    getSelection()?.removeAllRanges();
+    workspace.asked.emit({
+      quote: { path: item.path, place: { ...place, text: text.toWellFormed() } },
+      picture: blob ? new File([blob], 'Marked area.png', { type: blob.type }) : undefined,
+    });
+    if (phone.current) workspace.close();
+  }
+
   function stop(): void {
     editing.stop();
     element.focus();
@@ -71,7 +96,11 @@
   data-path={item.path}
 >
   <header>
-    {#if phone.current}<IconButton icon={ArrowLeft} label="Back to files" onclick={onclose} />{/if}
+    {#if phone.current}<IconButton
+        icon={ArrowLeft}
+        label={workspace.showsTree ? 'Back to files' : 'Back to chat'}
+        onclick={onclose}
+      />{/if}
     <h3 class="truncate" title={item.path}><FileName name={item.name} /></h3>
     {#if editing.edit}
       <Button size="sm" variant="ghost" onclick={stop}>
@@ -107,13 +136,16 @@
       {/if}
       <Menu size="sm" label="File actions" items={menuFor(item, actions)} />
     {/if}
-    {#if width}
-      <IconButton
-        size="sm"
-        icon={width.isWidened ? Minimize : Maximize}
-        label={width.isWidened ? 'Narrow' : 'Widen'}
-        onclick={() => width.toggle()}
-      />
+    {#if !phone.current}
+      {#if !isNarrow}
+        <IconButton
+          size="sm"
+          icon={FolderTree}
+          label="Show files"
+          aria-pressed={workspace.showsTree}
+          onclick={() => (workspace.showsTree = !workspace.showsTree)}
+        />
+      {/if}
       <IconButton size="sm" icon={X} label="Close file" onclick={onclose} />
     {/if}
   </header>
@@ -138,11 +170,28 @@
     </Lazy>
   {:else}
     <FileView {item} {content} {asSource} />
+    {#if pointing.pointed}
+      {const { pointed } = $derived(pointing)}
+      <div class="ask">
+        <Button variant="primary" icon={MessageSquareQuote} onclick={() => ask(pointed!)}>
+          Ask about this
+        </Button>
+        {#if pointed?.picture}
+          <IconButton
+            variant="secondary"
+            icon={X}
+            label="Clear"
+            onclick={() => (pointing.pointed = undefined)}
+          />
+        {/if}
+      </div>
+    {/if}
   {/if}
 </section>
 
 <style>
   section {
+    position: relative;
     display: flex;
     flex: 1;
     flex-direction: column;
@@ -155,9 +204,21 @@
     flex: none;
     align-items: center;
     gap: 2px;
-    height: 44px;
+    height: var(--bar-height);
     padding: 0 10px 0 var(--space-4);
     border-bottom: 1px solid var(--border);
+  }
+
+  .ask {
+    position: absolute;
+    bottom: calc(var(--control-sm) + var(--space-4));
+    z-index: 2;
+    display: flex;
+    align-self: center;
+    gap: var(--space-1);
+    border-radius: var(--radius-md);
+    box-shadow: var(--shadow-lg);
+    user-select: none;
   }
 
   h3 {
@@ -167,7 +228,6 @@
 
   @media (max-width: 767px) {
     header {
-      height: var(--bar-height);
       padding-inline: var(--space-1) var(--space-2);
     }
   }

@@ -5,15 +5,18 @@
 <script lang="ts">
   import Minus from '@lucide/svelte/icons/minus';
   import Plus from '@lucide/svelte/icons/plus';
+  import SquareDashed from '@lucide/svelte/icons/square-dashed-mouse-pointer';
   import { flushSync, type Snippet } from 'svelte';
   import { on } from 'svelte/events';
   import Button from '$lib/ui/Button.svelte';
   import IconButton from '$lib/ui/IconButton.svelte';
   import Foot from './Foot.svelte';
   import { onPinch, type Point } from './pinch';
+  import { usePointing } from './pointing.svelte';
   import Scroller from './Scroller.svelte';
 
   let { children, facts }: { children: Snippet; facts?: Snippet } = $props();
+  const pointing = usePointing();
 
   const MOST = 8;
   const STEP = 1.5;
@@ -58,7 +61,18 @@
   <Scroller {@attach listen}>{@render children()}</Scroller>
 </div>
 <Foot>
-  <span>{@render facts?.()}</span>
+  <span>
+    {#if pointing?.isMarking}Drag, or tap for all{:else}{@render facts?.()}{/if}
+  </span>
+  {#if pointing}
+    <IconButton
+      size="sm"
+      icon={SquareDashed}
+      label="Mark a part to ask about"
+      aria-pressed={pointing.isMarking}
+      onclick={() => (pointing.isMarking = !pointing.isMarking)}
+    />
+  {/if}
   <IconButton size="sm" icon={Minus} label="Zoom out" onclick={() => zoomTo(zoom / STEP)} />
   <Button size="sm" variant="ghost" title="Fit" onclick={() => zoomTo(1)}>
     {zoom === 1 ? 'Fit' : `${zoom.toFixed(1)}×`}

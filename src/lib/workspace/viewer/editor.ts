@@ -1,16 +1,16 @@
 import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
 import { HighlightStyle, LanguageDescription, syntaxHighlighting } from '@codemirror/language';
 import { languages } from '@codemirror/language-data';
-import { ChangeSet, Compartment, EditorState, StateEffect, StateField } from '@codemirror/state';
+import { ChangeSet, Compartment, EditorState, StateField } from '@codemirror/state';
 import { Decoration, EditorView, keymap, lineNumbers } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
+import type { Place } from '#protocol/place';
 import { applyReplacements, type Replacement } from './line-ends';
+import type { Stop } from './office/stops';
 
 export interface EditorOptions {
   name: string;
   text: string;
-  /** Marked, and scrolled to. */
-  line?: number;
   /** Without it the text can only be read. */
   onchange?: (text: string) => void;
   onsave?: () => void;
@@ -31,7 +31,8 @@ const theme = EditorView.theme({
   '&.cm-focused': { outline: 'none' },
   '.cm-scroller': { fontFamily: 'var(--font-mono)', lineHeight: '1.6' },
   '.cm-content': { padding: '12px 0', caretColor: 'var(--text)' },
-  '.cm-wanted': { background: 'var(--warning-soft)' },
+  '.cm-stop': { background: 'rgb(255 190 0 / 0.25)' },
+  '.cm-wanted, .cm-wanted *': { background: '#ffd666', color: '#000' },
   '.cm-gutters': { background: 'none', border: 'none', color: 'var(--text-muted)' },
   '.cm-lineNumbers .cm-gutterElement': { padding: '0 6px 0 12px' },
 });
@@ -50,15 +51,30 @@ function replacementsIn(changes: ChangeSet): Replacement[] {
   return replacements;
 }
 
-function goToLine(view: EditorView, line: number): void {
-  const { from } = view.state.doc.line(Math.min(line, view.state.doc.lines));
-  const marked = Decoration.set(Decoration.line({ class: 'cm-wanted' }).range(from));
-  view.dispatch({
-    effects: [
-      StateEffect.appendConfig.of(EditorView.decorations.of(marked)),
-      EditorView.scrollIntoView(from, { y: 'center' }),
-    ],
+const marks = new Compartment();
+
+/** Colours the stops, whose runs are lines, and scrolls to the current one. */
+export function showStops(view: EditorView, stops: Stop[], current?: Stop): void {
+  const { doc } = view.state;
+  const spansOf = ({ slices = [] }: Stop): [number, number][] =>
+    slices.map(({ run, start, end }) => {
+      const { from, to } = doc.line(Math.min(run + 1, doc.lines));
+      return [Math.min(from + start, to), Math.min(from + end, to)];
+    });
+  const ranges = stops.flatMap((stop) => {
+    const isWanted = stop === current || stop.kind === 'passage';
+    const mark = Decoration.mark({ class: isWanted ? 'cm-wanted' : 'cm-stop' });
+    return spansOf(stop).flatMap(([from, to]) => (from < to ? mark.range(from, to) : []));
   });
+  view.dispatch({
+    effects: marks.reconfigure(EditorView.decorations.of(Decoration.set(ranges, true))),
+  });
+  const [at] = (current && spansOf(current)[0]) ?? [];
+  if (at !== undefined) view.dispatch({ effects: EditorView.scrollIntoView(at, { y: 'center' }) });
+}
+
+export function selectedIn(view: EditorView, { startContainer, startOffset }: Range): Place {
+  return { line: view.state.doc.lineAt(view.posAtDOM(startContainer, startOffset)).number };
 }
 
 /** By what is drawn: the scroll height rests on estimates for the lines that are not. */
@@ -83,7 +99,7 @@ export function showText(view: EditorView, text: string): void {
 }
 
 export function mountEditor(host: HTMLElement, options: EditorOptions): EditorView {
-  const { name, text, line, onchange, onsave } = options;
+  const { name, text, onchange, onsave } = options;
   const language = new Compartment();
   const view = new EditorView({
     parent: host,
@@ -95,6 +111,7 @@ export function mountEditor(host: HTMLElement, options: EditorOptions): EditorVi
       theme,
       syntaxHighlighting(colours),
       language.of([]),
+      marks.of([]),
       EditorView.lineWrapping,
       EditorView.editable.of(!!onchange),
       EditorState.readOnly.of(!onchange),
@@ -111,7 +128,6 @@ export function mountEditor(host: HTMLElement, options: EditorOptions): EditorVi
     ],
   });
   if (onchange) view.focus();
-  if (line) goToLine(view, line);
   LanguageDescription.matchFilename(languages, name)
     ?.load()
     .then(

@@ -1,5 +1,5 @@
 import { extensionOf } from '#protocol/extensions';
-import { isDocument } from '../model/previews';
+import { isDocument } from '#protocol/office-files';
 
 export type Rendering = 'markdown' | 'table' | 'drawing' | 'page' | 'document';
 

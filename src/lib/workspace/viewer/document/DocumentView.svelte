@@ -7,6 +7,7 @@
   import type { Place } from '#protocol/place';
   import IconButton from '$lib/ui/IconButton.svelte';
   import Placeholder from '../../Placeholder.svelte';
+  import { findPassage, inWords } from '../matching';
   import { openPages } from '../office/open';
   import type { Pages } from '../office/pages';
   import PagesView from '../office/PagesView.svelte';
@@ -27,8 +28,10 @@
 
   const kind = $derived(officeKindOf(path));
   const isWorkbook = $derived(parseMark(markdown.split('\n', 1)[0] ?? '')?.kind === 'sheet');
-  /** Only the text has lines and headings to go to. */
-  let asText = $derived(!isWorkbook && !place?.page && !!(place?.line ?? place?.anchor));
+  const sought = $derived(isWorkbook ? place : inWords(place, markdown));
+  /** Only the text has headings to go to. */
+  let asText = $derived(!isWorkbook && !!place?.anchor);
+  let lost: Place | undefined;
   let pages = $state.raw<Pages | 'failed'>();
   const hasPages = $derived(source && (kind === 'word' || kind === 'deck'));
 
@@ -50,12 +53,19 @@
     load(openPages(kind, source), signal).catch(() => signal.aborted || (pages = 'failed'));
   });
 
+  /** Comments and the like are not drawn. Once only, so that the user can go back to the pages. */
+  function lookInText(): void {
+    if (!sought?.text || sought.page || sought === lost) return;
+    lost = sought;
+    asText = findPassage(markdown, sought.text).length > 0;
+  }
+
   const close = $derived(typeof pages === 'object' ? pages.close : undefined);
   $effect(() => close);
 </script>
 
 {#snippet tools()}
-  {#if source}
+  {#if source && pages !== 'failed'}
     <IconButton
       size="sm"
       icon={TextAlignStart}
@@ -71,23 +81,10 @@
 {:else if hasPages && !asText && !pages}
   <Placeholder />
 {:else if typeof pages === 'object' && pages.count > 0 && !asText}
-  <PagesView {pages} {place} {tools} />
+  <PagesView {pages} place={sought} {tools} onlost={lookInText} />
 {:else}
   {#if pages === 'failed'}
     <Strip>This file could not be drawn here, so this is its text.</Strip>
-  {:else if hasPages && asText}
-    <div class="muted">Text only {@render tools()}</div>
   {/if}
-  <ProseView {path} {markdown} {place} />
+  <ProseView {path} {markdown} place={sought} {tools} />
 {/if}
-
-<style>
-  div {
-    display: flex;
-    align-items: center;
-    justify-content: space-between;
-    padding: 2px var(--space-2) 2px var(--space-4);
-    border-bottom: 1px solid var(--border);
-    font-size: var(--text-sm);
-  }
-</style>

@@ -1,52 +1,99 @@
 <!-- @component A letter, slides, an e-mail or a book, from the Markdown that the server made of it. -->
 <script lang="ts">
-  import { untrack } from 'svelte';
+  import { untrack, type Snippet } from 'svelte';
   import { Virtualizer, type VirtualizerHandle } from 'virtua/svelte';
   import { parentOf } from '#protocol/paths';
-  import type { Place } from '#protocol/place';
+  import { pictureUrl } from '#protocol/pictures';
+  import { withoutMarks } from '#protocol/plain-text';
   import Markdown from '$lib/ui/Markdown.svelte';
   import type { WorkspaceLinks } from '$lib/ui/markdown/links';
-  import { useActions } from '../../drawer/actions.svelte';
-  import { pictureUrl } from '#protocol/pictures';
+  import { useWorkspace } from '../../context.svelte';
+  import { paint, textIn } from '../highlights';
+  import { literal, matchStops, passageStops, type Sought } from '../matching';
+  import Finder from '../office/Finder.svelte';
+  import type { Stop } from '../office/stops';
+  import { numberAt, useSelection } from '../pointing.svelte';
   import Scroller from '../Scroller.svelte';
   import { indexOfPlace, partsOf, PICTURE_PATH } from './parts';
 
-  let { path, markdown, place }: { path: string; markdown: string; place?: Place } = $props();
+  interface Props {
+    path: string;
+    markdown: string;
+    place?: Sought;
+    /** Without them there is no Find either. */
+    tools?: Snippet;
+  }
 
-  const { files } = useActions();
+  let { path, markdown, place, tools }: Props = $props();
+
+  const workspace = useWorkspace();
   const parts = $derived(partsOf(markdown));
-  const wanted = $derived(place ? indexOfPlace(parts, place) : -1);
+  const texts = $derived(parts.map(({ text, mark }) => (mark ? '' : `${withoutMarks(text)}\n`)));
   const links: WorkspaceLinks = $derived({
     folder: parentOf(path),
     picture,
-    open: (to, at) => void files.show(to, at),
+    open: (to, at) => workspace.show(to, at),
   });
   let list = $state<VirtualizerHandle>();
+  let stops = $state.raw<Stop[]>([]);
+  let current = $state.raw<Stop>();
+
+  const selectable = useSelection((range) => ({ line: numberAt(range, 'line') }));
+
+  function locate(sought: Sought): Stop[] {
+    const index = indexOfPlace(parts, sought);
+    return passageStops(texts, { text: sought.text }, index < 0 ? undefined : index);
+  }
+
+  /** A stop was found in the part's Markdown, and is found again in what that became. */
+  function paintPart(element: Element, index: number): void {
+    for (const stop of stops) {
+      const slices = stop.slices?.filter(({ run }) => run === index) ?? [];
+      const [start, end] = [slices[0]?.start, slices.at(-1)?.end];
+      const text = start !== undefined && texts[index]?.slice(start, end).trim();
+      if (!text) continue;
+      const rendered = textIn(element);
+      const nth = literal(text)(texts[index]!.slice(0, start)).length;
+      const found =
+        matchStops(rendered.texts, literal(text))[nth] ?? passageStops(rendered.texts, { text })[0];
+      if (found) $effect(() => paint(rendered, { ...found, kind: stop.kind }, stop === current));
+    }
+  }
 
   $effect(() => {
-    const shown = list;
-    if (place) untrack(() => wanted >= 0 && shown?.scrollToIndex(wanted));
+    const [shown, index] = [list, current?.slices?.[0]?.run];
+    if (index !== undefined) untrack(() => shown?.scrollToIndex(index));
   });
 </script>
 
 {#snippet picture(name: string, alt: string)}
   {const number = $derived(Number(name.slice(PICTURE_PATH.length)))}
-  {const version = $derived(files.find(path)?.version)}
-  <img src={pictureUrl(files.serverPath(path), { number, version })} {alt} loading="lazy" />
+  {#await workspace.load() then files}
+    {const version = $derived(files.find(path)?.version)}
+    <img src={pictureUrl(files.serverPath(path), { number, version })} {alt} loading="lazy" />
+  {/await}
 {/snippet}
 
-<Scroller style="padding-block: var(--space-3); overflow-anchor: none">
+{#if tools}
+  <Finder
+    find={(matcher) => matchStops(texts, matcher)}
+    {locate}
+    {place}
+    {tools}
+    bind:stops
+    bind:current
+  />
+{/if}
+<Scroller style="padding-block: var(--space-3); overflow-anchor: none" {@attach selectable}>
   <Virtualizer bind:this={list} data={parts} bufferSize={2000}>
-    {#snippet children({ text, mark, isAside }, index)}
+    {#snippet children({ text, line, mark, isAside }, index)}
       {#if mark}
         <h4 class="muted">{text.slice(1, -1)}</h4>
       {:else}
         <div
-          class={{
-            aside: isAside,
-            titled: text[0] === '#',
-            wanted: place?.line && index === wanted,
-          }}
+          class={{ aside: isAside, titled: text[0] === '#' }}
+          data-line={tools && line}
+          {@attach (element) => paintPart(element, index)}
         >
           <Markdown text={isAside ? text.slice(1, -1) : text} {links} />
         </div>
@@ -86,10 +133,6 @@
     border-inline-start: 2px solid var(--border-strong);
     color: var(--text-muted);
     font-size: var(--text-sm);
-  }
-
-  .wanted {
-    background: var(--warning-soft);
   }
 
   img {

@@ -1,15 +1,16 @@
 <!-- @component A sheet as it looks, with its styles and charts. Links stay inert (S4). -->
 <script lang="ts">
   import type {
-    XlsxSelectionContextCell,
+    XlsxRangeSelectionContext,
     XlsxSheetViewer,
     XlsxWorkbook,
   } from '@silurus/ooxml/xlsx';
   import { getAbortSignal, untrack } from 'svelte';
-  import type { Place } from '#protocol/place';
+  import { cellsOf, type Place } from '#protocol/place';
   import Placeholder from '../../Placeholder.svelte';
   import { onPinch } from '../pinch';
   import CellBar from '../table/CellBar.svelte';
+  import { cornersOf, lettersOf, placeOfCells, type Cell } from '../table/grid';
   import type { Source } from './renderer';
 
   interface Props {
@@ -30,7 +31,8 @@
   }
 
   let opened = $state.raw<Opened>();
-  let picked = $state.raw<XlsxSelectionContextCell>();
+  let picked = $state.raw<{ place: Place; remarks: string[]; corner: Cell }>();
+  let isExtending = $state(false);
   let isBusy = $state(true);
 
   async function open(holder: HTMLElement, from: Source, signal: AbortSignal): Promise<void> {
@@ -45,10 +47,8 @@
       selectionColor: '#0d6e62',
       onError: onfail,
       onPartFailure: onfail,
-      onSelectionContextChange(context) {
-        const isOne = context?.kind === 'range' && context.cells.length === 1;
-        picked = isOne ? context.cells[0] : undefined;
-      },
+      onSelectionContextChange: (context) =>
+        context?.kind === 'range' ? pick(context) : (picked = undefined),
     });
     const stop = onPinch(
       holder,
@@ -65,6 +65,38 @@
     });
   }
 
+  /** Whole rows and columns count as far as their cells are filled. */
+  function pick({ sheetName: sheet, selection, cells }: XlsxRangeSelectionContext): void {
+    const area = selection.areas[selection.activeAreaIndex];
+    const ends =
+      area?.kind === 'cells'
+        ? [
+            { row: area.top, col: area.left },
+            { row: area.bottom, col: area.right },
+          ]
+        : cells.map(({ address }) => address);
+    const [first, ...rest] = ends.map(({ row, col }) => ({ row: row - 1, column: col - 1 }));
+    if (!first) return void (picked = undefined);
+    if (isExtending && picked) rest.push(picked.corner);
+    const corners = rest.reduce(
+      ([a, b], cell): [Cell, Cell] => [cornersOf(a, cell)[0], cornersOf(b, cell)[1]],
+      cornersOf(first, first),
+    );
+    const rowAt = (index: number) => {
+      const row: { text: string }[] = [];
+      for (const { address, displayText: text } of cells)
+        if (address.row === index + 1) row[address.col - 1] = { text };
+      return { number: index + 1, cells: row };
+    };
+    const letters = Array.from({ length: corners[1].column + 1 }, (_, at) => lettersOf(at));
+    const place = placeOfCells({ sheet, letters, rowAt }, corners);
+    const formula = cells.length === 1 && cells[0]?.formula;
+    picked = { place, remarks: formula ? [`=${formula}`] : [], corner: corners[0] };
+    if (!isExtending) return;
+    isExtending = false;
+    opened?.viewer.setSelection(cellsOf(place));
+  }
+
   async function show({ workbook, viewer }: Opened, name: string, place?: Place): Promise<void> {
     const { row, column } = place ?? {};
     const index = workbook.sheetNames.indexOf(name);
@@ -75,7 +107,7 @@
     isBusy = false;
     if (!row) return;
     const cell = `${column ?? 'A'}${row}`;
-    viewer.setSelection(column ? cell : `${row}:${row}`);
+    viewer.setSelection(cellsOf(place!) || `${row}:${row}`);
     await viewer.scrollToCell(cell, { align: 'center' });
   }
 
@@ -96,8 +128,12 @@
   {#if isBusy}<Placeholder />{/if}
 </div>
 {#if picked}
-  {const remarks = $derived(picked.formula ? [`=${picked.formula}`] : [])}
-  <CellBar text={picked.displayText} {remarks} onclose={() => opened?.viewer.setSelection(null)} />
+  <CellBar
+    place={picked.place}
+    remarks={picked.remarks}
+    bind:isExtending
+    onclose={() => opened?.viewer.setSelection(null)}
+  />
 {/if}
 
 <style>

@@ -4,45 +4,84 @@
   import ChevronUp from '@lucide/svelte/icons/chevron-up';
   import { getAbortSignal, type Snippet } from 'svelte';
   import { formatCount } from '#protocol/format';
+  import { marksIn } from '#protocol/search/hits';
+  import { parseQuery, termFinder } from '#protocol/search/query';
   import IconButton from '$lib/ui/IconButton.svelte';
-  import { MOST_MATCHES, patternOf, type Stop } from './stops';
+  import { literal, type Matcher, type Sought } from '../matching';
+  import { firstFrom, MOST_MATCHES, type Stop } from './stops';
+
+  type Found = Stop[] | Promise<Stop[]>;
 
   interface Props {
-    find: (pattern: RegExp, signal: AbortSignal) => Stop[] | Promise<Stop[]>;
-    remarks: Stop[] | Promise<Stop[]>;
-    stops: Stop[];
+    find: (matcher: Matcher, signal: AbortSignal) => Found;
+    /** The place as stops of the kind `passage`: one for each page that it is on. */
+    locate: (place: Sought, signal: AbortSignal) => Found;
+    place?: Sought;
+    remarks?: Found;
+    stops?: Stop[];
     current?: Stop;
-    tools: Snippet;
+    tools?: Snippet;
   }
 
-  let { find, remarks, stops = $bindable(), current = $bindable(), tools }: Props = $props();
+  let {
+    find,
+    locate,
+    place,
+    remarks = [],
+    stops = $bindable([]),
+    current = $bindable(),
+    tools,
+  }: Props = $props();
 
-  const DEEDS = { match: '', insertion: 'Added', deletion: 'Deleted', comment: 'Comment' };
+  const DEEDS: Partial<Record<Stop['kind'], string>> = {
+    insertion: 'Added',
+    deletion: 'Deleted',
+    comment: 'Comment',
+  };
 
-  let query = $state('');
+  let query = $derived(place?.query ?? '');
+  let isLost = $state(false);
+  /** A file that changes or grows must not pull the view back to this. */
+  let visited: Sought | undefined;
   const isSearching = $derived(query.trim() !== '');
-  const index = $derived(current ? stops.indexOf(current) : -1);
-  const comments = $derived(stops.filter(({ kind }) => kind === 'comment').length);
+  const steps = $derived(stops.filter(({ kind }) => kind !== 'passage'));
+  const index = $derived(current ? steps.indexOf(current) : -1);
+  const comments = $derived(steps.filter(({ kind }) => kind === 'comment').length);
   const tally = $derived.by(() => {
     if (index >= 0)
-      return `${index + 1} of ${stops.length}${stops.length < MOST_MATCHES ? '' : '+'}`;
-    if (isSearching) return stops.length > 0 ? '' : 'No matches';
-    const counts = Object.entries({ change: stops.length - comments, comment: comments });
+      return `${index + 1} of ${steps.length}${steps.length < MOST_MATCHES ? '' : '+'}`;
+    if (isSearching) return steps.length > 0 ? '' : 'No matches';
+    if (isLost) return 'That passage was not found';
+    const counts = Object.entries({ change: steps.length - comments, comment: comments });
     return counts.flatMap(([noun, count]) => (count ? formatCount(count, noun) : [])).join(', ');
   });
 
   $effect(() => {
-    const signal = getAbortSignal();
-    const show = (found: Stop[]): void => {
-      if (!signal.aborted) [stops, current] = [found, isSearching ? found[0] : undefined];
+    const [signal, wanted] = [getAbortSignal(), place];
+    const isHit = query === wanted?.query;
+    const found = !isSearching ? remarks : isHit ? findHit(signal) : find(literal(query), signal);
+    const located = wanted && (isHit || !isSearching) ? locate(wanted, signal) : [];
+    const show = ([found, located]: [Stop[], Stop[]]): void => {
+      if (signal.aborted) return;
+      isLost = !!wanted?.text && located.length === 0;
+      stops = isSearching ? found : [...located, ...found];
+      if (isSearching) current = firstFrom(found, located[0]) ?? located[0];
+      else current = visited === wanted ? undefined : located[0];
+      if (located.length > 0) visited = wanted;
     };
-    Promise.resolve(isSearching ? find(patternOf(query), signal) : remarks).then(show, () =>
-      show([]),
-    );
+    Promise.all([found, located]).then(show, () => show([[], []]));
   });
 
+  /** By the rules of the search that led here: the whole phrase, or else each of its words. */
+  async function findHit(signal: AbortSignal): Promise<Stop[]> {
+    const parsed = parseQuery(query);
+    const inOrder: Matcher = (text) => termFinder(text)(parsed.phrase).sort(([a], [b]) => a - b);
+    const phrases = parsed.terms.length > 1 ? await find(inOrder, signal) : [];
+    return phrases.length > 0 ? phrases : find((text) => marksIn(text, parsed).marks, signal);
+  }
+
   function step(by: 1 | -1): void {
-    current = stops.at((Math.max(index, by > 0 ? -1 : 0) + by) % stops.length);
+    current = steps.at((Math.max(index, by > 0 ? -1 : 0) + by) % steps.length);
   }
 </script>
 
@@ -55,11 +94,11 @@
     onkeydown={({ key, shiftKey }) => key === 'Enter' && step(shiftKey ? -1 : 1)}
   />
   <span class="muted truncate" aria-live="polite">{tally}</span>
-  {#if stops.length > 0}
+  {#if steps.length > 0}
     <IconButton size="sm" icon={ChevronUp} label="Previous" onclick={() => step(-1)} />
     <IconButton size="sm" icon={ChevronDown} label="Next" onclick={() => step(1)} />
   {/if}
-  {@render tools()}
+  {@render tools?.()}
 </div>
 {#if current?.said}
   <!-- svelte-ignore a11y_no_noninteractive_tabindex (a keyboard must be able to scroll it) -->

@@ -1,16 +1,26 @@
-<!-- @component A Word file's pages or a deck's slides, as they look. Links stay inert (S4). -->
+<!-- @component Pages or slides, as they look. Links stay inert (S4). -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
   import { formatCount } from '#protocol/format';
-  import type { Place } from '#protocol/place';
+  import AreaMark from '../AreaMark.svelte';
+  import type { Matcher, Sought } from '../matching';
   import Page from '../Page.svelte';
+  import { numberAt, useSelection } from '../pointing.svelte';
   import Zoomable from '../Zoomable.svelte';
   import Finder from './Finder.svelte';
-  import { matchesIn, type Pages } from './pages';
+  import { matchesIn, passageOn, textIn, type Pages } from './pages';
   import { MOST_MATCHES, type Stop } from './stops';
   import TextLayer from './TextLayer.svelte';
 
-  let { pages, place, tools }: { pages: Pages; place?: Place; tools: Snippet } = $props();
+  interface Props {
+    pages: Pages;
+    place?: Sought;
+    tools?: Snippet;
+    /** The place's passage is on no page, as a comment's text is not. */
+    onlost?: () => void;
+  }
+
+  let { pages, place, tools, onlost }: Props = $props();
 
   const { noun, count } = $derived(pages);
   const remarks = $derived(pages.remarks());
@@ -19,6 +29,11 @@
   let list = $state<HTMLElement>();
   /** A mark that is scrolled away and comes back must not pull the view to itself. */
   let revealed: Stop | undefined;
+
+  const selectable = useSelection((range, text) => ({
+    page: numberAt(range, 'page'),
+    text: text.replace(/\s+/g, ' '),
+  }));
 
   const nearest = $derived(place?.page && Math.min(place.page, count));
   $effect(() => void (place && scrollTo(nearest)));
@@ -37,21 +52,31 @@
     revealed = current;
   }
 
-  async function find(pattern: RegExp, signal: AbortSignal): Promise<Stop[]> {
+  async function locate(sought: Sought, signal: AbortSignal): Promise<Stop[]> {
+    const found = await passageOn(pages, sought, signal);
+    if (found.length === 0 && !pages.more && !signal.aborted) onlost?.();
+    return found;
+  }
+
+  async function find(matcher: Matcher, signal: AbortSignal): Promise<Stop[]> {
     const deletions = (await remarks.catch(() => [])).filter(({ kind }) => kind === 'deletion');
     const found: Stop[] = [];
     for (let page = 1; page <= count && found.length < MOST_MATCHES && !signal.aborted; page++) {
       const deleted = deletions.flatMap(({ place, slices }) =>
         place.page === page ? slices! : [],
       );
-      const matches = matchesIn(await pages.runsOf(page - 1).catch(() => []), pattern, deleted);
+      const matches = matchesIn(await pages.runsOf(page - 1).catch(() => []), matcher, deleted);
       found.push(...matches.map((slices): Stop => ({ kind: 'match', place: { page }, slices })));
     }
     return found;
   }
 
-  async function draw(index: number, pixels: number): Promise<HTMLCanvasElement> {
-    const bitmap = await pages.draw(index, pixels);
+  async function draw(
+    index: number,
+    pixels: number,
+    signal: AbortSignal,
+  ): Promise<HTMLCanvasElement> {
+    const bitmap = await pages.draw(index, pixels, signal);
     const { width, height } = bitmap;
     const canvas = Object.assign(document.createElement('canvas'), { width, height });
     canvas.getContext('bitmaprenderer')!.transferFromImageBitmap(bitmap);
@@ -59,9 +84,9 @@
   }
 </script>
 
-<Finder {find} {remarks} bind:stops bind:current {tools} />
+<Finder {find} {locate} {place} {remarks} bind:stops bind:current {tools} />
 <Zoomable>
-  <div bind:this={list}>
+  <div bind:this={list} {@attach selectable}>
     {#each { length: count }, index (index)}
       {const size = $derived(pages.sizeOf(index))}
       {const notes = $derived(pages.notesOf?.(index))}
@@ -72,7 +97,7 @@
           caption="{noun === 'page' ? 'Page' : 'Slide'} {index + 1}{pages.more
             ? ''
             : ` of ${count}`}{hidden}"
-          draw={(pixels) => draw(index, pixels)}
+          draw={(pixels, signal) => draw(index, pixels, signal)}
         >
           {#snippet text(scale)}
             <div class="text" style:scale style:width="{size.width}px">
@@ -87,6 +112,7 @@
                 />
               {/await}
             </div>
+            <AreaMark page={index + 1} {place} textIn={(area) => textIn(pages, index, area)} />
           {/snippet}
         </Page>
         {#if notes}<p class="muted" dir="auto">{notes}</p>{/if}

@@ -89,6 +89,7 @@
     --tint: 230 50 40;
   }
 
+  .passage,
   .current {
     background: rgb(var(--tint) / 0.45);
     box-shadow: 0 2px rgb(var(--tint));

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { literal } from '../matching';
 import { matchesIn } from './pages';
-import { patternOf } from './stops';
 
 const runs = ['pay within ', 'ninety days', 'thirty days', ' of receipt'].map((text, index) => ({
   text,
@@ -18,6 +18,6 @@ test.each([
   ['days', [[1], [2]]],
   ['within sixty', []],
 ])('"%s" is looked for both with and without the words that are struck out', (query, expected) => {
-  const matches = matchesIn(runs, patternOf(query), deleted);
+  const matches = matchesIn(runs, literal(query), deleted);
   expect(matches.map((slices) => slices.map(({ run }) => run))).toEqual(expected);
 });

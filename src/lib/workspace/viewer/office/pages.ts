@@ -1,3 +1,5 @@
+import type { Area } from '#protocol/place';
+import { passageStops, slicesOf, type Matcher, type Sought } from '../matching';
 import type { Slice, Stop } from './stops';
 
 /** A piece of text in one style on one line, in the units of its page's size. */
@@ -12,12 +14,12 @@ export interface Run {
   transform?: string;
 }
 
-/** A Word file's pages or a deck's slides. Indexes start at 0. */
+/** The pages of a Word file or a PDF, or a deck's slides. Indexes start at 0. */
 export interface Pages {
   noun: 'page' | 'slide';
   count: number;
   sizeOf(index: number): { width: number; height: number };
-  draw(index: number, pixels: number): Promise<ImageBitmap>;
+  draw(index: number, pixels: number, signal?: AbortSignal): Promise<ImageBitmap>;
   runsOf(index: number): Promise<Run[]>;
   /** Tracked changes and comments, in the order of reading. */
   remarks(): Promise<Stop[]>;
@@ -43,24 +45,55 @@ export function gapBefore(runs: Run[], index: number): string {
 }
 
 /** Finds a phrase as it reads with the changes accepted, and also in the runs that are `deleted`. */
-export function matchesIn(runs: Run[], pattern: RegExp, deleted: Slice[]): Slice[][] {
+export function matchesIn(runs: Run[], matcher: Matcher, deleted: Slice[]): Slice[][] {
   const gone = new Set(deleted.map(({ run }) => run));
   const accepted = runs.map((run, index) => (gone.has(index) ? { ...run, text: '' } : run));
-  const struck = search(runs, pattern).filter((match) => match.some(({ run }) => gone.has(run)));
-  return [...search(accepted, pattern), ...struck].sort(([a], [b]) => a!.run - b!.run);
+  const isStruck = (match: Slice[]): boolean => match.some(({ run }) => gone.has(run));
+  const struck = slicesOf(textsOf(runs), matcher).filter(isStruck);
+  const kept = slicesOf(textsOf(accepted), matcher);
+  return [...kept, ...struck].sort(([a], [b]) => a!.run - b!.run);
 }
 
-/** Across runs and lines, since Word parts a sentence at will. */
-function search(runs: Run[], pattern: RegExp): Slice[][] {
-  let text = '';
-  const starts = runs.map((run, index) => {
-    text += gapBefore(runs, index) + run.text;
-    return text.length - run.text.length;
-  });
-  return [...text.matchAll(pattern)].map(({ index: from, 0: { length } }) =>
-    starts.flatMap((at, run) => {
-      const [start, end] = [Math.max(from - at, 0), from + length - at];
-      return end > 0 && start < runs[run]!.text.length ? { run, start, end } : [];
-    }),
+/** Looks around the place's page first, which a model may have miscounted, and then everywhere. */
+export async function passageOn(pages: Pages, place: Sought, signal: AbortSignal): Promise<Stop[]> {
+  const page = Math.min(place.page ?? 1, pages.count);
+  if (!place.text || place.area) return place.page ? [{ kind: 'passage', place: { page } }] : [];
+  const all = Array.from({ length: pages.count }, (_, index) => index + 1);
+  for (const numbers of place.page ? [all.slice(Math.max(page - 2, 0), page + 1), all] : [all]) {
+    const texts: string[] = [];
+    const starts = new Map<number, number>();
+    for (const number of numbers) {
+      signal.throwIfAborted();
+      starts.set(number, texts.length);
+      texts.push(...textsOf(await pages.runsOf(number - 1).catch(() => [])));
+    }
+    const [found] = passageStops(texts, place, starts.get(page));
+    const stops = [...starts].flatMap(([page, start]): Stop[] => {
+      const slices = found?.slices
+        ?.filter(({ run }) => run >= start && run < (starts.get(page + 1) ?? Infinity))
+        .map((slice) => ({ ...slice, run: slice.run - start }));
+      return slices?.length ? [{ kind: 'passage', place: { page }, slices }] : [];
+    });
+    if (found) return stops;
+  }
+  return [];
+}
+
+/** The words on the lines that pass through an area of a page. */
+export async function textIn(pages: Pages, index: number, area: Area): Promise<string> {
+  const { width, height } = pages.sizeOf(index);
+  const [left, top, across, down] = area.map(
+    (part, at) => (part * (at % 2 ? height : width)) / 100,
+  ) as Area;
+  const isInside = ({ x, y, w, h }: Run): boolean =>
+    x + w > left && x < left + across && y + h / 2 > top && y + h / 2 < top + down;
+  const runs = await pages.runsOf(index).catch(() => []);
+  return textsOf(runs.filter(isInside)).join('').replace(/\s+/g, ' ').trim();
+}
+
+/** Each with the gap after it. Matches go across them, since Word parts a sentence at will. */
+function textsOf(runs: Run[]): string[] {
+  return runs.map(
+    ({ text }, index) => text + (runs[index + 1] ? gapBefore(runs, index + 1) : '\n'),
   );
 }

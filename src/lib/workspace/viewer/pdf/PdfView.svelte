@@ -1,55 +1,47 @@
-<!-- @component Draws the pages that are in sight. A PDF's scripts, forms and links stay inert (S4). -->
+<!-- @component A PDF's pages. Its scripts, forms and links stay inert (S4). -->
 <script lang="ts">
-  import type { PDFDocumentProxy } from 'pdfjs-dist';
-  import { formatCount } from '#protocol/format';
+  import { getAbortSignal } from 'svelte';
   import type { Place } from '#protocol/place';
   import Placeholder from '../../Placeholder.svelte';
-  import Zoomable from '../Zoomable.svelte';
+  import { inWords } from '../matching';
+  import type { Pages } from '../office/pages';
+  import PagesView from '../office/PagesView.svelte';
   import { openPdf, whyUnreadable } from './document';
-  import PdfPage from './PdfPage.svelte';
+  import { pagesOf } from './pages';
 
   interface Props {
     source: ArrayBuffer | string;
     place?: Place;
+    /** The text in which a place's line is counted. */
+    readMarkdown?: () => Promise<string>;
     onfail: (reason: string) => void;
   }
 
-  let { source, place, onfail }: Props = $props();
+  let { source, place, readMarkdown, onfail }: Props = $props();
 
-  /** A page is taken to have the shape of the first until it is near enough to be loaded. */
-  let opened = $state.raw<{ pdf: PDFDocumentProxy; size: { width: number; height: number } }>();
-  let pages = $state<HTMLElement>();
+  let pages = $state.raw<Pages>();
+  let sought = $derived(place);
 
   $effect(() => {
     const task = openPdf(source);
     task.promise
-      .then(
-        async (pdf) => (opened = { pdf, size: (await pdf.getPage(1)).getViewport({ scale: 1 }) }),
-      )
+      .then(async (pdf) => (pages = await pagesOf(pdf)))
       .catch((error: unknown) => task.destroyed || onfail(whyUnreadable(error)));
     return () => {
-      opened = undefined;
+      pages = undefined;
       void task.destroy();
     };
   });
 
   $effect(() => {
-    if (pages && place?.page) {
-      (pages.children[place.page - 1] ?? pages.lastElementChild)?.scrollIntoView();
-    }
+    if (!place?.line || place.page) return;
+    const signal = getAbortSignal();
+    readMarkdown?.().then(
+      (markdown) => signal.aborted || (sought = inWords(place, markdown)),
+      // Offline, the file still opens.
+      () => undefined,
+    );
   });
 </script>
 
-{#if opened}
-  {const { pdf, size } = $derived(opened)}
-  <Zoomable>
-    <div bind:this={pages}>
-      {#each { length: pdf.numPages }, index (index)}
-        <PdfPage {pdf} number={index + 1} likelySize={size} />
-      {/each}
-    </div>
-    {#snippet facts()}{formatCount(pdf.numPages, 'page')}{/snippet}
-  </Zoomable>
-{:else}
-  <Placeholder />
-{/if}
+{#if pages}<PagesView {pages} place={sought} />{:else}<Placeholder />{/if}

@@ -1,22 +1,43 @@
-<!-- @component The picked cell in full, under its table. -->
+<!-- @component The picked cell in full, or the picked range, under its table. -->
 <script lang="ts">
+  import SquareDashed from '@lucide/svelte/icons/square-dashed-mouse-pointer';
   import X from '@lucide/svelte/icons/x';
+  import { cellsOf, type Place } from '#protocol/place';
+  import Button from '$lib/ui/Button.svelte';
   import CopyButton from '$lib/ui/CopyButton.svelte';
   import IconButton from '$lib/ui/IconButton.svelte';
+  import { usePointing } from '../pointing.svelte';
 
-  let {
-    text,
-    remarks = [],
-    onclose,
-  }: { text: string; remarks?: string[]; onclose: () => void } = $props();
+  interface Props {
+    place: Place;
+    remarks?: string[];
+    /** The next cell that is picked ends a range. A finger has no Shift key, and its drag scrolls. */
+    isExtending: boolean;
+    onclose: () => void;
+  }
+
+  let { place, remarks = [], isExtending = $bindable(), onclose }: Props = $props();
+  const pointing = usePointing();
+
+  const isRange = $derived(cellsOf(place).includes(':'));
 </script>
 
 <div>
   <p role="status" dir="auto">
-    {text}
+    {isExtending ? 'Tap the last cell' : isRange ? cellsOf(place) : place.text}
     {#each remarks as remark, index (index)}<span class="muted">{remark}</span>{/each}
   </p>
-  <CopyButton text={() => text} label="Copy cell" />
+  {#if !isRange}<CopyButton text={() => place.text ?? ''} label="Copy cell" />{/if}
+  {#if pointing}
+    <IconButton
+      size="sm"
+      icon={SquareDashed}
+      label="Select more cells"
+      aria-pressed={isExtending}
+      onclick={() => (isExtending = !isExtending)}
+    />
+    <Button size="sm" onclick={() => pointing.ask({ place })}>Ask</Button>
+  {/if}
   <IconButton size="sm" icon={X} label="Close cell" onclick={onclose} />
 </div>
 

@@ -1,30 +1,65 @@
 <script lang="ts">
   import { formatCount } from '#protocol/format';
+  import type { Place } from '#protocol/place';
   import Foot from '../Foot.svelte';
+  import { passageStops, type Matcher } from '../matching';
+  import Finder from '../office/Finder.svelte';
+  import { MOST_MATCHES, type Stop } from '../office/stops';
   import Strip from '../Strip.svelte';
   import { DELIMITERS, readTable, type Delimiter } from './csv';
-  import type { GridData } from './grid';
+  import { lettersOf, type GridData } from './grid';
   import Grid from './Grid.svelte';
 
-  let { text, truncated }: { text: string; truncated: boolean } = $props();
+  let { text, truncated, place }: { text: string; truncated: boolean; place?: Place } = $props();
 
   let delimiter = $state<Delimiter>();
   let hasHeader = $state<boolean>();
+  let current = $state.raw<Stop>();
   const table = $derived(readTable(text, { truncated, delimiter, hasHeader }));
   const data: GridData = $derived.by(() => {
-    const { header, rows, width } = table;
+    const { header, rows, lines, width } = table;
     const rowAt = (index: number) => ({
-      number: index + 1,
+      number: lines[index] ?? 0,
       cells: (rows[index] ?? []).map((text) => ({ text })),
     });
-    return { header, width, length: rows.length, rowAt };
+    const letters = Array.from({ length: width }, (_, column) => lettersOf(column));
+    return { header, letters, width, length: rows.length, rowAt };
   });
   const size = $derived(`${formatCount(data.length, 'row')}, ${formatCount(data.width, 'column')}`);
+
+  function find(matcher: Matcher): Stop[] {
+    const stops: Stop[] = [];
+    for (const [index, cells] of table.rows.entries()) {
+      if (stops.length >= MOST_MATCHES) break;
+      for (const [at, cell] of cells.entries()) {
+        if (matcher(cell).length === 0) continue;
+        stops.push({ kind: 'match', place: { row: table.lines[index], column: lettersOf(at) } });
+      }
+    }
+    return stops;
+  }
+
+  function locate(at: Place): Stop[] {
+    const { rows, lines } = table;
+    const index = at.line
+      ? Math.max(
+          lines.findLastIndex((line) => line <= at.line!),
+          0,
+        )
+      : !at.row &&
+        passageStops(
+          rows.map((row) => `${row.join(' ')}\n`),
+          at,
+        )[0]?.slices?.[0]?.run;
+    const row = typeof index === 'number' ? lines[index] : at.row;
+    return row ? [{ kind: 'passage', place: { ...at, row } }] : [];
+  }
 </script>
 
+<Finder {find} {locate} {place} bind:current />
 {#if table.warning}<Strip>{table.warning}</Strip>{/if}
 {#if table.preamble.length > 0}<p class="muted">{table.preamble.join('\n')}</p>{/if}
-<Grid {data} />
+<Grid {data} wanted={current?.place} />
 <Foot>
   <span>{truncated ? 'First ' : ''}{size}</span>
   <label>

@@ -2,13 +2,24 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import { formatCount } from '#protocol/format';
+  import type { Place } from '#protocol/place';
   import Scroller from '../Scroller.svelte';
   import Strip from '../Strip.svelte';
   import CellBar from './CellBar.svelte';
-  import { measureColumns, MOST_ROWS, pixelsFor, ROW_PIXELS, type GridData } from './grid';
+  import {
+    cornersOf,
+    indexOfRow,
+    measureColumns,
+    MOST_ROWS,
+    pixelsFor,
+    placeOfCells,
+    ROW_PIXELS,
+    type Cell,
+    type GridData,
+  } from './grid';
 
-  /** Each new `wanted` scrolls to that row, and marks it. */
-  let { data, wanted }: { data: GridData; wanted?: { index: number } } = $props();
+  /** Each new `wanted` scrolls to that row or those cells, and marks them. */
+  let { data, wanted }: { data: GridData; wanted?: Place } = $props();
 
   const SPARE_ROWS = 12;
   const SPARE_PIXELS = 400;
@@ -21,7 +32,10 @@
 
   let box: HTMLElement;
   let view = $state.raw({ top: 0, left: 0, width: 0, height: 0 });
-  let picked = $state.raw<{ row: number; column: number }>();
+  let picked = $state.raw<Cell>();
+  /** The other corner, where several cells are picked. */
+  let anchor = $state.raw<Cell>();
+  let isExtending = $state(false);
 
   const length = $derived(Math.min(data.length, MOST_ROWS));
   const columns = $derived(measureColumns(data));
@@ -39,10 +53,35 @@
     picked && picked.row < length ? data.rowAt(picked.row).cells[picked.column] : undefined,
   );
 
-  $effect(() => {
-    const index = wanted?.index;
-    if (index !== undefined) box.scrollTop = index * ROW_PIXELS - box.clientHeight / 3;
+  const corners = $derived(
+    picked && picked.row < length ? cornersOf(anchor ?? picked, picked) : undefined,
+  );
+  const marked = $derived.by(() => {
+    const { row, lastRow = row, column, lastColumn = column } = wanted ?? {};
+    if (!row || !lastRow) return undefined;
+    const cellAt = (number: number, letters: string | undefined, edge: number): Cell => ({
+      row: indexOfRow(data, number),
+      column: letters && data.letters.includes(letters) ? data.letters.indexOf(letters) : edge,
+    });
+    return cornersOf(cellAt(row, column, 0), cellAt(lastRow, lastColumn, data.width - 1));
   });
+
+  $effect(() => {
+    const [start] = (wanted && untrack(() => marked)) ?? [];
+    if (!start) return;
+    const left = untrack(() => columns[start.column]?.left ?? 0) - box.clientWidth / 3;
+    box.scrollTo(left, start.row * ROW_PIXELS - box.clientHeight / 3);
+  });
+
+  function holds(corners: [Cell, Cell] | undefined, row: number, column: number): boolean {
+    const [a, b] = corners ?? [];
+    return !!a && !!b && row >= a.row && row <= b.row && column >= a.column && column <= b.column;
+  }
+
+  function pick(cell: Cell, extend: boolean): void {
+    anchor = extend || isExtending ? (anchor ?? picked) : undefined;
+    [picked, isExtending] = [cell, false];
+  }
 
   function range(start: number, stop: number): number[] {
     return Array.from({ length: stop - start }, (_, offset) => start + offset);
@@ -72,7 +111,10 @@
     event.preventDefault();
     const { row, column } = picked ?? { row: Math.ceil(view.top / ROW_PIXELS), column: 0 };
     const [down, right] = move ?? [0, 0];
-    picked = { row: clamp(row + down, length - 1), column: clamp(column + right, data.width - 1) };
+    pick(
+      { row: clamp(row + down, length - 1), column: clamp(column + right, data.width - 1) },
+      event.shiftKey,
+    );
   }
 
   function reveal(element: HTMLElement): void {
@@ -122,7 +164,7 @@
           {const { number, isHidden, cells } = $derived(data.rowAt(row))}
           <tr
             aria-rowindex={row + (data.header ? 2 : 1)}
-            class={{ muted: isHidden, wanted: row === wanted?.index }}
+            class={{ muted: isHidden }}
             title={isHidden ? 'Hidden in the sheet' : undefined}
           >
             <th scope="row" class="number">{number}</th>
@@ -130,8 +172,16 @@
               {const isPicked = $derived(picked?.row === row && picked.column === column)}
               {const noted = $derived(cells[column]?.remarks?.some((text) => /^Note/.test(text)))}
               <td
-                class={{ numeric: columns[column]?.isNumeric, picked: isPicked, noted }}
-                onclick={() => (picked = { row, column })}
+                class={{
+                  numeric: columns[column]?.isNumeric,
+                  picked: isPicked,
+                  noted,
+                  wanted: holds(marked, row, column),
+                  among: anchor && holds(corners, row, column),
+                }}
+                onmousedown={({ shiftKey }) => pick({ row, column }, shiftKey)}
+                onmouseenter={({ buttons }) =>
+                  buttons === 1 && picked && pick({ row, column }, true)}
                 {@attach isPicked && reveal}
               >
                 {cells[column]?.text.slice(0, 200)}
@@ -143,7 +193,12 @@
     </table>
   </div>
 </Scroller>
-{#if cell}<CellBar {...cell} onclose={() => (picked = undefined)} />{/if}
+{#if corners}<CellBar
+    place={placeOfCells(data, corners)}
+    remarks={anchor ? [] : cell?.remarks}
+    bind:isExtending
+    onclose={() => (picked = anchor = undefined)}
+  />{/if}
 
 <style>
   .extent {
@@ -157,6 +212,7 @@
     table-layout: fixed;
     font-size: var(--text-sm);
     font-variant-numeric: tabular-nums;
+    user-select: none;
   }
 
   th,
@@ -194,7 +250,6 @@
     background: var(--bg-subtle);
     color: var(--text-muted);
     font-weight: 400;
-    user-select: none;
   }
 
   tr.muted {
@@ -203,6 +258,10 @@
 
   .wanted {
     background: var(--warning-soft);
+  }
+
+  .among {
+    background: var(--accent-soft);
   }
 
   .noted {

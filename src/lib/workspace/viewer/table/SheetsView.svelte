@@ -8,6 +8,7 @@
   import Placeholder from '../../Placeholder.svelte';
   import ProseView from '../document/ProseView.svelte';
   import Foot from '../Foot.svelte';
+  import { passageStops } from '../matching';
   import DrawnSheet from '../office/DrawnSheet.svelte';
   import Finder from '../office/Finder.svelte';
   import type { Source } from '../office/renderer';
@@ -31,12 +32,9 @@
   /** The renderer holds a whole sheet, and refuses one not much larger. The grid has no such limit. */
   const MOST_DRAWN = { rows: 50_000, cells: 200_000 };
 
-  let stops = $state.raw<Stop[]>([]);
   let current = $state.raw<Stop>();
   const sheets = $derived(parseSheets(markdown));
-  const target = $derived(current?.place ?? (place?.line ? placeOfLine(place.line) : place));
-  // A new place from outside outranks the stop.
-  $effect.pre(() => void (place && (current = undefined)));
+  const target = $derived(current?.place);
   let name = $state<string>();
   $effect.pre(() => void (target?.sheet && (name = target.sheet)));
   const sheet = $derived(
@@ -67,13 +65,24 @@
       }));
       return { ...row, cells };
     };
-    return { header, width: header.length, length: rowLines.length, rowAt };
+    const letters = columns.map((column) => column.letters);
+    return {
+      header,
+      letters,
+      sheet: sheet.name,
+      width: header.length,
+      length: rowLines.length,
+      rowAt,
+    };
   });
-  const wanted = $derived.by(() => {
-    const row = wantedHere?.row;
-    const index = row ? sheet.rowLines.findIndex((line) => parseInt(line.slice(2)) >= row) : -1;
-    return index < 0 ? undefined : { index };
-  });
+
+  function locate(at: Place): Stop[] {
+    const lines = (): string[] => markdown.split(/(?<=\n)/);
+    const index = !at.row && !at.line && passageStops(lines(), at)[0]?.slices?.[0]?.run;
+    const line = typeof index === 'number' ? index + 1 : at.line;
+    const found = line ? placeOfLine(line) : at;
+    return found.row || found.sheet ? [{ kind: 'passage', place: found }] : [];
+  }
 
   /** A line of the Markdown, as a search hit or the agent counts them. */
   function placeOfLine(line: number): Place {
@@ -85,9 +94,10 @@
 </script>
 
 <Finder
-  find={(pattern) => cellsMatching(sheets, pattern)}
+  find={(matcher) => cellsMatching(sheets, matcher)}
   remarks={cellsWithNotes(sheets)}
-  bind:stops
+  {locate}
+  {place}
   bind:current
   {tools}
 />
@@ -109,7 +119,7 @@
   {/if}
   {#key sheet.name}
     {#if !showsRest}
-      <Grid {data} {wanted} />
+      <Grid {data} wanted={wantedHere} />
     {:else if sheet.rest}
       <ProseView {path} markdown={sheet.rest} />
     {:else}

@@ -1,10 +1,11 @@
 import { parseRow, type SheetRow, type SheetTable } from '#protocol/sheet-rows';
+import type { Matcher } from '../matching';
 import { MOST_MATCHES, type Stop } from '../office/stops';
 
 type Cell = SheetRow['cells'][number];
 
-export function cellsMatching(sheets: SheetTable[], pattern: RegExp): Stop[] {
-  const holds = (text: string): boolean => text.search(pattern) >= 0;
+export function cellsMatching(sheets: SheetTable[], matcher: Matcher): Stop[] {
+  const holds = (text: string): boolean => matcher(text).length > 0;
   // A line spells these otherwise than its cells do.
   const mayHold = (line: string): boolean => holds(line) || /\\|<br>/.test(line);
   return stopsIn(sheets, mayHold, ({ text }) => holds(text) && { kind: 'match' });

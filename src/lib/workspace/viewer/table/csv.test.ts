@@ -34,7 +34,7 @@ test('leaves what is inside quotes as it is', () => {
 
 test('says where a file does not read cleanly', () => {
   expect(readTable('sep=,\na,b\n1,2\n"3,4\n5,6\n').warning).toMatch(/^Line 4 has a quote/);
-  expect(readTable('a,b\n1,2\n3,4,5\n').warning).toMatch(/^Row 2 has more cells/);
+  expect(readTable('a,b\n1,2\n3,4,5\n').warning).toMatch(/^Row 3 has more cells/);
 });
 
 test('leaves out the row that the cut of a long file went through', () => {

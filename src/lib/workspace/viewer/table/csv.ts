@@ -1,5 +1,6 @@
 // Cells stay text, exactly as written: no number or date is interpreted.
 import Papa from 'papaparse';
+import { countLineEnds } from '#protocol/search/passages';
 import { isNumeric } from './grid';
 
 /** Where two split a file equally well the earlier wins: in `Café;12,50` the comma is decimal. */
@@ -12,6 +13,8 @@ export interface Table {
   preamble: string[];
   header?: string[];
   rows: string[][];
+  /** The line on which each row starts. */
+  lines: number[];
   width: number;
   /** Set where the file does not read cleanly, so that cells may be in the wrong place. */
   warning?: string;
@@ -39,11 +42,18 @@ export function readTable(source: string, options: TableOptions = {}): Table {
 
   const { data, errors, lineAt } = parse(text, delimiter);
   if (options.truncated && data.length > 1) data.pop();
+  const lineOf = new Map<string[], number>();
+  let line = hint ? 2 : 1;
+  for (const row of data) {
+    lineOf.set(row, line);
+    line += row.reduce((sum, cell) => sum + countLineEnds(cell), 1);
+  }
   const records = data.filter(hasContent);
   const usual = usualWidth(records);
   const start = tableStart(records, usual, delimiter);
   const rows = records.slice(start);
   const header = (options.hasHeader ?? !rows[0]?.some(isFigure)) ? rows.shift() : undefined;
+  const lines = rows.map((row) => lineOf.get(row)!);
   const badQuote = errors.find((error) => (error.row ?? 0) < data.length);
 
   return {
@@ -51,10 +61,11 @@ export function readTable(source: string, options: TableOptions = {}): Table {
     preamble: records.slice(0, start).map((row) => withoutEmptyTail(row).join(delimiter)),
     header,
     rows,
+    lines,
     width: rows.reduce((most, row) => Math.max(most, filledWidth(row)), filledWidth(header ?? [])),
     warning: badQuote
       ? `Line ${lineAt(badQuote.index ?? 0) + (hint ? 1 : 0)} has a quote that is not closed properly, so cells from there on may be misplaced.`
-      : overflowWarning(rows, header?.length ?? usual),
+      : overflowWarning(rows, lines, header?.length ?? usual),
   };
 }
 
@@ -92,10 +103,10 @@ function tableStart(rows: string[][], width: number, delimiter: Delimiter): numb
   return start > 0 && !rows[start]?.some(isFigure) ? start : 0;
 }
 
-function overflowWarning(rows: string[][], width: number): string | undefined {
+function overflowWarning(rows: string[][], lines: number[], width: number): string | undefined {
   const index = rows.findIndex((row) => filledWidth(row) > width);
   if (index < 0) return undefined;
-  return `Row ${index + 1} has more cells than the table has columns, so some may be misplaced.`;
+  return `Row ${lines[index]} has more cells than the table has columns, so some may be misplaced.`;
 }
 
 /** A number that would not name a column, as a year might. */

@@ -1,3 +1,5 @@
+import type { Place } from '#protocol/place';
+
 export interface GridCell {
   text: string;
   /** What it holds besides, such as a formula or a note. */
@@ -15,6 +17,9 @@ export interface GridData {
   width: number;
   length: number;
   header?: string[];
+  sheet?: string;
+  /** Of each column, as a cell's address has them. */
+  letters: string[];
   rowAt(index: number): GridRow;
 }
 
@@ -24,12 +29,70 @@ export interface Column {
   isNumeric: boolean;
 }
 
+/** Indexes from 0. */
+export interface Cell {
+  row: number;
+  column: number;
+}
+
 export const ROW_PIXELS = 30;
 /** Firefox lays out nothing that is much taller. */
 export const MOST_ROWS = 500_000;
 const SAMPLED_CELLS = 20_000;
 const CHARACTER_PIXELS = 8;
 const WIDE = /[\p{Script=Han}\p{Script=Hangul}\u3040-\u30ff]/gu;
+
+const QUOTED = { rows: 50, columns: 30 };
+
+/** "A" for 0. */
+export function lettersOf(column: number): string {
+  return column < 0
+    ? ''
+    : lettersOf(Math.floor(column / 26) - 1) + String.fromCharCode(65 + (column % 26));
+}
+
+/** The top left and the bottom right corner of the cells between two. */
+export function cornersOf(a: Cell, b: Cell): [Cell, Cell] {
+  const corner = (pick: typeof Math.min): Cell => ({
+    row: pick(a.row, b.row),
+    column: pick(a.column, b.column),
+  });
+  return [corner(Math.min), corner(Math.max)];
+}
+
+/** The cells between two corners, with the text of the first of them. */
+export function placeOfCells(
+  data: Pick<GridData, 'sheet' | 'letters' | 'rowAt'>,
+  [first, last]: [Cell, Cell],
+): Place {
+  const { sheet, letters, rowAt } = data;
+  const end = Math.min(last.column + 1, first.column + QUOTED.columns);
+  const length = Math.min(last.row - first.row + 1, QUOTED.rows);
+  const lines = Array.from({ length }, (_, at) =>
+    Array.from(rowAt(first.row + at).cells.slice(first.column, end), (cell) => cell?.text).join(
+      ' | ',
+    ),
+  );
+  return {
+    sheet,
+    row: rowAt(first.row).number,
+    column: letters[first.column],
+    lastRow: rowAt(last.row).number,
+    lastColumn: letters[last.column],
+    text: lines.join('\n') + (first.row + length <= last.row || end <= last.column ? '\n…' : ''),
+  };
+}
+
+/** The index of the first row with that number or a later one. */
+export function indexOfRow({ length, rowAt }: GridData, number: number): number {
+  let [low, high] = [0, length - 1];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (rowAt(middle).number < number) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
 
 export function isNumeric(cell: string): boolean {
   return /^[\s(\p{Sc}+−-]*[.,]?\d[\d\s.,'’]*(e[+-]?\d+)?[\s%)\p{Sc}]*$/iu.test(cell);
