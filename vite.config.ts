@@ -15,6 +15,7 @@ const HEAVY_PACKAGES = [
   '@silurus/ooxml',
   '@expo-google-fonts',
   'katex',
+  '(markdown-)?docx',
   '@mermaid-js/tiny',
   '@codemirror/(lang-[a-z]+|legacy-modes)',
   '@lezer/(?!common|highlight)[a-z]+',

@@ -31,6 +31,7 @@ import {
   NOUNS,
   type Comparison,
   type Job,
+  type Printed,
   type Rework,
   type Reworked,
   type SoundPart,
@@ -197,6 +198,21 @@ export class Documents {
     return this.#comparing(
       async () => deserialize(await this.#pools.foreground.run(job, run)) as FileDiff,
     );
+  }
+
+  /** Of a Word file that is not in the workspace. */
+  async pdfOf(docx: Buffer, stop: AbortSignal): Promise<Buffer> {
+    const reply = await this.#pools.foreground.run(
+      { want: 'pdf', format: 'office', extension: '.docx' },
+      {
+        file: readableOf(docx),
+        size: docx.length,
+        memoryBytes: this.#limits.memoryBytes * LAYOUT.memory,
+        seconds: this.#limits.seconds * LAYOUT.seconds,
+        signal: AbortSignal.any([this.#closing.signal, stop]),
+      },
+    );
+    return (deserialize(reply) as Printed).pdf;
   }
 
   /** It changes whenever some file might be read otherwise than before. */

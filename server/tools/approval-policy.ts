@@ -1,5 +1,6 @@
 import type { Decision, Question } from '#protocol/approvals';
 import { HoldallError } from '#protocol/errors';
+import { formatName } from '#protocol/format';
 import type { ProjectRule, ToolName, ToolSettings } from '#protocol/tools';
 import type { Host } from '../sandbox/host';
 import { parseHostRule } from '../sandbox/host-rules';
@@ -150,7 +151,7 @@ export class ApprovalPolicy {
     if (isAllowed && !isStrict) return 'once';
     const question: Question = {
       kind: 'outside-tool',
-      title: `Use ${tool} of ${server}? It acts outside the sandbox and cannot be undone.`,
+      title: `Use ${formatName(tool)} of ${server}? It acts outside the sandbox and cannot be undone.`,
       detail: JSON.stringify(input, null, 2),
       decisions: isStrict ? ['once', 'deny'] : ALL_DECISIONS,
     };

@@ -1,8 +1,10 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import type { Locator } from '@playwright/test';
+import { strFromU8, unzipSync } from 'fflate';
 import sharp from 'sharp';
 import { answers, ask, say, writeTree } from '../support/chat';
 import { DESKTOP, expect, PHONE, test } from '../support/chat-fixtures';
+import { Drawer } from '../support/drawer';
 import { waitUntilCached } from '../support/pwa';
 import { expectSoundScreen } from '../support/screens';
 
@@ -194,4 +196,44 @@ test('a reply keeps the picture that it showed, whatever a later turn draws', as
   await ask(page, '!rm chart.svg');
   await page.reload();
   await widthsAre([100, 200]);
+});
+
+test('a reply, a Markdown file and a chat are saved with their pictures', async ({
+  page,
+  server,
+  model,
+}) => {
+  test.slow();
+  const create = { width: 3000, height: 800, channels: 3, background: 'teal' } as const;
+  const chart = await sharp({ create }).png().toBuffer();
+  writeFileSync(server.pathOf('chart.png'), chart);
+  writeTree(server.pathOf(''), { 'docs/plan.md': '# Plan\n\n![Up](../chart.png)' });
+  model.script(`${REPLY}\n\nPay in US$ or 10$.`);
+  await page.goto('/');
+  const answer = await ask(page, 'Show me');
+  const save = async (name: string) => {
+    const saving = page.waitForEvent('download', { timeout: 60_000 });
+    await page.getByRole('menuitem', { name }).click();
+    return readFileSync(await (await saving).path());
+  };
+
+  await answer.getByRole('button', { name: 'Save reply' }).click();
+  const xml = strFromU8(unzipSync(await save('Save as Word'))['word/document.xml']!);
+  const words = xml.replace(/<[^>]*>/g, '');
+  expect(words).toMatch(/It costs \$5 or \$7.*See the guide\..*North.*Pay in US\$ or 10\$\./);
+  expect(xml.match(/<(m:oMath|w:drawing|w:tbl|w:footnoteReference)\b/g)?.sort()).toEqual(
+    ['m:oMath', 'm:oMath', 'w:drawing', 'w:drawing', 'w:footnoteReference', 'w:tbl'].map(
+      (tag) => `<${tag}`,
+    ),
+  );
+
+  await page.getByRole('button', { name: /^Actions for/ }).click();
+  expect(String(await save('Export as Markdown'))).toContain(
+    `![Sales by month](data:image/png;base64,${chart.toString('base64')})`,
+  );
+
+  const drawer = await Drawer.open(page);
+  await drawer.item('docs').click();
+  await drawer.item('docs/plan.md').getByRole('button').click();
+  expect((await save('Save as PDF')).toString('latin1')).toMatch(/^%PDF[^]*\/Subtype \/Image/);
 });

@@ -119,7 +119,7 @@ test.describe('on a phone', () => {
     await sheet.tap({ position: { x: 60, y: 26 }, ...SLOW });
     await drawer.button('Select more cells').tap();
     await sheet.tap({ position: { x: 120, y: 42 } });
-    await expect(viewer.getByRole('status')).toHaveText('A1:B2');
+    await expect(viewer.locator('p[role=status]')).toHaveText('A1:B2');
     await drawer.button('Ask').tap();
 
     await open('talk.pptx');
@@ -169,7 +169,7 @@ test('citations and search hits open large, at the highlighted words, in every v
   });
   writeFileSync(
     server.pathOf('deed.pdf'),
-    await pdfOf(['A deposit', 'Other', 'Last deposit paid']),
+    pdfOf([['A deposit'], ['Other'], ['Last deposit paid']]),
   );
   writeFileSync(server.pathOf('terms.docx'), docx([...filler, CLAUSE].map(paragraph).join('')));
   model.script(

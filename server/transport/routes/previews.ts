@@ -15,9 +15,11 @@ import { fileStateOf, type KnownFile } from '../../workspace/catalogue/file-stat
 import { detectFileEncoding } from '../../workspace/text/text-encoding';
 import type { TransportDeps } from '../deps';
 import type { HttpEnv } from '../guards';
+import { jsonBody } from '../json-body';
 import { streamOf } from './files-response';
 import { pathInQuery } from './workspace';
 
+const MOST_DOCX_BYTES = 64e6;
 const whole = (most: number) => z.coerce.number().check(z.multipleOf(1), z.gte(1), z.lte(most));
 const PictureQuery = z.object({
   number: z._default(whole(1e6), 1),
@@ -88,6 +90,11 @@ export function previewRoutes({
         return c.body(pdf, 200, { 'Content-Type': 'application/pdf' });
       }),
     )
+    .post('/api/pdf', async (c) => {
+      const { docx } = await jsonBody(c, z.object({ docx: z.string() }), MOST_DOCX_BYTES);
+      const pdf = await documents.pdfOf(Buffer.from(docx, 'base64'), c.req.raw.signal);
+      return c.body(new Uint8Array(pdf), 200, { 'Content-Type': 'application/pdf' });
+    })
     .get('/api/workspace/calculated', (c) =>
       withDocument(c, 'office', async (document, { path }) => {
         const bytes = officeKindOf(path) === 'workbook' && (await document.calculated());

@@ -7,6 +7,7 @@
   import CodeBlock from '$lib/ui/CodeBlock.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
   import { useChat } from './chat.svelte';
+  import { wordingOf } from './messages/step-labels';
   import QuestionCard from './QuestionCard.svelte';
 
   let { approval, onanswered }: { approval: Approval; onanswered: () => void } = $props();
@@ -37,7 +38,7 @@
 <QuestionCard
   title={approval.title}
   icon={ShieldQuestionMark}
-  remark={approval.tool + (approval.conversationId ? '' : ', from an MCP client')}
+  remark={wordingOf(approval.tool).plain + (approval.conversationId ? '' : ', from an MCP client')}
   testid="approval"
 >
   {#if approval.detail}<CodeBlock code={approval.detail} />{/if}

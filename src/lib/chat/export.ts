@@ -1,33 +1,48 @@
-// A chat as a Markdown file: the words of one branch, with a line for each piece of work.
+// A chat as Markdown: the words of one branch, with a line for each piece of work.
 import { commandOf, eventOf } from '#protocol/chat-events';
 import { HoldallError } from '#protocol/errors';
+import { encoded } from '#protocol/place';
 import type { Session } from '$lib/session/session.svelte';
-import { handOver } from '$lib/ui/hand-over';
+import { picturesIn } from '$lib/ui/markdown/links';
+import { mediaOf } from '$lib/workspace/model/media';
+import type { Part, Writing } from '$lib/workspace/model/portable';
 import type { Chat } from './chat.svelte';
 import { closeCode } from './messages/cut-text';
-import { callsIn, sectionsOf, type Section } from './messages/sections';
+import { callsIn, sectionsOf, textIn, type Section } from './messages/sections';
 import { summarize } from './messages/step-labels';
 import { advance, branchThrough, EMPTY_TRANSCRIPT, type Transcript, type Turn } from './transcript';
 
-export async function exportChat(
-  { id, title }: { id: string; title: string },
+/** Of those attached to a message, and again of those that its answer made. */
+const MOST_PICTURES = 20;
+
+export async function writingOf(
+  { id, title, top }: { id: string; title: string; top?: string },
   chat: Chat,
   session: Session,
-): Promise<void> {
+): Promise<Writing> {
   const whole = await readWhole(id, session);
   const turns = id === chat.id && chat.turns.length > 0 ? chat.turns : branchThrough(whole);
-  await handOver(`${title}.md`, `${[`# ${title}`, ...turns.flatMap(blocksOf)].join('\n\n')}\n`);
+  return { title, top, parts: [{ text: `# ${title}` }, ...turns.map((turn) => partOf(turn, top))] };
 }
 
-function blocksOf({ message: { text, attachments }, runs }: Turn): string[] {
+function partOf(turn: Turn, top = ''): Part {
+  return { text: blocksOf(turn, top).join('\n\n'), asOf: turn.runs.at(-1)?.ending?.at };
+}
+
+function blocksOf({ message: { text, attachments }, runs }: Turn, top: string): string[] {
   const isDirect = commandOf(text) !== undefined;
+  const sections = sectionsOf(runs);
+  const shown = picturesIn(textIn(sections), top);
+  const made = runs.flatMap((run) => run.changes?.changes ?? []);
   const ending = runs.at(-1)?.ending;
   return [
     '## You',
     listed('Attached', attachments),
+    ...pictured(attachments),
     isDirect ? fenced(text) : closeCode(text),
     '## Agent',
-    ...sectionsOf(runs).map((section) => blockOf(section, isDirect)),
+    ...sections.map((section) => blockOf(section, isDirect)),
+    ...pictured(made.filter(({ path, change }) => change !== 'deleted' && !shown.includes(path))),
     ending && 'question' in ending ? closeCode(ending.question.text) : '',
     ending && 'problem' in ending ? `> ${ending.problem.message}` : '',
     ending?.outcome === 'stopped' || ending?.outcome === 'interrupted' ? '> Stopped.' : '',
@@ -54,6 +69,13 @@ function blockOf(section: Section, isDirect: boolean): string {
 function listed(label: string, files: { path: string }[]): string {
   const paths = files.map(({ path }) => path.replace(/[\\`*_[\]<>$~&]/g, '\\$&'));
   return paths.length > 0 ? `> ${label}: ${paths.join(', ')}` : '';
+}
+
+function pictured(files: { path: string }[]): string[] {
+  return files
+    .filter(({ path }) => mediaOf(path)?.kind === 'image' || /\.svg$/i.test(path))
+    .slice(0, MOST_PICTURES)
+    .map(({ path }) => `![](/${path.split('/').map(encoded).join('/')})`);
 }
 
 function fenced(code: string): string {

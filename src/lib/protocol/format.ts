@@ -11,3 +11,8 @@ export function formatBytes(bytes: number): string {
 export function formatCount(count: number, noun: string): string {
   return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 }
+
+/** A program's name for something, such as `send_draft` or `sendDraft`, as “send draft”. */
+export function formatName(name: string): string {
+  return `“${name.replace(/(?<=[a-z])(?=[A-Z])|[_-]+/g, ' ').toLowerCase()}”`;
+}

@@ -1,4 +1,5 @@
 import { extensionOf } from './extensions';
+import { officeKindOf } from './office-files';
 
 export interface PictureChoice {
   /** A page of a picture, or what a document's text marks as `[Picture number]`. */
@@ -22,4 +23,11 @@ export function pictureUrl(path: string, choice: PictureChoice = {}): string {
 export function thumbnailUrl(path: string, version?: string): string | undefined {
   const isPicture = /^\.(jpe?g|png|gif|webp|avif|bmp|tiff?|hei[cf])$/.test(extensionOf(path));
   return isPicture ? pictureUrl(path, { side: THUMBNAIL_PIXELS, version }) : undefined;
+}
+
+/** The same for a picture, and the first page of a PDF or an Office file, which takes seconds. */
+export function coverUrl(path: string, version?: string): string | undefined {
+  const url = pictureUrl(path, { side: THUMBNAIL_PIXELS, version });
+  if (officeKindOf(path)) return `${url}&page=1`;
+  return extensionOf(path) === '.pdf' ? url : thumbnailUrl(path, version);
 }

@@ -1,9 +1,11 @@
 <script lang="ts">
+  import FileDown from '@lucide/svelte/icons/file-down';
   import Info from '@lucide/svelte/icons/info';
   import RotateCcw from '@lucide/svelte/icons/rotate-ccw';
   import Share from '@lucide/svelte/icons/share';
   import { commandOf } from '#protocol/chat-events';
   import { awaitedEvent } from '$lib/session/awaited-event';
+  import { useProjects } from '$lib/session/projects.svelte';
   import { useSession } from '$lib/session/session.svelte';
   import { htmlOf } from '$lib/ui/clipboard';
   import Callout from '$lib/ui/Callout.svelte';
@@ -11,6 +13,8 @@
   import { canShare, share } from '$lib/ui/hand-over';
   import IconButton from '$lib/ui/IconButton.svelte';
   import Lazy from '$lib/ui/Lazy.svelte';
+  import Menu from '$lib/ui/Menu.svelte';
+  import { savingAs } from '$lib/workspace/saving-as';
   import { useChat } from '../chat.svelte';
   import { versionsOf, type Turn } from '../transcript';
   import Answer from './Answer.svelte';
@@ -22,6 +26,7 @@
 
   let { turn, isLast = false }: { turn: Turn; isLast?: boolean } = $props();
   const session = useSession();
+  const projects = useProjects();
   const chat = useChat();
 
   let article: HTMLElement;
@@ -37,6 +42,11 @@
   const { edits, answers } = $derived(versionsOf(chat.transcript, turn));
   const earlier = $derived(answers.findLast(({ runs }) => runs.at(-1)?.ending?.outcome === 'done'));
   const canResume = $derived(isLast && !chat.activeRun);
+  const saving = savingAs(() => ({
+    title: chat.listing?.title ?? 'Reply',
+    top: projects.folder,
+    parts: [{ text, asOf: ending?.at }],
+  }));
 </script>
 
 {#if turn.message.startsOver}
@@ -80,6 +90,7 @@
           html={() => htmlOf(...article.querySelectorAll('[data-reply]'))}
           label="Copy reply"
         />
+        <Menu size="sm" align="start" icon={FileDown} label="Save reply" items={saving} />
         {#if canShare({ text })}
           <IconButton size="sm" icon={Share} label="Share reply" onclick={() => share({ text })} />
         {/if}

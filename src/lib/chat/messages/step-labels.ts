@@ -1,5 +1,5 @@
 // What a tool call is called in the chat: plain words, in the tense of what has happened.
-import { formatCount } from '#protocol/format';
+import { formatCount, formatName } from '#protocol/format';
 import type { Call } from '../run';
 
 /** A `blocked` command did run, but the sandbox refused a connection of it. */
@@ -52,6 +52,11 @@ const WORDINGS = new Map<string, Wording>(
       doing: 'Proposing the routine',
       done: 'Proposed the routine',
     },
+    ProposeRoutine: {
+      plain: 'Propose a routine',
+      doing: 'Proposing a routine',
+      done: 'Proposed a routine',
+    },
     RunPython: { plain: 'Run Python', doing: 'Running Python', done: 'Ran Python' },
     ExecuteCommand: {
       plain: 'Run a command',
@@ -78,9 +83,12 @@ export function outcomeOf({ result }: Call): Outcome | undefined {
   return result && (result.halted ?? (result.isError ? 'failed' : 'done'));
 }
 
+/** Any other tool is named in words: `mail__send_draft` as “send draft” of mail. */
 export function wordingOf(name: string): Wording {
+  const [tool = '', server] = name.split('__', 2).reverse();
+  const what = formatName(tool) + (server ? ` of ${server}` : '');
   return (
-    WORDINGS.get(name) ?? { plain: `Use ${name}`, doing: `Using ${name}`, done: `Used ${name}` }
+    WORDINGS.get(name) ?? { plain: `Use ${what}`, doing: `Using ${what}`, done: `Used ${what}` }
   );
 }
 

@@ -1,22 +1,24 @@
 <script lang="ts">
   import Clock from '@lucide/svelte/icons/clock';
-  import Download from '@lucide/svelte/icons/download';
   import Pencil from '@lucide/svelte/icons/pencil';
   import Pin from '@lucide/svelte/icons/pin';
   import PinOff from '@lucide/svelte/icons/pin-off';
   import ShieldQuestionMark from '@lucide/svelte/icons/shield-question-mark';
   import Trash from '@lucide/svelte/icons/trash';
+  import { useProjects } from '$lib/session/projects.svelte';
   import { useSession } from '$lib/session/session.svelte';
   import { conversationUrl } from '$lib/session/urls';
   import Lazy from '$lib/ui/Lazy.svelte';
   import Spinner from '$lib/ui/Spinner.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
+  import { savingAs } from '$lib/workspace/saving-as';
   import { useChat } from '$lib/chat/chat.svelte';
   import type { ListedConversation } from '$lib/chat/conversation-list';
   import SidebarRow from './SidebarRow.svelte';
 
   let { conversation }: { conversation: ListedConversation } = $props();
   const session = useSession();
+  const projects = useProjects();
   const chat = useChat();
 
   let dialog = $state<'rename' | 'delete'>();
@@ -34,11 +36,10 @@
       .catch(toast.error);
   }
 
-  function save(): void {
-    import('$lib/chat/export')
-      .then(({ exportChat }) => exportChat(conversation, chat, session))
-      .catch(toast.error);
-  }
+  const exports = savingAs(async () => {
+    const top = projects.all.find(({ id }) => id === projects.idOf(conversation.id))?.folder;
+    return (await import('$lib/chat/export')).writingOf({ ...conversation, top }, chat, session);
+  }, ['docx', 'pdf', 'md']);
 </script>
 
 <SidebarRow
@@ -51,7 +52,7 @@
       ? { label: 'Unpin', icon: PinOff, onselect: () => pin(false) }
       : { label: 'Pin', icon: Pin, onselect: () => pin(true) },
     { label: 'Rename', icon: Pencil, onselect: () => (dialog = 'rename') },
-    { label: 'Export as Markdown', icon: Download, onselect: save },
+    ...exports,
     { label: 'Delete', icon: Trash, danger: true, onselect: () => (dialog = 'delete') },
   ]}
 >

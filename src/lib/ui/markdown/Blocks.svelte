@@ -6,12 +6,9 @@
   import Inline from './Inline.svelte';
   import type { WorkspaceLinks } from './links';
   import Table from './Table.svelte';
-  import { known } from './tokens';
+  import { CLOSED_DIAGRAM, known } from './tokens';
 
   let { tokens, links }: { tokens: Token[]; links?: WorkspaceLinks } = $props();
-
-  /** A diagram that still streams would be drawn, or refused, at every word. */
-  const CLOSED_DIAGRAM = /^\s*(`{3,}|~{3,})\s*mermaid\b[^]*\n\s*\1\s*$/i;
 </script>
 
 {#each known(tokens) as token, index (index)}

@@ -1,5 +1,7 @@
 import type { Snippet } from 'svelte';
+import { isWithin, joinPath } from '#protocol/paths';
 import { decoded, placeIn, type Place } from '#protocol/place';
+import { createLexer, everyToken } from './tokens';
 
 export type LinkTarget =
   | { kind: 'web'; url: string }
@@ -47,4 +49,18 @@ export function asWorkspacePath(text: string, folder = ''): string | undefined {
     if (name !== '.' && name !== '..') names.push(name);
   }
   return names.join('/') || undefined;
+}
+
+/** A reply's paths start in its project's folder, unless they name that folder already. */
+export function below(top: string, path: string): string {
+  return isWithin(path, top) ? path : joinPath(top, path);
+}
+
+/** The workspace's pictures that some Markdown shows. */
+export function picturesIn(markdown: string, top: string): string[] {
+  const tokens = markdown.includes('![') ? createLexer()(markdown, true).tokens : [];
+  return everyToken(tokens).flatMap((token) => {
+    const target = token.type === 'image' ? linkTarget(token.href) : undefined;
+    return target?.kind === 'workspace' ? below(top, target.path) : [];
+  });
 }

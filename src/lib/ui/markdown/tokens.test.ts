@@ -1,13 +1,5 @@
-import type { Token } from 'marked';
 import { expect, test } from 'vitest';
-import { createLexer, known } from './tokens';
-
-function everyToken(tokens: Token[]): ReturnType<typeof known> {
-  return known(tokens).flatMap((token) => [
-    token,
-    ...everyToken('items' in token ? token.items : 'tokens' in token ? (token.tokens ?? []) : []),
-  ]);
-}
+import { createLexer, everyToken, known } from './tokens';
 
 const formulas = (text: string) =>
   everyToken(createLexer()(text, true).tokens).flatMap((token) =>

@@ -79,6 +79,41 @@ export function known(tokens: Token[] = []): KnownToken[] {
   return tokens as KnownToken[];
 }
 
+/** A diagram that still streams would be drawn, or refused, at every word. */
+export const CLOSED_DIAGRAM = /^\s*(`{3,}|~{3,})\s*mermaid\b[^]*\n\s*\1\s*$/i;
+
+/** Every token, each before those within it. */
+export function everyToken(tokens: Token[] = []): KnownToken[] {
+  return known(tokens).flatMap((token) => {
+    const cells = token.type === 'table' ? [token.header, ...token.rows].flat() : [];
+    const inner =
+      'items' in token
+        ? token.items
+        : 'tokens' in token
+          ? token.tokens
+          : cells.flatMap((cell) => cell.tokens);
+    return [token, ...everyToken(inner)];
+  });
+}
+
+/** Puts what `change` gives in place of a token's source, and leaves all else as it was written. */
+export async function rewrite(
+  markdown: string,
+  change: (token: KnownToken) => Promise<string | undefined>,
+): Promise<string> {
+  let [done, rest] = ['', markdown.replace(/\r\n?/g, '\n')];
+  for (const token of everyToken(createLexer()(rest, true).tokens)) {
+    const changed = await change(token);
+    // Code is passed over, so that nothing is looked for in it.
+    const at =
+      changed !== undefined || token.type.startsWith('code') ? rest.indexOf(token.raw) : -1;
+    if (at < 0) continue;
+    done += rest.slice(0, at) + (changed ?? token.raw);
+    rest = rest.slice(at + token.raw.length);
+  }
+  return done + rest;
+}
+
 /** The lexer leaves `&amp;` and its kin for an HTML parser. It is given those alone, never markup. */
 export function decodeEntities(text: string): string {
   return text.replace(

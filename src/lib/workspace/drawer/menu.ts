@@ -11,13 +11,18 @@ import Trash from '@lucide/svelte/icons/trash-2';
 import Undo from '@lucide/svelte/icons/undo-2';
 import Upload from '@lucide/svelte/icons/upload';
 import { officeKindOf, pdfNameOf } from '#protocol/office-files';
+import { parentOf } from '#protocol/paths';
+import { request } from '$lib/session/api';
 import { canShareFile } from '$lib/ui/hand-over';
 import type { MenuItem } from '$lib/ui/menu';
 import { toast } from '$lib/ui/toasts.svelte';
 import { attachableOf } from '../context.svelte';
 import { download, downloadFrom } from '../model/download';
 import type { Item } from '../model/item';
+import { pendingTextOf } from '../model/overlay';
 import { workspaceUrl } from '../model/server';
+import { savingAs } from '../saving-as';
+import { renderingOf } from '../viewer/rendering';
 import type { Actions } from './actions.svelte';
 
 /** The three ways to put something into a folder. */
@@ -75,6 +80,7 @@ function taking(item: Item, actions: Actions): MenuItem[] {
       onselect: () => void download(actions.files, item).catch(toast.error),
     },
     ...(kind === 'file' ? asPdf(item, actions) : []),
+    ...(kind === 'file' && renderingOf(item.name) === 'markdown' ? asDocument(item, actions) : []),
     ...(canShareFile(item.name) ? [{ label: 'Share', icon: Share, onselect: share }] : []),
     ...(kind === 'file' && item.version !== null ? [keeping(item, actions)] : []),
   ];
@@ -88,6 +94,18 @@ function asPdf({ name, path }: Item, { files }: Actions): MenuItem[] {
     downloadFrom(pdfNameOf(name), workspaceUrl('pdf', files.serverPath(path))).catch(toast.error);
   };
   return [{ label: 'Save as PDF', icon: FileDown, onselect }];
+}
+
+function asDocument({ name, path }: Item, { files }: Actions): MenuItem[] {
+  return savingAs(async () => {
+    const url = workspaceUrl('document', files.serverPath(path));
+    const text = pendingTextOf(path, files.outbox.waiting) ?? (await (await request(url)).text());
+    return {
+      title: name.replace(/\.\w+$/, ''),
+      top: files.projects.wallAround(path),
+      parts: [{ text, folder: parentOf(path) }],
+    };
+  });
 }
 
 function keeping(item: Item, { files }: Actions): MenuItem {

@@ -150,6 +150,13 @@
     overflow-wrap: anywhere;
   }
 
+  /* Only a phone draws a page too small to read. */
+  @media (min-width: 768px) {
+    .passage {
+      display: none;
+    }
+  }
+
   .insertion {
     background: var(--success-soft);
   }

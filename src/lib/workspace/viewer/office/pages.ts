@@ -68,11 +68,12 @@ export async function passageOn(pages: Pages, place: Sought, signal: AbortSignal
       texts.push(...textsOf(await pages.runsOf(number - 1).catch(() => [])));
     }
     const [found] = passageStops(texts, place, starts.get(page));
+    const said = found && [{ text: wordsOf(texts, found.slices!) }];
     const stops = [...starts].flatMap(([page, start]): Stop[] => {
       const slices = found?.slices
         ?.filter(({ run }) => run >= start && run < (starts.get(page + 1) ?? Infinity))
         .map((slice) => ({ ...slice, run: slice.run - start }));
-      return slices?.length ? [{ kind: 'passage', place: { page }, slices }] : [];
+      return slices?.length ? [{ kind: 'passage', place: { page }, slices, said }] : [];
     });
     if (found) return stops;
   }
@@ -89,6 +90,13 @@ export async function textIn(pages: Pages, index: number, area: Area): Promise<s
     x + w > left && x < left + across && y + h / 2 > top && y + h / 2 < top + down;
   const runs = await pages.runsOf(index).catch(() => []);
   return textsOf(runs.filter(isInside)).join('').replace(/\s+/g, ' ').trim();
+}
+
+/** From the first slice to the last, with whatever lies between. */
+function wordsOf(texts: string[], slices: Slice[]): string {
+  const [first, last] = [slices[0]!, slices.at(-1)!];
+  const upToEnd = texts.slice(first.run, last.run).join('') + texts[last.run]!.slice(0, last.end);
+  return upToEnd.slice(first.start).replace(/\s+/g, ' ');
 }
 
 /** Each with the gap after it. Matches go across them, since Word parts a sentence at will. */
