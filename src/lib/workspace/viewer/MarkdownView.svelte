@@ -13,14 +13,14 @@
 
   let { path, text, place }: { path: string; text: string; place?: Place } = $props();
 
-  let article: HTMLElement;
+  let article = $state<HTMLElement>();
   let rendered: RenderedText;
   let stops = $state.raw<Stop[]>([]);
   let current = $state.raw<Stop>();
   const sought = $derived(inWords(place, text));
 
   const selectable = useSelection((range, quote) => {
-    const repeats = occurrences(textBefore(article, range), quote).length;
+    const repeats = occurrences(textBefore(article!, range), quote).length;
     const plain = withoutMarks(text);
     const [span] = findPassage(plain, quote, 0, repeats);
     return { line: span && countLineEnds(plain.slice(0, span[0])) + 1 };
@@ -28,7 +28,7 @@
 
   function texts(): string[] {
     void text;
-    return (rendered = textIn(article)).texts;
+    return article ? (rendered = textIn(article)).texts : [];
   }
 
   $effect(() => {
