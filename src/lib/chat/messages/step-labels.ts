@@ -52,11 +52,6 @@ const WORDINGS = new Map<string, Wording>(
       doing: 'Proposing the routine',
       done: 'Proposed the routine',
     },
-    ProposeRoutine: {
-      plain: 'Propose a routine',
-      doing: 'Proposing a routine',
-      done: 'Proposed a routine',
-    },
     RunPython: { plain: 'Run Python', doing: 'Running Python', done: 'Ran Python' },
     ExecuteCommand: {
       plain: 'Run a command',
