@@ -45,6 +45,36 @@ test('versions of a large file share their blocks, also past a lost index and an
   expect(fs.readdirSync(`${layout.checkpoints}/blocks`)).toHaveLength(7);
 });
 
+test('large files in the trash share their blocks too, and come back as they were', async () => {
+  const first = testFiles({ watch: false }, testCoreDeps(undefined, { disk: NO_REFLINKS }));
+  const start = randomBytes(16 * MiB);
+  const contents = ['one', 'two', 'end'].map((end) =>
+    Buffer.concat([start, Buffer.alloc(4 * MiB, end)]),
+  );
+  for (const content of contents) {
+    first.put({ 'big.bin': content });
+    first.sh('chmod 640 big.bin; touch -d 2020-02-02 big.bin');
+    await first.trash.put(p('big.bin'), USER, 'deleted');
+  }
+  expect(first.history.budget.bytes).toBe(60 * MiB);
+  await first.history.shareBlocks(undefined, Date.now() + DAY);
+  expect([first.history.budget.bytes, fs.readdirSync(first.layout.trash)]).toEqual([28 * MiB, []]);
+  await first.history.clear();
+  await first.history.setBudget(0);
+  await first.close();
+
+  const { trash, history, versions, at, layout } = testFiles({}, testCoreDeps(first.layout.dir));
+  await trash.reconcile();
+  expect(await versions.list(p('big.bin'))).toHaveLength(3);
+  await trash.restore(trash.items()[1]!.id);
+  expect(fs.readFileSync(at('big.bin')).equals(contents[1]!)).toBe(true);
+  const { mode, mtime } = fs.statSync(at('big.bin'));
+  expect([mode & 0o777, mtime.getFullYear()]).toEqual([0o640, 2020]);
+  await trash.empty();
+  expect(history.budget.bytes).toBe(0);
+  expect(fs.readdirSync(`${layout.checkpoints}/blocks`)).toEqual([]);
+}, 60_000);
+
 test('edits of a large file cost neither a small version nor the only copy of a deleted file', async () => {
   const size = 200 * KiB;
   const { put, turnOf, textsOf, history } = testFiles();

@@ -24,6 +24,8 @@ interface Held {
   key: string;
   size: number;
   isInTrash?: boolean;
+  /** The hash of the copy that holds an item of the trash. */
+  copy?: string;
   /** The path of the deleted file or folder that this is all that is left of. */
   lastOf?: string;
   /** When it was last part of the workspace. */
@@ -60,7 +62,8 @@ export class Budget {
   }
 
   get bytes(): number {
-    return this.deps.blobs.bytes + this.deps.trash.bytes;
+    const { blobs, trash } = this.deps;
+    return blobs.bytes + trash.bytes - bytesOf([...trash.copies().values()]);
   }
 
   get warning(): string | undefined {
@@ -74,18 +77,23 @@ export class Budget {
   }
 
   async limit(): Promise<number> {
-    return this.#limitWith(await this.#usable());
+    return this.#limitWith(await this.spareDisk());
+  }
+
+  async spareDisk(): Promise<number> {
+    return Math.max(0, (await spaceAt(this.core.disk, this.core.layout.state)).usable);
   }
 
   /** What new copies may take without anything going. */
   async room(): Promise<number> {
-    const usable = await this.#usable();
+    const usable = await this.spareDisk();
     return Math.max(0, Math.min(this.#limitWith(usable) - this.bytes, usable));
   }
 
-  /** The copies that are no present file's content. */
+  /** The copies that hold neither a present file nor an item of the trash. */
   earlier(): Blob[] {
     const present = new Set(this.deps.catalogue.entries.hashes().map(([, hash]) => hash));
+    for (const { hash } of this.deps.trash.copies().values()) present.add(hash);
     return this.deps.blobs.all().filter(({ hash }) => !present.has(hash));
   }
 
@@ -104,6 +112,12 @@ export class Budget {
       return { freed, fromTrash: going.filter(({ isInTrash }) => isInTrash) };
     });
     await trash.evict(fromTrash.map(({ key }) => key));
+    const theirs = new Set(fromTrash.flatMap(({ copy }) => copy ?? []));
+    if (theirs.size > 0) {
+      await catalogue.exclusively(() =>
+        this.deps.blobs.remove(this.earlier().filter(({ hash }) => theirs.has(hash))),
+      );
+    }
     return room + freed;
   }
 
@@ -134,6 +148,7 @@ export class Budget {
     await evict(versions(new Set()));
     const last = this.#held(new Set()).filter(({ isInTrash }) => !isInTrash);
     const kept = new Set(last.map(({ key }) => key));
+    for (const { hash } of this.deps.trash.copies().values()) kept.add(hash);
     const present = blobs.all().filter(({ hash }) => !kept.has(hash));
     blobs.completeAt = undefined;
     const all = [...present.map(({ hash, size }) => ({ key: hash, size, at: 0 })), ...last];
@@ -158,7 +173,7 @@ export class Budget {
    * last copies. Within each, what is large and old frees the most for the least.
    */
   #held(spared = this.deps.changes.hashesOf(this.deps.turns.spared())): Held[] {
-    const { changes, trash } = this.deps;
+    const { catalogue, changes, trash } = this.deps;
     const lastUses = changes.lastUses();
     const [lastOf, doubled] = [new Map<string, string>(), new Set<string>()];
     for (const { path, before, isInTrash } of deletedFiles(this.deps)) {
@@ -170,8 +185,12 @@ export class Budget {
         ? []
         : { key, size, at: lastUses.get(key) ?? 0, lastOf: lastOf.get(key) };
     });
-    const items = trash.items().map(({ id, size, path, deletedAt }): Held => {
-      return { key: id, size, at: deletedAt, lastOf: path, isInTrash: true };
+    const inStore = trash.copies();
+    const items = trash.items().flatMap(({ id, size, path, deletedAt }): Held | [] => {
+      const copy = inStore.get(id)?.hash;
+      // To give it up would free nothing.
+      if (copy && (spared.has(copy) || catalogue.entries.withHash(copy).length > 0)) return [];
+      return { key: id, size, copy, at: deletedAt, lastOf: path, isInTrash: true };
     });
     const now = Date.now() + YOUNGEST_MS;
     const costOf = (held: Held): number => (held.lastOf ? 2 : doubled.has(held.key) ? 0 : 1);
@@ -193,11 +212,11 @@ export class Budget {
     let lacking = bytes;
     for (const held of among) {
       if (lacking <= 0) break;
-      lacking -= frees(held.key, held.size);
+      lacking -= frees(held.copy ?? held.key, held.size);
       chosen.add(held);
     }
     for (const held of [...chosen].reverse()) {
-      if (lacking + held.size > 0 || blobs.large.lists.has(held.key)) continue;
+      if (lacking + held.size > 0 || blobs.large.lists.has(held.copy ?? held.key)) continue;
       lacking += held.size;
       chosen.delete(held);
     }
@@ -206,7 +225,7 @@ export class Budget {
 
   #freedBy(all: Held[]): number {
     const frees = this.deps.blobs.countFreed();
-    return all.reduce((sum, { key, size }) => sum + frees(key, size), 0);
+    return all.reduce((sum, { key, copy, size }) => sum + frees(copy ?? key, size), 0);
   }
 
   async #remove(copies: Held[]): Promise<void> {
@@ -217,14 +236,10 @@ export class Budget {
   /** What is free may be the reserve, just handed back. Evicting would feed whatever took the rest. */
   async #isDiskFull(): Promise<boolean> {
     const { disk, layout } = this.core;
-    return (await this.#usable()) <= reserveFor(await disk.statfs(layout.state));
+    return (await this.spareDisk()) <= reserveFor(await disk.statfs(layout.state));
   }
 
   #limitWith(usable: number): number {
     return this.chosen.get() ?? Math.floor((usable + this.bytes) / 2);
-  }
-
-  async #usable(): Promise<number> {
-    return Math.max(0, (await spaceAt(this.core.disk, this.core.layout.state)).usable);
   }
 }

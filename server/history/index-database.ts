@@ -71,7 +71,8 @@ export class HistoryIndex {
         .raw()
         .all()
         .map(([folder, name, json]) => {
-          return { path: childOf(folder, name), state: JSON.parse(json) as FileState };
+          const state = { version: '', ...JSON.parse(json) } as FileState;
+          return { path: childOf(folder, name), state };
         });
       if (sql('PRAGMA user_version').pluck().get() === 1) catalogue.beginWith(files);
       sql('DROP TABLE files').run();

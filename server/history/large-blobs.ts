@@ -16,7 +16,7 @@ export type BlockList = [hash: string, size: number][];
 type HoldsStill = () => Promise<boolean>;
 
 /** A smaller file has too few blocks to be worth a sync for each. */
-const SPLIT_ABOVE = 4 * BLOCK_BYTES;
+export const SPLIT_ABOVE = 4 * BLOCK_BYTES;
 const LIST = '.blocks';
 
 export async function hashOf(file: ReadableFile, size: number): Promise<string> {

@@ -72,6 +72,11 @@ export class Recorder implements Observer {
     return this.#saves(() => this.deps.catalogue.exclusively(work));
   }
 
+  /** For work that makes copies: none is removed meanwhile. */
+  asCopier<T>(work: () => Promise<T>): Promise<T> {
+    return this.#saves(work);
+  }
+
   /** Resolves when all work that is over is in the log, or has failed to get there again. */
   async settle(): Promise<void> {
     if (this.#unrecorded.size > 0) await this.deps.catalogue.catchUp();

@@ -73,7 +73,13 @@ export class HistoryStore {
     const turns = (this.turns = new TurnLog(core.database, changes));
     const blobs = (this.blobs = new BlobStore(core, index));
     const consent = (this.consent = new Consent(core.settings, turns));
-    const trash = (this.trash = new Trash(core, workspace, (i) => this.#forget(i), trashDays));
+    const trash = (this.trash = new Trash(
+      core,
+      workspace,
+      this,
+      (i) => this.#forget(i),
+      trashDays,
+    ));
     const budget = (this.budget = new Budget(core, { catalogue, blobs, changes, turns, trash }));
     const signs = new WriterSigns(root, watcher);
     const parts = { ...core, root, catalogue, blobs, budget, signs, turns, trash, consent };
@@ -105,6 +111,7 @@ export class HistoryStore {
     });
     jobs.every(PRUNE_EVERY_MS, 'prune the trash', () => trash.prune());
     if (!watcher) return;
+    jobs.every(PRUNE_EVERY_MS, "share the trash's blocks", (signal) => this.shareBlocks(signal));
     jobs.every(ROUND_MS, 'copy new files', () => this.#copyAhead());
     jobs.after(3 * REST_MS, 'tidy the history', () => this.tidy());
     jobs.every(DAY_MS, 'tidy the history', () => this.tidy());
@@ -165,6 +172,12 @@ export class HistoryStore {
       this.changes.forget(all.filter(({ isInTrash, runId }) => !isInTrash && !atWork.has(runId)));
       return this.budget.sweep();
     });
+  }
+
+  shareBlocks(signal?: AbortSignal, now?: number): Promise<void> {
+    return this.recorder.asCopier(async () =>
+      this.trash.shareBlocks(await this.budget.spareDisk(), signal, now),
+    );
   }
 
   /** Forgets what is too old, and removes the copies that nothing refers to. */

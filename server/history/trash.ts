@@ -11,24 +11,40 @@ import type { ReadableFile } from '../storage/durable';
 import type { CoreDeps } from '../storage/core-deps';
 import { RESTORE, type Author } from '../workspace/authors';
 import { mapConcurrently } from '../storage/concurrency';
-import { entryOf, type WorkspaceEntry } from '../workspace/entries';
+import { entryOf, versionOf, type WorkspaceEntry } from '../workspace/entries';
 import { Confinement, ifUnreadable } from '../workspace/disk/confinement';
 import { Folder } from '../workspace/disk/folder';
 import { childOf, folderOf, notFound, ROOT, type WorkspacePath } from '../workspace/path';
 import { failingAt } from '../workspace/reader';
-import { copyWhole, needsCopy, relocate } from '../workspace/disk/transfer';
+import {
+  copyWhole,
+  createFile,
+  needsCopy,
+  relocate,
+  withPartial,
+} from '../workspace/disk/transfer';
 import type { Workspace } from '../workspace/workspace';
 import { versionChanged } from '../workspace/writing';
-import { fileStateOf, type RegularFile } from '../workspace/catalogue/file-state';
+import {
+  fileStateOf,
+  modifiedAt,
+  type KnownFile,
+  type RegularFile,
+} from '../workspace/catalogue/file-state';
+import type { BlobStore } from './blob-store';
+import { SPLIT_ABOVE } from './large-blobs';
+import type { VersionReader } from './version-reader';
 
 /** A file in the trash, by itself or inside a folder. */
 export interface Held {
   state: RegularFile;
   deletedAt: number;
-  open(): Promise<ReadableFile>;
+  open(): Promise<ReadableFile | undefined>;
 }
 
 const DAY_MS = 24 * 60 * 60_000;
+/** A deletion that is taken back at once should cost one rename. */
+const SHARED_AFTER_MS = 60_000;
 const ITEMS = 'SELECT id, path, kind, size, reason, deleted_at AS deletedAt FROM trash';
 
 type Reason = TrashItem['reason'];
@@ -36,6 +52,7 @@ type Reason = TrashItem['reason'];
 /**
  * Deleted and replaced files, each under its id in the state folder. An item's row is written
  * before it arrives and removed after it leaves, so a crash never strands content without a name.
+ * A large file soon goes on into the history's store, to share blocks with its other versions.
  */
 export class Trash {
   readonly removed = new Emitter();
@@ -46,6 +63,7 @@ export class Trash {
   constructor(
     private readonly core: CoreDeps,
     private readonly workspace: Workspace,
+    private readonly store: { blobs: BlobStore; reader: VersionReader },
     /** Hears of what the owner has removed for good. */
     private readonly onDiscarded: (items: TrashItem[]) => Promise<void>,
     readonly maxDays = 30,
@@ -54,6 +72,15 @@ export class Trash {
   get bytes(): number {
     return (
       this.core.database.prepare<[], number>('SELECT total(size) FROM trash').pluck().get() ?? 0
+    );
+  }
+
+  /** By id, the items that the history's store holds. */
+  copies(): Map<string, RegularFile & { hash: string }> {
+    const query = 'SELECT id, copy FROM trash WHERE copy NOTNULL';
+    const rows = this.core.database.prepare<[], [string, string]>(query).raw().all();
+    return new Map(
+      rows.map(([id, json]) => [id, JSON.parse(json) as RegularFile & { hash: string }]),
     );
   }
 
@@ -84,15 +111,22 @@ export class Trash {
         `${ITEMS} WHERE path IN (SELECT value FROM json_each(?)) ORDER BY rowid`,
       )
       .all(JSON.stringify([...ancestorsOf(path), path]));
-    const found = await mapConcurrently(items, 8, async ({ id, path: top, deletedAt }) => {
-      const place = (id + path.slice(top.length)) as WorkspacePath;
-      const stats = await bin
-        .atName(place, (folder, name) => folder.lstat(name))
-        .catch(ifUnreadable);
-      const open = (): Promise<ReadableFile> =>
-        bin.atName(place, (folder, name) => folder.openFile(name));
-      return stats?.isFile() ? [{ state: fileStateOf(stats), deletedAt, open }] : [];
-    });
+    const copies = this.copies();
+    const found = await mapConcurrently(
+      items,
+      8,
+      async ({ id, path: top, deletedAt }): Promise<Held[]> => {
+        const copy = top === path && copies.get(id);
+        if (copy) return [{ state: copy, deletedAt, open: () => this.store.blobs.open(copy.hash) }];
+        const place = (id + path.slice(top.length)) as WorkspacePath;
+        const stats = await bin
+          .atName(place, (folder, name) => folder.lstat(name))
+          .catch(ifUnreadable);
+        const open = (): Promise<ReadableFile> =>
+          bin.atName(place, (folder, name) => folder.openFile(name));
+        return stats?.isFile() ? [{ state: fileStateOf(stats), deletedAt, open }] : [];
+      },
+    );
     return found.flat();
   }
 
@@ -133,15 +167,20 @@ export class Trash {
 
   /** An item that is a file. The caller closes it. */
   async open(id: string): Promise<FileHandle> {
-    const { path } = this.#item(id);
-    return this.#inBin((bin) => bin.openFile(id)).catch(failingAt(path));
+    const item = this.#item(id);
+    return this.#departures(async () => {
+      await this.#rebuild(item);
+      return this.#inBin((bin) => bin.openFile(id));
+    }).catch(failingAt(item.path));
   }
 
   /** Never replaces: if the old name is taken, the item comes back under a numbered one. */
   restore(id: string): Promise<WorkspaceEntry> {
     return this.#departures(async () => {
       const item = this.#item(id);
-      const path = await this.#bringBack(item).catch(failingAt(item.path));
+      const path = await this.#rebuild(item)
+        .then(() => this.#bringBack(item))
+        .catch(failingAt(item.path));
       this.#forget([item]);
       const entry = await this.workspace.describe(path);
       if (!entry) throw notFound(path);
@@ -174,7 +213,58 @@ export class Trash {
     const items = this.items();
     if (items.length === 0) return;
     const held = new Set((await this.#inBin((bin) => bin.children())).map(({ name }) => name));
-    this.#forget(items.filter(({ id }) => !held.has(id)));
+    const copies = this.copies();
+    for (const id of copies.keys()) if (held.has(id)) this.#setCopy(id, null);
+    this.#forget(items.filter(({ id }) => !held.has(id) && !copies.has(id)));
+  }
+
+  /** Hands the large files that fit in `room` to the store. No copy may be removed meanwhile. */
+  async shareBlocks(room: number, signal?: AbortSignal, now = Date.now()): Promise<void> {
+    const { blobs, reader } = this.store;
+    const copies = this.copies();
+    for (const { id, path, kind, size, deletedAt } of this.items()) {
+      const isDue = kind === 'file' && size > SPLIT_ABOVE && now - deletedAt > SHARED_AFTER_MS;
+      if (!isDue || size > room || copies.has(id)) continue;
+      const file = await this.#inBin((bin) => bin.openFile(id)).catch(ifUnreadable);
+      if (!file) continue;
+      try {
+        const state = fileStateOf(await file.stat());
+        const holdsStill = async (): Promise<boolean> =>
+          !signal?.aborted && versionOf(await file.stat()) === state.version;
+        const hash = await blobs.large.write(file, state, holdsStill);
+        if (!hash) continue;
+        blobs.register([{ hash, size: state.size }]);
+        // A block that was there already may be damaged.
+        await reader.verify({ path, state: { ...state, hash } } as KnownFile);
+        await this.#departures(async () => {
+          if (!(await holdsStill())) return;
+          this.#setCopy(id, { ...state, hash });
+          await this.#inBin((bin) => bin.remove(id));
+        });
+      } finally {
+        await file.close();
+      }
+    }
+  }
+
+  /** Makes a file again of an item that the store holds. */
+  async #rebuild({ id, path }: TrashItem): Promise<void> {
+    const state = this.copies().get(id);
+    if (!state) return;
+    const content = this.store.reader.read({ path, state } as KnownFile);
+    await this.#inBin((bin) =>
+      withPartial(bin, async (partial) => {
+        await createFile(bin.disk, partial, content, { ...state, mtimeMs: modifiedAt(state) });
+        await bin.disk.rename(partial, bin.at(id));
+        await bin.sync();
+      }),
+    );
+    this.#setCopy(id, null);
+  }
+
+  #setCopy(id: string, state: RegularFile | null): void {
+    const update = this.core.database.prepare('UPDATE trash SET copy = ? WHERE id = ?');
+    update.run(state && JSON.stringify(state), id);
   }
 
   async #admit(
@@ -184,7 +274,7 @@ export class Trash {
   ): Promise<string> {
     const id = newId();
     this.core.database
-      .prepare('INSERT INTO trash VALUES (?, ?, ?, ?, ?, ?, ?)')
+      .prepare('INSERT INTO trash VALUES (?, ?, ?, ?, ?, ?, ?, NULL)')
       .run(id, path, kind, size, version, reason, Date.now());
     this.#arriving.add(id);
     try {

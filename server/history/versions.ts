@@ -154,7 +154,7 @@ export class Versions {
       add(change.at, change.by, change.path, change.after);
     }
     add(Date.now(), 'unknown', path, catalogue.entries.get(path)?.state);
-    // The trash may hold what was never logged: from the first release, or on a full disk.
+    // The trash may hold what was never logged, as on a full disk.
     for (const { state, deletedAt } of await trash.holding(path)) {
       if (versions.some((version) => looksLike(version.state, state))) continue;
       const later = versions.findIndex(({ at }) => at > deletedAt);

@@ -16,6 +16,7 @@ import { pushTables } from './schema/push';
 import { routineTables } from './schema/routines';
 import { spendingTables } from './schema/spending';
 import { steeringTables } from './schema/steering';
+import { trashCopies } from './schema/trash-copies';
 import { uploadEffectTables } from './schema/upload-effects';
 import { uploadsTables } from './schema/uploads';
 import { viewedFileColumn } from './schema/viewed-files';
@@ -43,5 +44,12 @@ export const MIGRATIONS: readonly string[] = [
     uploadEffectTables,
     catalogueTables,
   ].join('\n'),
-  [projectTables, viewedFileColumn, spendingTables, routineTables, steeringTables].join('\n'),
+  [
+    projectTables,
+    viewedFileColumn,
+    spendingTables,
+    routineTables,
+    steeringTables,
+    trashCopies,
+  ].join('\n'),
 ];

@@ -1,6 +1,5 @@
 import { once } from 'node:events';
 import { getRequestListener } from '@hono/node-server';
-import { BUNDLES_QUERY } from '#protocol/bundles';
 import { systemClock } from '#protocol/clock';
 import { createHttpApp } from './http-app';
 import { listen, type ListenOptions } from './listener';
@@ -30,9 +29,7 @@ export async function serve(deps: TransportDeps, options: ListenOptions): Promis
     proposals,
   );
   const sync = { ...deps, operations, proposals, fences: new Fences(), clock: systemClock };
-  const sockets = new SyncSockets(deps, (socket, caller, url) =>
-    serveSync(socket, sync, caller, url.searchParams.has(BUNDLES_QUERY)),
-  );
+  const sockets = new SyncSockets(deps, (socket, caller) => serveSync(socket, sync, caller));
   const { server, port } = await listen(options);
   server.on('request', (request, response) => void answer(request, response));
   server.on('upgrade', (request, stream, head) => sockets.upgrade(request, stream, head));

@@ -25,7 +25,7 @@ export class SyncSockets {
 
   constructor(
     private readonly deps: Pick<TransportDeps, 'gate' | 'credentials' | 'log'>,
-    private readonly serve: (socket: WebSocket, caller: Caller, url: URL) => void,
+    private readonly serve: (socket: WebSocket, caller: Caller) => void,
   ) {}
 
   upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
@@ -35,7 +35,7 @@ export class SyncSockets {
       this.#server.handleUpgrade(request, stream, head, (socket) => {
         this.#watch(socket, caller);
         if (rights === 'none') return promptUpdate(socket);
-        this.serve(socket, caller, new URL(request.url ?? '', 'ws://localhost'));
+        this.serve(socket, caller);
       });
     } catch (error) {
       refuse(stream, explain(error));

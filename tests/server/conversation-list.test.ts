@@ -10,7 +10,7 @@ type Listed = SyncMessage<'conversations'>;
 
 const idsIn = (message: unknown) => (message as Listed).conversations.map(({ id }) => id);
 
-test('a client that asks gets pages and changes, and any other the whole list', async () => {
+test('a client gets the list in pages, and then its changes', async () => {
   const dir = scratchFolder();
   // All of one moment, so that only their ids tell where a page ends.
   const chats = manyChats(120).map((chat) => ({ ...chat, at: 1000 }));
@@ -23,8 +23,7 @@ test('a client that asks gets pages and changes, and any other the whole list', 
   };
 
   const script = await connect(server);
-  const whole = () => script.next(({ type }) => type === 'conversations');
-  expect(idsIn(await whole())).toHaveLength(120);
+  expect(idsIn(await script.next(({ type }) => type === 'conversations'))).toHaveLength(50);
 
   const { client, first } = await greet('', 'conversations');
   const seen = idsIn(first);
@@ -41,7 +40,9 @@ test('a client that asks gets pages and changes, and any other the whole list', 
   expect(await change()).toMatchObject({ conversations: [{ id: 'chat-0', pinned: true }] });
   await client.apply({ type: 'delete-conversation', conversationId: 'chat-1' });
   expect(await change()).toMatchObject({ conversations: [], gone: ['chat-1'] });
-  expect([idsIn(await whole()).length, idsIn(await whole()).length]).toEqual([120, 119]);
+  expect(idsIn(await script.next(({ type }) => type === 'conversation-changes'))).toEqual([
+    'chat-0',
+  ]);
   expect(
     await client.ask({ type: 'look-up', ids: ['chat-2', 'chat-1'] }, 'conversation-changes'),
   ).toMatchObject({ conversations: [{ id: 'chat-2' }], gone: ['chat-1'] });

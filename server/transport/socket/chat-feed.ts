@@ -28,11 +28,11 @@ export class ChatFeed {
   #isListStale = true;
   #isSending = false;
 
-  /** @param listVersion What the client has. Without one, it gets the whole list at each change. */
+  /** @param listVersion What the client has, if anything. */
   constructor(
     private readonly deps: Pick<SyncDeps, 'agent' | 'log'>,
     private readonly peer: Peer,
-    private listVersion?: string,
+    private listVersion = '',
   ) {
     this.#subscriptions = [
       deps.agent.appended.on(({ conversationId }) => this.#wake(conversationId)),
@@ -104,7 +104,6 @@ export class ChatFeed {
 
   #newsOfList(): ServerMessage {
     const list = this.deps.agent.conversations;
-    if (this.listVersion === undefined) return { type: 'conversations', conversations: list.all() };
     const changes = list.changesSince(this.listVersion);
     const version = (this.listVersion = list.version);
     if (changes) return { type: 'conversation-changes', version, ...changes };

@@ -21,9 +21,14 @@ export function serveSync(
   socket: WebSocket,
   deps: SyncDeps & { proposals: Proposals },
   caller: Caller,
-  wantsArrays: boolean,
 ): void {
-  const session = new SyncSession(deps, peerOf(socket, wantsArrays), caller);
+  let sendsBundles = false;
+  const session = new SyncSession(
+    deps,
+    peerOf(socket, () => sendsBundles),
+    caller,
+  );
+  let isFirst = true;
   let unhandled = 0;
   let missedPings = 0;
 
@@ -39,8 +44,11 @@ export function serveSync(
 
   socket.on('message', (message: Buffer, isBinary) => {
     missedPings = 0;
-    const parts = (isBinary && partsOf(message)) || [{ isText: !isBinary, bytes: message }];
-    for (const { isText, bytes } of parts) {
+    const parts = isBinary && partsOf(message);
+    // The first message decides, so that the answers never change their form.
+    if (isFirst) sendsBundles = !!parts;
+    isFirst = false;
+    for (const { isText, bytes } of parts || [{ isText: !isBinary, bytes: message }]) {
       unhandled += bytes.length + OVERHEAD;
       void receive(isText, bytes).then(() => {
         unhandled -= bytes.length + OVERHEAD;
@@ -60,7 +68,7 @@ export function serveSync(
   });
 }
 
-function peerOf(socket: WebSocket, wantsArrays: boolean): Peer {
+function peerOf(socket: WebSocket, wantsArrays: () => boolean): Peer {
   let unsent = 0;
   let bundle: { texts: string[]; chars: number; sent: Promise<void> } | undefined;
 
@@ -91,7 +99,7 @@ function peerOf(socket: WebSocket, wantsArrays: boolean): Peer {
   }
 
   return {
-    send: (message) => (wantsArrays ? gather : write)(JSON.stringify(message)),
+    send: (message) => (wantsArrays() ? gather : write)(JSON.stringify(message)),
     close: () => socket.terminate(),
   };
 }

@@ -245,7 +245,7 @@ export class Catalogue {
     if (feed.hasBegun) return;
     this.core.database.transaction(() => {
       for (const { path, state } of seen) {
-        const [upload] = entries.get(path) ? [] : entries.withVersion(state.version ?? '');
+        const [upload] = entries.get(path) ? [] : entries.withVersion(state.version);
         if (upload?.state.kind === 'file' && !upload.state.changedAt)
           entries.move(upload.path, path);
         entries.put(path, state);

@@ -25,14 +25,11 @@ export interface RegularFile {
   hash?: string;
 }
 
-/**
- * What it takes to tell that something changed, and to put it back. Stored as JSON. `version`
- * survives a rename, and the first release stored none for folders and links.
- */
+/** What it takes to tell that something changed, and to put it back. `version` survives a rename. */
 export type FileState =
   | RegularFile
-  | { kind: 'folder'; mode: number; version?: string }
-  | { kind: 'link'; target: string; version?: string };
+  | { kind: 'folder'; mode: number; version: string }
+  | { kind: 'link'; target: string; version: string };
 
 export interface Difference {
   path: WorkspacePath;

@@ -66,8 +66,8 @@ export class Scan {
   /** What has turned up may have left a place that was not among the paths. */
   async lookWhereTheyWere(): Promise<void> {
     const places = this.found.flatMap(({ before, after }) => {
-      const isNew = after?.version && after.version !== before?.version;
-      return isNew ? this.entries.withVersion(after.version ?? '').map(({ path }) => path) : [];
+      const isNew = after && after.version !== before?.version;
+      return isNew ? this.entries.withVersion(after.version).map(({ path }) => path) : [];
     });
     await this.look(places.filter((path) => !this.#found.has(path)));
   }

@@ -1,9 +1,8 @@
 // A small file is six messages, and a browser pays more for each socket message than for the file's
 // bytes. So what either end says in one go travels together: from the server as a JSON array, and
-// from the client as one binary message. A client asks for arrays in the socket's address.
+// from the client as one binary message. The server answers in the form of the client's `hello`.
 import { KiB } from './limits';
 
-export const BUNDLES_QUERY = 'bundles';
 /** Small enough that a link which is cut every few seconds still gets some through. */
 export const BUNDLE_BYTES = 64 * KiB;
 

@@ -132,11 +132,8 @@ export const ServerMessage = z.discriminatedUnion('type', [
     ),
   }),
   z.object({ type: z.literal('applied'), id: Id, outcome: Outcome }),
-  /** Replaces the client's list: with all of it, or after `listSince` with the first page. */
-  z.extend(ConversationPage, {
-    type: z.literal('conversations'),
-    version: z.optional(ListVersion),
-  }),
+  /** Replaces the client's list with the first page. */
+  z.extend(ConversationPage, { type: z.literal('conversations'), version: ListVersion }),
   z.extend(ConversationPage, { type: z.literal('older-conversations') }),
   /** Without `version` it answers a `look-up`. */
   z.extend(ConversationChanges, {

@@ -1,5 +1,5 @@
 import { KEY_PROTOCOL } from '#protocol/access';
-import { BUNDLES_QUERY, BundleWriter } from '#protocol/bundles';
+import { BundleWriter } from '#protocol/bundles';
 import { SYNC_PATH } from '#protocol/messages';
 import { deviceKey } from '$lib/store/device-key';
 import type { Socket, SocketEvents } from './platform';
@@ -23,7 +23,7 @@ export function openSocket(events: SocketEvents): Socket {
 /** A WebSocket that bundles what is sent in one task. */
 function connect(events: SocketEvents, protocols: string[]): Socket {
   const origin = location.origin.replace(/^http/, 'ws');
-  const socket = new WebSocket(`${origin}${SYNC_PATH}?${BUNDLES_QUERY}`, protocols);
+  const socket = new WebSocket(origin + SYNC_PATH, protocols);
   const bundle = new BundleWriter();
   const encoder = new TextEncoder();
   // A timer would not do: it may be put off for a second.

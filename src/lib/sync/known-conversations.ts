@@ -77,7 +77,7 @@ export class KnownConversations {
 
   #receive(message: ServerMessage): void {
     if (message.type === 'conversations') {
-      const { version: listVersion = '', older } = message;
+      const { version: listVersion, older } = message;
       this.#merge({ ...message, gone: [] }, { conversations: [], listVersion, older }, true);
     } else if (message.type === 'older-conversations') {
       this.#merge({ ...message, gone: [] }, { older: message.older }, false);
