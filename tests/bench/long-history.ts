@@ -56,7 +56,7 @@ async function turn(server: ServerProcess) {
 }
 
 /** Of the main thread, in milliseconds. */
-function processorTime({ pid }: ServerProcess) {
+export function processorTime({ pid }: ServerProcess) {
   return parseInt(readFileSync(`/proc/${pid}/schedstat`, 'utf8')) / 1e6;
 }
 

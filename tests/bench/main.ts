@@ -11,6 +11,7 @@ import { documentSpeed, documentsRight } from './documents';
 import { firstCheckpoint } from './first-checkpoint';
 import { firstScreen } from './first-screen';
 import { folderMove, largeVersions } from './folder-move';
+import { idleRoutines } from './idle-routines';
 import { largeWorkspace } from './large-workspace';
 import { longHistory } from './long-history';
 import { longSheet } from './long-sheet';
@@ -38,6 +39,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   rename: folderMove,
   versions: largeVersions,
   history: longHistory,
+  routines: idleRoutines,
   sheet: longSheet,
   calculating,
   search: searching,
