@@ -19,6 +19,7 @@ const APP_LAYERS = [
   ['workspace'],
   ['pwa'],
   ['settings'],
+  ['routines'],
   ['chat'],
   ['shell'],
   ['routes'],

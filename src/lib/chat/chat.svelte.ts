@@ -64,7 +64,9 @@ export class Chat {
   id = $derived(conversationIdIn(page.url));
   readonly draftId = $derived(this.id ?? newChatDraftId(this.#projects.currentId));
   draftsMoved = $state(0);
-  readonly conversations = $derived(listConversations(this.#session.view));
+  readonly conversations = $derived(
+    listConversations(this.#session.view).filter(({ id, quiet }) => !quiet || id === this.id),
+  );
   readonly listing = $derived(this.conversations.find(({ id }) => id === this.id));
   /** Deleted on another device, or never there. */
   readonly isGone = $derived.by(() => {

@@ -3,6 +3,7 @@
   import { untrack } from 'svelte';
   import { MediaQuery } from 'svelte/reactivity';
   import { afterNavigate } from '$app/navigation';
+  import { Routines, setRoutines } from '$lib/session/routines.svelte';
   import { useSession } from '$lib/session/session.svelte';
   import Lazy from '$lib/ui/Lazy.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
@@ -17,6 +18,7 @@
 
   const { commands } = useSession();
   const workspace = useWorkspace();
+  const routines = setRoutines(new Routines());
   const chat = provideChat();
   reopenAwaitedChat(chat);
   const fitsThreeColumns = new MediaQuery('min-width: 1100px');
@@ -99,6 +101,11 @@
   </main>
   <WorkspaceDrawer onattach={(item) => commands.attach(chat.draftId, item).catch(toast.error)} />
 </div>
+{#if routines.isOpen}
+  <Lazy load={() => import('$lib/routines/RoutinesDialog.svelte')}>
+    {#snippet children(RoutinesDialog)}<RoutinesDialog />{/snippet}
+  </Lazy>
+{/if}
 {#if isSearching}
   <Lazy load={() => import('./search/SearchDialog.svelte')}>
     {#snippet children(SearchDialog)}<SearchDialog

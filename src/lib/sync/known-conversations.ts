@@ -57,11 +57,6 @@ export class KnownConversations {
     if (!this.#isCurrent) return;
     const listed = new Set(this.stored.conversations.map(({ id }) => id));
     const unlisted = ids.filter((id) => !listed.has(id));
-    if (!this.stored.older) {
-      if (unlisted.length > 0)
-        this.heard.emit({ conversations: [], gone: unlisted, isFresh: false });
-      return;
-    }
     while (unlisted.length > 0) {
       this.connection.send({ type: 'look-up', ids: unlisted.splice(0, MOST_LOOKED_UP) });
     }

@@ -115,7 +115,8 @@ export class Logs {
 
   #keepLatestCurrent(): void {
     const { conversations } = this.list.stored;
-    const latest = new Set(conversations.slice(0, KEPT_CURRENT).map(({ id }) => id));
+    const listed = conversations.filter(({ quiet }) => !quiet);
+    const latest = new Set(listed.slice(0, KEPT_CURRENT).map(({ id }) => id));
     for (const [id, stop] of this.#keptCurrent) {
       if (latest.has(id)) continue;
       stop();

@@ -130,8 +130,8 @@ export interface SyncCommands {
   attach(draftId: string, item: Existing): Promise<void>;
   /** Cancels what is unfinished and detaches the rest (U10). */
   removeChip(chipId: string): Promise<void>;
-  /** Retries a failed chip, or lets a held one go. */
-  startChip(chipId: string): Promise<void>;
+  /** Retries a failed chip, or lets a held one go: with `into`, to that folder and out of its draft. */
+  startChip(chipId: string, into?: string): Promise<void>;
   /** Moves a draft's text and chips to the end of another draft. */
   moveDraft(fromDraftId: string, toDraftId: string, toProjectId?: string): Promise<void>;
 

@@ -4,6 +4,7 @@
   import X from '@lucide/svelte/icons/x';
   import { onMount } from 'svelte';
   import { useProjects } from '$lib/session/projects.svelte';
+  import { useRoutines } from '$lib/session/routines.svelte';
   import { useSession } from '$lib/session/session.svelte';
   import { useSettings } from '$lib/session/settings.svelte';
   import { chipsInDraft } from '$lib/sync/view-queries';
@@ -29,12 +30,15 @@
   const settings = useSettings();
   const projects = useProjects();
   const moving = $derived(`Move to a ${projects.all.length > 0 ? 'project or ' : ''}chat`);
+  const routines = useRoutines();
   const report = readShareReport(new URLSearchParams(location.search));
   let outcome = $state(report?.outcome);
   let isChoosing = $state(false);
 
   const held = $derived(chipsInDraft(session.view, draftId).filter(({ held }) => held));
-  const otherChats = $derived(session.view.conversations.filter(({ id }) => id !== draftId));
+  const otherChats = $derived(
+    session.view.conversations.filter(({ id, quiet }) => id !== draftId && !quiet),
+  );
 
   onMount(() => {
     if (!report) return;
@@ -56,9 +60,12 @@
     onpick();
   }
 
-  function upload(): void {
+  function upload(into?: string): void {
     outcome = undefined;
-    Promise.all(held.map(({ id }) => session.commands.startChip(id))).catch(toast.error);
+    Promise.all(held.map(({ id }) => session.commands.startChip(id, into))).then(
+      () => into && toast.show(`On its way to ${into}`),
+      toast.error,
+    );
   }
 </script>
 
@@ -82,7 +89,12 @@
         <Button size="sm" onclick={() => (isChoosing = true)}>{moving}</Button>
       {/if}
       {#if held.length > 0}
-        <Button size="sm" onclick={upload}>Upload now</Button>
+        <Button size="sm" onclick={() => upload()}>Upload now</Button>
+        {#each routines.folderRules as rule (rule)}
+          <Button size="sm" onclick={() => upload(rule.folder)}>
+            Send to {rule.name}{rule.glob ? ` (${rule.glob})` : ''}
+          </Button>
+        {/each}
       {:else}
         {@render dismiss()}
       {/if}

@@ -1,11 +1,13 @@
 <script lang="ts">
   import Download from '@lucide/svelte/icons/download';
+  import Repeat from '@lucide/svelte/icons/repeat';
   import Search from '@lucide/svelte/icons/search';
   import Settings from '@lucide/svelte/icons/settings';
   import SquarePen from '@lucide/svelte/icons/square-pen';
   import X from '@lucide/svelte/icons/x';
   import { installer } from '$lib/pwa/installer.svelte';
   import { NEW_CHAT_URL } from '$lib/session/urls';
+  import { useRoutines } from '$lib/session/routines.svelte';
   import { useSettings } from '$lib/session/settings.svelte';
   import Button from '$lib/ui/Button.svelte';
   import IconButton from '$lib/ui/IconButton.svelte';
@@ -21,11 +23,17 @@
 
   let { onsearch, onclose }: Props = $props();
   const settings = useSettings();
+  const routines = useRoutines();
   const shortcut = /Mac|iPad/.test(navigator.userAgent) ? '⌘K' : 'Ctrl K';
 
   function openSettings(): void {
     onclose?.();
     settings.open();
+  }
+
+  function openRoutines(): void {
+    onclose?.();
+    routines.isOpen = true;
   }
 </script>
 
@@ -55,6 +63,7 @@
         Install
       </Button>
     {/if}
+    <Button variant="ghost" icon={Repeat} onclick={openRoutines}>Routines</Button>
     <Button variant="ghost" icon={Settings} onclick={openSettings}>Settings</Button>
   </div>
 </nav>

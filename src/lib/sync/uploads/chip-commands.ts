@@ -88,8 +88,11 @@ export class ChipCommands {
     });
   }
 
-  start(chipId: string): Promise<void> {
-    return this.#withChip(chipId, (edit, chip) => restartChips(this.deps, edit, [chip]));
+  start(chipId: string, into?: string): Promise<void> {
+    return this.#withChip(chipId, (edit, chip) => {
+      const elsewhere = into && chip.held && ({ into, place: { in: 'drawer' } } as const);
+      restartChips(this.deps, edit, [{ ...chip, ...elsewhere }]);
+    });
   }
 
   /** What has not left the device yet will land in the project of `to`. */

@@ -1,0 +1,170 @@
+<script lang="ts">
+  import { untrack } from 'svelte';
+  import { ROUTINE_DOLLARS_A_MONTH } from '#protocol/cost';
+  import { messageOf } from '#protocol/errors';
+  import type { Project } from '#protocol/projects';
+  import type { Routine, RoutineInput } from '#protocol/routines';
+  import { newId } from '#protocol/schema';
+  import { api } from '$lib/session/api';
+  import { Remote } from '$lib/session/remote.svelte';
+  import { useRoutines } from '$lib/session/routines.svelte';
+  import Choice from '$lib/settings/parts/Choice.svelte';
+  import Button from '$lib/ui/Button.svelte';
+  import Callout from '$lib/ui/Callout.svelte';
+  import TextField from '$lib/ui/TextField.svelte';
+  import { cronOf, OTHER, REPEATS, scheduleOf } from './schedule';
+
+  let { routine, ondone }: { routine?: Routine; ondone: (id?: string) => Promise<void> } = $props();
+
+  const ARRIVAL = 'When a file arrives';
+  const WEEKDAYS = ['Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday', 'Sunday'];
+  const projects = new Remote<Project[]>('/api/projects', 'projects');
+  const old = untrack(() => routine);
+  const id = old?.id ?? newId();
+  const was: RoutineInput['when'] = old?.when ?? {};
+  const timeZone = was.timeZone ?? useRoutines().timeZone;
+
+  const form = $state({
+    name: old?.name ?? '',
+    prompt: old?.prompt ?? '',
+    projectId: old?.projectId ?? null,
+    monthlyLimit: old?.monthlyLimit ?? ROUTINE_DOLLARS_A_MONTH,
+    includeExisting: false,
+  });
+  const rule = $state({ folder: was.folder ?? '', glob: was.glob ?? '' });
+  const schedule = $state({ ...scheduleOf(was.cron), ...(was.folder && { repeat: ARRIVAL }) });
+  let busy = $state(false);
+  let error = $state<string>();
+
+  async function onsubmit(event: SubmitEvent): Promise<void> {
+    event.preventDefault();
+    const when =
+      schedule.repeat === ARRIVAL
+        ? { folder: rule.folder.trim(), glob: rule.glob.trim() || undefined }
+        : { cron: cronOf(schedule), timeZone };
+    const body = { ...form, when, paused: routine?.paused };
+    busy = true;
+    error = await api(`/api/routines/${id}`, { method: 'PUT', body }).then(
+      () => undefined,
+      messageOf,
+    );
+    if (!error) await ondone(id);
+    busy = false;
+  }
+</script>
+
+<form {onsubmit}>
+  <TextField label="Name" required maxlength={100} bind:value={form.name} />
+  <label>
+    What should the agent do?
+    <textarea required rows="4" bind:value={form.prompt}></textarea>
+  </label>
+  <div class="line">
+    <label>
+      When
+      <select bind:value={schedule.repeat}>
+        {#each [ARRIVAL, ...REPEATS] as repeat (repeat)}<option>{repeat}</option>{/each}
+      </select>
+    </label>
+    {#if schedule.repeat === 'Every week'}
+      <label>
+        On
+        <select bind:value={schedule.weekday}>
+          {#each WEEKDAYS as day, nth (day)}<option value={`${(nth + 1) % 7}`}>{day}</option>{/each}
+        </select>
+      </label>
+    {:else if schedule.repeat === 'Every month'}
+      <label>
+        On
+        <select bind:value={schedule.date}>
+          {#each { length: 28 }, nth (nth)}<option value={`${nth + 1}`}>
+              Day {nth + 1}
+            </option>{/each}
+          <option value="L">The last day</option>
+        </select>
+      </label>
+    {/if}
+  </div>
+  {#if schedule.repeat === ARRIVAL}
+    <TextField
+      label="Folder"
+      required
+      autocapitalize="none"
+      hint="Such as receipts. It is made if it is new."
+      bind:value={rule.folder}
+    />
+    <TextField
+      label="Only names like"
+      autocapitalize="none"
+      hint="Such as *.pdf. Leave it empty for every file."
+      bind:value={rule.glob}
+    />
+    {#if rule.folder !== was.folder || rule.glob !== (was.glob ?? '')}
+      <Choice label="Also take the files that are there now" bind:checked={form.includeExisting} />
+    {/if}
+  {:else if schedule.repeat === OTHER}
+    <TextField
+      label="Cron pattern"
+      required
+      hint="It is easier to ask for it in a chat, in your own words."
+      bind:value={schedule.cron}
+    />
+  {:else if schedule.repeat !== 'Every hour'}
+    <TextField label="At" type="time" required hint="{timeZone} time" bind:value={schedule.time} />
+  {/if}
+  <div class="line">
+    {#if projects.value?.length || old?.projectId}
+      <label>
+        Project
+        <select bind:value={form.projectId}>
+          <option value={null}>None</option>
+          {#each projects.value ?? [] as { id, name } (id)}<option value={id}>{name}</option>{/each}
+        </select>
+      </label>
+    {/if}
+    <label>
+      Limit a month, in $
+      <input type="number" required min="0" step="any" bind:value={form.monthlyLimit} />
+    </label>
+  </div>
+  {#if error}<Callout tone="danger">{error}</Callout>{/if}
+  <div class="line">
+    <Button onclick={() => ondone(old?.id)}>Cancel</Button>
+    <Button type="submit" variant="primary" {busy}>Save</Button>
+  </div>
+</form>
+
+<style>
+  form,
+  .line {
+    display: grid;
+    gap: var(--space-3);
+  }
+
+  .line {
+    grid-auto-columns: minmax(0, 1fr);
+    grid-auto-flow: column;
+  }
+
+  label {
+    display: grid;
+    gap: 6px;
+    font-size: var(--text-sm);
+    font-weight: 500;
+  }
+
+  label > * {
+    width: 100%;
+    min-height: var(--control);
+    padding: 6px 10px;
+    border: 1px solid var(--border-strong);
+    border-radius: var(--radius-md);
+    background: var(--bg-raised);
+    font: 400 var(--text-md) / 1.4 var(--font);
+
+    /* iOS zooms in on a field with smaller text. */
+    @media (pointer: coarse) {
+      font-size: var(--text-lg);
+    }
+  }
+</style>

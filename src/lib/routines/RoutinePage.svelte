@@ -1,0 +1,113 @@
+<script lang="ts">
+  import Play from '@lucide/svelte/icons/play';
+  import { afterNavigate } from '$app/navigation';
+  import { formatCost, formatDollars, ROUTINE_DOLLARS_A_MONTH } from '#protocol/cost';
+  import { formatCount } from '#protocol/format';
+  import { formatTime, type Routine } from '#protocol/routines';
+  import { api, type ApiOptions } from '$lib/session/api';
+  import { Remote } from '$lib/session/remote.svelte';
+  import { useRoutines } from '$lib/session/routines.svelte';
+  import { conversationUrl } from '$lib/session/urls';
+  import Answer from '$lib/settings/parts/Answer.svelte';
+  import Button from '$lib/ui/Button.svelte';
+  import Callout from '$lib/ui/Callout.svelte';
+  import ConfirmDialog from '$lib/ui/ConfirmDialog.svelte';
+  import Row from '$lib/ui/Row.svelte';
+  import Rows from '$lib/ui/Rows.svelte';
+  import { toast } from '$lib/ui/toasts.svelte';
+
+  let { id, onedit }: { id: string; onedit: () => void } = $props();
+  const routines = useRoutines();
+  const url = $derived(`/api/routines/${id}`);
+  const remote = new Remote<Routine>(() => url, 'routines');
+  let isDeleting = $state(false);
+
+  const ask = (options: ApiOptions, path = ''): void =>
+    void api(url + path, options).catch(toast.error);
+
+  function detailOf({ chat, outcome, problem, late, files }: Routine['runs'][0]): string {
+    let state = outcome === 'stopped' ? 'Stopped' : chat?.quiet ? 'Nothing to report' : 'Done';
+    if (!outcome || chat?.activity === 'running') state = 'Running';
+    if (chat?.activity === 'asking') state = 'Waits for your answer';
+    const count = files.length > 0 && formatCount(files.length, 'file');
+    return [count, late && 'Late', problem ?? state].filter(Boolean).join(' · ');
+  }
+
+  afterNavigate(() => (routines.isOpen = false));
+</script>
+
+<Answer of={remote}>
+  {#snippet children(routine)}
+    {const { name, prompt, summary, when, paused, problem, next, waitingFiles, runs } =
+      $derived(routine)}
+    {const limit = $derived(formatDollars(routine.monthlyLimit ?? ROUTINE_DOLLARS_A_MONTH))}
+    <div>
+      <h3>{name}</h3>
+      <p class="muted">
+        {summary}{'cron' in when ? `, ${when.timeZone} time` : ''}.
+        {#if paused}Paused.{/if}
+        {#if waitingFiles > 0}{formatCount(waitingFiles, 'file')} waiting.{/if}
+        This month: {formatCost(routine.cost)}, with a limit of {limit}.
+      </p>
+    </div>
+    <p class="prompt">{prompt}</p>
+    {#if problem}<Callout tone="danger">{problem}</Callout>{/if}
+    <div class="actions">
+      <Button icon={Play} onclick={() => ask({ method: 'POST' }, '/run')}>Run now</Button>
+      <Button onclick={() => ask({ method: 'PUT', body: { ...routine, paused: !paused } })}>
+        {paused ? 'Resume' : 'Pause'}
+      </Button>
+      <Button onclick={onedit}>Edit</Button>
+      <Button onclick={() => (isDeleting = true)}>Delete</Button>
+    </div>
+    {#if next.length > 0}
+      <div>
+        <h4>Next runs</h4>
+        {#each next as at (at)}<p class="muted">{formatTime(at)}</p>{/each}
+      </div>
+    {/if}
+    <h4>{runs.length > 0 ? 'Past runs' : 'It has not run yet'}</h4>
+    <Rows>
+      {#each runs as run (run.conversationId)}
+        <Row
+          title={formatTime(run.at)}
+          detail={detailOf(run)}
+          tone={run.problem ? 'danger' : 'neutral'}
+        >
+          {#if run.chat}<Button size="sm" href={conversationUrl(run.conversationId)}>
+              Open chat
+            </Button>{/if}
+        </Row>
+      {/each}
+    </Rows>
+    {#if isDeleting}
+      <ConfirmDialog
+        title="Delete “{name}”?"
+        description="It will not run again. Its files, and its chats in the sidebar, stay."
+        confirm="Delete"
+        danger
+        onconfirm={() => ask({ method: 'DELETE' })}
+        onclose={() => (isDeleting = false)}
+      />
+    {/if}
+  {/snippet}
+</Answer>
+
+<style>
+  h3 {
+    font-size: var(--text-lg);
+  }
+
+  .prompt {
+    padding: var(--space-3);
+    border-radius: var(--radius-lg);
+    background: var(--bg-subtle);
+    white-space: pre-wrap;
+  }
+
+  .actions {
+    display: flex;
+    flex-wrap: wrap;
+    gap: var(--space-2);
+  }
+</style>
