@@ -48,7 +48,7 @@ export class NewFiles {
       database.transaction(() => {
         for (const rule of rules) {
           if (changes) for (const change of changes) this.#hear(rule, change);
-          else this.#seeAll(rule, []);
+          else this.#see(rule, this.#filesOf(rule), []);
         }
         this.#moveCursor(cursor);
       })();
@@ -56,9 +56,15 @@ export class NewFiles {
   }
 
   /** For a rule that has a new folder or pattern. The feed was followed just before it was stored. */
-  begin(rule: Rule, includeExisting = false): void {
-    this.#seeAll(rule, includeExisting ? [] : undefined);
+  begin(rule: Rule): void {
+    this.#see(rule, this.#filesOf(rule), undefined, null);
     this.#moveCursor(this.deps.workspace.catalogue.feed.head);
+  }
+
+  includeExisting(routineId: string): void {
+    this.#sql(
+      `UPDATE routine_files SET chain = '[]', seen_at = ? WHERE routine_id = ? AND seen_at ISNULL`,
+    ).run(this.deps.clock.now(), routineId);
   }
 
   /** Oldest first. */
@@ -122,18 +128,22 @@ export class NewFiles {
     return chain.includes(rule.id) && !isInDoubt ? undefined : chain;
   }
 
-  #seeAll(rule: Rule, chain?: string[]): void {
-    const { entries } = this.deps.workspace.catalogue;
-    this.#see(rule, entries.below(rule.folder as WorkspacePath), chain);
+  #filesOf({ folder }: Rule): Catalogued[] {
+    return this.deps.workspace.catalogue.entries.below(folder as WorkspacePath);
   }
 
   /** A file is seen once. Without a chain, it is left alone. */
-  #see(rule: Rule, entries: Catalogued[], chain?: string[]): void {
+  #see(
+    rule: Rule,
+    entries: Catalogued[],
+    chain?: string[],
+    at: number | null = this.deps.clock.now(),
+  ): void {
     const add = this.#sql(
       'INSERT OR IGNORE INTO routine_files SELECT ?, id, ?, ? FROM catalogue WHERE id = ?',
     );
     for (const { id } of entries.filter(matcherOf(rule))) {
-      add.run(rule.id, this.deps.clock.now(), chain ? JSON.stringify(chain) : null, id);
+      add.run(rule.id, at, chain ? JSON.stringify(chain) : null, id);
     }
   }
 
@@ -143,7 +153,16 @@ export class NewFiles {
 }
 
 function matcherOf({ folder, glob }: FolderRule): (entry?: Catalogued) => boolean {
-  const matches = glob && picomatch(glob, { nocase: true, basename: !glob.includes('/') });
+  // People type "pdf, jpg" for "*.{pdf,jpg}".
+  const globs = glob
+    ?.split(/\s*[,;]\s*(?![^{]*})/)
+    .map((each) => each.replace(/^\.?(\w+)$/, '*.$1'));
+  const matches =
+    globs &&
+    picomatch(
+      globs.map((each) => `**/${each}`),
+      { nocase: true },
+    );
   return (entry) => {
     if (entry?.state.kind !== 'file' || !isWithin(entry.path, folder)) return false;
     const below = entry.path.slice(folder.length + 1);

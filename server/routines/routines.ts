@@ -52,10 +52,12 @@ export class Routines {
     this.#openedAt = clock.now();
     this.#subscriptions = [
       workspace.catalogue.feed.grew.on(() => this.#soon.setIfIdle(SOON_MS)),
-      // At once and out of turn, as a run's notification goes out unless it is quiet by then.
+      // Out of turn, as a run's push goes out unless it is quiet by then. But not within the
+      // change, as settling makes changes too.
       agent.conversations.changed.on((id) => {
         if (!this.#table.findRun(id)) return;
-        (async () => this.#chats.settle(id))().catch(this.#warn);
+        const settle = (): void => this.#chats.settle(id);
+        void Promise.resolve().then(settle).catch(this.#warn);
         this.#changed();
       }),
       projects.deleted.on(({ id, name }) => {
@@ -119,8 +121,8 @@ export class Routines {
       database.transaction(() => {
         this.#table.save(routine);
         if (isNewWhen || old?.paused) this.#countFromNow(routine);
-        if (isNewWhen && 'folder' in when)
-          this.#newFiles.begin({ id, ...when }, input.includeExisting);
+        if (isNewWhen && 'folder' in when) this.#newFiles.begin({ id, ...when });
+        if (input.includeExisting) this.#newFiles.includeExisting(id);
       })();
       this.#changed();
       return this.get(id);

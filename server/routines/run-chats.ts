@@ -129,8 +129,9 @@ export class RunChats {
     const last = this.table.runsOf(id).find(({ outcome }) => outcome === 'done');
     const facts = [
       `This is the routine “${name}”, which runs with nobody watching.`,
+      zone && `It is ${formatTime(run.at, zone)}, ${zone} time.`,
       run.late && `It is late: it was due on ${formatTime(run.dueAt ?? 0, zone)}.`,
-      zone && last && `It last ran on ${formatTime(last.at, zone)}, ${zone} time.`,
+      zone && last && `It last ran on ${formatTime(last.at, zone)}.`,
       !zone && (run.files[0] ? 'Work on the attached files, which are new.' : 'No file is new.'),
       'If there is nothing to tell, answer only “Nothing to report”.',
     ];

@@ -169,7 +169,11 @@ export class World {
         changed: this.#changed,
         find: (id: string) =>
           chats.has(id) ? { activity: chats.get(id)!.outcome ? 'idle' : 'running' } : undefined,
-        quieten: (id: string) => (mayFail(), (chats.get(id)!.quiet = true)),
+        quieten: (id: string) => {
+          mayFail();
+          chats.get(id)!.quiet = true;
+          this.#changed.emit(id);
+        },
       },
       spending: { useAllowances() {}, thisMonth() {} },
     };

@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import type { Conversation } from '#protocol/conversations';
 import type { Proposal } from '#protocol/proposals';
@@ -132,8 +132,8 @@ test('R4 R5 a rule gets each new file once, however it came, and not its own out
   const save = (path: string) => server.fetch(`/api/files/${path}`, { method: 'PUT', body: path });
   mkdirSync(server.pathOf('Inbox'));
   writeFileSync(server.pathOf('Inbox/before.txt'), 'x');
-  const rule = await put('filing', { when: { folder: 'inbox', glob: '*.txt' } });
-  expect(rule.summary).toBe('When a file like *.txt arrives in Inbox');
+  const rule = await put('filing', { when: { folder: 'inbox', glob: 'txt, *.{csv,tsv}' } });
+  expect(rule.summary).toBe('When a file like txt, *.{csv,tsv} arrives in Inbox');
 
   await save('Inbox/drawer.txt');
   await expect.poll(() => outcomes('filing')).toEqual(['done']);
@@ -149,6 +149,31 @@ test('R4 R5 a rule gets each new file once, however it came, and not its own out
   await expect.poll(() => given.length, { timeout: 45_000 }).toBeGreaterThan(300);
   expect(given.toSorted()).toEqual(['Inbox/drawer.txt', ...many].sort());
   expect(await get('filing')).toMatchObject({ waitingFiles: 0, runs: { length: 13 } });
+
+  renameSync(server.pathOf('Inbox'), server.pathOf('Post'));
+  await expect.poll(async () => (await get('filing')).when).toMatchObject({ folder: 'Post' });
+  await put('filing', { when: (await get('filing')).when, includeExisting: true });
+  await expect.poll(() => given.slice(301)).toEqual(['Post/before.txt']);
+});
+
+test('R6 a question or an approval waits, and holds up no other routine', async () => {
+  const { model, server, put, get, runNow } = await setUp();
+  for (const id of ['asks', 'fetches', 'other']) await put(id, { when: YEARLY });
+  model.script(
+    calling('AskUser', { question: 'Which ledger?' }),
+    calling('FetchUrl', { url: model.baseUrl }),
+    'All done',
+  );
+
+  expect(await runNow('asks')).toMatchObject({ outcome: 'asked' });
+  await server.json('POST', '/api/routines/fetches/run');
+  await expect.poll(() => server.json('GET', '/api/approvals')).toHaveLength(1);
+  expect(await runNow('other')).toMatchObject({ outcome: 'done', text: 'All done' });
+
+  await expect(runNow('fetches')).rejects.toThrow('running already');
+  for (const id of ['asks', 'fetches']) {
+    expect((await get(id)).runs).toMatchObject([{ chat: { activity: 'asking' } }]);
+  }
 });
 
 test("S7 the agent's routine waits on a card with its next three times, across a restart", async () => {

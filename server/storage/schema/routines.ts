@@ -19,7 +19,8 @@ CREATE INDEX routine_runs_open ON routine_runs (outcome) WHERE outcome ISNULL;
 CREATE TABLE routine_files (
   routine_id TEXT NOT NULL REFERENCES routines ON DELETE CASCADE,
   file_id TEXT NOT NULL REFERENCES catalogue ON DELETE CASCADE,
-  seen_at INTEGER NOT NULL,
+  -- Null while it is left alone for having been there before the rule.
+  seen_at INTEGER,
   chain TEXT,
   UNIQUE (file_id, routine_id)
 ) STRICT;

@@ -70,9 +70,8 @@ export class Chat {
   readonly listing = $derived(this.conversations.find(({ id }) => id === this.id));
   /** Deleted on another device, or never there. */
   readonly isGone = $derived.by(() => {
-    const { isListCurrent, hasOlderConversations, goneConversations } = this.#session.view;
-    if (!this.id || this.listing || !isListCurrent) return false;
-    return !hasOlderConversations || goneConversations.includes(this.id);
+    const { isListCurrent, goneConversations } = this.#session.view;
+    return !!this.id && !this.listing && isListCurrent && goneConversations.includes(this.id);
   });
 
   transcript = $state.raw(EMPTY_TRANSCRIPT);

@@ -20,7 +20,7 @@ export const RoutineInput = z.object({
     z.object({ cron: text(200), timeZone: text(100), folder: PathText, glob: text(200) }),
   ),
   monthlyLimit: z.optional(Dollars),
-  /** Also takes the files that are in a newly chosen folder already. Not stored. */
+  /** Also takes the files that were in the folder before the rule. Not stored. */
   includeExisting: z.optional(z.boolean()),
 });
 export type RoutineInput = z.infer<typeof RoutineInput>;

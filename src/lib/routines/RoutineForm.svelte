@@ -94,14 +94,15 @@
       bind:value={rule.folder}
     />
     <TextField
-      label="Only names like"
+      label="Only these files"
       autocapitalize="none"
-      hint="Such as *.pdf. Leave it empty for every file."
+      hint="Such as pdf, jpg or invoice*. Leave it empty for every file."
       bind:value={rule.glob}
     />
-    {#if rule.folder !== was.folder || rule.glob !== (was.glob ?? '')}
-      <Choice label="Also take the files that are there now" bind:checked={form.includeExisting} />
-    {/if}
+    <Choice
+      label="Also take the files that were there before"
+      bind:checked={form.includeExisting}
+    />
   {:else if schedule.repeat === OTHER}
     <TextField
       label="Cron pattern"
