@@ -34,7 +34,7 @@ export function proposeRoutineTool(
       return {
         subject: `the routine “${name}”${where}`,
         title: `${namesakeOf(routine) ? 'Replace' : 'Start'} the routine “${name}”${where}?`,
-        effect: `${inWords(when)}, the agent will do this with nobody watching.`,
+        effect: `${inWords(when)}, the agent will do the job below, with nobody watching.`,
         hunks: shownChange({ text: '' }, { text: prompt }),
         notes: [timesOf(routine)],
       };

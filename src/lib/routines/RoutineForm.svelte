@@ -2,11 +2,10 @@
   import { untrack } from 'svelte';
   import { ROUTINE_DOLLARS_A_MONTH } from '#protocol/cost';
   import { messageOf } from '#protocol/errors';
-  import type { Project } from '#protocol/projects';
   import type { Routine, RoutineInput } from '#protocol/routines';
   import { newId } from '#protocol/schema';
   import { api } from '$lib/session/api';
-  import { Remote } from '$lib/session/remote.svelte';
+  import { useProjects } from '$lib/session/projects.svelte';
   import { useRoutines } from '$lib/session/routines.svelte';
   import Choice from '$lib/settings/parts/Choice.svelte';
   import Button from '$lib/ui/Button.svelte';
@@ -18,7 +17,7 @@
 
   const ARRIVAL = 'When a file arrives';
   const WEEKDAYS = ['Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday', 'Sunday'];
-  const projects = new Remote<Project[]>('/api/projects', 'projects');
+  const projects = useProjects();
   const old = untrack(() => routine);
   const id = old?.id ?? newId();
   const was: RoutineInput['when'] = old?.when ?? {};
@@ -114,17 +113,17 @@
     <TextField label="At" type="time" required hint="{timeZone} time" bind:value={schedule.time} />
   {/if}
   <div class="line">
-    {#if projects.value?.length || old?.projectId}
+    {#if projects.all.length > 0 || old?.projectId}
       <label>
         Project
         <select bind:value={form.projectId}>
           <option value={null}>None</option>
-          {#each projects.value ?? [] as { id, name } (id)}<option value={id}>{name}</option>{/each}
+          {#each projects.all as { id, name } (id)}<option value={id}>{name}</option>{/each}
         </select>
       </label>
     {/if}
     <label>
-      Limit a month, in $
+      Monthly limit, in $
       <input type="number" required min="0" step="any" bind:value={form.monthlyLimit} />
     </label>
   </div>

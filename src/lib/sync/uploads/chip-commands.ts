@@ -90,7 +90,8 @@ export class ChipCommands {
 
   start(chipId: string, into?: string): Promise<void> {
     return this.#withChip(chipId, (edit, chip) => {
-      const elsewhere = into && chip.held && ({ into, place: { in: 'drawer' } } as const);
+      const elsewhere =
+        into && chip.held && ({ into, projectId: undefined, place: { in: 'drawer' } } as const);
       restartChips(this.deps, edit, [{ ...chip, ...elsewhere }]);
     });
   }
