@@ -100,7 +100,8 @@ async function compareDocuments(sides: Opened[], deps: DiffDeps): Promise<FileDi
   const replaced = Math.min(notIn(had, has), notIn(has, had));
   const notes =
     replaced > 0 ? [`It has other pictures in place of ${formatCount(replaced, 'picture')}.`] : [];
-  return { ...diff, notes, fault, ...(dropped[0] && { dropped }) };
+  const hasTracked = !!now.counts?.['tracked change'] || undefined;
+  return { ...diff, notes, fault, hasTracked, ...(dropped[0] && { dropped }) };
 }
 
 async function textOf({ document, size, name }: Opened): Promise<Content> {

@@ -4,6 +4,7 @@ import { parseArgs } from 'node:util';
 import { GiB } from '#protocol/limits';
 import { BrowserTab } from './browser';
 import { calculating } from './calculating';
+import { diffs } from './diffs';
 import { chatDuringUpload } from './chat-during-upload';
 import { commands } from './commands';
 import { crowd } from './crowd';
@@ -42,6 +43,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   routines: idleRoutines,
   sheet: longSheet,
   calculating,
+  diffs,
   search: searching,
 };
 

@@ -26,11 +26,12 @@ export function compareLines(before: Buffer, after: Buffer, mostChars: number): 
     return { kind: 'unavailable', reason: 'too-large', notes };
   }
   const hunks: DiffHunk[] = [];
-  let room = mostChars;
+  // Each sign has its own, or lines that went could crowd out all that came.
+  const room: Record<string, number> = { '-': mostChars / 2, '+': mostChars / 2, ' ': mostChars };
   for (const { oldStart, newStart, lines } of patch.hunks) {
-    const shown = lines.filter((line) => (room -= line.length) >= 0);
+    const shown = lines.filter((line) => (room[line.charAt(0)]! -= line.length) >= 0);
     hunks.push({ oldStart, newStart, lines: shown });
-    if (room < 0) return { kind: 'text', hunks, notes, truncated: true };
+    if (shown.length < lines.length) return { kind: 'text', hunks, notes, truncated: true };
   }
   return { kind: 'text', hunks, notes };
 }

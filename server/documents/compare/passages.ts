@@ -14,6 +14,9 @@ const WORDS = /[^\p{L}\p{N}]+/u;
 const LONGEST_PASSAGE = 20_000;
 const TRACKED =
   /( ?)\[(Inserted|Moved here|Deleted|Moved away)(?: by [^:\n]+)?: ((?:[^[\]]|\[[^[\]]*\])*)\]( ?)/g;
+/** With the bullet or number that goes with it. */
+const DELETED_ITEM =
+  /^ *(?:- |#+ )?(?:[\d.]+ |\(?\w{1,4}\) )?\[(?:Deleted|Moved away)[^[\]\n]*\]$/gm;
 
 /** `place` is for what lies above the first heading. */
 export function compareProse(before: string, after: string, place?: string): PassageChange[] {
@@ -88,19 +91,18 @@ function paragraphsOf(markdown: string, place?: string): Paragraph[] {
 
 /** So that a tracked change reads as the change that it is. Its spaces lie outside its brackets. */
 function asAccepted(markdown: string): string {
-  return markdown.replace(
-    TRACKED,
-    (all, start: string, kind: string, text: string, end: string, at: number) => {
+  return markdown
+    .replace(DELETED_ITEM, '')
+    .replace(TRACKED, (all, start: string, kind: string, text: string, end: string, at: number) => {
       if (/^(Inserted|Moved here)/.test(kind)) return start + text + end;
       return /[.,;:]/.test(markdown.charAt(at + all.length)) ? '' : start || end;
-    },
-  );
+    });
 }
 
 /** Also without the numbers of pictures and notes, which all change when one is added. */
 function plainOf(line: string): string {
   return line
-    .replace(/^#+ |^\s*\|(-\|)+$|^\| | \|$|(?<=\[(Picture|Footnote|Endnote)) \d+|\[\^\d+\]/g, '')
+    .replace(/^#+ |^\s*\|(-?\|| )+$|^\| | \|$|(?<=\[(Picture|Footnote|Endnote)) \d+|\[\^\d+\]/g, '')
     .replace(/\\([!-/:-@[-`{-~])|(?<=\S)\*+|\*+(?=\S)/g, '$1')
     .replaceAll('<br>', ' ')
     .replace(/\s+/g, ' ')

@@ -47,8 +47,11 @@ function groupsIn(roots: Tag[]): Group[] {
   const groupOf = new Map<Tag, Group>();
   /** By the name of a move, and by the id of each of its two ranges. */
   const moves = new Map<string | undefined, Group>();
-  /** The group that the next mark may join, the move that the walk is in, and the paragraph so far. */
-  let open: Group | undefined, move: Group | undefined;
+  /** The moves that the walk is in, by `moveFrom` and `moveTo`. Their ranges may overlap. */
+  const moving = new Map<string, Group | undefined>();
+  /** The group that the next mark may join. */
+  let open: Group | undefined;
+  /** The paragraph so far, and the groups in it. */
   let [line, waiting] = ['', [] as Group[]];
 
   function begin({ attributes: { author = '', date } }: Tag, kind: Group['kind']): Group {
@@ -67,7 +70,8 @@ function groupsIn(roots: Tag[]): Group[] {
   }
 
   function noteContent(mark: Tag): Group {
-    if (move && mark.name.startsWith('move')) return note(mark, move);
+    const move = moving.get(mark.name);
+    if (move) return note(mark, move);
     if (open?.kind !== 'text' || open.author !== (mark.attributes.author ?? ''))
       open = begin(mark, 'text');
     return note(mark, open);
@@ -108,7 +112,7 @@ function groupsIn(roots: Tag[]): Group[] {
     if (MOVE_RANGE.test(name)) {
       const group = moves.get(attributes.name ?? attributes.id) ?? begin(tag, 'move');
       moves.set(attributes.name ?? attributes.id, group).set(attributes.id, note(tag, group));
-      move = name.endsWith('Start') ? group : undefined;
+      moving.set(name.replace(/Range.*/, ''), name.endsWith('Start') ? group : undefined);
       return;
     }
     if (name === 't' || name === 'delText') return add(tag.text, within);

@@ -130,6 +130,8 @@ export type FileDiff = (
     notes?: string[];
     /** There are more changes than these. */
     truncated?: boolean;
+    /** The later version has tracked changes. */
+    hasTracked?: boolean;
     /** The ids of the two in the history. */
     versions?: { before?: string; after?: string };
   };

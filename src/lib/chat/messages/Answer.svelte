@@ -2,11 +2,12 @@
   import { awaitedEvent } from '$lib/session/awaited-event';
   import { useSession } from '$lib/session/session.svelte';
   import Callout from '$lib/ui/Callout.svelte';
+  import { picturesIn } from '$lib/ui/markdown/links';
   import LinkedMarkdown from '$lib/workspace/LinkedMarkdown.svelte';
   import TurnChanges from '$lib/workspace/TurnChanges.svelte';
   import { runningCall, type Run } from '../run';
   import Aside from './Aside.svelte';
-  import type { Section } from './sections';
+  import { textIn, type Section } from './sections';
   import Steps from './Steps.svelte';
 
   interface Props {
@@ -54,7 +55,13 @@
     <Aside label="Earlier messages were summarised to make room" text={section.summary} />
   {:else if section.run.changes}
     {const run = $derived(section.run)}
-    {#key run.id}<TurnChanges runId={run.id} changes={run.changes!} undone={run.undone} />{/key}
+    {const embedded = $derived(picturesIn(textIn(sections), run.folder ?? ''))}
+    {#key run.id}<TurnChanges
+        runId={run.id}
+        changes={run.changes!}
+        undone={run.undone}
+        {embedded}
+      />{/key}
   {/if}
 {/each}
 {#if awaited}

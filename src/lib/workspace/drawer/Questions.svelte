@@ -4,6 +4,7 @@
   import { joinPath, nameOf, parentOf } from '#protocol/paths';
   import ConfirmDialog from '$lib/ui/ConfirmDialog.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
+  import TrackedDialog from '../history/TrackedDialog.svelte';
   import VersionsDialog from '../history/VersionsDialog.svelte';
   import { typedPath } from '../model/checks';
   import type { Item } from '../model/item';
@@ -93,6 +94,8 @@
     />
   {:else if question.about === 'history'}
     <VersionsDialog path={actions.files.serverPath(question.item.path)} {onclose} />
+  {:else if question.about === 'tracked'}
+    <TrackedDialog path={actions.files.serverPath(question.item.path)} {onclose} />
   {:else if question.about === 'trash'}
     <TrashDialog {onclose} />
   {:else}

@@ -12,7 +12,7 @@ import type { Item } from '../model/item';
 
 export type Question =
   | { about: 'create'; kind: 'file' | 'folder'; folder: string }
-  | { about: 'rename' | 'move' | 'delete' | 'history'; item: Item }
+  | { about: 'rename' | 'move' | 'delete' | 'history' | 'tracked'; item: Item }
   | { about: 'replace' | 'make-way'; item: Item; to: string }
   | { about: 'trash' | 'temp' };
 

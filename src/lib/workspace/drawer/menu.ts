@@ -1,6 +1,7 @@
 import CircleArrowDown from '@lucide/svelte/icons/circle-arrow-down';
 import Download from '@lucide/svelte/icons/download';
 import FileDown from '@lucide/svelte/icons/file-down';
+import FilePen from '@lucide/svelte/icons/file-pen';
 import FilePlus from '@lucide/svelte/icons/file-plus';
 import FolderInput from '@lucide/svelte/icons/folder-input';
 import FolderPlus from '@lucide/svelte/icons/folder-plus';
@@ -121,10 +122,12 @@ function keeping(item: Item, { files }: Actions): MenuItem {
 }
 
 function changing(item: Item, actions: Actions): MenuItem[] {
-  const ask = (about: 'rename' | 'move' | 'delete') => (): void => {
+  const ask = (about: 'rename' | 'move' | 'delete' | 'tracked') => (): void => {
     actions.question = { about, item };
   };
+  const isWord = item.kind === 'file' && officeKindOf(item.name) === 'word';
   return [
+    ...(isWord ? [{ label: 'Tracked changes', icon: FilePen, onselect: ask('tracked') }] : []),
     { label: 'Rename', icon: Pencil, onselect: ask('rename') },
     { label: 'Move', icon: FolderInput, onselect: ask('move') },
     { label: 'Delete', icon: Trash, danger: true, onselect: ask('delete') },

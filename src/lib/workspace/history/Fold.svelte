@@ -22,7 +22,7 @@
     <button type="button" aria-expanded={open} onclick={() => (open = !open)}>
       <Chevron size={16} strokeWidth={1.75} />
       <span class="text">
-        <span class="truncate" {title}>{title}</span>
+        <span class="title" {title}>{title}</span>
         <small class="muted">{detail}</small>
       </span>
     </button>
@@ -59,6 +59,12 @@
     display: grid;
     flex: 1;
     min-width: 0;
+  }
+
+  .title {
+    max-height: 3lh;
+    overflow: hidden;
+    overflow-wrap: anywhere;
   }
 
   small {

@@ -6,11 +6,13 @@
   import { useSession } from '$lib/session/session.svelte';
   import Placeholder from '../Placeholder.svelte';
 
-  let { url, children }: { url: string; children: Snippet<[Answer]> } = $props();
+  /** `source` may be an address. */
+  let { source, children }: { source: string | Remote<Answer>; children: Snippet<[Answer]> } =
+    $props();
 
   const session = useSession();
   // svelte-ignore state_referenced_locally (a caller whose address changes keys this component)
-  const remote = new Remote<Answer>(url, 'history');
+  const remote = typeof source === 'string' ? new Remote<Answer>(source, 'history') : source;
 </script>
 
 {#if remote.value}
@@ -18,7 +20,7 @@
 {:else if remote.problem || !session.isOnline}
   <Placeholder
     icon={History}
-    title={remote.problem ? 'The history cannot be read' : 'The history is on the server'}
+    title={remote.problem ? 'This cannot be read' : 'This is on the server'}
     detail={remote.problem?.message ?? 'It opens once this device is connected.'}
   />
 {:else}

@@ -10,13 +10,13 @@
   import { titleOf, whoAndWhen } from './wording';
 </script>
 
-<Loaded url="/api/turns">
+<Loaded source="/api/turns">
   {#snippet children(turns: TurnSummary[])}
     <Rows>
       {#each turns as turn (turn.runId)}
         <Fold title={titleOf(turn)} detail="{whoAndWhen(turn)}{turn.isUndone ? ' · Undone' : ''}">
           <div>
-            <Loaded url="/api/turns/{turn.runId}">
+            <Loaded source="/api/turns/{turn.runId}">
               {#snippet children(changes: TurnChanges)}<Turn
                   runId={turn.runId}
                   {changes}

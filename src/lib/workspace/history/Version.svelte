@@ -8,7 +8,6 @@
   import IconButton from '$lib/ui/IconButton.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
   import { downloadFrom } from '../model/download';
-  import { isPicture } from '../turn/summary';
   import Diff from './Diff.svelte';
   import Fold from './Fold.svelte';
   import { restoreVersion } from './server';
@@ -27,7 +26,6 @@
   const { id, size, current, formerPath } = $derived(version);
   const url = $derived(`/api/history/${id}`);
   const facts = $derived([formatBytes(size), formerPath && `as ${formerPath}`].filter(Boolean));
-  let showsAll = $state(false);
   let isBusy = $state(false);
 
   async function restore(): Promise<void> {
@@ -51,37 +49,16 @@
       <Button size="sm" busy={isBusy} onclick={restore}>Restore</Button>
     {/if}
   {/snippet}
-  {#if isPicture(path)}
-    <img src={url} alt="This version of {path}" />
-  {:else if earlier}
-    <Diff {path} source="{url}/diff{showsAll ? '' : `?from=${earlier.id}`}" isWhole={showsAll} />
-    <p>
-      <Button size="sm" variant="ghost" onclick={() => (showsAll = !showsAll)}>
-        {showsAll ? 'Show what changed' : 'Show the whole version'}
-      </Button>
-    </p>
-  {:else}
-    <Diff {path} source="{url}/diff" isWhole />
-  {/if}
+  <Diff
+    {path}
+    nowAt={current ? path : undefined}
+    source="{url}/diff{earlier ? `?from=${earlier.id}` : ''}"
+  />
 </Fold>
 
 <style>
   .current {
     padding-inline: var(--space-2);
     font-size: var(--text-sm);
-  }
-
-  img {
-    display: block;
-    max-width: calc(100% - 2 * var(--space-3));
-    max-height: 24rem;
-    margin: 0 var(--space-3) var(--space-3);
-    background: #fff;
-  }
-
-  p {
-    padding: var(--space-1);
-    border-top: 1px solid var(--border);
-    text-align: center;
   }
 </style>

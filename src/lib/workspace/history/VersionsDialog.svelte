@@ -24,7 +24,7 @@
 </script>
 
 <Dialog title="History of {nameOf(path)}" size="md" {onclose}>
-  <Loaded url="/api/history?path={encodeURIComponent(path)}">
+  <Loaded source="/api/history?path={encodeURIComponent(path)}">
     {#snippet children({ versions }: FileHistory)}
       {#if versions.length === 0}
         <Placeholder icon={History} title="No version of this file is kept" />

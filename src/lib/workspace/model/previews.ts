@@ -26,16 +26,17 @@ export async function fetchPreview(path: string, file: Known): Promise<Preview> 
     const pages = Number(response.headers.get('holdall-pages') ?? 1);
     return { kind: 'picture', bytes: await response.arrayBuffer(), pages };
   }
-  const preview = await fetchAllText(path, file);
+  const encoding = file.text?.chosenEncoding;
+  const choice = encoding ? `&encoding=${encodeURIComponent(encoding)}` : '';
+  const preview = await fetchAllText(workspaceUrl('document', path) + choice);
   if (!officeKindOf(path) || (file.size ?? 0) > MOST_REMEMBERED_BYTES) return preview;
   // Without the bytes there is still the text to show.
   const drawable = request(workspaceUrl('calculated', path)).then((reply) => reply.arrayBuffer());
   return { ...preview, bytes: await drawable.catch(() => undefined) };
 }
 
-async function fetchAllText(path: string, { text }: Known): Promise<TextPreview> {
-  const choice = text?.chosenEncoding ? `&encoding=${encodeURIComponent(text.chosenEncoding)}` : '';
-  const { headers, body } = await request(workspaceUrl('document', path) + choice);
+export async function fetchAllText(url: string): Promise<TextPreview> {
+  const { headers, body } = await request(url);
   const kind = headers.get('content-type')?.startsWith('text/markdown') ? 'markdown' : 'text';
   const reader = body!.pipeThrough(new TextDecoderStream()).getReader();
   let content = '';

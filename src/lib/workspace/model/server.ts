@@ -7,7 +7,7 @@ import type { CachedFile } from '$lib/store/workspace-records';
 import type { Matches } from './search';
 
 export function workspaceUrl(
-  route: 'list' | 'entry' | 'text' | 'document' | 'calculated' | 'pdf' | 'zip',
+  route: 'list' | 'entry' | 'text' | 'document' | 'calculated' | 'pdf' | 'tracked' | 'zip',
   path: string,
 ): string {
   return `/api/workspace/${route}?path=${encodeURIComponent(path)}`;

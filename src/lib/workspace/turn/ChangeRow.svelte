@@ -2,9 +2,11 @@
   import Download from '@lucide/svelte/icons/download';
   import FileDiff from '@lucide/svelte/icons/diff';
   import Share from '@lucide/svelte/icons/share';
+  import type { Snippet } from 'svelte';
   import type { FileChange } from '#protocol/history';
   import { formatBytes } from '#protocol/format';
   import { nameOf } from '#protocol/paths';
+  import { coverUrl } from '#protocol/pictures';
   import { fileIcon } from '$lib/ui/file-icon';
   import FileName from '$lib/ui/FileName.svelte';
   import { canShareFile, type Way } from '$lib/ui/hand-over';
@@ -20,10 +22,12 @@
     runId: string;
     change: FileChange;
     isUndone: boolean;
+    /** Takes the place of the buttons that hand the file over. */
+    tick?: Snippet;
     onopen: () => void;
   }
 
-  let { runId, change, isUndone, onopen }: Props = $props();
+  let { runId, change, isUndone, tick, onopen }: Props = $props();
 
   const VERBS = {
     created: 'Created',
@@ -34,15 +38,20 @@
   };
 
   const workspace = useWorkspace();
-  const { path, kind, size } = $derived(change);
+  const { path, kind, size, movedFrom } = $derived(change);
+  const nowAt = $derived(change.nowAt ?? path);
   const Glyph = $derived(fileIcon(path, kind));
   const isThere = $derived(change.change !== (isUndone ? 'created' : 'deleted'));
   const facts = $derived(
     [
       isUndone ? 'Undone' : VERBS[verbOf(change)],
       kind === 'file' && !isUndone && formatBytes(size),
+      nowAt !== path && !isUndone && `now ${nowAt}`,
       change.unrestorable && 'no copy kept',
     ].filter(Boolean),
+  );
+  let thumbnail = $derived(
+    change.version && !isUndone && !movedFrom ? coverUrl(nowAt, change.version) : undefined,
   );
   let showsDiff = $state(false);
 
@@ -59,16 +68,25 @@
 <li data-testid="turn-change" data-path={path} data-change={change.change}>
   <div class="row muted">
     <span class={['glyph', !isUndone && change.change]}>
-      <Glyph size={16} strokeWidth={1.75} />
+      {#if thumbnail}
+        <img src={thumbnail} alt="" loading="lazy" onerror={() => (thumbnail = undefined)} />
+      {:else}
+        <Glyph size={16} strokeWidth={1.75} />
+      {/if}
     </span>
-    {#if isThere}
-      <button type="button" class="truncate" title={path} onclick={onopen}>
-        <FileName name={path} />
-      </button>
-    {:else}
-      <s class="truncate" title={path}><FileName name={path} /></s>
-    {/if}
-    <span class="facts truncate">{facts.join(' · ')}</span>
+    <span class="about">
+      {#if movedFrom}<span class="former truncate" title={movedFrom}>
+          <FileName name="{movedFrom} →" />
+        </span>{/if}
+      {#if isThere}
+        <button type="button" class="truncate" title={path} onclick={onopen}>
+          <FileName name={path} />
+        </button>
+      {:else}
+        <s class="truncate" title={path}><FileName name={path} /></s>
+      {/if}
+      <span class="facts">{facts.join(' · ')}</span>
+    </span>
     <span class="slot">
       {#if !change.noDiff}
         <IconButton
@@ -81,7 +99,9 @@
       {/if}
     </span>
     <span class="slot">
-      {#if isThere && kind !== 'other'}
+      {#if tick}
+        {@render tick()}
+      {:else if isThere && kind !== 'other'}
         <IconButton
           size="sm"
           icon={Download}
@@ -90,7 +110,7 @@
         />
       {/if}
     </span>
-    {#if canShareFile(path)}
+    {#if canShareFile(path) && !tick}
       <span class="slot">
         {#if isThere && kind === 'file'}
           <IconButton
@@ -103,7 +123,9 @@
       </span>
     {/if}
   </div>
-  {#if showsDiff}<Diff source={turnUrl(runId, 'diff', path)} {path} />{/if}
+  {#if showsDiff}
+    <Diff source={turnUrl(runId, 'diff', path)} {path} nowAt={isUndone ? undefined : nowAt} />
+  {/if}
 </li>
 
 <style>
@@ -112,12 +134,31 @@
     align-items: center;
     min-height: 36px;
     padding: 0 var(--space-1) 0 var(--space-3);
-    border-top: 1px solid var(--border);
   }
 
   .glyph {
+    display: grid;
+    flex: none;
+    place-items: center;
+    width: 28px;
+    margin: 0 var(--space-2) 0 -4px;
+  }
+
+  img {
+    width: 28px;
+    height: 28px;
+    border-radius: var(--radius-sm);
+    object-fit: cover;
+  }
+
+  /* What does not fit goes to the next line, as on a phone. */
+  .about {
     display: flex;
-    margin-right: var(--space-2);
+    flex: 1;
+    flex-wrap: wrap;
+    align-items: center;
+    gap: 0 var(--space-1);
+    min-width: 0;
   }
 
   .created {
@@ -142,9 +183,7 @@
     text-decoration: underline;
   }
 
-  /* On a phone the name comes first. */
   .facts {
-    flex-shrink: 100;
     margin-left: auto;
     padding-inline: var(--space-2);
     font-size: var(--text-xs);
@@ -157,6 +196,19 @@
   }
 
   @media (max-width: 767px) {
+    .former {
+      flex-basis: 100%;
+      margin-block: 6px -10px;
+      pointer-events: none;
+    }
+
+    .facts {
+      flex-basis: 100%;
+      margin-top: -10px;
+      padding: 0 0 6px;
+      pointer-events: none;
+    }
+
     .slot:empty {
       display: none;
     }

@@ -1,7 +1,9 @@
 <script lang="ts">
   import Download from '@lucide/svelte/icons/download';
   import Eye from '@lucide/svelte/icons/eye';
+  import ListChecks from '@lucide/svelte/icons/list-checks';
   import Undo from '@lucide/svelte/icons/undo-2';
+  import { SvelteSet } from 'svelte/reactivity';
   import { hasCode, messageOf } from '#protocol/errors';
   import { formatCount } from '#protocol/format';
   import type {
@@ -20,10 +22,10 @@
   import VersionsDialog from '../history/VersionsDialog.svelte';
   import { downloadFrom } from '../model/download';
   import { fetchEntry } from '../model/server';
-  import ChangeRow from './ChangeRow.svelte';
+  import ChangeList from './ChangeList.svelte';
   import Findings from './Findings.svelte';
   import InlineImage from './InlineImage.svelte';
-  import { imagesIn, rowsOf, summaryOf } from './summary';
+  import { imagesIn, rowsOf, summaryOf, unlistedIn } from './summary';
   import UndoQuestion from './UndoQuestion.svelte';
   import UndoReport from './UndoReport.svelte';
 
@@ -31,11 +33,11 @@
     runId: string;
     changes: TurnChanges;
     undone?: UndoResult;
+    /** The pictures that the reply shows already. */
+    embedded?: string[];
   }
 
-  let { runId, changes: turn, undone }: Props = $props();
-
-  const FIRST_ROWS = 6;
+  let { runId, changes: turn, undone, embedded = [] }: Props = $props();
 
   const workspace = useWorkspace();
   const undoUrl = $derived(`/api/turns/${runId}/undo`);
@@ -45,14 +47,24 @@
   /** A file that has changed since, whose history is open at this turn's version. */
   let outdated = $state.raw<FileChange>();
   let element: HTMLElement;
-  let showsAll = $state(false);
   let isBusy = $state(false);
   let failure = $state<string>();
+  /** The files ticked for an undo, while they are being chosen. */
+  let ticked = $state<SvelteSet<string>>();
+  /** What the undo that is being asked about is limited to. */
+  let only: string[] | undefined;
+  /** A chat's card is as the turn ended. The server knows which files were renamed since. */
+  let fresh = $state.raw<TurnChanges>();
 
-  const reverted = $derived(new Set([...(result?.restored ?? []), ...(result?.removed ?? [])]));
-  const images = $derived(imagesIn(turn).filter(({ path }) => !reverted.has(path)));
-  const all = $derived(rowsOf(turn.changes));
-  const rows = $derived(showsAll ? all : all.slice(0, FIRST_ROWS));
+  const reverted = $derived(
+    new Set(result && [...result.restored, ...result.removed, ...(result.movedBack ?? [])]),
+  );
+  const images = $derived(
+    imagesIn(turn).filter(({ path }) => !reverted.has(path) && !embedded.includes(path)),
+  );
+  const all = $derived(rowsOf(turn.changes).map((row) => ({ ...row, nowAt: nowAtOf(row) })));
+  const standing = $derived(all.filter(({ path }) => !reverted.has(path)));
+  const unlisted = $derived(unlistedIn(turn));
   const results = $derived(
     all.filter(
       (row) => row.kind === 'file' && row.change !== 'deleted' && !row.scratch && !row.contested,
@@ -74,32 +86,42 @@
   }
 
   async function look(): Promise<void> {
+    only = undefined;
     preview = await api<UndoPreview>(undoUrl);
   }
 
   /** The server changes nothing if something is in the way that the request does not settle. */
-  async function undo(body: UndoRequest): Promise<void> {
-    const answer = await api<UndoResult>(undoUrl, { body });
-    if (answer.refused) {
-      await look();
-      // A damaged copy is found only when it is read.
-      if (preview?.obstacles.length === 0) preview = { ...preview, obstacles: answer.skipped };
-    } else [result, preview] = [answer, undefined];
+  async function undo(request: UndoRequest): Promise<void> {
+    only = request.only;
+    const answer = await api<UndoResult>(undoUrl, { body: request });
+    preview = answer.preview;
+    // A damaged copy is found only when it is read.
+    if (preview?.obstacles.length === 0) preview = { ...preview, obstacles: answer.skipped };
+    if (!answer.refused) [result, ticked] = [answer, undefined];
+  }
+
+  function finish({ kept, skipped }: UndoResult): Promise<void> {
+    return undo({ only: kept && skipped.map(({ path }) => path) });
+  }
+
+  function nowAtOf({ path, nowAt }: FileChange): string | undefined {
+    return fresh ? fresh.changes.find((change) => change.path === path)?.nowAt : nowAt;
   }
 
   async function open(change: FileChange): Promise<void> {
-    const { path, version } = change;
     const { session } = await workspace.load();
+    if (reverted.has(change.path)) return workspace.show(change.movedFrom ?? change.path);
+    if (session.isOnline) fresh = await api<TurnChanges>(`/api/turns/${runId}`).catch(() => fresh);
+    const path = nowAtOf(change) ?? change.path;
     const isAsLeft =
-      !version ||
+      !change.version ||
       !session.isOnline ||
-      reverted.has(path) ||
       (await fetchEntry(path).then(
-        (entry) => entry.version === version,
+        (entry) => entry.version === change.version,
         (error: unknown) => !hasCode(error, 'not-found'),
       ));
     if (isAsLeft) workspace.show(path);
-    else outdated = change;
+    else outdated = { ...change, path };
   }
 </script>
 
@@ -118,8 +140,8 @@
     />{/each}
   <div class="card">
     <div class="head">
-      <p class="muted">{summaryOf(turn)}</p>
-      {#if results.length > 1 && reverted.size === 0}
+      <p class="muted">{unlisted > 0 ? formatCount(turn.total, 'change') : summaryOf(all)}</p>
+      {#if results.length > 1 && reverted.size === 0 && !ticked}
         <IconButton
           size="sm"
           icon={Download}
@@ -127,7 +149,15 @@
           onclick={() => downloadFrom('results.zip', `/api/turns/${runId}/zip`).catch(toast.error)}
         />
       {/if}
-      {#if !result}
+      {#if !ticked && (!result || result.kept)}
+        {#if standing.length > 1}
+          <IconButton
+            size="sm"
+            icon={ListChecks}
+            label="Choose files to undo"
+            onclick={() => attempt(() => void (ticked = new SvelteSet()))}
+          />
+        {/if}
         <IconButton size="sm" icon={Eye} label="Preview undo" onclick={() => attempt(look)} />
         <Button
           size="sm"
@@ -137,41 +167,55 @@
           data-testid="undo-turn"
           onclick={() => attempt(() => undo({}))}
         >
-          Undo this turn
+          {result ? 'Undo what is left' : 'Undo this turn'}
         </Button>
       {/if}
     </div>
-    <ul>
-      {#each rows as change (change.path)}
-        <ChangeRow
-          {runId}
-          {change}
-          isUndone={reverted.has(change.path)}
-          onopen={() => open(change).catch(toast.error)}
-        />
-      {/each}
-    </ul>
-    {#if rows.length < all.length}
-      <div class="foot">
-        <Button size="sm" variant="ghost" onclick={() => (showsAll = true)}>
-          Show {all.length - rows.length} more
+    <ChangeList
+      {runId}
+      rows={all}
+      {unlisted}
+      {reverted}
+      {ticked}
+      onopen={(change) => open(change).catch(toast.error)}
+    />
+    {#if ticked}
+      <div class="choosing">
+        <Button
+          size="sm"
+          variant="ghost"
+          onclick={() => attempt(() => void (ticked = preview = undefined))}
+        >
+          Keep all
+        </Button>
+        <Button
+          size="sm"
+          variant="primary"
+          busy={isBusy}
+          disabled={ticked.size === 0}
+          onclick={() => attempt(() => undo({ only: [...ticked!] }))}
+        >
+          Undo {ticked.size} ticked
         </Button>
       </div>
-    {:else if turn.total > turn.changes.length}
-      <p class="foot muted">And {formatCount(turn.total - turn.changes.length, 'more change')}.</p>
     {/if}
   </div>
   <Findings findings={turn.findings?.filter(({ path }) => !reverted.has(path)) ?? []} />
-  {#if failure}<Callout tone="danger">The undo did not go through. {failure}</Callout>{/if}
+  {#if failure}<Callout
+      tone="danger"
+      {@attach (element) => element.scrollIntoView({ block: 'nearest' })}
+    >
+      The undo did not go through. {failure}
+    </Callout>{/if}
   {#if preview}
     <UndoQuestion
       {preview}
       {isBusy}
-      undo={(request) => attempt(() => undo(request))}
+      undo={(request) => attempt(() => undo({ ...request, only }))}
       oncancel={() => attempt(() => void (preview = undefined))}
     />
   {:else if result}
-    <UndoReport {result} {isBusy} onfinish={() => attempt(() => undo({}))} />
+    <UndoReport {result} {isBusy} onfinish={() => attempt(() => finish(result!))} />
   {/if}
 </div>
 {#if outdated}
@@ -192,7 +236,7 @@
   }
 
   .card {
-    overflow: hidden;
+    overflow: clip;
     border: 1px solid var(--border);
     border-radius: var(--radius-lg);
     background: var(--bg-raised);
@@ -200,14 +244,16 @@
 
   .head {
     display: flex;
+    flex-wrap: wrap;
     align-items: center;
+    justify-content: flex-end;
     min-height: 38px;
     padding: 0 var(--space-1) 0 var(--space-3);
     background: var(--bg-subtle);
   }
 
   .head p {
-    flex: 1;
+    flex: 1 1 5em;
   }
 
   @media (max-width: 767px) {
@@ -216,15 +262,14 @@
     }
   }
 
-  ul {
-    margin: 0;
-    padding: 0;
-    list-style: none;
-  }
-
-  .foot {
-    padding: var(--space-1);
+  /* The chat's own button to its end floats in the middle. */
+  .choosing {
+    display: flex;
+    justify-content: space-between;
+    position: sticky;
+    bottom: 0;
+    padding: var(--space-2);
     border-top: 1px solid var(--border);
-    text-align: center;
+    background: var(--bg-subtle);
   }
 </style>

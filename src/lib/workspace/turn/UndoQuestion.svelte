@@ -35,7 +35,8 @@
   const isPartial = $derived(blocked.length > 0);
   const edited = $derived(blocked.filter(({ reason }) => reason === 'edited-since'));
   const planned = $derived(
-    steps.map(({ path, action, formerPath }) => {
+    steps.map(({ path, action, formerPath, movedFrom }) => {
+      if (movedFrom) return { path: `${movedFrom} → ${path}`, message: 'is renamed back' };
       const what = action === 'remove' ? 'goes to the trash' : 'is put back';
       return { path, message: formerPath ? `${what} (was ${formerPath})` : what };
     }),
@@ -47,6 +48,7 @@
   data-testid="undo-preview"
   icon={Undo}
   tone={obstacles.length > 0 ? 'warning' : 'neutral'}
+  {@attach (element) => void (preview && element.scrollIntoView({ block: 'nearest' }))}
 >
   {#if preview.later}
     {const { turns } = $derived(preview.later)}

@@ -1,13 +1,36 @@
 import { extensionOf } from '#protocol/extensions';
 import type { FileChange, TurnChanges, UndoResult } from '#protocol/history';
 import { formatCount } from '#protocol/format';
+import { groupBy } from '#protocol/group-by';
+import { parentOf } from '#protocol/paths';
 import { MOST_REMEMBERED_BYTES, mediaOf } from '../model/media';
 
 const MOST_IMAGES = 6;
+export const FIRST_ROWS = 6;
 
 /** A rename is one row, under the new name. */
 export function rowsOf(changes: FileChange[]): FileChange[] {
   return changes.filter(({ movedTo }) => !movedTo);
+}
+
+/** A long list has a group for the moves between two folders, and one for a folder with many other changes. */
+export function groupsOf(rows: FileChange[]): { title?: string; rows: FileChange[] }[] {
+  const folderOf = (path: string): string => (parentOf(path) ? `${parentOf(path)}/` : 'Top folder');
+  const titleOf = ({ path, movedFrom = path }: FileChange): string =>
+    [...new Set([movedFrom, path].map(folderOf))].join(' → ');
+  const groups = groupBy(rows, titleOf);
+  return rows.flatMap((row): ReturnType<typeof groupsOf> => {
+    const [title, all] = [titleOf(row), groups.get(titleOf(row))!];
+    const isMoves = all.length > 1 && all.every(({ movedFrom }) => movedFrom);
+    const isGroup =
+      rows.length > FIRST_ROWS && (isMoves || (all.length > FIRST_ROWS && parentOf(row.path)));
+    return !isGroup ? [{ rows: [row] }] : all[0] === row ? [{ title, rows: all }] : [];
+  });
+}
+
+/** A turn of the first release counted a rename twice, and had no `unlisted`. */
+export function unlistedIn({ changes, total, unlisted }: TurnChanges): number {
+  return unlisted ?? Math.max(total - changes.length, 0);
 }
 
 export function verbOf({
@@ -22,9 +45,8 @@ export function isPicture(path: string): boolean {
   return mediaOf(path)?.kind === 'image' || extensionOf(path) === '.svg';
 }
 
-export function summaryOf({ changes, total }: TurnChanges): string {
-  if (total > changes.length) return formatCount(total, 'change');
-  const verbs = rowsOf(changes).map(verbOf);
+export function summaryOf(rows: FileChange[]): string {
+  const verbs = rows.map(verbOf);
   const counts = (['created', 'changed', 'renamed', 'deleted', 'unsure'] as const)
     .map((kind) => [verbs.filter((verb) => verb === kind).length, kind] as const)
     .filter(([count]) => count > 0);
@@ -46,11 +68,12 @@ export function imagesIn({ changes }: TurnChanges): FileChange[] {
 }
 
 /** Claims no more than was done. */
-export function verdictOn({ restored, removed, skipped }: UndoResult): string {
+export function verdictOn({ restored, removed, skipped, kept = [] }: UndoResult): string {
   const done = [
     restored.length > 0 && `${formatCount(restored.length, 'item')} put back`,
     removed.length > 0 && `${formatCount(removed.length, 'item')} moved to the trash`,
   ].filter(Boolean);
   if (done.length === 0) return 'Nothing was undone.';
-  return `${skipped.length > 0 ? 'Partly undone' : 'Undone'}: ${done.join(', ')}.`;
+  const rest = kept[0] ? ` ${formatCount(kept.length, 'change')} kept.` : '';
+  return `${skipped.length > 0 ? 'Partly undone' : 'Undone'}: ${done.join(', ')}.${rest}`;
 }
