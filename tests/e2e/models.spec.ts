@@ -146,7 +146,10 @@ test('a model becomes the default, and is removed only after a question', async 
   await press(page, 'Test and save');
   await press(page, `Options for ${model.name}`);
   await choose(page, 'Make the default');
-  await expect(panel.getByRole('listitem')).toHaveText([/scripted-model\s*Default/, /first/]);
+  await expect(panel.getByRole('group', { name: 'Models' }).getByRole('listitem')).toHaveText([
+    /scripted-model\s*Default/,
+    /first/,
+  ]);
   expect(await server.json('GET', '/api/model')).toMatchObject({ current: { model: model.name } });
   await expectSoundScreen(page, 'model-list');
 

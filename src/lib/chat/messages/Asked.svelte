@@ -6,7 +6,8 @@
   import LinkedMarkdown from '$lib/workspace/LinkedMarkdown.svelte';
   import { useChat } from '../chat.svelte';
 
-  let { question, isLast }: { question: AgentQuestion; isLast: boolean } = $props();
+  let { question, top, isLast }: { question: AgentQuestion; top?: string; isLast: boolean } =
+    $props();
   const chat = useChat();
 
   const isAnswered = $derived(
@@ -20,7 +21,7 @@
 </script>
 
 <div class={{ open: isOpen }} role="group" aria-label="Question">
-  <LinkedMarkdown text={question.text} />
+  <LinkedMarkdown text={question.text} {top} />
   {#if isOpen}
     <p class="options muted">
       {#each question.options as option (option)}

@@ -76,7 +76,11 @@
   {/if}
   {#if ending?.outcome === 'asked'}
     <Lazy load={() => import('./Asked.svelte')}>
-      {#snippet children(Asked)}<Asked question={ending.question} isLast={canResume} />{/snippet}
+      {#snippet children(Asked)}<Asked
+          question={ending.question}
+          top={run?.folder}
+          isLast={canResume}
+        />{/snippet}
     </Lazy>
   {:else if ending && ending.outcome !== 'done'}
     <Ending {ending} {canResume} {isDirect} {earlier} />

@@ -53,6 +53,7 @@ export class ChatPassages {
     const event = eventOf(entry);
     if (event.type === 'run-started') this.answering = event.messageId;
     if (event.type === 'reply') return said(event.text, this.answering, event.runId);
+    if ('question' in event) return said(event.question.text, this.answering, event.runId);
     if (event.type !== 'message') return [];
     const names = event.attachments.map(({ name }) => name);
     return said([event.text, ...names].join('\n'), event.messageId);
