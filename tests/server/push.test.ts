@@ -35,7 +35,7 @@ async function setUp() {
 test('each device hears of a finished and a failed run, without the text if it asked so', async () => {
   const { model, server, subscribe, say } = await setUp();
   const [phone, locked] = [await subscribe(), await subscribe({ hideText: true })];
-  model.script(`**Done**: see [the chart](chart.png).\n\n${'😀'.repeat(5000)}`);
+  model.script(`## **Done**: _see_ [the chart](chart.png).\n\n- ${'😀'.repeat(5000)}`);
 
   await say('chart', 'Chart this');
   await expect.poll(() => [phone.received.length, locked.received.length]).toEqual([1, 1]);

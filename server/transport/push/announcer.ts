@@ -4,12 +4,12 @@
 import type { Approval } from '#protocol/approvals';
 import { eventOf, type LastingEvent } from '#protocol/chat-events';
 import type { Unsubscribe } from '#protocol/emitter';
+import { withoutMarks } from '#protocol/plain-text';
 import type { PushNotice } from '#protocol/push';
 import type { Agent } from '../../agent/agent';
 import type { Budget } from '../../history/budget';
 import type { Routines } from '../../routines/routines';
 import type { Toolbox } from '../../tools/toolbox';
-import { plainText } from './plain-text';
 import type { PushSender } from './sender';
 
 const SHOWN_WITHIN_MS = 2000;
@@ -148,7 +148,7 @@ function tagOf({ conversationId, id }: Question): string {
 function newsOf(run: LastingEvent[]): News | undefined {
   const ending = run.find((event) => event.type === 'run-ended');
   if (!ending || ending.outcome === 'stopped' || ending.outcome === 'steered') return undefined;
-  if ('question' in ending) return { kind: 'question', body: plainText(ending.question.text) };
+  if ('question' in ending) return { kind: 'question', body: wordsOf(ending.question.text) };
   if ('problem' in ending) return { kind: 'failed', body: ending.problem.message };
   if (ending.outcome === 'interrupted') {
     return { kind: 'failed', body: 'The server stopped before this job was done' };
@@ -161,7 +161,11 @@ function newsOf(run: LastingEvent[]): News | undefined {
     return last.halted === 'denied' ? undefined : { kind: 'failed', body };
   }
   const reply = run.findLast((event) => event.type === 'reply')?.text ?? '';
-  return { kind: 'done', body: plainText(reply) || 'Done' };
+  return { kind: 'done', body: wordsOf(reply) || 'Done' };
+}
+
+function wordsOf(markdown: string): string {
+  return withoutMarks(markdown.slice(0, 16 * MOST_CHARS)).trim();
 }
 
 function shortened(text: string): string {
