@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from '@playwright/test';
-import { DESKTOP, LAUNCH_OPTIONS } from './tests/support/chromium';
+import { DESKTOP, LIGHT_LAUNCH_OPTIONS } from './tests/support/chromium';
 
 export default defineConfig({
   testDir: 'tests/e2e',
@@ -16,7 +16,7 @@ export default defineConfig({
   // Tracing would record every frame of every upload.
   use: {
     ...DESKTOP,
-    launchOptions: LAUNCH_OPTIONS,
+    launchOptions: LIGHT_LAUNCH_OPTIONS,
     screenshot: 'only-on-failure',
     actionTimeout: 30_000,
     // Precaching takes hundreds of requests, so only the tests that need it allow it.

@@ -33,9 +33,13 @@ export function ensureSystemPackages(more) {
   if (!findChromium()) {
     if (canInstall || !run(['playwright', 'install', 'chromium'])) missing.push('chromium');
   }
+  const apt = ['apt-get', 'install', '--yes', '--no-install-recommends'];
+  // It only makes the browser tests quicker, so they go on without it.
+  const shell = 'chromium-headless-shell';
+  if (canInstall && !findProgram(shell) && run(['apt-get', 'update'])) run([...apt, shell]);
   if (missing.length === 0) return;
 
-  const install = ['apt-get', 'install', '--yes', '--no-install-recommends', ...missing];
+  const install = [...apt, ...missing];
   if (!canInstall) fail(`the tests need more packages. On Debian: sudo ${install.join(' ')}`);
   say(`installing ${missing.join(', ')}`);
   run(['apt-get', 'update']);

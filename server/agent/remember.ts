@@ -54,7 +54,7 @@ export function rememberTool(
 
   return defineTool({
     name: 'Remember',
-    description: 'Keeps a line for later chats.',
+    description: 'Proposes a line for AGENTS.md.',
     schema: z.object({
       line: z.string().trim().min(1).max(1000),
       allProjects: z.boolean().optional(),

@@ -5,11 +5,12 @@ import { devices } from '@playwright/test';
 import sharp from 'sharp';
 import { MiB } from '#protocol/limits';
 import { expect, test } from '../support/chat-fixtures';
+import { LAUNCH_OPTIONS } from '../support/chromium';
 import { MOST_FIRST_SCREEN_BYTES, weighFirstScreen } from '../support/first-screen';
 import { expectStatus, openSettings, textFile, waitUntilCached } from '../support/pwa';
 import { copyBuild, REPOSITORY } from '../support/server';
 
-test.use({ serviceWorkers: 'allow' });
+test.use({ serviceWorkers: 'allow', launchOptions: LAUNCH_OPTIONS });
 
 /** Makes a copy of the built app pass for a newer one, whose page has a `meta` of this name. */
 function release(appFolder: string, name: string) {

@@ -1,6 +1,7 @@
 import { devices, type Page } from '@playwright/test';
 import { answers, say } from '../support/chat';
 import { test as base, expect, PHONE } from '../support/chat-fixtures';
+import { LAUNCH_OPTIONS } from '../support/chromium';
 import { gate } from '../support/model/server';
 import { calling } from '../support/model/steps';
 import { startPushService } from '../support/push-service';
@@ -56,7 +57,7 @@ const test = base.extend<{ phone: { page: Page; service: PushService; shown: () 
   },
 });
 
-test.use({ serviceWorkers: 'allow' });
+test.use({ serviceWorkers: 'allow', launchOptions: LAUNCH_OPTIONS });
 
 test('a long job offers notifications, and its end reaches a hidden app, which a tap opens', async ({
   phone: { page, service, shown },

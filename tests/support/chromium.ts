@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { chromium, type BrowserContext, type BrowserContextOptions } from '@playwright/test';
-import { findChromium } from '../../scripts/programs.js';
+import { findChromium, findProgram } from '../../scripts/programs.js';
 import type { ServerProcess } from './server';
 
 const DISABLED_FEATURES = [
@@ -37,6 +37,15 @@ export const LAUNCH_OPTIONS = {
     // A name that is not a secure context, for acting out plain HTTP from another machine.
     '--host-resolver-rules=MAP holdall.test 127.0.0.1',
   ],
+};
+
+/**
+ * Chromium without its windows' frames opens a page for two thirds of the work. Notifications,
+ * installing and a profile on disk need the whole browser.
+ */
+export const LIGHT_LAUNCH_OPTIONS = {
+  ...LAUNCH_OPTIONS,
+  executablePath: findProgram('chromium-headless-shell') ?? LAUNCH_OPTIONS.executablePath,
 };
 
 export const DESKTOP = { viewport: { width: 1440, height: 900 } };

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { testAgent } from '../../../tests/support/agent';
+import { testModel } from '../../../tests/support/model/test-model';
+import { testServer } from '../../../tests/support/test-server';
 
 /** Ollama's default context is 4,096 tokens, and the job must fit beside these. */
 const BUDGET_TOKENS = 1800;
@@ -7,9 +8,10 @@ const BUDGET_TOKENS = 1800;
 const BYTES_PER_TOKEN = 3.8;
 
 test('the instructions and tools leave a small model most of its context', async () => {
-  const { model, ask } = await testAgent({ provider: 'openai-compatible' });
+  const model = await testModel();
+  const server = await testServer({ env: model.env('openai-compatible') });
 
-  await ask('Hello');
+  await server.json('POST', '/api/conversations/chat/messages?wait', { text: 'Hello' });
 
   const { system, body } = model.requests[0]!;
   const sent = system + JSON.stringify(body.tools);

@@ -13,8 +13,7 @@ const Option = Line.refine(
 export const CHAT_TOOLS: Tool[] = [
   defineTool({
     name: 'AskUser',
-    description:
-      'Asks what only the user can decide, and ends your turn. options are answers to tap.',
+    description: 'Asks what only the user can decide. Ends your turn. options are answers to tap.',
     schema: z.object({
       question: z.string().trim().min(1).max(2000),
       options: z.array(Option).max(8).optional(),
@@ -29,7 +28,7 @@ export const CHAT_TOOLS: Tool[] = [
   defineTool({
     name: 'ShowPlan',
     description:
-      'Shows the steps of a long job, and how many are done. Call it again beside other calls as they get done.',
+      'Shows the steps of a long job. Call it again, beside other calls, as they get done.',
     schema: z.object({ steps: z.array(Line).min(1).max(30), done: z.int().min(0).optional() }),
     readOnly: true,
     async run({ steps, done = 0 }, { onPlan }) {

@@ -16,7 +16,7 @@ export const CommandOptions = z.object({
     .positive()
     .max(MOST_SECONDS, `A command may run for at most ${MOST_SECONDS} seconds, which is 12 hours`)
     .optional()
-    .describe(`Default ${DEFAULT_SECONDS}, at most ${MOST_SECONDS}`),
+    .describe(`Default ${DEFAULT_SECONDS}`),
 });
 
 type RunWithOptions = (

@@ -33,7 +33,7 @@ export function fetchUrlTool(deps: ToolDeps): Tool {
   });
   return defineTool({
     name: 'FetchUrl',
-    description: 'Reads a web page as Markdown. Other files are saved to downloads/ and read.',
+    description: 'Reads a web page as Markdown. Other files are saved to downloads/.',
     schema: z.object({ url: z.string(), startLine: z.int().min(1).optional() }),
     readOnly: false,
     async run({ url, startLine = 1 }, call) {

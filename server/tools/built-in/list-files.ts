@@ -11,7 +11,7 @@ const { compare } = new Intl.Collator('en', { numeric: true });
 export function listFilesTool(deps: ToolDeps): Tool {
   return defineTool({
     name: 'ListFiles',
-    description: 'Lists one folder, with file sizes.',
+    description: 'Lists one folder.',
     schema: z.object({
       path: z.string().optional(),
     }),

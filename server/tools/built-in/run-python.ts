@@ -18,7 +18,7 @@ export function runPythonTool(deps: ToolDeps): Tool {
   return defineTool({
     name: 'RunPython',
     description:
-      'Runs Python code, or the script at scriptPath, in a new process. Print what you need to see.',
+      'Runs Python code, or the script at scriptPath, in a new process. Print what you need.',
     schema: z.object({
       code: z.string().optional(),
       scriptPath: z.string().optional(),

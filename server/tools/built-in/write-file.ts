@@ -13,7 +13,7 @@ export function writeFileTool(deps: ToolDeps): Tool {
   const { workspace, policy, ownSkills } = deps;
   return defineTool({
     name: 'WriteFile',
-    description: 'Creates a text file and its folders, or replaces the whole file.',
+    description: 'Creates a text file and its folders, or replaces one.',
     schema: z.object({
       // Without an example, small models make up an absolute path.
       path: z.string().describe('Such as report.md'),

@@ -22,7 +22,7 @@ export const UTF8: TextEncoding = { name: 'utf-8', bomBytes: 0 };
 export const EncodingArgument = z
   .string()
   .optional()
-  .describe('Only if the text came out wrong without it, e.g. "windows-1250" or "utf-8"');
+  .describe('Only if garbled without, e.g. windows-1250');
 
 const DETECTION = {
   maxBytes: LIMITS.textBytes,
