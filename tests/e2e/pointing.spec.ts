@@ -173,7 +173,7 @@ test('citations and search hits open large, at the highlighted words, in every v
   );
   writeFileSync(server.pathOf('terms.docx'), docx([...filler, CLAUSE].map(paragraph).join('')));
   model.script(
-    'terms.docx:161, `deed.pdf:8`, notes.md:167, [log](log.txt#text=boiler failed), [pay](pay.csv#cell=B72), [mail](mail.eml#text=under the mat), [none](log.txt#text=never written)',
+    'terms.docx:161, `deed.pdf:6`, notes.md:167, [log](log.txt#text=boiler failed), [pay](pay.csv#cell=B72), [mail](mail.eml#text=under the mat), [none](log.txt#text=never written)',
     'Noted',
   );
   await page.goto('/');
@@ -189,7 +189,7 @@ test('citations and search hits open large, at the highlighted words, in every v
   expect((await boxOf(viewer)).width).toBeGreaterThan(850);
   await expectSoundScreen(page, 'result-beside-chat');
 
-  await follow('deed.pdf:8');
+  await follow('deed.pdf:6');
   await expect(marks).toHaveText('Last deposit paid', SLOW);
   await expect(marks).toBeInViewport();
 

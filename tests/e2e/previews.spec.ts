@@ -278,7 +278,8 @@ test.describe('on a phone', () => {
     expect(await page.evaluate(() => visualViewport!.scale)).toBe(1);
     await expectSoundScreen(page, 'viewer-zoomed');
 
-    await drawer.button('Back to files').click();
+    await drawer.button('Back to chat').click();
+    await Drawer.open(page);
     const picture = (await drawer.view('plan.png')).getByAltText('plan.png');
     await expect.poll(() => widthOf(picture)).toBe(358);
     await drawer.button('Zoom in').click();

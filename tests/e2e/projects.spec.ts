@@ -46,6 +46,7 @@ test.describe(() => {
 
     await answers(page).getByRole('button', { name: 'the rates' }).click();
     await expect(viewer).toContainText('Day rate 700');
+    await button('Show files').click();
     await expect(page.getByTestId('tree-item')).toHaveText([/temp/, /page.html/, /rates.txt/]);
     await expectSoundScreen(page, 'project-chat');
     await page.getByTestId('tree-item').filter({ hasText: 'page.html' }).click();
@@ -64,6 +65,7 @@ test.describe(() => {
     renameSync(server.pathOf('Clients/Acme'), server.pathOf('Acme Ltd'));
     await button('Show the project').click();
     await expect(page.locator('[data-path="Acme Ltd/rates.txt"]')).toBeVisible();
+    await button('Close file').click();
     await page.getByTestId('project').hover();
     await button('Actions for Acme').click();
     await page.getByRole('menuitem', { name: 'Delete' }).click();

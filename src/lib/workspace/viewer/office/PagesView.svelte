@@ -128,6 +128,7 @@
   .text {
     position: absolute;
     color: transparent;
+    mix-blend-mode: multiply;
     transform-origin: 0 0;
     text-size-adjust: none;
   }
