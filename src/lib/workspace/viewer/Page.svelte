@@ -78,11 +78,13 @@
     box-shadow: var(--shadow-sm);
   }
 
+  /* A pinch that began on a canvas would end when a sharper one takes its place. */
   .drawing,
   .drawing > :global(canvas) {
     position: absolute;
     width: 100%;
     height: 100%;
+    pointer-events: none;
   }
 
   .sheet :global(::selection) {
