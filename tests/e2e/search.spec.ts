@@ -77,6 +77,7 @@ test.describe('with the app installed', () => {
     await fill(server, Date.now());
     const drawer = await Drawer.open(await profile.open());
     await expect(await drawer.view('notes.txt')).toContainText('Line 1');
+    await drawer.button('Close file').click();
     await drawer.page.getByRole('link', { name: 'The flat' }).click();
     await expect(drawer.page.getByText('Answer 79')).toBeVisible();
     await drawer.page.evaluate(() => navigator.serviceWorker.ready.then(() => undefined));

@@ -60,8 +60,8 @@ export async function share(
 
 export async function openSettings(page: Page, tab: string) {
   const dialog = page.getByRole('dialog', { name: 'Settings' });
-  if (page.viewportSize()!.width < 768)
-    await page.getByRole('button', { name: 'Show conversations' }).click();
+  const toggle = page.getByRole('button', { name: /^(Show|Hide) conversations$/ });
+  if ((await toggle.getAttribute('aria-label'))?.startsWith('Show')) await toggle.click();
   await page.getByRole('navigation').getByRole('button', { name: 'Settings' }).click();
   await dialog.getByRole('tab', { name: tab, exact: true }).click();
   return dialog.getByRole('tabpanel');
