@@ -30,7 +30,7 @@
   {#if drawing && !showsSource}
     {const { url, width, height } = $derived(drawing)}
     <!-- svelte-ignore a11y_no_noninteractive_tabindex (a keyboard must be able to scroll it) -->
-    <div class="drawing scrolls-sideways" tabindex="0">
+    <div class="drawing" tabindex="0">
       <!-- It shrinks to fit only as far as its text can be read. -->
       <img src={url} {width} {height} style:min-width="{width * 0.6}px" alt="Diagram: {source}" />
     </div>
@@ -51,6 +51,7 @@
 <style>
   .drawing {
     padding: var(--space-3);
+    overflow-x: auto;
     border: 1px solid var(--border);
     border-radius: var(--radius-lg);
   }

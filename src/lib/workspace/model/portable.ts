@@ -63,8 +63,11 @@ export async function saveAs(format: Format, { title, top = '', parts }: Writing
 function forWord(markdown: string): Promise<string> {
   return rewrite(markdown, async (token) => {
     if (token.type === 'text' && !token.tokens) return token.raw.replaceAll('$', '\\$');
-    if (token.type === 'maths')
-      return token.isDisplay ? `\n\n$$\n${token.tex}\n$$\n\n` : `$${token.tex}$`;
+    if (token.type === 'maths') {
+      // A bar would end a table's cell.
+      const tex = token.tex.replaceAll('\\|', '\\Vert{}').replaceAll('|', '\\vert{}');
+      return token.isDisplay ? `\n\n$$\n${token.tex}\n$$\n\n` : `$${tex}$`;
+    }
     if (token.type === 'link')
       return linkTarget(token.href)?.kind === 'web' ? undefined : token.text;
     if (token.type !== 'code' || !CLOSED_DIAGRAM.test(token.raw)) return undefined;

@@ -52,7 +52,7 @@
   <div class="sheet" data-zoomed style:aspect-ratio={size.width / size.height}>
     {#if isNear}
       <div class="drawing" bind:clientWidth={width} {@attach paint}></div>
-      {@render text(width / size.width)}
+      {#if width > 0}{@render text(width / size.width)}{/if}
     {/if}
   </div>
   <figcaption class="muted">{caption}{hasFailed ? ' could not be drawn' : ''}</figcaption>
