@@ -5,7 +5,7 @@
   import OtherChatLink from './OtherChatLink.svelte';
   import StatusIndicator from './status/StatusIndicator.svelte';
   import { useProjects } from '$lib/session/projects.svelte';
-  import { NEW_CHAT_URL, newChatUrl } from '$lib/session/urls';
+  import { newChatUrl } from '$lib/session/urls';
   import Button from '$lib/ui/Button.svelte';
   import IconButton from '$lib/ui/IconButton.svelte';
   import { phone } from '$lib/ui/viewport';
@@ -42,7 +42,12 @@
   {#if !hasSidebar}<OtherChatLink />{/if}
   <StatusIndicator />
   {#if !hasSidebar}
-    <IconButton icon={SquarePen} label="New chat" href={NEW_CHAT_URL} data-testid="new-chat" />
+    <IconButton
+      icon={SquarePen}
+      label="New chat"
+      href={newChatUrl(projects.current?.id)}
+      data-testid="new-chat"
+    />
   {/if}
   {#if phone.current}
     <IconButton label="Workspace" {...drawerToggle} />
