@@ -130,9 +130,14 @@ test('a turn shows and downloads the picture that it made, after a later one red
   await expect(first.getByAltText('chart.png')).toHaveJSProperty('naturalWidth', 30);
   const saved = await drawer.downloadBy(() => drawer.button('Download chart.png', first).click());
   expect(saved).toEqual({ name: 'chart.png', bytes: narrow });
-  await expect(drawer.button('Changes to chart.png')).toHaveCount(0);
+  await expect(drawer.button('Changes to chart.png', first)).toHaveCount(0);
   await first.getByAltText('chart.png').click();
   await expect(page.getByAltText('This version of chart.png')).toHaveJSProperty('naturalWidth', 30);
+
+  await page.keyboard.press('Escape');
+  await drawer.button('Changes to chart.png', second).click();
+  const earlier = second.getByAltText('The earlier version of chart.png');
+  await expect(earlier).toHaveJSProperty('naturalWidth', 30);
 });
 
 test('results come first and download together, and a diff explains what lines cannot', async ({
