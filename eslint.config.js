@@ -31,6 +31,7 @@ const SERVER_LAYERS = [
   ['sandbox'],
   ['documents'],
   ['history'],
+  ['backups'],
   ['uploads'],
   ['search'],
   ['models'],

@@ -8,6 +8,7 @@ export const serverBundle = {
     'server/sandbox/supervisor.ts',
     'server/documents/extractor.ts',
     'server/documents/pdf/page-thread.ts',
+    'server/backups/copy-thread.ts',
   ],
   absWorkingDir: ROOT,
   tsconfig: 'server/tsconfig.json',

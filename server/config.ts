@@ -8,7 +8,7 @@ import type { SpeechOptions } from './documents/speech/speech';
 import type { ModelEnvironment } from './models/settings';
 import type { HostOptions } from './sandbox/host';
 
-const COMMANDS = ['serve', 'link', 'doctor', 'help', 'version'] as const;
+const COMMANDS = ['serve', 'link', 'doctor', 'backup', 'restore', 'help', 'version'] as const;
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'];
 type Environment = Record<string, string | undefined>;
 
@@ -16,6 +16,8 @@ export interface Config {
   command: (typeof COMMANDS)[number];
   /** How this program was started, for messages that say what to type. */
   program: string;
+  /** The archive, for `backup` and `restore`. */
+  file: string;
   dir: string;
   workspace: string | undefined;
   host: string;
@@ -36,6 +38,8 @@ Commands
   (none)             Start the server and print a sign-in link
   link               Print a new sign-in link, without a restart
   doctor             Check the sandbox, Python, disk and HTTPS, and say how to fix each
+  backup FILE        Save files, chats, history and settings, also while the server runs
+  restore FILE       Bring a backup back, here or on another machine
 
 Options
   --dir DIR          The folder that holds .agents/ (default: the current one)
@@ -93,11 +97,13 @@ export function readConfig(args = process.argv.slice(2), given: Environment = pr
   if (flags.workspace === '') refuse('--workspace needs a folder');
   if (!flags.host) refuse('--host needs an address, such as 127.0.0.1 or 0.0.0.0');
   const tls = cert && key ? { cert: fromTyped(cert), key: fromTyped(key) } : undefined;
+  const file = positionals[1] ?? '';
   const extensions = env.HOLDALL_ALLOWED_EXTENSIONS;
 
   return {
     command: flags.help ? 'help' : flags.version ? 'version' : readCommand(positionals),
     program: isNpmStart ? 'npm start --' : 'holdall',
+    file: file === '-' ? file : fromTyped(file),
     dir: fromTyped(flags.dir),
     workspace: flags.workspace && fromTyped(flags.workspace),
     host: flags.host,
@@ -121,6 +127,10 @@ export function readConfig(args = process.argv.slice(2), given: Environment = pr
 }
 
 function readCommand(words: string[]): Config['command'] {
+  const [first] = words;
+  if (first === 'backup' || first === 'restore') {
+    return words.length === 2 && words[1] ? first : refuse(`${first} takes one file. See --help`);
+  }
   const typed = words.join(' ') || 'serve';
   return (
     COMMANDS.find((name) => name === typed) ?? refuse(`Unknown command "${typed}". See --help`)

@@ -11,11 +11,13 @@ import { Search } from './search/search';
 import { searchChatsTool } from './tools/built-in/search-chats';
 import { openToolbox } from './tools/toolbox';
 import { checkedLayout } from './chosen-workspace';
+import { openOrRecover } from './backups/recovery';
+import { HOUR_MS, Snapshots } from './backups/snapshots';
+import { indexPath } from './history/index-database';
 import type { Config } from './config';
 import { Documents } from './documents/documents';
 import { installation } from './installation';
 import { BackgroundJobs } from './storage/background-jobs';
-import { openDatabase } from './storage/database';
 import { nodeDisk } from './storage/disk';
 import { lockFolder } from './storage/folder-lock';
 import type { CoreDeps } from './storage/core-deps';
@@ -71,8 +73,12 @@ async function openDeps(
   onClose(lockFolder(layout));
   const reserve = new Reserve(layout.state);
   reserve.draw();
-  const opened = openDatabase(layout.database);
+  const opened = openOrRecover(layout, log);
   onClose(() => opened.close());
+  const disk = nodeDisk;
+  const snapshots = new Snapshots({ disk, layout, log }, layout.database, HOUR_MS);
+  const ofHistory = new Snapshots({ disk, layout, log }, indexPath(layout), 24 * HOUR_MS);
+  for (const each of [snapshots, ofHistory]) onClose(() => each.close());
   const guard = new WriteGuard(layout, opened, reserve);
   const database = guard.guarded();
 
@@ -88,7 +94,7 @@ async function openDeps(
   const extensionPolicy = new ExtensionPolicy(settings, config.allowedExtensions);
   const core: CoreDeps = {
     layout,
-    disk: nodeDisk,
+    disk,
     database,
     beforeWrite: guard.beforeWrite,
     settings,
@@ -141,6 +147,9 @@ async function openDeps(
   onClose(() => announcer.close());
 
   const credentials = new Credentials(core, config.ownerToken);
+  credentials.revoked.on(() => snapshots.renew());
+  agent.conversations.changed.on((id) => agent.conversations.find(id) ?? snapshots.renew());
+  for (const each of [snapshots, ofHistory]) files.history.removedForGood.on(() => each.renew());
   return {
     ...core,
     ...files,

@@ -9,6 +9,8 @@ const commands: Record<Config['command'], (config: Config) => void | Promise<voi
   help: () => console.log(HELP),
   version: () => console.log(installation.version),
   link: async (config) => (await import('./commands/link')).printLink(config),
+  backup: async (config) => (await import('./commands/backup')).backUp(config),
+  restore: async (config) => (await import('./commands/backup')).restore(config),
   doctor: async (config) => (await import('./commands/doctor/doctor')).runDoctor(config),
   serve: async (config) => (await import('./commands/serve')).serveUntilStopped(config),
 };

@@ -3,6 +3,7 @@ import { formatCount } from '#protocol/format';
 import type { CoreDeps } from '../storage/core-deps';
 import { spaceAt } from '../storage/free-space';
 import { reserveFor } from '../storage/reserve';
+import { lastRestore } from '../storage/restored';
 import type { Setting } from '../storage/settings';
 import type { Catalogue } from '../workspace/catalogue/catalogue';
 import type { Blob, BlobStore } from './blob-store';
@@ -157,6 +158,7 @@ export class Budget {
 
   /** Removes the copies that neither a file nor a change refers to. */
   async sweep(): Promise<void> {
+    if (lastRestore(this.core.settings).get()?.hasStrays) return;
     const lastUses = this.deps.changes.lastUses();
     await this.deps.blobs.remove(this.earlier().filter(({ hash }) => !lastUses.has(hash)));
   }

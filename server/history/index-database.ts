@@ -1,10 +1,16 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Emitter } from '#protocol/emitter';
 import type { CoreDeps } from '../storage/core-deps';
 import { isDamage } from '../storage/disk';
 import type { Layout } from '../storage/layout';
-import { openSqlite, statementsOf, type Database, type Statements } from '../storage/sqlite';
+import {
+  openSqlite,
+  setAside,
+  statementsOf,
+  type Database,
+  type Statements,
+} from '../storage/sqlite';
 import type { Catalogue } from '../workspace/catalogue/catalogue';
 import type { FileState } from '../workspace/catalogue/file-state';
 import { childOf, type WorkspacePath } from '../workspace/path';
@@ -120,22 +126,25 @@ export class HistoryIndex {
   #setAside(): string {
     this.close();
     this.#open = undefined;
-    const time = new Date().toISOString().replace(/[:.]/g, '-');
-    const kept = join(this.core.layout.checkpoints, `damaged-${time}.db`);
-    for (const suffix of ['-wal', '-shm', '']) {
-      if (existsSync(this.#path + suffix)) renameSync(this.#path + suffix, kept + suffix);
-    }
-    return kept;
+    return setAside(this.#path);
   }
 
   #connect(): { database: Database; sql: Statements } {
     this.core.beforeWrite();
     mkdirSync(this.core.layout.checkpoints, { recursive: true, mode: 0o700 });
+    // SQLite takes an empty file for a new database.
+    const made = join(this.core.layout.checkpoints, 'made');
+    if (existsSync(made) && !statSync(this.#path, { throwIfNoEntry: false })?.size) {
+      writeFileSync(this.#path, '');
+      rmSync(made);
+      throw Object.assign(new Error('The history index is empty'), { code: 'SQLITE_CORRUPT' });
+    }
     const database = openSqlite(this.#path);
     try {
       database.exec(`PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON;
         PRAGMA synchronous = FULL; PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 4000000`);
       database.transaction(() => database.exec(TABLES))();
+      writeFileSync(made, '');
       return { database, sql: statementsOf(database) };
     } catch (error) {
       database.close();

@@ -3,6 +3,8 @@ import type { TrashItem } from '#protocol/files';
 import type { HistoryUse } from '#protocol/history';
 import { BackgroundJobs } from '../storage/background-jobs';
 import type { CoreDeps } from '../storage/core-deps';
+import { lastRestore } from '../storage/restored';
+import { snapshotsOf } from '../storage/snapshot-files';
 import type { WorkspacePath } from '../workspace/path';
 import { REST_MS, type Catalogue } from '../workspace/catalogue/catalogue';
 import type { KnownFile } from '../workspace/catalogue/file-state';
@@ -12,8 +14,9 @@ import { Budget, bytesOf } from './budget';
 import { ChangeLog } from './change-log';
 import { Consent } from './consent';
 import { deletedFiles } from './deleted-files';
-import { damageReport, HistoryIndex } from './index-database';
+import { damageReport, HistoryIndex, indexPath } from './index-database';
 import { QUICK_COPY_BYTES, Recorder } from './recorder';
+import { recordStrays } from './strays';
 import { Trash } from './trash';
 import { TurnLog } from './turn-log';
 import { UnlockedFolders } from './unlocked-folders';
@@ -108,6 +111,7 @@ export class HistoryStore {
       void jobs.run('record what a crash cut short', () => this.recorder.settle());
       void jobs.run('check the trash', () => trash.reconcile());
       void jobs.run('prune the trash', () => trash.prune());
+      void jobs.run('record the copies that lost their record', () => this.#settleRestore());
     });
     jobs.every(PRUNE_EVERY_MS, 'prune the trash', () => trash.prune());
     if (!watcher) return;
@@ -233,13 +237,34 @@ export class HistoryStore {
     this.announce();
   }
 
+  /** From what the damaged index can still give, and then from its snapshots. */
   #salvage(damaged: string): void {
-    try {
-      const present = this.catalogue.entries.hashes().flatMap(([, hash]) => hash ?? []);
-      this.blobs.salvage(damaged, new Set([...this.changes.lastUses().keys(), ...present]));
-    } catch (err) {
-      this.core.log.warn({ err }, 'Nothing more could be read from the damaged history index');
+    const present = this.catalogue.entries.hashes().flatMap(([, hash]) => hash ?? []);
+    const wanted = [...new Set([...this.changes.lastUses().keys(), ...present])];
+    const snapshots = snapshotsOf(indexPath(this.core.layout)).map(({ path }) => path);
+    for (const source of [damaged, ...snapshots]) {
+      try {
+        this.blobs.salvage(
+          source,
+          wanted.filter((hash): boolean => !this.blobs.has(hash)),
+        );
+      } catch (err) {
+        this.core.log.warn({ err }, `Nothing more could be read from ${source}`);
+      }
     }
+    this.announce();
+  }
+
+  /** Present files are read first, or their copies would pass for strays. */
+  async #settleRestore(): Promise<void> {
+    const restore = lastRestore(this.core.settings);
+    if (!restore.get()?.hasStrays) return;
+    this.blobs.completeAt = undefined;
+    await this.catalogue.catchUp();
+    await this.recorder.fill();
+    await this.recorder.betweenCopies(() => recordStrays(this.core, this));
+    const last = restore.get();
+    restore.set(last && { ...last, hasStrays: undefined });
     this.announce();
   }
 }

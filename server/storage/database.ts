@@ -1,8 +1,9 @@
 import { existsSync, mkdirSync, renameSync, rmSync, statfsSync, statSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { HoldallError, messageOf } from '#protocol/errors';
 import { errnoOf } from './disk';
 import { MIGRATIONS } from './migrations';
+import { copyDatabase, snapshotFolder } from './snapshot-files';
 import { openSqlite, type Database } from './sqlite';
 
 export function openDatabase(path: string): Database {
@@ -16,6 +17,9 @@ export function openDatabase(path: string): Database {
 function open(path: string): Database {
   if (!existsSync(path)) create(path);
   const version = inspect(path);
+  if (version < MIGRATIONS.length) {
+    copyDatabase(path, join(snapshotFolder(path), `before-upgrade-from-${version}.db`));
+  }
   const database = openSqlite(path);
   database.pragma('journal_mode = WAL');
   // Clients delete their own copy on our word, so a commit must survive a power cut.
@@ -88,6 +92,6 @@ function damaged(path: string, finding: string): HoldallError {
   return new HoldallError(
     'database-damaged',
     `The database ${path} is damaged (${finding}) and was left as it is. Restore a backup, or ` +
-      'move it and its -wal file aside to start afresh: files stay, chats and sign-ins do not',
+      'move it and its -wal file aside to start afresh: files and their copies stay, chats and sign-ins do not',
   );
 }

@@ -1,4 +1,6 @@
+import { closeSync, fsyncSync, openSync, renameSync } from 'node:fs';
 import { rename, writeFile, type FileHandle } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import type { Disk } from './disk';
 
 /** An open file, or bytes that stand in for one. */
@@ -15,6 +17,21 @@ export async function syncFolder(disk: Disk, path: string): Promise<void> {
   } finally {
     await folder.close();
   }
+}
+
+/** Renames a finished file or folder, so that neither it nor its new name is lost to a power cut. */
+export function moveIntoPlace(from: string, to: string): void {
+  const sync = (path: string): void => {
+    const handle = openSync(path, 'r');
+    try {
+      fsyncSync(handle);
+    } finally {
+      closeSync(handle);
+    }
+  };
+  sync(from);
+  renameSync(from, to);
+  sync(dirname(to));
 }
 
 /** For a small file outside the workspace: a crash leaves the old text or the new. */

@@ -10,7 +10,9 @@ const bundle = import.meta.url.endsWith('.ts')
   : dirname(fileURLToPath(import.meta.url));
 
 /** One of the programs that work in a process or a thread of their own. */
-export function programPath(program: 'supervisor' | 'extractor' | 'page-thread'): string {
+export function programPath(
+  program: 'main' | 'supervisor' | 'extractor' | 'page-thread' | 'copy-thread',
+): string {
   return join(bundle, `${program}.js`);
 }
 

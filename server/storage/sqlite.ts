@@ -1,3 +1,5 @@
+import { existsSync, renameSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { DatabaseSync, enhance } from '@photostructure/sqlite';
 
 /** The binding cuts text off at a NUL. Store text that may hold one as JSON, or cast it to a blob. */
@@ -45,6 +47,16 @@ export function openSqlite(path: string, { readOnly = false, timeout = 5000 } = 
       connection.close();
     },
   };
+}
+
+/** Moves a damaged database out of the way, with its log, and gives its new path. */
+export function setAside(path: string): string {
+  const time = new Date().toISOString().replace(/[:.]/g, '-');
+  const kept = join(dirname(path), `damaged-${time}.db`);
+  for (const suffix of ['-wal', '-shm', '']) {
+    if (existsSync(path + suffix)) renameSync(path + suffix, kept + suffix);
+  }
+  return kept;
 }
 
 /** For queries on a hot path: each is compiled once, when it is first used. */

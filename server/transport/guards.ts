@@ -12,7 +12,7 @@ export interface HttpEnv {
 
 /** What a browser fetches by itself. None of it names a chat, which could be traded for a key. */
 const FILE_BYTES =
-  /^\/api\/(files\/.*|workspace\/(picture|calculated|pdf|zip)|history\/(?!deleted)[^/]+|turns\/[^/]+\/(file|zip))$/s;
+  /^\/api\/(files\/.*|backups\/[^/]+|workspace\/(picture|calculated|pdf|zip)|history\/(?!deleted)[^/]+|turns\/[^/]+\/(file|zip))$/s;
 
 /** Lets in the callers that the gate knows, and cuts their request off if they are revoked. */
 export function signedIn({

@@ -4,6 +4,7 @@ import { explain } from '../storage/disk';
 import { signedIn, type HttpEnv } from './guards';
 import { mcpRoutes } from './mcp';
 import { appFileRoutes } from './routes/app-files';
+import { backupRoutes } from './routes/backups';
 import { chatRoutes } from './routes/chat';
 import { costRoutes } from './routes/cost';
 import { deviceRoutes } from './routes/devices';
@@ -78,6 +79,7 @@ export function createHttpApp(deps: TransportDeps): Hono<HttpEnv> {
   app.route('/', previewRoutes(deps));
   app.route('/', searchRoutes(deps));
   app.route('/', trashRoutes(deps));
+  app.route('/', backupRoutes(deps));
   app.route('/', historyRoutes(deps));
   app.route('/', trackedRoutes(deps));
   app.route('/', turnRoutes(deps));

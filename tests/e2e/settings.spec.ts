@@ -1,7 +1,10 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { ask, asked } from '../support/chat';
+import { holdall } from '../support/cli';
 import { expect, PHONE, test } from '../support/fixtures';
 import { expectStatus, openSettings, textFile } from '../support/pwa';
+import { expectSoundScreen } from '../support/screens';
 
 test.describe('signed out', () => {
   test.use({ signedIn: false });
@@ -155,4 +158,31 @@ test('U2 clearing the cache leaves drafts and unsent files', async ({ page, serv
   await expect(page.getByTestId('composer')).toHaveValue('Unsent');
   await expect(page.getByTestId('chip')).toHaveAttribute('data-state', 'done');
   expect(await (await server.fetch('/api/files/temp/late.txt')).text()).toHaveLength(2000);
+});
+
+test('a backup is downloaded, and an open chat goes back with its restore', async ({
+  page,
+  server,
+}) => {
+  await page.goto('/');
+  await ask(page, '!echo before');
+  const panel = await openSettings(page, 'Files');
+  await expect(panel).toContainText('No backup yet');
+  const [download] = await Promise.all([
+    page.waitForEvent('download'),
+    panel.getByRole('button', { name: 'Download one' }).click(),
+  ]);
+  const archive = await download.path();
+  await page.keyboard.press('Escape');
+  await ask(page, '!echo lost');
+
+  await server.stop();
+  expect(await holdall(['restore', archive, '--dir', server.dir])).toMatchObject({ code: 0 });
+  await server.start();
+  await expect(page.getByTestId('restored')).toContainText('restored from the backup of');
+  await ask(page, '!echo after');
+  await expect(asked(page)).toHaveText([/echo before/, /echo after/]);
+  await expectSoundScreen(page, 'restored');
+  await page.getByRole('button', { name: 'Dismiss' }).click();
+  await expect(page.getByTestId('restored')).toBeHidden();
 });

@@ -3,6 +3,7 @@ import type { Unsubscribe } from '#protocol/emitter';
 import { HoldallError } from '#protocol/errors';
 import { KiB, LIMITS } from '#protocol/limits';
 import type { ServerMessage } from '#protocol/messages';
+import { lastRestore } from '../../storage/restored';
 import type { Peer, SyncDeps } from './peer';
 
 const PAGE_ENTRIES = 200;
@@ -30,7 +31,7 @@ export class ChatFeed {
 
   /** @param listVersion What the client has, if anything. */
   constructor(
-    private readonly deps: Pick<SyncDeps, 'agent' | 'log'>,
+    private readonly deps: Pick<SyncDeps, 'agent' | 'log' | 'settings'>,
     private readonly peer: Peer,
     private listVersion = '',
   ) {
@@ -107,7 +108,8 @@ export class ChatFeed {
     const changes = list.changesSince(this.listVersion);
     const version = (this.listVersion = list.version);
     if (changes) return { type: 'conversation-changes', version, ...changes };
-    return { type: 'conversations', version, ...list.page() };
+    const restoredAt = lastRestore(this.deps.settings).get()?.at;
+    return { type: 'conversations', version, restoredAt, ...list.page() };
   }
 
   async #sendPage(conversationId: string): Promise<void> {

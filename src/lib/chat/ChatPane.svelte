@@ -69,6 +69,10 @@
       {#if projects.current?.problem}<Callout tone="warning">
           {projects.current.problem}.
         </Callout>{/if}
+      {#if session.view.restoredAt}
+        {#await import('./RestoreNotice.svelte') then { default: RestoreNotice }}<RestoreNotice
+          />{/await}
+      {/if}
       <SandboxWarning />
       {#if chat.activeRun && !awaited}<NotifyOffer />{/if}
       {#if !chat.id && !projects.currentId}<OtherDrafts />{/if}

@@ -110,8 +110,11 @@ export class Chat {
       if (length < waiting) untrack(() => void this.draft.refresh());
       waiting = length;
     });
+    // After a restore the server's logs are not the ones that were shown.
+    const restoredAt = $derived(this.#session.view.restoredAt);
     $effect.pre(() => {
       const { id } = this;
+      void restoredAt;
       this.transcript = EMPTY_TRANSCRIPT;
       this.#shownSeq = 0;
       if (id) return untrack(() => this.#follow(id));

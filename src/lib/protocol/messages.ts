@@ -133,7 +133,11 @@ export const ServerMessage = z.discriminatedUnion('type', [
   }),
   z.object({ type: z.literal('applied'), id: Id, outcome: Outcome }),
   /** Replaces the client's list with the first page. */
-  z.extend(ConversationPage, { type: z.literal('conversations'), version: ListVersion }),
+  z.extend(ConversationPage, {
+    type: z.literal('conversations'),
+    restoredAt: z.optional(Count),
+    version: ListVersion,
+  }),
   z.extend(ConversationPage, { type: z.literal('older-conversations') }),
   /** Without `version` it answers a `look-up`. */
   z.extend(ConversationChanges, {

@@ -14,6 +14,8 @@ export interface StoredList {
   conversations: Conversation[];
   listVersion: string;
   older?: ListPosition;
+  /** The server's restore that the cached logs date from. */
+  restoredAt?: number;
   /** By conversation, how far it was read here, until the server has confirmed that. */
   readUpTo: Record<string, number>;
 }
@@ -23,6 +25,8 @@ export class KnownConversations {
   readonly changed = new Emitter();
   /** `isFresh` for a socket's first news, and whenever the list starts over. */
   readonly heard = new Emitter<ConversationChanges & { isFresh: boolean }>();
+  /** Set by whoever caches logs. */
+  forgetLogs?: () => Promise<void>;
   stored: StoredList = { conversations: [], listVersion: '', readUpTo: {} };
   #gone: string[] = [];
   #isCurrent = false;
@@ -44,6 +48,7 @@ export class KnownConversations {
       hasOlderConversations: !!this.stored.older,
       goneConversations: this.#gone,
       isListCurrent: this.#isCurrent,
+      restoredAt: this.stored.restoredAt,
     };
   }
 
@@ -74,12 +79,20 @@ export class KnownConversations {
     if (message.type === 'conversations') {
       const { version: listVersion, older } = message;
       this.#merge({ ...message, gone: [] }, { conversations: [], listVersion, older }, true);
+      this.#noteRestore(message.restoredAt).catch(() => undefined);
     } else if (message.type === 'older-conversations') {
       this.#merge({ ...message, gone: [] }, { older: message.older }, false);
     } else if (message.type === 'conversation-changes') {
       const { version: listVersion = this.stored.listVersion } = message;
       this.#merge(message, { listVersion }, !this.#isCurrent);
     }
+  }
+
+  async #noteRestore(restoredAt: number | undefined): Promise<void> {
+    if (restoredAt === this.stored.restoredAt) return;
+    await this.forgetLogs?.();
+    this.stored = { ...this.stored, restoredAt, readUpTo: {} };
+    this.changed.emit();
   }
 
   #merge(

@@ -58,6 +58,7 @@ export class Logs {
     connection.received.on((message) => {
       if (message.type === 'entries') this.#receive(message);
     });
+    list.forgetLogs = () => this.#forgetAll();
     list.heard.on((news) => {
       this.#keepLatestCurrent();
       this.#prune(news).catch(() => undefined);
@@ -140,7 +141,7 @@ export class Logs {
     return reached;
   }
 
-  /** Forgets deleted conversations, and logs that are ahead of a server restored from a backup. */
+  /** Forgets deleted conversations, and logs that are ahead of a server put back by hand. */
   async #prune({ conversations, gone }: ConversationChanges): Promise<void> {
     const { store } = this.deps.platform;
     const [reached] = await Promise.all([this.#reached, ...gone.map((id) => forgetLog(store, id))]);
@@ -153,6 +154,14 @@ export class Logs {
       for (const cursor of this.#cursors.get(id) ?? []) cursor.rewind(cursor.deliver ? lastSeq : 0);
       if (this.#cursors.has(id)) this.#request(id);
     }
+  }
+
+  /** An open chat follows anew by itself, as it must also take back what it shows. */
+  async #forgetAll(): Promise<void> {
+    for (const stop of this.#keptCurrent.values()) stop();
+    this.#keptCurrent.clear();
+    await this.deps.platform.store.use((database) => database.clear('log'));
+    this.#keepLatestCurrent();
   }
 
   /** The first page leaves out older conversations that are open or cached here. */

@@ -60,6 +60,8 @@ export interface ConversationsView {
   goneConversations: string[];
   /** The server has brought the list up to date, and is still connected. */
   isListCurrent: boolean;
+  /** When the server last went back to a backup or a snapshot. */
+  restoredAt?: number;
 }
 
 export interface SyncView extends ConversationsView {

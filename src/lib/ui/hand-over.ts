@@ -60,6 +60,6 @@ function saveBlob(name: string, content: BlobPart): void {
   setTimeout(() => URL.revokeObjectURL(url), BLOB_LIFE_MS);
 }
 
-function saveUrl(name: string, href: string): void {
+export function saveUrl(name: string, href: string): void {
   Object.assign(document.createElement('a'), { href, download: name }).click();
 }

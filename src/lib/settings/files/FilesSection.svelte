@@ -6,6 +6,7 @@
   import Answer from '../parts/Answer.svelte';
   import Group from '../parts/Group.svelte';
   import InlineForm from '../parts/InlineForm.svelte';
+  import Backups from './Backups.svelte';
   import Speech from './Speech.svelte';
   import HistoryUse from './HistoryUse.svelte';
   import StorageUse from './StorageUse.svelte';
@@ -50,6 +51,10 @@
   about="Earlier versions on the server, for undo and for each file's History."
 >
   <HistoryUse />
+</Group>
+
+<Group title="Backups" about="One file with the workspace, its history and all settings.">
+  <Backups />
 </Group>
 
 <Group title="Storage on this device">

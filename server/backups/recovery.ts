@@ -1,0 +1,52 @@
+import { copyFileSync, existsSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import type { Logger } from 'pino';
+import { hasCode } from '#protocol/errors';
+import { formatTime } from '#protocol/routines';
+import { inspect, openDatabase } from '../storage/database';
+import { moveIntoPlace } from '../storage/durable';
+import type { Layout } from '../storage/layout';
+import { orElse } from '../storage/processes';
+import { lastRestore } from '../storage/restored';
+import { Settings } from '../storage/settings';
+import { snapshotsOf } from '../storage/snapshot-files';
+import { setAside, type Database } from '../storage/sqlite';
+
+/** Opens the database. In place of one that is damaged or gone, it takes the last good snapshot. */
+export function openOrRecover(layout: Layout, log: Logger): Database {
+  const path = layout.database;
+  let damage: unknown;
+  try {
+    if (existsSync(path) || !existsSync(layout.checkpoints)) return openDatabase(path);
+  } catch (error) {
+    if (!hasCode(error, 'database-damaged')) throw error;
+    damage = error;
+  }
+  const good = snapshotsOf(path).find((each) => orElse(() => inspect(each.path) > 0, false));
+  if (!good && damage) throw damage as Error;
+
+  const lost = good
+    ? `Chats, settings and sign-ins from ${formatTime(good.at)} to ${formatTime(Date.now())} are missing.`
+    : 'Earlier chats, settings and sign-ins are missing.';
+  const draft = `${path}.recovered`;
+  for (const suffix of ['', '-wal', '-shm']) rmSync(draft + suffix, { force: true });
+  if (good) copyFileSync(good.path, draft);
+  else if (existsSync(`${path}-wal`)) return openDatabase(path);
+  const kept = setAside(path);
+  const what = existsSync(kept) ? `was damaged, and is kept as ${basename(kept)}` : 'was gone';
+  const notice = `The server's database ${what}. ${lost} Your files are as they were.`;
+  markRestored(layout, draft, notice);
+  moveIntoPlace(draft, path);
+  log.error({ err: damage }, notice);
+  return openDatabase(path);
+}
+
+/** Tells the apps, and whatever followed the later database, to start over. */
+export function markRestored(layout: Layout, path: string, notice: string, sql = ''): void {
+  rmSync(join(layout.state, 'search'), { recursive: true, force: true });
+  const database = openDatabase(path);
+  lastRestore(new Settings(database)).set({ at: Date.now(), notice, hasStrays: true });
+  // The file is about to be renamed, so all of it must be out of the log.
+  database.exec(`${sql}; PRAGMA journal_mode = DELETE`);
+  database.close();
+}

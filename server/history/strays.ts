@@ -1,0 +1,45 @@
+import { fileTypeFromBuffer } from 'file-type';
+import type { CoreDeps } from '../storage/core-deps';
+import { readAt } from '../storage/durable';
+import { Folder } from '../workspace/disk/folder';
+import { entryOf } from '../workspace/entries';
+import { parsePath } from '../workspace/path';
+import type { HistoryStore } from './store';
+
+/**
+ * After the database has gone back in time, later copies and items of the trash have lost their record. Each gets one
+ * as a deleted file under `recovered/`, so that it can be found and is not swept away.
+ */
+export async function recordStrays(core: CoreDeps, history: HistoryStore): Promise<void> {
+  const { blobs, budget, catalogue, changes } = history;
+  await recordTrash(core);
+  blobs.registerFiles();
+  const known = changes.lastUses();
+  for (const { hash, size } of budget.earlier().filter(({ hash }) => !known.has(hash))) {
+    const copy = await blobs.open(hash);
+    const start = copy && (await readAt(copy, 0, 64 * 1024).finally(() => copy.close()));
+    const type = start && (await fileTypeFromBuffer(start).catch(() => undefined));
+    const path = parsePath(`recovered/${hash.slice(0, 8)}.${type?.ext ?? 'txt'}`);
+    const before = { kind: 'file', version: hash, changedAt: 0, size, mode: 0o644, hash } as const;
+    const verdict = { writers: [], uncertain: false, contested: false };
+    catalogue.feed.add(catalogue.feed.nextStep(), { path, before }, verdict);
+  }
+}
+
+async function recordTrash({ disk, layout, database, notices }: CoreDeps): Promise<void> {
+  const add = database.prepare(
+    `INSERT OR IGNORE INTO trash (id, path, kind, size, version, reason, deleted_at)
+     VALUES (?, ?, ?, ?, ?, 'deleted', ?)`,
+  );
+  await (
+    await Folder.make(disk, layout.trash)
+  ).use(async (bin) => {
+    for (const { name: id } of await bin.children()) {
+      const stats = await bin.lstat(id);
+      if (!stats) continue;
+      const { path, kind, version } = entryOf(parsePath(`recovered/${id}`), stats);
+      add.run(id, path, kind, await bin.sizeOf(id), version, Date.now());
+    }
+  });
+  notices.emit({ topic: 'trash' });
+}

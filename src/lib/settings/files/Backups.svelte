@@ -1,0 +1,33 @@
+<script lang="ts">
+  import Archive from '@lucide/svelte/icons/archive';
+  import type { BackupStatus } from '#protocol/backups';
+  import { formatTime } from '#protocol/routines';
+  import { api } from '$lib/session/api';
+  import { Remote } from '$lib/session/remote.svelte';
+  import Button from '$lib/ui/Button.svelte';
+  import { saveUrl } from '$lib/ui/hand-over';
+  import Row from '$lib/ui/Row.svelte';
+  import Rows from '$lib/ui/Rows.svelte';
+  import { toast } from '$lib/ui/toasts.svelte';
+  import Answer from '../parts/Answer.svelte';
+
+  const status = new Remote<BackupStatus>('/api/backups', 'settings');
+
+  async function download(): Promise<void> {
+    saveUrl('', (await api<{ url: string }>('/api/backups', { method: 'POST' })).url);
+  }
+</script>
+
+<Answer of={status}>
+  {#snippet children({ lastBackupAt })}
+    <Rows>
+      <Row
+        title={lastBackupAt ? `Last backup: ${formatTime(lastBackupAt)}` : 'No backup yet'}
+        detail="It holds your chats and keys too, so keep it private."
+        icon={Archive}
+      >
+        <Button size="sm" onclick={() => download().catch(toast.error)}>Download one</Button>
+      </Row>
+    </Rows>
+  {/snippet}
+</Answer>
