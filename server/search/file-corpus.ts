@@ -41,8 +41,10 @@ export class FileCorpus implements Corpus {
 
     const keys: string[] = [];
     for (let from = index.recall('cursor'); ; await nextTurn()) {
-      const { cursor, changes } = this.workspace.catalogue.feed.read(from);
-      if (!changes) return { keys: [ROOT], cursor };
+      const { feed } = this.workspace.catalogue;
+      const { cursor, changes } = feed.read(from);
+      // Each commit of the first scan would else have everything listed anew.
+      if (!changes) return { keys: feed.hasBegun ? [ROOT] : [], cursor };
       if (cursor === from) return { keys, cursor };
       for (const change of changes) {
         const { kind, path, state } = change;

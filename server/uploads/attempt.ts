@@ -8,7 +8,7 @@ import type { Landed, UploadRequest } from '#protocol/messages';
 import { errnoOf, explain } from '../storage/disk';
 import type { UploadDeps } from './deps';
 import { land } from './landing';
-import { Lookalike } from './lookalike';
+import { MatchingFile } from './matching-file';
 import { Reception } from './reception';
 
 /** A sender that is silent this long may be waiting for the `progress` of copies that were put off. */
@@ -33,7 +33,7 @@ export class Attempt {
   readonly #hashes = new Map<number, string>();
   readonly #silence: Timer;
   #reception?: Reception;
-  #lookalike?: Lookalike;
+  #matching?: MatchingFile;
   #state: 'open' | 'cancelling' | 'over' = 'open';
 
   constructor(
@@ -80,9 +80,9 @@ export class Attempt {
     return this.#step(async () => {
       const hash = this.#hashOf(block);
       if (block === 0 && this.#reception?.offset === 0) {
-        this.#lookalike ??= Lookalike.find(this.deps, this.request, hash);
+        this.#matching ??= MatchingFile.find(this.deps, this.request, hash);
       }
-      if (this.#lookalike?.matches(block, hash)) return this.#silence.set(SILENCE_MS);
+      if (this.#matching?.matches(block, hash)) return this.#silence.set(SILENCE_MS);
       await this.#stageMatched();
       await this.#copy(block);
     });
@@ -90,7 +90,7 @@ export class Attempt {
 
   end(): Promise<void> {
     return this.#step(async () => {
-      const duplicate = await this.#lookalike?.land();
+      const duplicate = await this.#matching?.land();
       if (duplicate) return this.#complete(duplicate);
       await this.#stageMatched();
       const content = await this.#reception?.finish();
@@ -139,8 +139,8 @@ export class Attempt {
 
   /** Makes the copies that were put off. */
   async #stageMatched(): Promise<void> {
-    const blocks = this.#lookalike?.matched ?? 0;
-    this.#lookalike = undefined;
+    const blocks = this.#matching?.matched ?? 0;
+    this.#matching = undefined;
     for (let block = 0; block < blocks; block++) {
       if (this.#state === 'cancelling') throw cancelled();
       await this.#copy(block);

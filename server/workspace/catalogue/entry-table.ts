@@ -21,6 +21,9 @@ const AT = 'folder = ? AND name = ?';
 /** The rows of the catalogue. It knows nothing of the disk. Only `Catalogue` changes them. */
 export class EntryTable {
   readonly #sql: Statements;
+  /** Ids rise, since random ones would have each commit of a first scan rewrite their whole index. */
+  readonly #idStart = newId().slice(0, 16);
+  #idsMade = 0;
 
   constructor(database: Database) {
     this.#sql = statementsOf(database);
@@ -109,18 +112,12 @@ export class EntryTable {
   }
 
   /** Keeps the id of what is at that path. */
-  put(path: WorkspacePath, state: FileState, id?: string): string {
-    const known = this.#idAt(path);
-    const values = [searchKey(nameOf(path)), JSON.stringify(state)];
-    if (known)
-      this.#sql('UPDATE catalogue SET key = ?, state = ? WHERE id = ?').run(...values, known);
-    else
-      this.#sql('INSERT INTO catalogue VALUES (?, ?, ?, ?, ?)').run(
-        (id ??= newId()),
-        ...split(path),
-        ...values,
-      );
-    return known ?? (id as string);
+  put(path: WorkspacePath, state: FileState): string {
+    const id = this.#idAt(path) ?? this.#idStart + (this.#idsMade++).toString(16).padStart(8, '0');
+    this.#sql(
+      'INSERT INTO catalogue VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (id) DO UPDATE SET key = ?4, state = ?5',
+    ).run(id, ...split(path), searchKey(nameOf(path)), JSON.stringify(state));
+    return id;
   }
 
   /** With all that is below it, and in place of what is at `to`. */

@@ -7,7 +7,7 @@ import type { UploadDeps } from './deps';
  * A file in `temp/` that has an upload's size and, so far, its blocks. While that holds nothing is
  * staged, so a second drop costs one read of the first and no write (U6).
  */
-export class Lookalike {
+export class MatchingFile {
   /** How many of the upload's first blocks are the file's. */
   matched = 0;
   readonly #blocks: string[];
@@ -23,10 +23,14 @@ export class Lookalike {
     this.#hashed = deps.index.confirm(file).catch(() => undefined);
   }
 
-  static find(deps: UploadDeps, request: UploadRequest, firstHash: string): Lookalike | undefined {
+  static find(
+    deps: UploadDeps,
+    request: UploadRequest,
+    firstHash: string,
+  ): MatchingFile | undefined {
     const temp = deps.destinations.looseIn(request);
     const file = temp && deps.index.looseStartingWith(temp, firstHash, request.size);
-    return file && new Lookalike(deps, request, file);
+    return file && new MatchingFile(deps, request, file);
   }
 
   /** Takes note of the next block, if the file has it in that place. */
