@@ -14,7 +14,7 @@ import type { ReadableFile } from '../../storage/durable';
 import { fileStateOf, type KnownFile } from '../../workspace/catalogue/file-state';
 import { detectFileEncoding } from '../../workspace/text/text-encoding';
 import type { TransportDeps } from '../deps';
-import type { HttpEnv } from '../guards';
+import { ownerOnly, type HttpEnv } from '../guards';
 import { jsonBody } from '../json-body';
 import { streamOf } from './files-response';
 import { pathInQuery } from './workspace';
@@ -90,7 +90,7 @@ export function previewRoutes({
         return c.body(pdf, 200, { 'Content-Type': 'application/pdf' });
       }),
     )
-    .post('/api/pdf', async (c) => {
+    .post('/api/pdf', ownerOnly, async (c) => {
       const { docx } = await jsonBody(c, z.object({ docx: z.string() }), MOST_DOCX_BYTES);
       const pdf = await documents.pdfOf(Buffer.from(docx, 'base64'), c.req.raw.signal);
       return c.body(new Uint8Array(pdf), 200, { 'Content-Type': 'application/pdf' });
