@@ -8,6 +8,7 @@ import {
   isLevel,
   LIST_MARKER,
   median,
+  middleOf,
   rowOf,
   rowsOf,
   textOf,
@@ -21,13 +22,20 @@ import type { Draft } from './tables';
 /** As shares of the usual height of the text. */
 const HEADING_HEIGHT = 1.35;
 const PARAGRAPH_GAP = 0.8;
+const TYPED_RULE = /^[-=─]{5,}$/;
 
 /** `pieces` are the page's straight lines, and `drawings` the curves and bars of its charts. */
 export function layOut(all: Word[], pieces: Box[] = [], drawings: Box[] = []): Draft {
   if (all.length === 0) return [];
-  const words = all.filter(isNoLeader);
+  const words = all.filter((word, at) => !TYPED_RULE.test(word.text) && !isLeader(all, at));
+  const typed =
+    words.length === all.length
+      ? []
+      : all
+          .filter(({ text }) => TYPED_RULE.test(text))
+          .map((word) => ({ ...word, top: middleOf(word), bottom: middleOf(word) }));
   const height = median(words.map(heightOf));
-  const rules = wholeRules(pieces, height);
+  const rules = wholeRules([...pieces, ...typed], height);
   const tables = ruledTables(words, rules, height);
   const taken = new Set(tables.flatMap((table) => table.words));
   const walls = rules.filter((rule) => !isLevel(rule));
@@ -76,9 +84,8 @@ function withTables(rows: Row[], drawn: Drawn): Row[] {
 }
 
 /** The dots that lead from a title to its page number. */
-function isNoLeader({ text }: Word, index: number, words: Word[]): boolean {
-  if (text === '.') return words[index - 1]?.text !== '.' && words[index + 1]?.text !== '.';
-  return text.length < 4 || !/^[.…·]+$/.test(text);
+function isLeader(words: Word[], at: number): boolean {
+  return words[at]!.text === '.' && (words[at - 1]?.text === '.' || words[at + 1]?.text === '.');
 }
 
 function lineOf({ cells }: Row, height: number): string {

@@ -1,11 +1,11 @@
 // Tables that are known by how their text lines up, with a few level rules at most.
 import {
   boxAround,
-  centreOf,
   heightOf,
   holdsMiddleOf,
   isFigure,
   LIST_MARKER,
+  median,
   middleOf,
   overlaps,
   textOf,
@@ -15,8 +15,9 @@ import {
   type Row,
   type Table,
 } from './rows';
+import { headingOf } from './table-headings';
 import { columnsOf, spanOf, splitAtColumns } from './table-columns';
-import { areSeveralRows, asOneRow, rowsFrom, unwrapped, type Line } from './table-rows';
+import { areSeveralRows, asOneRow, rowsFrom, type Line } from './table-rows';
 
 /** What is drawn around the text. */
 export interface Drawn {
@@ -34,12 +35,12 @@ const MOST_HEADING_LINES = 8;
 /** Where the lines that might be a table end, if any start at `start`. */
 export function endOfTable(rows: Row[], start: number): number {
   const first = rows[start]!;
-  if (first.cells.length < 2) return start;
+  if (first.cells.length < 2 || isCaption(first)) return start;
   let [widest, lastFull, end, usualGap] = [first, start, start + 1, 0];
   for (let at = end; at < rows.length && at - lastFull <= MOST_WRAPPED_LINES; at++) {
     const row = rows[at]!;
     const gap = (row.top - rows[at - 1]!.bottom) / heightOf(row);
-    if (gap > WIDEST_ROW_GAP || row.cells[0]!.table) break;
+    if (gap > WIDEST_ROW_GAP || row.cells[0]!.table || isCaption(row)) break;
     const isInFirstColumn = row.left < widest.cells[0]!.right;
     if (row.cells.length > 1) {
       // A letterhead's two blocks are not the top of the wider table below them.
@@ -63,6 +64,12 @@ export function endOfTable(rows: Row[], start: number): number {
   return end;
 }
 
+const isCaption = ({ cells }: Row): boolean =>
+  cells.length < 4 &&
+  /^(Tab(le|leau|elle|la)|Fig(ure|ura)?|Exhibit|Chart)\W+[A-Z]{0,2}\W?\d/i.test(
+    textOf(cells[0]!),
+  ) &&
+  !isFigure(textOf(cells.at(-1)!));
 const crosses = (box: Box, row: Row): boolean =>
   row.cells.filter((cell) => overlaps(cell, box)).length > 1;
 const isListItem = ({ cells }: Row): boolean =>
@@ -98,8 +105,10 @@ export function headsTable(row: Row, next: Row, all: Row[]): boolean {
 
 /** Nothing if the rows are a list, numbered lines or the labels of a chart. */
 export function tableOf(rows: Row[], { floors, drawings }: Drawn): Table | undefined {
-  const full = rows.filter(({ cells }) => cells.length > 1);
-  if (full.length < 2 && !(rows.length > 1 && full[0]!.cells.length > 2)) return undefined;
+  const full = rows.filter(
+    ({ cells }) => cells.filter(({ words }) => !words[0]!.isFigureMark).length > 1,
+  );
+  if (full.length < 2 && !(rows.length > 1 && (full[0]?.cells.length ?? 0) > 2)) return undefined;
   if (isList(full)) return undefined;
   const box = boxAround(rows);
   const rules = floors.filter(
@@ -120,10 +129,12 @@ export function tableOf(rows: Row[], { floors, drawings }: Drawn): Table | undef
   if (columns.length < 2) return undefined;
 
   const cellsOf = (row: Row): Cell[] => row.cells.flatMap((cell) => splitAtColumns(cell, columns));
-  const lines = rows.map((row): Line => {
+  let guesses = 0;
+  const lines = rows.map((row, index): Line => {
     const texts = columns.map(() => '');
     for (const cell of cellsOf(row)) {
-      const [at] = spanOf(cell, columns);
+      const [at, last] = spanOf(cell, columns);
+      if (index >= depth && (texts[at] || last > at) && at > 0) guesses++;
       texts[at] = `${texts[at]} ${textOf(cell)}`.trim();
     }
     return { ...boxAround([row]), texts };
@@ -145,15 +156,20 @@ export function tableOf(rows: Row[], { floors, drawings }: Drawn): Table | undef
     bands.length > 2 &&
     band.length <= MOST_WRAPPED_LINES &&
     !areSeveralRows(band) &&
-    band.filter(({ texts }) => /^\p{Lu}/u.test(texts[0]!)).length < 2;
-  const body = bands.flatMap((band) =>
-    band.length > 0 && isOneRow(band) ? [asOneRow(band)] : rowsFrom(band),
-  );
+    band.filter(({ texts }) => /^[\p{Lu}☐☒]/u.test(texts[0]!)).length < 2;
+  const body = bands.flatMap((band) => {
+    if (band.length > 0 && isOneRow(band)) return [asOneRow(band)];
+    const joined = rowsFrom(band);
+    guesses += joined.guesses;
+    return joined.rows;
+  });
   const headings = rows
     .slice(0, depth)
     .map((row, at) => ({ cells: row.cells, rules: rulesUnder(at) }));
   const all = [...headingOf(headings, columns), ...body];
-  return all.length > 1 ? { columns, rows: all } : undefined;
+  return all.length > 1
+    ? { columns, rows: all, isDoubtful: guesses > Math.max(1, all.length / 8) }
+    : undefined;
 }
 
 /** Years and bracketed units are found in headings too. */
@@ -168,54 +184,26 @@ function headingDepth(rows: Row[], isRuled: boolean[]): number {
   const margin = boxAround(rows).left;
   const isNamed = (row: Row): boolean => row.left < margin + 3 * heightOf(row);
   const values = rows.findIndex((row) => isNamed(row) && hasValues(row));
-  const ruled = isRuled.indexOf(true) + 1;
-  if (ruled > 0 && ruled <= MOST_HEADING_LINES && (values < 0 || ruled <= values + 1)) return ruled;
+  const isForm = (row: Row): boolean => row.cells.map(textOf).some((text) => /:$|[☐☒]/.test(text));
+  if (rows.slice(0, 2).some(isForm)) return 0;
+  const most = Math.min(MOST_HEADING_LINES, values < 0 ? rows.length / 2 : values + 1);
+  const ruled =
+    isRuled.findIndex(
+      (has, at) =>
+        has &&
+        (values < 0 || !isRuled.slice(at + 1, values).includes(true) || isNamed(rows[at + 1]!)),
+    ) + 1;
+  if (ruled > 0 && ruled <= most) return ruled;
   if (values < 0 || values > MOST_HEADING_LINES) return 0;
   // A line with only a name heads the rows below it, and a second name is a row.
   const names = rows.slice(0, values).flatMap((row, at) => (isNamed(row) ? at : []));
   const end = names.find(
-    (at, count) => rows[at]!.cells.length === 1 || (count > 0 && at > names[0]! + 1),
+    (at, count) =>
+      rows[at]!.cells.length === 1 ||
+      (count > 0 &&
+        rows[at]!.cells.slice(1).some((cell) => /^[^\p{L}\d]+$|^n\W?a\W?$/iu.test(textOf(cell)))),
   );
   return end ?? values;
-}
-
-/** A row for each tier of headings. One that stands over several columns is repeated in each. */
-function headingOf(lines: { cells: Cell[]; rules: Box[] }[], columns: Box[]): string[][] {
-  const stacks = columns.map((): { text: string; span: string }[] => []);
-  for (const [at, { cells, rules }] of lines.entries()) {
-    const isLast = at === lines.length - 1;
-    for (const cell of cells.flatMap((whole) =>
-      isLast || whole.words.length > 1 ? splitAtColumns(whole, columns) : whole,
-    )) {
-      const isOwn = (rule: Box): boolean =>
-        overlaps(rule, cell) && cells.filter((other) => overlaps(rule, other)).length === 1;
-      const rule = isLast ? undefined : rules.find(isOwn);
-      const under = columns.flatMap((column, place) =>
-        rule && rule.left < centreOf(column) && centreOf(column) < rule.right ? place : [],
-      );
-      let [from, to] = under.length > 0 ? [under[0]!, under.at(-1)!] : spanOf(cell, columns);
-      if (from === 0 && to > 0 && under.length > 0) from = 1;
-      if (isLast) to = from;
-      else if (from === to && !overlaps(cell, columns[from]!)) [from, to] = between(cell, columns);
-      for (const stack of stacks.slice(from, to + 1)) {
-        const [top, span] = [stack.at(-1), `${from}-${to}`];
-        if (top?.span === span) top.text = unwrapped([top.text, textOf(cell)]);
-        else stack.push({ text: textOf(cell), span });
-      }
-    }
-  }
-  const tiers = Math.max(...stacks.map(({ length }) => length));
-  return Array.from({ length: tiers }, (_, tier) =>
-    stacks.map((stack) => stack[tier - tiers + stack.length]?.text ?? ''),
-  );
-}
-
-/** The columns on both sides of a heading that touches neither. */
-function between(cell: Cell, columns: Box[]): [number, number] {
-  const next = columns.findIndex(({ left }) => left > cell.left);
-  return next < 0
-    ? [columns.length - 1, columns.length - 1]
-    : [Math.min(next, Math.max(1, next - 1)), next];
 }
 
 /** Bullets, clause numbers, footnotes or line numbers, each with its text and nothing more. */
@@ -248,5 +236,6 @@ function isChart(lines: Line[], drawings: Box[]): boolean {
   const hasAxis = lines[0]!.texts.some((_, at) => isAxis(lines.map(({ texts }) => texts[at]!)));
   const isDrawnOn =
     drawings.some((box) => heightOf(box) > 2 * heightOf(lines[0]!)) || drawings.length > 2;
-  return share < (hasAxis ? 0.7 : 0) + (isDrawnOn ? 0.6 : 0);
+  const isRegular = median(lines.map((line) => line.texts.filter(Boolean).length)) > 3;
+  return share < (hasAxis ? 0.7 : 0) + (isDrawnOn && !isRegular ? 0.6 : 0);
 }

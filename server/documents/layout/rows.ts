@@ -17,6 +17,8 @@ export interface Word extends Box {
   followsSpace?: boolean;
   /** It is the rest of the word on its left. */
   isAttached?: boolean;
+  /** It stands for a picture, and so makes no table of the text beside it. */
+  isFigureMark?: boolean;
 }
 
 /** Words of one row with no more than a space between them. */
@@ -29,6 +31,8 @@ export interface Cell extends Box {
 export interface Table {
   columns: Box[];
   rows: string[][];
+  /** Some text was put in its cell by a guess. */
+  isDoubtful?: boolean;
 }
 
 export interface Row extends Box {

@@ -127,13 +127,14 @@ function tableIn(rules: Box[], words: Word[], height: number): Cell | undefined 
   const used = areas.filter((area) => area.words.length > 0);
   if (used.length < Math.max(3, areas.length / 5) || hidesLayout(used)) return undefined;
 
-  const isUsed = (at: number): boolean =>
-    used.some(({ column }) => column === at) ||
-    filled.every((row) => row[at]!.words.length === 0 && xs[at + 1]! - xs[at]! > 2 * height);
-  const kept = xs.slice(1).flatMap((_, at) => (isUsed(at) ? at : []));
+  const kept = [...new Set(used.map(({ column }) => column))].sort((a, b) => a - b);
   const rows = textsOf(filled.map((row) => kept.map((at) => row[at]!)));
   if (rows.filter((row) => row.filter(Boolean).length > 1).length < 2) return undefined;
-  const columns = kept.map((at) => ({ ...box, left: xs[at]!, right: xs[at + 1]! }));
+  const columns = kept.map((at) => ({
+    ...box,
+    left: xs[at]! + height / 4,
+    right: xs[at + 1]! - height / 4,
+  }));
   const taken = used.flatMap((area) => area.words);
   return { ...boxAround(taken), words: taken, table: { columns, rows } };
 }
@@ -246,7 +247,7 @@ function textsOf(grid: Area[][]): string[][] {
       !flows(row[0]!.lines);
     if (lines.length < 2 || !(isBody || (areSeveralRows(lines) && (at > 0 || lines.length > 4))))
       return [texts];
-    return rowsFrom(lines).map((split) =>
+    return rowsFrom(lines).rows.map((split) =>
       split.map((text, column) => (isOwn(row[column]!, column) ? text : texts[column]!)),
     );
   });

@@ -6,6 +6,9 @@ export interface Line extends Box {
   texts: string[];
 }
 
+type Pair = [above: string, below: string];
+
+const [GUESSED, SURE] = [1, 2];
 const STARTS_MIDWAY = /^(\p{Ll}|[(&])/u;
 const ENDS_MIDWAY = /(\p{L}[-,/]| (&|and|or|of|for|in|to|the|with|by|on|from))$/u;
 
@@ -33,43 +36,61 @@ export function areSeveralRows(lines: Line[]): boolean {
   return lines[0]!.texts.some((_, at) => at > 0 && isStacked(at));
 }
 
-/** Joins each line that only carries on the cells above it to those. */
-export function rowsFrom(lines: Line[]): string[][] {
+/** Joins the lines of each row. */
+export function rowsFrom(lines: Line[]): { rows: string[][]; guesses: number } {
   const gaps = lines.slice(1).map((line, at) => line.top - lines[at]!.bottom);
-  const isFull = ({ texts }: Line): boolean => texts[0] !== '' && texts.slice(1).some(Boolean);
   const rowGap = median(gaps.filter((_, at) => isFull(lines[at + 1]!)));
   const rows: Line[] = [];
-  for (const line of lines) {
-    const row = rows.at(-1);
-    if (row && carriesOn(row, line, rowGap)) {
+  let [guesses, isAwaited] = [0, false];
+  for (const [at, line] of lines.entries()) {
+    const [row, next] = [rows.at(-1), lines[at + 1]];
+    const up = row ? bondOf(row, line, rowGap) : 0;
+    // A cell that is centred, or set at the foot of its row, starts above the row's other cells.
+    const isNearer =
+      next !== undefined && gaps[at]! < (gaps[at - 1] ?? Infinity) - heightOf(line) / 8;
+    const down =
+      next && !line.texts[0] && isFull(next)
+        ? bondOf(line, next, isNearer && row ? Infinity : rowGap)
+        : 0;
+    const leadsOn = down === SURE && (up < SURE || isNearer) && !line.texts.some(isFigure);
+    if (row && (isAwaited || (up > 0 && !leadsOn))) {
+      if (!isAwaited && up === GUESSED) guesses++;
       row.texts = asOneRow([row, line]);
       grow(row, line);
     } else rows.push({ ...line });
+    isAwaited = leadsOn;
   }
-  return rows.map(({ texts }) => texts);
+  return { rows: rows.map(({ texts }) => texts), guesses };
 }
 
-function carriesOn(row: Line, line: Line, rowGap: number): boolean {
+const isFull = ({ texts }: Line): boolean => texts[0] !== '' && texts.slice(1).some(Boolean);
+
+/** How much speaks for `line` being the rest of `row`. Zero if nothing does. */
+function bondOf(row: Line, line: Line, rowGap: number): number {
   const [gap, height] = [line.top - row.bottom, heightOf(line)];
-  const pairs = line.texts.map((text, at) => [row.texts[at]!, text] as const);
-  const stacked = pairs.filter(([above, below]) => above && below);
-  if (gap > 0.8 * height || stacked.some((pair) => pair.every(isFigure))) return false;
+  const stacked = line.texts
+    .map((text, at): Pair => [row.texts[at]!, text])
+    .filter(([above, below]) => above && below);
+  const isItsOwn = ([above, below]: Pair): boolean =>
+    (isFigure(above) && !/^\(.*\)$/.test(below)) || /^[☐☒]/.test(below);
+  if (gap > 0.8 * height || stacked.some(isItsOwn) || stacked.some((pair) => pair.every(isFigure)))
+    return 0;
   // Cells of one line are centred beside a cell of two.
-  if (stacked.length === 0) return gap < -0.2 * height;
-  if (stacked.some(([above]) => isFigure(above))) return false;
-  const runsOn = ([above, below]: readonly [string, string]): boolean =>
+  if (stacked.length === 0) return gap < -0.2 * height ? SURE : 0;
+  const runsOn = ([above, below]: Pair): boolean =>
     ENDS_MIDWAY.test(above) || (STARTS_MIDWAY.test(below) && !/^\p{Ll}\S*$|:$/u.test(above));
   const isCloser = gap < rowGap - 0.25 * height;
-  const [hasName, hasMore] = [line.texts[0] !== '', line.texts.slice(1).some(Boolean)];
-  const isNew = pairs.some(([above, below]) => below && !above);
-  if (!hasName) return !isNew && (isCloser || stacked.some(runsOn) || isSparse(pairs));
-  if (hasMore && row.texts.slice(1).some(Boolean))
-    return !isNew && (isCloser || stacked.every(runsOn)) && !/^\p{Lu}/u.test(line.texts[0]!);
-  return runsOn(pairs[0]!) || (isCloser && !hasMore);
-}
-
-/** A line that fills under half of what the row above it does is no row of its own. */
-function isSparse(pairs: (readonly [string, string])[]): boolean {
-  const filled = (side: 0 | 1): number => pairs.filter((pair) => pair[side]).length;
-  return 2 * filled(1) <= filled(0) && !pairs.some(([, below]) => isFigure(below));
+  const count = ({ texts }: Line): number => texts.filter(Boolean).length;
+  const addsNothing = stacked.length === count(line);
+  if (isFull(row) && isFull(line)) {
+    const isNamed = /^[\p{Lu}\d]/u.test(line.texts[0]!) && !ENDS_MIDWAY.test(row.texts[0]!);
+    return addsNothing && (isCloser ? count(line) < count(row) || !isNamed : stacked.every(runsOn))
+      ? SURE
+      : 0;
+  }
+  if (isFull(row) && !addsNothing) return 0;
+  // A line with only a name may also head the rows below it.
+  if (stacked.some(runsOn) || (isCloser && (isFull(row) || !row.texts[0]))) return SURE;
+  const isSparse = !line.texts[0] && 2 * count(line) <= count(row) && !line.texts.some(isFigure);
+  return isSparse ? GUESSED : 0;
 }

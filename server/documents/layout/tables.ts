@@ -4,6 +4,8 @@ import { overlaps, type Box, type Table } from './rows';
 /** A page's Markdown, with its tables still as cells: their columns may depend on the pages before. */
 export type Draft = (string | Table)[];
 
+const DOUBT = "[The cells of this table are unclear: check it against the page's picture]";
+
 /** Writes one document's tables, in order, so that every value stays in its column. */
 export class Tables {
   #previous: Box[] = [];
@@ -12,7 +14,7 @@ export class Tables {
     return draft.map((part) => (typeof part === 'string' ? part : this.#markdown(part))).join('');
   }
 
-  #markdown({ columns, rows }: Table): string {
+  #markdown({ columns, rows, isDoubtful }: Table): string {
     // On a later page a column may be empty throughout, and have no heading to show it.
     const all = continues(columns, this.#previous) ? this.#previous : columns;
     const places = all.map((column, at) =>
@@ -23,6 +25,7 @@ export class Tables {
     const lines = rows.map(
       (row) => `| ${places.map((at) => row[at]?.replaceAll('|', '\\|') ?? '').join(' | ')} |`,
     );
+    if (isDoubtful) lines.push('', DOUBT);
     return lines.toSpliced(1, 0, `|${' --- |'.repeat(all.length)}`).join('\n');
   }
 }

@@ -1,7 +1,7 @@
 // A page's letters as PDFium finds them, less those that are only a way of drawing another.
 import { centreOf, heightOf, middleOf, widthOf, type Box } from '../layout/rows';
 import { inFont } from '../office/symbols';
-import { floatAt, OUT, outDoubles, pdfium, raw, stringFrom } from './pdfium';
+import { floatAt, heap, OUT, outDoubles, pdfium, raw, stringFrom } from './pdfium';
 
 /** Quarter turns clockwise from upright. Watermarks are often at none of them. */
 export type Turn = 0 | 1 | 2 | 3 | 'slanted';
@@ -43,11 +43,15 @@ export function turned(box: Box, turn: Turn): Box {
   return box;
 }
 
+export function turnedBack(box: Box, turn: Turn): Box {
+  return turned(box, turn === 1 ? 3 : turn === 3 ? 1 : turn);
+}
+
 export function lettersOf(text: number): Letter[] {
-  const letters: Letter[] = [];
+  let letters: Letter[] = [];
   const count = raw.FPDFText_CountChars(text);
   let space: Letter['space'] = 'none';
-  let [hasAccents, goesBack] = [false, false];
+  let [hasAccents, goesBack, dots] = [false, false, 0];
   for (let index = 0, last: Letter | undefined; index < count; index++) {
     const code = raw.FPDFText_GetUnicode(text, index);
     // PDFium also ends a line before raised text, so only positions are trusted with that.
@@ -60,13 +64,15 @@ export function lettersOf(text: number): Letter[] {
     raw.FPDFText_GetLooseCharBox(text, index, OUT);
     const [left, top] = [floatAt(0), -floatAt(1)];
     hasAccents ||= (code > 122 || code === 94 || code === 96) && LOOSE_ACCENTS.includes(shown);
+    if (dots <= 3) dots = code === 46 ? dots + 1 : code === 0x2026 ? dots + 3 : 0;
     if (last) goesBack ||= top < last.top + 2 && (left < last.left + 1 || top < last.top - 4);
     last = { left, top, right: floatAt(2), bottom: -floatAt(3), text: shown, index, space };
     letters.push(last);
     space = 'none';
   }
-  const once = goesBack ? without(letters, overprinted(letters)) : letters;
-  return hasAccents ? without(once, joinAccents(once)) : once;
+  if (goesBack) letters = withGapsFilled(without(letters, overprinted(letters)));
+  if (hasAccents) letters = without(letters, joinAccents(letters));
+  return dots > 3 ? without(letters, leaders(letters)) : letters;
 }
 
 function letterOf(code: number, text: number, index: number): string {
@@ -95,8 +101,46 @@ export function settingOf(text: number, index: number): Setting {
     turn: Math.abs(quarters - nearest) > 0.1 ? 'slanted' : (((nearest + 4) % 4) as Turn),
     size,
     origin: { left: x, top: -y, right: x, bottom: -y },
-    isMirrored: a * d < b * c,
+    isMirrored: a * d < b * c && standsUp(text, index, [x, y], [c, d]),
   };
+}
+
+/** A font may draw its glyphs upside down, which a second flip then puts right. */
+function standsUp(text: number, index: number, [x, y]: number[], [upX, upY]: number[]): boolean {
+  raw.FPDFText_GetCharBox(text, index, OUT, OUT + 8, OUT + 16, OUT + 24);
+  const [left, right, bottom, top] = new Float64Array(heap.HEAPU8.buffer, OUT, 4);
+  return ((left! + right!) / 2 - x!) * upX! + ((bottom! + top!) / 2 - y!) * upY! > 0;
+}
+
+/** The dots that lead from a title to its page number or its figure. */
+function leaders(letters: Letter[]): Set<Letter> {
+  const signs = letters.map(({ text }) => text[0]).join('');
+  const runs = [...signs.matchAll(/[.…]{4,}|…{2,}/g)].map(({ 0: run, index }) =>
+    letters.slice(index, index + run.length),
+  );
+  // Three dots stand for "none", also in cell after cell.
+  const areThrees = (run: Letter[]): boolean =>
+    run.length % 3 === 0 &&
+    run.every(
+      (dot, at) => at === 0 || dot.left - run[at - 1]!.right > heightOf(dot) === (at % 3 === 0),
+    );
+  return new Set(runs.filter((run) => !areThrees(run)).flat());
+}
+
+/** Some programs leave room for a letter and draw it later, so that 1.9 would read "1 9." */
+function withGapsFilled(letters: Letter[]): Letter[] {
+  const meet = (a: Letter, b: Letter): boolean =>
+    Math.abs(a.right - b.left) < 0.5 && Math.abs(a.top - b.top) < 1;
+  for (const [at, letter] of letters.entries()) {
+    if (at === 0 || letter.left >= letters[at - 1]!.left || widthOf(letter) < 1) continue;
+    for (let gap = at - 1; gap > 0 && gap > at - 40; gap--) {
+      if (!meet(letters[gap - 1]!, letter) || !meet(letter, letters[gap]!)) continue;
+      letter.space = letters[gap]!.space = 'none';
+      letters.copyWithin(gap + 1, gap, at)[gap] = letter;
+      break;
+    }
+  }
+  return letters;
 }
 
 /** A space that only the dropped letters made goes with them. */
@@ -121,6 +165,7 @@ function overprinted(letters: Letter[]): Set<Letter> {
     const reach = 0.12 * heightOf(letter);
     const isSame = (other: Letter): boolean =>
       other.text === letter.text &&
+      Math.abs(widthOf(other) - widthOf(letter)) < reach &&
       Math.abs(other.top - letter.top) < Math.min(reach, 0.4 * widthOf(letter) + 0.5) &&
       Math.abs(other.left - letter.left) < Math.min(reach, 0.4 * widthOf(letter)) &&
       // The two letters of a ligature share one place.

@@ -1,6 +1,11 @@
 import { joined, layOut } from '../layout/layout';
 import {
   boxAround,
+  centreOf,
+  isLevel,
+  middleOf,
+  rowsOf,
+  textOf,
   heightOf,
   holdsMiddleOf,
   median,
@@ -8,10 +13,11 @@ import {
   type Box,
   type Word,
 } from '../layout/rows';
+import { unwrapped } from '../layout/table-rows';
 import type { Draft } from '../layout/tables';
 import type { Addition } from './annotations';
 import type { Graphics } from './graphics';
-import { turned, type Turn } from './letters';
+import { turned, turnedBack, type Turn } from './letters';
 import { INVISIBLE, pdfium } from './pdfium';
 import { withTickBoxes } from './tick-boxes';
 import { runsThrough, type PageText } from './words';
@@ -68,7 +74,10 @@ export function bodyOf(page: Page, kind: PageKind): Draft {
   const length = (words: Word[]): number => words.reduce((sum, { text }) => sum + text.length, 0);
   if (upright.length > 1) upright.sort((a, b) => length(b[1]) - length(a[1]));
   const [turn, typed]: [Turn, Word[]] = upright.shift() ?? [0, []];
-  const small = page.graphics.small.map((path) => ({ ...path, ...turned(path, turn) }));
+  const fields = page.additions.flatMap((each) => (each.kind === 'text' ? each.box : []));
+  const small = page.graphics.small
+    .filter((path) => !fields.some((box) => holdsMiddleOf(box, path)))
+    .map((path) => ({ ...path, ...turned(path, turn) }));
   const { words, boxes: ticks } = withTickBoxes(typed, small);
   const isTick = (box: Box): boolean =>
     ticks.some(
@@ -85,6 +94,7 @@ export function bodyOf(page: Page, kind: PageKind): Draft {
   const notes: string[] = [];
   const drawings = kind === 'text' ? drawingsOf(drawn(shapes), drawn(blocks), words) : [];
   const marks = kind === 'text' ? figuresOf(turnAll(pictures), drawings, words) : [];
+  const sideways = upright.map(([other, all]) => takeFromCells(all, other, turn, rules, marks));
   const struck = new Set(rules.flatMap((rule) => struckBy(rule, words)));
   for (const addition of page.additions) {
     if (addition.kind === 'text')
@@ -110,24 +120,53 @@ export function bodyOf(page: Page, kind: PageKind): Draft {
   return joined(
     [
       layOut([...words, ...asWords(marks, words)], rules, drawings),
-      ...upright.map(([, others]) => layOut(others)),
+      ...sideways.map((others) => layOut(others)),
       ...[...new Set(notes)].map((note) => [note]),
     ],
     '\n',
   );
 }
 
-type Mark = Box & { text: string };
+type Mark = Omit<Word, 'order'>;
+
+/** Moves sideways headings that lie between two rules to `marks`, and gives the other words. */
+function takeFromCells(words: Word[], own: Turn, turn: Turn, rules: Box[], marks: Mark[]): Word[] {
+  const [placed, taken] = [[] as (Mark & { wall: number })[], new Set<Word>()];
+  for (const cell of rowsOf(words).flatMap(({ cells }) => cells)) {
+    const box = turned(turnedBack(cell, own), turn);
+    const walls = rules
+      .filter((rule) => !isLevel(rule) && rule.top < middleOf(box) && middleOf(box) < rule.bottom)
+      .map(({ left }) => left);
+    const wall = Math.max(...walls.filter((x) => x < centreOf(box)));
+    if (Math.min(...walls.filter((x) => x > centreOf(box))) - wall > 12 * heightOf(cell)) continue;
+    const same = placed.find(
+      (mark) => mark.wall === wall && mark.top < box.bottom && box.top < mark.bottom,
+    );
+    if (same) same.text = unwrapped([same.text, textOf(cell)]);
+    else placed.push({ ...box, text: textOf(cell), wall });
+    for (const word of cell.words) taken.add(word);
+  }
+  marks.push(...placed.map((mark) => ({ ...mark, top: middleOf(mark), bottom: middleOf(mark) })));
+  return words.filter((word) => !taken.has(word));
+}
 
 /** Each takes one line, at the top of what it stands for, and is drawn with the nearest word. */
 function asWords(marks: Mark[], words: Word[]): Word[] {
   const height = marks.length > 0 ? median(words.map(heightOf)) || 10 : 0;
-  return marks.map(({ left, right, text, ...box }) => {
+  return marks.map(({ left, right, text, isFigureMark, ...box }) => {
     const spare = box.bottom - box.top - height;
     const top = box.top + (spare < 2 * height ? spare / 2 : 0);
     const distance = (word: Word): number => Math.hypot(word.left - left, word.top - top);
     const nearest = words.reduce((a, b) => (distance(b) < distance(a!) ? b : a), words[0]);
-    return { left, right, top, bottom: top + height, text, order: (nearest?.order ?? 0) + 1 };
+    return {
+      left,
+      right,
+      top,
+      bottom: top + height,
+      text,
+      isFigureMark,
+      order: (nearest?.order ?? 0) + 1,
+    };
   });
 }
 
@@ -146,7 +185,7 @@ function figuresOf(all: Box[], drawings: Box[], words: Word[]): Mark[] {
   const drawing = boxAround(drawings);
   if (drawings.length > 0 && areaOf(drawing) > 1500)
     marks.push(markOf(drawing, '[Chart or drawing]'));
-  return marks;
+  return marks.map((mark) => ({ ...mark, isFigureMark: true }));
 }
 
 function drawingsOf(shapes: Box[], rectangles: Box[], words: Word[]): Box[] {

@@ -1,8 +1,8 @@
 // In these scripts one glyph is not one letter, or lines do not run from left to right.
 import { RIGHT_TO_LEFT } from '../layout/direction';
 import { centreOf, grow, UNSPACED, widthOf } from '../layout/rows';
-import { settingOf, turned, type Letter, type Setting, type Turn } from './letters';
-import { OUT, outBox, pdfium, raw } from './pdfium';
+import { settingOf, turned, turnedBack, type Letter, type Setting } from './letters';
+import { heap, OUT, outBox, pdfium, raw } from './pdfium';
 
 /** The letters that are drawn as one, with their box turned upright. */
 type Cluster = Letter & Setting;
@@ -30,12 +30,7 @@ export function shaped(letters: Letter[], text: number, objects: number[]): Lett
     .flatMap((line) =>
       line.some((each) => RIGHT_TO_LEFT.test(each.text)) ? fromTheLeft(line) : line,
     )
-    .map((each) =>
-      Object.assign(
-        each,
-        turned(each, each.turn === 'slanted' ? 0 : (((4 - each.turn) % 4) as Turn)),
-      ),
-    );
+    .map((each) => Object.assign(each, turnedBack(each, each.turn)));
 }
 
 function clustersOf(letters: Letter[], text: number, objects: number[]): Cluster[] {
@@ -60,7 +55,7 @@ function clustersOf(letters: Letter[], text: number, objects: number[]): Cluster
       last.text =
         isTurned && !IN_READING_ORDER.test(last.text + letter.text)
           ? letter.text + last.text
-          : last.text + letter.text;
+          : last.text + (letter.space === 'typed' ? ' ' : '') + letter.text;
       last.right = Math.max(last.right, box.right);
     } else if (last && isMark && letter.text >= '\u0900') {
       last.text += letter.text;
@@ -93,7 +88,10 @@ function spansOf(objects: number[]): Map<number, number[]> {
   const [byMark, spans] = [new Map<number, number[]>(), new Map<number, number[]>()];
   for (const object of objects) {
     const mark = raw.FPDFPageObj_GetMark(object, raw.FPDFPageObj_CountMarks(object) - 1);
-    if (!mark || !pdfium.FPDFPageObjMark_GetParamValueType(mark, 'ActualText')) continue;
+    const hasText =
+      mark && pdfium.FPDFPageObjMark_GetParamStringValue(mark, 'ActualText', 0, 0, OUT);
+    // Its size, with the closing zero. PDFium passes over an empty text.
+    if (!hasText || new Uint32Array(heap.HEAPU8.buffer, OUT, 1)[0]! <= 2) continue;
     if (!byMark.get(mark)?.push(object)) byMark.set(mark, [object]);
     spans.set(object, byMark.get(mark)!);
   }

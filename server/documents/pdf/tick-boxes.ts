@@ -46,7 +46,8 @@ export function withTickBoxes(words: Word[], paths: SmallPath[]): { words: Word[
     });
   const [boxes, signs, used] = [[] as SmallPath[], [] as Word[], new Set<Word>()];
   for (const box of outlines.sort((a, b) => widthOf(b) - widthOf(a))) {
-    const [marks, inside] = [marksIn(box), words.filter((word) => holdsMiddleOf(box, word))];
+    const marks = marksIn(box);
+    const inside = words.filter((word) => holdsMiddleOf(box, word));
     const gapTo = (word: Word): number => Math.max(word.left - box.right, box.left - word.right);
     const beside = words.filter(
       (word) =>
@@ -65,9 +66,11 @@ export function withTickBoxes(words: Word[], paths: SmallPath[]): { words: Word[
         Math.abs(other.top - box.top) < 1 &&
         Math.min(Math.abs(other.left - box.right), Math.abs(other.right - box.left)) < 2,
     );
+    const reach = (box.form === 'round' ? 1 : 50) * widthOf(box);
     if (
       !label ||
       gapTo(label) < -1 ||
+      gapTo(label) > reach ||
       isFilledIn ||
       isKey ||
       isComb ||
@@ -87,7 +90,8 @@ export function withTickBoxes(words: Word[], paths: SmallPath[]): { words: Word[
     });
   }
   // Rings are bullets, unless one of them has been chosen.
-  const areChoices = boxes.some(({ form }, at) => form === 'round' && signs[at]!.text === TICKED);
+  const areChoices =
+    new Set(signs.filter((_, at) => boxes[at]!.form === 'round').map(({ text }) => text)).size > 1;
   const kept = signs.filter((_, at) => areChoices || boxes[at]!.form !== 'round');
   for (const word of words.filter(({ text }) => text === UNTICKED)) {
     const tick = words.find((other) => TICK.test(other.text) && holdsMiddleOf(word, other));

@@ -16,7 +16,7 @@ export function hasWrongLetters(words: Word[]): boolean {
   const texts = [...sample].filter(
     (text) =>
       text.length > 3 &&
-      !/^[^\p{L}]*\d[\d\s.,:/%)+*-]*$|\d\d|[\u0370-\u1dff\u2e80-\uffff]|\w[./@]\w|(.)\1\1/u.test(
+      !/^[^\p{L}]*\d[\d\s.,:/%)+*-]*$|\d\d|[\u0370-\u1dff\u2e80-\u{10ffff}]|\w[./@]\w|(.)\1\1/u.test(
         text,
       ),
   );
