@@ -164,7 +164,10 @@ export const documentSpeed: Benchmark = async (scope, rounds) => {
   return rows;
 };
 
-async function wholeText(read: (path: string, lines: object) => Promise<string>, path: string) {
+export async function wholeText(
+  read: (path: string, lines: object) => Promise<string>,
+  path: string,
+) {
   let whole = '';
   for (let startLine = 1; startLine > 0;) {
     const text = await read(path, { startLine });

@@ -17,9 +17,9 @@ export function isRightToLeft(text: string): boolean {
 export function inReadingOrder(shown: string[]): string {
   const pieces = shown.flatMap((word) => (RIGHT_TO_LEFT.test(word) ? word : [...word]));
   const kinds = pieces.map(kindOf).join('');
-  const isReversed = isRightToLeft(shown.join('')) || /^[^L]*R.*R[^L]*$/.test(kinds);
+  const isReversed = isRightToLeft(shown.join('')) || /^([^L]*R|,).*R[^L]*$/.test(kinds);
   const reversed = (from: number, to: number): string[] => {
-    const runs = kinds.slice(from, to).matchAll(/L[^R]*[L9]%?|%?9+(,9+)*%?|./g);
+    const runs = kinds.slice(from, to).matchAll(/L[^R]*[L9][%$]?|\$?9+(,9+)*[%$]?|./g);
     const texts = [...runs].map(({ 0: run, index }) =>
       pieces.slice(from + index, from + index + run.length).join(''),
     );
@@ -37,7 +37,8 @@ function kindOf(piece: string): string {
   if (RIGHT_TO_LEFT.test(piece)) return 'R';
   if (/[\p{L}\p{M}]/u.test(piece)) return 'L';
   if (/\p{N}/u.test(piece)) return '9';
-  if (/[%٪°\p{Sc}]/u.test(piece)) return '%';
+  if (/[%٪°]/.test(piece)) return '%';
+  if (/\p{Sc}/u.test(piece)) return '$';
   return /[-.,:/٫٬]/.test(piece) ? ',' : ' ';
 }
 

@@ -37,16 +37,18 @@ export function endOfTable(rows: Row[], start: number): number {
   const first = rows[start]!;
   if (first.cells.length < 2 || isCaption(first)) return start;
   let [widest, lastFull, end, usualGap] = [first, start, start + 1, 0];
+  let firstColumnEnd = first.cells[0]!.right;
   for (let at = end; at < rows.length && at - lastFull <= MOST_WRAPPED_LINES; at++) {
     const row = rows[at]!;
     const gap = (row.top - rows[at - 1]!.bottom) / heightOf(row);
     if (gap > WIDEST_ROW_GAP || row.cells[0]!.table || isCaption(row)) break;
-    const isInFirstColumn = row.left < widest.cells[0]!.right;
+    const isInFirstColumn = row.left < firstColumnEnd;
     if (row.cells.length > 1) {
       // A letterhead's two blocks are not the top of the wider table below them.
       if (gap > 1.2 && row.cells.length > widest.cells.length + 1) break;
       if (isListItem(row) && widest.cells.length > 2 && crosses(row.cells[1]!, widest)) break;
       if (row.cells.length >= widest.cells.length) widest = row;
+      firstColumnEnd = Math.min(firstColumnEnd, row.cells[0]!.right);
       [lastFull, end, usualGap] = [at, at + 1, Math.max(usualGap, gap)];
     } else if (isInFirstColumn && gap > usualGap + 0.3 && !linesUp(rows[at + 1], widest)) {
       // A caption, which may have another table below it.
@@ -203,7 +205,13 @@ function headingDepth(rows: Row[], isRuled: boolean[]): number {
       (count > 0 &&
         rows[at]!.cells.slice(1).some((cell) => /^[^\p{L}\d]+$|^n\W?a\W?$/iu.test(textOf(cell)))),
   );
-  return end ?? values;
+  // A cell that is centred in the first row starts above that row's figures.
+  const startsBody = (row: Row, at: number): boolean =>
+    at > 0 &&
+    row.top - rows[at - 1]!.bottom > 0.5 * heightOf(row) &&
+    rows.slice(at, values).every(({ cells }) => cells.length === 1);
+  const body = rows.slice(0, values).findIndex(startsBody);
+  return Math.min(end ?? values, body < 0 ? values : body);
 }
 
 /** Bullets, clause numbers, footnotes or line numbers, each with its text and nothing more. */

@@ -1,5 +1,14 @@
 // Headings of several lines, some of which stand over several columns.
-import { boxAround, centreOf, heightOf, overlaps, textOf, type Box, type Cell } from './rows';
+import {
+  boxAround,
+  centreOf,
+  heightOf,
+  overlaps,
+  textOf,
+  widthOf,
+  type Box,
+  type Cell,
+} from './rows';
 import { spanOf, splitAtColumns } from './table-columns';
 import { unwrapped } from './table-rows';
 
@@ -56,7 +65,8 @@ function spanUnder(
   const rule = rules.find((each) => overlaps(each, cell));
   const isAlone = own[0] === own[1] && overlaps(cell, columns[own[0]]!);
   if (own[0] === 0 && (isAlone || !rule)) return [0, 0];
-  if (isAlone && !rule && !isGroup) return own;
+  const isUnderlined = rule && widthOf(rule) < 0.85 * widthOf(boxAround(columns));
+  if (isAlone && !isUnderlined && !isGroup) return own;
   const others = cells.filter((other) => other !== cell);
   const isFree = (column: Box, at: number): boolean =>
     at > 0 &&

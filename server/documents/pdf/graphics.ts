@@ -25,7 +25,7 @@ export interface SmallPath extends Box {
 type Matrix = [number, number, number, number, number, number];
 
 const OBJECT = { text: 1, path: 2, image: 3, form: 5 };
-const SEGMENT = { line: 0, curve: 1 };
+const SEGMENT = { line: 0, curve: 1, move: 2 };
 /** In points. */
 const THICKEST_RULE = 2.5;
 const LARGEST_ROUNDED_CORNER = 12;
@@ -72,7 +72,7 @@ function addPath(path: number, matrix: Matrix, found: Graphics): number {
   const count = Math.min(MOST_SEGMENTS, pdfium.FPDFPath_CountSegments(path));
   const steps: Box[] = [];
   let [x, y] = [0, 0];
-  let [isShape, curves, arcs] = [false, 0, 0];
+  let [isShape, curves, arcs, outlines] = [false, 0, 0, 0];
   for (let at = 0; at < count; at++) {
     const segment = pdfium.FPDFPath_GetPathSegment(path, at);
     pdfium.FPDFPathSegment_GetPoint(segment, OUT, OUT + 4);
@@ -80,6 +80,7 @@ function addPath(path: number, matrix: Matrix, found: Graphics): number {
     const step = boxOf(x, y, ...to);
     [x, y] = to;
     const type = pdfium.FPDFPathSegment_GetType(segment);
+    if (type === SEGMENT.move && at < count - 1) outlines++;
     if (type !== SEGMENT.line && type !== SEGMENT.curve) continue;
     steps.push(step);
     const slant = Math.min(widthOf(step), heightOf(step));
@@ -105,7 +106,7 @@ function addPath(path: number, matrix: Matrix, found: Graphics): number {
           ? 'round'
           : 'other';
     // A frame may be filled too: it is then two outlines, one inside the other.
-    const isFrame = form !== 'other' && steps.length >= (arcs > 0 ? 24 : 7);
+    const isFrame = form !== 'other' && outlines > 1;
     found.small.push({ ...box, form, isHollow: !isFilled || isFrame || isWhite(path) });
   }
   if (Math.min(widthOf(box), heightOf(box)) <= THICKEST_RULE) found.rules.push(box);

@@ -52,14 +52,19 @@ export function lettersOf(text: number): Letter[] {
   const count = raw.FPDFText_CountChars(text);
   let space: Letter['space'] = 'none';
   let [hasAccents, goesBack, dots] = [false, false, 0];
-  for (let index = 0, last: Letter | undefined; index < count; index++) {
+  for (let index = 0, spaceAt = 0, lastCode = 0, last: Letter | undefined; index < count; index++) {
     const code = raw.FPDFText_GetUnicode(text, index);
     // PDFium also ends a line before raised text, so only positions are trusted with that.
     if (code === 10 || code === 13) continue;
     if (code === 32 || code === 9 || code === 0xa0 || code === 0x3000) {
-      if (space !== 'typed') space = raw.FPDFText_IsGenerated(text, index) ? 'guessed' : 'typed';
+      if (space === 'none') spaceAt = index;
+      space = 'guessed';
       continue;
     }
+    // Asking takes time, and the answer matters only in scripts that need shaping.
+    const mayBeTyped = space !== 'none' && Math.max(code, lastCode) >= 0x590;
+    if (mayBeTyped && !raw.FPDFText_IsGenerated(text, spaceAt)) space = 'typed';
+    lastCode = code;
     const shown = code > 32 && code < 127 ? String.fromCharCode(code) : letterOf(code, text, index);
     raw.FPDFText_GetLooseCharBox(text, index, OUT);
     const [left, top] = [floatAt(0), -floatAt(1)];

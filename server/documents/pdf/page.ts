@@ -56,7 +56,7 @@ export function kindOf({ area, text, graphics }: Page): PageKind {
   const { letters, unknown, mirrored } = text;
   if (unknown > 0.3 * letters && letters > 10) return 'garbled';
   if (mirrored > 0.5 * letters) return 'mirrored';
-  if (hasWrongLetters([...text.words.values()].flat())) return 'garbled';
+  if (hasWrongLetters(([] as Word[]).concat(...text.words.values()))) return 'garbled';
   const covered = graphics.pictures.reduce((sum, box) => sum + areaOf(box), 0) / area;
   if (covered > 0.4) {
     const isHidden = (object: number): boolean =>

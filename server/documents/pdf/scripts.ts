@@ -11,6 +11,7 @@ type Cluster = Letter & Setting;
 export const NEEDS_SHAPING = /[\u0590-\u17ff\u3001-\u9fff]/;
 /** The share of the text's height that lies below its baseline. */
 export const DESCENT = 0.2;
+const TURNED = /^(?=[\u0590-\u08ff])[\p{L}\p{M}]/u;
 const IN_READING_ORDER = /^(ل[اأإآ]|ا?لله)$/;
 
 /** The same text as whole clusters on their baselines, each line from the left or the top. */
@@ -51,11 +52,12 @@ function clustersOf(letters: Letter[], text: number, objects: number[]): Cluster
     const isMark = /^\p{M}/u.test(letter.text) && letter.space !== 'typed';
     if (last && isSameGlyph) {
       // PDFium turns right-to-left text round letter by letter, also inside a ligature.
-      const isTurned = !span && last.right === box.right && RIGHT_TO_LEFT.test(letter.text);
-      last.text =
-        isTurned && !IN_READING_ORDER.test(last.text + letter.text)
-          ? letter.text + last.text
-          : last.text + (letter.space === 'typed' ? ' ' : '') + letter.text;
+      const gap = letter.space === 'typed' ? ' ' : '';
+      const isTurned =
+        TURNED.test(letter.text) &&
+        (span !== undefined || RIGHT_TO_LEFT.test(letter.text)) &&
+        !IN_READING_ORDER.test(last.text + letter.text);
+      last.text = isTurned ? letter.text + gap + last.text : last.text + gap + letter.text;
       last.right = Math.max(last.right, box.right);
     } else if (last && isMark && letter.text >= '\u0900') {
       last.text += letter.text;
@@ -125,7 +127,10 @@ function markVertical(cluster: Cluster, before?: Cluster, after?: Cluster): void
     );
   };
   const goesOn = before?.isVertical === true && isOver(before, cluster, 0.7, 2.3);
-  const isBeside = after !== undefined && Math.abs(after.origin.top - origin.top) < size / 2;
+  const isBeside =
+    after !== undefined &&
+    after.origin.left > origin.left &&
+    Math.abs(after.origin.top - origin.top) < size / 2;
   const starts =
     after !== undefined &&
     !isBeside &&

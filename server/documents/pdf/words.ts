@@ -19,7 +19,9 @@ export function textOfPage(page: number, { rules, texts }: Graphics): PageText {
   const text = raw.FPDFText_LoadPage(page);
   try {
     const letters = lettersOf(text);
-    const isPlain = !letters.some((each) => each.text >= '\u0590' && NEEDS_SHAPING.test(each.text));
+    const isPlain = !letters.some(
+      (each) => each.text.charCodeAt(0) >= 0x590 && NEEDS_SHAPING.test(each.text),
+    );
     return wordsOf(isPlain ? letters : shaped(letters, text, texts), text, rules.filter(isLevel));
   } finally {
     raw.FPDFText_ClosePage(text);

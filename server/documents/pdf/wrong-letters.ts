@@ -3,7 +3,7 @@
 import type { Word } from '../layout/rows';
 
 const FEWEST_WORDS = 5;
-const MOST_WORDS = 150;
+const MOST_WORDS = 60;
 const VOWELS = /[aeiouyæøœıə]/g;
 const UNSAYABLE =
   /^[^aeiouyæøœıər]{4,}$|[bcdfgjkmpqtvwx]{4}|[b-df-hj-np-tv-xz]{6}|q[^u]|[fjvx][bfhjqwxz]|[bcfhp][jqvx]/;

@@ -1,0 +1,158 @@
+import { describe, expect, test } from 'vitest';
+import { pdfOf } from '../../../tests/support/documents';
+import { tableAt, textAt } from '../../../tests/support/documents/pdf-samples';
+import { inReadingOrder } from '../layout/direction';
+import { ocrSlot } from '../scanned-pages';
+import { reader } from './read-pdf';
+
+const read = (content: string) => reader.markdown(pdfOf([{ content }]), '');
+const line = (x1: number, y1: number, x2: number, y2: number) => `${x1} ${y1} m ${x2} ${y2} l S\n`;
+const cell = (x: number, top: number, width: number, height: number, ...lines: string[]) =>
+  `${x} ${top} ${width} ${-height} re S\n` +
+  lines.map((text, at) => textAt(x + 4, top - 13 - 12 * at, text)).join('');
+const japanese = (x: number, y: number, text: string) =>
+  `BT /J 12 Tf ${x} ${y} Td <${Buffer.from(text, 'utf16le').swap16().toString('hex')}> Tj ET\n`;
+const PROSE = 'The committee thanks everybody who brought their tools along during last winter';
+
+async function pixelsOf(content: string, isForOcr = false) {
+  const wish = { number: 1, longestSide: 842, extension: '', isForOcr };
+  const picture = await reader.picture(pdfOf([{ content }]), wish);
+  return picture.greyscale().raw().toBuffer();
+}
+
+describe('tables', () => {
+  test('a ruled table is read by cell, with its spans and wrapped lines', async () => {
+    const markdown = await read(
+      [
+        cell(50, 800, 80, 40, 'Region') + cell(130, 800, 200, 20, 'Shop'),
+        cell(130, 780, 100, 20, 'Town') + cell(230, 780, 100, 20, 'Staff'),
+        cell(50, 760, 80, 52, '', 'North') + cell(130, 760, 100, 32, 'Newcastle', 'Upon Tyne'),
+        cell(230, 760, 100, 32, '4') + cell(130, 728, 100, 20, 'York') + cell(230, 728, 100, 20),
+      ].join(''),
+    );
+    expect(markdown).toContain('| Region | Shop | Shop |');
+    expect(markdown).toContain(
+      '| Region | Town | Staff |\n| North | Newcastle Upon Tyne | 4 |\n| North | York |  |',
+    );
+  });
+
+  test('rows are found where only the columns are ruled', async () => {
+    const head = cell(50, 800, 80, 20, 'Item') + cell(130, 800, 80, 20, 'Price');
+    const body = cell(50, 780, 80, 32, 'Tea', 'Cake') + cell(130, 780, 80, 32, '2.00', '3.50');
+    expect(await read(head + body)).toContain('| Tea | 2.00 |\n| Cake | 3.50 |');
+  });
+
+  test('a name that wraps in a table without rules stays with its figures', async () => {
+    const rows = [
+      ['Item', 'Out', 'In'],
+      ['Rent', '120', '1'],
+      ['Repairs to the', '', ''],
+      ['roof', '80', '2'],
+    ];
+    expect(await read(tableAt(800, 13, rows))).toContain('| Repairs to the roof | 80 | 2 |');
+  });
+
+  test('cells that were joined by a guess point to the picture', async () => {
+    const rows = ['Ann', 'Bo', 'Cy'].flatMap((name) => [
+      [name, 'High Street', '12'],
+      ['', 'Leeds', ''],
+    ]);
+    const markdown = await read(tableAt(800, 13, [['Name', 'Address', 'Age'], ...rows]));
+    expect(markdown).toContain("check it against the page's picture");
+  });
+
+  test.each([
+    ['numbered lines', PROSE.split(' ').map((word, at) => [`${at + 1}`, `${word} and so on`])],
+    [
+      'chart labels',
+      [['80'], ['60', '', '55'], ['40', '38'], ['20'], ['0'], ['', 'May', 'June']].map((row, at) =>
+        at ? row : [...row, '', '', '77'],
+      ),
+    ],
+  ])('%s are no table', async (_, rows) => {
+    expect(await read(tableAt(800, 16, rows))).not.toContain('|');
+  });
+});
+
+describe('scripts', () => {
+  test.each([
+    ['.היום North Star Bank דרך', 'דרך North Star Bank היום.'],
+    ['אתמול (ראשון עותק) חיפה', 'חיפה (עותק ראשון) אתמול'],
+    ['אתמול )ראשון עותק( חיפה', 'חיפה (עותק ראשון) אתמול'],
+    ['صادر AB-2041 العقد', 'العقد AB-2041 صادر'],
+    ['He wrote עולם שלום on page 12', 'He wrote שלום עולם on page 12'],
+  ])('the line %s is put in reading order', (shown, expected) => {
+    expect(inReadingOrder(shown.split(/([ .()])/).filter(Boolean))).toBe(expected);
+  });
+
+  test('vertical lines are read downwards, from the right', async () => {
+    const columns = ['春の候、皆様', 'です。'].flatMap((text, column) =>
+      [...text].map((letter, at) => japanese(300 - 18 * column, 800 - 12 * at, letter)),
+    );
+    expect(await read(columns.join(''))).toContain('春の候、皆様\nです。');
+  });
+
+  test('a cluster of several glyphs is read once, with no space after it', async () => {
+    const cluster = (x: number, text: string) =>
+      `/Span << /ActualText <FEFF${text}> >> BDC ${textAt(x, 800, 'l')}${textAt(x + 2.2, 800, 'm')} EMC\n`;
+    expect(await read(cluster(50, '0915093F') + cluster(60.6, '0930093E'))).toContain('\nकिरा\n');
+  });
+
+  test('a picture shows Japanese whose font is not in the file', async () => {
+    const [one, other] = [
+      await pixelsOf(japanese(50, 800, '一')),
+      await pixelsOf(japanese(50, 800, '鬱')),
+    ];
+    const inkOf = (pixels: Buffer) => pixels.filter((value) => value < 200).length;
+    expect(inkOf(one)).toBeGreaterThan(0);
+    expect(inkOf(other)).toBeGreaterThan(2 * inkOf(one));
+  });
+});
+
+describe('marks', () => {
+  test('a drawn box is ticked by a cross or by a letter', async () => {
+    const box = (x: number, label: string) => `${x} 799 9 9 re S\n${textAt(x + 13, 800, label)}`;
+    const cross = line(150, 799, 159, 808) + line(150, 808, 159, 799);
+    const markdown = await read(
+      box(50, 'Yes') + box(150, 'No') + cross + box(250, 'Later') + textAt(251, 800, 'X'),
+    );
+    expect(markdown).toMatch(/☐ Yes +☒ No +☒ Later/);
+  });
+
+  test('overprinted words are read once, and double letters twice', async () => {
+    const prints = [0, 0.3].map(
+      (shift) => textAt(50 + shift, 800, 'Bill 1100') + textAt(50 + shift, 786, 'is due'),
+    );
+    expect(await read(prints.join(''))).toContain('\nBill 1100\nis due\n');
+  });
+
+  test('a loose accent joins its letter', async () => {
+    expect(await read('BT /F 10 Tf 50 800 Td [(caf) -110 (\\302) 443 (e noir)] TJ ET')).toContain(
+      'café noir',
+    );
+  });
+
+  test('a point that is drawn last goes back into its figure', async () => {
+    const content = `BT /F 10 Tf 50 800 Td [(1) -278 (9)] TJ ET\n${textAt(55.56, 800, '.')}`;
+    expect(await read(content)).toContain('1.9');
+  });
+
+  test('a page of wrong letters goes to OCR', async () => {
+    const shifted = PROSE.replace(/[a-z]/g, (letter) =>
+      String.fromCharCode(letter.charCodeAt(0) - 29),
+    ).replaceAll('\\', '');
+    expect(await read(textAt(50, 800, shifted))).toBe(
+      `[Page 1 of 1, whose text cannot be copied]\n${ocrSlot(1)}\n`,
+    );
+    expect(
+      await read(textAt(50, 800, 'Wszystkie przepisy Szczecin zmrzlina Herbstpflicht strengths')),
+    ).toContain('Szczecin');
+  });
+
+  test('a mirrored page goes to OCR the right way round', async () => {
+    const mirrored = `-1 0 0 1 595 0 cm ${textAt(50, 800, 'Wrong way round')}`;
+    expect(await read(mirrored)).toContain(ocrSlot(1));
+    const firstInk = (await pixelsOf(mirrored, true)).findIndex((value) => value < 128);
+    expect(firstInk % 595).toBeLessThan(150);
+  });
+});
