@@ -2,7 +2,7 @@ import { copyFileSync, existsSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Logger } from 'pino';
 import { hasCode } from '#protocol/errors';
-import { formatTime } from '#protocol/routines';
+import { formatTime } from '#protocol/format';
 import { inspect, openDatabase } from '../storage/database';
 import { moveIntoPlace } from '../storage/durable';
 import type { Layout } from '../storage/layout';

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { HoldallError } from '#protocol/errors';
-import { formatTime } from '#protocol/routines';
+import { formatTime } from '#protocol/format';
 import { moveIntoPlace } from '../storage/durable';
 import { lockFolder } from '../storage/folder-lock';
 import { layoutOf, type Layout } from '../storage/layout';

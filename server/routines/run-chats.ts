@@ -1,7 +1,7 @@
 import { commandOf } from '#protocol/chat-events';
 import { Emitter } from '#protocol/emitter';
 import { handlingOf, HoldallError } from '#protocol/errors';
-import { formatTime } from '#protocol/routines';
+import { formatTime } from '#protocol/format';
 import { newId } from '#protocol/schema';
 import type { RoutineDeps } from './deps';
 import type { RoutineTable, StoredRoutine, StoredRun } from './routine-table';

@@ -2,6 +2,7 @@
 import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { GiB } from '#protocol/limits';
+import { backup } from './backup';
 import { BrowserTab } from './browser';
 import { calculating } from './calculating';
 import { diffs } from './diffs';
@@ -44,6 +45,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   sheet: longSheet,
   calculating,
   diffs,
+  backup,
   search: searching,
 };
 

@@ -16,3 +16,9 @@ export function formatCount(count: number, noun: string): string {
 export function formatName(name: string): string {
   return `“${name.replace(/(?<=[a-z])(?=[A-Z])|[_-]+/g, ' ').toLowerCase()}”`;
 }
+
+export function formatTime(at: number, timeZone?: string): string {
+  const day = { weekday: 'short', day: 'numeric', month: 'short', year: 'numeric' } as const;
+  const time = { hour: '2-digit', minute: '2-digit' } as const;
+  return new Date(at).toLocaleString('en-GB', { ...day, ...time, timeZone });
+}

@@ -60,9 +60,3 @@ export interface Routine extends RoutineFields {
   /** Newest first. `chat` is absent once that is deleted. */
   runs: (RoutineRun & { chat?: Pick<Conversation, 'activity' | 'quiet'> })[];
 }
-
-export function formatTime(at: number, timeZone?: string): string {
-  const day = { weekday: 'short', day: 'numeric', month: 'short', year: 'numeric' } as const;
-  const time = { hour: '2-digit', minute: '2-digit' } as const;
-  return new Date(at).toLocaleString('en-GB', { ...day, ...time, timeZone });
-}

@@ -2,8 +2,8 @@
   import Play from '@lucide/svelte/icons/play';
   import { afterNavigate } from '$app/navigation';
   import { formatCost, formatDollars, ROUTINE_DOLLARS_A_MONTH } from '#protocol/cost';
-  import { formatCount } from '#protocol/format';
-  import { formatTime, type Routine } from '#protocol/routines';
+  import { formatCount, formatTime } from '#protocol/format';
+  import { type Routine } from '#protocol/routines';
   import { api, type ApiOptions } from '$lib/session/api';
   import { Remote } from '$lib/session/remote.svelte';
   import { useRoutines } from '$lib/session/routines.svelte';

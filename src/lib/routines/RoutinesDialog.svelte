@@ -4,7 +4,8 @@
   import FolderInput from '@lucide/svelte/icons/folder-input';
   import Clock from '@lucide/svelte/icons/clock';
   import Plus from '@lucide/svelte/icons/plus';
-  import { formatTime, type Routine } from '#protocol/routines';
+  import { formatTime } from '#protocol/format';
+  import { type Routine } from '#protocol/routines';
   import { useRoutines } from '$lib/session/routines.svelte';
   import Answer from '$lib/settings/parts/Answer.svelte';
   import Button from '$lib/ui/Button.svelte';

@@ -1,7 +1,7 @@
 <script lang="ts">
   import Archive from '@lucide/svelte/icons/archive';
   import type { BackupStatus } from '#protocol/backups';
-  import { formatTime } from '#protocol/routines';
+  import { formatTime } from '#protocol/format';
   import { api } from '$lib/session/api';
   import { Remote } from '$lib/session/remote.svelte';
   import Button from '$lib/ui/Button.svelte';
