@@ -12,7 +12,8 @@ const SCRIPT = 'tabular-data/scripts/profile_table.py';
 function profile(content: string) {
   const path = writeTo(join(scratchFolder(), 'table.csv'), content);
   const script = join(installation.skillsFolder, SCRIPT);
-  return execFileSync(python, ['-B', script, path], { encoding: 'utf8' });
+  const env = { LC_ALL: 'C', PYTHONUTF8: '0', PYTHONCOERCECLOCALE: '0' };
+  return execFileSync(python, ['-B', script, path], { encoding: 'utf8', env });
 }
 
 test("the code that it prints loads a spreadsheet's German export right", async () => {
@@ -24,6 +25,7 @@ test("the code that it prints loads a spreadsheet's German export right", async 
     'Datum;PLZ;Land;Betrag;Gewicht',
     '03.04.2026;01067;NA;1.234,50 €;1,5',
     '05.04.2026;80331;"DE; Süd";-12,25 €;n/a',
+    'Summe;;;1.222,25 €;1,5',
     ';;;;',
   ];
   put('export.csv', iconv.encode(lines.join('\r\n'), 'windows-1252'));
@@ -43,6 +45,17 @@ test("the code that it prints loads a spreadsheet's German export right", async 
     '2026-04-05,80331,DE; Süd,-12.25,',
     'Exit code: 0',
   ]);
+});
+
+test('the code that it prints loads errors, full-width digits and padded names, in any locale', () => {
+  const rows = ['2026-01-14,Total ,１２,#DIV/0!', '２０２６-０２-２０,Zoë,3,0.5', 'Total,,15,', 'Source: sales'];
+  const report = profile(`Day,Firm,Units,Share\n${rows.join('\n')}\n`);
+  const code = `${report.split('Load:\n')[1]}print(df.to_csv(index=False, header=False))`;
+
+  expect(report).toContain('Share holds #DIV/0!, loaded as blank');
+  expect(execFileSync(python, ['-X', 'utf8'], { input: code, encoding: 'utf8' }).trim()).toBe(
+    '2026-01-14,Total,12,\n2026-02-20,Zoë,3,0.5',
+  );
 });
 
 test.each([

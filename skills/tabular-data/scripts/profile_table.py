@@ -7,9 +7,10 @@ import re
 import sys
 from itertools import islice
 
-from table_columns import DATE, NUMBERS, Column
+from table_columns import DATE, ERROR_SHAPES, NUMBERS, Column
 from table_layout import (
     SAMPLE_CHARS,
+    VALUE,
     filled,
     find_delimiter,
     find_table,
@@ -54,6 +55,7 @@ class Table:
         self.columns = self.name_columns(rows[self.start] if self.has_header else [])
         self.count = self.blank_count = self.ragged_count = 0
         self.ragged, self.totals = [], []
+        self.skipped = list(range(self.start + self.has_header))
 
     def open(self):
         return open(self.path, encoding=self.encoding, newline="")
@@ -74,17 +76,26 @@ class Table:
                     column.add(values)
 
     def whole_rows(self, reader):
-        for row in islice(reader, self.start + self.has_header, None):
+        for index, row in islice(enumerate(reader), self.start + self.has_header, None):
             label = row[0] if row and row[0] else next(iter(filled(row)), None)
             if label is None:
                 self.blank_count += 1
+            elif TOTAL.match(label) and self.is_total(row):
+                self.skipped.append(index)
+                self.note(self.totals, reader, row)
             elif len(row) != self.width:
                 self.ragged_count += 1
+                if len(row) == 1:  # A remark under the table, which pandas would take for a row.
+                    self.skipped.append(index)
                 self.note(self.ragged, reader, row)
             else:
-                if TOTAL.match(label):
-                    self.note(self.totals, reader, row)
                 yield row
+
+    def is_total(self, row):
+        """A firm may be called Total too, but its row is full, and has more than sums."""
+        _, *cells = filled(row)
+        is_sums = all(VALUE.fullmatch(cell) and not re.search(r"\d[-/]\d", cell) for cell in cells)
+        return is_sums or len(cells) + 1 < self.width
 
     def note(self, notes, reader, row):
         if len(notes) < MOST_LISTED:
@@ -108,9 +119,14 @@ class Report:
             self.as_text.append(column.name)
         if kind == "date":
             self.plan_date(column)
+        elif kind != "number" and "padded" in column.evidence:
+            self.convert(column, "{}.str.strip()")
         if kind in HIDDEN_DATES and column.hides_dates():
             self.checks.append(f"{column.name} may hold dates, as {HIDDEN_DATES[kind]}")
         blanks = sum(column.blanks().values())
+        errors = [ERROR_SHAPES[shape] for shape in column.blanks() if shape in ERROR_SHAPES]
+        if errors and kind != "text":
+            self.checks.append(f"{column.name} holds {', '.join(errors)}, loaded as blank")
         examples = ", ".join(repr(value[:40]) for value in column.examples)
         counted = f", {blanks:,} blank" if blanks and kind != "text" else ""
         return f"{column.name}: {kind}{counted}; {examples}"
@@ -134,7 +150,9 @@ class Report:
 
     def convert(self, column, template):
         series = f"df[{column.name!r}]"
-        self.conversions.append(f"{series} = {template.format(series)}")
+        is_wide = "full width" in column.evidence and column.kind() != "text"
+        narrow = series + ('.str.normalize("NFKC")' if is_wide else "")
+        self.conversions.append(f"{series} = {template.format(narrow)}")
 
     def check_misfits(self, column, pattern):
         misfits = list(column.misfits(pattern).items())[:MOST_LISTED]
@@ -147,12 +165,13 @@ class Report:
         # "NA" is a blank among numbers, but Namibia among country codes.
         typed = [column for column in table.columns if column.kind() in ("number", "date")]
         blanks = {column.name: [""] for column in table.columns}
-        blanks.update({column.name: sorted({"", *column.blanks()}) for column in typed})
+        for column in typed:
+            blanks[column.name] += [ERROR_SHAPES.get(shape, shape) for shape in column.blanks() if shape]
         options = {
             "encoding": table.encoding,
             "sep": table.delimiter,
             "skipinitialspace": True,
-            "skiprows": table.start + table.has_header,
+            "skiprows": table.skipped,
             "names": [column.name for column in table.columns],
             "index_col": False,
             "decimal": self.mark,
@@ -169,7 +188,7 @@ class Report:
 
     def lines(self):
         table = self.table
-        checks = self.checks + [f"This may be a total row, {row}" for row in table.totals]
+        checks = self.checks + [f"Left out as a total row, {row}" for row in table.totals]
         if table.ragged:
             checks.append(f"Rows without {table.width} cells, not counted: {table.ragged_count:,}")
             checks += table.ragged
@@ -190,6 +209,7 @@ def main():
     parser.add_argument("--header-line", type=int, help="counted from 1; 0 for no header")
     parser.add_argument("--decimal", choices=[".", ","])
     given = parser.parse_args()
+    sys.stdout.reconfigure(encoding="utf-8")
     csv.field_size_limit(1 << 24)
     gc.disable()  # Rows form no cycles, and collecting millions of them doubles the time.
     try:

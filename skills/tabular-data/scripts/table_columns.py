@@ -1,12 +1,16 @@
 """Works out what a column holds from the shapes of all its values: 12,50 has the shape 99,99."""
 
 import re
+import unicodedata
 from collections import Counter
 
 TO_SHAPE = str.maketrans("012345678", "9" * 9)
 SEPARATOR = "\x1f"
 MOST_SHAPES = 2000
 BLANKS = {"", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null", "none", "k.a."}
+ERRORS = {"#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#WERT!", "#NV"}
+ERROR_SHAPES = {error.translate(TO_SHAPE): error for error in ERRORS}
+FULL_WIDTH = re.compile("[\uff01-\uff5e\uffe5]")
 UNIT = r"\s*(?:[€$£¥%]|EUR|USD|GBP|CHF)?\s*"
 SPACED = r"9{1,3}(?:['’\s]999)+"
 NUMBERS = {
@@ -22,6 +26,7 @@ WORDED_DATE = re.compile(r"(99?\.?[ -][^\W\d]{3,9}\.?[ -]|[^\W\d]{3,9}\.? 99?,? 
 SERIAL_DATE = re.compile(r"9{5}([.,]9+)?")
 DATE_NAME = re.compile(r"dat[aeu]|day|fecha|time|month|created|日", re.I)
 EVIDENCE = {
+    "padded": re.compile(f"[ \xa0]{SEPARATOR}"),
     "leading zeros": re.compile(rf"{SEPARATOR}0\d+{SEPARATOR}"),
     "day first": re.compile(rf"{SEPARATOR}(1[3-9]|2\d|3[01])[-./]\d\d?[-./]"),
     "month first": re.compile(rf"{SEPARATOR}\d\d?[-./](1[3-9]|2\d|3[01])[-./]"),
@@ -42,12 +47,20 @@ class Column:
         if len(self.examples) < 3:
             self.examples = list(dict.fromkeys(filter(None, [*self.examples, *values])))[:3]
         text = SEPARATOR.join(values)
+        if FULL_WIDTH.search(text):
+            self.evidence.add("full width")
+            text = FULL_WIDTH.sub(lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
         self.shapes.update(text.translate(TO_SHAPE).split(SEPARATOR))
         text = SEPARATOR + text + SEPARATOR
         self.evidence.update(name for name, sign in EVIDENCE.items() if sign.search(text))
 
     def blanks(self):
-        return {shape: n for shape, n in self.shapes.items() if shape.strip().lower() in BLANKS}
+        """With a spreadsheet's errors, which stand for no value either."""
+        return {
+            shape: n
+            for shape, n in self.shapes.items()
+            if shape.strip().lower() in BLANKS or shape in ERROR_SHAPES
+        }
 
     def misfits(self, *patterns):
         """The shapes that are not blank and match no pattern, with their counts."""
@@ -87,7 +100,8 @@ class Column:
 
     def is_plain(self, mark):
         """True if pandas reads every value by itself, given the decimal mark."""
-        return not self.misfits(PLAIN_NUMBER) and not self.holds("," if mark == "." else ".")
+        is_grouped = self.holds("," if mark == "." else ".")
+        return not (is_grouped or self.misfits(PLAIN_NUMBER) or "full width" in self.evidence)
 
     def date_format(self):
         """The commonest format, and a doubt about it if there is one."""
