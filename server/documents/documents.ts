@@ -37,7 +37,7 @@ import {
   type SoundPart,
   type Task,
 } from './jobs';
-import { OcrLanguages } from './ocr-languages';
+import { OcrLanguages } from './ocr/languages';
 import { ReaderPool } from './reader-pool';
 import { changedMeanwhile, INSTEAD } from './reader-process';
 import { Results, sha256, type Lane, type Result, type Wanted } from './results';
@@ -99,7 +99,9 @@ const BACKGROUND = { niceness: 10, patience: 10 };
 /** How many times the limits a PDF may take to make. A Word page costs up to a second and 10 MB. */
 const LAYOUT = { seconds: 5, memory: 2 };
 /** OCR is slow, so its results outlast an upgrade. Raise this when it would read a page otherwise. */
-const OCR_VERSION = 1;
+const OCR_VERSION = 2;
+/** A page's work is bounded by its size, so OCR that is late is on a busy machine, and is waited for. */
+const OCR_PATIENCE = 10;
 
 /** The one way from a file to Markdown and pictures. */
 export class Documents {
@@ -246,7 +248,7 @@ export class Documents {
     const job: Job = { ...task, format: pdf ? 'pdf' : format, extension };
     const patience = priority === 'background' ? BACKGROUND.patience : 1;
     const times = task.want === 'pdf' ? LAYOUT : { seconds: patience, memory: 1 };
-    const seconds = this.#limits.seconds * times.seconds;
+    const seconds = this.#limits.seconds * times.seconds * (task.want === 'ocr' ? OCR_PATIENCE : 1);
     const memoryBytes = this.#limits.memoryBytes * times.memory;
     const input = pdf ? { file: readableOf(pdf), size: pdf.length } : { file, size: state.size };
     const make = async (): Promise<Buffer> => {

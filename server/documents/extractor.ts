@@ -55,7 +55,7 @@ async function resultOf(job: Job, bytes: Buffer): Promise<string | Buffer> {
     const { number, longestSide, extension } = job;
     return reduce(await reader.picture(bytes, { number, longestSide, extension }), longestSide);
   }
-  const { OCR_SIDE, recognize } = await import('./ocr');
+  const { OCR_SIDE, recognize } = await import('./ocr/recognize');
   const wish = {
     number: job.page,
     longestSide: OCR_SIDE,

@@ -127,8 +127,9 @@ test('a language is used as soon as its model is in the folder', async () => {
   const { call, put, layout, documents } = await testToolbox();
   const folder = join(layout.state, 'ocr');
   mkdirSync(folder, { recursive: true });
-  copyFileSync((await documents.ocrLanguages.files()).eng!, join(folder, 'enm.traineddata.gz'));
+  const model = 'node_modules/@tesseract.js-data/eng/4.0.0_best_int/eng.traineddata.gz';
+  copyFileSync(model, join(folder, 'enm.traineddata.gz'));
   put('a.png', await scanOf(WORDS));
-  expect(Object.keys(await documents.ocrLanguages.files())).toEqual(['eng', 'enm']);
+  expect(Object.keys(await documents.ocrLanguages.files())).toEqual(['enm']);
   expect((await call('ReadFile', { path: 'a.png' })).text).toContain(WORDS);
 });

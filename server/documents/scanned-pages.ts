@@ -15,6 +15,16 @@ export function slotIn(line: string): number | undefined {
 
 const OCR_START = '[Text read by OCR, which can make mistakes]';
 const OCR_END = '[End of OCR]';
+/** It follows a word that OCR is not sure of. */
+export const DOUBT = '[?]';
+export const DOUBT_NOTE = `[What is marked ${DOUBT} may be misread: check it in the picture]`;
+
+const UNREAD_NOTES = /\[[\w ]+ was not read: see the picture\. [\w ,]+\]/g;
+
+export function unreadNote(script?: string): string {
+  const text = script ? `Text in ${script} script` : 'Faint or foreign text';
+  return `[${text} was not read: see the picture. The owner can add a language under Settings, Files]`;
+}
 
 export function markedAsOcr(text: string): string {
   return `${OCR_START}\n${text}\n${OCR_END}`;
@@ -26,5 +36,9 @@ export function hasOcrSlots(draft: string): boolean {
 
 /** For search, where slots and marks would match every scan. Line numbers stay as they are. */
 export function withoutOcrNotes(markdown: string): string {
-  return markdown.replace(SLOTS, '').replaceAll(OCR_START, '').replaceAll(OCR_END, '');
+  const notes = [OCR_START, OCR_END, DOUBT_NOTE, DOUBT];
+  return notes.reduce(
+    (text, note) => text.replaceAll(note, ''),
+    markdown.replace(SLOTS, '').replace(UNREAD_NOTES, ''),
+  );
 }

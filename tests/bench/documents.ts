@@ -1,15 +1,13 @@
-import { execFileSync, spawn } from 'node:child_process';
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { toMarkdown } from '@firecrawl/anydoc';
-import { CACHE } from '../../scripts/model-servers.js';
 import { pdfOf } from '../support/documents';
 import { OFFICE_SAMPLES } from '../support/documents/office-samples';
 import { row, xlsx } from '../support/documents/open-xml';
 import { PDF_SAMPLES } from '../support/documents/pdf-samples';
 import { faultsOf } from '../support/documents/sample';
 import { readFileAt } from '../support/read-file';
+import { startPython } from './python';
 import { interleave, median, timed, times, type Benchmark, type Row } from './report';
 import type { Scope } from './scope';
 
@@ -78,24 +76,6 @@ const KINDS = [
   { name: 'A 100,000-row workbook', extension: 'xlsx', make: orders, size: 100_000, most: 2 },
 ];
 
-/** One Python process for all files, so that its start is not counted. */
-function startMarkitdown(scope: Scope) {
-  const folder = join(CACHE, 'markitdown');
-  if (!existsSync(join(folder, 'bin/markitdown'))) {
-    execFileSync('python3', ['-m', 'venv', folder]);
-    execFileSync(join(folder, 'bin/pip'), ['install', '--quiet', MARKITDOWN]);
-  }
-  const child = spawn(join(folder, 'bin/python'), ['-c', CONVERT], {
-    stdio: ['pipe', 'pipe', 'ignore'],
-  });
-  scope.defer(() => child.kill());
-  const answers = createInterface(child.stdout)[Symbol.asyncIterator]();
-  return async (path: string) => {
-    child.stdin.write(`${path}\n`);
-    return JSON.parse((await answers.next()).value as string) as string;
-  };
-}
-
 /** Holdall's times include the call over MCP. The files are in $TMPDIR, where nothing reads ahead. */
 async function setUp(scope: Scope) {
   const server = await scope.server();
@@ -104,7 +84,7 @@ async function setUp(scope: Scope) {
   return {
     holdall: async (path: string, lines = {}) =>
       (await readFileAt(server, { path, ...lines })).text,
-    markitdown: startMarkitdown(scope),
+    markitdown: startPython(scope, 'markitdown', [MARKITDOWN], CONVERT),
     save(name: string, content: Buffer | string) {
       writeFileSync(join(folder, name), content);
       return join(folder, name);

@@ -21,6 +21,7 @@ import { manyFiles } from './many-files';
 import { memory } from './memory';
 import { projectTurn } from './project-turn';
 import { RACES } from './races';
+import { receipts } from './receipts';
 import { printHeading, printRow, type Benchmark } from './report';
 import { Scope } from './scope';
 import { searching } from './search';
@@ -35,6 +36,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   project: projectTurn,
   documents: documentSpeed,
   'documents-right': documentsRight,
+  receipts,
   script: firstScreen,
   workspace: largeWorkspace,
   checkpoint: firstCheckpoint,

@@ -48,7 +48,12 @@ test("the code that it prints loads a spreadsheet's German export right", async 
 });
 
 test('the code that it prints loads errors, full-width digits and padded names, in any locale', () => {
-  const rows = ['2026-01-14,Total ,１２,#DIV/0!', '２０２６-０２-２０,Zoë,3,0.5', 'Total,,15,', 'Source: sales'];
+  const rows = [
+    '2026-01-14,Total ,１２,#DIV/0!',
+    '２０２６-０２-２０,Zoë,3,0.5',
+    'Total,,15,',
+    'Source: sales',
+  ];
   const report = profile(`Day,Firm,Units,Share\n${rows.join('\n')}\n`);
   const code = `${report.split('Load:\n')[1]}print(df.to_csv(index=False, header=False))`;
 

@@ -20,6 +20,13 @@ export function settingsRoutes({
       documents.speech.install().catch(() => undefined);
       return c.body(null, 204);
     })
+    .get('/api/settings/ocr', async (c) =>
+      c.json(Object.keys(await documents.ocrLanguages.files())),
+    )
+    .put('/api/settings/ocr/:code', ownerOnly, async (c) => {
+      await documents.ocrLanguages.add(c.req.param('code'));
+      return c.body(null, 204);
+    })
     .get('/api/settings/extensions', (c) => c.json(extensionPolicy.describe()))
     .put('/api/settings/extensions', ownerOnly, async (c) => {
       extensionPolicy.change((await jsonBody(c, ExtensionChange)).list);

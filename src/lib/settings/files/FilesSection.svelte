@@ -7,6 +7,7 @@
   import Group from '../parts/Group.svelte';
   import InlineForm from '../parts/InlineForm.svelte';
   import Backups from './Backups.svelte';
+  import OcrLanguages from './OcrLanguages.svelte';
   import Speech from './Speech.svelte';
   import HistoryUse from './HistoryUse.svelte';
   import StorageUse from './StorageUse.svelte';
@@ -40,6 +41,13 @@
       />
     {/snippet}
   </Answer>
+</Group>
+
+<Group
+  title="Scans and photos"
+  about="Eleven languages in Latin letters are read already. Tap another to download it."
+>
+  <OcrLanguages />
 </Group>
 
 <Group title="Speech" about="Lets the agent and search read voice memos.">

@@ -1,0 +1,138 @@
+import type { Sharp } from 'sharp';
+import { fitted } from '../image';
+import { layOut } from '../layout/layout';
+import { boxAround, heightOf, median, widthOf, type Word } from '../layout/rows';
+import { Tables } from '../layout/tables';
+import { DOUBT, DOUBT_NOTE, unreadNote } from '../scanned-pages';
+import { greyOf, LETTER, sharpOf, type Grey } from './ink';
+import { confidenceOf, lengthOf, Page, regularityOf, sampleOf, type ReadWord } from './page';
+import { cutOut, meet, type Phrase } from './phrases';
+import { Tesseract } from './tesseract';
+
+/** An A4 page at 250 dots an inch. */
+export const OCR_SIDE = 2920;
+/** Out of 100, as Tesseract rates a word. */
+const SURE = 80;
+const LIKELY = 70;
+const DOUBTFUL = 30;
+/** Narrow letters are read better when they are made wider. */
+const SECOND_TRY = { stretch: 1.35 };
+const ACCENT = /[À-ž]/;
+const ACCENTED_LANGUAGES = 'deu fra spa por ita pol ces tur swe dan'.split(' ');
+
+let started: Promise<Tesseract> | undefined;
+
+/** The words in a picture, laid out as a PDF's are. Empty for a picture of anything else. */
+export async function recognize(image: Sharp, added: Record<string, string>): Promise<string> {
+  const engine = await (started ??= Tesseract.start());
+  const languages = ['eng', ...Object.keys((engine.added = added))];
+  await engine.use(languages);
+  const page = await uprightPage(engine, await greyOf(await fitted(image, OCR_SIDE)));
+  const { readings } = page;
+  await page.readAll(sampleOf(page.phrases, 12));
+  if (isLegible(page)) await page.readAll(page.phrases);
+
+  const accented = await languageOfAccents(engine, page);
+  await engine.use(accented ? languages.with(0, accented) : languages);
+  for (const [phrase, first] of readings) {
+    if (!accented && first[0] && first.every(({ confidence }) => confidence >= SURE)) continue;
+    const second = await page.read(phrase, accented ? {} : SECOND_TRY);
+    // English has no doubt about "fur" for "für".
+    const lead = accented && second.some(({ text }) => ACCENT.test(text)) ? 15 : 0;
+    if (confidenceOf(second) + lead > confidenceOf(first)) readings.set(phrase, second);
+  }
+  if (isLegible(page)) await page.readAll(page.phrases);
+
+  const below = (least: number): Phrase[] =>
+    [...readings.keys()].filter((phrase) => confidenceOf(readings.get(phrase)!) < least);
+  const script = await otherScriptOf(engine, page, below(LIKELY));
+  if (script) for (const phrase of below(SURE)) readings.delete(phrase);
+  const text = isLegible(page) ? markdownOf(page) : '';
+  const isUnread = script ?? (!text && page.phrases.some((phrase) => regularityOf(phrase) > 12));
+  const notes = [text.includes(DOUBT) && DOUBT_NOTE, isUnread && unreadNote(script)];
+  return [text, ...notes].filter(Boolean).join('\n');
+}
+
+/** Turns the picture until a few of its phrases can be read. */
+async function uprightPage(engine: Tesseract, picture: Grey): Promise<Page> {
+  let best: { page: Page; score: number } | undefined;
+  for (const angle of [0, 180, 90, 270]) {
+    const page = await Page.of(engine, picture, angle);
+    await page.readAll(sampleOf(page.phrases, 5));
+    if (likelyLettersOf(page) > lengthOf(page.words) * 0.4) return page;
+    const score = likelyLettersOf(page) + (angle ? 0 : lengthOf(page.words) / 10);
+    if (!best || score > best.score) best = { page, score };
+  }
+  return best!.page;
+}
+
+/** Specks are read as words of a letter or two, and with confidence, so those do not count. */
+function likelyLettersOf({ words }: Page): number {
+  const isReal = ({ text }: ReadWord): boolean => /[\p{L}\p{N}.,]{3}|\p{Lo}/u.test(text);
+  return lengthOf(words.filter((word) => word.confidence >= LIKELY && isReal(word)));
+}
+
+function isLegible(page: Page): boolean {
+  return likelyLettersOf(page) >= Math.max(3, lengthOf(page.words) / 10);
+}
+
+/** All languages at once are slow, so each gets a few of the words, until one is sure of them. */
+async function languageOfAccents(engine: Tesseract, page: Page): Promise<string | undefined> {
+  const words = page.words.filter(({ mayBeAccented }) => mayBeAccented);
+  const letters = page.phrases.flatMap((phrase) => phrase.letters);
+  const sample = words
+    .filter((_, at) => at % Math.ceil(words.length / 6) === 0)
+    .map((word) => letters.filter((letter) => meet(letter, word)))
+    .filter((own) => own.length > 1);
+  const isChance = words.length < page.words.length / 25 && confidenceOf(page.words) < 88;
+  if (sample.length === 0 || isChance) return undefined;
+  let best: { code: string; confidence: number } | undefined;
+  for (const [at, code] of ACCENTED_LANGUAGES.entries()) {
+    // Specks can look like accents. Real ones show in one of the first languages, if wrongly.
+    if (best ? best.confidence > 92 : at > 2) break;
+    await engine.use([code]);
+    const again: ReadWord[] = [];
+    for (const own of sample)
+      again.push(...(await page.read({ ...boxAround(own), letters: own }, { gap: 0.4 })));
+    const hasAccents = again.some((word) => ACCENT.test(word.text) && word.confidence >= LIKELY);
+    const confidence = confidenceOf(again);
+    if (hasAccents && confidence > (best?.confidence ?? 0)) best = { code, confidence };
+  }
+  return best && best.confidence >= LIKELY ? best.code : undefined;
+}
+
+async function otherScriptOf(
+  engine: Tesseract,
+  page: Page,
+  unread: Phrase[],
+): Promise<string | undefined> {
+  const long = unread.filter((phrase) => widthOf(phrase) > 8 * LETTER);
+  const cuts = sampleOf(long, 6).map((phrase) => cutOut(page, phrase));
+  if (long.length <= page.readings.size / 10) return undefined;
+  const width = Math.max(...cuts.map((cut) => cut.width));
+  const lines = await Promise.all(
+    cuts.map((cut) =>
+      greyOf(sharpOf(cut).extend({ right: width - cut.width, background: 'white' })),
+    ),
+  );
+  const pixels = Buffer.concat(lines.map((line) => line.pixels));
+  const script = await engine.scriptOf({ pixels, width, height: pixels.length / width });
+  return script && /Latin|Fraktur|Common|NULL/.test(script) ? undefined : script;
+}
+
+function markdownOf({ phrases, readings, rules }: Page): string {
+  const read = phrases.flatMap((phrase) => {
+    const words = readings.get(phrase) ?? [];
+    const isSlight =
+      phrase.letters.length < 3 || !words.some(({ text }) => /[\p{L}\p{N}]/u.test(text));
+    return isSlight && confidenceOf(words) < DOUBTFUL ? [] : words;
+  });
+  const usual = median(read.map(heightOf));
+  const words = read.map(({ text, confidence, ...box }, order): Word => {
+    // A line of capitals is no heading, though its letters are higher than most.
+    const size = heightOf(box) > 1.6 * usual ? heightOf(box) : usual;
+    const [top, bottom] = [box.bottom - 1.4 * size, box.bottom + 0.3 * size];
+    return { ...box, top, bottom, order, text: confidence < DOUBTFUL ? text + DOUBT : text };
+  });
+  return new Tables().finish(layOut(words, rules));
+}
