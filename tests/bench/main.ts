@@ -20,6 +20,7 @@ import { longSheet } from './long-sheet';
 import { manyFiles } from './many-files';
 import { memory } from './memory';
 import { projectTurn } from './project-turn';
+import { pdfTables } from './pdf-tables';
 import { RACES } from './races';
 import { receipts } from './receipts';
 import { printHeading, printRow, type Benchmark } from './report';
@@ -36,6 +37,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   project: projectTurn,
   documents: documentSpeed,
   'documents-right': documentsRight,
+  tables: pdfTables,
   receipts,
   script: firstScreen,
   workspace: largeWorkspace,
