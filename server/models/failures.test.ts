@@ -213,6 +213,19 @@ test('asks again for a reply that the server says it gave up on', async () => {
   expect((await ask()).message.text).toBe('stop');
 });
 
+test('ends an endless reply that is labelled as JSON', async () => {
+  const chunk = { choices: [{ delta: { content: 'and on '.repeat(1000) } }] };
+  const baseUrl = await serving((_, response) => {
+    const write = () =>
+      response.destroyed || response.write(`data: ${JSON.stringify(chunk)}\n\n`, write);
+    response.setHeader('content-type', 'application/json');
+    write();
+  });
+  const { ask } = await setUp('chat-completions', { baseUrl });
+
+  await expect(ask()).rejects.toThrow('would not end');
+});
+
 test('S1 follows no redirect to an address that the user has not chosen', async () => {
   const elsewhere = await testModel();
   const baseUrl = await serving((_, response) => {

@@ -18,10 +18,13 @@ export function fetchStream(endpoint: Endpoint): typeof fetch {
   return async (url, init) => {
     const response = await fetchAt(endpoint)(url, init);
     const type = /text\/html|application\/json/.exec(response.headers.get('content-type') ?? '');
-    if (!response.ok || !type) return response;
-    // A home-made server may send its events under either type.
-    const body = await response.text();
-    const status = /^data:/m.test(body) ? 200 : 404;
+    if (!response.ok || !type || !response.body) return response;
+    // A home-made server may send its events under either type, and they may never end.
+    const [copy, body] = response.body.tee();
+    const reader = copy.getReader();
+    const start = new TextDecoder().decode((await reader.read()).value);
+    reader.cancel().catch(() => undefined);
+    const status = /^(data|event|id|retry)?:/m.test(start) ? 200 : 404;
     return new Response(body, { status, statusText: `it answered with ${type[0]}` });
   };
 }

@@ -87,7 +87,7 @@ export function toolsTaken(tools: ToolDefinition[], { refusedTools }: Quirks): T
 
 /** The MCP tool that a refusal points to, by name or by place. If it points to none, all of them. */
 function blamedTools(detail: string, sent: ToolDefinition[]): ToolDefinition[] {
-  if (!/schema|grammar|function_declarations|\btools[.[]/i.test(detail)) return [];
+  if (!/schema|grammar|function_declarations|\btools[.[]\S/i.test(detail)) return [];
   const place = /function_declarations\[(\d+)/.exec(detail) ?? /\btools[.[](\d+)/.exec(detail);
   const words = detail.split(/[^\w-]+/);
   const named = sent.find(({ name }) => words.includes(name)) ?? sent[Number(place?.[1])];
