@@ -18,7 +18,6 @@ import { recordUndo } from './conversations/undo-notes';
 import { Models } from '../models/models';
 import type { RemoteOptions } from '../models/remote-model';
 import { ModelSettings, type ModelEnvironment } from '../models/settings';
-import { resolveAll } from './runs/delivery';
 import { lackOfModel, Runner } from './runs/runner';
 import { Scheduler } from './runs/scheduler';
 import type { AgentDeps } from './deps';
@@ -56,9 +55,8 @@ export class Agent {
   readonly #titler: Titler;
   /** Revoked senders, whose last message may still be on its way into the queue. */
   readonly #dismissed = new Set<string>();
-  /** The conversations whose run waits for an approval, and those that wait for an answer. */
+  /** The conversations whose run waits for an approval. */
   #approving = new Set<string | undefined>();
-  readonly #asked: Set<string>;
 
   constructor(
     readonly models: Models,
@@ -68,19 +66,14 @@ export class Agent {
     private readonly deps: AgentDeps,
     logger: Logger,
   ) {
-    this.#asked = new Set(records.runs.withOpenQuestion());
     this.conversations = new ConversationList(records.conversations, (id) => {
-      if (!scheduler.isActive(id)) return this.#asked.has(id) ? 'asking' : 'idle';
+      if (!scheduler.isActive(id)) return scheduler.awaitsAnswer(id) ? 'asking' : 'idle';
       return this.#approving.has(id) ? 'asking' : 'running';
     });
     this.#titler = new Titler(records, this.conversations, models, spending, logger);
     this.runs = records.runs;
     this.appended = records.log.appended;
-    scheduler.changed.on((id) => {
-      if (scheduler.awaitsAnswer(id)) this.#asked.add(id);
-      else this.#asked.delete(id);
-      this.conversations.announce(id);
-    });
+    scheduler.changed.on((id) => this.conversations.announce(id));
     deps.toolbox.approvals.changed.on(() => this.#noteApprovals());
     deps.projects.deleted.on((project) => {
       for (const id of leaveProject(records, project)) this.conversations.announce(id);
@@ -215,7 +208,7 @@ export class Agent {
       throw new HoldallError('bad-request', 'A message needs text or an attachment');
     }
     const projectId = projectOfMessage(this.records, sent, this.deps.projects);
-    const found = await resolveAll(sent.attachments, this.deps);
+    const found = await this.deps.attachments.resolveAll(sent.attachments);
     const attachments = projectId ? await bringIn(found, projectId, this.deps) : found;
     const accept = (): void => {
       if (sentBy && this.#dismissed.has(sentBy)) {

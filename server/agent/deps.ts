@@ -1,10 +1,10 @@
-import type { Attachment, AttachmentRef } from '#protocol/attachments';
 import type { Emitter } from '#protocol/emitter';
 import type { TurnChanges, UndoResult } from '#protocol/history';
 import type { ToolResult } from '#protocol/tool-result';
 import type { Recording } from '../history/checkpoints';
 import type { Projects } from '../projects/projects';
 import type { Uploads } from '../uploads/uploads';
+import type { Attachments } from '../workspace/index/attachments';
 import type { WorkspacePath } from '../workspace/path';
 import type { WorkspaceReader } from '../workspace/reader';
 import type { Approvals } from '../tools/approvals';
@@ -16,7 +16,7 @@ import type { Tool, ToolCaller } from '../tools/tool';
 export interface AgentDeps {
   workspace: WorkspaceReader;
   projects: Projects;
-  attachments: { resolve(ref: AttachmentRef): Promise<Attachment> };
+  attachments: Attachments;
   uploads: Pick<Uploads, 'receiveWhole'>;
   checkpoints: {
     begin(runId: string, about: { folder?: WorkspacePath }): Recording;

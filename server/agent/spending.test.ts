@@ -29,7 +29,7 @@ test('a listed model is priced with its cache, and the month keeps a deleted cha
   // Anthropic's published rates for this model.
   const millionths = (input - cached - cacheWritten) * 3 + cached * 0.3 + cacheWritten * 3.75;
   const cost = { dollars: expect.closeTo((millionths + output * 15) / 1e6, 9), unpriced: 0 };
-  expect(spending.ofRun(runId)).toEqual(cost);
+  expect(spending.byRun(CHAT)[runId]).toEqual(cost);
 
   await agent.apply(newId(), { type: 'delete-conversation', conversationId: CHAT });
   expect(month()).toMatchObject({ ...cost, models: [cost] });

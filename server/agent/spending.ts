@@ -29,7 +29,6 @@ const ASSUMED: Prices = { input: 5, cached: 0.5, output: 25 };
 const COST = 'total(dollars) AS dollars, count(*) - count(dollars) AS unpriced';
 /** The settings that the month's report shows. */
 const REPORTED = ['monthly-cap', 'prices', 'models'];
-const NOTHING: Cost = { dollars: 0, unpriced: 0 };
 
 /** What each request to a model has cost, and the limits on that. */
 export class Spending {
@@ -69,10 +68,6 @@ export class Spending {
         if (!isFree) this.#assertWithinLimits(conversationId);
       },
     };
-  }
-
-  ofRun(runId: string): Cost {
-    return this.#costOf('run_id = ?', runId);
   }
 
   byRun(conversationId: string): CostByRun {
@@ -138,8 +133,7 @@ export class Spending {
   }
 
   #costOf(clause: string, ...values: (string | number | null)[]): Cost {
-    const select = this.#sql<Cost>(`SELECT ${COST} FROM spending WHERE ${clause}`);
-    return { ...NOTHING, ...select.get(...values) };
+    return this.#sql<Cost>(`SELECT ${COST} FROM spending WHERE ${clause}`).get(...values)!;
   }
 
   #announce(): void {

@@ -1,5 +1,5 @@
 import type { RunEnding } from '#protocol/chat-events';
-import type { Database } from '../../storage/sqlite';
+import { statementsOf, type Database, type Statements } from '../../storage/sqlite';
 
 export interface StoredRun {
   id: string;
@@ -19,21 +19,24 @@ export const WITH_BRANCH = `WITH RECURSIVE branch (id) AS (
 )`;
 
 export class RunTable {
-  constructor(private readonly database: Database) {}
+  readonly #sql: Statements;
+
+  constructor(database: Database) {
+    this.#sql = statementsOf(database);
+  }
 
   start(run: Omit<StoredRun, 'outcome' | 'changedPaths'>): void {
-    this.database
-      .prepare('INSERT INTO runs (id, conversation_id, message_id, follows) VALUES (?, ?, ?, ?)')
-      .run(run.id, run.conversationId, run.messageId, run.follows);
+    const insert =
+      'INSERT INTO runs (id, conversation_id, message_id, follows) VALUES (?, ?, ?, ?)';
+    this.#sql(insert).run(run.id, run.conversationId, run.messageId, run.follows);
   }
 
   end(id: string, outcome: RunEnding['outcome']): void {
-    this.database.prepare('UPDATE runs SET outcome = ? WHERE id = ?').run(outcome, id);
+    this.#sql('UPDATE runs SET outcome = ? WHERE id = ?').run(outcome, id);
   }
 
   setChangedPaths(id: string, paths: string[]): void {
-    const update = this.database.prepare('UPDATE runs SET changed_paths = ? WHERE id = ?');
-    update.run(JSON.stringify(paths), id);
+    this.#sql('UPDATE runs SET changed_paths = ? WHERE id = ?').run(JSON.stringify(paths), id);
   }
 
   find(id: string): StoredRun | undefined {
@@ -49,13 +52,6 @@ export class RunTable {
     return this.#select('conversation_id = ? ORDER BY position DESC LIMIT 1', conversationId)[0];
   }
 
-  /** The conversations whose latest run ended on a question. */
-  withOpenQuestion(): string[] {
-    return this.#select(
-      `outcome = 'asked' AND position IN (SELECT max(position) FROM runs GROUP BY conversation_id)`,
-    ).map(({ conversationId }) => conversationId);
-  }
-
   /** Those that started after this run, on any branch, oldest first. After null come all. */
   since(conversationId: string, id: string | null): StoredRun[] {
     const position = 'coalesce((SELECT position FROM runs WHERE id = ?), 0)';
@@ -64,11 +60,10 @@ export class RunTable {
   }
 
   #select(clause: string, ...values: (string | null)[]): StoredRun[] {
-    return this.database
-      .prepare<(string | null)[], Omit<StoredRun, 'changedPaths'> & { paths: string }>(
-        `SELECT id, conversation_id AS conversationId, message_id AS messageId, follows, outcome,
+    return this.#sql<Omit<StoredRun, 'changedPaths'> & { paths: string }>(
+      `SELECT id, conversation_id AS conversationId, message_id AS messageId, follows, outcome,
          changed_paths AS paths FROM runs WHERE ${clause}`,
-      )
+    )
       .all(...values)
       .map(({ paths, ...run }) => ({ ...run, changedPaths: JSON.parse(paths) as string[] }));
   }

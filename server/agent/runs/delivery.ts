@@ -1,6 +1,6 @@
 // Puts a user's message into words for the model, with its attachments as they are by now (C2).
 import pLimit from 'p-limit';
-import type { Attachment, AttachmentRef } from '#protocol/attachments';
+import type { Attachment } from '#protocol/attachments';
 import { commandOf } from '#protocol/chat-events';
 import { splitQuotes } from '#protocol/quotes';
 import { isWithin, nameOf, seenFrom } from '#protocol/paths';
@@ -68,14 +68,6 @@ export async function catchUp(
   }
   const text = ['About files attached earlier:', ...lines].join('\n');
   return { messages: lines.size > 0 ? [notice(text)] : [], told };
-}
-
-/** A few at a time, as thousands at once would use up the server's file handles. */
-export function resolveAll(
-  refs: AttachmentRef[],
-  { attachments }: AgentDeps,
-): Promise<Attachment[]> {
-  return pLimit(RESOLVED_AT_ONCE).map(refs, (ref) => attachments.resolve(ref));
 }
 
 /** One that has left `top`, the folder of the chat's project, is missing. */

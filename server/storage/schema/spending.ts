@@ -15,5 +15,4 @@ CREATE TABLE spending (
 ) STRICT;
 CREATE INDEX spending_by_time ON spending (at);
 CREATE INDEX spending_by_conversation ON spending (conversation_id);
-CREATE INDEX spending_by_run ON spending (run_id);
 `;
