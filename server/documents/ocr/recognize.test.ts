@@ -21,6 +21,7 @@ async function read(content: string, angle = 0) {
 test.each([
   ['Kündigung für die Straße', 'Die Gebühr beträgt 120 €'],
   ['Reçu de la société', 'Le dépôt sera payé à la fenêtre'],
+  ['Umowa została zawarta', 'Płatność należy wnieść dzisiaj'],
 ])(
   'accents need no set-up: %s',
   async (...written) => {
