@@ -53,7 +53,7 @@
     {onclose}
   />
 {:else if editing}
-  {const { id, model, prices } = editing}
+  {const { id, model, prices } = $derived(editing)}
   <AmountsDialog
     title="Price of {model}"
     description="In dollars for a million tokens, as your provider lists it. Leave all empty to use the public price."
