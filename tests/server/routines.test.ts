@@ -122,12 +122,14 @@ test('R1 R3 R7 a killed run is continued, and the times that passed meanwhile ru
 
 test('R4 R5 a rule gets each new file once, however it came, and not its own output or an undo', async () => {
   const { model, server, put, get, outcomes } = await setUp();
-  const given: string[] = [];
+  // A request may be sent again to see whether the server cut it short, so the runs are counted.
+  const shown = new Set<string>();
+  const given = async () => (await get('filing')).runs.flatMap(({ files }) => files).sort();
   model.fallback = (request) => {
     if (request.results.length > 0) return 'Filed';
-    given.push(...attachedPaths(request));
-    const command = `mv Inbox/drawer.txt . ; echo made > Inbox/made-${given.length}.txt`;
-    return given.length === 1 ? calling('ExecuteCommand', { command }) : 'Seen';
+    for (const path of attachedPaths(request)) shown.add(path);
+    const command = `mv Inbox/drawer.txt . ; echo made > Inbox/made.txt`;
+    return shown.size === 1 ? calling('ExecuteCommand', { command }) : 'Seen';
   };
   const save = (path: string) => server.fetch(`/api/files/${path}`, { method: 'PUT', body: path });
   mkdirSync(server.pathOf('Inbox'));
@@ -146,14 +148,15 @@ test('R4 R5 a rule gets each new file once, however it came, and not its own out
   }
   await server.start();
 
-  await expect.poll(() => given.length, { timeout: 45_000 }).toBeGreaterThan(300);
-  expect(given.toSorted()).toEqual(['Inbox/drawer.txt', ...many].sort());
+  await expect.poll(() => shown.size, { timeout: 45_000 }).toBeGreaterThan(300);
+  const all = ['Inbox/drawer.txt', ...many].sort();
+  expect([await given(), [...shown].sort()]).toEqual([all, all]);
   expect(await get('filing')).toMatchObject({ waitingFiles: 0, runs: { length: 13 } });
 
   renameSync(server.pathOf('Inbox'), server.pathOf('Post'));
   await expect.poll(async () => (await get('filing')).when).toMatchObject({ folder: 'Post' });
   await put('filing', { when: (await get('filing')).when, includeExisting: true });
-  await expect.poll(() => given.slice(301)).toEqual(['Post/before.txt']);
+  await expect.poll(given).toEqual([...all, 'Post/before.txt']);
 });
 
 test('R6 a question or an approval waits, and holds up no other routine', async () => {
