@@ -10,6 +10,7 @@ import { HoldallError } from '#protocol/errors';
 import { extensionOf } from '#protocol/extensions';
 import { formatBytes } from '#protocol/format';
 import type { FileDiff } from '#protocol/history';
+import { LIMITS } from '#protocol/limits';
 import { installation } from '../installation';
 import type { HostOptions } from '../sandbox/host';
 import { ParserSandbox } from '../sandbox/parser-sandbox';
@@ -88,7 +89,7 @@ export interface Content {
 }
 
 const DEFAULT_LIMITS: DocumentLimits = {
-  fileBytes: 200e6,
+  fileBytes: LIMITS.documentBytes,
   memoryBytes: 1e9,
   seconds: 60,
   cacheBytes: 500e6,

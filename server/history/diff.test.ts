@@ -1,8 +1,9 @@
 import sharp from 'sharp';
 import { expect, test } from 'vitest';
+import { LIMITS } from '#protocol/limits';
 import { newId } from '#protocol/schema';
 import { pdfOf } from '../../tests/support/documents';
-import { row, xlsx } from '../../tests/support/documents/open-xml';
+import { docx, row, xlsx } from '../../tests/support/documents/open-xml';
 import { compound } from '../../tests/support/documents/sample';
 import { testFileRoutes } from '../../tests/support/files';
 import { USER } from '../workspace/authors';
@@ -80,4 +81,40 @@ test("a turn's diff reads any document, says why it cannot, and names both versi
   const { changes } = (await ask('GET', `/api/turns/${runId}`)).json();
   expect(changes[0]).toMatchObject({ path: 'a.txt', nowAt: 'z.txt' });
   expect((await diffOf('a.txt')).hunks).toHaveLength(1);
+});
+
+test('tracked changes read as if accepted, also in a new file, and a row names its limit', async () => {
+  const { ask, put, workspace, checkpoints } = await testFileRoutes();
+  const run = (text: string, tag = 't') =>
+    `<w:r><w:${tag} xml:space="preserve">${text}</w:${tag}></w:r>`;
+  const del = (text: string) => `<w:del w:id="1" w:author="Ann">${run(text, 'delText')}</w:del>`;
+  const ins = (text: string) => `<w:ins w:id="2" w:author="Ann">${run(text)}</w:ins>`;
+  const clause = (...parts: string[]) => docx(`<w:p>${parts.join('')}</w:p>`);
+  const marked = clause(
+    del('['),
+    run('30'),
+    del(']'),
+    run(' non'),
+    del(' '),
+    ins('-'),
+    run('work days'),
+  );
+  put({ 'terms.docx': clause(run('[30] non work days')) });
+  const runId = newId();
+  const turn = checkpoints.begin(runId);
+  const large = Buffer.alloc(LIMITS.comparedBytes + 1, '1,row\n');
+  const files = { 'copy.docx': marked, 'export.csv': large, 'terms.docx': marked };
+  for (const [path, bytes] of Object.entries(files)) {
+    await workspace.write(p(path), bytes, { kind: 'run', runId });
+  }
+  const { changes } = await turn.finish();
+  const diffOf = async (path: string) =>
+    (await ask('GET', `/api/turns/${runId}/diff?path=${path}`)).json();
+
+  expect(await diffOf('terms.docx')).toMatchObject({
+    hasTracked: true,
+    passages: [{ before: '[30] non work days', after: '30 non-work days' }],
+  });
+  expect(await diffOf('copy.docx')).toMatchObject({ hasTracked: true });
+  expect(changes.map(({ overLimit }) => overLimit)).toEqual([undefined, 64e6, undefined]);
 });

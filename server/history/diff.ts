@@ -8,7 +8,9 @@ import { officeKindOf } from '#protocol/office-files';
 import { lossesBetween, type Inventory } from '../documents/compare/losses';
 import type { Document } from '../documents/document';
 import type { Content, Documents } from '../documents/documents';
+import type { Rework, Reworked } from '../documents/jobs';
 import { INSTEAD } from '../documents/reader-process';
+import { sha256 } from '../documents/results';
 import { readableOf } from '../storage/durable';
 import { hasSameContent, type KnownFile } from '../workspace/catalogue/file-state';
 import { detectFileEncoding } from '../workspace/text/text-encoding';
@@ -87,21 +89,45 @@ async function compareFiles(files: (KnownFile | undefined)[], deps: DiffDeps): P
 
 async function compareDocuments(sides: Opened[], deps: DiffDeps): Promise<FileDiff> {
   const [texts, inventories]: [Content[], (Inventory | undefined)[]] = [[], []];
-  for (const side of sides) texts.push(await textOf(side));
-  for (const side of sides) inventories.push(await inventoryOf(side, deps));
+  for (const side of sides) {
+    const extension = extensionOf(side.known?.path ?? '');
+    const task = { kind: 'inventory', extension, isForDiff: true } as const;
+    const { inventory } = await rework(side, task, deps);
+    inventories.push(inventory);
+    texts.push(await textOf(hasTracked(inventory) ? await asAccepted(side, deps) : side));
+  }
   const looks = inventories.map((one) => one?.looks?.slides ?? []);
   const diff = await deps.documents.compare(texts, { as: 'markdown', looks }, deps.signal);
   const [old, now] = inventories;
-  if (!old?.looks || !now?.looks) return diff;
+  if (!now?.looks) return diff;
   const { dropped, fault } = lossesBetween(old, now);
   const notIn = (some: number[], others: number[]): number =>
     some.filter((one) => !others.includes(one)).length;
-  const [had, has] = [old.looks.pictures, now.looks.pictures];
+  const [had, has] = [old?.looks?.pictures ?? [], now.looks.pictures];
   const replaced = Math.min(notIn(had, has), notIn(has, had));
   const notes =
     replaced > 0 ? [`It has other pictures in place of ${formatCount(replaced, 'picture')}.`] : [];
-  const hasTracked = !!now.counts?.['tracked change'] || undefined;
-  return { ...diff, notes, fault, hasTracked, ...(dropped[0] && { dropped }) };
+  return { ...diff, notes, fault, hasTracked: hasTracked(now), ...(dropped[0] && { dropped }) };
+}
+
+function hasTracked(inventory?: Inventory): boolean {
+  return !!inventory?.counts?.['tracked change'];
+}
+
+/** So that a tracked change reads as the change that it is. A file that cannot be edited keeps its marks. */
+async function asAccepted(side: Opened, deps: DiffDeps): Promise<Opened> {
+  const accepting = rework(side, { kind: 'tracked', decision: { action: 'accept' } }, deps);
+  const bytes = (await accepting.catch(() => undefined))?.bytes;
+  if (!bytes) return side;
+  const { path, state } = side.known!;
+  const copy = { path, state: { ...state, version: '', size: bytes.length, hash: sha256(bytes) } };
+  return { ...side, document: await deps.documents.openVersion(readableOf(bytes), copy, deps) };
+}
+
+async function rework({ known, size }: Opened, task: Rework, deps: DiffDeps): Promise<Reworked> {
+  if (!known || !officeKindOf(known.path)) return { notes: [] };
+  const source = { path: known.path, size, open: () => deps.reader.open(known) };
+  return deps.documents.rework(source, task, deps.signal);
 }
 
 async function textOf({ document, size, name }: Opened): Promise<Content> {
@@ -117,16 +143,6 @@ async function textOf({ document, size, name }: Opened): Promise<Content> {
   const bytes = Buffer.concat(pieces);
   assertFits({ name, size: bytes.length });
   return { file: readableOf(bytes), size: bytes.length };
-}
-
-async function inventoryOf(
-  { known, size }: Opened,
-  deps: DiffDeps,
-): Promise<Inventory | undefined> {
-  if (!known || !officeKindOf(known.path)) return undefined;
-  const source = { path: known.path, size, open: () => deps.reader.open(known) };
-  const task = { kind: 'inventory', extension: extensionOf(known.path), isForDiff: true } as const;
-  return (await deps.documents.rework(source, task, deps.signal)).inventory;
 }
 
 function assertFits({ name, size }: Pick<Opened, 'name' | 'size'>): void {

@@ -1,6 +1,6 @@
 // A turn's record as the app and the model see it.
 import type { FileChange, SkippedChange, UndoResult } from '#protocol/history';
-import { KiB } from '#protocol/limits';
+import { KiB, LIMITS } from '#protocol/limits';
 import { formatByName } from '../documents/formats';
 import { mapConcurrently } from '../storage/concurrency';
 import { folderOf, type WorkspacePath } from '../workspace/path';
@@ -8,7 +8,12 @@ import { detectEncoding } from '../workspace/text/text-encoding';
 import type { LoggedChange, Undone } from './change-log';
 import type { HistoryStore } from './store';
 import type { VersionReader } from './version-reader';
-import { movesAmong, type Difference, type FileState } from '../workspace/catalogue/file-state';
+import {
+  hasSameContent,
+  movesAmong,
+  type Difference,
+  type FileState,
+} from '../workspace/catalogue/file-state';
 
 export interface Side {
   path: WorkspacePath;
@@ -101,7 +106,8 @@ export async function describeChanges(
       after && catalogue.entries.byId(change.fileId ?? sources.get(path)?.fileId ?? '')?.path;
     const isLost =
       before?.kind === 'file' && !movedTo && !(await reader.has({ path, state: before }));
-    const hasDiff = notesOn(from, to).length > 0 || (await isComparable(from, to, reader));
+    const limit = await limitOfDiff(from, to, reader);
+    const isOver = ({ state }: Side): boolean => state?.kind === 'file' && state.size > limit;
     return {
       path,
       kind: state && state.kind !== 'link' ? state.kind : 'other',
@@ -111,7 +117,8 @@ export async function describeChanges(
       ...(from.path !== path && { movedFrom: from.path }),
       ...(movedTo && { movedTo }),
       ...(nowAt && nowAt !== path && { nowAt }),
-      ...(!hasDiff && { noDiff: true }),
+      ...(!limit && !notesOn(from, to)[0] && { noDiff: true }),
+      ...(limit > 0 && [from, to].some(isOver) && { overLimit: limit }),
       ...(isScratch(change) && { scratch: true }),
       ...(uncertain && { uncertain }),
       ...(contested && { contested }),
@@ -142,12 +149,14 @@ function isKept({ reason }: SkippedChange): boolean {
   return reason === 'kept';
 }
 
-async function isComparable(from: Side, to: Side, reader: VersionReader): Promise<boolean> {
+/** How large a version may be, to be compared. 0 if there is no content to compare. */
+async function limitOfDiff(from: Side, to: Side, reader: VersionReader): Promise<number> {
   const { path, state } = to.state ? to : from;
-  if (state?.kind !== 'file') return false;
   const format = formatByName(path);
+  if (state?.kind !== 'file' || format === 'audio') return 0;
+  if (from.state?.kind === 'file' && to.state && hasSameContent(from.state, state)) return 0;
   // A new picture is shown as it is.
-  if (format) return format === 'image' ? !!from.state : format !== 'audio';
+  if (format) return format === 'image' && !from.state ? 0 : LIMITS.documentBytes;
   const start = await reader.start({ path, state }, SNIFFED_BYTES).catch(() => undefined);
-  return !!start && !!detectEncoding(start);
+  return start && detectEncoding(start) ? LIMITS.comparedBytes : 0;
 }

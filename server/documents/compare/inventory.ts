@@ -51,6 +51,7 @@ const ELEMENTS = new Map<string, Rule>(
     // Word files
     ins: 'tracked change',
     del: 'tracked change',
+    moveTo: 'tracked change',
     footnoteReference: 'footnote',
     endnoteReference: 'endnote',
     sdt: 'content control',

@@ -12,11 +12,7 @@ interface Paragraph {
 const WORDS = /[^\p{L}\p{N}]+/u;
 /** A longer run of changes goes on in another. */
 const LONGEST_PASSAGE = 20_000;
-const TRACKED =
-  /( ?)\[(Inserted|Moved here|Deleted|Moved away)(?: by [^:\n]+)?: ((?:[^[\]]|\[[^[\]]*\])*)\]( ?)/g;
-/** With the bullet or number that goes with it. */
-const DELETED_ITEM =
-  /^ *(?:- |#+ )?(?:[\d.]+ |\(?\w{1,4}\) )?\[(?:Deleted|Moved away)[^[\]\n]*\]$/gm;
+const EMPHASIS = /(?<!\\)(\*{1,3})([^\s*](?:[^*]|\\\*)*?)(?<![\s\\])\1/g;
 
 /** `place` is for what lies above the first heading. */
 export function compareProse(before: string, after: string, place?: string): PassageChange[] {
@@ -78,32 +74,21 @@ function slidesOf(markdown: string): string[] {
 
 function paragraphsOf(markdown: string, place?: string): Paragraph[] {
   let hasPages = false;
-  return asAccepted(markdown)
-    .split('\n')
-    .flatMap((line): Paragraph | [] => {
-      const mark = parseMark(line);
-      const text = mark ? '' : plainOf(line);
-      if (mark) [place, hasPages] = [placeOf(mark), true];
-      else if (!hasPages && line.startsWith('#')) place = text;
-      return text ? { text, place } : [];
-    });
-}
-
-/** So that a tracked change reads as the change that it is. Its spaces lie outside its brackets. */
-function asAccepted(markdown: string): string {
-  return markdown
-    .replace(DELETED_ITEM, '')
-    .replace(TRACKED, (all, start: string, kind: string, text: string, end: string, at: number) => {
-      if (/^(Inserted|Moved here)/.test(kind)) return start + text + end;
-      return /[.,;:]/.test(markdown.charAt(at + all.length)) ? '' : start || end;
-    });
+  return markdown.split('\n').flatMap((line): Paragraph | [] => {
+    const mark = parseMark(line);
+    const text = mark ? '' : plainOf(line);
+    if (mark) [place, hasPages] = [placeOf(mark), true];
+    else if (!hasPages && line.startsWith('#')) place = text;
+    return text ? { text, place } : [];
+  });
 }
 
 /** Also without the numbers of pictures and notes, which all change when one is added. */
 function plainOf(line: string): string {
   return line
     .replace(/^#+ |^\s*\|(-?\|| )+$|^\| | \|$|(?<=\[(Picture|Footnote|Endnote)) \d+|\[\^\d+\]/g, '')
-    .replace(/\\([!-/:-@[-`{-~])|(?<=\S)\*+|\*+(?=\S)/g, '$1')
+    .replace(EMPHASIS, '$2')
+    .replace(/\\([!-/:-@[-`{-~])/g, '$1')
     .replaceAll('<br>', ' ')
     .replace(/\s+/g, ' ')
     .trim();

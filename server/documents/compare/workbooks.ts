@@ -1,8 +1,8 @@
 // The cells that differ between two workbooks. Rows and columns are followed to where they went.
 import type { CellChange, PassageChange } from '#protocol/history';
-import { HIDDEN, parseSheets, WHOLE_WORKBOOK } from '#protocol/sheet-rows';
+import { HIDDEN, lettersOf, parseSheets, WHOLE_WORKBOOK } from '#protocol/sheet-rows';
 import { withReferences } from '../office/sheets/filled-formulas';
-import { addressOf, columnOf, lettersOf, type Position } from '../office/sheets/sheet';
+import { addressOf, columnOf, type Position } from '../office/sheets/sheet';
 import { align, type Pair } from './align';
 import { compareProse } from './passages';
 import { Table, type Cell } from './sheet-table';
@@ -168,7 +168,7 @@ function* changesIn(sheets: Sheets, adjust: Adjust): Generator<Change> {
         { row, column },
       ];
       const [oldFormula, formula] = [adjust(old.formulaAt(was), old.name), now.formulaAt(is)];
-      const isSameFormula = oldFormula.replaceAll("'", '') === formula.replaceAll("'", '');
+      const isSameFormula = unquoted(oldFormula) === unquoted(formula);
       if (isSameFormula && isInPlace && oldBody === body) continue;
       const before = describe(old.cellAt(was), isSameFormula ? '' : oldFormula, (text) =>
         adjust(text, old.name),
@@ -179,6 +179,11 @@ function* changesIn(sheets: Sheets, adjust: Adjust): Generator<Change> {
         yield { cell: addressOf(is), change: isResult ? 'result' : 'edited', before, after };
     }
   }
+}
+
+/** Programs differ in which names of sheets they quote. */
+function unquoted(formula: string): string {
+  return formula.replace(/'([^']*)'!/g, '$1!');
 }
 
 function isShared(pair: Pair): pair is [number, number] {

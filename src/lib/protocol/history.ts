@@ -87,6 +87,8 @@ export interface FileChange {
   nowAt?: string;
   /** There is neither content to compare nor a rename or permissions to explain. */
   noDiff?: boolean;
+  /** The limit in bytes, if a version is too large to compare. */
+  overLimit?: number;
   /** A script, a log or a cache, rather than a result. */
   scratch?: boolean;
   /** Someone else may have made this change, so undo asks first. */

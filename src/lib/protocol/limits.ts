@@ -15,6 +15,8 @@ export const LIMITS = {
   textBytes: 512 * KiB,
   /** Text that is compared, also that of a document. */
   comparedBytes: 64e6,
+  /** A document, a picture or a recording that is read. */
+  documentBytes: 200e6,
   nameBytes: 255,
   pathChars: 4096,
   pathDepth: 64,

@@ -90,3 +90,9 @@ export function parseSheets(markdown: string): SheetTable[] {
     return { name: mark.name, note: mark.note, columns, rowLines, rest: lines.join('\n').trim() };
   });
 }
+
+/** "A" for 0. */
+export function lettersOf(column: number): string {
+  const last = String.fromCharCode(65 + (column % 26));
+  return column < 26 ? last : lettersOf(Math.floor(column / 26) - 1) + last;
+}

@@ -1,5 +1,6 @@
 // A formula as it reads in the other cells that it is filled into.
-import { columnOf, lettersOf, type Position } from './sheet';
+import { lettersOf } from '#protocol/sheet-rows';
+import { columnOf, type Position } from './sheet';
 
 /** Text, quoted names and table columns, which are skipped. Then `B2`, `B:C` or `2:3`. */
 const REFERENCE =

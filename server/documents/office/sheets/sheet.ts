@@ -1,6 +1,6 @@
 import { sheetMark } from '#protocol/document-marks';
 import { formatCount } from '#protocol/format';
-import { escapeCell, HIDDEN, remarkOf, type Remark } from '#protocol/sheet-rows';
+import { escapeCell, HIDDEN, lettersOf, remarkOf, type Remark } from '#protocol/sheet-rows';
 import type { Block } from '../markdown';
 import { damaged } from '../refusals';
 
@@ -76,11 +76,6 @@ export class Sheet {
     const mark = sheetMark(name, isHidden ? `hidden, ${size}` : size);
     return [mark, columns.length > 0 ? lines.join('\n') : '', ...this.extras];
   }
-}
-
-export function lettersOf(column: number): string {
-  const last = String.fromCharCode(65 + (column % 26));
-  return column < 26 ? last : lettersOf(Math.floor(column / 26) - 1) + last;
 }
 
 export function addressOf({ row, column }: Position): string {

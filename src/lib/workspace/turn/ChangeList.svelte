@@ -15,9 +15,10 @@
     reverted: Set<string>;
     ticked?: SvelteSet<string>;
     onopen: (change: FileChange) => void;
+    oncompare: () => void;
   }
 
-  let { runId, rows: all, unlisted, reverted, ticked, onopen }: Props = $props();
+  let { runId, rows: all, unlisted, reverted, ticked, onopen, oncompare }: Props = $props();
 
   const groups = $derived(groupsOf(all));
   let showsAll = $derived(!!ticked);
@@ -50,6 +51,7 @@
       isUndone={reverted.has(change.path)}
       tick={ticked && box}
       onopen={() => onopen(change)}
+      {oncompare}
     />
   {/each}
 {/snippet}

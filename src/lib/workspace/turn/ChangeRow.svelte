@@ -25,9 +25,10 @@
     /** Takes the place of the buttons that hand the file over. */
     tick?: Snippet;
     onopen: () => void;
+    oncompare: () => void;
   }
 
-  let { runId, change, isUndone, tick, onopen }: Props = $props();
+  let { runId, change, isUndone, tick, onopen, oncompare }: Props = $props();
 
   const VERBS = {
     created: 'Created',
@@ -47,6 +48,7 @@
       isUndone ? 'Undone' : VERBS[verbOf(change)],
       kind === 'file' && !isUndone && formatBytes(size),
       nowAt !== path && !isUndone && `now ${nowAt}`,
+      change.overLimit && `too large to compare (over ${formatBytes(change.overLimit)})`,
       change.unrestorable && 'no copy kept',
     ].filter(Boolean),
   );
@@ -94,7 +96,7 @@
           icon={FileDiff}
           label="Changes to {path}"
           aria-expanded={showsDiff}
-          onclick={() => (showsDiff = !showsDiff)}
+          onclick={() => (showsDiff = !showsDiff) && oncompare()}
         />
       {/if}
     </span>

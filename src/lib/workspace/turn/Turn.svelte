@@ -14,6 +14,7 @@
     UndoResult,
   } from '#protocol/history';
   import { api } from '$lib/session/api';
+  import { useSession } from '$lib/session/session.svelte';
   import Button from '$lib/ui/Button.svelte';
   import Callout from '$lib/ui/Callout.svelte';
   import IconButton from '$lib/ui/IconButton.svelte';
@@ -39,7 +40,7 @@
 
   let { runId, changes: turn, undone, embedded = [] }: Props = $props();
 
-  const workspace = useWorkspace();
+  const [session, workspace] = [useSession(), useWorkspace()];
   const undoUrl = $derived(`/api/turns/${runId}/undo`);
   // The answer to our own request shows at once; the log's word replaces it.
   let result = $derived(undone ?? turn.undo);
@@ -108,10 +109,13 @@
     return fresh ? fresh.changes.find((change) => change.path === path)?.nowAt : nowAt;
   }
 
-  async function open(change: FileChange): Promise<void> {
-    const { session } = await workspace.load();
-    if (reverted.has(change.path)) return workspace.show(change.movedFrom ?? change.path);
+  async function followRenames(): Promise<void> {
     if (session.isOnline) fresh = await api<TurnChanges>(`/api/turns/${runId}`).catch(() => fresh);
+  }
+
+  async function open(change: FileChange): Promise<void> {
+    if (reverted.has(change.path)) return workspace.show(change.path);
+    await followRenames();
     const path = nowAtOf(change) ?? change.path;
     const isAsLeft =
       !change.version ||
@@ -136,7 +140,7 @@
   {#each images as change (change.path)}<InlineImage
       {runId}
       {change}
-      onopen={() => open(change).catch(toast.error)}
+      onopen={() => open(change)}
     />{/each}
   <div class="card">
     <div class="head">
@@ -177,7 +181,8 @@
       {unlisted}
       {reverted}
       {ticked}
-      onopen={(change) => open(change).catch(toast.error)}
+      onopen={open}
+      oncompare={followRenames}
     />
     {#if ticked}
       <div class="choosing">

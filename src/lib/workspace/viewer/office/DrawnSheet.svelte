@@ -7,10 +7,11 @@
   } from '@silurus/ooxml/xlsx';
   import { getAbortSignal, untrack } from 'svelte';
   import { cellsOf, type Place } from '#protocol/place';
+  import { lettersOf } from '#protocol/sheet-rows';
   import Placeholder from '../../Placeholder.svelte';
   import { onPinch } from '../pinch';
   import CellBar from '../table/CellBar.svelte';
-  import { cornersOf, lettersOf, placeOfCells, type Cell } from '../table/grid';
+  import { cornersOf, placeOfCells, type Cell } from '../table/grid';
   import type { Source } from './renderer';
 
   interface Props {

@@ -1,13 +1,14 @@
 <script lang="ts">
   import { formatCount } from '#protocol/format';
   import type { Place } from '#protocol/place';
+  import { lettersOf } from '#protocol/sheet-rows';
   import Foot from '../Foot.svelte';
   import { passageStops, type Matcher } from '../matching';
   import Finder from '../office/Finder.svelte';
   import { MOST_MATCHES, type Stop } from '../office/stops';
   import Strip from '../Strip.svelte';
   import { DELIMITERS, readTable, type Delimiter } from './csv';
-  import { lettersOf, type GridData } from './grid';
+  import { type GridData } from './grid';
   import Grid from './Grid.svelte';
 
   let { text, truncated, place }: { text: string; truncated: boolean; place?: Place } = $props();

@@ -44,13 +44,6 @@ const WIDE = /[\p{Script=Han}\p{Script=Hangul}\u3040-\u30ff]/gu;
 
 const QUOTED = { rows: 50, columns: 30 };
 
-/** "A" for 0. */
-export function lettersOf(column: number): string {
-  return column < 0
-    ? ''
-    : lettersOf(Math.floor(column / 26) - 1) + String.fromCharCode(65 + (column % 26));
-}
-
 /** The top left and the bottom right corner of the cells between two. */
 export function cornersOf(a: Cell, b: Cell): [Cell, Cell] {
   const corner = (pick: typeof Math.min): Cell => ({
