@@ -4,7 +4,7 @@ import { HoldallError } from '#protocol/errors';
 import { encoded } from '#protocol/place';
 import type { Session } from '$lib/session/session.svelte';
 import { picturesIn } from '$lib/ui/markdown/links';
-import { mediaOf } from '$lib/workspace/model/media';
+import { isPicture } from '$lib/workspace/model/media';
 import type { Part, Writing } from '$lib/workspace/model/portable';
 import type { Chat } from './chat.svelte';
 import { closeCode } from './messages/cut-text';
@@ -73,7 +73,7 @@ function listed(label: string, files: { path: string }[]): string {
 
 function pictured(files: { path: string }[]): string[] {
   return files
-    .filter(({ path }) => mediaOf(path)?.kind === 'image' || /\.svg$/i.test(path))
+    .filter(({ path }) => isPicture(path))
     .slice(0, MOST_PICTURES)
     .map(({ path }) => `![](/${path.split('/').map(encoded).join('/')})`);
 }

@@ -8,15 +8,18 @@ export interface PictureChoice {
   side?: number;
   /** Keeps the page's own image cache from serving an earlier one. */
   version?: string | null;
+  /** Of a version in the history, in place of the file as it is. */
+  id?: string;
 }
 
 const THUMBNAIL_PIXELS = 108;
 
 /** Where the server gives it as a PNG or a JPEG, upright. */
 export function pictureUrl(path: string, choice: PictureChoice = {}): string {
-  const { number = 1, side = 1568, version } = choice;
+  const { number = 1, side = 1568, version, id } = choice;
   const query = `number=${number}&side=${side}&v=${encodeURIComponent(version ?? '')}`;
-  return `/api/workspace/picture?path=${encodeURIComponent(path)}&${query}`;
+  const file = id ? `version=${id}` : `path=${encodeURIComponent(path)}`;
+  return `/api/workspace/picture?${file}&${query}`;
 }
 
 /** Nothing for a file that is no picture. */

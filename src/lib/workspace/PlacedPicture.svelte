@@ -1,30 +1,26 @@
 <!-- @component A workspace picture where Markdown places it. Anything else there is a link. -->
 <script lang="ts">
-  import type { FileHistory, FileVersion } from '#protocol/history';
+  import type { FileVersion } from '#protocol/history';
   import { modifiedAtOf } from '#protocol/paths';
-  import { api } from '$lib/session/api';
   import Lazy from '$lib/ui/Lazy.svelte';
   import { useWorkspace } from './context.svelte';
-  import { mediaOf } from './model/media';
+  import { imageUrl, versionAt } from './history/server';
+  import { isPicture } from './model/media';
   import Thumbnail from './turn/Thumbnail.svelte';
-  import { renderingOf } from './viewer/rendering';
 
   let { path, alt, asOf }: { path: string; alt: string; asOf?: number } = $props();
   const workspace = useWorkspace();
 
-  const isPicture = $derived(mediaOf(path)?.kind === 'image' || renderingOf(path) === 'drawing');
   const open = (): void => workspace.show(path);
   const isNewer = (version: string | null): boolean =>
     !!asOf && !!version && modifiedAtOf(version) > asOf;
-  /** What the file held at that time. */
   let wanted = $state.raw<FileVersion>();
   let showsHistory = $state(false);
 
   $effect(() => {
-    const time = asOf;
-    if (!time || !isPicture) return;
-    api<FileHistory>(`/api/history?path=${encodeURIComponent(path)}`).then(
-      ({ versions }) => (wanted = versions.find(({ at }) => at <= time)),
+    if (!asOf || !isPicture(path)) return;
+    versionAt(path, asOf).then(
+      (version) => (wanted = version),
       // Offline, the file's date has to tell.
       () => (wanted = undefined),
     );
@@ -32,12 +28,12 @@
 </script>
 
 {#await workspace.load() then files}
-  {const item = $derived(isPicture && files.has(path) && files.find(path))}
+  {const item = $derived(isPicture(path) && files.has(path) && files.find(path))}
   {#if item && (wanted ? item.version === wanted.version : !isNewer(item.version))}
     <Thumbnail {files} {item} {alt} onopen={open} />
   {:else if wanted}
     <button class="framed-picture" type="button" onclick={() => (showsHistory = true)}>
-      <img src="/api/history/{wanted.id}" {alt} onerror={() => (wanted = undefined)} />
+      <img src={imageUrl(path, wanted.id)} {alt} onerror={() => (wanted = undefined)} />
     </button>
   {:else}
     <button class="link" type="button" onclick={open}>{alt}</button>

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { createLexer, everyToken, known } from './tokens';
+import { createLexer, everyToken, known, rewrite } from './tokens';
 
 const formulas = (text: string) =>
   everyToken(createLexer()(text, true).tokens).flatMap((token) =>
@@ -64,4 +64,11 @@ test.each([
 test("a file's front matter is no heading", () => {
   const { tokens } = createLexer()('---\r\ntitle: Plan\r\n---\r\nText', false);
   expect(tokens).toMatchObject([{ type: 'code', text: 'title: Plan' }, { type: 'paragraph' }]);
+});
+
+test('what lies in a rewritten token is not looked for further on', async () => {
+  const rewritten = await rewrite('[rent](a.md) and [fee](b.md), then rent', (token) =>
+    Promise.resolve(token.type === 'link' || token.type === 'text' ? token.text : undefined),
+  );
+  expect(rewritten).toBe('rent and fee, then rent');
 });

@@ -102,12 +102,15 @@ export async function rewrite(
   change: (token: KnownToken) => Promise<string | undefined>,
 ): Promise<string> {
   let [done, rest] = ['', markdown.replace(/\r\n?/g, '\n')];
+  const replaced = new Set<KnownToken>();
   for (const token of everyToken(createLexer()(rest, true).tokens)) {
+    if (replaced.has(token)) continue;
     const changed = await change(token);
     // Code is passed over, so that nothing is looked for in it.
     const at =
       changed !== undefined || token.type.startsWith('code') ? rest.indexOf(token.raw) : -1;
     if (at < 0) continue;
+    for (const inner of everyToken([token])) replaced.add(inner);
     done += rest.slice(0, at) + (changed ?? token.raw);
     rest = rest.slice(at + token.raw.length);
   }

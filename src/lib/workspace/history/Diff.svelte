@@ -4,7 +4,7 @@
   import { api } from '$lib/session/api';
   import Button from '$lib/ui/Button.svelte';
   import Spinner from '$lib/ui/Spinner.svelte';
-  import { isPicture } from '../turn/summary';
+  import { isPicture } from '../model/media';
   import DocumentChanges from './DocumentChanges.svelte';
   import LineChanges from './LineChanges.svelte';
   import Pictures from './Pictures.svelte';

@@ -3,11 +3,11 @@
   import { groupBy } from '#protocol/group-by';
   import type { CellChange, FileDiff } from '#protocol/history';
   import { officeKindOf } from '#protocol/office-files';
+  import { pictureUrl } from '#protocol/pictures';
   import Paged from './Paged.svelte';
   import Pictures from './Pictures.svelte';
   import { redline } from './redline';
   import Redline from './Redline.svelte';
-  import { previewUrl } from './server';
 
   let { path, diff }: { path: string; diff: FileDiff & { kind: 'document' } } = $props();
 
@@ -27,7 +27,7 @@
   }
 
   function slideUrl(id?: string, slide?: number): string | undefined {
-    return id && slide ? `${previewUrl('picture', id)}&page=${slide}` : undefined;
+    return id && slide ? `${pictureUrl(path, { id })}&page=${slide}` : undefined;
   }
 </script>
 

@@ -6,10 +6,9 @@
   import Dialog from '$lib/ui/Dialog.svelte';
   import Lazy from '$lib/ui/Lazy.svelte';
   import Markdown from '$lib/ui/Markdown.svelte';
-  import { mediaOf } from '../model/media';
+  import { isPicture, mediaOf } from '../model/media';
   import { fetchAllText } from '../model/previews';
   import Placeholder from '../Placeholder.svelte';
-  import { isPicture } from '../turn/summary';
   import Picture from '../viewer/Picture.svelte';
   import PlainText from '../viewer/PlainText.svelte';
   import { renderingOf } from '../viewer/rendering';
@@ -51,6 +50,7 @@
           {#snippet children(DocumentView)}
             <DocumentView
               {path}
+              {id}
               markdown={text}
               source={officeKindOf(path) && previewUrl('calculated', id)}
             />

@@ -43,6 +43,10 @@ export function mediaOf(path: string): { kind: MediaKind; type: string } | undef
   return { kind: type === 'application/pdf' ? 'pdf' : (type.split('/')[0] as MediaKind), type };
 }
 
+export function isPicture(path: string): boolean {
+  return mediaOf(path)?.kind === 'image' || extensionOf(path) === '.svg';
+}
+
 /** Few browsers show these, so the server makes a JPEG or a PNG of them. */
 export function isConverted(path: string): boolean {
   return /^image\/(hei[cf]|tiff)$/.test(mediaOf(path)?.type ?? '');

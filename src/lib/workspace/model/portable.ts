@@ -1,13 +1,13 @@
 // Markdown that leaves the app takes its pictures along, as a file of its own or as Word or PDF.
-import type { FileHistory } from '#protocol/history';
 import { fileUrl } from '#protocol/paths';
 import { pictureUrl } from '#protocol/pictures';
-import { api, request } from '$lib/session/api';
+import { request } from '$lib/session/api';
 import { handOver } from '$lib/ui/hand-over';
 import { below, linkTarget } from '$lib/ui/markdown/links';
 import { CLOSED_DIAGRAM, rewrite } from '$lib/ui/markdown/tokens';
 import { toast } from '$lib/ui/toasts.svelte';
-import { isConverted, mediaOf } from './media';
+import { imageUrl, versionAt } from '../history/server';
+import { isConverted, isPicture, mediaOf } from './media';
 
 export type Format = 'md' | 'docx' | 'pdf';
 
@@ -30,11 +30,11 @@ export interface Part {
 const PAGE = { width: 600, height: 820 };
 const SHARPNESS = 2.5;
 
-/** A picture that cannot be had stays a path, and the user is told. */
+/** One that cannot be had stays a path, and the user is told. No other file goes along unseen. */
 function withPictures({ text, folder, asOf }: Part, top: string): Promise<string> {
   return rewrite(text, async (token) => {
     const target = token.type === 'image' && linkTarget(token.href, folder);
-    if (!target || target.kind !== 'workspace') return undefined;
+    if (!target || target.kind !== 'workspace' || !isPicture(target.path)) return undefined;
     try {
       return `![${token.text}](${await dataUrlOf(below(top, target.path), asOf)})`;
     } catch (error) {
@@ -61,15 +61,16 @@ export async function saveAs(format: Format, { title, top = '', parts }: Writing
 
 /** The library reads maths by rules of its own, draws no diagrams and knows no workspace. */
 function forWord(markdown: string): Promise<string> {
+  const withoutMaths = (text: string): string => text.replace(/(?<!\\)\$/g, '\\$&');
   return rewrite(markdown, async (token) => {
-    if (token.type === 'text' && !token.tokens) return token.raw.replaceAll('$', '\\$');
+    if (token.type === 'text' && !token.tokens) return withoutMaths(token.raw);
     if (token.type === 'maths') {
       // A bar would end a table's cell.
       const tex = token.tex.replaceAll('\\|', '\\Vert{}').replaceAll('|', '\\vert{}');
       return token.isDisplay ? `\n\n$$\n${token.tex}\n$$\n\n` : `$${tex}$`;
     }
     if (token.type === 'link')
-      return linkTarget(token.href)?.kind === 'web' ? undefined : token.text;
+      return linkTarget(token.href)?.kind === 'web' ? undefined : withoutMaths(token.text);
     if (token.type !== 'code' || !CLOSED_DIAGRAM.test(token.raw)) return undefined;
     const { draw } = await import('$lib/ui/markdown/diagrams');
     // One that cannot be drawn stays as its source, as in the chat.
@@ -79,14 +80,12 @@ function forWord(markdown: string): Promise<string> {
 }
 
 async function dataUrlOf(path: string, asOf?: number): Promise<string> {
-  const history = `/api/history?path=${encodeURIComponent(path)}`;
-  const then = asOf && (await api<FileHistory>(history)).versions.find(({ at }) => at <= asOf);
-  const url = then ? `/api/history/${then.id}` : fileUrl(path);
-  const response = await request(isConverted(path) ? pictureUrl(path) : url);
-  const own = /\.svg$/i.test(path) ? 'image/svg+xml' : mediaOf(path)?.type;
-  const type = isConverted(path) ? response.headers.get('content-type') : own;
+  const then = asOf && (await versionAt(path, asOf));
+  const now = isConverted(path) ? pictureUrl(path) : fileUrl(path);
+  const blob = await (await request(then ? imageUrl(path, then.id) : now)).blob();
+  const type = isConverted(path) ? blob.type : (mediaOf(path)?.type ?? 'image/svg+xml');
   const reader = new FileReader();
-  reader.readAsDataURL(new Blob([await response.blob()], { type: type ?? '' }));
+  reader.readAsDataURL(new Blob([blob], { type }));
   return new Promise((resolve) => (reader.onload = () => resolve(reader.result as string)));
 }
 
@@ -95,13 +94,8 @@ async function fitted(
   src: string,
 ): Promise<{ type: 'png' | 'jpg'; data: ArrayBuffer; width: number; height: number } | null> {
   const image = Object.assign(new Image(), { src });
-  if (
-    !(await image.decode().then(
-      () => image.width > 0,
-      () => false,
-    ))
-  )
-    return null;
+  await image.decode().catch(() => undefined);
+  if (image.naturalWidth === 0) return null;
   const scale = Math.min(1, PAGE.width / image.width, PAGE.height / image.height);
   const [width, height] = [image.width * scale, image.height * scale];
   const canvas = new OffscreenCanvas(Math.ceil(width * SHARPNESS), Math.ceil(height * SHARPNESS));

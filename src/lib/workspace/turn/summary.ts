@@ -1,9 +1,8 @@
-import { extensionOf } from '#protocol/extensions';
 import type { FileChange, TurnChanges, UndoResult } from '#protocol/history';
 import { formatCount } from '#protocol/format';
 import { groupBy } from '#protocol/group-by';
 import { parentOf } from '#protocol/paths';
-import { MOST_REMEMBERED_BYTES, mediaOf } from '../model/media';
+import { isPicture, MOST_REMEMBERED_BYTES } from '../model/media';
 
 const MOST_IMAGES = 6;
 export const FIRST_ROWS = 6;
@@ -39,10 +38,6 @@ export function verbOf({
   contested,
 }: FileChange): FileChange['change'] | 'renamed' | 'unsure' {
   return contested ? 'unsure' : movedFrom ? 'renamed' : change;
-}
-
-export function isPicture(path: string): boolean {
-  return mediaOf(path)?.kind === 'image' || extensionOf(path) === '.svg';
 }
 
 export function summaryOf(rows: FileChange[]): string {

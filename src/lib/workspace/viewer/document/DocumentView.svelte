@@ -18,13 +18,15 @@
 
   interface Props {
     path: string;
+    /** Of the version in the history, if this is one. */
+    id?: string;
     markdown: string;
     /** What to draw, for a format that can be drawn. */
     source?: Source;
     place?: Place;
   }
 
-  let { path, markdown, source, place }: Props = $props();
+  let { path, id, markdown, source, place }: Props = $props();
 
   const kind = $derived(officeKindOf(path));
   const isWorkbook = $derived(parseMark(markdown.split('\n', 1)[0] ?? '')?.kind === 'sheet');
@@ -77,7 +79,7 @@
 {/snippet}
 
 {#if isWorkbook}
-  <SheetsView {path} {markdown} {place} {tools} source={asText ? undefined : source} />
+  <SheetsView {path} {id} {markdown} {place} {tools} source={asText ? undefined : source} />
 {:else if hasPages && !asText && !pages}
   <Placeholder />
 {:else if typeof pages === 'object' && pages.count > 0 && !asText}
@@ -86,5 +88,5 @@
   {#if pages === 'failed'}
     <Strip>This file could not be drawn here, so this is its text.</Strip>
   {/if}
-  <ProseView {path} {markdown} place={sought} {tools} />
+  <ProseView {path} {id} {markdown} place={sought} {tools} />
 {/if}

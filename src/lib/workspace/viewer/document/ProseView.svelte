@@ -18,13 +18,14 @@
 
   interface Props {
     path: string;
+    id?: string;
     markdown: string;
     place?: Sought;
     /** Without them there is no Find either. */
     tools?: Snippet;
   }
 
-  let { path, markdown, place, tools }: Props = $props();
+  let { path, id, markdown, place, tools }: Props = $props();
 
   const workspace = useWorkspace();
   const parts = $derived(partsOf(markdown));
@@ -70,7 +71,7 @@
   {const number = $derived(Number(name.slice(PICTURE_PATH.length)))}
   {#await workspace.load() then files}
     {const version = $derived(files.find(path)?.version)}
-    <img src={pictureUrl(files.serverPath(path), { number, version })} {alt} loading="lazy" />
+    <img src={pictureUrl(files.serverPath(path), { number, version, id })} {alt} loading="lazy" />
   {/await}
 {/snippet}
 

@@ -20,6 +20,7 @@
 
   interface Props {
     path: string;
+    id?: string;
     markdown: string;
     /** Without it, every sheet is shown as its cells' text. */
     source?: Source;
@@ -27,7 +28,7 @@
     tools: Snippet;
   }
 
-  let { path, markdown, source, place, tools }: Props = $props();
+  let { path, id, markdown, source, place, tools }: Props = $props();
 
   /** The renderer holds a whole sheet, and refuses one not much larger. The grid has no such limit. */
   const MOST_DRAWN = { rows: 50_000, cells: 200_000 };
@@ -121,7 +122,7 @@
     {#if !showsRest}
       <Grid {data} wanted={wantedHere} />
     {:else if sheet.rest}
-      <ProseView {path} markdown={sheet.rest} />
+      <ProseView {path} {id} markdown={sheet.rest} />
     {:else}
       <Placeholder title="This sheet is empty" />
     {/if}
