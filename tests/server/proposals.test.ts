@@ -86,8 +86,16 @@ test('S7 a remembered line and a skill hold only once accepted, each in its own 
   expect(await systemIn('third', 'acme')).toMatch(/Our own slides.*3 Jan.*Acme pays in 30 days/s);
   expect(await systemIn('outside')).not.toContain('30 days');
 
+  model.script(skill('decks', '---\ndescription: Stale.\n---\n'), 'It waits.');
+  await systemIn('fourth');
+  await server.json('PUT', '/api/skills/decks', { text: '---\ndescription: Typed since.\n---\n' });
+  const [stale] = await server.json<Proposal[]>('GET', '/api/proposals');
+  await expect(
+    server.json('POST', `/api/proposals/${stale!.id}`, { decision: 'accept' }),
+  ).rejects.toThrow('changed since');
+
   await server.json('DELETE', '/api/skills/decks');
-  expect(await systemIn('last')).not.toContain('Our own slides');
+  expect(await systemIn('last')).not.toMatch(/Our own slides|Typed since/);
   for (const name of ['decks', '..%2Fvfs', '.hidden']) {
     expect((await server.fetch(`/api/skills/${name}`, { method: 'DELETE' })).ok).toBe(false);
   }

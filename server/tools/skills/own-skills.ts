@@ -40,7 +40,14 @@ export class OwnSkills {
         hunks: shownChange({ text: before }, { text }),
         notes: [],
       }),
-      accept: (file) => this.save(file),
+      accept: async (file) => {
+        const now = await this.read(file.name, file.path).catch(() => '');
+        if (now === file.before || now === file.text) return this.save(file);
+        throw new HoldallError(
+          'conflict',
+          'The skill has changed since. Ask for this change again',
+        );
+      },
     });
   }
 
