@@ -17,7 +17,7 @@ type Rule = FolderRule & { id: string };
 type Waiting = { fileId: string; seenAt: number; chain: string };
 
 /** Few enough that a run can take two steps for each. */
-export const BATCH_FILES = 25;
+const BATCH_FILES = 25;
 /** Files go together until none has come for the first time, or one has waited the second. */
 const GATHER_MS = { quiet: 2000, most: 30_000 };
 /** A file that may not be a run's own is taken, but only this many runs deep. */
@@ -76,22 +76,21 @@ export class NewFiles {
   }
 
   /** Complete files of one origin, as a chain of several would bar more routines than it must. */
-  async nextBatch(rule: Rule, { gathers }: { gathers: boolean }): Promise<Batch | undefined> {
-    const { workspace, clock, database } = this.deps;
+  async nextBatch(routineId: string): Promise<Batch | undefined> {
+    const { workspace, database } = this.deps;
     const { catalogue } = workspace;
-    const waiting = this.waiting(rule.id);
-    const ageAt = (nth: number): number => Math.abs(clock.now() - (waiting.at(nth)?.seenAt ?? 0));
-    const areComing = ageAt(-1) < GATHER_MS.quiet && ageAt(0) < GATHER_MS.most;
-    if (gathers && areComing && waiting.length < BATCH_FILES) return undefined;
-
+    const waiting = this.waiting(routineId);
     const chains = new Map(waiting.map(({ fileId, chain }) => [fileId, chain]));
     const complete = await catalogue.completeAmong([...chains.keys()]);
-    const isWanted = matcherOf(rule);
+    // The folder may have been renamed meanwhile, and then its files have not left it.
+    this.follow();
+    const { when } = this.table.get(routineId);
+    const isWanted = 'folder' in when ? matcherOf(when) : () => false;
     // One that has left is new again if it comes back.
     const left = waiting.filter(({ fileId }) => !isWanted(catalogue.entries.byId(fileId)));
     const forget = this.#sql('DELETE FROM routine_files WHERE routine_id = ? AND file_id = ?');
     if (left[0])
-      database.transaction(() => left.map(({ fileId }) => forget.run(rule.id, fileId)))();
+      database.transaction(() => left.map(({ fileId }) => forget.run(routineId, fileId)))();
 
     const ready = complete.filter(isWanted);
     const chain = chains.get(ready[0]?.id ?? '');
@@ -150,6 +149,11 @@ export class NewFiles {
   #moveCursor(cursor: number): void {
     this.#sql('INSERT OR REPLACE INTO routine_cursor VALUES (1, ?)').run(cursor);
   }
+}
+
+export function areGathered(files: Waiting[], now: number): boolean {
+  const ageAt = (nth: number): number => Math.abs(now - (files.at(nth)?.seenAt ?? 0));
+  return ageAt(-1) >= GATHER_MS.quiet || ageAt(0) >= GATHER_MS.most || files.length >= BATCH_FILES;
 }
 
 function matcherOf({ folder, glob }: FolderRule): (entry?: Catalogued) => boolean {

@@ -8,7 +8,7 @@ import { newId } from '#protocol/schema';
 import { USER } from '../workspace/authors';
 import type { WorkspacePath } from '../workspace/path';
 import type { RoutineDeps } from './deps';
-import { NewFiles, type Batch } from './new-files';
+import { areGathered, NewFiles, type Batch } from './new-files';
 import { RoutineTable, type StoredRoutine, type StoredRun } from './routine-table';
 import { RunChats } from './run-chats';
 import { checkWhen, inWords, nextTimes } from './when';
@@ -145,10 +145,7 @@ export class Routines {
       if (last && !last.outcome && !last.isSent) return this.#send(last, sentBy);
       if (this.#isBusy(id)) throw new HoldallError('conflict', 'This routine is running already');
       this.#newFiles.follow();
-      const { when } = this.#table.get(id);
-      const rule = 'folder' in when ? { id, ...when } : undefined;
-      const batch = rule && (await this.#newFiles.nextBatch(rule, { gathers: false }));
-      return this.#send(this.#store(id, batch), sentBy);
+      return this.#send(this.#store(id, await this.#nextBatch(id)), sentBy);
     });
   }
 
@@ -161,7 +158,7 @@ export class Routines {
   /** Starts all that is due, and sets the alarm for the next look. */
   async #look(): Promise<void> {
     if (this.#isClosed) return;
-    const { clock, agent } = this.deps;
+    const { clock } = this.deps;
     // Set first, so that a look that fails is not the last.
     this.#alarm.set(LONGEST_SLEEP_MS);
     this.#newFiles.follow();
@@ -169,8 +166,6 @@ export class Routines {
       if (run.isSent) this.#chats.settle(run.conversationId);
       else if (!this.#table.get(run.routineId).paused) await this.#send(run).catch(this.#warn);
     }
-    const isAtWork = ({ conversationId }: StoredRun): boolean =>
-      agent.conversations.find(conversationId)?.activity === 'running';
     const waits = [LONGEST_SLEEP_MS];
     const active = this.#table.all().filter(({ paused }) => !paused);
     for (const routine of active.sort((a, b) => a.since - b.since)) {
@@ -178,24 +173,31 @@ export class Routines {
       const now = clock.now();
       if (since - now > WRONG_CLOCK_MS) this.#countFromNow(routine);
       if (dueAt > now) waits.push(dueAt - now);
-      const newest = 'folder' in when ? this.#newFiles.waiting(id).at(-1) : undefined;
+      const files = 'folder' in when ? this.#newFiles.waiting(id) : [];
+      const newest = files.at(-1);
       // A file that stays unfinished is asked about less and less often.
       if (newest) waits.push(Math.max(1000, Math.abs(now - newest.seenAt) / 10));
-      if ((dueAt > now && !newest) || this.#isBusy(id)) continue;
-      if (this.#table.openRuns().filter(isAtWork).length >= MOST_AT_ONCE) continue;
+      const isDue = newest ? areGathered(files, now) : dueAt <= now;
+      if (!isDue || this.#isBusy(id)) continue;
+      if (this.#table.openRuns().filter(this.#isAtWork).length >= MOST_AT_ONCE) continue;
       await this.#startIfDue(id).catch(this.#warn);
     }
     this.#alarm.set(Math.min(...waits));
   }
 
   async #startIfDue(id: string): Promise<void> {
-    const { when, paused, dueAt } = this.#table.get(id);
+    const { paused, dueAt } = this.#table.get(id);
     if (paused || this.#isClosed) return;
-    const batch =
-      'folder' in when
-        ? await this.#newFiles.nextBatch({ id, ...when }, { gathers: true })
-        : undefined;
+    const batch = await this.#nextBatch(id);
     if (batch || dueAt) await this.#send(this.#store(id, batch, dueAt));
+  }
+
+  async #nextBatch(id: string): Promise<Batch | undefined> {
+    const batch = await this.#newFiles.nextBatch(id);
+    const routine = this.#table.get(id);
+    // The folder may have left its project since, and attaching would copy its files in (S5).
+    if (batch) await this.#chats.orPause(routine, () => checkWhen(routine, this.deps));
+    return batch;
   }
 
   #store(routineId: string, batch?: Batch, dueAt?: number): StoredRun {
@@ -232,12 +234,13 @@ export class Routines {
     this.#table.change(id, { since, dueAt: nextTimes(when, since, 1)[0] });
   }
 
-  /** Its last run is not over, or the owner has taken that up again (R3). */
+  /** A run of it is not over, or the owner has taken one up again, as by answering it (R3). */
   #isBusy(id: string): boolean {
-    const [last] = this.#table.runsOf(id, { limit: 1 });
-    const chat = last && this.deps.agent.conversations.find(last.conversationId);
-    return last?.outcome === null || chat?.activity === 'running';
+    return this.#table.runsOf(id).some((run) => !run.outcome || this.#isAtWork(run));
   }
+
+  readonly #isAtWork = ({ conversationId }: StoredRun): boolean =>
+    this.deps.agent.conversations.find(conversationId)?.activity === 'running';
 
   #changed(): void {
     this.deps.notices.emit({ topic: 'routines' });

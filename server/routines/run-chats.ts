@@ -10,7 +10,7 @@ const KEPT_RUNS = 100;
 const MOST_FAILURES = 3;
 const MOST_CONTINUED = 2;
 /** What the model is asked to say, or the result of a `!command` that printed nothing. */
-const NOTHING_TO_REPORT = /^(\W*nothing (new )?to report\W*|Exit code: 0)$/i;
+const NOTHING_TO_REPORT = /^([^\p{L}\d]*nothing (new )?to report[^\p{L}\d]*|Exit code: 0)$/iu;
 const CUT_SHORT = 'The server stopped before this job was done.';
 
 /** Carries each stored run out as a chat of its own, and records how it ended. */
@@ -31,15 +31,10 @@ export class RunChats {
     const { name: title, projectId } = routine;
     const attachments = run.fileIds.map((fileId, nth) => ({ fileId, path: run.files[nth] ?? '' }));
     const message = { conversationId, projectId, attachments, text: this.#textOf(routine, run) };
-    try {
+    await this.orPause(routine, async () => {
       await projects.folderOf(projectId);
       await agent.apply(conversationId, { type: 'send-message', ...message }, sentBy);
-    } catch (error) {
-      if (error instanceof HoldallError && handlingOf(error.code) !== 'retry') {
-        this.pause(routine, `It could not start. ${error.message}`);
-      }
-      throw error;
-    }
+    });
     const rename = { type: 'rename-conversation', conversationId, title } as const;
     if (agent.conversations.find(conversationId))
       await agent.apply(`${conversationId}-name`, rename);
@@ -47,22 +42,25 @@ export class RunChats {
     this.settle(conversationId);
   }
 
-  /** Looks at an open run's chat, and continues or ends the run if the agent has stopped (R7). */
+  /** Looks at a run's chat, and continues or ends the run if the agent has stopped (R7). */
   settle(conversationId: string): void {
     const { agent } = this.deps;
     const stored = this.table.findRun(conversationId);
-    if (!stored?.isSent || stored.outcome) return;
+    const latest = agent.runs.latest(conversationId);
+    // Once the owner has written in the chat, it is theirs to steer.
+    const isUntouched = latest?.messageId === conversationId;
+    // Retry, or the answer to its question, opens a run again.
+    const goesOn =
+      latest && latest.id !== stored?.runId && (isUntouched || stored?.outcome === 'asked');
+    if (!stored?.isSent || (stored.outcome && !goesOn)) return;
     const chat = agent.conversations.find(conversationId);
     if (!chat) return this.#end(stored, 'stopped');
-    const latest = agent.runs.latest(conversationId);
-    const run = { ...stored, runId: latest?.id };
+    const run = { ...stored, runId: latest?.id, outcome: null, problem: undefined };
     if (run.runId !== stored.runId) this.table.saveRun(run);
     if (!latest?.outcome || chat.activity === 'running') return;
 
     const { outcome } = latest;
     const events = agent.latestRun(conversationId);
-    // Once the owner has written in the chat, it is theirs to steer.
-    const isUntouched = latest.messageId === conversationId;
     const isUnfinished = outcome === 'interrupted' || outcome === 'step-limit';
     if (isUntouched && isUnfinished && this.#continue(run)) return;
     if (outcome !== 'done') {
@@ -77,6 +75,16 @@ export class RunChats {
     if (isUntouched && !run.continued && !hasNews) agent.conversations.quieten(conversationId);
     const hasFailed = last?.type === 'tool-result' && last.isError;
     this.#end(run, outcome, hasFailed ? 'The command failed.' : undefined);
+  }
+
+  /** Pauses the routine if `work` is refused for a cause that will not pass. */
+  async orPause(routine: StoredRoutine, work: () => Promise<unknown>): Promise<void> {
+    await work().catch((error: unknown) => {
+      if (error instanceof HoldallError && handlingOf(error.code) !== 'retry') {
+        this.pause(routine, `It could not start. ${error.message}`);
+      }
+      throw error;
+    });
   }
 
   pause({ id, name }: StoredRoutine, problem: string): void {

@@ -1,5 +1,8 @@
 import { expect, test } from 'vitest';
+import type { WorkspacePath } from '../../server/workspace/path';
+import { Random } from '../sim/world/random';
 import { simulate, type Tally } from './simulate';
+import { World } from './world';
 
 const SEEDS = 200;
 
@@ -19,3 +22,26 @@ test('R1 R2 R3 R4 R5 R7 R8 hold through crashes, sleep and clock changes', async
   ];
   expect(proofs.filter((proof) => !(tally[proof]! > SEEDS / 2))).toEqual([]);
 }, 180_000);
+
+test('R4 a waiting file is not lost if its folder is renamed while it is looked at', async () => {
+  const world = new World(new Random(1), 0);
+  const { entries, feed } = world;
+  const [inbox, post, path] = ['inbox', 'post', 'inbox/a'] as WorkspacePath[];
+  const folder = { kind: 'folder', mode: 0o755 } as const;
+  const file = { kind: 'file', version: '1', changedAt: 1, size: 1, mode: 0o644 } as const;
+  world.start();
+  entries.put(inbox!, folder);
+  await world.routines!.put('r', { name: 'r', prompt: 'r', when: { folder: inbox } });
+  const id = entries.put(path!, file);
+  world.record({ path, after: file }, id, 'upload');
+  world.onLook = () => {
+    if (!entries.get(inbox!)) return;
+    const moved = entries.move(inbox!, post!);
+    world.record({ path: inbox, before: folder, movedTo: post }, moved, 'outside');
+  };
+
+  await world.pass(60_000);
+
+  expect([...world.chats.values()]).toMatchObject([{ fileIds: [id] }]);
+  expect(world.errors).toEqual([]);
+});

@@ -85,13 +85,6 @@ export async function simulate(seed: number, tally: Tally) {
     if (wasPaused && !table.get(routine.id).paused) routine.from = world.now;
   }
 
-  function record(difference: object, id: string | undefined, by: ChangedBy, more = {}) {
-    const { runId, uncertain = false } = more as { runId?: string; uncertain?: boolean };
-    const verdict = { writers: [{ by, runId, isCertain: true }], uncertain, contested: false };
-    feed.add(feed.nextStep(), difference as never, verdict, id);
-    feed.grew.emit();
-  }
-
   const watching = (path: string) =>
     expected.filter(({ when }) => path.startsWith(`${when.folder}/`));
 
@@ -107,14 +100,14 @@ export async function simulate(seed: number, tally: Tally) {
       if (uncertain || !origin.includes(rule.id)) rule.owed.add(id);
       else count('own outputs left alone');
     }
-    record({ path, after: state }, id, by, { runId: chat?.runId, uncertain });
+    world.record({ path, after: state }, id, by, { runId: chat?.runId, uncertain });
     return id;
   }
 
   function move(from: string, to: string) {
     const [path, movedTo] = [from, to] as WorkspacePath[];
     const { state } = entries.get(path!)!;
-    record({ path, before: state, movedTo }, entries.move(path!, movedTo!), 'user');
+    world.record({ path, before: state, movedTo }, entries.move(path!, movedTo!), 'user');
   }
 
   world.delivered.on((chat) => {

@@ -3,6 +3,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Clock } from '#protocol/clock';
 import { Emitter } from '#protocol/emitter';
+import type { ChangedBy } from '#protocol/history';
 import type { ChatOperation } from '#protocol/operations';
 import type { RoutineDeps } from '../../server/routines/deps';
 import { Routines } from '../../server/routines/routines';
@@ -41,6 +42,8 @@ export class World {
   readonly started = new Emitter<Chat>();
   readonly errors: unknown[] = [];
   routines?: Routines;
+  /** Asking whether files are complete looks at the disk, which may find changes. */
+  onLook?: () => void;
   /** The chance that a write fails, or that the server dies at it. */
   risk = 0;
   faults = 0;
@@ -80,6 +83,13 @@ export class World {
     }
   }
 
+  record(difference: object, id: string | undefined, by: ChangedBy, more = {}) {
+    const { runId, uncertain = false } = more as { runId?: string; uncertain?: boolean };
+    const verdict = { writers: [{ by, runId, isCertain: true }], uncertain, contested: false };
+    this.feed.add(this.feed.nextStep(), difference as never, verdict, id);
+    this.feed.grew.emit();
+  }
+
   crash() {
     this.#life++;
     this.#timers = [];
@@ -107,8 +117,10 @@ export class World {
       now: () => this.now,
       after: (ms, run) => (isAlive() ? this.after(Math.ceil(ms), run) : () => {}),
     };
-    const completeAmong = async (ids: string[]) =>
-      ids.flatMap((id) => (this.unfinished.has(id) ? [] : (this.entries.byId(id) ?? [])));
+    const completeAmong = async (ids: string[]) => {
+      this.onLook?.();
+      return ids.flatMap((id) => (this.unfinished.has(id) ? [] : (this.entries.byId(id) ?? [])));
+    };
     this.routines = new Routines({
       clock,
       database: failing(mayFail),

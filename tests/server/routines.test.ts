@@ -1,8 +1,9 @@
-import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import type { Conversation } from '#protocol/conversations';
 import type { Proposal } from '#protocol/proposals';
 import type { Routine } from '#protocol/routines';
+import { gate } from '../support/model/server';
 import { attachedPaths, calling } from '../support/model/steps';
 import { testModel } from '../support/model/test-model';
 import { startPushService } from '../support/push-service';
@@ -177,6 +178,45 @@ test('R6 a question or an approval waits, and holds up no other routine', async 
   for (const id of ['asks', 'fetches']) {
     expect((await get(id)).runs).toMatchObject([{ chat: { activity: 'asking' } }]);
   }
+});
+
+test('R3 R7 a run that is answered or retried holds the next back, and ends as it then does', async () => {
+  const { model, server, put, get, outcomes, runNow } = await setUp();
+  const reply = gate();
+  await put('Ledger', { when: YEARLY });
+  model.script(
+    calling('AskUser', { question: 'Which ledger?' }),
+    { status: 401, message: 'invalid x-api-key' },
+    { text: 'Added', hold: reply.opened },
+    'Договор истекает завтра. Nothing to report',
+  );
+  const [asked, failed] = [await runNow('Ledger'), await runNow('Ledger')];
+
+  await server.json('POST', `/api/conversations/${asked.conversationId}/messages`, {
+    text: '2025',
+  });
+  await expect(runNow('Ledger')).rejects.toThrow('running already');
+  reply.open();
+  await expect.poll(() => outcomes('Ledger')).toEqual(['failed', 'done']);
+
+  await server.json('POST', `/api/conversations/${failed.conversationId}/retry`);
+  await expect.poll(() => outcomes('Ledger')).toEqual(['done', 'done']);
+  const [retried] = (await get('Ledger')).runs;
+  expect([retried!.problem, retried!.chat?.quiet]).toEqual([undefined, undefined]);
+});
+
+test('S5 a rule whose folder has left its project pauses, and brings no file in', async () => {
+  const { model, server, put, get } = await setUp();
+  await server.json('PUT', '/api/projects/acme', { name: 'Acme', folder: 'acme' });
+  await put('walled', { when: { folder: 'acme/in' }, projectId: 'acme' });
+  renameSync(server.pathOf('acme/in'), server.pathOf('cobalt'));
+  await expect.poll(async () => (await get('walled')).when).toMatchObject({ folder: 'cobalt' });
+
+  await server.fetch('/api/files/cobalt/secret.txt', { method: 'PUT', body: 'x' });
+
+  const problem = expect.stringContaining('cobalt is outside acme');
+  await expect.poll(() => get('walled')).toMatchObject({ paused: true, problem, waitingFiles: 1 });
+  expect([readdirSync(server.pathOf('acme')), model.requests]).toEqual([[], []]);
 });
 
 test("S7 the agent's routine waits on a card with its next three times, across a restart", async () => {

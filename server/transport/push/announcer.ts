@@ -42,9 +42,11 @@ export class Announcer {
       ]);
     this.#subscriptions = [
       agent.appended.on(({ conversationId, entry }) => {
-        const { type } = eventOf(entry);
-        if (type === 'run-started') this.#settle(conversationId);
-        if (type !== 'run-ended' || !this.#hasListeners()) return;
+        const event = eventOf(entry);
+        if (event.type === 'run-started') this.#settle(conversationId);
+        // A routine goes on by itself after the step limit, which is then no news.
+        if (event.type === 'run-started' && event.cause === 'continue') this.#drop(conversationId);
+        if (event.type !== 'run-ended' || !this.#hasListeners()) return;
         const news = newsOf(agent.latestRun(conversationId));
         if (news) this.#soon(conversationId, news);
       }),
