@@ -14,10 +14,13 @@ const numbered = (count: number) => Array.from({ length: count }, (_, i) => `${i
 describe('the toolbox', () => {
   test('holds the public tools, and answers bad calls with the cause', async () => {
     const { toolbox, call } = await testToolbox();
-    // The search index and the routines add their own tools.
-    expect([...toolbox.tools.map(({ name }) => name), 'SearchChats', 'ProposeRoutine']).toEqual(
-      TOOL_NAMES,
-    );
+    // Parts that open later add their own tools.
+    expect([
+      ...toolbox.tools.map(({ name }) => name),
+      'SearchChats',
+      'ProposeRoutine',
+      'Remember',
+    ]).toEqual(TOOL_NAMES);
 
     for (const [name, input, cause] of [
       ['Browse', {}, 'There is no tool named "Browse"'],
