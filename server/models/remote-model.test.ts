@@ -270,6 +270,15 @@ describe('the size of the context', () => {
     await expect(saying(17_000)).rejects.toThrow(ContextOverflow);
   });
 
+  test('another server is asked once for a prompt that has that length by chance', async () => {
+    const { server, ask } = await prepared('anthropic', {});
+    const saying = (chars: number) => ask([{ role: 'user', text: 'x'.repeat(chars) }]);
+    await saying(4);
+    await saying(4 * (2050 - server.requests[0]!.tokens + 1));
+
+    expect(server.requests.slice(1)).toMatchObject([{ tokens: 2050 }]);
+  });
+
   test('is not thought full when tools are switched off within a run', async () => {
     const { server, ask } = await prepared('chat-completions', {
       ...OLLAMA,

@@ -115,7 +115,8 @@ export class RemoteModel implements Model {
     const read = message.usage?.input ?? 0;
     const contextTokens = halvedContext(read, this.toldTokens);
     const cut = cutOf(request, message, this.toldTokens);
-    if (cut || !contextTokens) return cut;
+    const mayBeHalved = this.#facts?.program === 'Ollama' || requestTokens(request) > 2 * read;
+    if (cut || !contextTokens || !mayBeHalved) return cut;
     // If a longer prompt gets the same count, both were cut.
     const longer = { ...request, system: request.system + PADDING };
     const quiet = { signal, onUsage, onEvent: () => {} };
@@ -200,8 +201,8 @@ export class RemoteModel implements Model {
     let usage: TokenUse | undefined;
     try {
       const { stream } = await sdk.doStream({
-        maxOutputTokens,
         ...options,
+        maxOutputTokens: maxOutputTokens ?? options.maxOutputTokens,
         prompt: toPrompt(request, { wire, source, quirks }),
         tools: tools.map(({ name, description, parameters }) => ({
           type: 'function',
