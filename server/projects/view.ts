@@ -95,8 +95,11 @@ export class View {
     return this.workspace.assertNewName(this.outer(path), kind).catch(this.#failed);
   }
 
+  /** A command may wait hours for approval, and another client's folder take the path meanwhile. */
   whileCommandRuns<T>(author: Author, work: () => Promise<T>, options: CommandOptions): Promise<T> {
-    return this.workspace.whileCommandRuns(author, work, options);
+    const { workspace, project: within } = this;
+    const anchored = (): Promise<T> => workspace.root.inFolder(this.folder, work, { within });
+    return workspace.whileCommandRuns(author, within ? anchored : work, options);
   }
 
   readonly #shown = <T extends { path: WorkspacePath }>(entry: T): T => {

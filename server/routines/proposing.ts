@@ -7,7 +7,8 @@ import { RoutineInput, type Routine, type RoutineFields } from '#protocol/routin
 import { newId, parse } from '#protocol/schema';
 import { shownChange } from '../tools/proposals/content';
 import type { Proposals } from '../tools/proposals/proposals';
-import { answer, defineTool, type Tool } from '../tools/tool';
+import { answer, defineTool, WAITS_ON_CARD, type Tool } from '../tools/tool';
+import { parsePath } from '../workspace/path';
 import type { RoutineDeps } from './deps';
 import type { Routines } from './routines';
 import { checkWhen, inWords, nextTimes } from './when';
@@ -56,22 +57,20 @@ export function proposeRoutineTool(
       folder: z.string().optional(),
     }),
     readOnly: true,
-    async run({ name, prompt, cron, folder }, { conversationId }) {
+    async run({ name, prompt, cron, folder }, { conversationId, projectId }) {
       if (commandOf(prompt)) throw new HoldallError('bad-request', 'Give the prompt in words');
-      const { projectId } = deps.agent.conversations.find(conversationId ?? '') ?? {};
       const home = await deps.projects.folderOf(projectId);
+      const inner = parsePath(folder ?? '', joinPath(deps.workspace.root.location, home));
       const when = {
         ...(cron && { cron, timeZone: routines.timeZone }),
-        ...(folder && { folder: joinPath(home, folder) }),
+        ...(folder && { folder: joinPath(home, inner) }),
       };
       const input = parse(RoutineInput, { name, prompt, projectId, when });
       const checked = await checkWhen(input, deps);
       const routine = { ...input, id: newId(), projectId, paused: false, when: checked };
       offer(routine, conversationId);
-      return answer(
-        `${inWords(checked)}. ${timesOf(routine)}`,
-        '[It waits on a card in Holdall, and does not run until the user accepts it.]',
-      );
+      const told = inWords(folder ? { folder: inner || '.' } : checked);
+      return answer(`${told}. ${timesOf(routine)}`, WAITS_ON_CARD);
     },
   });
 }

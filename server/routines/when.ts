@@ -24,11 +24,11 @@ export async function checkWhen(
   const found = (await workspace.find(path))?.entry;
   const folder = await workspace.root.resolve(found?.path ?? path);
   if (folder === ROOT) throw refusal('Name a folder to watch, not the whole workspace');
-  if (found && found.kind !== 'folder') {
-    throw new HoldallError('not-a-folder', `${folder} is a file, not a folder`);
+  if (!isWithin(folder, home)) {
+    throw refusal(`The folder ${path} is outside ${home}, which is all that its project can reach`);
   }
-  if (isWithin(folder, home)) return { folder, glob };
-  throw refusal(`The folder ${folder} is outside ${home}, which is all that its project can reach`);
+  if (!found || found.kind === 'folder') return { folder, glob };
+  throw new HoldallError('not-a-folder', `${folder} is a file, not a folder`);
 }
 
 function checkTimes(times: Times, now: number): Times {

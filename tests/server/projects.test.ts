@@ -174,6 +174,38 @@ test('S5 "always" holds only in the project where it was said', async () => {
   expect(JSON.stringify(await server.json('GET', '/api/tools/settings'))).not.toContain(host);
 });
 
+test("S5 a command that waited for approval does not run in the folder that took its project's path", async () => {
+  const { server, run } = await twoClients();
+  await server.json('PATCH', '/api/tools/settings', { approvalMode: 'strict' });
+  const open = () => server.json<{ id: string }[]>('GET', '/api/approvals');
+  const running = run('acme', 'cat rates.txt');
+  await expect.poll(open).toHaveLength(1);
+  renameSync(server.pathOf(FOLDERS.acme), server.pathOf('Former'));
+  renameSync(server.pathOf(FOLDERS.beta), server.pathOf(FOLDERS.acme));
+  await server.json('POST', `/api/approvals/${(await open())[0]!.id}`, { decision: 'once' });
+
+  expect(await running).toMatch(/was moved or deleted$/);
+});
+
+test("S5 a proposed routine's folder is named from the project's, and tells nothing of others", async () => {
+  const { server, call } = await twoClients();
+  const folders = ['../Beta/rates.txt', '../Beta/none.txt', 'inbox'];
+  const [file, nothing, own] = await call(
+    'acme',
+    ...folders.map((folder): [string, object] => [
+      'ProposeRoutine',
+      { name: 'Sort', prompt: 'Sort them', folder },
+    ]),
+  );
+
+  expect(file).toBe(nothing);
+  expect(file).toContain('must be under workspace');
+  expect(own).toContain('arrives in inbox.');
+  expect(await server.json('GET', '/api/proposals')).toMatchObject([
+    { effect: expect.stringContaining(`arrives in ${FOLDERS.acme}/inbox,`) },
+  ]);
+});
+
 test('S5 uploads stay in their own temp, and an attachment from outside is a copy', async () => {
   const { model, server, put, read, send, upload } = await twoClients();
   const temp = (folder: string) => readdirSync(server.pathOf(join(folder, 'temp')));
