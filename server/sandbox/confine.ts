@@ -1,6 +1,8 @@
 // Runs in the supervisor only: sandbox-runtime is one global, and follows the working folder.
+import { readdirSync, realpathSync } from 'node:fs';
 import { SandboxManager, type SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import { isWithin } from '#protocol/paths';
+import { orElse } from '../storage/processes';
 import { addressRules, missingRule, PRIVATE_RANGES } from './host-rules';
 import type { Policy } from './job';
 import { quote } from './shell';
@@ -13,6 +15,8 @@ const NOTHING: Policy = { hidden: [], readable: [], writable: [], hosts: [] };
 
 let current: { hosts: string[]; onRefused: (host: string) => void } | undefined;
 let prepared: Promise<void> | undefined;
+/** Wrapping starts two programs and looks at each path many times, which is much of a command's start. */
+let last: { inputs: string; wrapped: string } | undefined;
 
 /** Starts the network filter, which then serves one command after another. */
 export function prepare(): Promise<void> {
@@ -39,7 +43,23 @@ export async function confine(
   const writable = policy.writable.filter((path) => !odd.includes(path));
   SandboxManager.updateConfig(configOf({ ...policy, writable }));
   current = { hosts: policy.hosts, onRefused };
-  return withOwnMounts(await SandboxManager.wrapWithSandbox(commandLine), policy, odd);
+  const inputs = inputsOf(commandLine, policy);
+  if (last?.inputs === inputs) return last.wrapped;
+  const wrapped = withOwnMounts(await SandboxManager.wrapWithSandbox(commandLine), policy, odd);
+  // A very long line, and one that opens our own folder, rest on files that go with the command.
+  const opensOurs = [...writable, ...SHARED_TEMP_FOLDERS].some((path) =>
+    isWithin(process.cwd(), path),
+  );
+  last = wrapped.startsWith('bwrap ') && !opensOurs ? { inputs, wrapped } : undefined;
+  return wrapped;
+}
+
+/** All that a wrapped line follows from: also where each path leads now, and the filter's sockets. */
+function inputsOf(commandLine: string, policy: Policy): string {
+  const paths = [policy.hidden, policy.readable, policy.writable, SHARED_TEMP_FOLDERS].flat();
+  const places = paths.map((path) => orElse(() => realpathSync.native(path), ''));
+  const sockets = readdirSync('.').filter((name) => name.endsWith('.sock'));
+  return JSON.stringify([commandLine, policy, places, sockets]);
 }
 
 /** On Linux a hidden folder is an empty one in memory, where a file saved to /mnt would vanish. */

@@ -10,7 +10,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '#protocol/errors';
 import type { Ending, FromSupervisor, Job, Report, ToSupervisor } from './job';
 import { endProcessTree, kill, MARK_VARIABLE, processIds } from '../storage/processes';
-import { quote } from './shell';
 import { limitPassed } from './usage';
 
 const MOST_REFUSED_HOSTS = 5;
@@ -91,7 +90,8 @@ async function supervise(job: Job): Promise<Report> {
     for (const [name, content] of Object.entries({ ...job.files, 'script.sh': job.script })) {
       writeFileSync(join(folder, name), content);
     }
-    let commandLine = `exec bash ${quote(join(folder, 'script.sh'))}`;
+    // The same for every job, so that its wrapping can be used again.
+    let commandLine = `exec bash "$${MARK_VARIABLE}/script.sh"`;
     if (job.policy) {
       const { confine } = await import('./confine');
       const policy = { ...job.policy, readable: [...job.policy.readable, home] };

@@ -1,4 +1,5 @@
 import { Hono } from 'hono';
+import { KiB } from '#protocol/limits';
 import { newId } from '#protocol/schema';
 import type { HttpEnv } from './guards';
 import type { TransportDeps } from './deps';
@@ -30,7 +31,9 @@ export function mcpRoutes({
         trash,
         checkpoints,
         version: site.version,
-        isOpening: method ? /^(initialize|server\/discover)$/.test(method) : !session,
+        isOpening: method
+          ? /^(initialize|server\/discover)$/.test(method)
+          : !session && !(await isShortCall(c.req.raw)),
         client: `${c.get('caller').id} ${session}`,
         running,
         hungUp: hungUp.signal,
@@ -42,4 +45,10 @@ export function mcpRoutes({
       const error = { code: -32000, message: 'This server takes MCP messages by POST only' };
       return c.json({ jsonrpc: '2.0', id: null, error }, 405, { Allow: 'POST' });
     });
+}
+
+/** A script may call a tool with no session. Describing the machine for it would cost as much as the call. */
+async function isShortCall(request: Request): Promise<boolean> {
+  const isShort = Number(request.headers.get('Content-Length') ?? Infinity) < 16 * KiB;
+  return isShort && /"method"\s*:\s*"tools\/call"/.test(await request.clone().text());
 }
