@@ -3,6 +3,8 @@ import { basename, join } from 'node:path';
 import type { Logger } from 'pino';
 import { hasCode } from '#protocol/errors';
 import { formatTime } from '#protocol/format';
+import { RoutineTable } from '../routines/routine-table';
+import { nextTimes } from '../routines/when';
 import { inspect, openDatabase } from '../storage/database';
 import { moveIntoPlace } from '../storage/durable';
 import type { Layout } from '../storage/layout';
@@ -34,19 +36,37 @@ export function openOrRecover(layout: Layout, log: Logger): Database {
   else if (existsSync(`${path}-wal`)) return openDatabase(path);
   const kept = setAside(path);
   const what = existsSync(kept) ? `was damaged, and is kept as ${basename(kept)}` : 'was gone';
-  const notice = `The server's database ${what}. ${lost} Your files are as they were.`;
-  markRestored(layout, draft, notice);
+  const rest = 'Your files are as they were. Any routine that watches a folder is paused.';
+  const notice = `The server's database ${what}. ${lost} ${rest}`;
+  markRestored(layout, draft, notice, holdRoutines);
   moveIntoPlace(draft, path);
   log.error({ err: damage }, notice);
   return openDatabase(path);
 }
 
+/** The files hold the results of runs that the snapshot knows nothing of, which must not be redone. */
+function holdRoutines(database: Database): void {
+  const table = new RoutineTable(database);
+  const problem =
+    'Its latest runs were lost with the database, so it may have done the waiting files already.';
+  for (const { id, when, paused } of table.all()) {
+    if (!('folder' in when)) table.change(id, { dueAt: nextTimes(when, Date.now(), 1)[0] });
+    else if (!paused) table.change(id, { paused: true, problem });
+  }
+}
+
 /** Tells the apps, and whatever followed the later database, to start over. */
-export function markRestored(layout: Layout, path: string, notice: string, sql = ''): void {
+export function markRestored(
+  layout: Layout,
+  path: string,
+  notice: string,
+  amend: (database: Database) => void,
+): void {
   rmSync(join(layout.state, 'search'), { recursive: true, force: true });
   const database = openDatabase(path);
   lastRestore(new Settings(database)).set({ at: Date.now(), notice, hasStrays: true });
+  amend(database);
   // The file is about to be renamed, so all of it must be out of the log.
-  database.exec(`${sql}; PRAGMA journal_mode = DELETE`);
+  database.exec('PRAGMA journal_mode = DELETE');
   database.close();
 }

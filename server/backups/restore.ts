@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { HoldallError } from '#protocol/errors';
@@ -6,12 +6,11 @@ import { formatTime } from '#protocol/format';
 import { moveIntoPlace } from '../storage/durable';
 import { lockFolder } from '../storage/folder-lock';
 import { layoutOf, type Layout } from '../storage/layout';
+import { Settings } from '../storage/settings';
+import { chosenFolder } from '../workspace/disk/root-folder';
 import type { Progress } from './file-copier';
 import { markRestored } from './recovery';
 import { unpack } from './unpack';
-
-/** The files are now in `.agents/vfs`, or wherever the next start finds them. */
-const FORGET_WORKSPACE = "DELETE FROM settings WHERE key = 'workspace-folder'";
 
 /** Nothing changes until all is unpacked and checked. Gives the folder that an earlier `.agents` became. */
 export async function restoreBackup(
@@ -28,17 +27,21 @@ export async function restoreBackup(
   }
   const unlock = fs.existsSync(layout.state) ? lockFolder(layout) : undefined;
   const draft = join(dir, '.agents.restoring');
-  fs.rmSync(draft, { recursive: true, force: true });
+  removeTree(draft);
   const firstMade = fs.mkdirSync(draft, { recursive: true, mode: 0o700 }) ?? draft;
   try {
     const { madeAt } = await unpack(archive, fs.realpathSync(draft), progress);
     const unpacked = layoutOf(draft);
     const notice = `Holdall was restored from the backup of ${formatTime(madeAt)}. What came after that is not here.`;
-    markRestored(unpacked, unpacked.database, notice, FORGET_WORKSPACE);
+    markRestored(unpacked, unpacked.database, notice, (database) =>
+      // A start without `--workspace` is then refused, and not taken for an emptied folder.
+      chosenFolder(new Settings(database)).set(
+        isWorkspaceChosen ? { location: workspace, version: '' } : null,
+      ),
+    );
     if (isWorkspaceChosen) {
-      const exactly = { recursive: true, preserveTimestamps: true, verbatimSymlinks: true };
-      fs.cpSync(unpacked.workspace, workspace, exactly);
-      fs.rmSync(unpacked.workspace, { recursive: true });
+      copyInto(workspace, unpacked.workspace);
+      removeTree(unpacked.workspace);
     }
     // One sync of everything costs far less than one for each file.
     execFileSync('sync');
@@ -49,9 +52,30 @@ export async function restoreBackup(
     fs.rmdirSync(draft);
     return kept;
   } catch (error) {
-    fs.rmSync(firstMade, { recursive: true, force: true });
+    removeTree(firstMade);
     throw error;
   } finally {
     unlock?.();
   }
+}
+
+/** All or nothing, into an empty folder. Node's own copy fails on names that are not UTF-8. */
+function copyInto(to: string, from: string): void {
+  fs.mkdirSync(to, { recursive: true });
+  const names = new Set(fs.readdirSync(from));
+  const { status, stderr } = spawnSync('cp', ['-a', `${from}/.`, to], { encoding: 'utf8' });
+  if (status === 0) return;
+  for (const name of fs.readdirSync(to)) if (names.has(name)) removeTree(join(to, name));
+  const [cause] = stderr.split('\n');
+  throw new HoldallError(
+    'io-failed',
+    `The files could not be put in ${to}, so nothing was changed (${cause})`,
+  );
+}
+
+/** Also where it holds read-only folders. */
+function removeTree(path: string): void {
+  if (fs.lstatSync(path, { throwIfNoEntry: false })?.isDirectory())
+    spawnSync('chmod', ['-R', 'u+rwX', path]);
+  fs.rmSync(path, { recursive: true, force: true });
 }

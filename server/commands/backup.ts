@@ -9,7 +9,7 @@ import {
 import { basename, dirname, join } from 'node:path';
 import { HoldallError } from '#protocol/errors';
 import { formatBytes, formatCount } from '#protocol/format';
-import { lastBackupMark, writeBackup } from '../backups/backup';
+import { lastBackupMark, SOME_LEFT_OUT, writeBackup } from '../backups/backup';
 import type { Progress } from '../backups/file-copier';
 import { restoreBackup } from '../backups/restore';
 import type { Config } from '../config';
@@ -22,8 +22,11 @@ export async function backUp({ dir, workspace, file }: Config): Promise<void> {
   const layout = layoutOf(dir, workspace);
   const { leftOut, ...total } = await withProgress(async (progress) => {
     if (file === '-') return writeBackup(layout, process.stdout, progress);
-    if (statSync(file, { throwIfNoEntry: false })?.isDirectory()) {
-      throw new HoldallError('not-a-file', `${file} is a folder. Name the file to make`);
+    if (statSync(file, { throwIfNoEntry: false })?.isFile() === false) {
+      throw new HoldallError(
+        'not-a-file',
+        `${file} is a folder or a device. Name the file to make`,
+      );
     }
     const target = join(realpathSync(dirname(file)), basename(file));
     const draft = `${target}.part`;
@@ -36,9 +39,9 @@ export async function backUp({ dir, workspace, file }: Config): Promise<void> {
       rmSync(draft, { force: true });
     }
   });
-  writeFileSync(lastBackupMark(layout), '');
+  writeFileSync(lastBackupMark(layout), [...leftOut].join('\n'));
   for (const path of leftOut) console.error(`holdall: left out, as it cannot be read: ${path}`);
-  if (leftOut.size > 0) process.exitCode = 1;
+  if (leftOut.size > 0) process.exitCode = SOME_LEFT_OUT;
   if (file !== '-') console.log(`Saved ${inWords(total)} in ${file}`);
 }
 

@@ -2,7 +2,7 @@ import { hash as digest } from 'node:crypto';
 import { Emitter } from '#protocol/emitter';
 import type { CoreDeps } from '../storage/core-deps';
 import { isDamage } from '../storage/disk';
-import type { ReadableFile } from '../storage/durable';
+import { readableOf, type ReadableFile } from '../storage/durable';
 import { openSqlite } from '../storage/sqlite';
 import { SMALL_BYTES } from '../workspace/catalogue/file-state';
 import type { HistoryIndex } from './index-database';
@@ -148,15 +148,7 @@ export class BlobStore {
 
   async open(hash: string): Promise<ReadableFile | undefined> {
     const small = this.index.read((sql) => sql<Uint8Array>(CONTENT).pluck().get(hash));
-    if (!small) return this.large.open(hash);
-    return {
-      read: (into, offset, length, at) => {
-        const part = small.subarray(at, at + length);
-        into.set(part, offset);
-        return Promise.resolve({ bytesRead: part.length });
-      },
-      close: () => Promise.resolve(),
-    };
+    return small ? readableOf(Buffer.from(small)) : this.large.open(hash);
   }
 
   /** Files go first: on a full disk they make the room that dropping the rows needs. */

@@ -158,7 +158,7 @@ export class Budget {
 
   /** Removes the copies that neither a file nor a change refers to. */
   async sweep(): Promise<void> {
-    if (lastRestore(this.core.settings).get()?.hasStrays) return;
+    if (this.#hasStrays) return;
     const lastUses = this.deps.changes.lastUses();
     await this.deps.blobs.remove(this.earlier().filter(({ hash }) => !lastUses.has(hash)));
   }
@@ -177,13 +177,14 @@ export class Budget {
   #held(spared = this.deps.changes.hashesOf(this.deps.turns.spared())): Held[] {
     const { catalogue, changes, trash } = this.deps;
     const lastUses = changes.lastUses();
+    const hasStrays = this.#hasStrays;
     const [lastOf, doubled] = [new Map<string, string>(), new Set<string>()];
     for (const { path, before, isInTrash } of deletedFiles(this.deps)) {
       if (isInTrash) doubled.add(before.hash);
       else lastOf.set(before.hash, path);
     }
     const copies = this.earlier().flatMap(({ hash: key, size }): Held | [] => {
-      return spared.has(key)
+      return spared.has(key) || (hasStrays && !lastUses.has(key))
         ? []
         : { key, size, at: lastUses.get(key) ?? 0, lastOf: lastOf.get(key) };
     });
@@ -239,6 +240,11 @@ export class Budget {
   async #isDiskFull(): Promise<boolean> {
     const { disk, layout } = this.core;
     return (await this.spareDisk()) <= reserveFor(await disk.statfs(layout.state));
+  }
+
+  /** A copy without a record may then be the last of something. */
+  get #hasStrays(): boolean {
+    return !!lastRestore(this.core.settings).get()?.hasStrays;
   }
 
   #limitWith(usable: number): number {

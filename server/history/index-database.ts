@@ -5,6 +5,7 @@ import type { CoreDeps } from '../storage/core-deps';
 import { isDamage } from '../storage/disk';
 import type { Layout } from '../storage/layout';
 import {
+  emptyLog,
   openSqlite,
   setAside,
   statementsOf,
@@ -103,7 +104,7 @@ export class HistoryIndex {
 
   /** Hands the log's space back to the disk, and so erases what was in it. */
   shrink(): void {
-    this.#use(({ database }) => database.exec('PRAGMA wal_checkpoint(TRUNCATE)'));
+    this.#use(({ database }) => emptyLog(database));
   }
 
   close(): void {

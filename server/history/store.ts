@@ -58,6 +58,8 @@ export class HistoryStore {
   readonly budget: Budget;
   readonly #saver: VersionSaver;
   readonly #jobs: BackgroundJobs;
+  /** After a restore, every copy then has a record again. */
+  readonly #started: Promise<void>;
   /** When each file that was copied lately may be copied again. */
   readonly #notBefore = new Map<WorkspacePath, number>();
   #isBehind = true;
@@ -107,11 +109,11 @@ export class HistoryStore {
         return this.unlocked.lockAll();
       }),
     );
-    void recovering.then(() => {
+    this.#started = recovering.then(() => {
       void jobs.run('record what a crash cut short', () => this.recorder.settle());
       void jobs.run('check the trash', () => trash.reconcile());
       void jobs.run('prune the trash', () => trash.prune());
-      void jobs.run('record the copies that lost their record', () => this.#settleRestore());
+      return jobs.run('record the copies that lost their record', () => this.#settleRestore());
     });
     jobs.every(PRUNE_EVERY_MS, 'prune the trash', () => trash.prune());
     if (!watcher) return;
@@ -230,6 +232,7 @@ export class HistoryStore {
   }
 
   async #removeForGood(remove: () => Promise<void>): Promise<void> {
+    await this.#started;
     await this.catalogue.catchUp();
     await this.recorder.betweenCopies(remove);
     this.#isBehind = true;

@@ -26,8 +26,13 @@ export interface Database {
 
 export type Statements = <Row = unknown>(sql: string) => Statement<unknown[], Row>;
 
+const TIMEOUT_MS = 5000;
+
 /** `timeout` is how many milliseconds to wait for another process's lock. */
-export function openSqlite(path: string, { readOnly = false, timeout = 5000 } = {}): Database {
+export function openSqlite(
+  path: string,
+  { readOnly = false, timeout = TIMEOUT_MS } = {},
+): Database {
   const connection = enhance(new DatabaseSync(path, { readOnly, timeout }));
   return {
     prepare: connection.prepare as Database['prepare'],
@@ -37,23 +42,30 @@ export function openSqlite(path: string, { readOnly = false, timeout = 5000 } = 
       connection.isTransaction ? work() : connection.transaction(work)(),
     close() {
       if (!connection.isOpen) return;
-      try {
-        // The binding closes the file only once its statements are garbage, which is too late to
-        // leave a stopped server's database whole in one file.
-        if (!readOnly) connection.exec('PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)');
-      } catch {
-        // The log stays, and the next start reads it.
-      }
+      // The binding closes the file only once its statements are garbage, which is too late to
+      // leave a stopped server's database whole in one file.
+      if (!readOnly) emptyLog(connection);
       connection.close();
     },
   };
+}
+
+/** Erases the old pages in the log. It never waits for a reader, as a backup can take minutes. */
+export function emptyLog(database: Pick<Database, 'exec'>): void {
+  try {
+    database.exec('PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)');
+  } catch {
+    // The log stays until the next time, and a start reads it.
+  }
+  database.exec(`PRAGMA busy_timeout = ${TIMEOUT_MS}`);
 }
 
 /** Moves a damaged database out of the way, with its log, and gives its new path. */
 export function setAside(path: string): string {
   const time = new Date().toISOString().replace(/[:.]/g, '-');
   const kept = join(dirname(path), `damaged-${time}.db`);
-  for (const suffix of ['-wal', '-shm', '']) {
+  // Its log goes last: without that it could pass for a whole, older database.
+  for (const suffix of ['', '-wal', '-shm']) {
     if (existsSync(path + suffix)) renameSync(path + suffix, kept + suffix);
   }
   return kept;

@@ -78,6 +78,33 @@ test('a backup of a running server brings everything back elsewhere, and no work
   expect(JSON.stringify(model.requests.at(-1)?.body.messages)).not.toContain('plan.txt');
 });
 
+test('a chosen folder is never taken as emptied, by a backup or after a restore', async () => {
+  const disk = scratchFolder();
+  const [workspace, other, archive] = ['mine', 'other', 'a.tar.gz'].map((name) => join(disk, name));
+  await shell(
+    `mkdir -p mine/shut; echo x >"mine/shut/$(printf 'caf\\351')"; chmod 500 mine/shut`,
+    disk,
+  );
+  const server = await testServer({ args: ['--workspace', workspace!] });
+  await put(server, 'kept.txt', 'kept');
+  const { url } = await server.json<{ url: string }>('POST', '/api/backups');
+  fs.writeFileSync(archive!, Buffer.from(await (await server.fetch(url)).arrayBuffer()));
+  await server.stop();
+
+  await shell('mv mine unmounted; mkdir mine', disk);
+  const backup = await holdall(['backup', archive!, '--dir', server.dir]);
+  expect(backup).toMatchObject({ code: 1, stderr: expect.stringMatching(/connect it/) });
+
+  const dir = scratchFolder();
+  const restore = await holdall(['restore', archive!, '--dir', dir, '--workspace', other!]);
+  expect(restore).toMatchObject({ code: 0 });
+  expect(await treeOf(other!)).toBe(await treeOf(join(disk, 'unmounted')));
+  expect((await holdall(['--dir', dir, '--port', '0'])).stderr).toMatch(/They were in .*other/);
+  expect(await read(await testServer({ dir, args: ['--workspace', other!] }), 'kept.txt')).toBe(
+    'kept',
+  );
+});
+
 test('a folder that keeps moving during a backup is in it, whole', async () => {
   const server = await testServer();
   for (let nth = 0; nth < 30; nth++) {
@@ -184,10 +211,20 @@ test('after damage it starts from a snapshot, says what is missing, and keeps ev
   await say(server, 'early', '!echo one >early.txt');
   await say(server, 'early', '!echo two >early.txt');
   await say(server, 'secret', '!echo swordfish');
+  await server.json('PUT', '/api/routines/filing', {
+    name: 'File',
+    prompt: 'File',
+    when: { folder: 'in' },
+  });
   await server.restart();
+  // What a killed snapshot and a killed backup leave behind.
+  fs.mkdirSync(join(state, 'backup-99999999'));
+  for (const draft of ['snapshots/2020-01-01.db.new', 'backup-99999999/holdall.db']) {
+    fs.writeFileSync(join(state, draft), 'swordfish');
+  }
   const operation = { type: 'delete-conversation', conversationId: 'secret' };
   await (await connect(server)).apply(operation);
-  await expect.poll(() => shell('grep -rl swordfish snapshots || true', state)).toBe('');
+  await expect.poll(() => shell('grep -rls swordfish *.db* snap* backup* || true', state)).toBe('');
   await say(server, 'late', '!echo only copy >thesis.txt');
   await say(server, 'late', '!rm thesis.txt');
   await put(server, 'binned.txt', 'binned');
@@ -207,6 +244,7 @@ test('after damage it starts from a snapshot, says what is missing, and keeps ev
   expect(notice, `page ${page}`).toMatch(/was damaged.*from .* to .* are missing/);
   expect(fs.readFileSync(join(state, /damaged-\S+\.db/.exec(notice!)![0]))).toEqual(damaged);
   expect(await chats(server)).toMatchObject({ conversations: [{ id: 'early' }] });
+  expect(await server.json('GET', '/api/routines/filing')).toMatchObject({ paused: true });
   const deleted = async () => (await server.fetch('/api/history/deleted')).text();
   await expect
     .poll(deleted)

@@ -99,7 +99,7 @@ test('S6 the app of 0.1.0 is welcomed, so that it looks for its update, and gets
   const { caller, secret } = credentials.issue('device', 'A phone');
   credentials.keys.setRule(caller.id, 'proven');
   const headers = { cookie: `${gate.cookieName}=${secret}` };
-  const socket = new WebSocket(`ws://127.0.0.1:${port}/api/sync`, { headers });
+  const socket = new WebSocket(`ws://127.0.0.1:${port}/api/sync?bundles`, { headers });
   const heard: unknown[] = [];
   socket.on('message', (text) => heard.push(JSON.parse(String(text))));
   await once(socket, 'open');

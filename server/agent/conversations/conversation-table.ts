@@ -1,6 +1,6 @@
 import type { Conversation, ListPosition } from '#protocol/conversations';
 import type { ChatModel } from '#protocol/model';
-import { statementsOf, type Database, type Statements } from '../../storage/sqlite';
+import { emptyLog, statementsOf, type Database, type Statements } from '../../storage/sqlite';
 
 export type StoredConversation = Omit<Conversation, 'activity'>;
 
@@ -149,11 +149,7 @@ export class ConversationTable {
 
   /** SQLite's log holds old pages until it is cut. It cannot be cut within a transaction. */
   wipeDeleted(): void {
-    try {
-      this.database.exec('PRAGMA wal_checkpoint(TRUNCATE)');
-    } catch {
-      // As on a full disk. The next deletion cuts it, or the server as it stops.
-    }
+    emptyLog(this.database);
   }
 
   wasApplied(operationId: string): boolean {

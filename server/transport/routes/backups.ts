@@ -1,20 +1,20 @@
 import { spawn } from 'node:child_process';
-import { statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { Hono } from 'hono';
 import type { BackupStatus } from '#protocol/backups';
 import { HoldallError } from '#protocol/errors';
 import { newId } from '#protocol/schema';
-import { lastBackupMark } from '../../backups/backup';
+import { lastBackupMark, SOME_LEFT_OUT } from '../../backups/backup';
+import { orElse } from '../../storage/processes';
 import { programPath } from '../../storage/programs';
 import { lastRestore } from '../../storage/restored';
-import { snapshotsOf } from '../../storage/snapshot-files';
 import type { TransportDeps } from '../deps';
 import { ownerOnly, type HttpEnv } from '../guards';
 
 const TICKET_MS = 60_000;
 
-export function backupRoutes({ layout, settings, log }: TransportDeps): Hono<HttpEnv> {
+export function backupRoutes({ layout, settings, notices, log }: TransportDeps): Hono<HttpEnv> {
   const restored = lastRestore(settings);
   /** A download carries the cookie alone, which must not be enough to get every chat and key. */
   let ticket: { id: string; until: number } | undefined;
@@ -22,7 +22,8 @@ export function backupRoutes({ layout, settings, log }: TransportDeps): Hono<Htt
     .get('/api/backups', (c) =>
       c.json<BackupStatus>({
         lastBackupAt: statSync(lastBackupMark(layout), { throwIfNoEntry: false })?.mtimeMs,
-        lastSnapshotAt: snapshotsOf(layout.database)[0]?.at,
+        leftOut:
+          orElse(() => readFileSync(lastBackupMark(layout), 'utf8').match(/.+/g), null) ?? [],
         restored: restored.get() ?? undefined,
       }),
     )
@@ -54,7 +55,8 @@ export function backupRoutes({ layout, settings, log }: TransportDeps): Hono<Htt
       outgoing.once('close', () => child.kill());
       child.on('error', () => outgoing.destroy());
       child.once('close', (code) => {
-        if (code === 0) return void outgoing.end();
+        notices.emit({ topic: 'settings' });
+        if (code === 0 || code === SOME_LEFT_OUT) return void outgoing.end();
         log.warn(`A backup was not downloaded whole. ${said}`);
         // Cut off, so that the browser does not keep it as a finished download.
         outgoing.destroy();

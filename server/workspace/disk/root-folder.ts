@@ -6,17 +6,21 @@ import type { CoreDeps } from '../../storage/core-deps';
 import { ignoring } from '../../storage/disk';
 import { layoutOf } from '../../storage/layout';
 import { orElse } from '../../storage/processes';
-import type { Setting } from '../../storage/settings';
+import type { Setting, Settings } from '../../storage/settings';
 import { EntryTable } from '../catalogue/entry-table';
 import { versionOf } from '../entries';
 import { ROOT } from '../path';
 import { Folder } from './folder';
 
 /** Nothing is stored for `.agents/vfs`. */
-interface Chosen {
+export interface Chosen {
   location: string;
   version: string;
   isIndexed?: boolean;
+}
+
+export function chosenFolder(settings: Settings): Setting<Chosen | null> {
+  return settings.define<Chosen | null>('workspace-folder', null);
 }
 
 /**
@@ -32,7 +36,7 @@ export class RootFolder {
   #chosen: Chosen | null;
 
   constructor(private readonly core: CoreDeps) {
-    this.#stored = core.settings.define<Chosen | null>('workspace-folder', null);
+    this.#stored = chosenFolder(core.settings);
     this.#chosen = this.#stored.get();
   }
 

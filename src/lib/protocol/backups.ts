@@ -8,6 +8,7 @@ export interface Restored {
 /** `GET /api/backups`. */
 export interface BackupStatus {
   lastBackupAt?: number;
-  lastSnapshotAt?: number;
+  /** The files and folders that it could not read. */
+  leftOut: string[];
   restored?: Restored;
 }

@@ -1,7 +1,7 @@
 <script lang="ts">
   import Archive from '@lucide/svelte/icons/archive';
   import type { BackupStatus } from '#protocol/backups';
-  import { formatTime } from '#protocol/format';
+  import { formatCount, formatTime } from '#protocol/format';
   import { api } from '$lib/session/api';
   import { Remote } from '$lib/session/remote.svelte';
   import Button from '$lib/ui/Button.svelte';
@@ -19,11 +19,13 @@
 </script>
 
 <Answer of={status}>
-  {#snippet children({ lastBackupAt })}
+  {#snippet children({ lastBackupAt, leftOut })}
     <Rows>
       <Row
         title={lastBackupAt ? `Last backup: ${formatTime(lastBackupAt)}` : 'No backup yet'}
-        detail="It holds your chats and keys too, so keep it private."
+        detail={leftOut.length > 0
+          ? `It lacks ${formatCount(leftOut.length, 'item')} that could not be read, such as ${leftOut[0]}.`
+          : 'It holds your chats and keys too, so keep it private.'}
         icon={Archive}
       >
         <Button size="sm" onclick={() => download().catch(toast.error)}>Download one</Button>
