@@ -1,5 +1,5 @@
 import type { Attachment } from '#protocol/attachments';
-import type { Database } from '../../storage/sqlite';
+import { statementsOf, type Database, type Statements } from '../../storage/sqlite';
 import { WITH_BRANCH } from './run-table';
 
 export interface StoredMessage {
@@ -29,26 +29,21 @@ interface Row extends Omit<StoredMessage, 'attachments' | 'isQueued' | 'steer'> 
 
 /** The user's messages on every branch, in the order they came. */
 export class MessageTable {
-  constructor(private readonly database: Database) {}
+  readonly #sql: Statements;
+
+  constructor(database: Database) {
+    this.#sql = statementsOf(database);
+  }
 
   enqueue(message: Omit<StoredMessage, 'isQueued'>): void {
-    const { id, conversationId, text, attachments, replaces = null, afterRun = null } = message;
-    this.database
-      .prepare(
-        `INSERT INTO chat_messages (id, conversation_id, text, attachments, replaces, after_run, viewing, sent_by, steer)
-         VALUES (?, ?, ? ->> '$', ?, ?, ?, ?, ?, ?)`,
-      )
-      .run(
-        id,
-        conversationId,
-        JSON.stringify(text),
-        JSON.stringify(attachments),
-        replaces,
-        afterRun,
-        message.viewing ?? null,
-        message.sentBy ?? null,
-        Number(!!message.steer),
-      );
+    const { text, attachments, steer } = message;
+    const { replaces = null, afterRun = null, viewing = null, sentBy = null } = message;
+    const content = [JSON.stringify(text), JSON.stringify(attachments)];
+    const about = [replaces, afterRun, viewing, sentBy, Number(!!steer)];
+    this.#sql(
+      `INSERT INTO chat_messages (id, conversation_id, text, attachments, replaces, after_run, viewing, sent_by, steer)
+       VALUES (?, ?, ? ->> '$', ?, ?, ?, ?, ?, ?)`,
+    ).run(message.id, message.conversationId, ...content, ...about);
   }
 
   find(conversationId: string, id: string): StoredMessage | undefined {
@@ -87,22 +82,22 @@ export class MessageTable {
   }
 
   markTold(id: string, attachments: Attachment[]): void {
-    this.database
-      .prepare('UPDATE chat_messages SET queued = 0, attachments = ? WHERE id = ?')
-      .run(JSON.stringify(attachments), id);
+    this.#sql('UPDATE chat_messages SET queued = 0, attachments = ? WHERE id = ?').run(
+      JSON.stringify(attachments),
+      id,
+    );
   }
 
   remove(id: string): void {
-    this.database.prepare('DELETE FROM chat_messages WHERE id = ?').run(id);
+    this.#sql('DELETE FROM chat_messages WHERE id = ?').run(id);
   }
 
   #select(clause: string, ...values: unknown[]): StoredMessage[] {
-    return this.database
-      .prepare<unknown[], Row>(
-        `SELECT id, conversation_id AS conversationId, json_quote(text) AS text,
+    return this.#sql<Row>(
+      `SELECT id, conversation_id AS conversationId, json_quote(text) AS text,
            attachments, queued, steer, replaces, after_run AS afterRun, viewing, sent_by AS sentBy
          FROM chat_messages WHERE ${clause}`,
-      )
+    )
       .all(...values)
       .map(({ text, attachments, queued, steer, ...message }) => ({
         ...message,
