@@ -25,7 +25,7 @@ import {
 } from './report';
 import { writtenSince, type WrittenFile } from './step';
 import type { HistoryStore } from './store';
-import type { TurnRecord } from './turn-log';
+import type { Left, TurnRecord } from './turn-log';
 import { Undo } from './undo';
 import { Plan } from './undo-plan';
 import { UndoScope } from './undo-scope';
@@ -201,10 +201,10 @@ export class Checkpoints {
     return new Plan(this.store, changes, given).make(options);
   }
 
-  #conclude(runId: string, plan: Plan, kept: WorkspacePath[] = []): void {
+  /** `skipped` starts as what `only` kept. */
+  #conclude(runId: string, plan: Plan, skipped: Left[] = []): void {
     const { turns } = this.store;
     const undone = new Map<WorkspacePath, Undone>();
-    const skipped = kept.map((path): SkippedChange => ({ path, reason: 'kept', message: '' }));
     for (const { changes, obstacle, isMoot } of plan.steps) {
       for (const { path, before } of changes.filter((change) => change.runId === runId)) {
         if (obstacle) skipped.push({ path, ...obstacle });

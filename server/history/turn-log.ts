@@ -12,6 +12,9 @@ export interface TurnRecord {
   at: number;
 }
 
+/** What an undo left standing. `isWhole` marks a moved folder that `only` kept with all that it holds. */
+export type Left = SkippedChange & { isWhole?: boolean };
+
 const RECORDS = 'SELECT run_id AS runId, author AS by, label, started_at AS at FROM turns';
 const UNDOABLE = `author != 'undo' AND EXISTS (SELECT 1 FROM history WHERE run_id = turns.run_id)`;
 
@@ -95,16 +98,18 @@ export class TurnLog {
   changes(runId: string, afterId = 0, staysWhole?: (move: Move) => boolean): LoggedChange[] {
     const { log } = this;
     const skipped = this.skipped(runId);
-    const standing = new Map(skipped?.map(({ path, reason }) => [path, reason]));
+    const standing = new Map(skipped?.map((left) => [left.path, left]));
     const isPartlyKept = ({ undone, movedTo }: Move): boolean =>
-      !!undone && standing.get(movedTo) === 'kept';
+      !!undone && standing.get(movedTo)?.reason === 'kept';
     staysWhole ??= (move) =>
       !isPartlyKept(move) &&
       log
         .beside(move, afterId)
         .every((other) => other.runId !== runId || isLaterInside(other, move));
+    const keptWhole = new Set<number>();
     const all = log.ofTurn(runId, afterId).flatMap((change) => {
       if (!change.isWhole || staysWhole(change as Move)) return change;
+      if (standing.get(change.path)?.isWhole) keptWhole.add(change.id);
       return [{ ...change, isWhole: false }, ...log.impliedBy(change as Move)];
     });
     const net = new Map<WorkspacePath, LoggedChange>();
@@ -115,9 +120,11 @@ export class TurnLog {
       const uncertain = change.uncertain || !follows || !!earlier?.uncertain;
       const contested = change.contested && (earlier?.contested ?? true);
       const { before } = earlier ?? change;
-      if (change.isImplied && skipped && !standing.has(change.path)) {
+      if (change.isImplied && skipped && !standing.has(change.path) && !keptWhole.has(change.id)) {
         change.undone = before ? 'restored' : 'removed';
       }
+      // It was taken back inside a folder whose move stands.
+      if (change.undone && earlier?.isImplied && !earlier.undone) continue;
       if (isSame(before, change.after)) net.delete(change.path);
       else net.set(change.path, { ...change, before, uncertain, contested });
     }
@@ -129,7 +136,7 @@ export class TurnLog {
     this.#sql(`UPDATE turns SET is_undoing = 1 WHERE run_id = ?`).run(runId);
   }
 
-  endUndo(runId: string, undone: Map<WorkspacePath, Undone>, skipped: SkippedChange[]): void {
+  endUndo(runId: string, undone: Map<WorkspacePath, Undone>, skipped: Left[]): void {
     this.database.transaction(() => {
       this.log.markUndone(runId, undone);
       const note = this.#sql('UPDATE turns SET skipped = ?, is_undoing = 0 WHERE run_id = ?');
@@ -143,10 +150,10 @@ export class TurnLog {
   }
 
   /** What the latest undo that ended left, if there was one. */
-  skipped(runId: string): SkippedChange[] | undefined {
+  skipped(runId: string): Left[] | undefined {
     const stored = this.#sql<string | null>('SELECT skipped FROM turns WHERE run_id = ?');
     const json = stored.pluck().get(runId);
-    return json ? (JSON.parse(json) as SkippedChange[]) : undefined;
+    return json ? (JSON.parse(json) as Left[]) : undefined;
   }
 
   forgetBefore(time: number): void {

@@ -78,3 +78,23 @@ test('only a later change to a chosen file is in the way, and going back spares 
   await checkpoints.undo(runId, { only: ['b'], later: [later.runId] });
   expect(tree()).toEqual({ a: '', b: '', c: '12' });
 });
+
+test.each([
+  ['crate/1', { 'crate/1': '1', 'crate/3': undefined, 'out/4': '4' }],
+  ['crate/3', { 'crate/1': '1+', 'crate/3': '3', 'out/4': '4' }],
+  ['out/4', { 'crate/1': '1+', 'crate/sub/4': '4', 'out/4': undefined, 'out/5': '5' }],
+])('in a folder that the turn also moved, %s goes back in place', async (path, part) => {
+  const { put, tree, turnOf, checkpoints } = setUp();
+  put({ 'box/1': '1', 'box/2': '2', 'box/3': '3', 'box/sub/4': '4', 'box/sub/5': '5' });
+  const before = tree();
+  const { runId } = await turnOf(
+    'mv box crate; printf + >> crate/1; rm crate/3; mv crate/sub out; touch note',
+  );
+  expect((await checkpoints.undo(runId, { only: ['note'] })).restored).toEqual([]);
+  await checkpoints.undo(runId, { only: [path] });
+  const now = tree();
+  expect(Object.keys(part).map((one) => now[one])).toEqual(Object.values(part));
+  expect(now['box/']).toBeUndefined();
+  expect((await checkpoints.undo(runId)).skipped).toEqual([]);
+  expect(tree()).toEqual(before);
+});

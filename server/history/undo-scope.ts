@@ -5,7 +5,7 @@ import type { EntryTable } from '../workspace/catalogue/entry-table';
 import { parsePath, ROOT, type WorkspacePath } from '../workspace/path';
 import type { ChangeLog, LoggedChange, Move } from './change-log';
 import { isSame } from '../workspace/catalogue/file-state';
-import { isLaterInside, type TurnLog, type TurnRecord } from './turn-log';
+import { isLaterInside, type Left, type TurnLog, type TurnRecord } from './turn-log';
 
 /** A change of a turn that still stands. */
 export interface StandingChange extends LoggedChange {
@@ -23,6 +23,8 @@ export class UndoScope {
   readonly #traced = new Map<string, StandingChange[]>();
   /** The files and folders to undo, if not all. */
   #only?: Set<WorkspacePath>;
+  /** By id, the moves of folders that it leaves alone. A change inside one is taken back in place. */
+  readonly #keptWhole = new Set<number>();
 
   constructor(
     private readonly log: ChangeLog,
@@ -33,10 +35,16 @@ export class UndoScope {
   /** Leaves all else out, in the later turns too. */
   narrow(runId: string, only: string[] | undefined): this {
     if (!only) return this;
-    const changes = this.turns.changes(runId, 0, () => false);
-    const known = new Set(changes.flatMap(({ path }) => lineOf(path)));
     const paths = new Set(only.map((path) => parsePath(path)));
-    const stray = [...paths].find((path) => !known.has(path));
+    const rows = this.turns.changes(runId);
+    const listed = new Set(rows.flatMap(({ path }) => lineOf(path)));
+    const isAsked = (end: WorkspacePath): boolean =>
+      [...paths].some((one) => isWithin(end, one) || (isWithin(one, end) && !listed.has(one)));
+    for (const { id, isWhole, undone, path, movedTo = path } of rows) {
+      if (isWhole && !undone && ![path, movedTo].some(isAsked)) this.#keptWhole.add(id);
+    }
+    const known = new Set(this.#changes(runId).flatMap(({ path }) => lineOf(path)));
+    const stray = [...paths].find((path) => !listed.has(path) && !known.has(path));
     if (stray) throw new HoldallError('not-found', `This turn has no change to ${stray} on record`);
     this.#only = paths;
     // Later turns knew the files by the names that they had been given since.
@@ -56,18 +64,16 @@ export class UndoScope {
 
   /** With a change for each thing in a moved folder. */
   inDetail(runId: string): StandingChange[] {
-    return this.#trace(
-      runId,
-      this.turns.changes(runId, 0, () => false),
-    );
+    return this.#trace(runId, this.#changes(runId));
   }
 
-  /** The paths of the changes that stand, and that this undo is not about. */
-  kept(runId: string): WorkspacePath[] {
+  /** The changes that stand, and that this undo is not about. */
+  kept(runId: string): Left[] {
     if (!this.#only) return [];
     const chosen = new Set(this.inDetail(runId).map(({ path }) => path));
-    const all = this.turns.changes(runId, 0, () => false);
-    return all.flatMap(({ path, undone }) => (undone || chosen.has(path) ? [] : path));
+    return this.#changes(runId).flatMap(({ path, undone, isWhole }): Left | [] =>
+      undone || chosen.has(path) ? [] : { path, reason: 'kept', message: '', isWhole },
+    );
   }
 
   /** The same, but for the moved folders that nobody else has been in, which can go back whole. */
@@ -82,7 +88,7 @@ export class UndoScope {
     const staysWhole = (move: Move): boolean =>
       !isSplit(move) &&
       this.log.beside(move, since).every((one) => isLaterInside(one, move) && isSettled(one));
-    return runIds.flatMap((runId) => this.#trace(runId, this.turns.changes(runId, 0, staysWhole)));
+    return runIds.flatMap((runId) => this.#trace(runId, this.#changes(runId, staysWhole)));
   }
 
   /** The turns that built on this one's changes, or on theirs. Oldest first. */
@@ -101,6 +107,11 @@ export class UndoScope {
       }
     }
     return candidates.filter((turn) => found.has(turn));
+  }
+
+  #changes(runId: string, staysWhole?: (move: Move) => boolean): LoggedChange[] {
+    const isWhole = (move: Move): boolean => this.#keptWhole.has(move.id) || !!staysWhole?.(move);
+    return this.turns.changes(runId, 0, isWhole);
   }
 
   /** Follows the renames that people and other programs made. A later turn's is a change of its own. */
@@ -150,6 +161,7 @@ export class UndoScope {
     }
     const paths = new Set([...chosen].map(({ path }) => path));
     const above = new Set([...paths].flatMap((path) => ancestorsOf(path)));
+    for (const { id, movedTo } of changes) if (this.#keptWhole.has(id)) above.delete(movedTo!);
     const whole = [...chosen].flatMap(({ isWhole, movedTo }) => (isWhole && movedTo) || []);
     const goes = (path: WorkspacePath): boolean =>
       paths.has(path) || above.has(path) || whole.some((folder) => isWithin(path, folder));
