@@ -2,6 +2,7 @@ import { commandOf } from '#protocol/chat-events';
 import { Emitter } from '#protocol/emitter';
 import { handlingOf, HoldallError } from '#protocol/errors';
 import { formatTime } from '#protocol/format';
+import { isWithin } from '#protocol/paths';
 import { newId } from '#protocol/schema';
 import type { RoutineDeps } from './deps';
 import type { RoutineTable, StoredRoutine, StoredRun } from './routine-table';
@@ -25,14 +26,20 @@ export class RunChats {
 
   /** The operations have ids that follow from the run's, so after a crash they apply once. */
   async send(run: StoredRun, sentBy?: string): Promise<void> {
-    const { agent, projects } = this.deps;
+    const { agent, projects, workspace } = this.deps;
     const { conversationId } = run;
     const routine = this.table.get(run.routineId);
     const { name: title, projectId } = routine;
-    const attachments = run.fileIds.map((fileId, nth) => ({ fileId, path: run.files[nth] ?? '' }));
-    const message = { conversationId, projectId, attachments, text: this.#textOf(routine, run) };
+    const files = run.fileIds.map((fileId, nth) => ({ fileId, path: run.files[nth] ?? '' }));
+    const { catalogue } = workspace;
     await this.orPause(routine, async () => {
-      await projects.folderOf(projectId);
+      if (projectId) await catalogue.catchUp();
+      const home = await projects.folderOf(projectId);
+      // One may have left the project since the run was stored, and would be copied back in (S5).
+      const attachments = files.filter(({ fileId, path }) =>
+        isWithin(catalogue.entries.byId(fileId)?.path ?? path, home),
+      );
+      const message = { conversationId, projectId, attachments, text: this.#textOf(routine, run) };
       await agent.apply(conversationId, { type: 'send-message', ...message }, sentBy);
     });
     const rename = { type: 'rename-conversation', conversationId, title } as const;

@@ -15,16 +15,13 @@ export async function describeEnvironment(deps: ToolDeps): Promise<string> {
   const runtime = await deps.runtime();
   const { project } = deps.workspace;
   const notes = [
-    ...(project
-      ? [
-          `This chat is in the project ${JSON.stringify(project.name)}, whose folder is all of your workspace. For any other file, ask the user to attach it.`,
-        ]
-      : []),
+    project &&
+      `This chat is in the project ${JSON.stringify(project.name)}, whose folder is all of your workspace. For any other file, ask the user to attach it.`,
     commandNotes(runtime, deps.policy.settings()),
     programNotes(deps.host, runtime, deps.policy.settings()),
     pythonNotes(runtime),
   ];
-  return [notes.join('\n'), await skillNotes(deps)].filter(Boolean).join('\n\n');
+  return [notes.filter(Boolean).join('\n'), await skillNotes(deps)].filter(Boolean).join('\n\n');
 }
 
 function commandNotes({ status }: Runtime, settings: ToolSettings): string {

@@ -57,16 +57,16 @@ export class ProjectTools {
 
 /** Every field is named, so that a new one cannot reach a project without a decision here. */
 async function narrowed(whole: ToolDeps, view: View, id: string): Promise<ToolDeps> {
-  const { disk, supervisors, toolkit, runtime, approvals, documents, skills, findings } = whole;
-  // These hold nothing of a project's, or give it only to whoever has the file open.
-  const shared = { disk, supervisors, toolkit, runtime, approvals, documents, skills };
+  const { disk, supervisors, toolkit, runtime, approvals, documents, skills, ownSkills } = whole;
   return {
-    ...shared,
-    ownSkills: whole.ownSkills,
+    // These hold nothing of a project's, or give it only to whoever has the file open.
+    ...{ disk, supervisors, toolkit, runtime, approvals, documents, skills, ownSkills },
     workspace: view,
     host: await hostOfProject(whole.host, id, view.folder),
     policy: whole.policy.ofProject(id),
-    findings: { update: (runId, path, news) => findings.update(runId, view.outer(path), news) },
+    findings: {
+      update: (runId, path, news) => whole.findings.update(runId, view.outer(path), news),
+    },
     async findInFiles(query, folder, limit) {
       const found = await whole.findInFiles(query, view.outer(folder), limit);
       if (!found) return undefined;

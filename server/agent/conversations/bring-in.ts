@@ -3,7 +3,6 @@ import type { Attachment } from '#protocol/attachments';
 import { isWithin } from '#protocol/paths';
 import { newId } from '#protocol/schema';
 import { parsePath } from '../../workspace/path';
-import type { WorkspaceEntry } from '../../workspace/workspace';
 import type { AgentDeps } from '../deps';
 import type { Naming } from '../../uploads/destination';
 
@@ -37,8 +36,8 @@ async function copy(
 
   const folder = { id: newId(), name };
   const made = await uploads.receiveWhole({ name: '', folder, isFolder: true, projectId });
-  const enter = ({ path }: WorkspaceEntry): boolean => path !== projectFolder;
-  for await (const { path, kind } of workspace.walk(parsePath(from), { enter })) {
+  const below = workspace.walk(parsePath(from), { enter: ({ path }) => path !== projectFolder });
+  for await (const { path, kind } of below) {
     if (kind === 'file') await upload(path, { name: path.slice(from.length), folder });
   }
   return attachments.resolve({ path: made.path });

@@ -3,8 +3,7 @@
   import ScrollText from '@lucide/svelte/icons/scroll-text';
   import { hasCode, HoldallError } from '#protocol/errors';
   import { joinPath } from '#protocol/paths';
-  import type { Project } from '#protocol/projects';
-  import { Remote } from '$lib/session/remote.svelte';
+  import { useProjects } from '$lib/session/projects.svelte';
   import { useSession } from '$lib/session/session.svelte';
   import Button from '$lib/ui/Button.svelte';
   import Row from '$lib/ui/Row.svelte';
@@ -14,9 +13,9 @@
   import TextDialog from '../parts/TextDialog.svelte';
 
   const { commands, sync } = useSession();
-  const projects = new Remote<Project[]>('/api/projects', 'projects');
+  const projects = useProjects();
   const files = $derived(
-    [{ name: 'Every chat', folder: '' }, ...(projects.value ?? []).filter((it) => !it.problem)].map(
+    [{ name: 'Every chat', folder: '' }, ...projects.all.filter((it) => !it.problem)].map(
       ({ name, folder }) => ({ name, path: joinPath(folder, 'AGENTS.md') }),
     ),
   );
