@@ -54,12 +54,13 @@
 
 <style>
   section {
+    --beside: var(--drawer-width, 0px);
     position: fixed;
-    inset: calc(var(--bar-height) + var(--space-2) + env(safe-area-inset-top)) 0 auto;
+    inset: calc(var(--bar-height) + var(--space-2) + env(safe-area-inset-top)) var(--beside) auto 0;
     z-index: var(--layer-toast);
     display: grid;
     gap: var(--space-2);
-    width: min(28rem, 100% - var(--space-5));
+    width: min(28rem, 100% - var(--beside) - var(--space-5));
     margin-inline: auto;
   }
 

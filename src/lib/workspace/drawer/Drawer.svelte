@@ -41,12 +41,19 @@
     workspace.close();
     if (opener instanceof HTMLElement) opener.focus();
   }
+
+  /** Toasts stay over the chat, so that they hide neither the tree nor the file. */
+  function publishWidth(): () => void {
+    const { style } = document.documentElement;
+    style.setProperty('--drawer-width', `${width.current}px`);
+    return () => style.removeProperty('--drawer-width');
+  }
 </script>
 
 {#if phone.current}
   <Sheet label="Workspace" onclose={close}><Panel onclose={close} /></Sheet>
 {:else}
-  <aside aria-label="Workspace" style:width="{width.current}px">
+  <aside aria-label="Workspace" style:width="{width.current}px" {@attach publishWidth}>
     <Panel width={width.current} onclose={close} />
     <Resizer {width} />
   </aside>
