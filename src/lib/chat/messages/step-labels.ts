@@ -106,6 +106,6 @@ export function summarize(calls: Call[]): string {
 }
 
 function objectOf(call: Call): unknown {
-  const isOnFile = /^(Read|Write|Edit)File$/.test(call.name);
+  const isOnFile = /^((Read|Write|Edit)File|EditCells)$/.test(call.name);
   return (isOnFile && (call.input as { path?: string }).path) || call;
 }

@@ -34,4 +34,11 @@
     outline: 1px solid var(--border);
     background: #fff;
   }
+
+  /* Room is kept for a slide, which takes seconds to draw. */
+  img[src*='&page='] {
+    width: 100%;
+    aspect-ratio: auto 16 / 9;
+    object-fit: contain;
+  }
 </style>

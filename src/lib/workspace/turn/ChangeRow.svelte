@@ -16,6 +16,7 @@
   import Diff from '../history/Diff.svelte';
   import { turnUrl } from '../history/server';
   import { download, downloadFrom } from '../model/download';
+  import Cover from './Cover.svelte';
   import { verbOf } from './summary';
 
   interface Props {
@@ -52,7 +53,7 @@
       change.unrestorable && 'no copy kept',
     ].filter(Boolean),
   );
-  let thumbnail = $derived(
+  const cover = $derived(
     change.version && !isUndone && !movedFrom ? coverUrl(nowAt, change.version) : undefined,
   );
   let showsDiff = $state(false);
@@ -70,11 +71,7 @@
 <li data-testid="turn-change" data-path={path} data-change={change.change}>
   <div class="row muted">
     <span class={['glyph', !isUndone && change.change]}>
-      {#if thumbnail}
-        <img src={thumbnail} alt="" loading="lazy" onerror={() => (thumbnail = undefined)} />
-      {:else}
-        <Glyph size={16} strokeWidth={1.75} />
-      {/if}
+      <Cover src={cover}><Glyph size={16} strokeWidth={1.75} /></Cover>
     </span>
     <span class="about">
       {#if movedFrom}<span class="former truncate" title={movedFrom}>
@@ -144,13 +141,6 @@
     place-items: center;
     width: 28px;
     margin: 0 var(--space-2) 0 -4px;
-  }
-
-  img {
-    width: 28px;
-    height: 28px;
-    border-radius: var(--radius-sm);
-    object-fit: cover;
   }
 
   /* What does not fit goes to the next line, as on a phone. */
