@@ -61,7 +61,7 @@
   <Scroller {@attach listen}>{@render children()}</Scroller>
 </div>
 <Foot>
-  <span>
+  <span class="truncate">
     {#if pointing?.isMarking}Drag, or tap for all{:else}{@render facts?.()}{/if}
   </span>
   {#if pointing}
@@ -88,6 +88,11 @@
     min-height: 0;
     container-type: size;
     background: var(--bg-subtle);
+  }
+
+  /* It gives way, or the last button would drop to a line of its own on a phone. */
+  span {
+    flex: 1 1 0;
   }
 
   .zoomable > :global(*) {

@@ -36,7 +36,7 @@ export function reveal(text: RenderedText, stop: Stop): void {
   scroller.scrollBy(0, range.getBoundingClientRect().top - top - height / 3);
 }
 
-function rangesOf({ nodes }: RenderedText, { slices = [] }: Stop): Range[] {
+export function rangesOf({ nodes }: RenderedText, { slices = [] }: Stop): Range[] {
   return slices.map(({ run, start, end }) => {
     const [node, range] = [nodes[run]!, new Range()];
     range.setStart(node, Math.min(start, node.nodeValue!.length));

@@ -8,7 +8,7 @@
   import Markdown from '$lib/ui/Markdown.svelte';
   import type { WorkspaceLinks } from '$lib/ui/markdown/links';
   import { useWorkspace } from '../../context.svelte';
-  import { paint, textIn } from '../highlights';
+  import { paint, rangesOf, textIn } from '../highlights';
   import { literal, matchStops, passageStops, type Sought } from '../matching';
   import Finder from '../office/Finder.svelte';
   import type { Stop } from '../office/stops';
@@ -38,6 +38,8 @@
   let list = $state<VirtualizerHandle>();
   let stops = $state.raw<Stop[]>([]);
   let current = $state.raw<Stop>();
+  /** How far down its part a stop is, once that is laid out. A table can be screens long. */
+  let depth = $state.raw<{ stop: Stop; pixels: number }>();
 
   const selectable = useSelection((range) => ({ line: numberAt(range, 'line') }));
 
@@ -57,13 +59,21 @@
       const nth = literal(text)(texts[index]!.slice(0, start)).length;
       const found =
         matchStops(rendered.texts, literal(text))[nth] ?? passageStops(rendered.texts, { text })[0];
-      if (found) $effect(() => paint(rendered, { ...found, kind: stop.kind }, stop === current));
+      if (!found) continue;
+      $effect(() => paint(rendered, { ...found, kind: stop.kind }, stop === current));
+      $effect(() => {
+        if (stop !== current || depth?.stop === stop || stop.slices?.[0]?.run !== index) return;
+        const { top } = rangesOf(rendered, found)[0]!.getBoundingClientRect();
+        depth = { stop, pixels: top - element.getBoundingClientRect().top };
+      });
     }
   }
 
   $effect(() => {
     const [shown, index] = [list, current?.slices?.[0]?.run];
-    if (index !== undefined) untrack(() => shown?.scrollToIndex(index));
+    const pixels = depth && depth.stop === current ? depth.pixels : 0;
+    if (!shown || index === undefined) return;
+    untrack(() => shown.scrollToIndex(index, { offset: pixels - shown.getViewportSize() / 3 }));
   });
 </script>
 

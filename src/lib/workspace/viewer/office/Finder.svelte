@@ -18,6 +18,8 @@
     locate: (place: Sought, signal: AbortSignal) => Found;
     place?: Sought;
     remarks?: Found;
+    /** More of the file is to come, and may hold what is looked for. */
+    isGrowing?: boolean;
     stops?: Stop[];
     current?: Stop;
     tools?: Snippet;
@@ -28,6 +30,7 @@
     locate,
     place,
     remarks = [],
+    isGrowing = false,
     stops = $bindable([]),
     current = $bindable(),
     tools,
@@ -41,8 +44,11 @@
 
   let query = $derived(place?.query ?? '');
   let isLost = $state(false);
+  let isLooking = $state(false);
   /** A file that changes or grows must not pull the view back to this. */
   let visited: Sought | undefined;
+  /** The page of the best match while the file grew. A later page may have a better one. */
+  let guessed: number | undefined;
   const isSearching = $derived(query.trim() !== '');
   const steps = $derived(stops.filter(({ kind }) => kind !== 'passage'));
   const index = $derived(current ? steps.indexOf(current) : -1);
@@ -50,6 +56,7 @@
   const tally = $derived.by(() => {
     if (index >= 0)
       return `${index + 1} of ${steps.length}${steps.length < MOST_MATCHES ? '' : '+'}`;
+    if (isLooking || (isGrowing && (isSearching || isLost))) return 'Looking…';
     if (isSearching) return steps.length > 0 ? '' : 'No matches';
     if (isLost) return 'That passage was not found';
     const counts = Object.entries({ change: steps.length - comments, comment: comments });
@@ -61,12 +68,17 @@
     const isHit = query === wanted?.query;
     const found = !isSearching ? remarks : isHit ? findHit(signal) : find(literal(query), signal);
     const located = wanted && (isHit || !isSearching) ? locate(wanted, signal) : [];
+    isLooking = isSearching || !!wanted?.text;
     const show = ([found, located]: [Stop[], Stop[]]): void => {
       if (signal.aborted) return;
+      const page = located[0]?.place.page;
+      const isVisited = visited === wanted && (guessed ?? page) === page;
+      guessed = isGrowing ? page : undefined;
+      isLooking = false;
       isLost = !!wanted?.text && located.length === 0;
       stops = isSearching ? found : [...located, ...found];
       if (isSearching) current = firstFrom(found, located[0]) ?? located[0];
-      else current = visited === wanted ? undefined : located[0];
+      else current = isVisited ? undefined : located[0];
       if (located.length > 0) visited = wanted;
     };
     Promise.all([found, located]).then(show, () => show([[], []]));

@@ -84,7 +84,16 @@
   }
 </script>
 
-<Finder {find} {locate} {place} {remarks} bind:stops bind:current {tools} />
+<Finder
+  {find}
+  {locate}
+  {place}
+  {remarks}
+  isGrowing={!!pages.more}
+  bind:stops
+  bind:current
+  {tools}
+/>
 <Zoomable>
   <div bind:this={list} {@attach selectable}>
     {#each { length: count }, index (index)}
@@ -119,9 +128,7 @@
       </div>
     {/each}
   </div>
-  {#snippet facts()}{pages.more
-      ? 'Laying out the other pages…'
-      : formatCount(count, noun)}{/snippet}
+  {#snippet facts()}{pages.more ? 'Laying out pages…' : formatCount(count, noun)}{/snippet}
 </Zoomable>
 
 <style>

@@ -1,5 +1,5 @@
 import type { Area } from '#protocol/place';
-import { passageStops, slicesOf, type Matcher, type Sought } from '../matching';
+import { occurrences, passageStops, slicesOf, type Matcher, type Sought } from '../matching';
 import type { Slice, Stop } from './stops';
 
 /** A piece of text in one style on one line, in the units of its page's size. */
@@ -58,6 +58,8 @@ export function matchesIn(runs: Run[], matcher: Matcher, deleted: Slice[]): Slic
 export async function passageOn(pages: Pages, place: Sought, signal: AbortSignal): Promise<Stop[]> {
   const page = Math.min(place.page ?? 1, pages.count);
   if (!place.text || place.area) return place.page ? [{ kind: 'passage', place: { page } }] : [];
+  // Reading a page takes time. A single word may yet stand whole on a later one.
+  const isFirstEnough = !place.page && !place.repeats && place.text.trim().includes(' ');
   const all = Array.from({ length: pages.count }, (_, index) => index + 1);
   for (const numbers of place.page ? [all.slice(Math.max(page - 2, 0), page + 1), all] : [all]) {
     const texts: string[] = [];
@@ -65,7 +67,9 @@ export async function passageOn(pages: Pages, place: Sought, signal: AbortSignal
     for (const number of numbers) {
       signal.throwIfAborted();
       starts.set(number, texts.length);
-      texts.push(...textsOf(await pages.runsOf(number - 1).catch(() => [])));
+      const here = textsOf(await pages.runsOf(number - 1).catch(() => []));
+      texts.push(...here);
+      if (isFirstEnough && occurrences(here.join(''), place.text).length > 0) break;
     }
     const [found] = passageStops(texts, place, starts.get(page));
     const said = found && [{ text: wordsOf(texts, found.slices!) }];
