@@ -220,6 +220,8 @@
 
   .actions {
     display: flex;
+    flex-wrap: wrap;
+    justify-content: end;
     gap: inherit;
     margin-left: auto;
   }
