@@ -1,6 +1,7 @@
 import { readdirSync, renameSync } from 'node:fs';
 import { answers, ask, attach, writeTree } from '../support/chat';
 import { DESKTOP, expect, PHONE, test } from '../support/chat-fixtures';
+import { calling } from '../support/model/steps';
 import { expectStatus, share, textFile, waitUntilCached } from '../support/pwa';
 import { expectSoundScreen } from '../support/screens';
 
@@ -71,6 +72,33 @@ test.describe(() => {
     await page.getByRole('menuitem', { name: 'Delete' }).click();
     await button('Delete').click();
     await expect(page.getByRole('list', { name: 'Today' })).toContainText('What will');
+  });
+
+  test("a proposal stays out of other projects' chats, and a new routine starts in the project", async ({
+    page,
+    server,
+    model,
+  }) => {
+    const button = (name: string) => page.getByRole('button', { name, exact: true });
+    await server.json('PUT', '/api/projects/acme', { name: 'Acme', folder: 'Acme' });
+    await server.json('PUT', '/api/projects/beta', { name: 'Beta', folder: 'Clients/Beta' });
+    await page.goto('/p/acme');
+    model.script(calling('Remember', { line: 'Day rate 700' }), 'Proposed');
+    await ask(page, 'Remember the rate');
+    await expect(page.getByTestId('proposal')).toContainText('Day rate 700');
+    await page.getByRole('link', { name: 'Beta' }).click();
+    await expect(page.getByTestId('proposal')).toHaveCount(0);
+
+    await button('Routines').click();
+    await button('New routine').click();
+    const form = page.getByRole('dialog');
+    await form.getByLabel('Name', { exact: true }).fill('Receipts');
+    await form.getByLabel('What should the agent do?').fill('Add it to the ledger.');
+    await form.getByRole('combobox', { name: 'When' }).selectOption('When a file arrives');
+    await form.getByLabel('Folder').fill('receipts');
+    await button('Save').click();
+    await button('All routines').click();
+    await expect(form).toContainText(/Beta \/ Receipts.*arrives in Clients\/Beta\/receipts/s);
   });
 });
 

@@ -27,6 +27,13 @@
   const approvals = $derived(
     chat.approvals.value?.filter(({ conversationId }) => (conversationId ?? chat.id) === chat.id),
   );
+  /** A project's chats do not show what was proposed in another project. */
+  const proposals = $derived(
+    chat.proposals.value?.filter(({ conversationId }) => {
+      const origin = projects.idOf(conversationId);
+      return !origin || !projects.currentId || origin === projects.currentId;
+    }),
+  );
   const awaited = $derived(awaitedEvent(session.view));
   const isNotCached = $derived(
     awaited && chat.listing?.isLocal === false && chat.transcript.turns.length === 0,
@@ -78,7 +85,7 @@
       {#if !chat.id && !projects.currentId}<OtherDrafts />{/if}
       <ShareBanner draftId={chat.draftId} onpick={() => composer.pickFiles()} />
       <div class="approvals" aria-live="polite">
-        {#each chat.proposals.value ?? [] as proposal (proposal.id)}
+        {#each proposals ?? [] as proposal (proposal.id)}
           {#await import('./ProposalCard.svelte') then { default: ProposalCard }}
             <ProposalCard {proposal} onanswered={focus} />
           {/await}

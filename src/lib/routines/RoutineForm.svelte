@@ -2,6 +2,7 @@
   import { untrack } from 'svelte';
   import { ROUTINE_DOLLARS_A_MONTH } from '#protocol/cost';
   import { messageOf } from '#protocol/errors';
+  import { isWithin, joinPath } from '#protocol/paths';
   import type { Routine, RoutineInput } from '#protocol/routines';
   import { newId } from '#protocol/schema';
   import { api } from '$lib/session/api';
@@ -26,20 +27,24 @@
   const form = $state({
     name: old?.name ?? '',
     prompt: old?.prompt ?? '',
-    projectId: old?.projectId ?? null,
+    projectId: (old ? old.projectId : projects.current?.id) ?? null,
     monthlyLimit: old?.monthlyLimit ?? ROUTINE_DOLLARS_A_MONTH,
     includeExisting: false,
   });
   const rule = $state({ folder: was.folder ?? '', glob: was.glob ?? '' });
   const schedule = $state({ ...scheduleOf(was.cron), ...(was.folder && { repeat: ARRIVAL }) });
+  const top = $derived(projects.all.find(({ id }) => id === form.projectId)?.folder ?? '');
   let busy = $state(false);
   let error = $state<string>();
 
   async function onsubmit(event: SubmitEvent): Promise<void> {
     event.preventDefault();
+    const typed = rule.folder.trim();
+    // In a project a path starts at its folder, as in its chats. A saved one is whole already.
+    const folder = isWithin(typed, top) || typed === was.folder ? typed : joinPath(top, typed);
     const when =
       schedule.repeat === ARRIVAL
-        ? { folder: rule.folder.trim(), glob: rule.glob.trim() || undefined }
+        ? { folder, glob: rule.glob.trim() || undefined }
         : { cron: cronOf(schedule), timeZone };
     const body = { ...form, when, paused: routine?.paused };
     busy = true;
@@ -89,7 +94,7 @@
       label="Folder"
       required
       autocapitalize="none"
-      hint="Such as receipts. It is made if it is new."
+      hint="Such as receipts. It is made{top && ` in ${top}`} if it is new."
       bind:value={rule.folder}
     />
     <TextField

@@ -6,6 +6,7 @@
   import Plus from '@lucide/svelte/icons/plus';
   import { formatTime } from '#protocol/format';
   import { type Routine } from '#protocol/routines';
+  import { useProjects } from '$lib/session/projects.svelte';
   import { useRoutines } from '$lib/session/routines.svelte';
   import Answer from '$lib/settings/parts/Answer.svelte';
   import Button from '$lib/ui/Button.svelte';
@@ -16,6 +17,7 @@
   import RoutinePage from './RoutinePage.svelte';
 
   const routines = useRoutines();
+  const projects = useProjects();
   let shownId = $state<string>();
   let isEditing = $state(false);
   const shown = $derived(routines.list.value?.find(({ id }) => id === shownId));
@@ -57,9 +59,10 @@
           </div>
           <Rows>
             {#each all as routine (routine.id)}
-              {const { id, name, when, problem, runs } = $derived(routine)}
+              {const { id, name, when, problem, runs, projectId } = $derived(routine)}
+              {const project = $derived(projects.all.find(({ id }) => id === projectId))}
               <Row
-                title={name}
+                title={project ? `${project.name} / ${name}` : name}
                 detail={detailOf(routine)}
                 icon={'cron' in when ? Clock : FolderInput}
                 tone={problem || runs[0]?.problem ? 'danger' : 'neutral'}
