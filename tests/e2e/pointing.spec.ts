@@ -19,6 +19,12 @@ const textOf = async (marks: Locator) =>
   (await marks.allTextContents()).join('').replace(/\s+/g, ' ').trim();
 const highlighted = (page: Page) =>
   page.evaluate(() => Array.from(CSS.highlights.get('current-stop') ?? [], String).join(''));
+const isHighlightInSight = (page: Page) =>
+  page.evaluate(() => {
+    const [range] = CSS.highlights.get('current-stop')!;
+    const { top, bottom } = (range as Range).getBoundingClientRect();
+    return top > 0 && bottom < innerHeight;
+  });
 
 /** As a long press and its handles do, which are the system's and not the page's. */
 const select = (first: Locator, last = first) =>
@@ -165,7 +171,7 @@ test('citations and search hits open large, at the highlighted words, in every v
     'notes.md': `---\ntitle: Notes\n---\n\nThe **deposit** stays.\n\n${filler.join('\n\n')}\n\nThe **deposit** stays.`,
     'log.txt': `${filler.join('\n')}\nThe boiler failed\n`,
     'pay.csv': `Name,Pay\n${filler.map((name, at) => `${name},${at}`).join('\n')}`,
-    'mail.eml': `Subject: Keys\n\n${filler.join('\n\n')}\n\nThe keys are under the mat.\n`,
+    'mail.eml': `Subject: Keys\n\n${filler.join('\n')}\nThe keys are under the mat.\n`,
   });
   writeFileSync(
     server.pathOf('deed.pdf'),
@@ -210,14 +216,16 @@ test('citations and search hits open large, at the highlighted words, in every v
   await follow('pay');
   await expect(viewer.locator('td.wanted')).toHaveText('70');
   await expect(viewer.locator('td.wanted')).toBeInViewport();
+  await viewer.getByLabel('Find in this file').fill('Filler 7');
+  await expect(viewer).toContainText('1 of 11');
   await follow('mail');
   await expect.poll(() => highlighted(page)).toBe('under the mat');
-  await expect(viewer.getByText('under the mat')).toBeInViewport();
+  await expect.poll(() => isHighlightInSight(page)).toBe(true);
   await ask(page, 'Who wrote this?');
   expect(model.requests.at(-1)!.everything).toContain('The user has mail.eml open.');
 
   await page.keyboard.press('Control+k');
-  await page.keyboard.type('deposits');
+  await page.getByPlaceholder('Search chats and files').fill('deposits');
   await expect(page.getByRole('option', { name: /notes\.md/ })).toContainText('The deposit stays');
   await page.getByRole('option', { name: /deed\.pdf/ }).click();
   await expect(viewer).toContainText('1 of 2');

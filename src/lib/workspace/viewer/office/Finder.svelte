@@ -43,14 +43,16 @@
   };
 
   let query = $derived(place?.query ?? '');
+  /** Not derived from `stops`, which holds proxies of them where it is not bound. */
+  let steps = $state.raw<Stop[]>([]);
   let isLost = $state(false);
   let isLooking = $state(false);
   /** A file that changes or grows must not pull the view back to this. */
   let visited: Sought | undefined;
   /** The page of the best match while the file grew. A later page may have a better one. */
   let guessed: number | undefined;
+  let answered: { wanted?: Sought; query: string } | undefined;
   const isSearching = $derived(query.trim() !== '');
-  const steps = $derived(stops.filter(({ kind }) => kind !== 'passage'));
   const index = $derived(current ? steps.indexOf(current) : -1);
   const comments = $derived(steps.filter(({ kind }) => kind === 'comment').length);
   const tally = $derived.by(() => {
@@ -76,7 +78,16 @@
       guessed = isGrowing ? page : undefined;
       isLooking = false;
       isLost = !!wanted?.text && located.length === 0;
-      stops = isSearching ? found : [...located, ...found];
+      const all = isSearching ? [...found] : [...located, ...found];
+      // The same question, asked again of more pages, leaves the reader at the same stop.
+      const isAgain = answered?.query === query && answered.wanted === wanted;
+      const here = isAgain && JSON.stringify(current);
+      const kept = here ? all.findIndex((stop) => JSON.stringify(stop) === here) : -1;
+      answered = { wanted, query };
+      if (kept >= 0) all[kept] = current!;
+      stops = all;
+      steps = all.filter(({ kind }) => kind !== 'passage');
+      if (kept >= 0) return;
       if (isSearching) current = firstFrom(found, located[0]) ?? located[0];
       else current = isVisited ? undefined : located[0];
       if (located.length > 0) visited = wanted;

@@ -19,6 +19,10 @@
     stops.flatMap((stop) => stop.slices?.map((slice) => ({ ...slice, stop })) ?? []),
   );
 
+  const struck = $derived(
+    new Set(slices.filter(({ stop }) => stop.kind === 'deletion').map(({ run }) => run)),
+  );
+
   /** The drawing's fonts stay in its worker, so the text is stretched to fit. */
   function stretchOf({ font, text, w }: Run): number {
     ruler.font = font;
@@ -45,6 +49,7 @@
 {#each runs as run, index (index)}
   {const gap = $derived(gapBefore(runs, index))}
   {#if gap === '\n'}<br />{:else}{gap}{/if}<span
+    class={{ struck: struck.has(index) }}
     style:left="{run.x}px"
     style:top="{run.y}px"
     style:font={run.font}
@@ -71,6 +76,12 @@
     position: absolute;
     white-space: pre;
     transform-origin: 0 0;
+  }
+
+  /* A quote or a copy would else run the old words into the new. */
+  .struck {
+    -webkit-user-select: none;
+    user-select: none;
   }
 
   /* Pages are white in both themes. */
