@@ -52,6 +52,8 @@ export const UNSPACED =
 export const heightOf = (box: Box): number => box.bottom - box.top;
 export const widthOf = (box: Box): number => box.right - box.left;
 export const overlaps = (a: Box, b: Box): boolean => a.left < b.right && b.left < a.right;
+export const meet = (a: Box, b: Box): boolean =>
+  overlaps(a, b) && a.top < b.bottom && b.top < a.bottom;
 export const middleOf = (box: Box): number => (box.top + box.bottom) / 2;
 export const centreOf = (box: Box): number => (box.left + box.right) / 2;
 export const isLevel = (rule: Box): boolean => widthOf(rule) > heightOf(rule);
@@ -70,6 +72,10 @@ export function grow(box: Box, by: Box): void {
   box.top = Math.min(box.top, by.top);
   box.right = Math.max(box.right, by.right);
   box.bottom = Math.max(box.bottom, by.bottom);
+}
+
+export function padded({ left, top, right, bottom }: Box, across: number, down = across): Box {
+  return { left: left - across, top: top - down, right: right + across, bottom: bottom + down };
 }
 
 export function boxAround(boxes: Box[]): Box {

@@ -8,7 +8,9 @@ import {
   holdsMiddleOf,
   isFigure,
   isLevel,
+  meet,
   middleOf,
+  padded,
   rowsOf,
   textOf,
   widthOf,
@@ -85,18 +87,14 @@ export function ruledTables(words: Word[], rules: Box[], height: number): Cell[]
 }
 
 function gridsOf(rules: Box[], slack: number): Box[][] {
-  const meet = (a: Box, b: Box): boolean =>
-    a.left - slack < b.right &&
-    b.left - slack < a.right &&
-    a.top - slack < b.bottom &&
-    b.top - slack < a.bottom;
   const free = new Set(rules);
   const grids: Box[][] = [];
   for (const first of free) {
     const grid = [first];
     free.delete(first);
     for (const rule of grid) {
-      for (const other of free) if (meet(rule, other) && free.delete(other)) grid.push(other);
+      const reach = padded(rule, slack);
+      for (const other of free) if (meet(reach, other) && free.delete(other)) grid.push(other);
     }
     if (grid.length > 2) grids.push(grid);
   }

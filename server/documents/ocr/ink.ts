@@ -22,6 +22,7 @@ export const LETTER = 24;
 const MOST_PIXELS = 16e6;
 const INK = 200;
 const SAME_SHADE = 12;
+const OTHER_SHADE = 70;
 const STEEPEST_SLOPE = 0.25;
 
 export function sharpOf({ pixels, width, height }: Grey): Sharp {
@@ -55,7 +56,10 @@ export async function printOf(picture: Grey): Promise<Grey> {
   return degrees ? greyOf(sharpOf(print).rotate(-degrees, { background: 'white' })) : print;
 }
 
-/** Takes out shadows and shaded cells, and turns light print on a dark ground over. */
+/**
+ * Takes out shadows and shaded cells, and turns light print on a dark ground over. A dark bar
+ * swallows the rules around it, so its outline is drawn in their place.
+ */
 async function withoutGround(picture: Grey, reach: number): Promise<Grey> {
   const { width, height } = picture;
   const [across, down] = [width, height].map((side) => Math.max(9, Math.ceil((9 * side) / reach)));
@@ -66,16 +70,21 @@ async function withoutGround(picture: Grey, reach: number): Promise<Grey> {
   const ground = await greyOf(
     sharpOf(usual).resize(width, height, { fit: 'fill', kernel: 'linear' }),
   );
-  const { pixels } = ground;
-  spreadGround(pixels, picture);
+  spreadGround(ground.pixels, picture);
+  const pixels = Buffer.alloc(width * height);
+  const changes = ({ pixels }: Grey, from: number, to: number): boolean =>
+    from >= 0 && to < pixels.length && Math.abs(pixels[from]! - pixels[to]!) > OTHER_SHADE;
+  const isEdge = (at: number, step: number): boolean =>
+    changes(picture, at - step, at + step) && changes(ground, at - 6 * step, at + 6 * step);
   for (let at = 0; at < pixels.length; at++) {
     const own = picture.pixels[at]!;
-    const around = pixels[at]!;
-    if (Math.abs(own - around) <= SAME_SHADE) pixels[at] = 255;
+    const around = ground.pixels[at]!;
+    if (isEdge(at, 1) || isEdge(at, width)) pixels[at] = 0;
+    else if (Math.abs(own - around) <= SAME_SHADE) pixels[at] = 255;
     else if (own < around) pixels[at] = 255 - (255 * (around - own)) / Math.max(around, 80);
     else pixels[at] = around < 180 ? (255 * (255 - own)) / (255 - around) : 255;
   }
-  return darkened(ground);
+  return darkened({ pixels, width, height });
 }
 
 /** A median rounds off a shaded cell's edges, so each ground is spread over what it touches of its shade. */

@@ -5,7 +5,9 @@ import {
   heightOf,
   isLevel,
   median,
+  meet,
   overlaps,
+  padded,
   widthOf,
   type Box,
 } from '../layout/rows';
@@ -40,8 +42,7 @@ export async function takeRules(print: Grey): Promise<Box[]> {
   const upright = linesIn(await greyOf(sharpOf(print).rotate(90)), SHORT_RULE)
     .map((line) => ({ ...turnedBack(line), runs: line.runs.map(turnedBack) }))
     .filter(
-      (line) =>
-        heightOf(line) >= LONG_RULE || level.some((other) => meet(padded(line, 2, 2), other)),
+      (line) => heightOf(line) >= LONG_RULE || level.some((other) => meet(padded(line, 2), other)),
     );
   const rules = [...level, ...upright];
   for (const run of rules.flatMap(({ runs }) => runs)) rubOut(print, run);
@@ -156,7 +157,7 @@ export function accentsIn(cut: Grey): number[] {
 }
 
 function rubOut(grey: Grey, box: Box): void {
-  eachRow(grey, padded(box, 2, 2), (start, end) => grey.pixels.fill(255, start, end));
+  eachRow(grey, padded(box, 2), (start, end) => grey.pixels.fill(255, start, end));
 }
 
 function eachRow(
@@ -168,12 +169,4 @@ function eachRow(
   for (let y = Math.max(0, box.top); y < Math.min(height, box.bottom); y++) {
     work(y * width + Math.max(0, box.left), y * width + Math.min(width, box.right), y);
   }
-}
-
-function padded({ left, top, right, bottom }: Box, across: number, down: number): Box {
-  return { left: left - across, top: top - down, right: right + across, bottom: bottom + down };
-}
-
-export function meet(a: Box, b: Box): boolean {
-  return a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
 }

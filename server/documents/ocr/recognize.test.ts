@@ -18,6 +18,26 @@ async function read(content: string, angle = 0) {
   return recognize(sharp(png), {});
 }
 
+test('a ruled table with a dark heading and a wrapped cell is read by the cell, also askew and on its side', async () => {
+  const grid = 'M50 110H850M50 210H850M50 270H850M50 50V270M450 50V270M620 50V270M850 50V270';
+  const table = [
+    `<path d="${grid}" stroke="black" stroke-width="2"/><path d="M50 50H850V110H50" fill="#246"/>`,
+    ...['Item', 'Count', 'Price'].map((name, at) =>
+      text([70, 470, 640][at]!, 92, name, 'fill="white"'),
+    ),
+    text(70, 150, 'Oak shelf with') +
+      text(70, 190, 'wax finish') +
+      text(470, 170, '3') +
+      text(640, 170, '96.00'),
+    text(70, 250, 'Bracket') + text(470, 250, '8') + text(640, 250, '12.50'),
+  ];
+  const markdown = await read(table.join(''), 92);
+  expect(markdown).toContain('| Item | Count | Price |');
+  expect(markdown).toMatch(
+    /\| Oak shelf with.*wax finish \| 3 \| 96\.00 \|\n\| Bracket \| 8 \| 12\.50 \|/,
+  );
+}, 120_000);
+
 test.each([
   ['Kündigung für die Straße', 'Die Gebühr beträgt 120 €'],
   ['Reçu de la société', 'Le dépôt sera payé à la fenêtre'],

@@ -1,12 +1,12 @@
 import type { Sharp } from 'sharp';
 import { fitted } from '../image';
 import { layOut } from '../layout/layout';
-import { boxAround, heightOf, median, widthOf, type Word } from '../layout/rows';
+import { boxAround, heightOf, median, meet, widthOf, type Word } from '../layout/rows';
 import { Tables } from '../layout/tables';
 import { DOUBT, DOUBT_NOTE, unreadNote } from '../scanned-pages';
 import { greyOf, LETTER, sharpOf, type Grey } from './ink';
 import { confidenceOf, lengthOf, Page, regularityOf, sampleOf, type ReadWord } from './page';
-import { cutOut, meet, type Phrase } from './phrases';
+import { cutOut, type Phrase } from './phrases';
 import { Tesseract } from './tesseract';
 
 /** An A4 page at 250 dots an inch. */
@@ -34,8 +34,12 @@ export async function recognize(image: Sharp, added: Record<string, string>): Pr
 
   const accented = await languageOfAccents(engine, page);
   await engine.use(accented ? languages.with(0, accented) : languages);
+  // One "naïve" is no reason to read a whole page again.
+  const isForeign = accented && accentedOf(page).length > page.words.length / 50;
+  const isSettled = ({ confidence, mayBeAccented }: ReadWord): boolean =>
+    confidence >= SURE && !(accented && mayBeAccented);
   for (const [phrase, first] of readings) {
-    if (!accented && first[0] && first.every(({ confidence }) => confidence >= SURE)) continue;
+    if (!isForeign && first[0] && first.every(isSettled)) continue;
     const second = await page.read(phrase, accented ? {} : SECOND_TRY);
     // English has no doubt about "fur" for "für".
     const lead = accented && second.some(({ text }) => ACCENT.test(text)) ? 15 : 0;
@@ -76,9 +80,11 @@ function isLegible(page: Page): boolean {
   return likelyLettersOf(page) >= Math.max(3, lengthOf(page.words) / 10);
 }
 
+const accentedOf = ({ words }: Page): ReadWord[] => words.filter((word) => word.mayBeAccented);
+
 /** All languages at once are slow, so each gets a few of the words, until one is sure of them. */
 async function languageOfAccents(engine: Tesseract, page: Page): Promise<string | undefined> {
-  const words = page.words.filter(({ mayBeAccented }) => mayBeAccented);
+  const words = accentedOf(page);
   const letters = page.phrases.flatMap((phrase) => phrase.letters);
   const sample = words
     .filter((_, at) => at % Math.ceil(words.length / 6) === 0)

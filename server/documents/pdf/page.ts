@@ -4,6 +4,7 @@ import {
   centreOf,
   isLevel,
   middleOf,
+  padded,
   rowsOf,
   textOf,
   heightOf,
@@ -45,12 +46,6 @@ const SMALLEST_PICTURE = 6;
 const MOST_PICTURE_MARKS = 20;
 
 const areaOf = (box: Box): number => widthOf(box) * heightOf(box);
-const padded = ({ left, top, right, bottom }: Box): Box => ({
-  left: left - 1,
-  top: top - 1,
-  right: right + 1,
-  bottom: bottom + 1,
-});
 
 export function kindOf({ area, text, graphics }: Page): PageKind {
   const { letters, unknown, mirrored } = text;
@@ -82,7 +77,7 @@ export function bodyOf(page: Page, kind: PageKind): Draft {
   const isTick = (box: Box): boolean =>
     ticks.some(
       (tick) =>
-        widthOf(box) + heightOf(box) < 4 * widthOf(tick) && holdsMiddleOf(padded(tick), box),
+        widthOf(box) + heightOf(box) < 4 * widthOf(tick) && holdsMiddleOf(padded(tick, 1), box),
     );
   const turnAll = (boxes: Box[]): Box[] => boxes.map((box) => turned(box, turn));
   const drawn = (boxes: Box[]): Box[] => turnAll(boxes).filter((box) => !isTick(box));
