@@ -17,7 +17,7 @@ const EXTENSIONS: Record<Exclude<Format, 'page'>, RegExp> = {
 };
 
 /** A mailbox often has no extension, and Outlook's winmail.dat has one that says nothing. */
-export const MAILBOX = /^From \S+ .*\d{4}.*\r?\n(?=[\w-]+:)/;
+export const MAILBOX = /^From (?:\S+ +\w{3},? .*\d:\d\d.*)?\r?\n(?=[\w-]+:)/;
 export const WINMAIL = 'x\x9f>"';
 
 /** A guess that opens no file. */

@@ -56,7 +56,7 @@ test('each mail of a mailbox is read, and one that cannot be says why', async ()
   const mails = [
     eml(['Content-Type: text/plain', Buffer.from('It costs 2140')]),
     'Content-Type: multipart/encrypted; boundary=b\n\n',
-    'Subject: Visit\n\n>From Tuesday\nFrom here, in 2026\nit is near\n',
+    'Subject: Visit\n\n>From Tuesday\nFrom here, in 2026\nNote: it is near\n',
   ];
   const mailbox = mails
     .map((mail) => `From - Mon Mar  3 10:00:00 2025\n${String(mail)}\n`)
@@ -64,6 +64,7 @@ test('each mail of a mailbox is read, and one that cannot be says why', async ()
   expect(await read(mailbox, 'Inbox')).toMatch(
     /It costs 2140[^]*encrypted e-mail[^]*# Visit\n\nFrom Tuesday *\nFrom here/,
   );
+  expect(await formatOf(Buffer.from('From May 2026 on\nRent: 900\n'), 'note.txt')).toBeUndefined();
 });
 
 test('winmail.dat gives its text and its attachments by their long names, alone or attached', async () => {
