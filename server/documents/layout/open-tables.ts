@@ -168,10 +168,10 @@ export function tableOf(rows: Row[], { floors, drawings }: Drawn): Table | undef
   const headings = rows
     .slice(0, depth)
     .map((row, at) => ({ cells: row.cells, rules: rulesUnder(at) }));
-  const all = [...headingOf(headings, columns), ...body];
-  return all.length > 1
-    ? { columns, rows: all, isDoubtful: guesses > Math.max(1, all.length / 8) }
-    : undefined;
+  const heading = headingOf(headings, columns);
+  const all = [...heading.rows, ...body];
+  const isDoubtful = heading.isDoubtful || guesses > Math.max(1, all.length / 8);
+  return all.length > 1 ? { columns, rows: all, isDoubtful } : undefined;
 }
 
 /** Years and bracketed units are found in headings too. */

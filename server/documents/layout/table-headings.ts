@@ -18,16 +18,16 @@ interface HeadingLine {
   rules: Box[];
 }
 
+type Span = [from: number, to: number];
+
 /** A row for each tier of headings. One that stands over several columns is repeated in each. */
-export function headingOf(lines: HeadingLine[], columns: Box[]): string[][] {
+export function headingOf(
+  lines: HeadingLine[],
+  columns: Box[],
+): { rows: string[][]; isDoubtful: boolean } {
   const stacks = columns.map((): { text: string; span: string }[] => []);
-  const lowest = lines.at(-1)?.cells.map(textOf) ?? [];
-  // Headings that come again need one above each time, to tell them apart.
-  const times = Math.max(...lowest.map((text) => lowest.filter((other) => other === text).length));
-  const groups = lines.find(({ cells }) => {
-    const count = cells.filter(({ left }) => left > columns[0]!.right).length;
-    return times > 1 && count > 1 && Math.abs(count - times) < 2 && 2 * count < columns.length;
-  });
+  const groups = groupsOf(lines.at(-1)?.cells ?? [], columns);
+  let isDoubtful = false;
   for (const [at, line] of lines.entries()) {
     const isLast = at === lines.length - 1;
     const cells = line.cells.flatMap((whole) => {
@@ -37,36 +37,58 @@ export function headingOf(lines: HeadingLine[], columns: Box[]): string[][] {
         .every((part, n) => part.left - parts[n]!.right > 0.4 * heightOf(part));
       return isLast || areApart ? parts : whole;
     });
-    for (const cell of cells) {
-      const [from, to] = isLast
-        ? spanOf(cell, columns)
-        : spanUnder(cell, { ...line, cells }, columns, line === groups);
+    const own = cells.map((cell) => spanOf(cell, columns));
+    const named = groups.map((group) => cells.filter((_, n) => holds(group, own[n]![0])));
+    const namesGroups =
+      named.every(({ length }) => length === 1) &&
+      new Set(named.flat().map(textOf)).size === groups.length;
+    const spans = cells.map((cell, n) => {
+      const group = namesGroups ? groups[named.flat().indexOf(cell)] : undefined;
+      return isLast ? own[n]! : (group ?? spanUnder(cell, { ...line, cells }, columns));
+    });
+    // Where no rule shows how far a heading reaches, a bare column beside it may belong to it.
+    const guessed = spans.filter((span) => span[1] > span[0] && !groups.includes(span));
+    const isBare = (column: number): boolean =>
+      column < columns.length && !spans.some((span) => holds(span, column));
+    isDoubtful ||= !isLast && !line.rules[0] && guessed.some(([, to]) => isBare(to + 1));
+    for (const [n, [from, to]] of spans.entries()) {
       for (const stack of stacks.slice(from, to + 1)) {
-        const [top, span] = [stack.at(-1), `${from}-${to}`];
-        if (top?.span === span) top.text = unwrapped([top.text, textOf(cell)]);
-        else stack.push({ text: textOf(cell), span });
+        const [top, span, text] = [stack.at(-1), `${from}-${to}`, textOf(cells[n]!)];
+        if (top?.span === span) top.text = unwrapped([top.text, text]);
+        else stack.push({ text, span });
       }
     }
   }
   const tiers = Math.max(...stacks.map(({ length }) => length));
-  return Array.from({ length: tiers }, (_, tier) =>
+  const rows = Array.from({ length: tiers }, (_, tier) =>
     stacks.map((stack) => stack[tier - tiers + stack.length]?.text ?? ''),
   );
+  return { rows, isDoubtful };
+}
+
+const holds = ([from, to]: Span, column: number): boolean => from <= column && column <= to;
+
+/** Headings that come again, as Plan, Actual, Plan, Actual, have one above them each time. */
+function groupsOf(lowest: Cell[], columns: Box[]): Span[] {
+  const texts = lowest.map(textOf);
+  const start = texts.findIndex((text, at) => texts.includes(text, at + 1));
+  const size = texts.indexOf(texts[start]!, start + 1) - start;
+  const groupAt = (at: number): string => texts.slice(at, at + size).join('|');
+  const groups: Span[] = [];
+  for (let at = start; start >= 0 && size > 1 && groupAt(at) === groupAt(start); at += size) {
+    groups.push(spanOf(boxAround(lowest.slice(at, at + size)), columns));
+  }
+  return groups.length > 1 && groups.length * size > texts.length / 2 ? groups : [];
 }
 
 /** The columns that a heading's own rule covers, or else the most that it is centred over. */
-function spanUnder(
-  cell: Cell,
-  { cells, rules }: HeadingLine,
-  columns: Box[],
-  isGroup: boolean,
-): [number, number] {
+function spanUnder(cell: Cell, { cells, rules }: HeadingLine, columns: Box[]): Span {
   const own = spanOf(cell, columns);
   const rule = rules.find((each) => overlaps(each, cell));
   const isAlone = own[0] === own[1] && overlaps(cell, columns[own[0]]!);
   if (own[0] === 0 && (isAlone || !rule)) return [0, 0];
   const isUnderlined = rule && widthOf(rule) < 0.85 * widthOf(boxAround(columns));
-  if (isAlone && !isUnderlined && !isGroup) return own;
+  if (isAlone && !isUnderlined) return own;
   const others = cells.filter((other) => other !== cell);
   const isFree = (column: Box, at: number): boolean =>
     at > 0 &&
@@ -77,7 +99,7 @@ function spanUnder(
     return [free[0]!, free.at(-1)!];
   const most =
     Math.ceil((columns.length - 1) / cells.filter((each) => each.left > columns[0]!.right).length) +
-    (isGroup ? 0 : 1);
+    1;
   let [best, least] = [own, Infinity];
   for (let from = own[0]; free.includes(from); from--) {
     for (let to = own[1]; free.includes(to) && to - from < most; to++) {
@@ -85,7 +107,7 @@ function spanUnder(
       const offCentre = Math.abs(
         centreOf(boxAround([columns[from]!, columns[to]!])) - centreOf(cell),
       );
-      const cost = offCentre / heightOf(cell) - (rule || isGroup ? 0.5 : -0.1) * (to - from);
+      const cost = offCentre / heightOf(cell) - (rule ? 0.5 : -0.1) * (to - from);
       if (cost < least) [best, least] = [[from, to], cost];
     }
   }

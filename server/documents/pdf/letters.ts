@@ -25,6 +25,8 @@ export interface Setting {
   isMirrored: boolean;
 }
 
+/** The share of the text's height that lies below its baseline. */
+export const DESCENT = 0.2;
 /** PDFium's stand-ins for a hyphen at the end of a line. */
 const HYPHENS = [0x2, 0xfffe];
 /** Word's and LibreOffice's, from the Symbol and Wingdings fonts. */

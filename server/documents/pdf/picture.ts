@@ -20,6 +20,7 @@ const WHITE = 0xffffffff;
 /** Plain to look at, but all of Chinese, Japanese and Korean in 2 MB. */
 const STAND_IN = '@fontsource/unifontex/files/unifontex-latin-400-normal.woff2';
 const EM = 64;
+const EAST_ASIAN = /[\u2e80-\ud7ff\uf900-\ufaff\ufe10-\uffef]/;
 
 export function pictureOf(
   bytes: Buffer,
@@ -82,13 +83,7 @@ function missingOn(page: number, { width, height }: Size): Missing[] {
   const missing: Missing[] = [];
   for (let index = 0, count = raw.FPDFText_CountChars(text); index < count; index++) {
     const code = raw.FPDFText_GetUnicode(text, index);
-    if (
-      code < 0x2e80 ||
-      (code >= 0xd800 && code < 0xf900) ||
-      (code >= 0xfb00 && code < 0xfe10) ||
-      code > 0xffef
-    )
-      continue;
+    if (code > 0xffff || !EAST_ASIAN.test(String.fromCharCode(code))) continue;
     const object = raw.FPDFText_GetTextObject(text, index);
     if (raw.FPDFFont_GetIsEmbedded(raw.FPDFTextObj_GetFont(object)) !== 0) continue;
     if (raw.FPDFTextObj_GetTextRenderMode(object) === INVISIBLE) continue;

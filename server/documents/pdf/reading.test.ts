@@ -61,6 +61,17 @@ describe('tables', () => {
     expect(markdown).toContain("check it against the page's picture");
   });
 
+  test('a heading without rules covers its group of columns, or is marked as unclear', async () => {
+    const figures = ['North', '1', '2', '3', '4'];
+    const repeated = ['Region', 'Plan', 'Real', 'Plan', 'Real'];
+    const grouped = await read(tableAt(800, 13, [['', 'Sales', '', 'Costs'], repeated, figures]));
+    expect(grouped).toContain('|  | Sales | Sales | Costs | Costs |');
+    expect(grouped).not.toContain('unclear');
+    const distinct = ['Region', 'Men', 'Women', 'All', 'Shops'];
+    const wide = ['', 'Staff who are on the payroll today', '', '', 'Own'];
+    expect(await read(tableAt(800, 13, [wide, distinct, figures]))).toContain('unclear');
+  });
+
   test.each([
     ['numbered lines', PROSE.split(' ').map((word, at) => [`${at + 1}`, `${word} and so on`])],
     [
@@ -90,6 +101,22 @@ describe('scripts', () => {
       [...text].map((letter, at) => japanese(300 - 18 * column, 800 - 12 * at, letter)),
     );
     expect(await read(columns.join(''))).toContain('春の候、皆様\nです。');
+  });
+
+  test('upright digits keep their place in a vertical line, and a level list stays level', async () => {
+    const columns = ['第 12 条 の 3', '2 0 2 7 年 も 続 く'].flatMap((text, column) =>
+      text.split(' ').map((square, at) => {
+        const [x, y] = [300 - 18 * column, 800 - 12 * at];
+        return /\d/.test(square)
+          ? textAt(x + 6 - 3 * square.length, y, square, 11)
+          : japanese(x, y, square);
+      }),
+    );
+    expect(await read(columns.join(''))).toContain('第12条の3\n2027年も続く');
+    const list = ['山田太郎 男', '佐藤花子 女'].flatMap((row, at) =>
+      row.split(' ').map((text, column) => japanese(50 + 100 * column, 800 - 13 * at, text)),
+    );
+    expect(await read(list.join(''))).toContain('| 佐藤花子 | 女 |');
   });
 
   test('a cluster of several glyphs is read once, with no space after it', async () => {

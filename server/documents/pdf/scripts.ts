@@ -1,24 +1,21 @@
 // In these scripts one glyph is not one letter, or lines do not run from left to right.
 import { RIGHT_TO_LEFT } from '../layout/direction';
-import { centreOf, grow, UNSPACED, widthOf } from '../layout/rows';
-import { settingOf, turned, turnedBack, type Letter, type Setting } from './letters';
+import { centreOf, grow, widthOf } from '../layout/rows';
+import { DESCENT, settingOf, turned, turnedBack, type Letter, type Setting } from './letters';
 import { heap, OUT, outBox, pdfium, raw } from './pdfium';
+import { withVerticalLines } from './vertical';
 
 /** The letters that are drawn as one, with their box turned upright. */
-type Cluster = Letter & Setting;
+export type Cluster = Letter & Setting;
 
 /** Hebrew to Khmer, and Chinese, Japanese and Korean. */
 export const NEEDS_SHAPING = /[\u0590-\u17ff\u3001-\u9fff]/;
-/** The share of the text's height that lies below its baseline. */
-export const DESCENT = 0.2;
 const TURNED = /^(?=[\u0590-\u08ff])[\p{L}\p{M}]/u;
 const IN_READING_ORDER = /^(ل[اأإآ]|ا?لله)$/;
 
 /** The same text as whole clusters on their baselines, each line from the left or the top. */
 export function shaped(letters: Letter[], text: number, objects: number[]): Letter[] {
-  const clusters = clustersOf(letters, text, objects);
-  for (const [at, cluster] of clusters.entries())
-    markVertical(cluster, clusters[at - 1], clusters[at + 1]);
+  const clusters = withVerticalLines(clustersOf(letters, text, objects));
   const lines: Cluster[][] = [];
   for (const cluster of clusters) {
     const first = lines.at(-1)?.[0];
@@ -114,42 +111,6 @@ function widen(cluster: Cluster, span: number[], own: number): void {
     left: cluster.origin.left,
     right: Math.max(...span.map(inkOf)) + shift,
   });
-}
-
-/** Vertical lines have upright letters, each in a square, but read like text turned a quarter. */
-function markVertical(cluster: Cluster, before?: Cluster, after?: Cluster): void {
-  const { size, origin } = cluster;
-  if (cluster.turn !== 0) return;
-  const isOver = (upper: Cluster, lower: Cluster, aside: number, most: number): boolean => {
-    const step = (lower.origin.top - upper.origin.top) / size;
-    return (
-      Math.abs(lower.origin.left - upper.origin.left) < aside * size && step > -0.1 && step < most
-    );
-  };
-  const goesOn = before?.isVertical === true && isOver(before, cluster, 0.7, 2.3);
-  const isBeside =
-    after !== undefined &&
-    after.origin.left > origin.left &&
-    Math.abs(after.origin.top - origin.top) < size / 2;
-  const starts =
-    after !== undefined &&
-    !isBeside &&
-    UNSPACED.test(cluster.text) &&
-    UNSPACED.test(after.text) &&
-    cluster.text > '\u3000' &&
-    isOver(cluster, after, 0.25, 1.2);
-  const isAlone = before?.isVertical === true && !isBeside && UNSPACED.test(cluster.text);
-  if (!goesOn && !starts && !isAlone) return;
-  const left = goesOn ? before.left : origin.left;
-  const bottom = origin.top + DESCENT * size;
-  Object.assign(cluster, {
-    isVertical: true,
-    left,
-    right: left + size,
-    top: bottom - size,
-    bottom,
-  });
-  if (cluster.space === 'guessed') cluster.space = 'none';
 }
 
 /** PDFium's own order is a guess at the reading order, and its spaces follow that guess. */

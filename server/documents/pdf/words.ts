@@ -1,9 +1,9 @@
 import { RIGHT_TO_LEFT } from '../layout/direction';
-import { heightOf, isLevel, type Box, type Word } from '../layout/rows';
+import { centreOf, heightOf, isLevel, middleOf, type Box, type Word } from '../layout/rows';
 import type { Graphics } from './graphics';
-import { lettersOf, settingOf, turned, type Letter, type Turn } from './letters';
+import { DESCENT, lettersOf, settingOf, turned, type Letter, type Turn } from './letters';
 import { raw } from './pdfium';
-import { DESCENT, NEEDS_SHAPING, shaped } from './scripts';
+import { NEEDS_SHAPING, shaped } from './scripts';
 
 export interface PageText {
   /** Each turn's words, with their boxes turned upright. */
@@ -82,7 +82,7 @@ function wordsOf(letters: Letter[], text: number, rules: Box[]): PageText {
 /** Whether a rule is at the height of a strike, and not that of an underline. */
 export function runsThrough(word: Box): (rule: Box) => boolean {
   return (rule) => {
-    const depth = ((rule.top + rule.bottom) / 2 - word.top) / heightOf(word);
+    const depth = (middleOf(rule) - word.top) / heightOf(word);
     return depth > 0.35 && depth < 0.7;
   };
 }
@@ -92,8 +92,7 @@ function areStruckApart(strikes: Box[], one: Box, other: Box): boolean {
 }
 
 function spans(rule: Box, letter: Box): boolean {
-  const middle = (letter.left + letter.right) / 2;
-  return rule.left < middle && middle < rule.right;
+  return rule.left < centreOf(letter) && centreOf(letter) < rule.right;
 }
 
 function touches(word: Box, box: Box): boolean {
