@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import type { FileHandle } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -24,7 +23,7 @@ import {
   isUntouched,
   type RegularFile,
 } from '../workspace/catalogue/file-state';
-import { chunksOf } from '../workspace/disk/transfer';
+import { hashOf } from '../workspace/index/digest';
 import { Cache } from './cache';
 import { Document } from './document';
 import { formatOf, HEAD_BYTES, type Format } from './formats';
@@ -305,12 +304,7 @@ export class Documents {
     const known = this.#hashes.get(version);
     if (known) return known;
     const wasFresh = isFresh(now);
-    const digest = createHash('sha256');
-    for await (const chunk of chunksOf(source.file, 0, source.state.size)) {
-      source.signal.throwIfAborted();
-      digest.update(chunk);
-    }
-    const hash = digest.digest('hex');
+    const hash = await hashOf(source.file, now.size, source.signal);
     this.#hashes.set(version, hash);
     const isSettled =
       !wasFresh &&

@@ -133,7 +133,7 @@ export class BlobStore {
       const read = source.prepare<[string], Uint8Array>(CONTENT).pluck();
       for (const hash of hashes) {
         try {
-          const content = read.get(hash);
+          const content = !this.has(hash) && read.get(hash);
           if (content) found.push(smallBlob(Buffer.from(content)));
         } catch (error) {
           if (!isDamage(error)) throw error;

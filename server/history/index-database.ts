@@ -116,18 +116,14 @@ export class HistoryIndex {
       return work((this.#open ??= this.#connect()));
     } catch (error) {
       if (!isDamage(error)) throw error;
-      const kept = this.#setAside();
+      this.close();
+      this.#open = undefined;
+      const kept = setAside(this.#path);
       this.core.log.error({ err: error }, damageReport(this.core.layout));
       this.#open = this.#connect();
       this.replaced.emit(kept);
       return work(this.#open);
     }
-  }
-
-  #setAside(): string {
-    this.close();
-    this.#open = undefined;
-    return setAside(this.#path);
   }
 
   #connect(): { database: Database; sql: Statements } {

@@ -8,8 +8,8 @@ import { readAt, type ReadableFile } from '../storage/durable';
 import type { RegularFile } from '../workspace/catalogue/file-state';
 import { Folder } from '../workspace/disk/folder';
 import type { DiskPath } from '../workspace/disk/raw-names';
-import { chunksOf, createFile, withPartial } from '../workspace/disk/transfer';
-import { hashBlock } from '../workspace/index/digest';
+import { createFile, withPartial } from '../workspace/disk/transfer';
+import { hashBlock, hashOf } from '../workspace/index/digest';
 
 /** The BLAKE3 and size of each block. */
 export type BlockList = [hash: string, size: number][];
@@ -18,12 +18,6 @@ type HoldsStill = () => Promise<boolean>;
 /** A smaller file has too few blocks to be worth a sync for each. */
 export const SPLIT_ABOVE = 4 * BLOCK_BYTES;
 const LIST = '.blocks';
-
-export async function hashOf(file: ReadableFile, size: number): Promise<string> {
-  const hash = createHash('sha256');
-  for await (const chunk of chunksOf(file, 0, size)) hash.update(chunk);
-  return hash.digest('hex');
-}
 
 /**
  * The copies that are files: `copies/SHA` whole, or `copies/SHA.blocks`, a list of files in

@@ -247,10 +247,7 @@ export class HistoryStore {
     const snapshots = snapshotsOf(indexPath(this.core.layout)).map(({ path }) => path);
     for (const source of [damaged, ...snapshots]) {
       try {
-        this.blobs.salvage(
-          source,
-          wanted.filter((hash): boolean => !this.blobs.has(hash)),
-        );
+        this.blobs.salvage(source, wanted);
       } catch (err) {
         this.core.log.warn({ err }, `Nothing more could be read from ${source}`);
       }

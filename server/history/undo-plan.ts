@@ -8,7 +8,7 @@ import { ifNoFolder } from '../workspace/disk/confinement';
 import { childOf, ROOT, shallowestFirst, type WorkspacePath } from '../workspace/path';
 import type { Workspace } from '../workspace/workspace';
 import type { VersionReader } from './version-reader';
-import { hashOf } from './large-blobs';
+import { hashOf } from '../workspace/index/digest';
 import {
   hasSameContent,
   isSame,

@@ -20,7 +20,7 @@ import type { Folder } from '../workspace/disk/folder';
 import { folderOf, type WorkspacePath } from '../workspace/path';
 import { smallBlob, type Blob, type BlobStore } from './blob-store';
 import type { Budget } from './budget';
-import { hashOf } from './large-blobs';
+import { hashOf } from '../workspace/index/digest';
 import type { WriterSigns } from './writers';
 
 interface SaverDeps {

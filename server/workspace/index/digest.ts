@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { FileHandle } from 'node:fs/promises';
 import { blake3, Blake3Hasher } from '@napi-rs/blake-hash';
+import type { ReadableFile } from '../../storage/durable';
 import { chunksOf } from '../disk/transfer';
 
 export interface Fingerprint {
@@ -51,6 +52,20 @@ export class Digest {
     this.blocks.push(this.#block.digest('hex'));
     this.#block.reset();
   }
+}
+
+/** The SHA-256 alone, by which the catalogue and the history know a content. */
+export async function hashOf(
+  file: ReadableFile,
+  size: number,
+  signal?: AbortSignal,
+): Promise<string> {
+  const hash = createHash('sha256');
+  for await (const chunk of chunksOf(file, 0, size)) {
+    signal?.throwIfAborted();
+    hash.update(chunk);
+  }
+  return hash.digest('hex');
 }
 
 export function hashBlock(bytes: Uint8Array): string {
