@@ -53,9 +53,12 @@ export class HistoryIndex {
   #open?: { database: Database; sql: Statements };
 
   readonly #path: string;
+  /** Stands beside an index, as SQLite would take one that was emptied for a new one. */
+  readonly #made: string;
 
   constructor(private readonly core: CoreDeps) {
     this.#path = indexPath(core.layout);
+    this.#made = join(core.layout.checkpoints, 'made');
   }
 
   /** `work` runs a second time, on an empty index, if it meets damage. */
@@ -119,6 +122,7 @@ export class HistoryIndex {
       this.close();
       this.#open = undefined;
       const kept = setAside(this.#path);
+      rmSync(this.#made, { force: true });
       this.core.log.error({ err: error }, damageReport(this.core.layout));
       this.#open = this.#connect();
       this.replaced.emit(kept);
@@ -129,11 +133,8 @@ export class HistoryIndex {
   #connect(): { database: Database; sql: Statements } {
     this.core.beforeWrite();
     mkdirSync(this.core.layout.checkpoints, { recursive: true, mode: 0o700 });
-    // SQLite takes an empty file for a new database.
-    const made = join(this.core.layout.checkpoints, 'made');
-    if (existsSync(made) && !statSync(this.#path, { throwIfNoEntry: false })?.size) {
+    if (existsSync(this.#made) && !statSync(this.#path, { throwIfNoEntry: false })?.size) {
       writeFileSync(this.#path, '');
-      rmSync(made);
       throw Object.assign(new Error('The history index is empty'), { code: 'SQLITE_CORRUPT' });
     }
     const database = openSqlite(this.#path);
@@ -141,7 +142,7 @@ export class HistoryIndex {
       database.exec(`PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON;
         PRAGMA synchronous = FULL; PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 4000000`);
       database.transaction(() => database.exec(TABLES))();
-      writeFileSync(made, '');
+      writeFileSync(this.#made, '');
       return { database, sql: statementsOf(database) };
     } catch (error) {
       database.close();
