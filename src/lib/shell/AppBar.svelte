@@ -34,11 +34,13 @@
     label={hasSidebar ? 'Hide conversations' : 'Show conversations'}
     onclick={onsidebar}
   />
-  {#if projects.current}
-    <a class="truncate muted" href={newChatUrl(projects.current.id)}>{projects.current.name}</a>
-    <span class="muted" aria-hidden="true">/</span>
-  {/if}
-  <h1 class="truncate">{title ?? (chat.id && !chat.isGone ? 'Loading…' : 'New chat')}</h1>
+  <div class="where">
+    {#if projects.current}
+      <a class="truncate muted" href={newChatUrl(projects.current.id)}>{projects.current.name}</a>
+      <span class="muted" aria-hidden="true">/</span>
+    {/if}
+    <h1 class="truncate">{title ?? (chat.id && !chat.isGone ? 'Loading…' : 'New chat')}</h1>
+  </div>
   {#if !hasSidebar}<OtherChatLink />{/if}
   <StatusIndicator />
   {#if !hasSidebar}
@@ -66,8 +68,15 @@
     padding-inline: 10px;
   }
 
+  .where {
+    display: flex;
+    flex: 1;
+    align-items: center;
+    min-width: 0;
+  }
+
   a {
-    max-width: 30%;
+    max-width: 40%;
     padding-inline: var(--space-1);
     line-height: var(--control);
     text-decoration: none;
@@ -83,6 +92,22 @@
     header {
       gap: 0;
       padding-inline: var(--space-1);
+    }
+
+    /* Side by side, the two names would leave a letter or two of the chat's. */
+    .where {
+      display: grid;
+      grid-template-columns: minmax(0, 1fr);
+    }
+
+    a {
+      max-width: none;
+      font-size: var(--text-sm);
+      line-height: 24px;
+    }
+
+    span {
+      display: none;
     }
   }
 </style>

@@ -80,7 +80,7 @@
 {#if isDeleting}
   <ConfirmDialog
     title="Delete this project?"
-    description="The files and chats of “{project.name}” stay. Its chats can then reach the whole workspace."
+    description="The files and chats of “{project.name}” stay. Its chats can then reach the whole workspace, and its routines are paused."
     confirm="Delete"
     danger
     onconfirm={() => remove().catch(toast.error)}
