@@ -26,7 +26,7 @@
   import ChangeList from './ChangeList.svelte';
   import Findings from './Findings.svelte';
   import InlineImage from './InlineImage.svelte';
-  import { imagesIn, rowsOf, summaryOf, unlistedIn } from './summary';
+  import { imagesIn, summaryOf, unlistedIn } from './summary';
   import UndoQuestion from './UndoQuestion.svelte';
   import UndoReport from './UndoReport.svelte';
 
@@ -63,7 +63,10 @@
   const images = $derived(
     imagesIn(turn).filter(({ path }) => !reverted.has(path) && !embedded.includes(path)),
   );
-  const all = $derived(rowsOf(turn.changes).map((row) => ({ ...row, nowAt: nowAtOf(row) })));
+  /** A rename is one row, under the new name. */
+  const all = $derived(
+    turn.changes.flatMap((row) => (row.movedTo ? [] : { ...row, nowAt: nowAtOf(row) })),
+  );
   const standing = $derived(all.filter(({ path }) => !reverted.has(path)));
   const unlisted = $derived(unlistedIn(turn));
   const results = $derived(

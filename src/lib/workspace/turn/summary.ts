@@ -7,11 +7,6 @@ import { isPicture, MOST_REMEMBERED_BYTES } from '../model/media';
 const MOST_IMAGES = 6;
 export const FIRST_ROWS = 6;
 
-/** A rename is one row, under the new name. */
-export function rowsOf(changes: FileChange[]): FileChange[] {
-  return changes.filter(({ movedTo }) => !movedTo);
-}
-
 /** A long list has a group for the moves between two folders, and one for a folder with many other changes. */
 export function groupsOf(rows: FileChange[]): { title?: string; rows: FileChange[] }[] {
   const folderOf = (path: string): string => (parentOf(path) ? `${parentOf(path)}/` : 'Top folder');

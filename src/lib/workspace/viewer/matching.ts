@@ -52,6 +52,11 @@ export function passageStops(texts: string[], { text, repeats }: Sought, from?: 
   return slices && slices.length > 0 ? [{ kind: 'passage', place: {}, slices }] : [];
 }
 
+/** Which of the texts the passage starts in, or -1. */
+export function indexOfPassage(texts: string[], sought: Sought): number {
+  return passageStops(texts, sought)[0]?.slices?.[0]?.run ?? -1;
+}
+
 /** Says in words, and by its page, what a line of Markdown is. */
 export function inWords(place: Place | undefined, markdown: string): Sought | undefined {
   if (!place?.line) return place;

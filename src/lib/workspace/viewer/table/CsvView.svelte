@@ -3,7 +3,7 @@
   import type { Place } from '#protocol/place';
   import { lettersOf } from '#protocol/sheet-rows';
   import Foot from '../Foot.svelte';
-  import { passageStops, type Matcher } from '../matching';
+  import { indexOfPassage, type Matcher } from '../matching';
   import Finder from '../office/Finder.svelte';
   import { MOST_MATCHES, type Stop } from '../office/stops';
   import Strip from '../Strip.svelte';
@@ -42,17 +42,10 @@
 
   function locate(at: Place): Stop[] {
     const { rows, lines } = table;
-    const index = at.line
-      ? Math.max(
-          lines.findLastIndex((line) => line <= at.line!),
-          0,
-        )
-      : !at.row &&
-        passageStops(
-          rows.map((row) => `${row.join(' ')}\n`),
-          at,
-        )[0]?.slices?.[0]?.run;
-    const row = typeof index === 'number' ? lines[index] : at.row;
+    const texts = (): string[] => rows.map((cells) => `${cells.join(' ')}\n`);
+    const row = at.line
+      ? (lines.findLast((line) => line <= at.line!) ?? lines[0])
+      : (at.row ?? lines[indexOfPassage(texts(), at)]);
     return row ? [{ kind: 'passage', place: { ...at, row } }] : [];
   }
 </script>

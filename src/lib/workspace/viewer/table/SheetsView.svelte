@@ -8,7 +8,7 @@
   import Placeholder from '../../Placeholder.svelte';
   import ProseView from '../document/ProseView.svelte';
   import Foot from '../Foot.svelte';
-  import { passageStops } from '../matching';
+  import { indexOfPassage } from '../matching';
   import DrawnSheet from '../office/DrawnSheet.svelte';
   import Finder from '../office/Finder.svelte';
   import type { Source } from '../office/renderer';
@@ -78,9 +78,7 @@
   });
 
   function locate(at: Place): Stop[] {
-    const lines = (): string[] => markdown.split(/(?<=\n)/);
-    const index = !at.row && !at.line && passageStops(lines(), at)[0]?.slices?.[0]?.run;
-    const line = typeof index === 'number' ? index + 1 : at.line;
+    const line = at.line ?? (!at.row && indexOfPassage(markdown.split(/(?<=\n)/), at) + 1);
     const found = line ? placeOfLine(line) : at;
     return found.row || found.sheet ? [{ kind: 'passage', place: found }] : [];
   }
