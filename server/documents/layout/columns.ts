@@ -59,7 +59,12 @@ function only(rows: Row[], isKept: (cell: Cell) => boolean): Row[] {
  */
 function areColumns(left: Row[], right: Row[], rowCount: number): boolean {
   if (left.length < 2 || right.length < 2) return false;
-  if (!areDrawnApart(left, right)) return flows(left) && flows(right);
+  if (!areDrawnApart(left, right)) {
+    // A figure or a listing may stand beside a column of prose.
+    const isLong = Math.min(left.length, right.length) >= Math.max(10, rowCount / 2);
+    const isProse = (rows: Row[]): boolean => isLong && flows(rows) && isJustified(rows);
+    return (flows(left) && flows(right)) || isProse(left) || isProse(right);
+  }
   const shared = left.length + right.length - rowCount;
   const isAligned = shared >= 0.6 * Math.min(left.length, right.length);
   return !isAligned || flows(left) || flows(right) || (isWordy(left) && isWordy(right));

@@ -72,6 +72,15 @@ describe('tables', () => {
     expect(await read(tableAt(800, 13, [wide, distinct, figures]))).toContain('unclear');
   });
 
+  test('a column of prose is read before the labels of a figure beside it', async () => {
+    const rows = Array.from({ length: 12 }, (_, at) => [
+      'and so the text runs on',
+      '',
+      `Step ${at}`,
+    ]);
+    expect(await read(tableAt(800, 13, rows))).toContain('runs on\n\nStep 0\nStep 1');
+  });
+
   test.each([
     ['numbered lines', PROSE.split(' ').map((word, at) => [`${at + 1}`, `${word} and so on`])],
     [
