@@ -1,16 +1,22 @@
 import { fileTypeFromBuffer } from 'file-type';
 import type { CoreDeps } from '../storage/core-deps';
 import { readAt } from '../storage/durable';
+import type { Catalogue } from '../workspace/catalogue/catalogue';
 import { Folder } from '../workspace/disk/folder';
 import { entryOf } from '../workspace/entries';
 import { parsePath } from '../workspace/path';
-import type { HistoryStore } from './store';
+import type { BlobStore } from './blob-store';
+import type { Budget } from './budget';
+import type { ChangeLog } from './change-log';
 
 /**
- * After the database has gone back in time, later copies and items of the trash have lost their record. Each gets one
- * as a deleted file under `recovered/`, so that it can be found and is not swept away.
+ * After the database has gone back in time, later copies and items of the trash have lost their
+ * record. Each gets one as a deleted file under `recovered/`, so that it is not swept away.
  */
-export async function recordStrays(core: CoreDeps, history: HistoryStore): Promise<void> {
+export async function recordStrays(
+  core: CoreDeps,
+  history: { blobs: BlobStore; budget: Budget; catalogue: Catalogue; changes: ChangeLog },
+): Promise<void> {
   const { blobs, budget, catalogue, changes } = history;
   await recordTrash(core);
   blobs.registerFiles();
@@ -31,9 +37,8 @@ async function recordTrash({ disk, layout, database, notices }: CoreDeps): Promi
     `INSERT OR IGNORE INTO trash (id, path, kind, size, version, reason, deleted_at)
      VALUES (?, ?, ?, ?, ?, 'deleted', ?)`,
   );
-  await (
-    await Folder.make(disk, layout.trash)
-  ).use(async (bin) => {
+  const trash = await Folder.make(disk, layout.trash);
+  await trash.use(async (bin) => {
     for (const { name: id } of await bin.children()) {
       const stats = await bin.lstat(id);
       if (!stats) continue;

@@ -33,14 +33,7 @@ import {
 } from '../workspace/catalogue/file-state';
 import type { BlobStore } from './blob-store';
 import { SPLIT_ABOVE } from './large-blobs';
-import type { VersionReader } from './version-reader';
-
-/** A file in the trash, by itself or inside a folder. */
-export interface Held {
-  state: RegularFile;
-  deletedAt: number;
-  open(): Promise<ReadableFile | undefined>;
-}
+import type { Held, VersionReader } from './version-reader';
 
 const DAY_MS = 24 * 60 * 60_000;
 /** A deletion that is taken back at once should cost one rename. */

@@ -3,10 +3,17 @@ import { HoldallError } from '#protocol/errors';
 import { readAt, type ReadableFile } from '../storage/durable';
 import { chunksOf } from '../workspace/disk/transfer';
 import { versionOf } from '../workspace/entries';
+import type { WorkspacePath } from '../workspace/path';
 import type { Workspace } from '../workspace/workspace';
 import type { BlobStore } from './blob-store';
 import { modifiedAt, type KnownFile, type RegularFile } from '../workspace/catalogue/file-state';
-import type { Trash } from './trash';
+
+/** A file in the trash, by itself or inside a folder. */
+export interface Held {
+  state: RegularFile;
+  deletedAt: number;
+  open(): Promise<ReadableFile | undefined>;
+}
 
 /** A move to another mount, or a backup, gives a file a new version but keeps its size and date. */
 export function looksLike(a: RegularFile, b: RegularFile): boolean {
@@ -18,7 +25,7 @@ export class VersionReader {
   constructor(
     private readonly blobs: BlobStore,
     private readonly workspace: Workspace,
-    private readonly trash: Trash,
+    private readonly trash: { holding(path: WorkspacePath): Promise<Held[]> },
   ) {}
 
   async has(version: KnownFile): Promise<boolean> {

@@ -23,7 +23,7 @@ export class Projects {
   readonly deleted = new Emitter<StoredProject>();
   readonly saved = new Emitter<StoredProject>();
   readonly #sql: Statements;
-  #keepingUp?: Promise<void>;
+  #willKeepUp = false;
   #lastListed: string;
 
   constructor(
@@ -34,8 +34,10 @@ export class Projects {
     this.#lastListed = JSON.stringify(this.list());
     workspace.root.wallAround = (path) => this.at(path)?.folder;
     workspace.catalogue.feed.grew.on(() => {
+      if (this.#willKeepUp) return;
+      this.#willKeepUp = true;
       // Soon, as a folder that is renamed and then deleted must be missed under its last name.
-      this.#keepingUp ??= Promise.resolve()
+      Promise.resolve()
         .then(() => this.#keepUp())
         .catch((err: unknown) => core.log.warn({ err }, "Could not follow the projects' folders"));
     });
@@ -136,7 +138,7 @@ export class Projects {
   }
 
   #keepUp(): void {
-    this.#keepingUp = undefined;
+    this.#willKeepUp = false;
     const listed = JSON.stringify(this.list());
     if (listed !== this.#lastListed) this.core.notices.emit({ topic: 'projects' });
     this.#lastListed = listed;

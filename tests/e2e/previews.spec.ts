@@ -8,14 +8,9 @@ import { DESKTOP, expect, PHONE, test } from '../support/chat-fixtures';
 import { docxOf, pdfOf, xlsxOf, zipOf } from '../support/documents';
 import { docx, pptx, row, shape, xlsx } from '../support/documents/open-xml';
 import { Drawer } from '../support/drawer';
+import { HEIC } from '../support/media';
 import { waitUntilCached } from '../support/pwa';
 import { expectSoundScreen } from '../support/screens';
-
-/** 96 × 64 pixels of teal. */
-const HEIC = Buffer.from(
-  'AAAAHGZ0eXBoZWljAAAAAG1pZjFoZWljbWlhZgAAAVZtZXRhAAAAAAAAACFoZGxyAAAAAAAAAABwaWN0AAAAAAAAAAAAAAAAAAAAACJpbG9jAAAAAERAAAEAAQAAAAABegABAAAAAAAAABsAAAAjaWluZgAAAAAAAQAAABVpbmZlAgAAAAABAABodmMxAAAAAA5waXRtAAAAAAABAAAA1mlwcnAAAAC3aXBjbwAAAHhodmNDAQNwAAAAkAAAAAAAHvAA/P34+AAADwNgAAEAGEABDAH//wNwAAADAJAAAAMAAAMAHroCQGEAAQArQgEBA3AAAAMAkAAAAwAAAwAeoDCBBZbqSSmubgIaDAgAAAMAyAAAAwAIQGIAAQAHRAHBcrAiQAAAABNjb2xybmNseAABAA0ABoAAAAAUaXNwZQAAAAAAAABgAAAAQAAAABBwaXhpAAAAAAMICAgAAAAXaXBtYQAAAAAAAAABAAEEgQIDBAAAACNtZGF0AAAAFygBrxmA93yFN//2zMEc0dv9fBXitCs8',
-  'base64',
-);
 
 const plain = (background: string, width = 120) =>
   sharp({ create: { width, height: 80, channels: 3, background } });

@@ -25,7 +25,7 @@ test('R1 R2 R3 R4 R5 R7 R8 hold through crashes, sleep and clock changes', async
 
 test('R4 a waiting file is not lost if its folder is renamed while it is looked at', async () => {
   const world = new World(new Random(1), 0);
-  const { entries, feed } = world;
+  const { entries } = world;
   const [inbox, post, path] = ['inbox', 'post', 'inbox/a'] as WorkspacePath[];
   const folder = { kind: 'folder', mode: 0o755 } as const;
   const file = { kind: 'file', version: '1', changedAt: 1, size: 1, mode: 0o644 } as const;

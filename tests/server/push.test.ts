@@ -72,7 +72,7 @@ test('each device hears of a finished and a failed run, without the text if it a
 });
 
 test('a question is pushed, and its answer takes the notification away', async () => {
-  const { model, server, subscribe, say } = await setUp();
+  const { model, subscribe, say } = await setUp();
   const phone = await subscribe();
   const input = { question: 'Which *year*?', options: ['2024', '2025'] };
   model.script(calling('AskUser', input), { text: 'On it', hold: gate().opened });

@@ -204,3 +204,6 @@ function joinAccents(letters: Letter[]): Set<Letter> {
   }
   return joined;
 }
+
+/** The letters that are drawn as one, with their box turned upright. */
+export type Cluster = Letter & Setting;

@@ -1,12 +1,9 @@
 // In these scripts one glyph is not one letter, or lines do not run from left to right.
 import { RIGHT_TO_LEFT } from '../layout/direction';
 import { centreOf, grow, widthOf } from '../layout/rows';
-import { DESCENT, settingOf, turned, turnedBack, type Letter, type Setting } from './letters';
+import { DESCENT, settingOf, turned, turnedBack, type Cluster, type Letter } from './letters';
 import { heap, OUT, outBox, pdfium, raw } from './pdfium';
 import { withVerticalLines } from './vertical';
-
-/** The letters that are drawn as one, with their box turned upright. */
-export type Cluster = Letter & Setting;
 
 /** Hebrew to Khmer, and Chinese, Japanese and Korean. */
 export const NEEDS_SHAPING = /[\u0590-\u17ff\u3001-\u9fff]/;

@@ -1,8 +1,7 @@
 // Vertical lines have upright letters, each in a square, but read like text turned a quarter.
 // PDFium shuffles their letters, so a line is gathered by where they stand.
 import { boxAround, centreOf, UNSPACED, widthOf, type Box } from '../layout/rows';
-import { DESCENT, turned, turnedBack } from './letters';
-import type { Cluster } from './scripts';
+import { DESCENT, turned, turnedBack, type Cluster } from './letters';
 
 /** One step of a line: a letter, a few digits side by side, or a letter that lies on its side. */
 interface Square extends Box {

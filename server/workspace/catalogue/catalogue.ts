@@ -20,32 +20,20 @@ import type { Watcher } from '../watch/watcher';
 import { EntryTable, type Catalogued } from './entry-table';
 import { Feed } from './feed';
 import {
-  isSame,
+  isNews,
   isUntouched,
+  mayReachOtherNames,
   type Difference,
   type KnownFile,
   type RegularFile,
 } from './file-state';
-import { Scan } from './scan';
-
-interface ScanOptions {
-  /** The one who made whatever is found. Otherwise the observer says who may have. */
-  writer?: Writer;
-  /** It is for the holder of the paths. */
-  isHolder?: boolean;
-  /** Folders that only change their name, so that there is no need to look inside. */
-  moved?: WorkspacePath[];
-}
+import { isAtRest } from './rest';
+import { Scan, type ScanOptions } from './scan';
 
 const UPLOADED = verdictOn([{ by: 'upload', isCertain: true }]);
 /** How long the workspace is left in peace before it is scanned, and the longest wait for that. */
 const QUIET_MS = 1000;
 const ROUND_MS = 5000;
-/** A file that has not changed for this long is taken to be finished. */
-export const REST_MS = 5000;
-const WRITE_WHOLE_FILES = ['upload', 'user', 'http', 'restore', 'undo'];
-/** What browsers, Office and sync programs call a file until it is whole, or while it is open. */
-const UNFINISHED_NAME = /\.(crdownload|download|part|partial|tmp)$|(^|\/)(~\$|\.~lock\.)[^/]*$/i;
 const MOST_STALE_PATHS = 20_000;
 /** Few enough that one commit does not hold up the server, and even, as a move has two. */
 const ROWS_AT_ONCE = 4000;
@@ -132,11 +120,7 @@ export class Catalogue {
     const resting = (): Catalogued[] =>
       ids
         .flatMap((id) => this.entries.byId(id) ?? [])
-        .filter(({ path, state }) => {
-          if (state.kind !== 'file' || UNFINISHED_NAME.test(path)) return false;
-          const isAtomic = WRITE_WHOLE_FILES.includes(this.feed.lastAuthorAt(path) ?? '');
-          return isAtomic || Math.abs(Date.now() - state.changedAt) >= REST_MS;
-        });
+        .filter((entry) => isAtRest(entry, this.feed));
     const paths = resting().map(({ path }) => path);
     if (paths.length === 0 || !(await this.look(paths))) return [];
     const held = await this.root.heldOpen();
@@ -356,18 +340,4 @@ export class Catalogue {
       feed.grew.emit();
     }
   }
-}
-
-/** A hard link may have been written to just after it was made, or just before it was removed. */
-function mayReachOtherNames({ before, after }: Difference): boolean {
-  const [was, is] = [before, after].map((state) => (state?.kind === 'file' ? state : undefined));
-  if (!was?.isShared && !is?.isShared) return false;
-  return was?.version !== is?.version || was?.mode !== is?.mode;
-}
-
-function isNews({ before, after }: Difference): boolean {
-  if (before?.kind !== 'file' || after?.kind !== 'file') return !isSame(before, after);
-  if (!before.changedAt && before.version === after.version) return false;
-  // Without a new hash, the old content may be gone though the version is the same.
-  return (!!before.hash && !after.hash) || !isSame(before, after);
 }

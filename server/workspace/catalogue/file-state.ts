@@ -113,3 +113,17 @@ export function movesAmong(differences: Difference[]): Map<WorkspacePath, Worksp
   }
   return moves;
 }
+
+/** A hard link may have been written to just after it was made, or just before it was removed. */
+export function mayReachOtherNames({ before, after }: Difference): boolean {
+  const [was, is] = [before, after].map((state) => (state?.kind === 'file' ? state : undefined));
+  if (!was?.isShared && !is?.isShared) return false;
+  return was?.version !== is?.version || was?.mode !== is?.mode;
+}
+
+export function isNews({ before, after }: Difference): boolean {
+  if (before?.kind !== 'file' || after?.kind !== 'file') return !isSame(before, after);
+  if (!before.changedAt && before.version === after.version) return false;
+  // Without a new hash, the old content may be gone though the version is the same.
+  return (!!before.hash && !after.hash) || !isSame(before, after);
+}

@@ -1,3 +1,4 @@
+import type { Writer } from '../authors';
 import { groupBy } from '#protocol/group-by';
 import { ancestorsOf, isWithin, nameOf } from '#protocol/paths';
 import { mapConcurrently, TimeSlices } from '../../storage/concurrency';
@@ -23,6 +24,15 @@ import {
   type Difference,
   type FileState,
 } from './file-state';
+
+export interface ScanOptions {
+  /** The one who made whatever is found. Otherwise the observer says who may have. */
+  writer?: Writer;
+  /** It is for the holder of the paths. */
+  isHolder?: boolean;
+  /** Folders that only change their name, so that there is no need to look inside. */
+  moved?: WorkspacePath[];
+}
 
 /** A folder, and the names in it to look at, if not all. */
 type Place = [WorkspacePath, string[]?];

@@ -13,7 +13,6 @@
   import { newChatUrl } from '$lib/session/urls';
   import Button from '$lib/ui/Button.svelte';
   import ConfirmDialog from '$lib/ui/ConfirmDialog.svelte';
-  import Menu from '$lib/ui/Menu.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
   import { useWorkspace } from '$lib/workspace/context.svelte';
   import ConversationRow from './ConversationRow.svelte';

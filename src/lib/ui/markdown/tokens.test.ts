@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { createLexer, everyToken, known, rewrite } from './tokens';
+import { createLexer, everyToken, rewrite } from './tokens';
 
 const formulas = (text: string) =>
   everyToken(createLexer()(text, true).tokens).flatMap((token) =>
