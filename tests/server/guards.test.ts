@@ -82,7 +82,9 @@ test("S6 the app's cookie changes and runs nothing without its key, and reads on
   const open = NEED_NO_CREDENTIAL.toSorted();
   // A chat's id, as a search or an approval gives it, would get the key of a device that has none.
   const reads = `session files/* history/:id turns/:runId/file turns/:runId/zip
-    workspace/picture workspace/calculated workspace/pdf workspace/zip`.split(/\s+/);
+    workspace/picture workspace/calculated workspace/pdf workspace/zip backups/:ticket`.split(
+    /\s+/,
+  );
   const allowed = [...open, ...reads.map((path) => `GET /api/${path}`)].sort();
   expect(routes).toContain('GET /api/search');
 
@@ -91,6 +93,8 @@ test("S6 the app's cookie changes and runs nothing without its key, and reads on
   }
   expect(await exceptions(401, { cookie, 'holdall-key': 'another' })).toEqual(open);
   expect(await ask('GET /api/session', { cookie })).toBe(200);
+  // Only a request with the key gets a ticket.
+  expect(await ask('GET /api/backups/:ticket', { cookie })).toBe(404);
   expect(await ask('POST /api/pairings', { cookie, 'holdall-key': 'its-key' })).toBe(201);
 });
 

@@ -1,8 +1,8 @@
-import type { Writer } from '../authors';
 import { groupBy } from '#protocol/group-by';
 import { ancestorsOf, isWithin, nameOf } from '#protocol/paths';
 import { mapConcurrently, TimeSlices } from '../../storage/concurrency';
 import { errnoOf } from '../../storage/disk';
+import type { Writer } from '../authors';
 import { ifNoFolder, type Confinement } from '../disk/confinement';
 import type { Folder } from '../disk/folder';
 import {
