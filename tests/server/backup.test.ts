@@ -144,7 +144,10 @@ test('a bad archive, a kill and a full disk change nothing', async () => {
     child.kill('SIGKILL');
     await once(child, 'exit');
   };
+  // It takes no room, and minutes to read.
+  await shell('truncate -s 100G endless', server.layout.workspace);
   await killedOnce(`${archive}.part`, 'backup', archive);
+  fs.rmSync(server.pathOf('endless'));
   expect(fs.existsSync(archive)).toBe(false);
   await holdall(['backup', archive, '--dir', server.dir]);
   expect(fs.readdirSync(folder)).toEqual(['good.tar.gz']);
@@ -196,7 +199,15 @@ test('a bad archive, a kill and a full disk change nothing', async () => {
   expect(fs.existsSync(join(folder, 'planted'))).toBe(false);
 
   const agents = await treeOf(join(server.dir, '.agents'));
-  await killedOnce(join(server.dir, '.agents.restoring/.agents'), 'restore', archive);
+  await shell('mkfifo stalled', folder);
+  const stalled = fs.createWriteStream(join(folder, 'stalled')).on('error', () => {});
+  stalled.write(good.subarray(0, good.length >> 1));
+  await killedOnce(
+    join(server.dir, '.agents.restoring/.agents'),
+    'restore',
+    stalled.path as string,
+  );
+  stalled.destroy();
   expect(await treeOf(join(server.dir, '.agents'))).toBe(agents);
   expect((await holdall(['restore', archive, '--dir', server.dir])).stdout).toMatch(/before is in/);
   expect(fs.readdirSync(server.dir)).toEqual([
