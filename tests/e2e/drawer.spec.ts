@@ -151,6 +151,7 @@ test('a busy file, a namesake and a name that the server refuses are no dead end
 
   await move('note.txt', 'Keep both');
   await move('acme', 'Merge');
+  await expect(drawer.toasts).toContainText('Merged acme');
   await expect
     .poll(() => readTree(server))
     .toEqual({

@@ -9,6 +9,9 @@ const Version = z.nullable(z.string().check(z.maxLength(200)));
 /** The same file will do whatever it holds by now, as one that is being written never holds still. */
 const OrChanged = z.optional(z.boolean());
 
+/** As `unseenMs`, it keeps a folder that has any file in it. */
+export const ALL_TIME_MS = 1e13;
+
 export const ChatOperation = z.discriminatedUnion('type', [
   /** The first message creates its conversation. The message takes the operation's id. */
   z.object({

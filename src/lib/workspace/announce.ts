@@ -1,3 +1,4 @@
+import { ALL_TIME_MS } from '#protocol/operations';
 import { nameOf } from '#protocol/paths';
 import type { Applied } from '$lib/sync/view';
 import { toast } from '$lib/ui/toasts.svelte';
@@ -14,6 +15,8 @@ export function announce({ operation, outcome }: Applied, show: (path: string) =
       action: { label: 'Open', run: () => show(path) },
       sticky: true,
     });
+  } else if (operation.type === 'delete' && (operation.unseenMs ?? 0) >= ALL_TIME_MS) {
+    toast.show(`Merged ${nameOf(operation.path)}`);
   } else if (operation.type === 'delete' && trashId) {
     toast.show(`Moved ${nameOf(operation.path)} to the trash`, {
       action: { label: 'Undo', run: () => restore(trashId) },

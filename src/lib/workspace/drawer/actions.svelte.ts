@@ -2,6 +2,7 @@ import { createContext } from 'svelte';
 import { hasCode, HoldallError } from '#protocol/errors';
 import { AllowedFileExtensions } from '#protocol/extensions';
 import { numberedName } from '#protocol/names';
+import { ALL_TIME_MS } from '#protocol/operations';
 import { ancestorsOf, joinPath, nameOf, parentOf } from '#protocol/paths';
 import type { Intake } from '$lib/attachments/intake.svelte';
 import type { Found } from '$lib/attachments/picking';
@@ -96,9 +97,8 @@ export class Actions {
       if (kind === 'folder' && files.find(to)?.kind === 'folder') await this.merge(child, to);
       else await files.submit({ type: 'move', path, version, to: this.freePath(to, kind) });
     }
-    // Counting all time as unseen keeps the folder if any file is left in it.
     const { path, version } = folder;
-    await files.submit({ type: 'delete', path, version, unseenMs: Date.now() });
+    await files.submit({ type: 'delete', path, version, unseenMs: ALL_TIME_MS });
   }
 
   freePath(path: string, kind: Item['kind']): string {
