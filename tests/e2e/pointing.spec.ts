@@ -34,13 +34,20 @@ const select = (first: Locator, last = first) =>
     }, end),
   );
 
+/** A flick. Its events bring their own times, so it is as quick on a busy machine. */
 async function dragFinger(page: Page, over: Locator, from: number[], to: number[]) {
   const { x, y, width, height } = await boxOf(over);
-  const at = ([across, down]: number[]) => [{ x: x + across! * width, y: y + down! * height }];
+  const at = (share: number) => {
+    const [across, down] = from.map((start, axis) => start + share * (to[axis]! - start));
+    return [{ x: x + across! * width, y: y + down! * height }];
+  };
   const screen = await page.context().newCDPSession(page);
-  await screen.send('Input.dispatchTouchEvent', { type: 'touchStart', touchPoints: at(from) });
-  await screen.send('Input.dispatchTouchEvent', { type: 'touchMove', touchPoints: at(to) });
-  await screen.send('Input.dispatchTouchEvent', { type: 'touchEnd', touchPoints: [] });
+  let timestamp = Date.now() / 1000 - 0.1;
+  const touch = (type: 'touchStart' | 'touchMove' | 'touchEnd', touchPoints = at(0)) =>
+    screen.send('Input.dispatchTouchEvent', { type, touchPoints, timestamp: (timestamp += 0.016) });
+  await touch('touchStart');
+  for (const share of [0.25, 0.5, 0.75, 1]) await touch('touchMove', at(share));
+  await touch('touchEnd', []);
 }
 
 test.describe('on a phone', () => {
@@ -135,12 +142,19 @@ test.describe('on a phone', () => {
     await drawer.button('Ask about this').tap();
 
     await open('roof.png');
+    await test.step('a tap right after a flick counts', async () => {
+      await drawer.button('Mark a part to ask about').tap();
+      await dragFinger(page, viewer.locator('img'), [0.1, 0.1], [0.9, 0.9]);
+      await drawer.button('Clear').tap();
+      await expect(viewer.getByTestId('area')).toBeHidden();
+    });
     await drawer.button('Mark a part to ask about').tap();
     await dragFinger(page, viewer.locator('img'), [0.105, 0.205], [0.595, 0.695]);
     await expectSoundScreen(page, 'pointing-area');
     await drawer.button('Ask about this').tap();
 
     await expect(page.getByTestId('quote')).toHaveCount(4);
+    await expect(page.getByTestId('chip')).toHaveAttribute('data-state', 'done');
     await page.getByTestId('send').tap();
     await expect(answers(page)).toContainText('Seen');
     const { everything } = model.requests[0]!;

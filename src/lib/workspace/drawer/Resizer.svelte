@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { noFling } from '$lib/ui/no-fling';
   import { NARROWEST, type DrawerWidth } from './width.svelte';
 
   let { width }: { width: DrawerWidth } = $props();
@@ -38,6 +39,7 @@
   onpointermove={(event) => isDragging && width.set(innerWidth - event.clientX)}
   onlostpointercapture={release}
   onkeydown={step}
+  {@attach noFling}
 ></div>
 
 <style>

@@ -1,6 +1,7 @@
 <!-- @component Lies over a picture or a page. It shows an area, and lets the user mark one. -->
 <script lang="ts">
   import type { Area, Place } from '#protocol/place';
+  import { noFling } from '$lib/ui/no-fling';
   import { usePointing } from './pointing.svelte';
 
   interface Props {
@@ -72,6 +73,7 @@
   onpointermove={drag}
   onpointerup={finish}
   onpointercancel={() => (start = dragged = undefined)}
+  {@attach pointing?.isMarking && noFling}
 >
   {#if area}
     {const [left, top, width, height] = $derived(area)}
