@@ -2,6 +2,7 @@ import { accessTables } from './schema/access';
 import { agentTables } from './schema/agent';
 import { branchTables } from './schema/branches';
 import { catalogueTables } from './schema/catalogue';
+import { catalogueFolders } from './schema/catalogue-folders';
 import { chatModelTables } from './schema/chat-models';
 import { conversationListTables } from './schema/conversation-list';
 import { deviceKeyTables } from './schema/device-keys';
@@ -51,5 +52,6 @@ export const MIGRATIONS: readonly string[] = [
     routineTables,
     steeringTables,
     trashCopies,
+    catalogueFolders,
   ].join('\n'),
 ];

@@ -88,6 +88,32 @@ test('a cursor misses nothing that happened while the server was down, or says t
   expect(await second.news()).toEqual(['outside deleted b.txt']);
 });
 
+test('renaming a folder rewrites no row of its files, and keeps an upload that landed first', async () => {
+  const { catalogue, database, put, news, idOf } = await following();
+  const { entries } = catalogue;
+  const notes = Array.from({ length: 100 }, (_, nth) => `box/deep/${nth}.txt`);
+  put({ ...Object.fromEntries(notes.map((path) => [path, path])), 'box 2/beside.txt': '' });
+  await news();
+  const id = idOf('box/deep/7.txt');
+  const upload = catalogue.note(p('crate/deep/new.txt'), {
+    version: 'v',
+    size: 0,
+    hash: 'h',
+    blocks: [],
+  });
+  const written = database.prepare<[], number>('SELECT total_changes()').pluck();
+  const before = written.get()!;
+
+  entries.move(p('box'), p('crate'));
+
+  expect(written.get()! - before).toBeLessThan(10);
+  expect([idOf('crate/deep/7.txt'), idOf('crate/deep/new.txt')]).toEqual([id, upload]);
+  expect([entries.below(p('box')), entries.below(p('crate')).length]).toEqual([[], 102]);
+  expect(idOf('box 2/beside.txt')).toBeDefined();
+  await news();
+  expect(entries.unlistedFolders()).toEqual([]);
+});
+
 test('a file is complete once it has rested, nobody holds it open and it has its final name', async () => {
   const { workspace, catalogue, put, at, news, idOf } = await following();
   const names = ['rested.csv', 'held.csv', 'saved.csv', 'big.zip.crdownload'];

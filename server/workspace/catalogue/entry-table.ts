@@ -13,10 +13,11 @@ export interface Catalogued {
   state: FileState;
 }
 
-// "0" follows "/", so this is a range over the index of folders.
-const BELOW = `(folder = @path OR (folder > @path || '/' AND folder < @path || '0'))`;
+// "0" follows "/", so this is one range over the index of folders.
+const BELOW = `folder >= @path AND folder < @path || '0' AND (folder = @path OR folder > @path || '/')`;
 const below = (path: WorkspacePath): string => (path === ROOT ? `@path = ''` : BELOW);
 const AT = 'folder = ? AND name = ?';
+const MOVED = `@to || substr(folder, length(@path) + 1)`;
 
 /** The rows of the catalogue. It knows nothing of the disk. Only `Catalogue` changes them. */
 export class EntryTable {
@@ -78,7 +79,7 @@ export class EntryTable {
   named(query: string, count: number, path = ROOT): WorkspacePath[] {
     const words = searchKey(query).split(/[ /]+/).filter(Boolean);
     const matches = this.#sql<WorkspacePath>(
-      `SELECT path FROM catalogue WHERE ${below(path)} AND instr(key, @last)
+      `SELECT path FROM entries WHERE ${below(path)} AND instr(key, @last)
        ORDER BY key != @phrase, instr(key, @phrase) != 1,
          length(path) - length(replace(path, '/', '')), length(name), path LIMIT @most`,
     )
@@ -100,35 +101,40 @@ export class EntryTable {
   }
 
   hasFewerThan(count: number, path: WorkspacePath): boolean {
-    const query = `SELECT 1 FROM catalogue WHERE ${below(path)} LIMIT 1 OFFSET @skipped`;
+    const query = `SELECT 1 FROM entries WHERE ${below(path)} LIMIT 1 OFFSET @skipped`;
     return !this.#sql(query).get({ path, skipped: Math.max(0, count - 1) });
   }
 
   /** The folders that have rows below them and none of their own, as an upload's at first. */
   unlistedFolders(): WorkspacePath[] {
-    const query = `SELECT DISTINCT folder FROM catalogue WHERE folder != ''`;
+    const query = `SELECT folder FROM folders WHERE folder != ''`;
     const folders = this.#sql<WorkspacePath>(query).pluck().all();
     return folders.filter((folder) => !this.get(folder));
   }
 
   /** Keeps the id of what is at that path. */
   put(path: WorkspacePath, state: FileState): string {
-    const id = this.#idAt(path) ?? this.#idStart + (this.#idsMade++).toString(16).padStart(8, '0');
+    const id = this.#idAt(path) ?? this.#newId();
     this.#sql(
       'INSERT INTO catalogue VALUES (?1, ?2, ?3, ?4, ?5) ON CONFLICT (id) DO UPDATE SET key = ?4, state = ?5',
-    ).run(id, ...split(path), searchKey(nameOf(path)), JSON.stringify(state));
+    ).run(id, ...this.#placeFor(path), JSON.stringify(state));
     return id;
   }
 
   /** With all that is below it, and in place of what is at `to`. */
   move(path: WorkspacePath, to: WorkspacePath): string | undefined {
     this.remove(to);
-    const rename = this.#sql(`UPDATE catalogue SET folder = ?, name = ?, key = ? WHERE ${AT}`);
-    rename.run(...split(to), searchKey(nameOf(to)), ...split(path));
+    const id = this.#idAt(path);
+    const rename = this.#sql('UPDATE catalogue SET folder = ?, name = ?, key = ? WHERE id = ?');
+    if (id) rename.run(...this.#placeFor(to), id);
+    // An upload may have landed below the new name already. It joins the folder that arrives there.
     this.#sql(
-      `UPDATE OR REPLACE catalogue SET folder = @to || substr(folder, length(@path) + 1) WHERE ${BELOW}`,
+      `UPDATE OR REPLACE catalogue SET folder = arriving FROM (
+         SELECT id AS arriving, ${MOVED} AS target FROM folders WHERE ${BELOW}
+       ) JOIN folders ON folders.folder = target WHERE catalogue.folder = folders.id`,
     ).run({ path, to });
-    return this.#idAt(to);
+    this.#sql(`UPDATE OR REPLACE folders SET folder = ${MOVED} WHERE ${BELOW}`).run({ path, to });
+    return id;
   }
 
   remove(path: WorkspacePath): string | undefined {
@@ -152,14 +158,26 @@ export class EntryTable {
     this.#sql('INSERT OR REPLACE INTO old_names VALUES (?, ?)').run(path, id);
   }
 
+  #newId(): string {
+    return this.#idStart + (this.#idsMade++).toString(16).padStart(8, '0');
+  }
+
+  #placeFor(path: WorkspacePath): [folderId: string, name: string, key: string] {
+    const [folder, name] = split(path);
+    const known = this.#sql<string>('SELECT id FROM folders WHERE folder = ?').pluck().get(folder);
+    const id = known ?? this.#newId();
+    if (known === undefined) this.#sql('INSERT INTO folders VALUES (?, ?)').run(id, folder);
+    return [id, name, searchKey(name)];
+  }
+
   #idAt(path: WorkspacePath): string | undefined {
-    return this.#sql<string>(`SELECT id FROM catalogue WHERE ${AT}`)
+    return this.#sql<string>(`SELECT id FROM entries WHERE ${AT}`)
       .pluck()
       .get(...split(path));
   }
 
   #all(condition: string, ...values: unknown[]): Catalogued[] {
-    const query = `SELECT id, path, state FROM catalogue WHERE ${condition}`;
+    const query = `SELECT id, path, state FROM entries WHERE ${condition}`;
     return this.#sql<[string, WorkspacePath, string]>(query)
       .raw()
       .all(...values)
