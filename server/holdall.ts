@@ -112,7 +112,9 @@ async function openDeps(
   onClose(closeUploads);
 
   const { entries } = files.workspace.catalogue;
-  const documents = new Documents(core, { speech: config.speech, host: config.tools, entries });
+  const keptHashes = (): string[] => files.history.keptHashes();
+  const { speech, tools: host } = config;
+  const documents = new Documents(core, { speech, host, entries, keptHashes });
   onClose(() => documents.close());
 
   const toolbox = await openToolbox(core, { ...files, documents }, config.tools);

@@ -25,6 +25,7 @@ export class Cache {
   constructor(
     private readonly folder: string,
     private readonly mostBytes: number,
+    private readonly migrate?: (folder: string) => Promise<void>,
   ) {}
 
   /** The caller closes it. It stays readable if it is evicted meanwhile. */
@@ -66,6 +67,7 @@ export class Cache {
       dispose: (_, name, why) =>
         why === 'evict' && rmSync(join(this.folder, name), { force: true }),
     });
+    await this.migrate?.(this.folder).catch(() => undefined);
     const names = await readdir(this.folder).catch(() => []);
     const found = await mapConcurrently(names, 16, async (name) => {
       const stats = await stat(join(this.folder, name)).catch(() => undefined);

@@ -41,6 +41,7 @@ import { OcrLanguages } from './ocr/languages';
 import { ReaderPool } from './reader-pool';
 import { changedMeanwhile, INSTEAD } from './reader-process';
 import { Results, sha256, type Lane, type Result, type Wanted } from './results';
+import { renameOldTranscripts } from './speech/old-transcripts';
 import { Speech, type SpeechOptions } from './speech/speech';
 
 export interface DocumentLimits {
@@ -57,6 +58,8 @@ export interface DocumentOptions {
   host?: HostOptions;
   /** The catalogue, which has the hash of most files. */
   entries?: Pick<EntryTable, 'withVersion'>;
+  /** The hash of every content that the workspace or its history holds. */
+  keptHashes?: () => string[];
 }
 
 export interface Opening {
@@ -123,14 +126,16 @@ export class Documents {
 
   constructor(
     core: CoreDeps,
-    { limits, entries, speech = {}, host = { environment: {} } }: DocumentOptions = {},
+    { limits, entries, keptHashes, speech = {}, host = { environment: {} } }: DocumentOptions = {},
   ) {
     const { layout, log } = core;
     const sandbox = new ParserSandbox(layout, host, log);
     this.speech = new Speech(core, speech, { options: host, sandbox }, this.#closing.signal);
     this.#entries = entries;
     this.#limits = { ...DEFAULT_LIMITS, ...limits };
-    const cache = new Cache(join(layout.state, 'documents'), this.#limits.cacheBytes);
+    const cache = new Cache(join(layout.state, 'documents'), this.#limits.cacheBytes, (folder) =>
+      renameOldTranscripts(folder, this.speech.engine, keptHashes),
+    );
     this.#results = new Results(cache, log);
     this.ocrLanguages = new OcrLanguages(join(layout.state, 'ocr'));
     const folders = async (): Promise<string[]> => [await this.ocrLanguages.ensureFolder()];

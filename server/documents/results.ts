@@ -47,7 +47,7 @@ export class Results {
   ) {}
 
   async get({ hash, inputs, lane, signal, make }: Wanted): Promise<Result> {
-    const key = `${hash}-${sha256(JSON.stringify(inputs))}`;
+    const key = keyOf(hash, inputs);
     const known = await this.#known(key, signal);
     if (known) return known;
     // A job counts as begun only once it has its turn, so nobody waits in another's queue.
@@ -107,6 +107,10 @@ export class Results {
     this.#storing.add(storing);
     return made;
   }
+}
+
+export function keyOf(hash: string, inputs: unknown): string {
+  return `${hash}-${sha256(JSON.stringify(inputs))}`;
 }
 
 export function sha256(content: string | Buffer): string {

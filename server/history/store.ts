@@ -138,6 +138,12 @@ export class HistoryStore {
     return this.budget.warning ?? this.damage;
   }
 
+  /** Of every content that the workspace or a change refers to. */
+  keptHashes(): string[] {
+    const present = this.catalogue.entries.hashes().flatMap(([, hash]) => hash ?? []);
+    return [...new Set([...this.changes.lastUses().keys(), ...present])];
+  }
+
   async use(): Promise<HistoryUse> {
     const uncopied = this.#saver.unsaved().map(({ state }) => state);
     const frees = this.blobs.countFreed();
@@ -243,8 +249,7 @@ export class HistoryStore {
 
   /** From what the damaged index can still give, and then from its snapshots. */
   #salvage(damaged: string): void {
-    const present = this.catalogue.entries.hashes().flatMap(([, hash]) => hash ?? []);
-    const wanted = [...new Set([...this.changes.lastUses().keys(), ...present])];
+    const wanted = this.keptHashes();
     const snapshots = snapshotsOf(indexPath(this.core.layout)).map(({ path }) => path);
     for (const source of [damaged, ...snapshots]) {
       try {

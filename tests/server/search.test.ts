@@ -14,6 +14,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import type { SearchResults } from '#protocol/search/results';
 import { openSqlite } from '../../server/storage/sqlite';
 import { docxOf, pdfOf, xlsxOf } from '../support/documents';
+import { silence } from '../support/media';
 import { ScriptedModel } from '../support/model/server';
 import { calling } from '../support/model/steps';
 import { scannedPdfOf, scanOf } from '../support/scans';
@@ -220,6 +221,22 @@ test("an earlier release's index is removed, and its files are read again", asyn
   await server.start();
   expect(await paths(server, 'ferry')).toEqual(['a.txt']);
   expect(existsSync(join(folder, 'files-1.db'))).toBe(false);
+});
+
+test("an earlier release's transcripts are kept, and the rest of its cache goes", async () => {
+  const server = await testServer();
+  await server.fetch('/api/files/memo.wav', { method: 'PUT', body: silence(1) });
+  await server.stop();
+  const cache = join(server.layout.state, 'documents');
+  // What 0.1.0 called this recording's transcript. No Whisper is here to make another.
+  const name = '1fea6729a1117d06ef6fc8d2b761a2dbf615b45038bd7d0aa2b4e7fa91291dda';
+  writeTo(join(cache, name), '[0:00] Renew the lease\n');
+  writeTo(join(cache, '0'.repeat(64)), 'A deleted secret');
+  await server.start();
+
+  await expect.poll(() => paths(server, 'lease')).toEqual(['memo.wav']);
+  await expect.poll(() => holding(server, 'documents', 'secret')).toEqual([]);
+  expect(holding(server, 'documents', 'lease')).toHaveLength(1);
 });
 
 test('a search that is missing or too long is refused', async () => {
