@@ -9,8 +9,10 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '#protocol/errors';
 import type { Ending, FromSupervisor, Job, Report, ToSupervisor } from './job';
-import { endProcessTree, kill, MARK_VARIABLE, processIds } from '../storage/processes';
+import { endProcessTree, kill, MARK_VARIABLE, orElse, processIds } from '../storage/processes';
 import { limitPassed } from './usage';
+
+type Pipe = { reader: Socket; writer: number };
 
 const MOST_REFUSED_HOSTS = 5;
 /** Without a sandbox, a process that hid from us can hold the pipe open for ever. */
@@ -23,13 +25,16 @@ const home = process.cwd();
 const acknowledgements = new EventEmitter();
 let stop = new AbortController();
 let working = Promise.resolve();
+/** Made between commands, as it takes a program to make one. */
+let nextPipe: Pipe | undefined;
 
 function send(message: FromSupervisor): void {
   process.send?.(message, undefined, undefined, () => undefined);
 }
 
 /** Node's own pipes are sockets, on which `echo > /dev/stderr` fails. */
-function openPipe(path: string): { reader: Socket; writer: number } {
+function openPipe(): Pipe {
+  const path = join(home, 'output');
   execFileSync('mkfifo', [path]);
   const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   const writer = openSync(path, 'w');
@@ -46,7 +51,8 @@ async function relay(reader: Socket): Promise<void> {
 
 async function run(commandLine: string, job: Job, folder: string): Promise<Ending> {
   if (stop.signal.aborted) return { ending: 'stopped' };
-  const { reader, writer } = openPipe(join(folder, 'output'));
+  const { reader, writer } = nextPipe ?? openPipe();
+  nextPipe = undefined;
   const relayed = relay(reader).catch(() => undefined);
   // An id may be used again, which does no harm where all of a sandbox's processes end with it.
   const others = new Set(job.policy && process.platform === 'linux' ? processIds() : []);
@@ -91,7 +97,7 @@ async function supervise(job: Job): Promise<Report> {
       writeFileSync(join(folder, name), content);
     }
     // The same for every job, so that its wrapping can be used again.
-    let commandLine = `exec bash "$${MARK_VARIABLE}/script.sh"`;
+    let commandLine = `. "$${MARK_VARIABLE}/script.sh"`;
     if (job.policy) {
       const { confine } = await import('./confine');
       const policy = { ...job.policy, readable: [...job.policy.readable, home] };
@@ -125,7 +131,10 @@ process.on('message', (message: ToSupervisor) => {
     stop = new AbortController();
     working = supervise(message.job)
       .catch((error: unknown): Report => ({ ending: 'not-started', reason: messageOf(error) }))
-      .then((report) => send({ type: 'report', report }));
+      .then((report) => {
+        send({ type: 'report', report });
+        nextPipe ??= orElse(openPipe, undefined);
+      });
   }
 });
 process.on('disconnect', () => void quit());

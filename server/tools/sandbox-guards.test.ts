@@ -61,6 +61,20 @@ test('S3 a command reads neither the state, the home, the TLS key nor the rest o
   expect(text).not.toContain('SECRET');
 });
 
+test('S3 a secret inside the workspace stays hidden, and cannot be moved from under its cover', async () => {
+  const core = testCoreDeps();
+  const key = writeTo(join(core.layout.workspace, 'a/b/tls.key'), 'SECRET');
+  const { run, read } = await testToolbox({ hiddenPaths: [key] }, core);
+
+  const moves = await run('echo x > a/b/note; mv a/b/note .; mv a/b/tls.key k; mv a/b b; mv a c');
+  const { text } = await run('cat note a/b/tls.key k b/tls.key c/b/tls.key');
+
+  expect(moves.text.match(/busy/g)).toHaveLength(3);
+  expect(text).toMatch(/^x\n/);
+  expect(text).not.toContain('SECRET');
+  expect(read('a/b/tls.key')).toBe('SECRET');
+});
+
 test('S3 a command reads no other folder of the machine until the owner adds it, and never writes there', async () => {
   const [reports, other] = [visibleFolder(), visibleFolder()];
   const { run, toolbox } = await testToolbox({}, testCoreDeps(visibleFolder()));
