@@ -212,6 +212,7 @@ export class HistoryStore {
 
   /** Copies what uploads and other programs have brought, so that no command has to wait for that. */
   async #copyAhead(): Promise<void> {
+    await this.catalogue.rush.over();
     if (!this.#isBehind || !(await this.workspace.root.exists())) return;
     const [now, notBefore] = [Date.now(), this.#notBefore];
     this.#isBehind = false;

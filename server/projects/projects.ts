@@ -61,7 +61,7 @@ export class Projects {
 
   /** Where the catalogue last saw its folder, whether or not that is usable. */
   lastFolderOf(id: string | undefined): WorkspacePath | undefined {
-    const row = this.#sql<Row>(`${SELECT} WHERE id = ?`).get(id ?? '');
+    const row = id ? this.#sql<Row>(`${SELECT} WHERE id = ?`).get(id) : undefined;
     return row && this.#follow(row).folder;
   }
 

@@ -62,8 +62,8 @@ export class Search {
     const isCurrent = KINDS.some((kind) => existsSync(this.#pathOf(kind)));
     if (!isCurrent) rmSync(this.#folder, { recursive: true, force: true });
     this.#indexers = this.#open();
-    const { feed, entries } = deps.workspace.catalogue;
-    feed.grew.on(() => this.#indexers.files.touch());
+    const { feed, entries, rush } = deps.workspace.catalogue;
+    feed.grew.on(() => void rush.over().then(() => this.#indexers.files.touch()));
     for (const mayHelp of [deps.documents.speech.installed, deps.workspace.rootFolder.changed]) {
       mayHelp.on(() => this.#indexers.files.retry(['']));
     }

@@ -1,9 +1,12 @@
-import { closeSync, fstatSync, lstatSync, openSync, readSync } from 'node:fs';
+import plain from 'node:fs';
 import fs from 'node:fs/promises';
+import { promisify } from 'node:util';
 import { HoldallError, messageOf, type ErrorCode } from '#protocol/errors';
 import { LIMITS } from '#protocol/limits';
 
-const blocking = { lstatSync, openSync, readSync, fstatSync, closeSync };
+/** For small files, where handing a call to another thread costs more than the call itself. */
+type Blocking =
+  `${'lstat' | 'open' | 'read' | 'write' | 'fstat' | 'close' | 'link' | 'unlink'}Sync`;
 
 /** The file system as the server is handed it, so that tests can slow, fill and crash it. */
 export type Disk = Pick<
@@ -23,9 +26,9 @@ export type Disk = Pick<
   | 'chmod'
   | 'copyFile'
 > &
-  typeof blocking;
+  Pick<typeof plain, Blocking> & { fdatasync: (fd: number) => Promise<void> };
 
-export const nodeDisk: Disk = { ...fs, ...blocking };
+export const nodeDisk: Disk = { ...plain, ...fs, fdatasync: promisify(plain.fdatasync) };
 
 /** The binding's `all` and `iterate` give SQLite's fixed words for a failure, without its code. */
 const SQLITE_CODES: Record<string, string | undefined> = {

@@ -1,5 +1,5 @@
 import { closeSync, fsyncSync, openSync, renameSync } from 'node:fs';
-import { rename, writeFile, type FileHandle } from 'node:fs/promises';
+import { rename, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { Disk } from './disk';
 
@@ -7,6 +7,31 @@ import type { Disk } from './disk';
 export interface ReadableFile {
   read(into: Buffer, offset: number, length: number, at: number): Promise<{ bytesRead: number }>;
   close(): Promise<void>;
+}
+
+export interface WritableFile {
+  readonly fd: number;
+  write(
+    from: Uint8Array,
+    offset: number,
+    length: number,
+    at: number,
+  ): Awaitable<{ bytesWritten: number }>;
+  datasync(): Promise<void>;
+  close(): Awaitable<void>;
+}
+
+type Awaitable<T> = T | Promise<T>;
+
+/** Makes a file of which only the sync waits for the disk, and so only that goes to a thread. */
+export function createSmall(disk: Disk, path: string): WritableFile {
+  const fd = disk.openSync(path, 'w');
+  return {
+    fd,
+    write: (...what) => ({ bytesWritten: disk.writeSync(fd, ...what) }),
+    datasync: () => disk.fdatasync(fd),
+    close: () => disk.closeSync(fd),
+  };
 }
 
 /** A new, renamed or removed name survives a power cut only once its folder is synced. */
@@ -41,7 +66,7 @@ export async function replaceFile(path: string, text: string, mode?: number): Pr
 }
 
 /** A single write may stop short, as it does on a nearly full disk. */
-export async function writeAll(file: FileHandle, bytes: Uint8Array, at: number): Promise<void> {
+export async function writeAll(file: WritableFile, bytes: Uint8Array, at: number): Promise<void> {
   for (let done = 0; done < bytes.length;) {
     done += (await file.write(bytes, done, bytes.length - done, at + done)).bytesWritten;
   }

@@ -48,13 +48,16 @@ export class Attempt {
   begin(): Promise<void> {
     return this.#step(async () => {
       const { committer, records, destinations } = this.deps;
-      await committer.settle(this.request.id);
-      const ending = records.endingOf(this.request.id);
+      const { id } = this.request;
+      const isKnown = records.knows(id);
+      if (isKnown) await committer.settle(id);
+      const ending = isKnown && records.endingOf(id);
       if (ending === 'cancelled') throw cancelled();
       if (ending) return this.#complete(ending);
       destinations.check(this.request);
       if (this.request.isFolder) return this.#complete(await land(this.deps, this.request));
-      this.#reception = await Reception.open(this.deps, this.request, {
+      const recorded = isKnown ? records.progressOf(id) : undefined;
+      this.#reception = await Reception.open(this.deps, this.request, recorded, {
         onSynced: (offset) => this.#state === 'open' && this.events.onProgress(offset),
         onSyncFailed: (error) => void this.stop(explain(error)),
       });
@@ -117,6 +120,7 @@ export class Attempt {
   #step(step: () => Promise<void>): Promise<void> {
     return this.deps.serial.run([this.request.id], async () => {
       if (this.#state === 'over') return;
+      this.deps.workspace.catalogue.rush.prolong();
       try {
         if (this.#state === 'cancelling') throw cancelled();
         await step();

@@ -146,6 +146,7 @@ export class Committer {
     const placed = await mapConcurrently(named, FOLDERS_AT_ONCE, (plans) =>
       this.#place(plans).catch(failing(plans.map(([commit]) => commit))),
     );
+    this.deps.workspace.catalogue.rush.prolong();
     const results = records.atomically(() =>
       placed.flat().map(([commit, intent, version]) => {
         const landed = landedAs(index.note(intent.path, { ...intent.content, version }), intent);

@@ -2,6 +2,7 @@ import { Timer } from '#protocol/clock';
 import { HoldallError } from '#protocol/errors';
 import type { Hashed } from '../workspace/index/hash-index';
 import type { UploadDeps } from './deps';
+import type { Progress } from './records';
 import type { Claim } from './space';
 import type { StagedFile } from './staged-file';
 
@@ -40,10 +41,10 @@ export class Reception {
   static async open(
     deps: UploadDeps,
     { id, size }: { id: string; size: number },
+    recorded: Progress | undefined,
     events: ReceptionEvents,
   ): Promise<Reception> {
     const { records, staging, space, clock } = deps;
-    const recorded = records.progressOf(id);
     if (recorded && recorded.size !== size) {
       throw new HoldallError('bad-request', `Upload ${id} began with a size of ${recorded.size}`);
     }
@@ -103,7 +104,7 @@ export class Reception {
     this.claim.release();
     await this.file.close();
     if (keep && records.progressOf(this.id)) staging.remember(this.id, this.file);
-    else await staging.remove(this.id);
+    else await staging.remove(this.id, this.size);
   }
 
   async #append(bytes: Uint8Array, block: number, expected: string): Promise<void> {

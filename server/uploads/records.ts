@@ -32,14 +32,18 @@ export class UploadRecords {
     return this.database.transaction(work)();
   }
 
+  knows(id: string): boolean {
+    const query = `SELECT 1 FROM uploads WHERE id = ?1
+      UNION ALL SELECT 1 FROM finished_uploads WHERE id = ?1`;
+    return !!this.#sql(query).get(id);
+  }
+
   progressOf(id: string): Progress | undefined {
     const row = this.#sql<Omit<Progress, 'blocks'>>(
       'SELECT size, synced_bytes AS syncedBytes FROM uploads WHERE id = ?',
     ).get(id);
-    const blocks = this.#sql<string>(
-      'SELECT hash FROM staged_blocks WHERE upload_id = ? ORDER BY block',
-    );
-    return row && { ...row, blocks: blocks.pluck().all(id) };
+    const blocks = 'SELECT hash FROM staged_blocks WHERE upload_id = ? ORDER BY block';
+    return row && { ...row, blocks: this.#sql<string>(blocks).pluck().all(id) };
   }
 
   /** The first `known` blocks are recorded already. The offset may move back as well as on. */

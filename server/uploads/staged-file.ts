@@ -2,7 +2,7 @@ import type { Stats } from 'node:fs';
 import type { FileHandle } from 'node:fs/promises';
 import { HoldallError } from '#protocol/errors';
 import type { Disk } from '../storage/disk';
-import { writeAll } from '../storage/durable';
+import { writeAll, type WritableFile } from '../storage/durable';
 import { Digest } from '../workspace/index/digest';
 import type { Hashed } from '../workspace/index/hash-index';
 import { versionOf } from '../workspace/entries';
@@ -20,17 +20,13 @@ export function stagingDamaged(): HoldallError {
 
 /** The start of an upload on disk, with the hashes of exactly those bytes. */
 export class StagedFile {
-  private constructor(
+  constructor(
     private readonly disk: Disk,
-    private readonly handle: FileHandle,
+    private readonly handle: WritableFile,
     readonly digest: Digest,
     /** As our last write left the file. Any other means that something else has been at it. */
     private version?: string,
   ) {}
-
-  static async create(disk: Disk, path: string, digest: Digest): Promise<StagedFile> {
-    return new StagedFile(disk, await disk.open(path, 'w'), digest);
-  }
 
   /** Keeps as much of what was recorded as is still there and right. */
   static async resume(
@@ -72,7 +68,7 @@ export class StagedFile {
   /** Its hashes, and the version that a link to it will have. */
   finish(): Hashed {
     this.#assertUntouched();
-    return { ...this.digest.finish(), version: versionOf(this.#stat()) };
+    return { ...this.digest.finish(), version: this.version ?? versionOf(this.#stat()) };
   }
 
   #assertUntouched(): void {
@@ -86,8 +82,8 @@ export class StagedFile {
     return this.handle.datasync();
   }
 
-  close(): Promise<void> {
-    return this.handle.close();
+  async close(): Promise<void> {
+    await this.handle.close();
   }
 
   /** An open file's details are in memory, and cost a tenth of asking a thread for them. */

@@ -2,8 +2,9 @@ import type { Stats } from 'node:fs';
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { ignoring, type Disk } from '../storage/disk';
-import { readAt, syncFolder } from '../storage/durable';
+import { createSmall, readAt, syncFolder } from '../storage/durable';
 import type { CoreDeps } from '../storage/core-deps';
+import { SMALL_BYTES } from '../workspace/catalogue/file-state';
 import { Digest } from '../workspace/index/digest';
 import { Folder } from '../workspace/disk/folder';
 import type { Progress } from './records';
@@ -29,8 +30,11 @@ export class Staging {
   }
 
   create(id: string, size?: number): Promise<StagedFile> {
-    const digest = new Digest(this.blockBytes, size);
-    return this.#inFolder(() => StagedFile.create(this.#disk, this.pathOf(id), digest));
+    const [disk, path] = [this.#disk, this.pathOf(id)];
+    return this.#inFolder(async () => {
+      const handle = this.#isSmall(size) ? createSmall(disk, path) : await disk.open(path, 'w');
+      return new StagedFile(disk, handle, new Digest(this.blockBytes, size));
+    });
   }
 
   resume(id: string, recorded: Progress): Promise<StagedFile> {
@@ -55,9 +59,13 @@ export class Staging {
     return this.#disk.lstat(this.pathOf(id)).catch(ignoring('ENOENT'));
   }
 
-  async remove(id: string): Promise<void> {
+  async remove(id: string, size?: number): Promise<void> {
     this.#bookmarks.delete(id);
-    await this.#disk.unlink(this.pathOf(id)).catch(ignoring('ENOENT'));
+    try {
+      await this.#disk[this.#isSmall(size) ? 'unlinkSync' : 'unlink'](this.pathOf(id));
+    } catch (error) {
+      ignoring('ENOENT')(error);
+    }
   }
 
   async ids(): Promise<string[]> {
@@ -67,6 +75,10 @@ export class Staging {
 
   syncNames(): Promise<void> {
     return this.#inFolder(() => syncFolder(this.#disk, this.#folder));
+  }
+
+  #isSmall(size = Infinity): boolean {
+    return size <= Math.min(SMALL_BYTES, this.blockBytes);
   }
 
   /** Makes the folder when it turns out to be missing. */

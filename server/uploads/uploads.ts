@@ -31,7 +31,8 @@ export class Uploads {
   }
 
   get isReceiving(): boolean {
-    return this.#attempts.size > 0 || this.deps.serial.isBusy;
+    const { serial, workspace } = this.deps;
+    return this.#attempts.size > 0 || serial.isBusy || workspace.catalogue.rush.isOn;
   }
 
   hasBlock(hash: string): boolean {

@@ -31,7 +31,7 @@ export function receiveWhole(deps: UploadDeps, body: WholeBody): Promise<Landed>
 }
 
 async function stage(
-  { space, staging }: UploadDeps,
+  { space, staging, workspace }: UploadDeps,
   id: string,
   content: AsyncIterable<Uint8Array>,
   size?: number,
@@ -42,6 +42,7 @@ async function stage(
     try {
       for await (const bytes of gathered(content)) {
         if (size === undefined) (await space.claim(bytes.length)).release();
+        workspace.catalogue.rush.prolong();
         await file.append(bytes);
         claim.release(bytes.length);
       }

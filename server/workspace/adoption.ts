@@ -2,7 +2,7 @@ import type { HoldallError } from '#protocol/errors';
 import { errnoOf, explain } from '../storage/disk';
 import { assertFits, spaceAt } from '../storage/free-space';
 import type { Author } from './authors';
-import { mapConcurrently } from '../storage/concurrency';
+import { mapConcurrently, TimeSlices } from '../storage/concurrency';
 import { entryOf, type WorkspaceEntry } from './entries';
 import type { Anchor } from './disk/confinement';
 import type { Folder } from './disk/folder';
@@ -42,7 +42,7 @@ export async function adoptFiles(
     const path = childOf(folder, file.name);
     try {
       const entry = entryOf(path, into.disk.lstatSync(from));
-      if (from === file.source) await into.disk.link(from, into.at(file.name));
+      if (from === file.source) into.disk.linkSync(from, into.at(file.name));
       else await nameCopy(into, from, file.name);
       file.onPlaced?.(entry.version);
       outcomes.set(file, entry);
@@ -73,7 +73,11 @@ export async function adoptFiles(
       paths,
       async () => {
         const opened = (held = await root.open(real, { create: true, within }));
-        await mapConcurrently(files, AT_ONCE, (file) => place(opened, file, file.source));
+        const slices = new TimeSlices();
+        for (const file of files) {
+          if (slices.isOver) await slices.next();
+          await place(opened, file, file.source);
+        }
         return opened;
       },
       options,

@@ -4,6 +4,7 @@ import type { WebSocket } from 'ws';
 import { BUNDLE_BYTES, partsOf } from '#protocol/bundles';
 import { every } from '#protocol/clock';
 import { MiB } from '#protocol/limits';
+import { free } from '../../storage/memory';
 import type { Proposals } from '../../tools/proposals/proposals';
 import type { Peer, SyncDeps } from './peer';
 import { SyncSession } from './session';
@@ -42,8 +43,10 @@ export function serveSync(
       .catch(() => socket.terminate());
   };
 
-  socket.on('message', (message: Buffer, isBinary) => {
+  socket.binaryType = 'fragments';
+  socket.on('message', (data: Buffer | Buffer[], isBinary) => {
     missedPings = 0;
+    const message = Array.isArray(data) ? joined(data) : data;
     const parts = isBinary && partsOf(message);
     // The first message decides, so that the answers never change their form.
     if (isFirst) sendsBundles = !!parts;
@@ -52,6 +55,7 @@ export function serveSync(
       unhandled += bytes.length + OVERHEAD;
       void receive(isText, bytes).then(() => {
         unhandled -= bytes.length + OVERHEAD;
+        if (!parts) free(message);
         if (socket.isPaused && unhandled <= MOST_UNHANDLED / 2) socket.resume();
       });
     }
@@ -66,6 +70,13 @@ export function serveSync(
     stopPinging();
     session.close();
   });
+}
+
+function joined(fragments: Buffer[]): Buffer {
+  if (fragments.length === 1 && fragments[0]) return fragments[0];
+  const whole = Buffer.concat(fragments);
+  fragments.forEach(free);
+  return whole;
 }
 
 function peerOf(socket: WebSocket, wantsArrays: () => boolean): Peer {

@@ -21,6 +21,8 @@ import { UploadStreams } from './upload-streams';
 /** Small frames that arrive together share one `taken`. */
 const REPORT_BYTES = 64 * KiB;
 
+const decoder = new TextDecoder();
+
 /** One client's side of the sync protocol. Bad input gets an error, and the session goes on. */
 export class SyncSession {
   readonly #streams: UploadStreams;
@@ -42,7 +44,7 @@ export class SyncSession {
   async receiveText(bytes: Uint8Array): Promise<void> {
     let json: unknown;
     try {
-      json = parseJson(new TextDecoder().decode(bytes));
+      json = parseJson(decoder.decode(bytes));
       if (bytes.length > LIMITS.messageBytes) {
         throw new HoldallError(
           'too-large',

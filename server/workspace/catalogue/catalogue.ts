@@ -6,6 +6,7 @@ import { newId } from '#protocol/schema';
 import { BackgroundJobs } from '../../storage/background-jobs';
 import type { CoreDeps } from '../../storage/core-deps';
 import { explain } from '../../storage/disk';
+import { Rush } from '../../storage/rush';
 import {
   NO_OBSERVER,
   verdictOn,
@@ -45,6 +46,8 @@ const ROWS_AT_ONCE = 4000;
 export class Catalogue {
   readonly entries: EntryTable;
   readonly feed: Feed;
+  /** Uploads are coming in. Whatever follows the feed unasked waits for them. */
+  readonly rush = new Rush();
   observer: Observer = NO_OBSERVER;
   /** Why the latest scan failed, if it did. */
   failure?: HoldallError;
@@ -70,8 +73,10 @@ export class Catalogue {
     this.feed = new Feed(core.database);
     this.#jobs = new BackgroundJobs(core.log);
     if (!watcher) return;
-    const round = async (): Promise<unknown> =>
-      this.#stale.size > 0 && (await root.exists()) && this.catchUp();
+    const round = async (): Promise<unknown> => {
+      await this.rush.over();
+      return this.#stale.size > 0 && (await root.exists()) && this.catchUp();
+    };
     const putOff = this.#jobs.after(QUIET_MS, 'scan the workspace', round);
     // This one is never put off, since some workspaces are never quiet.
     this.#jobs.every(ROUND_MS, 'scan the workspace', round);
@@ -192,6 +197,7 @@ export class Catalogue {
     return this.core.database.transaction(() => {
       const [there, alike] = [entries.get(path), entries.withVersion(file.version)];
       const known = alike.find((entry) => entry.path === path) ?? alike[0];
+      let id = known?.id ?? '';
       if (known) this.#setHash(known, file.hash);
       // It has changed again since, and a scan has seen that.
       else if (!file.version || (there && !this.#arriving.has(path))) return there?.id ?? newId();
@@ -200,13 +206,13 @@ export class Catalogue {
         const step = feed.nextStep();
         if (there)
           feed.add(step, { path, before: there.state }, verdictOn([]), entries.remove(path));
-        feed.add(step, { path, after }, UPLOADED, entries.put(path, after));
+        id = entries.put(path, after);
+        feed.add(step, { path, after }, UPLOADED, id);
         this.#arriving.delete(path);
         for (const scan of this.#running) scan.outdated.add(path);
         this.markStale([path]);
         feed.grew.emit();
       }
-      const id = known?.id ?? entries.get(path)?.id ?? '';
       entries.setBlocks(id, blocks);
       return id;
     })();

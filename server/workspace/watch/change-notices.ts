@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { CoreDeps } from '../../storage/core-deps';
-import { folderOf, ROOT, type WorkspacePath } from '../path';
+import { folderOf, namesByFolder, ROOT, type WorkspacePath } from '../path';
 import type { Move, Workspace } from '../workspace';
 import type { Changes } from './watcher';
 
@@ -71,10 +71,11 @@ export class ChangeNotices {
 
   /** A viewer must hear of a rename no later than that the old name is gone. */
   async #movesAmong(paths: WorkspacePath[]): Promise<Move[]> {
-    const { catalogue } = this.workspace;
+    const { catalogue, root } = this.workspace;
     const known = paths.length > MOST_MOVES ? [] : paths.filter((p) => catalogue.entries.get(p));
-    for (const path of known) {
-      if (await this.workspace.describe(path).catch(() => undefined)) continue;
+    for (const [path, names] of namesByFolder(known)) {
+      const hasAll = root.inFolder(path, async (at) => names.every((name) => at.lstatNow(name)));
+      if (await hasAll.catch(() => false)) continue;
       await catalogue.catchUp();
       break;
     }

@@ -4,23 +4,21 @@ import type { Host } from './host';
 import { FileNode, FolderNode, type Node } from './inodes';
 import type { Process } from './scheduler';
 
-/** The server's `Disk`, for one of its lives. Every call takes a while, so calls interleave. */
+/** The server's `Disk`, for one of its lives. A call that does not block takes a while, so calls interleave. */
 export function diskFor(host: Host, process: Process) {
   const { fs, openNodes } = host;
   const { random } = host.world;
   let lastDescriptor = 0;
 
   const call = <T>(work: () => T, ms = random.scale(0.01, host.diskMs)) => process.later(ms, work);
-  const change = <T>(work: () => T, ms?: number) =>
-    call(() => {
-      host.beforeWrite(process);
-      return work();
-    }, ms);
+  const changeNow = <T>(work: () => T) => (host.beforeWrite(process), work());
+  const change = <T>(work: () => T, ms?: number) => call(() => changeNow(work), ms);
+  const opened = (fd: number) => openNodes.get(fd) ?? fail('EBADF');
 
   /** The folder that holds a path's last name, that name, and what is under it. */
   function locate(path: string): [FolderNode, string, Node | undefined] {
     const [, descriptor, rest = path] = /^\/proc\/self\/fd\/(\d+)(.*)/.exec(path) ?? [];
-    let node = descriptor ? (openNodes.get(Number(descriptor)) ?? fail('EBADF')) : fs.root;
+    let node = descriptor ? opened(Number(descriptor)) : fs.root;
     let [folder, last] = [fs.root, ''];
     for (const name of rest.split('/')) {
       if (name === '' || name === '.') continue;
@@ -50,26 +48,37 @@ export function diskFor(host: Host, process: Process) {
     fs.rename([folder, name]);
   }
 
+  function write(file: FileNode, bytes: Uint8Array, at: number) {
+    const written = Math.min(bytes.length, fs.room) || fail('ENOSPC');
+    file.write(at, Buffer.from(bytes).toString('latin1', 0, written));
+    fs.room -= written;
+    fs.revision++;
+    return written;
+  }
+
+  function sync(node: Node) {
+    const length = (node as FileNode).content?.length;
+    return change(
+      () => {
+        const fails = host.takeSyncFailure();
+        if (node instanceof FolderNode) return fails ? fail('EIO') : fs.syncFolder(node);
+        if (fails) node.failSync();
+        else node.sync(length);
+        fs.revision++;
+        if (fails) fail('EIO');
+      },
+      random.scale(0.1, 20 * host.diskMs),
+    );
+  }
+
   function handleOf(node: Node) {
     const fd = ++lastDescriptor;
     const file = node as FileNode;
     openNodes.set(fd, node);
-    const sync = (length = file.content?.length) =>
-      change(
-        () => {
-          const fails = host.takeSyncFailure();
-          if (node instanceof FolderNode) return fails ? fail('EIO') : fs.syncFolder(node);
-          if (fails) file.failSync();
-          else file.sync(length);
-          fs.revision++;
-          if (fails) fail('EIO');
-        },
-        random.scale(0.1, 20 * host.diskMs),
-      );
     return {
       fd,
-      sync,
-      datasync: sync,
+      sync: () => sync(node),
+      datasync: () => sync(node),
       stat: () => call(() => statsOf(node)),
       close: () => call(() => void openNodes.delete(fd)),
       chmod: () => call(() => undefined),
@@ -80,13 +89,7 @@ export function diskFor(host: Host, process: Process) {
           bytesRead: into.write(file.content.slice(at, at + length), offset, 'latin1'),
         })),
       write: (bytes: Uint8Array, offset: number, length: number, at: number) =>
-        change(() => {
-          const bytesWritten = Math.min(length, fs.room) || fail('ENOSPC');
-          file.write(at, Buffer.from(bytes).toString('latin1', offset, offset + bytesWritten));
-          fs.room -= bytesWritten;
-          fs.revision++;
-          return { bytesWritten };
-        }),
+        change(() => ({ bytesWritten: write(file, bytes.subarray(offset, offset + length), at) })),
     };
   }
 
@@ -106,7 +109,14 @@ export function diskFor(host: Host, process: Process) {
       const node = throwIfNoEntry ? existing(path) : locate(path)[2];
       return node && statsOf(node);
     },
-    fstatSync: (fd: number) => statsOf(openNodes.get(fd) ?? fail('EBADF')),
+    fstatSync: (fd: number) => statsOf(opened(fd)),
+    openSync: (path: string, flags: string) => changeNow(() => open(path, flags).fd),
+    writeSync: (fd: number, bytes: Uint8Array, offset: number, length: number, at: number) =>
+      changeNow(() => write(opened(fd) as FileNode, bytes.subarray(offset, offset + length), at)),
+    fdatasync: async (fd: number) => sync(opened(fd)),
+    closeSync: (fd: number) => void (process.isAlive && openNodes.delete(fd)),
+    linkSync: (from: string, to: string) => changeNow(() => add(to, () => existing(from))),
+    unlinkSync: (path: string) => changeNow(() => remove(path)),
     statfs: () => call(() => ({ bsize: 1, blocks: 0, bavail: fs.room })),
     readlink: (path: string) => call(() => existing(path) && fail('EINVAL')),
     realpath: (path: string) => call(() => existing(path) && path),
