@@ -53,7 +53,7 @@ export function lettersOf(text: number): Letter[] {
   let letters: Letter[] = [];
   const count = raw.FPDFText_CountChars(text);
   let space: Letter['space'] = 'none';
-  let [hasAccents, goesBack, dots] = [false, false, 0];
+  let [hasAccents, goesBack, dots, soundRoom] = [false, false, 0, 0];
   for (let index = 0, spaceAt = 0, lastCode = 0, last: Letter | undefined; index < count; index++) {
     const code = raw.FPDFText_GetUnicode(text, index);
     // PDFium also ends a line before raised text, so only positions are trusted with that.
@@ -72,14 +72,29 @@ export function lettersOf(text: number): Letter[] {
     const [left, top] = [floatAt(0), -floatAt(1)];
     hasAccents ||= (code > 122 || code === 94 || code === 96) && LOOSE_ACCENTS.includes(shown);
     if (dots <= 3) dots = code === 46 ? dots + 1 : code === 0x2026 ? dots + 3 : 0;
-    if (last) goesBack ||= top < last.top + 2 && (left < last.left + 1 || top < last.top - 4);
-    last = { left, top, right: floatAt(2), bottom: -floatAt(3), text: shown, index, space };
-    letters.push(last);
+    const letter = { left, top, right: floatAt(2), bottom: -floatAt(3), text: shown, index, space };
+    // The room is the same from letter to letter, until the font changes.
+    const room = Math.max(heightOf(letter), widthOf(letter));
+    if (Math.abs(room - soundRoom) > 0.01 && !trim(letter, text)) soundRoom = room;
+    if (last)
+      goesBack ||= letter.top < last.top + 2 && (left < last.left + 1 || letter.top < last.top - 4);
+    letters.push((last = letter));
     space = 'none';
   }
   if (goesBack) letters = withGapsFilled(without(letters, overprinted(letters)));
   if (hasAccents) letters = without(letters, joinAccents(letters));
   return dots > 3 ? without(letters, leaders(letters)) : letters;
+}
+
+/** Word's Cambria claims five lines' room, for its mathematical signs. Says whether it was cut. */
+function trim(letter: Letter, text: number): boolean {
+  const { turn, size, origin } = settingOf(text, letter.index);
+  const box = turned(letter, turn);
+  // The size means nothing in a font that is scaled within itself, whose letters are wider than it.
+  if (turn === 'slanted' || heightOf(box) < 2.5 * size || widthOf(box) > 1.5 * size) return false;
+  const bottom = turned(origin, turn).bottom + DESCENT * size;
+  Object.assign(letter, turnedBack({ ...box, top: bottom - size, bottom }, turn));
+  return true;
 }
 
 function letterOf(code: number, text: number, index: number): string {
