@@ -16,13 +16,15 @@ export function zipOf(files: Record<string, string | Readable>) {
 }
 
 const FONTS = `<< /Font << /F << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>
+  /T << /Type /Font /Subtype /TrueType /BaseFont /Tall /FontDescriptor << /FontName /Tall /Flags 32
+    /FontBBox [-1475 -2463 2867 3117] /Ascent 3117 /Descent -2463 >> >>
   /J << /Type /Font /Subtype /Type0 /BaseFont /HeiseiMin-W3 /Encoding /UniJIS-UCS2-H
     /DescendantFonts [<< /Type /Font /Subtype /CIDFontType0 /BaseFont /HeiseiMin-W3
       /CIDSystemInfo << /Registry (Adobe) /Ordering (Japan1) /Supplement 2 >>
       /FontDescriptor << /Type /FontDescriptor /FontName /HeiseiMin-W3 /Flags 6 >> >>] >> >> >>`;
 
 export interface PdfPage {
-  /** PDF operators. Font F is Helvetica, and J is Japanese. */
+  /** PDF operators. Font F is Helvetica, J is Japanese, and T claims as much room as Cambria. */
   content: string;
   /** The value of a form field. */
   field?: string;

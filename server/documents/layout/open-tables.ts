@@ -17,7 +17,7 @@ import {
 } from './rows';
 import { headingOf } from './table-headings';
 import { columnsOf, spanOf, splitAtColumns } from './table-columns';
-import { areSeveralRows, asOneRow, rowsFrom, type Line } from './table-rows';
+import { areSeveralRows, asOneRow, rowGapOf, rowsFrom, type Line } from './table-rows';
 
 /** What is drawn around the text. */
 export interface Drawn {
@@ -131,12 +131,18 @@ export function tableOf(rows: Row[], { floors, drawings }: Drawn): Table | undef
   if (columns.length < 2) return undefined;
 
   const cellsOf = (row: Row): Cell[] => row.cells.flatMap((cell) => splitAtColumns(cell, columns));
-  let guesses = 0;
+  let [guesses, hasLostFigure] = [0, false];
   const lines = rows.map((row, index): Line => {
     const texts = columns.map(() => '');
     for (const cell of cellsOf(row)) {
       const [at, last] = spanOf(cell, columns);
       if (index >= depth && (texts[at] || last > at) && at > 0) guesses++;
+      hasLostFigure ||=
+        index >= depth &&
+        at > 0 &&
+        last > at &&
+        cell.words.length > 1 &&
+        cell.words.every(({ text }) => isFigure(text));
       texts[at] = `${texts[at]} ${textOf(cell)}`.trim();
     }
     return { ...boxAround([row]), texts };
@@ -168,9 +174,9 @@ export function tableOf(rows: Row[], { floors, drawings }: Drawn): Table | undef
   const headings = rows
     .slice(0, depth)
     .map((row, at) => ({ cells: row.cells, rules: rulesUnder(at) }));
-  const heading = headingOf(headings, columns);
+  const heading = headingOf(headings, columns, rowGapOf(lines.slice(depth)));
   const all = [...heading.rows, ...body];
-  const isDoubtful = heading.isDoubtful || guesses > Math.max(1, all.length / 8);
+  const isDoubtful = heading.isDoubtful || hasLostFigure || guesses > Math.max(1, all.length / 8);
   return all.length > 1 ? { columns, rows: all, isDoubtful } : undefined;
 }
 
@@ -217,13 +223,16 @@ function headingDepth(rows: Row[], isRuled: boolean[]): number {
 /** Bullets, clause numbers, footnotes or line numbers, each with its text and nothing more. */
 function isList(rows: Row[]): boolean {
   const isNumbered = ({ cells }: Row): boolean => {
-    const [mark, ...rest] = cells.map(textOf);
+    // A court's caption has a column of signs between the parties and the case's number.
+    const [mark, ...rest] = cells
+      .map(textOf)
+      .filter((text, at) => at === 0 || !/^[:)§]$/.test(text));
     const isMark =
       LIST_MARKER.test(mark!) || /^(\d{1,4}|\d{1,2}(\.\d{1,2})+|\*+|\p{Ll})$/u.test(mark!);
     return (
       isMark &&
       !rest.some(isFigure) &&
-      (rest.length === 1 || (rest.length === 2 && /[.:]$/.test(rest[0]!)))
+      (rest.length <= 1 || (rest.length === 2 && /[.:]$/.test(rest[0]!)))
     );
   };
   const count = rows.filter(isNumbered).length;

@@ -116,6 +116,7 @@ export function rowsOf(words: Word[], walls: Box[] = []): Row[] {
   for (const ordered of [rows, rows.toReversed()]) {
     for (const [at, row] of ordered.entries()) {
       if (row.cells.length > 1) joinJustified(row, ordered.slice(Math.max(0, at - 3), at));
+      if (at > 0) splitLike(row, ordered[at - 1]!);
     }
   }
   return rows;
@@ -157,7 +158,7 @@ export function isFigure(text: string): boolean {
   return /^[^\p{L}\d]*\d[^\p{L}]*$/u.test(text);
 }
 
-/** Justified text stretches the spaces of a line alike, which a table's words seldom are. */
+/** Justified text stretches the spaces of a line alike. */
 function isStretched(line: Word[], index: number): boolean {
   const gapBefore = (at: number): number => (line[at]?.left ?? NaN) - (line[at - 1]?.right ?? NaN);
   const isAlike = (at: number): boolean => Math.abs(gapBefore(at) / gapBefore(index) - 1) < 0.02;
@@ -165,6 +166,25 @@ function isStretched(line: Word[], index: number): boolean {
   const endsSentence = /\p{L}[.?!]$/u.test(before) && gapBefore(index) < 1.3 * heightOf(line[0]!);
   const hasLetters = /\p{Ll}/u.test(before + after) && /\p{L}{2}/u.test(before + after);
   return endsSentence || (hasLetters && (isAlike(index - 1) || isAlike(index + 1)));
+}
+
+/** Headings that set the width of their columns are evenly spaced too, but line up with a row. */
+function splitLike(row: Row, { cells, ...other }: Row): void {
+  if (cells.length < 3 || Math.abs(middleOf(other) - middleOf(row)) > 3.5 * heightOf(row)) return;
+  row.cells = row.cells.flatMap((cell) => {
+    const groups: Word[][] = [];
+    for (const [at, word] of cell.words.entries()) {
+      const gap = word.left - (cell.words[at - 1]?.right ?? -Infinity);
+      if (gap > CELL_GAP * heightOf(word)) groups.push([word]);
+      else groups.at(-1)!.push(word);
+    }
+    if (groups.length < 2) return cell;
+    const parts = groups.map(cellOf);
+    const below = parts.map((part) => cells.filter((each) => overlaps(each, part)));
+    const met = below.flat();
+    const isAligned = below.every(({ length }) => length < 2) && new Set(met).size === met.length;
+    return isAligned && met.length > parts.length / 2 ? parts : cell;
+  });
 }
 
 /** However far apart, evenly spaced words are one line if they end where the next line does. */

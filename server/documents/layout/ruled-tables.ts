@@ -112,7 +112,11 @@ function tableIn(rules: Box[], words: Word[], height: number): Cell | undefined 
   const xs = edges([box.left, box.right, ...walls.map(centreOf)]);
   const spansCell = (rule: Box): boolean =>
     xs.filter((x) => rule.left - height / 2 < x && x < rule.right + height / 2).length > 1;
-  const ys = edges([box.top, box.bottom, ...floors.filter(spansCell).map(middleOf)]);
+  // Walls that start below a heading of several columns end its row, as a floor would.
+  const starts = runsOf(walls, ({ top }) => top, SLACK * height).flatMap(
+    (run) => run[1]?.top ?? [],
+  );
+  const ys = edges([box.top, box.bottom, ...floors.filter(spansCell).map(middleOf), ...starts]);
   if (xs.length < 3 || xs.length * ys.length > 20 * words.length) return undefined;
 
   const grid = areasOf(xs, ys, floors, walls, words, height);
@@ -134,7 +138,10 @@ function tableIn(rules: Box[], words: Word[], height: number): Cell | undefined 
     right: xs[at + 1]! - height / 4,
   }));
   const taken = used.flatMap((area) => area.words);
-  return { ...boxAround(taken), words: taken, table: { columns, rows } };
+  const isDoubtful = used.some(({ lines }) =>
+    lines.some(({ cells }) => cells.map(textOf).filter(isFigure).length > 1),
+  );
+  return { ...boxAround(taken), words: taken, table: { columns, rows, isDoubtful } };
 }
 
 function areasOf(

@@ -12,6 +12,9 @@ const [GUESSED, SURE] = [1, 2];
 const STARTS_MIDWAY = /^(\p{Ll}|[(&])/u;
 const ENDS_MIDWAY = /(\p{L}[-,/]| (&|and|or|of|for|in|to|the|with|by|on|from))$/u;
 
+export const runsOn = ([above, below]: Pair): boolean =>
+  ENDS_MIDWAY.test(above) || (STARTS_MIDWAY.test(below) && !/^\p{Ll}\S*$|:$/u.test(above));
+
 /** The lines of one cell. */
 export function unwrapped(lines: string[]): string {
   return lines.filter(Boolean).reduce((text, line) => {
@@ -36,10 +39,14 @@ export function areSeveralRows(lines: Line[]): boolean {
   return lines[0]!.texts.some((_, at) => at > 0 && isStacked(at));
 }
 
+const gapsOf = (lines: Line[]): number[] =>
+  lines.slice(1).map((line, at) => line.top - lines[at]!.bottom);
+export const rowGapOf = (lines: Line[]): number =>
+  median(gapsOf(lines).filter((_, at) => isFull(lines[at + 1]!)));
+
 /** Joins the lines of each row. */
 export function rowsFrom(lines: Line[]): { rows: string[][]; guesses: number } {
-  const gaps = lines.slice(1).map((line, at) => line.top - lines[at]!.bottom);
-  const rowGap = median(gaps.filter((_, at) => isFull(lines[at + 1]!)));
+  const [gaps, rowGap] = [gapsOf(lines), rowGapOf(lines)];
   const rows: Line[] = [];
   let [guesses, isAwaited] = [0, false];
   for (const [at, line] of lines.entries()) {
@@ -53,7 +60,7 @@ export function rowsFrom(lines: Line[]): { rows: string[][]; guesses: number } {
         ? bondOf(line, next, isNearer && row ? Infinity : rowGap)
         : 0;
     const leadsOn = down === SURE && (up < SURE || isNearer) && !line.texts.some(isFigure);
-    if (row && (isAwaited || (up > 0 && !leadsOn))) {
+    if (row && (isAwaited || (leadsOn ? up === SURE && !row.texts[0] : up > 0))) {
       if (!isAwaited && up === GUESSED) guesses++;
       row.texts = asOneRow([row, line]);
       grow(row, line);
@@ -77,8 +84,6 @@ function bondOf(row: Line, line: Line, rowGap: number): number {
     return 0;
   // Cells of one line are centred beside a cell of two.
   if (stacked.length === 0) return gap < -0.2 * height ? SURE : 0;
-  const runsOn = ([above, below]: Pair): boolean =>
-    ENDS_MIDWAY.test(above) || (STARTS_MIDWAY.test(below) && !/^\p{Ll}\S*$|:$/u.test(above));
   const isCloser = gap < rowGap - 0.25 * height;
   const count = ({ texts }: Line): number => texts.filter(Boolean).length;
   const addsNothing = stacked.length === count(line);

@@ -42,6 +42,13 @@ describe('tables', () => {
     expect(await read(head + body)).toContain('| Tea | 2.00 |\n| Cake | 3.50 |');
   });
 
+  test('figures that stand apart in one ruled cell point to the picture', async () => {
+    const head = cell(50, 800, 80, 20, 'Skater') + cell(130, 800, 160, 20, 'Scores');
+    const body = cell(50, 780, 80, 20, 'Ann') + cell(130, 780, 160, 20, '49.88');
+    expect(await read(head + body)).not.toContain('unclear');
+    expect(await read(head + body + textAt(230, 767, '24.28'))).toContain('unclear');
+  });
+
   test('a name that wraps in a table without rules stays with its figures', async () => {
     const rows = [
       ['Item', 'Out', 'In'],
@@ -72,6 +79,54 @@ describe('tables', () => {
     expect(await read(tableAt(800, 13, [wide, distinct, figures]))).toContain('unclear');
   });
 
+  test('a short heading over the middle of its columns covers them, or is marked', async () => {
+    const body = [
+      ['Region', 'Rent', 'Fees', 'Gift', 'Wage', 'Fuel', 'Toll'],
+      ['North', ...'123456'],
+      ['South', ...'654321'],
+    ];
+    const under = (top: string[]) => read(`0.6 0 0 0.6 0 0 cm ${tableAt(800, 18, [top, ...body])}`);
+    const centred = await under(['', '', 'In', '', '', 'Out']);
+    expect(centred).toContain('|  | In | In | In | Out | Out | Out |');
+    expect(centred).not.toContain('unclear');
+    expect(await under(['', 'In', '', '', 'Out'])).toContain('unclear');
+    expect(await under(['', '', '', 'Cost'])).toContain('unclear');
+    expect(await under(['', '', '', 'Cost of'])).not.toContain('unclear');
+  });
+
+  test('evenly spaced headings stay over their columns', async () => {
+    const rows = ['Shop Sales Sales Sales', 'Bath 1 2 3', 'York 4 5 6'].flatMap((row, at) =>
+      row
+        .split(' ')
+        .map((text, column) => textAt(50 + 45 * column + (at && column && 9), 800 - 16 * at, text)),
+    );
+    expect(await read(rows.join(''))).toContain('| Shop | Sales | Sales | Sales |');
+  });
+
+  test('a heading covers the columns whose walls start below it', async () => {
+    const walls = [130, 210].map((x) => line(x, 785, x, 750)).join('');
+    const rows = ['Rent Fees Tax', '1 2 3'].flatMap((row, at) =>
+      row.split(' ').map((text, column) => textAt(54 + 80 * column, 775 - 18 * at, text)),
+    );
+    const frame = cell(50, 805, 240, 35) + cell(50, 770, 240, 20) + cell(290, 805, 80, 55, 'All');
+    expect(await read(frame + walls + textAt(150, 790, 'Paid') + rows.join(''))).toContain(
+      '| Paid | Paid | Paid | All |',
+    );
+  });
+
+  test('a cell of four lines that is centred in its row stays whole', async () => {
+    const lines = ['Delivery to the', 'second floor of', 'the building by', 'two people'];
+    const content = [
+      tableAt(800, 22, [
+        ['Code', 'Item', 'Price'],
+        ['A-2', 'Screws', '2.40'],
+      ]),
+      tableAt(738, 0, [['A-3', '', '40.00']]),
+      ...lines.map((text, at) => textAt(170, 756 - 12 * at, text)),
+    ];
+    expect(await read(content.join(''))).toContain(`| A-3 | ${lines.join(' ')} | 40.00 |`);
+  });
+
   test('a column of prose is read before the labels of a figure beside it', async () => {
     const rows = Array.from({ length: 12 }, (_, at) => [
       'and so the text runs on',
@@ -83,6 +138,10 @@ describe('tables', () => {
 
   test.each([
     ['numbered lines', PROSE.split(' ').map((word, at) => [`${at + 1}`, `${word} and so on`])],
+    [
+      "a court's numbered lines",
+      ['Ann Berg,', 'against', 'Bo Dahl'].map((text, at) => [`${at + 1}`, text, ':']),
+    ],
     [
       'chart labels',
       [['80'], ['60', '', '55'], ['40', '38'], ['20'], ['0'], ['', 'May', 'June']].map((row, at) =>
@@ -160,6 +219,11 @@ describe('marks', () => {
       (shift) => textAt(50 + shift, 800, 'Bill 1100') + textAt(50 + shift, 786, 'is due'),
     );
     expect(await read(prints.join(''))).toContain('\nBill 1100\nis due\n');
+  });
+
+  test('lines stay apart in a font that claims the room of five', async () => {
+    const lines = textAt(50, 800, 'Box 5216 in') + textAt(50, 788, 'Accra North');
+    expect(await read(lines.replaceAll('/F', '/T'))).toContain('\nBox 5216 in\nAccra North\n');
   });
 
   test('a loose accent joins its letter', async () => {
