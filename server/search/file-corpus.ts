@@ -48,7 +48,7 @@ export class FileCorpus implements Corpus {
       if (cursor === from) return { keys, cursor };
       for (const change of changes) {
         const { kind, path, state } = change;
-        if (change.from) index.move(change.from, path, nameOf(path));
+        if (change.from) await index.move(change.from, path, nameOf(path));
         // An edit can leave the version as it was.
         if (kind === 'changed' && state.kind === 'file') index.readAgain(path);
         if (!isSkipped(path) || change.from) keys.push(path);

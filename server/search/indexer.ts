@@ -174,13 +174,10 @@ export class Indexer {
         const outcome = await this.#read({ index, source, pause, signal });
         const retryMs = outcome.mayPass ? RETRY_MS[source.failures] : undefined;
         // In the slow lane, as what ran out of time once must not hold up the rest again.
-        if (retryMs) index.markRead(source, { ...outcome, next: 'slow' }, Date.now() + retryMs);
-        else if (outcome.next) index.markRead(source, outcome, 0);
-        else {
-          const rest = restAfter(Date.now() - start, READ_AGAIN_FACTOR);
-          index.markRead(source, outcome, Date.now() + rest);
-        }
-        if (retryMs || outcome.next) this.#startReading('slow');
+        const next = retryMs ? 'slow' : outcome.next;
+        const rest = retryMs ?? restAfter(Date.now() - start, READ_AGAIN_FACTOR);
+        index.markRead(source, { ...outcome, next }, outcome.next ? 0 : Date.now() + rest);
+        if (next) this.#startReading('slow');
       }
     } finally {
       lane.isReading = false;

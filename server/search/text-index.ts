@@ -1,5 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Source } from '#protocol/search/hits';
 import type { Passage } from '#protocol/search/passages';
 import { fold, searchableWordsOf, type Query } from '#protocol/search/query';
@@ -10,6 +11,9 @@ import { SPAN, TABLES, WITHIN } from './schema';
 
 const READ_AGAIN = `stage = 'quick', revision = revision + 1, problem = NULL, failures = 0,
   rests_until = iif(failures, 0, rests_until)`;
+
+/** Few enough that a large folder's rename does not hold up the server. */
+const MOVED_AT_ONCE = 1000;
 
 export interface VersionedSource extends Source {
   /** Another version has to be read again. */
@@ -73,21 +77,25 @@ export class TextIndex {
   }
 
   /** With all that is below it, and in place of what is at `to`. What was read stays read. */
-  move(from: string, to: string, name: string): void {
-    if (!this.#sql(`SELECT 1 FROM sources WHERE ${WITHIN}`).get(from)) return;
+  async move(from: string, to: string, name: string): Promise<void> {
+    const ids = this.#sql<number>(`SELECT id FROM sources WHERE ${WITHIN}`).pluck().all(from);
+    if (ids.length === 0) return;
     this.#open().ranking.forgetNames();
     this.#atomically(() => {
       for (const key of this.versionsWithin(to).keys()) this.remove(key);
-      // These may have been looked for under the old name.
-      this.#sql(
-        `UPDATE sources SET ${READ_AGAIN} WHERE ${WITHIN} AND (stage = 'quick' OR failures)`,
-      ).run(from);
-      const rekey = `UPDATE sources SET key = ?2 || substr(key, length(?1) + 1) WHERE ${WITHIN}`;
-      this.#sql(rekey).run(from, to);
       const rename = 'UPDATE sources SET name = ?, folded_name = ? WHERE key = ? RETURNING id';
-      const id = this.#sql<number>(rename).pluck().get(name, fold(name), to);
+      const id = this.#sql<number>(rename).pluck().get(name, fold(name), from);
       if (id !== undefined) this.#setWords(id * SPAN, name);
     });
+    const some = 'id IN (SELECT value FROM json_each(?1))';
+    const rekey = `UPDATE sources SET key = ?3 || substr(key, length(?2) + 1) WHERE ${some}`;
+    // These may have been looked for under the old name.
+    const again = `UPDATE sources SET ${READ_AGAIN} WHERE ${some} AND (stage = 'quick' OR failures)`;
+    for (; ids.length > 0; await nextTurn()) {
+      const batch = JSON.stringify(ids.splice(0, MOVED_AT_ONCE));
+      this.#sql(again).run(batch);
+      this.#sql(rekey).run(batch, from, to);
+    }
   }
 
   readAgain(key: string, { onlyFailed = false } = {}): void {
