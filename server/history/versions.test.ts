@@ -56,6 +56,17 @@ test('what the owner removes from the trash goes with all its versions', async (
   expect((await history.use()).bytes).toBe(0);
 });
 
+test('a file that is replaced while nothing can be logged is still a version', async () => {
+  const { put, sh, textsOf, workspace, database } = testFiles();
+  put({ 'a.txt': 'logged' });
+  await textsOf('a.txt');
+  database.exec(`CREATE TRIGGER full BEFORE INSERT ON history BEGIN SELECT RAISE(FAIL, ''); END`);
+  sh('printf unlogged > a.txt');
+  await workspace.write(p('a.txt'), Buffer.from('saved'), USER);
+  database.exec('DROP TRIGGER full');
+  expect(await textsOf('a.txt')).toEqual(['saved', 'unlogged', 'logged']);
+});
+
 describe('no file goes without a copy unnoticed', () => {
   test('a file over 256 MiB has one, and so has a small one that comes after it', async () => {
     const { put, at, read, turnOf, checkpoints } = testFiles();
