@@ -39,7 +39,9 @@ const NOTICE_MS = NOTICE_DAYS * 24 * 60 * 60_000;
 const YOUNGEST_MS = 60 * 60_000;
 const NAMED = 3;
 
-export function bytesOf(items: { size: number }[]): number {
+type Sized = { size: number };
+
+export function bytesOf(items: Sized[]): number {
   return items.reduce((sum, { size }) => sum + size, 0);
 }
 
@@ -77,8 +79,8 @@ export class Budget {
     );
   }
 
-  async limit(): Promise<number> {
-    return this.#limitWith(await this.spareDisk());
+  async limit(usable?: number): Promise<number> {
+    return this.chosen.get() ?? Math.floor(((usable ?? (await this.spareDisk())) + this.bytes) / 2);
   }
 
   async spareDisk(): Promise<number> {
@@ -88,7 +90,7 @@ export class Budget {
   /** What new copies may take without anything going. */
   async room(): Promise<number> {
     const usable = await this.spareDisk();
-    return Math.max(0, Math.min(this.#limitWith(usable) - this.bytes, usable));
+    return Math.max(0, Math.min((await this.limit(usable)) - this.bytes, usable));
   }
 
   /** The copies that hold neither a present file nor an item of the trash. */
@@ -98,16 +100,16 @@ export class Budget {
     return this.deps.blobs.all().filter(({ hash }) => !present.has(hash));
   }
 
-  /** For as many of these sizes, from the first on, as it can. Gives the room that there is then. */
-  async makeRoom(sizes: number[]): Promise<number> {
+  /** For as many of these files, from the first on, as it can. Gives the room that there is then. */
+  async makeRoom(files: Sized[]): Promise<number> {
     const { catalogue, trash } = this.deps;
     const room = await this.room();
-    if (await this.#isDiskFull()) return room;
+    if (!(await this.#isShort(files, room))) return room;
     const announced = this.#announced.get();
     const mayGo = ({ key, lastOf }: Held): boolean =>
       !lastOf || Date.now() > (announced[key]?.at ?? Infinity) + NOTICE_MS;
     const { freed, fromTrash } = await catalogue.exclusively(async () => {
-      const going = this.#inTheWayOf(sizes, room, this.#held().filter(mayGo));
+      const going = this.#inTheWayOf(files, room, this.#held().filter(mayGo));
       const freed = this.#freedBy(going);
       await this.#remove(going.filter(({ isInTrash }) => !isInTrash));
       return { freed, fromTrash: going.filter(({ isInTrash }) => isInTrash) };
@@ -122,13 +124,12 @@ export class Budget {
     return room + freed;
   }
 
-  /** Tells the owner which last copies are to go for the files of these sizes, which still lack one. */
-  async announce(sizes: number[]): Promise<void> {
+  /** Tells the owner which last copies are to go for these files, which still lack one. */
+  async announce(files: Sized[]): Promise<void> {
     const before = this.#announced.get();
     const room = await this.room();
-    const isShort =
-      sizes.reduce((sum, size) => sum + size, 0) > room && !(await this.#isDiskFull());
-    const going = isShort ? this.#inTheWayOf(sizes, room, this.#held()) : [];
+    const isShort = await this.#isShort(files, room);
+    const going = isShort ? this.#inTheWayOf(files, room, this.#held()) : [];
     const now = going.flatMap(({ key, lastOf: path }) => {
       return path ? [[key, before[key] ?? { path, at: Date.now() }] as const] : [];
     });
@@ -201,10 +202,10 @@ export class Budget {
     return [...copies, ...items].sort((a, b) => costOf(a) - costOf(b) || worthOf(b) - worthOf(a));
   }
 
-  #inTheWayOf(sizes: number[], room: number, among: Held[]): Held[] {
+  #inTheWayOf(files: Sized[], room: number, among: Held[]): Held[] {
     let left = room + this.#freedBy(among);
-    const fitting = sizes.filter((size) => (left -= size) >= 0);
-    return this.#enough(among, fitting.reduce((sum, size) => sum + size, 0) - room);
+    const fitting = files.filter(({ size }) => (left -= size) >= 0);
+    return this.#enough(among, bytesOf(fitting) - room);
   }
 
   /** The first of them that free `bytes`, less those that the last one makes needless. */
@@ -236,18 +237,15 @@ export class Budget {
     await this.deps.blobs.remove(copies.map(({ key, size }) => ({ hash: key, size })));
   }
 
-  /** What is free may be the reserve, just handed back. Evicting would feed whatever took the rest. */
-  async #isDiskFull(): Promise<boolean> {
+  /** Not on a full disk, where what is free is the reserve: evicting would feed what took the rest. */
+  async #isShort(files: Sized[], room: number): Promise<boolean> {
     const { disk, layout } = this.core;
-    return (await this.spareDisk()) <= reserveFor(await disk.statfs(layout.state));
+    if (bytesOf(files) <= room) return false;
+    return (await this.spareDisk()) > reserveFor(await disk.statfs(layout.state));
   }
 
   /** A copy without a record may then be the last of something. */
   get #hasStrays(): boolean {
     return !!lastRestore(this.core.settings).get()?.hasStrays;
-  }
-
-  #limitWith(usable: number): number {
-    return this.chosen.get() ?? Math.floor((usable + this.bytes) / 2);
   }
 }

@@ -8,7 +8,7 @@ import { readAt, type ReadableFile } from '../storage/durable';
 import type { RegularFile } from '../workspace/catalogue/file-state';
 import { Folder } from '../workspace/disk/folder';
 import type { DiskPath } from '../workspace/disk/raw-names';
-import { createFile, withPartial } from '../workspace/disk/transfer';
+import { putFile, withPartial } from '../workspace/disk/transfer';
 import { hashBlock, hashOf } from '../workspace/index/digest';
 
 /** The BLAKE3 and size of each block. */
@@ -18,6 +18,7 @@ type HoldsStill = () => Promise<boolean>;
 /** A smaller file has too few blocks to be worth a sync for each. */
 export const SPLIT_ABOVE = 4 * BLOCK_BYTES;
 const LIST = '.blocks';
+const PRIVATE = { mode: 0o600 };
 
 /**
  * The copies that are files: `copies/SHA` whole, or `copies/SHA.blocks`, a list of files in
@@ -76,7 +77,7 @@ export class LargeBlobs {
         if (state.size <= SPLIT_ABOVE) throw error;
         return this.#writeBlocks(folder, file, state, holdsStill);
       }
-      await disk.chmod(partial, 0o600);
+      await disk.chmod(partial, PRIVATE.mode);
       const made = await disk.open(partial, 'r+');
       try {
         await made.truncate(state.size);
@@ -147,18 +148,16 @@ export class LargeBlobs {
         if (!known) whole.update(bytes);
         const name = hashBlock(bytes);
         list.push([name, bytes.length]);
-        if ((await folder.lstat(name))?.size !== bytes.length) await put(folder, name, bytes);
+        if ((await folder.lstat(name))?.size !== bytes.length)
+          await putFile(folder, name, bytes, PRIVATE);
       }
       await folder.sync();
       return true;
     });
     if (!isWhole) return undefined;
     const hash = known ?? whole.digest('hex');
-    await put(
-      copies,
-      hash + LIST,
-      Buffer.from(list.map((block) => `${block.join(' ')}\n`).join('')),
-    );
+    const lines = list.map((block) => `${block.join(' ')}\n`);
+    await putFile(copies, hash + LIST, Buffer.from(lines.join('')), PRIVATE);
     await copies.sync();
     this.lists.set(hash, list);
     return hash;
@@ -167,13 +166,6 @@ export class LargeBlobs {
   async #in<T>(location: string, work: (folder: Folder) => Promise<T>): Promise<T> {
     return (await Folder.make(this.disk, location)).use(work);
   }
-}
-
-function put(folder: Folder, name: string, bytes: Uint8Array): Promise<void> {
-  return withPartial(folder, async (partial) => {
-    await createFile(folder.disk, partial, bytes, { mode: 0o600 });
-    await folder.disk.rename(partial, folder.at(name));
-  });
 }
 
 function namesIn(location: string): string[] {

@@ -269,7 +269,7 @@ export class HistoryStore {
     this.blobs.completeAt = undefined;
     await this.catalogue.catchUp();
     await this.recorder.fill();
-    await this.recorder.betweenCopies(() => recordStrays(this.core, this));
+    await this.recorder.betweenCopies(() => recordStrays(this));
     const last = restore.get();
     restore.set(last && { ...last, hasStrays: undefined });
     this.announce();

@@ -1,24 +1,22 @@
 import { fileTypeFromBuffer } from 'file-type';
-import type { CoreDeps } from '../storage/core-deps';
 import { readAt } from '../storage/durable';
 import type { Catalogue } from '../workspace/catalogue/catalogue';
-import { Folder } from '../workspace/disk/folder';
-import { entryOf } from '../workspace/entries';
 import { parsePath } from '../workspace/path';
 import type { BlobStore } from './blob-store';
 import type { Budget } from './budget';
 import type { ChangeLog } from './change-log';
 
 /**
- * After the database has gone back in time, later copies and items of the trash have lost their
- * record. Each gets one as a deleted file under `recovered/`, so that it is not swept away.
+ * After the database has gone back in time, later copies have lost their record. Each gets one
+ * as a deleted file under `recovered/`, so that it is not swept away.
  */
-export async function recordStrays(
-  core: CoreDeps,
-  history: { blobs: BlobStore; budget: Budget; catalogue: Catalogue; changes: ChangeLog },
-): Promise<void> {
+export async function recordStrays(history: {
+  blobs: BlobStore;
+  budget: Budget;
+  catalogue: Catalogue;
+  changes: ChangeLog;
+}): Promise<void> {
   const { blobs, budget, catalogue, changes } = history;
-  await recordTrash(core);
   blobs.registerFiles();
   const known = changes.lastUses();
   for (const { hash, size } of budget.earlier().filter(({ hash }) => !known.has(hash))) {
@@ -30,21 +28,4 @@ export async function recordStrays(
     const verdict = { writers: [], uncertain: false, contested: false };
     catalogue.feed.add(catalogue.feed.nextStep(), { path, before }, verdict);
   }
-}
-
-async function recordTrash({ disk, layout, database, notices }: CoreDeps): Promise<void> {
-  const add = database.prepare(
-    `INSERT OR IGNORE INTO trash (id, path, kind, size, version, reason, deleted_at)
-     VALUES (?, ?, ?, ?, ?, 'deleted', ?)`,
-  );
-  const trash = await Folder.make(disk, layout.trash);
-  await trash.use(async (bin) => {
-    for (const { name: id } of await bin.children()) {
-      const stats = await bin.lstat(id);
-      if (!stats) continue;
-      const { path, kind, version } = entryOf(parsePath(`recovered/${id}`), stats);
-      add.run(id, path, kind, await bin.sizeOf(id), version, Date.now());
-    }
-  });
-  notices.emit({ topic: 'trash' });
 }

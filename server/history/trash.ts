@@ -9,20 +9,22 @@ import { newId } from '#protocol/schema';
 import { ignoring } from '../storage/disk';
 import type { ReadableFile } from '../storage/durable';
 import type { CoreDeps } from '../storage/core-deps';
+import { statementsOf, type Statements } from '../storage/sqlite';
 import { RESTORE, type Author } from '../workspace/authors';
 import { mapConcurrently } from '../storage/concurrency';
 import { entryOf, versionOf, type WorkspaceEntry } from '../workspace/entries';
 import { Confinement, ifUnreadable } from '../workspace/disk/confinement';
 import { Folder } from '../workspace/disk/folder';
-import { childOf, folderOf, notFound, ROOT, type WorkspacePath } from '../workspace/path';
-import { failingAt } from '../workspace/reader';
 import {
-  copyWhole,
-  createFile,
-  needsCopy,
-  relocate,
-  withPartial,
-} from '../workspace/disk/transfer';
+  childOf,
+  folderOf,
+  notFound,
+  parsePath,
+  ROOT,
+  type WorkspacePath,
+} from '../workspace/path';
+import { failingAt } from '../workspace/reader';
+import { copyWhole, needsCopy, putFile, relocate } from '../workspace/disk/transfer';
 import type { Workspace } from '../workspace/workspace';
 import { versionChanged } from '../workspace/writing';
 import {
@@ -41,6 +43,7 @@ const SHARED_AFTER_MS = 60_000;
 const ITEMS = 'SELECT id, path, kind, size, reason, deleted_at AS deletedAt FROM trash';
 
 type Reason = TrashItem['reason'];
+type Copy = RegularFile & { hash: string };
 
 /**
  * Deleted and replaced files, each under its id in the state folder. An item's row is written
@@ -52,6 +55,7 @@ export class Trash {
   /** Keeps an item from being removed while it is on its way out, and the other way round. */
   readonly #departures = pLimit(1);
   readonly #arriving = new Set<string>();
+  readonly #sql: Statements;
 
   constructor(
     private readonly core: CoreDeps,
@@ -60,50 +64,38 @@ export class Trash {
     /** Hears of what the owner has removed for good. */
     private readonly onDiscarded: (items: TrashItem[]) => Promise<void>,
     readonly maxDays = 30,
-  ) {}
+  ) {
+    this.#sql = statementsOf(core.database);
+  }
 
   get bytes(): number {
-    return (
-      this.core.database.prepare<[], number>('SELECT total(size) FROM trash').pluck().get() ?? 0
-    );
+    return this.#sql<number>('SELECT total(size) FROM trash').pluck().get() ?? 0;
   }
 
   /** By id, the items that the history's store holds. */
-  copies(): Map<string, RegularFile & { hash: string }> {
-    const query = 'SELECT id, copy FROM trash WHERE copy NOTNULL';
-    const rows = this.core.database.prepare<[], [string, string]>(query).raw().all();
-    return new Map(
-      rows.map(([id, json]) => [id, JSON.parse(json) as RegularFile & { hash: string }]),
-    );
+  copies(): Map<string, Copy> {
+    const rows = this.#sql<[string, string]>('SELECT id, copy FROM trash WHERE copy NOTNULL').raw();
+    return new Map(rows.all().map(([id, json]) => [id, JSON.parse(json) as Copy]));
   }
 
   /** Newest first. */
   items(): TrashItem[] {
-    return this.core.database
-      .prepare<[], TrashItem>(`${ITEMS} ORDER BY rowid DESC`)
-      .all()
-      .filter(({ id }) => !this.#arriving.has(id));
+    const all = this.#sql<TrashItem>(`${ITEMS} ORDER BY rowid DESC`).all();
+    return all.filter(({ id }) => !this.#arriving.has(id));
   }
 
   /** The item that this version of `path` became when it was deleted. Null fits any folder. */
   idOfDeleted(path: WorkspacePath, version: string | null): string | undefined {
-    return this.core.database
-      .prepare<[string, string | null], string>(
-        `SELECT id FROM trash WHERE path = ? AND reason = 'deleted'
-         AND coalesce(version = ?, kind = 'folder') ORDER BY rowid DESC`,
-      )
-      .pluck()
-      .get(path, version);
+    const query = `SELECT id FROM trash WHERE path = ? AND reason = 'deleted'
+      AND coalesce(version = ?, kind = 'folder') ORDER BY rowid DESC`;
+    return this.#sql<string>(query).pluck().get(path, version);
   }
 
   /** The files that were at `path`, oldest first. */
   async holding(path: WorkspacePath): Promise<Held[]> {
     const bin = new Confinement(this.core.disk, this.core.layout.trash);
-    const items = this.core.database
-      .prepare<[string], TrashItem>(
-        `${ITEMS} WHERE path IN (SELECT value FROM json_each(?)) ORDER BY rowid`,
-      )
-      .all(JSON.stringify([...ancestorsOf(path), path]));
+    const query = `${ITEMS} WHERE path IN (SELECT value FROM json_each(?)) ORDER BY rowid`;
+    const items = this.#sql<TrashItem>(query).all(JSON.stringify([...ancestorsOf(path), path]));
     const copies = this.copies();
     const found = await mapConcurrently(
       items,
@@ -201,14 +193,26 @@ export class Trash {
     return this.evict(old.map(({ id }) => id));
   }
 
-  /** Drops the rows that a crash left without content. */
-  async reconcile(): Promise<void> {
-    const items = this.items();
-    if (items.length === 0) return;
-    const held = new Set((await this.#inBin((bin) => bin.children())).map(({ name }) => name));
-    const copies = this.copies();
-    for (const id of copies.keys()) if (held.has(id)) this.#setCopy(id, null);
-    this.#forget(items.filter(({ id }) => !held.has(id) && !copies.has(id)));
+  /**
+   * Drops the rows that a crash left without content. Content is without a row after the database
+   * has gone back in time, and gets one under `recovered/`.
+   */
+  reconcile(): Promise<void> {
+    return this.#departures(async () => {
+      const [items, copies] = [this.items(), this.copies()];
+      const bin = await Folder.open(this.core.disk, this.core.layout.trash).catch(
+        ignoring('ENOENT'),
+      );
+      const held = new Set((await bin?.use((bin) => bin.children()))?.map(({ name }) => name));
+      for (const id of copies.keys()) if (held.has(id)) this.#setCopy(id, null);
+      this.#forget(items.filter(({ id }) => !held.delete(id) && !copies.has(id)));
+      for (const id of held) {
+        const stats = await this.#inBin((bin) => bin.lstat(id));
+        if (stats) this.#add(id, entryOf(parsePath(`recovered/${id}`), stats), 'deleted');
+        await this.#measure(id);
+        this.#announce();
+      }
+    });
   }
 
   /** Hands the large files that fit in `room` to the store. No copy may be removed meanwhile. */
@@ -245,30 +249,24 @@ export class Trash {
     const state = this.copies().get(id);
     if (!state) return;
     const content = this.store.reader.read({ path, state } as KnownFile);
-    await this.#inBin((bin) =>
-      withPartial(bin, async (partial) => {
-        await createFile(bin.disk, partial, content, { ...state, mtimeMs: modifiedAt(state) });
-        await bin.disk.rename(partial, bin.at(id));
-        await bin.sync();
-      }),
-    );
+    await this.#inBin(async (bin) => {
+      await putFile(bin, id, content, { ...state, mtimeMs: modifiedAt(state) });
+      await bin.sync();
+    });
     this.#setCopy(id, null);
   }
 
   #setCopy(id: string, state: RegularFile | null): void {
-    const update = this.core.database.prepare('UPDATE trash SET copy = ? WHERE id = ?');
-    update.run(state && JSON.stringify(state), id);
+    this.#sql('UPDATE trash SET copy = ? WHERE id = ?').run(state && JSON.stringify(state), id);
   }
 
   async #admit(
-    { path, kind, size, version }: WorkspaceEntry,
+    entry: WorkspaceEntry,
     reason: Reason,
     bring: (bin: Folder, id: string) => Promise<void>,
   ): Promise<string> {
     const id = newId();
-    this.core.database
-      .prepare('INSERT INTO trash VALUES (?, ?, ?, ?, ?, ?, ?, NULL)')
-      .run(id, path, kind, size, version, reason, Date.now());
+    this.#add(id, entry, reason);
     this.#arriving.add(id);
     try {
       await this.#inBin((bin) => bring(bin, id));
@@ -280,12 +278,15 @@ export class Trash {
     }
   }
 
+  #add(id: string, { path, kind, size, version }: WorkspaceEntry, reason: Reason): void {
+    const add = this.#sql('INSERT OR IGNORE INTO trash VALUES (?, ?, ?, ?, ?, ?, ?, NULL)');
+    add.run(id, path, kind, size, version, reason, Date.now());
+  }
+
   async #measure(id: string): Promise<void> {
     const size = await this.#inBin((bin) => bin.sizeOf(id)).catch(ignoring('ENOENT', 'EACCES'));
-    const { changes } = this.core.database
-      .prepare('UPDATE trash SET size = @size WHERE id = @id AND size <> @size')
-      .run({ id, size: size ?? 0 });
-    if (changes > 0) this.#announce();
+    const update = this.#sql('UPDATE trash SET size = ?2 WHERE id = ?1 AND size <> ?2');
+    if (update.run(id, size ?? 0).changes > 0) this.#announce();
   }
 
   async #bringBack({ id, path, kind }: TrashItem): Promise<WorkspacePath> {
@@ -326,17 +327,15 @@ export class Trash {
   }
 
   #item(id: string): TrashItem {
-    const { database } = this.core;
-    const item = database.prepare<[string], TrashItem>(`${ITEMS} WHERE id = ?`).get(id);
+    const item = this.#sql<TrashItem>(`${ITEMS} WHERE id = ?`).get(id);
     if (!item) throw new HoldallError('not-found', 'That is no longer in the trash');
     return item;
   }
 
   #forget(items: { id: string }[]): void {
     if (items.length === 0) return;
-    this.core.database
-      .prepare('DELETE FROM trash WHERE id IN (SELECT value FROM json_each(?))')
-      .run(JSON.stringify(items.map(({ id }) => id)));
+    const remove = this.#sql('DELETE FROM trash WHERE id IN (SELECT value FROM json_each(?))');
+    remove.run(JSON.stringify(items.map(({ id }) => id)));
     this.#announce();
   }
 

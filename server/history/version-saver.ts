@@ -52,7 +52,7 @@ export class VersionSaver {
   unsaved(): KnownFile[] {
     const { catalogue, blobs } = this.deps;
     this.#cursor ??= blobs.completeAt;
-    for (let read; read !== (read = this.#cursor) || read === undefined;) {
+    for (let isBehind = true; isBehind;) {
       const { cursor, changes } = catalogue.feed.read(this.#cursor);
       if (!changes) {
         const saved = new Set<string | null>(blobs.hashes());
@@ -60,6 +60,7 @@ export class VersionSaver {
         this.#wanted = new Set(lacking.map(([id]) => id));
       }
       for (const { id } of changes ?? []) this.#wanted.add(id);
+      isBehind = cursor !== this.#cursor;
       this.#cursor = cursor;
     }
     const entries = [...this.#wanted].flatMap((id) => catalogue.entries.byId(id) ?? []);
@@ -106,9 +107,9 @@ export class VersionSaver {
     const { blobs, budget, log } = this.deps;
     try {
       await this.save(this.unsaved().filter(isDue), { mayEvict: true });
-      const sizes = this.unsaved().map(({ state }) => state.size);
-      if (sizes.length === 0) blobs.completeAt = this.#cursor;
-      if (sizes.length > 0 || budget.warning) await budget.announce(sizes);
+      const left = this.unsaved().map(({ state }) => state);
+      if (left.length === 0) blobs.completeAt = this.#cursor;
+      if (left.length > 0 || budget.warning) await budget.announce(left);
     } catch (err) {
       log.warn({ err }, 'Could not list the files to copy');
     }
@@ -121,10 +122,7 @@ export class VersionSaver {
   async #admit(files: KnownFile[], mayEvict: boolean): Promise<KnownFile[]> {
     if (files.length === 0) return [];
     const { budget } = this.deps;
-    const sizes = files.map(({ state }) => state.size);
-    let room = await budget.room();
-    if (mayEvict && sizes.reduce((sum, size) => sum + size) > room)
-      room = await budget.makeRoom(sizes);
+    let room = await (mayEvict ? budget.makeRoom(files.map(({ state }) => state)) : budget.room());
     return files.filter(({ state }) => (room -= state.size) >= 0);
   }
 

@@ -2,7 +2,7 @@ import type { Stats } from 'node:fs';
 import { KiB } from '#protocol/limits';
 import { modifiedAtOf } from '#protocol/paths';
 import type { Folder } from '../disk/folder';
-import { versionOf } from '../entries';
+import { isSameFile, versionOf } from '../entries';
 import type { WorkspacePath } from '../path';
 
 /** With the set-id and sticky bits. */
@@ -85,7 +85,7 @@ export function isUntouched(a?: FileState, b?: FileState): boolean {
 }
 
 export function hasGrown(before: RegularFile, now: RegularFile): boolean {
-  return now.size > before.size && parseInt(now.version, 16) === parseInt(before.version, 16);
+  return now.size > before.size && isSameFile(now.version, before.version);
 }
 
 export function hasSameContent(a: RegularFile, b: RegularFile): boolean {

@@ -9,6 +9,7 @@ import { nameTaken } from '../path';
 import { toDisk, type DiskPath } from './raw-names';
 
 export type ByteSource = Uint8Array | AsyncIterable<Uint8Array>;
+type Traits = Partial<Pick<Stats, 'mode' | 'mtimeMs'>>;
 
 const PERMISSION_BITS = 0o777;
 
@@ -36,7 +37,7 @@ export async function createFile(
   disk: Disk,
   path: DiskPath,
   content: ByteSource,
-  { mode, mtimeMs }: Partial<Pick<Stats, 'mode' | 'mtimeMs'>> = {},
+  { mode, mtimeMs }: Traits = {},
 ): Promise<void> {
   const file = await disk.open(path, 'wx');
   try {
@@ -67,6 +68,19 @@ export async function withPartial<T>(
   } finally {
     await folder.disk.unlink(path).catch(ignoring('ENOENT'));
   }
+}
+
+/** The name never shows a part. The caller syncs the folder. */
+export function putFile(
+  folder: Folder,
+  name: string,
+  content: ByteSource,
+  as: Traits,
+): Promise<void> {
+  return withPartial(folder, async (partial) => {
+    await createFile(folder.disk, partial, content, as);
+    await folder.disk.rename(partial, folder.at(name));
+  });
 }
 
 /** Copies an open file with its permissions and date, and closes it. */
