@@ -9,6 +9,7 @@ import { duration, median, timed, times, type Benchmark } from './report';
 import { Scope } from './scope';
 
 const MOST_TIMES = 2;
+const AFTER_MS = 6000;
 const MOST_COPIES = 1.2;
 
 const turnOf = (server: ServerProcess, command: string) =>
@@ -22,7 +23,7 @@ async function moveAndUndo(scope: Scope, count: number, rounds: number) {
   fill(join(layoutOf(dir).workspace, 'node_modules/box'), count);
   const server = await scope.server({ dir });
   await turnOf(server, 'true');
-  const [turns, undos, writes, idle]: number[][] = [[], [], [], []];
+  const [turns, undos, writes, idle, after]: number[][] = [[], [], [], [], []];
   const write = () => timed(() => server.json('PUT', '/api/files/elsewhere.txt', 'text'));
   for (let round = 0; round < rounds; round++) {
     let runId = '';
@@ -36,6 +37,12 @@ async function moveAndUndo(scope: Scope, count: number, rounds: number) {
     });
     writes.push(await write());
     undos.push(await undo);
+    // The watches on the folder were renewed, so its files are looked at once more.
+    let slowest = 0;
+    for (const end = Date.now() + AFTER_MS; Date.now() < end;) {
+      slowest = Math.max(slowest, await write());
+    }
+    after.push(slowest);
   }
   const [turn, undo] = [median(turns), median(undos)];
   return [
@@ -49,6 +56,7 @@ async function moveAndUndo(scope: Scope, count: number, rounds: number) {
       work: 'A write elsewhere meanwhile, and at rest',
       result: `${duration(median(writes))} and ${duration(median(idle))}`,
     },
+    { work: 'The slowest write in the 6 s after it', result: duration(median(after)) },
   ];
 }
 
