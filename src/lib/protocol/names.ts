@@ -40,7 +40,7 @@ export function assertValidName(name: string): void {
 
 function whyInvalid(name: string): string | undefined {
   if (name === '') return 'A name cannot be empty';
-  if (encoder.encode(name).length > LIMITS.nameBytes) {
+  if (!fits(name)) {
     return `A name can be at most ${LIMITS.nameBytes} bytes long`;
   }
   const [reserved] = name.match(RESERVED_CHARACTERS) ?? [];
@@ -48,6 +48,11 @@ function whyInvalid(name: string): string | undefined {
   if (/\p{Cc}|\p{Cs}/u.test(name)) return 'A name cannot contain control characters';
   if (trimEnds(name) !== name) return 'A name cannot start with a space, or end in a space or dot';
   if (RESERVED_ON_WINDOWS.test(name)) return `"${name}" is a reserved name on Windows`;
+}
+
+/** Encoding is slow in a browser, and no UTF-16 unit takes more than three bytes. */
+function fits(name: string): boolean {
+  return 3 * name.length <= LIMITS.nameBytes || encoder.encode(name).length <= LIMITS.nameBytes;
 }
 
 function trimEnds(name: string): string {
@@ -62,6 +67,7 @@ function withSuffix(name: string, suffix: string, kind: 'file' | 'folder' = 'fil
   const hasExtension = kind === 'file' && dot > 0 && name.length - dot <= LONGEST_EXTENSION;
   const stem = hasExtension ? name.slice(0, dot) : name;
   const tail = suffix + name.slice(stem.length);
+  if (fits(stem + tail)) return stem + tail;
   const room = new Uint8Array(LIMITS.nameBytes - encoder.encode(tail).length);
   return stem.slice(0, encoder.encodeInto(stem, room).read) + tail;
 }
