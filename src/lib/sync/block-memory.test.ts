@@ -1,14 +1,14 @@
 import { randomBytes } from 'node:crypto';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { BLOCK_BYTES } from '#protocol/limits';
 import { ReusedMemory } from './block-memory';
 
-/** Its stream gives `streamed` bytes in two pieces, and ends only if that is all of them. */
-function partOf(content: Buffer, streamed: number) {
+/** Its stream gives the bytes in two pieces. */
+function partOf(content: Buffer) {
   const start = (controller: ReadableByteStreamController) => {
     controller.enqueue(Uint8Array.from(content.subarray(0, 1000)));
-    controller.enqueue(Uint8Array.from(content.subarray(1000, streamed)));
-    if (streamed === content.length) controller.close();
+    controller.enqueue(Uint8Array.from(content.subarray(1000)));
+    controller.close();
   };
   const arrayBuffer = vi.fn(async () => Uint8Array.from(content).buffer);
   const stream = () => new ReadableStream({ type: 'bytes', start });
@@ -17,21 +17,12 @@ function partOf(content: Buffer, streamed: number) {
 
 test('a block is read into the memory of one that was given back', async () => {
   const memory = new ReusedMemory();
-  const first = await memory.read(partOf(randomBytes(BLOCK_BYTES), BLOCK_BYTES).part);
+  const first = await memory.read(partOf(randomBytes(BLOCK_BYTES)).part);
   memory.recycle(first);
 
   const content = randomBytes(BLOCK_BYTES);
-  const { part, arrayBuffer } = partOf(content, BLOCK_BYTES);
+  const { part, arrayBuffer } = partOf(content);
   expect(content.equals(await memory.read(part))).toBe(true);
   expect(first).toHaveLength(0);
   expect(arrayBuffer).not.toHaveBeenCalled();
-});
-
-test('a block whose stream stalls is read the plain way', async () => {
-  vi.useFakeTimers();
-  onTestFinished(() => void vi.useRealTimers());
-  const content = randomBytes(BLOCK_BYTES);
-  const reading = new ReusedMemory().read(partOf(content, 5000).part);
-  await vi.runAllTimersAsync();
-  expect(content.equals(await reading)).toBe(true);
 });

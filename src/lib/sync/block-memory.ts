@@ -1,10 +1,12 @@
-import { systemClock, Timer } from '#protocol/clock';
 import { BLOCK_BYTES } from '#protocol/limits';
 import type { Bytes } from './uploads/content';
 
 const MOST_SPARE = 8;
-/** Chromium's stream has been seen to stop for good, without an error. */
-const STALL_MS = 1000;
+/**
+ * A read that waits keeps Chromium's default reader alive, but not this kind. Held by nothing else,
+ * the reader is collected as garbage, with its stream, and the read never ends.
+ */
+const readersInUse = new Set<ReadableStreamBYOBReader>();
 
 /** Reads parts of files, into memory that it may use again. */
 export interface BlockMemory {
@@ -22,7 +24,7 @@ export const freshMemory: BlockMemory = {
 export class ReusedMemory implements BlockMemory {
   readonly #spare: ArrayBuffer[] = [];
 
-  /** Whatever goes wrong, the plain way has the last word. Older versions have no other. */
+  /** On any error it uses `arrayBuffer()`, as older versions have no such reader. */
   async read(part: Blob): Promise<Bytes> {
     if (part.size !== BLOCK_BYTES) return freshMemory.read(part);
     const buffer = this.#spare.pop() ?? new ArrayBuffer(BLOCK_BYTES);
@@ -38,19 +40,18 @@ export class ReusedMemory implements BlockMemory {
 
 async function fill(buffer: ArrayBuffer, part: Blob): Promise<Bytes> {
   const reader = part.stream().getReader({ mode: 'byob' });
-  // This rejects the read that waits, and asks nothing of the stream.
-  const stall = new Timer(systemClock, () => reader.releaseLock());
-  const readInto = (view: Bytes): Promise<ReadableStreamReadResult<Bytes>> => {
-    stall.set(STALL_MS);
-    return reader.read(view).finally(() => stall.clear());
-  };
-  for (let filled = 0; filled < part.size;) {
-    const { value, done } = await readInto(new Uint8Array(buffer, filled));
-    if (done) throw new Error('The file ends too soon');
-    ({ buffer } = value);
-    filled += value.length;
+  readersInUse.add(reader);
+  try {
+    for (let filled = 0; filled < part.size;) {
+      const { value, done } = await reader.read(new Uint8Array(buffer, filled));
+      if (done) throw new Error('The file ends too soon');
+      ({ buffer } = value);
+      filled += value.length;
+    }
+    // Only the stream's end says that the file is as it was picked.
+    await reader.read(new Uint8Array(1));
+    return new Uint8Array(buffer);
+  } finally {
+    readersInUse.delete(reader);
   }
-  // Only the stream's end says that the file is as it was picked.
-  await readInto(new Uint8Array(1));
-  return new Uint8Array(buffer);
 }
