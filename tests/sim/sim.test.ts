@@ -11,6 +11,7 @@ const SIGNS_OF_WORK = [
   ...['resumed', 'resumed within a block', 'blocks copied', 'completions repeated'],
   ...[
     'uploads cancelled',
+    'files read after their listing',
     'messages with files',
     'edits kept beside',
     'edits followed',

@@ -1,7 +1,9 @@
 // What people do in the app. Each action takes the tab as it finds it.
+import { sleep } from '#protocol/clock';
 import { hasCode, type ErrorCode } from '#protocol/errors';
 import type { FileOperation } from '#protocol/operations';
 import { joinPath, parentOf } from '#protocol/paths';
+import { newId } from '#protocol/schema';
 import { chipsOfEntry } from '$lib/sync/uploads/chip-records';
 import type { PendingOperation } from '$lib/sync/view';
 import { versionOf } from '../../server/workspace/entries';
@@ -200,15 +202,25 @@ export class Users {
         ? Uint8Array.from(Buffer.from(original.content, 'latin1'))
         : tab.fileOf(original);
     const picked = items.map(({ path, original }) => ({ path, file: original && open(original) }));
-    void tab
-      .engine!.commands.addFiles(picked, {
+    // As for a drop of many files: the list first, and each file when it has been read.
+    const isListed = content === undefined && random.chance(0.3);
+    const listed = picked.map(({ path, file }) => ({ path, unreadId: file && newId() }));
+    const { commands, deps } = tab.engine!;
+    void commands
+      .addFiles(isListed ? listed : picked, {
         into,
         update,
         place: into ? { in: 'drawer' } : { in: 'draft', draftId },
       })
-      .then(({ length }) =>
-        referee.require(length === items.length - allowed.length, 'U9 no refusal'),
-      );
+      .then(async ({ length }) => {
+        referee.require(length === items.length - allowed.length, 'U9 no refusal');
+        for (const [n, { unreadId: id }] of isListed ? listed.entries() : []) {
+          await sleep(deps.platform.clock, random.below(400));
+          const file = random.chance(0.05) ? undefined : picked[n].file;
+          if (id) void commands.supplyFiles([{ id, file }]);
+          referee.count('files read after their listing');
+        }
+      });
     return items.flatMap(({ original }) => original?.content ?? []);
   }
 

@@ -21,8 +21,9 @@ export function chipTitle(chip: Chip): string {
   return chip.kind === 'batch' ? formatCount(chip.files, 'file') : chip.name;
 }
 
-export function percentSent({ size, sentBytes, files, filesDone }: Chip): number {
-  return Math.floor(100 * (size > 0 ? sentBytes / size : filesDone / Math.max(files, 1)));
+export function percentSent({ size, sentBytes, files, filesDone, filesUnread }: Chip): number {
+  const isSizeKnown = size > 0 && !filesUnread;
+  return Math.floor(100 * (isSizeKnown ? sentBytes / size : filesDone / Math.max(files, 1)));
 }
 
 /** The line under a chip's name. */
@@ -49,7 +50,7 @@ export function closingNews(chip: Chip, isOnline: boolean): [string, string] | u
 }
 
 function statusParts(chip: Chip, reachability: Reachability): (string | false | undefined)[] {
-  const size = formatBytes(chip.size);
+  const size = chip.filesUnread ? `${formatBytes(chip.size)} so far` : formatBytes(chip.size);
   const count = chip.kind === 'folder' && formatCount(chip.files, 'file');
   if (chip.state === 'done')
     return chip.problem ? [chip.problem.message] : [count, size, renaming(chip)];
@@ -61,7 +62,8 @@ function statusParts(chip: Chip, reachability: Reachability): (string | false | 
   }
   if (chip.held) return [count, size, 'only on this device'];
 
-  const amount = chip.sentBytes > 0 ? `${percentSent(chip)}% of ${size}` : size;
+  const amount =
+    chip.sentBytes > 0 && !chip.filesUnread ? `${percentSent(chip)}% of ${size}` : size;
   const pause = WAITING_FOR[reachability] ?? chip.problem?.message;
   return [count, amount, ...(pause ? [pause] : pace(chip)), COPY[chip.copy]];
 }
@@ -72,8 +74,8 @@ function renaming({ kind, renamedFrom }: Chip): string | undefined {
   return kind === 'file' ? `same as ${old}, which took this name` : `renamed copies such as ${old}`;
 }
 
-function pace({ size, sentBytes, bytesPerSecond }: Chip): string[] {
-  if (bytesPerSecond <= 0) return [];
+function pace({ size, sentBytes, bytesPerSecond, filesUnread }: Chip): string[] {
+  if (bytesPerSecond <= 0 || filesUnread) return [];
   const seconds = (size - sentBytes) / bytesPerSecond;
   return [`${formatBytes(bytesPerSecond)}/s`, `${formatDuration(seconds)} left`];
 }

@@ -16,7 +16,9 @@ export async function existingFolders(
   into: string,
   store: Store,
 ): Promise<string[]> {
-  const inFolders = picked.filter(({ path, file }) => !file || path.includes('/'));
+  const inFolders = picked.filter(
+    ({ path, file, unreadId }) => !(file ?? unreadId) || path.includes('/'),
+  );
   const names = [...new Set(inFolders.map(({ path }) => path.split('/')[0] ?? ''))].map(safeName);
   const signal = AbortSignal.timeout(PATIENCE_MS);
   const exists = async (name: string): Promise<boolean> => {

@@ -9,7 +9,7 @@ import { toast } from '$lib/ui/toasts.svelte';
 import { leaveOut, takeCensus, type Census } from './bulky-folders';
 import { chipTitle } from './chip-status';
 import { existingFolders } from './existing-folders';
-import { openAll } from './opening';
+import { listAll, openAll, OPENED_AT_ONCE } from './opening';
 import type { Found } from './picking';
 
 export interface BulkyQuestion {
@@ -39,7 +39,7 @@ export class Intake {
     readonly openExtensionSetting: () => void,
   ) {}
 
-  /** Files were handed over and have no chip yet. */
+  /** Files were handed over, and the worker does not have them all yet. */
   get isBusy(): boolean {
     return this.#underWay > 0;
   }
@@ -51,19 +51,23 @@ export class Intake {
     const top = this.#projects.all.find(({ id }) => id === projectId)?.folder ?? '';
     this.#underWay++;
     try {
-      const { picked: opened, unreadable } = await openAll(await this.#narrow(await finding));
-      this.#report(unreadable);
-      const picked = await this.#recover(opened, lostChipsAt(this.session.view, place, into));
+      const found = await this.#narrow(await finding);
+      const lost = lostChipsAt(this.session.view, place, into);
+      // A lost file is known by its size too, which takes opening it.
+      const opensFirst = found.length <= OPENED_AT_ONCE || lost.length > 0;
+      const drop = opensFirst ? await openAll(found) : listAll(found);
+      this.#report(drop.unreadable);
+      const picked = await this.#recover(drop.picked, lost);
       if (picked.length === 0) return;
       const existing = await existingFolders(picked, joinPath(top, into), this.session.store);
       const update = existing.length > 0 ? await this.#ask({ existing }) : [];
       if (!update) return;
-      const refused = await this.session.commands.addFiles(picked, {
-        ...options,
-        projectId,
-        update,
-      });
+      const { commands } = this.session;
+      const refused = await commands.addFiles(picked, { ...options, projectId, update });
       this.#report(refused, { label: 'Settings', run: this.openExtensionSetting });
+      const storing: Promise<void>[] = [];
+      for await (const part of drop.parts ?? []) storing.push(commands.supplyFiles(part));
+      await Promise.all(storing);
     } catch (error) {
       toast.error(error);
     } finally {

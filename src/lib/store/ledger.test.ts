@@ -44,6 +44,18 @@ test('a batch takes a tenth as many stored values, each small enough to need no 
   expect(await stored()).toEqual([]);
 });
 
+test('uploads that were listed before their bytes came stay in small values, and in order', async () => {
+  const { ledger, stored, seenByAnotherTab } = device();
+  const uploads = Array.from({ length: 200 }, (_, n) => uploadOf(n));
+  const listed = uploads.map((upload) => ({ ...upload, bytes: undefined }));
+  for (const rows of [listed, uploads.slice(0, 50), uploads.slice(50, 150)]) {
+    await ledger.change((edit) => rows.forEach((upload) => edit.put('uploads', upload)));
+  }
+
+  for (const value of await stored()) expect(serialize(value).length).toBeLessThan(64 * KiB);
+  expect(await seenByAnotherTab()).toEqual([...uploads.slice(0, 150), ...listed.slice(150)]);
+});
+
 test('C1 a write that storage takes late keeps what another tab has stored since', async () => {
   const { store, ledger } = device();
   const other = new Ledger(store, 'other');

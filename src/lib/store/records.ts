@@ -41,6 +41,8 @@ export interface UploadRecord extends Ordered {
   name: string;
   size: number;
   isFolder: boolean;
+  /** Its drop is listed, but its tab has not read it yet. Until then `size` is 0. */
+  isUnread?: true;
   copy: CopyState;
   /** A small file's saved copy, until it lands. Other files have theirs in `chunks`. */
   bytes?: Uint8Array<ArrayBuffer>;

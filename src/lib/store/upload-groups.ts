@@ -25,11 +25,13 @@ export class UploadGroups {
   after(changes: UploadChanges): UploadGroup[] {
     const altered = new Set<UploadGroup>();
     const begun: UploadGroup[] = [];
+    const moved = new Set<string>();
     let room = 0;
     for (const [id, row] of changes) {
       const group = this.#byUpload.get(id);
       if (group) altered.add(group);
-      if (group || !row) continue;
+      if (!row || (group && !hasGrown(group, row))) continue;
+      if (group) moved.add(id);
       const bytes = RECORD_BYTES + 4 * row.name.length + (row.bytes?.length ?? 0);
       if (bytes > room) {
         begun.push({ id: newId(), rows: [] });
@@ -38,8 +40,10 @@ export class UploadGroups {
       begun.at(-1)?.rows.push(row);
       room -= bytes;
     }
-    const current = (row: UploadRecord): UploadRecord | [] =>
-      changes.has(row.id) ? (changes.get(row.id) ?? []) : row;
+    const current = (row: UploadRecord): UploadRecord | [] => {
+      if (!changes.has(row.id)) return row;
+      return moved.has(row.id) ? [] : (changes.get(row.id) ?? []);
+    };
     return [...[...altered].map(({ id, rows }) => ({ id, rows: rows.flatMap(current) })), ...begun];
   }
 
@@ -47,4 +51,9 @@ export class UploadGroups {
     for (const id of changes.keys()) this.#byUpload.delete(id);
     for (const group of groups) for (const { id } of group.rows) this.#byUpload.set(id, group);
   }
+}
+
+/** A file that was listed unread brings its bytes later, and its group has no room for those. */
+function hasGrown({ rows }: UploadGroup, { id, bytes }: UploadRecord): boolean {
+  return bytes !== undefined && rows.some((row) => row.id === id && !row.bytes);
 }

@@ -19,6 +19,7 @@ export class SyncClient {
 
   readonly commands: SyncCommands = {
     addFiles: this.#command('addFiles'),
+    supplyFiles: this.#command('supplyFiles'),
     attach: this.#command('attach'),
     removeChip: this.#command('removeChip'),
     addAgain: this.#command('addAgain'),

@@ -132,6 +132,7 @@ export class SyncEngine {
     };
     return {
       addFiles: async (picked, options) => (await acting(chips.add(picked, options))).refused,
+      supplyFiles: (files) => chips.supply(files),
       addAgain: (picked, chipIds) => acting(chips.addAgain(picked, chipIds)),
       attach: (draftId, item) => chips.attach(draftId, item),
       removeChip: (chipId) => chips.remove(chipId),

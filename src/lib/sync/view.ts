@@ -36,6 +36,8 @@ export interface Chip {
   isUpdate?: boolean;
   files: number;
   filesDone: number;
+  /** Those that are listed and not yet read, and so do not count in `size`. */
+  filesUnread?: number;
   filesFailed: number;
   /** The first of those, by its path below the folder. */
   failedName?: string;
@@ -85,6 +87,14 @@ export interface Applied {
 export interface Picked {
   path: string;
   file?: FileBytes;
+  /** In place of `file`: the id under which `supplyFiles` will bring it. */
+  unreadId?: string;
+}
+
+/** A file that was listed unread. No file: it could not be read. */
+export interface Supplied {
+  id: string;
+  file?: FileBytes;
 }
 
 export interface AddOptions {
@@ -126,6 +136,7 @@ export interface OutgoingMessage {
 export interface SyncCommands {
   /** Makes a chip per file, per top folder, or one for a large batch. Saving goes on after. */
   addFiles(picked: Picked[], options: AddOptions): Promise<Refused[]>;
+  supplyFiles(files: Supplied[]): Promise<void>;
   /** Gives these chips the files that they have lost. Gives the indexes of what is not theirs. */
   addAgain(picked: Picked[], chipIds: string[]): Promise<number[]>;
   /** Makes a finished chip. */

@@ -1,5 +1,6 @@
-import { HoldallError } from '#protocol/errors';
+import { HoldallError, toProblem } from '#protocol/errors';
 import { AllowedFileExtensions } from '#protocol/extensions';
+import { MiB } from '#protocol/limits';
 import { newId } from '#protocol/schema';
 import type { Edit } from '$lib/store/ledger-edit';
 import type { ChipRecord, FileBytes, UploadRecord } from '$lib/store/records';
@@ -7,11 +8,19 @@ import type { EngineDeps } from '../deps';
 import type { ServerState } from '../server-state';
 import { chipOfExisting, chipsOfDraft, refsOf, removeChips, uploadsOf } from './chip-records';
 import { sizeOf } from './content';
-import { planIntake, withSmallFilesInline, type Intake } from './intake';
-import { recover } from './lost-files';
+import { planIntake } from './intake';
+import { lost, recover } from './lost-files';
 import { Saver } from './saver';
 import type { Sources } from './sources';
-import type { AddOptions, Existing, Picked, Refused } from '../view';
+import type { AddOptions, Existing, Picked, Refused, Supplied } from '../view';
+
+/** Every tab holds the records in memory, and reads them all again when another tab writes. */
+const MOST_INLINE_BYTES = 8 * MiB;
+
+interface Arrival {
+  record: UploadRecord;
+  file?: FileBytes;
+}
 
 export interface Added {
   chipIds: string[];
@@ -33,14 +42,32 @@ export class ChipCommands {
   }
 
   async add(picked: Picked[], options: AddOptions): Promise<Added> {
+    const { ledger, tabs } = this.deps;
     const extensions = new AllowedFileExtensions(this.server.allowedExtensions);
-    const intake = planIntake(picked, options, extensions);
-    const records = await this.deps.ledger.changeOr(
-      (edit) => this.#record(edit, withSmallFilesInline(intake)),
-      (edit) => this.#record(edit, intake),
+    const { chips, uploads, refused } = planIntake(picked, options, extensions);
+    const records = await this.#record((edit) => {
+      for (const chip of chips) edit.put('chips', { ...chip, order: ledger.nextOrder() });
+      return uploads.map(({ record, file }) => ({
+        record: { ...record, tabId: tabs.id, order: ledger.nextOrder() },
+        file,
+      }));
+    });
+    return { chipIds: chips.map(({ id }) => id), refused, saving: this.#saver.save(records) };
+  }
+
+  /** Files that were refused, cancelled or added again meanwhile are passed over. */
+  async supply(files: Supplied[]): Promise<void> {
+    const records = await this.#record(() =>
+      files.flatMap(({ id, file }) => {
+        const record = this.deps.ledger.rows('uploads').get(id);
+        if (!record?.isUnread) return [];
+        // Another tab gives a file up for lost if this one freezes before reading it.
+        if (file) return { record: { ...record, failure: undefined }, file };
+        const failure = toProblem(lost(`The browser could not read ${record.name}`));
+        return { record: { ...record, failure } };
+      }),
     );
-    const chipIds = intake.chips.map(({ id }) => id);
-    return { chipIds, refused: intake.refused, saving: this.#saver.save(records) };
+    void this.#saver.save(records);
   }
 
   async addAgain(picked: Picked[], chipIds: string[]): Promise<number[]> {
@@ -115,31 +142,44 @@ export class ChipCommands {
     );
   }
 
-  #record(edit: Edit, { chips, uploads }: Intake): UploadRecord[] {
-    const { ledger, tabs } = this.deps;
-    for (const chip of chips) edit.put('chips', { ...chip, order: ledger.nextOrder() });
-    return uploads.map(({ record, file }) => {
-      const upload = { ...record, tabId: tabs.id, order: ledger.nextOrder() };
-      // Before the change is announced, as the queue starts on it at once.
-      if (file) this.sources.add(upload.id, file);
-      edit.put('uploads', upload);
-      return upload;
-    });
+  /** A file that came as bytes is saved in its own record, which takes one write in place of three. */
+  #record(arrivals: (edit: Edit) => Arrival[]): Promise<UploadRecord[]> {
+    const { ledger } = this.deps;
+    const write = (edit: Edit, room: number): UploadRecord[] => {
+      for (const { bytes } of ledger.rows('uploads').values()) room -= bytes?.length ?? 0;
+      return arrivals(edit).map(({ record, file }) => {
+        if (file) {
+          const size = sizeOf(file);
+          const bytes = ArrayBuffer.isView(file) && size <= room ? file : undefined;
+          room -= bytes?.length ?? 0;
+          const copy = bytes || size === 0 ? 'saved' : 'saving';
+          record = { ...record, isUnread: undefined, size, copy, bytes };
+          // Before the change is announced, as the queue starts on it at once.
+          this.sources.add(record.id, file);
+        }
+        edit.put('uploads', record);
+        return record;
+      });
+    };
+    return ledger.changeOr(
+      (edit) => write(edit, MOST_INLINE_BYTES),
+      (edit) => write(edit, 0),
+    );
   }
 
   /** Under a new id: a name and a size do not show that it goes on from the same bytes (U1). */
-  #replace(edit: Edit, lost: UploadRecord, file: FileBytes): UploadRecord {
-    const { order, chipId, name, isFolder } = lost;
+  #replace(edit: Edit, old: UploadRecord, file: FileBytes): UploadRecord {
+    const { order, chipId, name, isFolder } = old;
     const size = sizeOf(file);
     const upload: UploadRecord = {
       ...{ order, chipId, name, size, isFolder },
       id: newId(),
       copy: size === 0 ? 'saved' : 'saving',
       tabId: this.deps.tabs.id,
-      replaces: [...(lost.replaces ?? []), lost.id],
+      replaces: [...(old.replaces ?? []), old.id],
     };
     this.sources.add(upload.id, file);
-    edit.remove('uploads', lost.id);
+    edit.remove('uploads', old.id);
     edit.put('uploads', upload);
     return upload;
   }
@@ -156,6 +196,7 @@ export class ChipCommands {
 export function restartChips({ ledger }: EngineDeps, edit: Edit, chips: ChipRecord[]): void {
   for (const chip of chips) edit.put('chips', { ...chip, held: false });
   for (const upload of uploadsOf(ledger, chips)) {
-    if (upload.failure) edit.put('uploads', { ...upload, failure: undefined });
+    // Nothing is left to read an unread file from: it has to be added again.
+    if (upload.failure && !upload.isUnread) edit.put('uploads', { ...upload, failure: undefined });
   }
 }

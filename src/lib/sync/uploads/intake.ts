@@ -1,21 +1,19 @@
 import { HoldallError } from '#protocol/errors';
 import type { AllowedFileExtensions } from '#protocol/extensions';
 import { formatCount } from '#protocol/format';
-import { LIMITS, MiB } from '#protocol/limits';
+import { LIMITS } from '#protocol/limits';
 import { safeName } from '#protocol/names';
 import { nameOf, UPLOADS_FOLDER } from '#protocol/paths';
 import { newId } from '#protocol/schema';
 import type { ChipRecord, FileBytes, UploadRecord } from '$lib/store/records';
 import type { AddOptions, Picked, Refused } from '../view';
-import { sizeOf } from './content';
 
 /** More loose files than this share one chip. */
 const MOST_SINGLE_CHIPS = 12;
-/** Every tab holds the records in memory, and reads them all again when another tab writes. */
-const MOST_INLINE_BYTES = 8 * MiB;
 
 export interface Intake {
   chips: Omit<ChipRecord, 'order'>[];
+  /** A file's record is that of an unread one, also if the file is at hand. */
   uploads: { record: Omit<UploadRecord, 'order' | 'tabId'>; file?: FileBytes }[];
   refused: Refused[];
 }
@@ -27,8 +25,9 @@ export function planIntake(
   extensions: AllowedFileExtensions,
 ): Intake {
   const intake: Intake = { chips: [], uploads: [], refused: [] };
-  const allowed = picked.filter(({ path, file }) => {
-    const message = file && extensions.refusal(safeName(nameOf(path)));
+  const allowed = picked.filter((item) => {
+    const { path } = item;
+    const message = isFile(item) && extensions.refusal(safeName(nameOf(path)));
     if (message) intake.refused.push({ path, message });
     return !message;
   });
@@ -50,38 +49,28 @@ export function planIntake(
   const looseKind = looseFiles > MOST_SINGLE_CHIPS ? 'batch' : 'file';
   for (const item of allowed) {
     const [top = '', ...below] = item.path.split('/');
-    const { file } = item;
-    const size = file ? sizeOf(file) : 0;
+    const { file, unreadId: id = newId() } = item;
     const kind = isLoose(item) ? looseKind : 'folder';
     const chip = chipFor(kind, kind === 'batch' ? '' : top);
     if (kind === 'folder') {
-      chip.files = (chip.files ?? 0) + (file ? 1 : 0);
+      chip.files = (chip.files ?? 0) + (isFile(item) ? 1 : 0);
       chip.update = update.includes(chip.name);
     }
     const name = (isLoose(item) ? [top] : below).map(safeName).join('/');
-    const copy = size === 0 ? 'saved' : 'saving';
-    intake.uploads.push({
-      file,
-      record: { id: newId(), chipId: chip.id, name, size, isFolder: !file, copy },
-    });
+    const state = isFile(item)
+      ? ({ isFolder: false, isUnread: true, copy: 'saving' } as const)
+      : ({ isFolder: true, copy: 'saved' } as const);
+    intake.uploads.push({ file, record: { id, chipId: chip.id, name, size: 0, ...state } });
   }
   return intake;
 }
 
-/** A file that came as bytes is saved in its own record, which takes one write in place of three. */
-export function withSmallFilesInline(intake: Intake): Intake {
-  let room = MOST_INLINE_BYTES;
-  const uploads = intake.uploads.map((upload): Intake['uploads'][number] => {
-    const { record, file } = upload;
-    if (!ArrayBuffer.isView(file) || file.length > room) return upload;
-    room -= file.length;
-    return { file, record: { ...record, copy: 'saved', bytes: file } };
-  });
-  return { ...intake, uploads };
+function isFile({ file, unreadId }: Picked): boolean {
+  return file !== undefined || unreadId !== undefined;
 }
 
-function isLoose({ path, file }: Picked): boolean {
-  return file !== undefined && !path.includes('/');
+function isLoose(item: Picked): boolean {
+  return isFile(item) && !item.path.includes('/');
 }
 
 function assertAtMost(count: number, limit: number, advice: string): void {

@@ -1,6 +1,8 @@
 // A file is lost to this device if it changed, or its tab closed, before it was saved.
 // Adding it again fixes its chip.
+import { HoldallError } from '#protocol/errors';
 import type { AllowedFileExtensions } from '#protocol/extensions';
+import { groupBy } from '#protocol/group-by';
 import { safeName } from '#protocol/names';
 import { nameOf } from '#protocol/paths';
 import type { ChipRecord, FileBytes, UploadRecord } from '$lib/store/records';
@@ -18,7 +20,15 @@ export function isLost({ landed, copy, failure, tabId }: UploadRecord, tabs: Tab
   return !landed && (failure?.code === 'source-lost' || (copy !== 'saved' && !tabs.isAlive(tabId)));
 }
 
-/** Finds a chip's lost files among `picked`, by name and size. A changed one may have any size. */
+export function lost(cause: string): HoldallError {
+  return new HoldallError('source-lost', `${cause}. Add it again: what has arrived is not resent.`);
+}
+
+export function closedEarly({ name }: UploadRecord): HoldallError {
+  return lost(`The app was closed before ${name} was saved on this device`);
+}
+
+/** Finds a chip's lost files among `picked`, by name and size. A changed or unread one may have any. */
 export function recover(
   chip: ChipRecord,
   uploads: UploadRecord[],
@@ -26,17 +36,19 @@ export function recover(
   { tabs, extensions }: { tabs: Tabs; extensions: AllowedFileExtensions },
 ): Recovery | undefined {
   const top = chip.kind === 'folder' ? `${chip.name}/` : '';
-  const keyOf = ({ name, size, failure, tabId }: UploadRecord): string =>
-    `${top}${name}/${failure?.code === 'source-lost' && tabs.isAlive(tabId) ? '' : size}`;
-  const unclaimed = new Map(uploads.map((upload) => [keyOf(upload), upload]));
+  const keyOf = ({ name, size, failure, tabId, isUnread }: UploadRecord): string => {
+    const hasChanged = failure?.code === 'source-lost' && tabs.isAlive(tabId);
+    return `${top}${name}/${isUnread || hasChanged ? '' : size}`;
+  };
+  // Loose files from several folders may share a name.
+  const unclaimed = groupBy(uploads, keyOf);
+  const claim = (key: string): UploadRecord | undefined => unclaimed.get(key)?.shift();
   const recovery: Recovery = { files: [], taken: [] };
   for (const item of picked) {
     const { file } = item;
     const path = item.path.split('/').map(safeName).join('/');
     if (!path.startsWith(top)) continue;
-    const key = file ? `${path}/${unclaimed.has(`${path}/`) ? '' : sizeOf(file)}` : '';
-    const upload = unclaimed.get(key);
-    unclaimed.delete(key);
+    const upload = file && (claim(`${path}/${sizeOf(file)}`) ?? claim(`${path}/`));
     // With a file that the chip never had, it is not the folder that was dropped.
     if (top && file && !upload && !extensions.refusal(nameOf(path))) return undefined;
     if (top || upload) recovery.taken.push(item);

@@ -7,6 +7,7 @@ import type { ChipRecord, UploadRecord } from '$lib/store/records';
 import { backoffMs } from '../backoff';
 import type { EngineDeps } from '../deps';
 import { FrameWriter } from './frame-writer';
+import { closedEarly } from './lost-files';
 import type { Motion, UploadProgress } from './progress';
 import { Settler } from './settler';
 import type { Sources } from './sources';
@@ -85,8 +86,12 @@ export class UploadQueue {
       const attempts = this.#attempts.get(upload.id);
       const chip = ledger.rows('chips').get(upload.chipId);
       if (!chip || attempts?.isActive || this.#awaitsFolder(chip)) continue;
-      if (attempts && attempts.notBefore > now) soonest = Math.min(soonest, attempts.notBefore);
-      else {
+      if (upload.isUnread) {
+        const failure = toProblem(closedEarly(upload));
+        this.#settler.settle(upload.id, { failure, wasEarly: true });
+      } else if (attempts && attempts.notBefore > now) {
+        soonest = Math.min(soonest, attempts.notBefore);
+      } else {
         room -= memoryFor(upload);
         this.#start(upload, chip);
       }
@@ -97,6 +102,7 @@ export class UploadQueue {
   #isOursToSend(upload: UploadRecord | undefined): boolean {
     const { connection, ledger, lease, tabs } = this.deps;
     if (!upload || upload.landed || upload.failure || !connection.isOpen) return false;
+    if (upload.isUnread && tabs.isAlive(upload.tabId)) return false;
     if (ledger.rows('chips').get(upload.chipId)?.held || this.#settler.has(upload.id)) return false;
     if (upload.copy === 'saved') return lease.isHeld;
     // No other tab could send a file that storage has refused, so its own tab needs no lease.

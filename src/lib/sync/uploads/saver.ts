@@ -29,7 +29,7 @@ export class Saver {
   /** Resolves when each is saved, sent, cancelled or marked as unsaved. */
   async save(uploads: UploadRecord[]): Promise<void> {
     const { connection, platform } = this.deps;
-    const unsaved = uploads.filter(({ copy }) => copy === 'saving');
+    const unsaved = uploads.filter(({ copy, isUnread }) => copy === 'saving' && !isUnread);
     const blocksLeft = new Map(unsaved.map((file) => [file.id, this.sources.blockCount(file)]));
     const sender = {
       isSending: () => connection.isOpen,

@@ -1,9 +1,10 @@
-import { HoldallError } from '#protocol/errors';
+import type { HoldallError } from '#protocol/errors';
 import { readBlock } from '$lib/store/blocks';
 import type { SavedBlock, FileBytes, UploadRecord } from '$lib/store/records';
 import type { Platform } from '../platform';
 import { bytesOf, sizeOf, type Bytes } from './content';
 import { hashBlock } from './hasher';
+import { closedEarly, lost } from './lost-files';
 
 /** Blocks kept after reading, so that hashing and sending share one read. */
 const CACHED_BLOCKS = 12;
@@ -103,9 +104,7 @@ export class Sources {
     }
     const copy = await readBlock(this.platform.store, upload.id, block);
     if (copy) return copy;
-    throw this.hasOriginal(upload.id)
-      ? changed(upload)
-      : lost(`The app was closed before ${upload.name} was saved on this device`);
+    throw this.hasOriginal(upload.id) ? changed(upload) : closedEarly(upload);
   }
 
   async #hashOnce(
@@ -170,8 +169,4 @@ export class Sources {
 
 function changed({ name }: UploadRecord): HoldallError {
   return lost(`${name} was changed, moved or deleted while it was being read`);
-}
-
-function lost(cause: string): HoldallError {
-  return new HoldallError('source-lost', `${cause}. Add it again: what has arrived is not resent.`);
 }
