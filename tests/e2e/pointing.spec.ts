@@ -142,6 +142,7 @@ test.describe('on a phone', () => {
     await drawer.button('Ask about this').tap();
 
     await open('roof.png');
+    await expect(viewer.locator('img')).toHaveJSProperty('naturalWidth', 300);
     await test.step('a tap right after a flick counts', async () => {
       await drawer.button('Mark a part to ask about').tap();
       await dragFinger(page, viewer.locator('img'), [0.1, 0.1], [0.9, 0.9]);

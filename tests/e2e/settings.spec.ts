@@ -180,6 +180,7 @@ test('a backup is downloaded, and an open chat goes back with its restore', asyn
   expect(await holdall(['restore', archive, '--dir', server.dir])).toMatchObject({ code: 0 });
   await server.start();
   await expect(page.getByTestId('restored')).toContainText('restored from the backup of');
+  await expect(page.getByTestId('message')).toHaveText([/echo before/, /before/]);
   await ask(page, '!echo after');
   await expect(asked(page)).toHaveText([/echo before/, /echo after/]);
   await expectSoundScreen(page, 'restored');

@@ -49,6 +49,7 @@ test.describe('on a phone', () => {
     await server.restart();
     await expect(page.getByTestId('other-chat')).toHaveText('1 waiting');
     await page.getByTestId('other-chat').click();
+    await expect(page).toHaveURL(/\/c\//);
     await page.reload();
     await page.getByTestId('composer').fill('A draft');
     await expect(page.getByRole('group', { name: 'Question' })).toContainText('the 2019 ones?');
