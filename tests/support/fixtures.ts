@@ -39,6 +39,17 @@ function watch(context: BrowserContext, problems: string[]) {
   });
 }
 
+/** With no GPU, drawing a spinner's frames takes much of a core. All other motion stays. */
+function stillSpinners(context: BrowserContext) {
+  return context.addInitScript(() =>
+    addEventListener('animationstart', () => {
+      for (const animation of document.getAnimations()) {
+        if (animation.effect?.getTiming().iterations === Infinity) animation.pause();
+      }
+    }),
+  );
+}
+
 export const test = base.extend<Fixtures>({
   serverOptions: [{}, { option: true }],
   signedIn: [true, { option: true }],
@@ -63,6 +74,7 @@ export const test = base.extend<Fixtures>({
 
   context: async ({ context, server, signedIn, pageProblems }, use) => {
     watch(context, pageProblems);
+    await stillSpinners(context);
     if (signedIn) await signIn(context, server);
     await use(context);
   },
@@ -93,6 +105,7 @@ export const test = base.extend<Fixtures>({
       const context = await browser.newContext(options);
       contexts.push(context);
       watch(context, pageProblems);
+      await stillSpinners(context);
       await signIn(context, server);
       const page = await context.newPage();
       await page.goto(url);

@@ -15,7 +15,11 @@ export function expectSoundScreen(page: Page, name: string) {
       if (folder)
         await page.screenshot({ path: join(folder, `${width}-${name}-${colorScheme}.png`) });
 
-      const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ['violations'] });
+      // The builder would send a megabyte of script twice for each check, to a page that has it.
+      const isLoaded = page.frames().length === 1 && (await page.evaluate(() => 'axe' in window));
+      const axe = new AxeBuilder({ page, axeSource: isLoaded ? ';' : undefined })
+        .setLegacyMode()
+        .options({ resultTypes: ['violations'] });
       // The themes differ in colour alone.
       if (colorScheme === 'dark') axe.withRules(['color-contrast', 'link-in-text-block']);
       const serious = (await axe.analyze()).violations
