@@ -9,5 +9,9 @@ await setUpForTests({
   'gir1.2-webkit2-4.1': () => works(['dpkg', '--status', 'gir1.2-webkit2-4.1']),
   xvfb: () => findProgram('Xvfb'),
 });
-const command = ['playwright', 'test', '--config=tests/soak', ...process.argv.slice(2)];
-if (!run(command)) fail('the soak failed');
+const filters = process.argv.slice(2);
+const passed = [
+  filters.length > 0 || run(['vitest', 'run', '--testNamePattern=@soak']),
+  run(['playwright', 'test', '--config=tests/soak', ...filters]),
+];
+if (passed.includes(false)) fail('the soak failed');

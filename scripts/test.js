@@ -1,9 +1,10 @@
 import { fail, run } from './run.js';
 import { setUpForTests } from './test-setup.js';
 
+// A test with @soak in its title is left to `npm run soak`.
 const SUITES = [
-  ['vitest', 'run'],
-  ['playwright', 'test'],
+  ['vitest', 'run', '--testNamePattern=^(?!.*@soak)'],
+  ['playwright', 'test', '--grep-invert=@soak'],
 ];
 
 await setUpForTests();

@@ -34,7 +34,7 @@ function log(page: Page) {
   return page.getByRole('region', { name: 'Messages' });
 }
 
-test('a chat of 2,000 messages opens at its end, draws a few, and opens offline', async ({
+test('a chat of 2,000 messages opens at its end, draws a few, and opens offline @soak', async ({
   page,
   server,
   link,

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { answers, ask, asked, attach, dragIn, say, writeTree } from '../support/chat';
-import { DESKTOP, expect, PHONE, test } from '../support/chat-fixtures';
+import { expect, PHONE, test } from '../support/chat-fixtures';
+import { SCREENS } from '../support/chromium';
 import { calling } from '../support/model/steps';
 import { openSettings } from '../support/pwa';
 import { expectSoundScreen } from '../support/screens';
@@ -22,8 +23,8 @@ import pandas as pd  # once
 print(pd.read_csv("temp/sales.csv").head(3))
 \`\`\``;
 
-for (const [name, device] of Object.entries({ desktop: DESKTOP, phone: PHONE })) {
-  test.describe(`on a ${name}, everything fits and axe finds nothing serious`, () => {
+for (const { screen, device, tag } of SCREENS) {
+  test.describe(`on a ${screen}, all fits and axe finds nothing serious`, { tag }, () => {
     test.use(device);
 
     test('in a chat with every kind of content', async ({ page, server, link, model, scratch }) => {

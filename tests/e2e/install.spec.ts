@@ -99,7 +99,7 @@ test('U2 U3 an upgrade mid-upload waits for consent, and loses neither draft nor
   expect(readFileSync(server.pathOf('temp/scan.bin')).equals(buffer)).toBe(true);
 });
 
-test('an update that is put off until after the next one brings the newest', async ({
+test('an update that is put off until after the next one brings the newest @soak', async ({
   page,
   server,
 }, testInfo) => {

@@ -76,12 +76,12 @@ async function invoicePdf(browser: Browser, total: string) {
 }
 
 const SETTINGS = [
-  { provider: 'anthropic', screen: 'desktop', device: DESKTOP, megabytes: 200 },
-  { provider: 'openai-compatible', screen: 'phone', device: PHONE, megabytes: 5 },
+  { provider: 'anthropic', screen: 'desktop', device: DESKTOP, megabytes: 200, tag: ['@soak'] },
+  { provider: 'openai-compatible', screen: 'phone', device: PHONE, megabytes: 5, tag: [] },
 ] as const;
 
-for (const { provider, screen, device, megabytes } of SETTINGS) {
-  test.describe(`${provider} on a ${screen}`, () => {
+for (const { provider, screen, device, megabytes, tag } of SETTINGS) {
+  test.describe(`${provider} on a ${screen}`, { tag }, () => {
     test.use({ provider, ...device });
     test.beforeEach(({ page }) => page.goto('/'));
 

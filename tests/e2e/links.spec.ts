@@ -22,7 +22,7 @@ test('U3 a socket that goes silent is replaced, and the new one takes the upload
   expect(link.bytesUp).toBeLessThan(14 * MiB);
 });
 
-test('U3 U8 at 32 KB/s with a cut every few seconds, a file arrives and chat works meanwhile', async ({
+test('U3 U8 at 32 KB/s with a cut every few seconds, a file arrives and chat works meanwhile @soak', async ({
   page,
   server,
   link,

@@ -1,7 +1,8 @@
 import type { Page } from '@playwright/test';
 import type { ModelConnection } from '#protocol/model';
 import { answers, ask, say } from '../support/chat';
-import { test as base, DESKTOP, expect, PHONE } from '../support/chat-fixtures';
+import { test as base, expect } from '../support/chat-fixtures';
+import { SCREENS } from '../support/chromium';
 import { gate, type ScriptedModel } from '../support/model/server';
 import { calling } from '../support/model/steps';
 import { openSettings } from '../support/pwa';
@@ -165,9 +166,9 @@ test('a model becomes the default, and is removed only after a question', async 
   }
 });
 
-for (const [device, options] of Object.entries({ desktop: DESKTOP, phone: PHONE })) {
-  test.describe(device, () => {
-    test.use(options);
+for (const { screen, device, tag } of SCREENS) {
+  test.describe(screen, { tag }, () => {
+    test.use(device);
 
     test('a chat keeps the model picked for it, even offline, and others keep the default', async ({
       page,

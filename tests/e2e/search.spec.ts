@@ -1,6 +1,7 @@
 import type { Page } from '@playwright/test';
 import { writeTree } from '../support/chat';
-import { DESKTOP, expect, PHONE, test } from '../support/chat-fixtures';
+import { expect, PHONE, test } from '../support/chat-fixtures';
+import { SCREENS } from '../support/chromium';
 import { pdfOf } from '../support/documents';
 import { Drawer, expectStatus } from '../support/drawer';
 import { manyChats, storeChats } from '../support/past-chats';
@@ -29,8 +30,8 @@ async function fill(server: ServerProcess, at: number) {
   await server.start();
 }
 
-for (const [name, device] of Object.entries({ desktop: DESKTOP, phone: PHONE })) {
-  test.describe(name, () => {
+for (const { screen, device, tag } of SCREENS) {
+  test.describe(screen, { tag }, () => {
     test.use(device);
 
     test('a hit opens at its message, line or page', async ({ page, server }) => {

@@ -36,7 +36,7 @@ page.drawString(99, 99, f"{len(pd.read_excel('months.xlsx'))} months, {PIL.Image
 print(pypdf.PdfReader("best.pdf").pages[0].extract_text())
 `;
 
-test('on a bare Python, a sample job installs the toolkit unasked, and Settings follows', async ({
+test('on a bare Python, a sample job installs the toolkit unasked, and Settings follows @soak', async ({
   page,
   server,
   model,

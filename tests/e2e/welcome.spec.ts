@@ -1,5 +1,6 @@
 import { answers, asked } from '../support/chat';
-import { DESKTOP, expect, PHONE, test } from '../support/chat-fixtures';
+import { expect, test } from '../support/chat-fixtures';
+import { SCREENS } from '../support/chromium';
 import { attachedPaths, calling } from '../support/model/steps';
 import { expectSoundScreen } from '../support/screens';
 
@@ -9,8 +10,8 @@ const JOBS = [
   ['Put expenses in Excel', 'train to Lyon'],
 ] as const;
 
-for (const [screen, device] of Object.entries({ desktop: DESKTOP, phone: PHONE })) {
-  test.describe(`on a ${screen}`, () => {
+for (const { screen, device, tag } of SCREENS) {
+  test.describe(`on a ${screen}`, { tag }, () => {
     test.use(device);
 
     test('each sample job sends its file and question, and leaves the draft alone', async ({

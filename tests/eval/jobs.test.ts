@@ -45,7 +45,7 @@ print(sum(map(int, re.findall(r"North.*?<v>(\\d+)", sheet))))`),
   'to-pdf': calling('SavePdf', { path: 'minutes.docx' }),
 };
 
-test('a job passes when it is done, and fails when that is only claimed', async () => {
+test('a job passes when it is done, and fails when that is only claimed @soak', async () => {
   const model = await testModel();
   const server = await testServer({ env: model.env() });
 

@@ -4,24 +4,32 @@ import { Random } from '../sim/world/random';
 import { simulate, type Tally } from './simulate';
 import { World } from './world';
 
-const SEEDS = 200;
-
-test('R1 R2 R3 R4 R5 R7 R8 hold through crashes, sleep and clock changes', async () => {
-  const tally: Tally = {};
-  for (let seed = 1; seed <= SEEDS; seed++) {
-    await expect(simulate(seed, tally), `npm run sim:routines -- ${seed}`).resolves.toBeUndefined();
-  }
-  const proofs = [
-    'punctual runs',
-    'late runs',
-    'runs within an hour of a clock change',
-    'runs continued',
-    'files given',
-    'own outputs left alone',
-    'failed writes',
-  ];
-  expect(proofs.filter((proof) => !(tally[proof]! > SEEDS / 2))).toEqual([]);
-}, 180_000);
+test.for([
+  ['40 seeds', 40],
+  ['200 seeds @soak', 200],
+] as const)(
+  'R1 R2 R3 R4 R5 R7 R8 hold through crashes, sleep and clock changes, in %s',
+  { timeout: 180_000 },
+  async ([, seeds]) => {
+    const tally: Tally = {};
+    for (let seed = 1; seed <= seeds; seed++) {
+      await expect(
+        simulate(seed, tally),
+        `npm run sim:routines -- ${seed}`,
+      ).resolves.toBeUndefined();
+    }
+    const proofs = [
+      'punctual runs',
+      'late runs',
+      'runs within an hour of a clock change',
+      'runs continued',
+      'files given',
+      'own outputs left alone',
+      'failed writes',
+    ];
+    expect(proofs.filter((proof) => !(tally[proof]! > seeds / 2))).toEqual([]);
+  },
+);
 
 test('R4 a waiting file is not lost if its folder is renamed while it is looked at', async () => {
   const world = new World(new Random(1), 0);

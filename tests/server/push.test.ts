@@ -106,7 +106,7 @@ test('a run that a crash cut short is told of once, under the same key', async (
   await expect.poll(() => phone.received.map(({ tag }) => tag)).toEqual(['long', 'next', 'last']);
 });
 
-test('404 and 410 end a subscription, 413 drops the text, 429 waits, and silence delays nobody', async () => {
+test('404 and 410 end a subscription, 413 drops the text, 429 waits, and silence delays nobody @soak', async () => {
   const { subscribe, server, say } = await setUp();
   const [silent, missing, gone, small, busy, revoked] = await Promise.all(
     Array.from({ length: 6 }, () => subscribe()),

@@ -2,8 +2,6 @@ import { expect, test } from 'vitest';
 import { scratchFolder } from '../support/core-deps';
 import { describeFailure, FAULTS, simulate } from './simulate';
 
-const SEEDS = 300;
-
 /** What the seeds must have come across between them, or they have proved little. */
 const SIGNS_OF_WORK = [
   ...FAULTS,
@@ -21,18 +19,27 @@ const SIGNS_OF_WORK = [
   ...['error hash-mismatch', 'error disk-full', 'error io-failed', 'error superseded'],
 ];
 
-test(`U1-U10 C1 C5 C6 hold through ${SEEDS} seeds of faults`, { timeout: 600_000 }, async () => {
-  const scratch = scratchFolder();
-  const failures = [];
-  const seen = new Set<string>();
-  for (let seed = 1; seed <= SEEDS; seed++) {
-    const { failure, tally } = await simulate(seed, scratch);
-    if (failure) failures.push(describeFailure(seed, failure));
-    for (const event of Object.keys(tally)) seen.add(event);
-  }
-  expect(failures).toEqual([]);
-  expect(SIGNS_OF_WORK.filter((sign) => !seen.has(sign))).toEqual([]);
-});
+const MOST_SEEDS = 300;
+
+test.for([
+  ['50 seeds or more', 50],
+  [`${MOST_SEEDS} seeds @soak`, MOST_SEEDS],
+] as const)(
+  'U1-U10 C1 C5 C6 hold through faults, in %s',
+  { timeout: 600_000 },
+  async ([, fewest]) => {
+    const scratch = scratchFolder();
+    const failures = [];
+    let unseen = SIGNS_OF_WORK;
+    for (let seed = 1; seed <= (unseen.length > 0 ? MOST_SEEDS : fewest); seed++) {
+      const { failure, tally } = await simulate(seed, scratch);
+      if (failure) failures.push(describeFailure(seed, failure));
+      unseen = unseen.filter((sign) => !(sign in tally));
+    }
+    expect(failures).toEqual([]);
+    expect(unseen).toEqual([]);
+  },
+);
 
 test('a seed replays exactly', async () => {
   const scratch = scratchFolder();

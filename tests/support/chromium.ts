@@ -51,6 +51,12 @@ export const LIGHT_LAUNCH_OPTIONS = {
 export const DESKTOP = { viewport: { width: 1440, height: 900 } };
 export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
 
+/** For a story that is told at both sizes. The larger one is left to the soak. */
+export const SCREENS = [
+  { screen: 'desktop', device: DESKTOP, tag: ['@soak'] },
+  { screen: 'phone', device: PHONE, tag: [] },
+];
+
 /** Makes the context a device of its own. The cookie holds for every port, so for a link too. */
 export async function signIn(context: BrowserContext, server: ServerProcess) {
   const response = await context.request.post(`${server.url}/api/session`, {

@@ -22,7 +22,7 @@ test('runs code and scripts beside their modules, with tracebacks that quote the
   expect(readdirSync(at('project'))).toEqual(['helper.py', 'main.py']);
 });
 
-test('a local wheel installs outside the workspace, and lasts', async () => {
+test('a local wheel installs outside the workspace, and lasts @soak', async () => {
   const core = testCoreDeps();
   const { put, run } = await testToolbox({ python }, core);
   const wheel = 'greeting-1.2-py3-none-any.whl';

@@ -195,7 +195,7 @@ describe('an awkward server', () => {
     await expect.poll(() => statSync(`/proc/${pid}`, { throwIfNoEntry: false })).toBeUndefined();
   });
 
-  test('has a large file saved and its data passed on, and is started again when hung', async () => {
+  test('has a large file saved and its data passed on, and is started again when hung @soak', async () => {
     const odd = { ...awkward('--more'), timeoutSeconds: 8 };
     const { call, at } = await withServers({ odd }, 'once');
     const said = async (tool: string) => (await call(`odd__${tool}`, {})).text;
