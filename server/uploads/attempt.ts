@@ -6,6 +6,7 @@ import type { Frame } from '#protocol/frames';
 import { KiB, LIMITS } from '#protocol/limits';
 import type { Landed, UploadRequest } from '#protocol/messages';
 import { errnoOf, explain } from '../storage/disk';
+import { free } from '../storage/memory';
 import type { UploadDeps } from './deps';
 import { land } from './landing';
 import { MatchingFile } from './matching-file';
@@ -137,7 +138,9 @@ export class Attempt {
   #copy(block: number): Promise<void> {
     const { expanding, knownBlocks, blockBytes } = this.deps;
     return expanding(async () => {
-      await this.#write(block * blockBytes, await knownBlocks.read(this.#hashOf(block)));
+      const bytes = await knownBlocks.read(this.#hashOf(block));
+      await this.#write(block * blockBytes, bytes);
+      free(bytes);
     });
   }
 

@@ -2,11 +2,11 @@ import { HoldallError } from '#protocol/errors';
 import type { AllowedFileExtensions } from '#protocol/extensions';
 import type { Landed, UploadRequest } from '#protocol/messages';
 import { safeName } from '#protocol/names';
-import { joinPath, UPLOADS_FOLDER } from '#protocol/paths';
+import { joinPath, nameOf, UPLOADS_FOLDER } from '#protocol/paths';
 import type { Projects } from '../projects/projects';
 import type { Author } from '../workspace/authors';
 import type { Anchor } from '../workspace/disk/confinement';
-import { childOf, parsePath, ROOT, TEMP, type WorkspacePath } from '../workspace/path';
+import { childOf, folderOf, parsePath, ROOT, TEMP, type WorkspacePath } from '../workspace/path';
 
 export const UPLOAD: Author = { kind: 'upload' };
 
@@ -44,8 +44,8 @@ export class Destinations {
   /** The `temp/` that the upload would lie directly in, if any. */
   looseIn(request: Naming): WorkspacePath | undefined {
     const into = this.#into(request);
-    const temp = childOf(this.projects.at(into)?.folder ?? ROOT, TEMP);
-    return !request.folder && into === temp ? temp : undefined;
+    if (request.folder || nameOf(into) !== TEMP) return undefined;
+    return into === TEMP || this.projects.at(into)?.folder === folderOf(into) ? into : undefined;
   }
 
   /** Refuses before a byte is sent, and makes nothing. */

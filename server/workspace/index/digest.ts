@@ -18,6 +18,7 @@ export class Digest {
   readonly blocks: string[] = [];
   readonly #whole = createHash('sha256');
   readonly #block = new Blake3Hasher();
+  #hash?: string;
 
   /** Given the content's `size`, the last block is listed as soon as it is whole. */
   constructor(
@@ -42,10 +43,11 @@ export class Digest {
     return this;
   }
 
+  /** No more bytes can follow. */
   finish(): Fingerprint {
     if (this.blocks.length * this.blockBytes < this.length) this.#closeBlock();
-    const hash = `sha256:${this.#whole.copy().digest('hex')}`;
-    return { size: this.length, hash, blocks: this.blocks };
+    this.#hash ??= `sha256:${this.#whole.digest('hex')}`;
+    return { size: this.length, hash: this.#hash, blocks: this.blocks };
   }
 
   #closeBlock(): void {
