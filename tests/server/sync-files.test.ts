@@ -10,12 +10,13 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
+import { blake3 } from 'hash-wasm';
 import { expect, onTestFinished, test } from 'vitest';
 import type { Attachment } from '#protocol/attachments';
 import { layoutOf } from '../../server/storage/layout';
 import { snapshot } from '../support/files';
 import { scratchFolder } from '../support/core-deps';
-import { BLOCK, connect, servedHash, sha256, type SyncClient } from '../support/sync-client';
+import { BLOCK, connect, frame, servedHash, sha256, type SyncClient } from '../support/sync-client';
 import { testServer } from '../support/test-server';
 
 async function connected(options?: { dir: string }) {
@@ -203,4 +204,18 @@ test('uploads and the trash work with the workspace on another mount', async () 
   await server.json('POST', `/api/trash/${trashId}/restore`);
   expect(temp()).toEqual({ 'a.txt': 'across mounts' });
   expect(readdirSync(server.layout.staging)).toEqual([]);
+});
+
+test('U1 a frame that comes in fragments, as a browser sends it, arrives whole', async () => {
+  const { server, client } = await connected();
+  const content = randomBytes(500_000);
+  const hash = await blake3(content);
+  client.send({ type: 'start', stream: 1, id: 'film', name: 'film.mp4', size: 500_000, hash });
+  const whole = frame(1, 0, content);
+  for (const [from, to] of [[0, 7], [7, 131_000], [131_000, 400_000], [400_000]]) {
+    client.socket.send(whole.subarray(from, to), { fin: to === undefined });
+  }
+
+  expect(await client.ask({ type: 'end', stream: 1 }, 'complete')).toHaveProperty('size', 500_000);
+  expect(await servedHash(server, 'temp/film.mp4')).toBe(sha256(content));
 });
