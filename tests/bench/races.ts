@@ -119,7 +119,7 @@ const random = (mebibytes: number) => ({
 const small = { work: '1,000 × 4 KiB', write: (folder: string) => writeSmallFiles(folder, 1000) };
 
 export const RACES = {
-  loopback: race({ ...random(512), target: 0.7 }),
+  loopback: race({ ...random(512), target: 0.9 }),
   link: race({ ...random(64), shape: FAST, target: 0.95 }),
   'small-loopback': race({ ...small, target: 4 }),
   'small-link': race({ ...small, shape: FAST, target: 10 }),
