@@ -27,15 +27,22 @@ export class SerialByKey {
 
 /** For a long loop of calls that block, which must let the server breathe. */
 export class TimeSlices {
-  #end = Date.now() + SLICE_MS;
+  #end: number;
+
+  constructor(
+    private readonly ms = SLICE_MS,
+    private readonly pause: () => Promise<unknown> = nextTurn,
+  ) {
+    this.#end = Date.now() + ms;
+  }
 
   get isOver(): boolean {
     return Date.now() > this.#end;
   }
 
   async next(): Promise<void> {
-    await nextTurn();
-    this.#end = Date.now() + SLICE_MS;
+    await this.pause();
+    this.#end = Date.now() + this.ms;
   }
 }
 

@@ -67,17 +67,3 @@ export interface Observer {
   /** Sees what a scan has found before that is recorded, and may set the hashes of its files. */
   onScan(differences: Difference[], writers: Writer[]): Promise<Judge>;
 }
-
-export const NO_OBSERVER: Observer = {
-  isCommandExpected: false,
-  writers: () => [],
-  command: (_author, work) => work(),
-  beforeChange: async ({ kind }, _, isCertain) => ({
-    by: kind === 'run' ? 'agent' : kind,
-    isCertain,
-  }),
-  afterChange: async () => undefined,
-  keepReplaced: async () => undefined,
-  onCatchUp: () => () => undefined,
-  onScan: async (_, writers) => () => verdictOn(writers),
-};

@@ -9,10 +9,16 @@ import type { ToolCaller } from '../../server/tools/tool';
 import { openToolbox, type ToolboxOptions } from '../../server/tools/toolbox';
 import { Workspace } from '../../server/workspace/workspace';
 import { scratchFolder, testCoreDeps } from './core-deps';
+import { NO_OBSERVER } from './no-observer';
 
 const NO_HISTORY: AfterStepDeps['checkpoints'] = {
   step: async (_, call) => ({ result: await call(), written: [] }),
 };
+
+function withoutHistory(workspace: Workspace) {
+  workspace.catalogue.observer = NO_OBSERVER;
+  return workspace;
+}
 
 export function writeTo(path: string, content: string | Uint8Array) {
   mkdirSync(dirname(path), { recursive: true });
@@ -24,7 +30,7 @@ export function writeTo(path: string, content: string | Uint8Array) {
 export async function testToolbox(
   options: Partial<ToolboxOptions> = {},
   core = testCoreDeps(),
-  workspace = new Workspace(core),
+  workspace = withoutHistory(new Workspace(core)),
   checkpoints = NO_HISTORY,
   projects = new Projects(core, workspace),
 ) {

@@ -9,6 +9,7 @@ import { testFiles } from '../../../tests/support/files';
 import { USER } from '../authors';
 import { HashIndex } from '../index/hash-index';
 import { parsePath as p, ROOT } from '../path';
+import { StalePaths } from './stale-paths';
 
 async function following(files = testFiles(), cursor?: number) {
   const { catalogue } = files.workspace;
@@ -134,4 +135,24 @@ test('a file is complete once it has rested, nobody holds it open and it has its
   writer.stdin.end();
   await once(writer, 'exit');
   expect(await complete()).toEqual(['rested.csv', 'held.csv', 'saved.csv']);
+});
+
+test('a stale folder is dropped only if nothing in it differs, and it was not marked again', async () => {
+  const { workspace, catalogue, put, news } = await following(testFiles({ watch: false }));
+  put({ 'same/a.txt': 'a', 'edited/deep/b.txt': 'b', 'again/c.txt': 'c' });
+  await news();
+  put({ 'edited/deep/b.txt': 'longer', 'new/d.txt': 'd' });
+  const stale = new StalePaths();
+  stale.take();
+  stale.mark(['same', 'edited', 'again', 'new'].map((path) => p(path)));
+
+  const dropping = stale.dropUnchanged(
+    workspace.root,
+    catalogue.entries,
+    new AbortController().signal,
+  );
+  stale.mark([p('again')]);
+  await dropping;
+
+  expect(stale.take()).toEqual(['edited', 'again', 'new']);
 });

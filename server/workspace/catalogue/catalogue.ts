@@ -7,14 +7,7 @@ import { BackgroundJobs } from '../../storage/background-jobs';
 import type { CoreDeps } from '../../storage/core-deps';
 import { explain } from '../../storage/disk';
 import { Rush } from '../../storage/rush';
-import {
-  NO_OBSERVER,
-  verdictOn,
-  type Author,
-  type Observer,
-  type Verdict,
-  type Writer,
-} from '../authors';
+import { verdictOn, type Author, type Observer, type Verdict, type Writer } from '../authors';
 import type { Confinement } from '../disk/confinement';
 import { Region, ROOT, type WorkspacePath } from '../path';
 import type { Watcher } from '../watch/watcher';
@@ -30,12 +23,12 @@ import {
 } from './file-state';
 import { isAtRest } from './rest';
 import { Scan, type ScanOptions } from './scan';
+import { StalePaths } from './stale-paths';
 
 const UPLOADED = verdictOn([{ by: 'upload', isCertain: true }]);
 /** How long the workspace is left in peace before it is scanned, and the longest wait for that. */
 const QUIET_MS = 1000;
 const ROUND_MS = 5000;
-const MOST_STALE_PATHS = 20_000;
 /** Few enough that one commit does not hold up the server, and even, as a move has two. */
 const ROWS_AT_ONCE = 4000;
 
@@ -48,7 +41,8 @@ export class Catalogue {
   readonly feed: Feed;
   /** Uploads are coming in. Whatever follows the feed unasked waits for them. */
   readonly rush = new Rush();
-  observer: Observer = NO_OBSERVER;
+  /** The history sets it, as it is opened. */
+  observer!: Observer;
   /** Why the latest scan failed, if it did. */
   failure?: HoldallError;
   /** Since this start. */
@@ -58,7 +52,7 @@ export class Catalogue {
   readonly #scans = pLimit(1);
   readonly #holderScans = pLimit(1);
   readonly #jobs: BackgroundJobs;
-  #stale = new Set([ROOT]);
+  readonly #stale = new StalePaths();
   /** The paths that uploads have set out to fill, and when each was done, until they are recorded. */
   readonly #arriving = new Map<WorkspacePath, number>();
   readonly #running = new Set<Scan>();
@@ -73,9 +67,12 @@ export class Catalogue {
     this.feed = new Feed(core.database);
     this.#jobs = new BackgroundJobs(core.log);
     if (!watcher) return;
-    const round = async (): Promise<unknown> => {
+    const round = async (signal: AbortSignal): Promise<unknown> => {
       await this.rush.over();
-      return this.#stale.size > 0 && (await root.exists()) && this.catchUp();
+      if (this.#stale.isEmpty || !(await root.exists())) return;
+      // The scan will meet the same fault, and report it.
+      await this.#stale.dropUnchanged(root, this.entries, signal).catch(() => undefined);
+      return signal.aborted || this.catchUp();
     };
     const putOff = this.#jobs.after(QUIET_MS, 'scan the workspace', round);
     // This one is never put off, since some workspaces are never quiet.
@@ -92,8 +89,7 @@ export class Catalogue {
   }
 
   markStale(paths: WorkspacePath[]): void {
-    for (const path of paths) this.#stale.add(path);
-    if (this.#stale.size > MOST_STALE_PATHS) this.#stale = new Set([ROOT]);
+    this.#stale.mark(paths);
   }
 
   /** Records all that has happened up to now. False if that failed. A small `folder` is scanned whole. */
@@ -103,8 +99,8 @@ export class Catalogue {
       const startedAt = Date.now();
       const isWatched = (await this.watcher?.settle()) && feed.hasBegun;
       const isSmall = scanAllBelow > 0 && entries.hasFewerThan(scanAllBelow, folder);
-      const paths = isWatched ? [...this.#stale, ...(isSmall ? [folder] : [])] : [ROOT];
-      this.#stale = new Set();
+      const stale = this.#stale.take();
+      const paths = isWatched ? [...stale, ...(isSmall ? [folder] : [])] : [ROOT];
       const end = this.observer.onCatchUp();
       const isRecorded = await this.#scan(paths);
       end(isRecorded);

@@ -12,7 +12,7 @@ import { Operations } from '../../../server/transport/socket/operations';
 import type { SyncDeps } from '../../../server/transport/socket/peer';
 import { openUploads } from '../../../server/uploads/open-uploads';
 import { openFiles } from '../../../server/open-files';
-import { NO_OBSERVER } from '../../../server/workspace/authors';
+import { NO_OBSERVER } from '../../support/no-observer';
 import type { Workspace } from '../../../server/workspace/workspace';
 import { diskFor, fail } from './disk';
 import { FileSystem } from './file-system';
