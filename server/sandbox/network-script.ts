@@ -7,7 +7,7 @@ const FIRST_UNPRIVILEGED_PORT = 1024;
 
 // Listeners start in the background, and a quick command can win.
 const AWAIT_PORT = `await_port() {
-  for _ in {1..2500}; do (: <"/dev/tcp/$1/$2") 2>/dev/null && break; sleep 0.002; done
+  for ((try = 0; try < 2500; try++)); do (: <"/dev/tcp/$1/$2") 2>/dev/null && break; sleep 0.002; done
 }
 await_port 127.0.0.1 "\${HTTP_PROXY##*:}"`;
 
