@@ -1,5 +1,6 @@
 // Finds which row, column, paragraph or slide of one version became which of the other.
 import { diffArrays, type ChangeObject } from 'diff';
+import { groupBy } from '#protocol/group-by';
 
 /** Two indexes. What was added has no first, and what was removed has no second. */
 export type Pair = [before: number | undefined, after: number | undefined];
@@ -63,6 +64,37 @@ export function align(old: string[], now: string[], separator: RegExp | string):
   }
 
   return within([...old.keys()], [...now.keys()], 0);
+}
+
+/** As `align`, but what is the same out of its order is paired too. `moved` has their new indexes. */
+export function alignWithMoves(
+  old: string[],
+  now: string[],
+  separator: string,
+): { pairs: Pair[]; moved: Set<number> } {
+  const inOrder = align(old, now, separator);
+  const loose = inOrder.filter(([a = -1, b = -1]) => old[a] !== now[b]);
+  const gone = groupBy(loose.toReversed(), ([a = -1]) => old[a]);
+  const moves = loose.flatMap(([, b = -1]): Pair[] => {
+    const from = now[b] && gone.get(now[b])?.pop();
+    return from ? [[from[0], b]] : [];
+  });
+  const [left, moved] = [0, 1].map((side) => new Set(moves.map((pair) => pair[side]!)));
+  if (!moves[0]) return { pairs: inOrder, moved: moved! };
+  const from = [...old.keys()].filter((a) => !left!.has(a));
+  const to = [...now.keys()].filter((b) => !moved!.has(b));
+  const others = align(
+    from.map((a) => old[a]!),
+    to.map((b) => now[b]!),
+    separator,
+  );
+  const pairs: Pair[] = [];
+  let next = 0;
+  for (const [a = -1, b = -1] of others) {
+    while ((moves[next]?.[1] ?? Infinity) < (to[b] ?? -1)) pairs.push(moves[next++]!);
+    pairs.push([from[a], to[b]]);
+  }
+  return { pairs: pairs.concat(moves.slice(next)), moved: moved! };
 }
 
 function piecesOf(texts: string[], separator: RegExp | string): (index: number) => Set<string> {

@@ -81,6 +81,42 @@ test('an inserted or deleted row is one change, though formulas moved with it', 
   ]);
 });
 
+test('sorted rows read as moved, and hide no edit among them', async () => {
+  const sorted = await documents(budget([TEA, JAM, OIL]), budget([JAM, OIL, TEA]));
+  expect(sorted.cells).toMatchObject([
+    { cell: '4:4', change: 'moved', from: 2, after: 'Tea · 2 · 3' },
+  ]);
+
+  const items = Array.from({ length: 600 }, (_, nth) => [`Item ${nth}`, nth, 2]);
+  const reversed = items.toReversed().with(9, ['Item 590', 590, 3]);
+  const cells = await cellsOf(budget(items), budget(reversed));
+  expect(cells.filter((cell) => !cell.includes(' moved: '))).toEqual([
+    'Plan!C11 edited: 2 > 3',
+    'Plan!D11 result: 1180 > 1770',
+    'Plan!D602 result: 359400 > 359990',
+    'Summary!B1 result: 359400 > 359990',
+  ]);
+});
+
+test('text that becomes the same number shows, and so does the reverse', async () => {
+  const codes = (...values: Value[]) => book({ S: values.map((value, nth) => [`r${nth}`, value]) });
+  expect(await cellsOf(codes('1', '2', '3', 4), codes('1', 2, '3', '4'))).toEqual([
+    'S!B2 edited: 2 (text) > 2',
+    'S!B4 edited: 4 > 4 (text)',
+  ]);
+});
+
+test('a comment reads as who said what, without brackets', async () => {
+  const text = (words: string) => `<w:r><w:t>${words}</w:t></w:r>`;
+  const body = `<w:p>${text('Pay soon')}<w:r><w:commentReference w:id="1"/></w:r></w:p>`;
+  const said = `<w:p>${text('When [exactly]?')}</w:p><w:p>${text('Ask Ann')}</w:p>`;
+  const comments = `<w:comment w:id="1" w:author="Bo">${said}</w:comment>`;
+  const { passages } = await documents(docx(body), docx(body, { comments }));
+  expect(passages).toMatchObject([
+    { before: '', after: 'Comment by Bo: When [exactly]?\nAsk Ann' },
+  ]);
+});
+
 test('so is an inserted column, a renamed sheet and a removed one', async () => {
   const before = book({
     A: [

@@ -13,6 +13,9 @@ const WORDS = /[^\p{L}\p{N}]+/u;
 /** A longer run of changes goes on in another. */
 const LONGEST_PASSAGE = 20_000;
 const EMPHASIS = /(?<!\\)(\*{1,3})([^\s*](?:[^*]|\\\*)*?)(?<![\s\\])\1/g;
+/** The brackets by which a model tells these from the body's text. */
+const ASIDE =
+  /(?<!\\)\[((?:Comment|Header|Footer|Text box)(?: by | on |: )[^]*?)\](?=$| \||<br>)/gm;
 
 /** `place` is for what lies above the first heading. */
 export function compareProse(before: string, after: string, place?: string): PassageChange[] {
@@ -74,7 +77,8 @@ function slidesOf(markdown: string): string[] {
 
 function paragraphsOf(markdown: string, place?: string): Paragraph[] {
   let hasPages = false;
-  return markdown.split('\n').flatMap((line): Paragraph | [] => {
+  const lines = markdown.replace(ASIDE, '$1').split('\n');
+  return lines.flatMap((line): Paragraph | [] => {
     const mark = parseMark(line);
     const text = mark ? '' : plainOf(line);
     if (mark) [place, hasPages] = [placeOf(mark), true];

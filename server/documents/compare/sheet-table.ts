@@ -1,8 +1,10 @@
 // A sheet's cells, read back from its Markdown. Rows and columns count from 0, empty ones included.
 import {
+  AS_TEXT,
   HIDDEN,
   parseRow,
   UNCALCULATED,
+  type Remark,
   type SheetRow,
   type SheetTable,
 } from '#protocol/sheet-rows';
@@ -24,6 +26,8 @@ export class Table {
   readonly columns: ({ at: number; isHidden: boolean } | undefined)[] = [];
   /** By column and row, the formula that is filled into a cell, as written for its first. */
   readonly #formulas: { text: string; at?: Position }[][] = [];
+  /** By column and row, whether what reads like a value is text. */
+  readonly #texts: boolean[][] = [];
   #parsed?: { row: number; cells: Cell[] };
 
   constructor({ name = '', note, columns = [], rowLines = [], rest = '' }: Partial<SheetTable>) {
@@ -35,10 +39,13 @@ export class Table {
       const row = parseInt(line.slice(2, 12)) - 1;
       while (this.lines.length < row) this.lines.push('');
       this.lines.push(line);
-      if (!line.includes(FORMULA)) continue;
-      parseRow(line).cells.forEach((cell, at) =>
-        this.#noteFormula(cell, { row, column: places[at]! }),
-      );
+      if (!line.includes(FORMULA) && !line.includes(AS_TEXT)) continue;
+      parseRow(line).cells.forEach((cell, nth) => {
+        const at = { row, column: places[nth]! };
+        this.#noteFormula(cell, at);
+        const remark = cell.remarks.find(isAsText)?.text;
+        if (remark) fill(this.#texts, at, remark.split(' in ')[1], true);
+      });
     }
   }
 
@@ -46,6 +53,10 @@ export class Table {
   formulaAt(to: Position): string {
     const { text = '', at } = this.#formulas[to.column]?.[to.row] ?? {};
     return at ? filled(text, at, to) : text;
+  }
+
+  isText({ row, column }: Position): boolean {
+    return !!this.#texts[column]?.[row];
   }
 
   cellAt({ row, column }: Position): Cell | undefined {
@@ -75,9 +86,17 @@ export class Table {
     const text =
       remark === UNCALCULATED.text ? shown : remark.slice(0, remark.length - extent.length);
     const formula = { text: text.slice(1), at: extent.includes('filled') ? at : undefined };
-    const last = range ? cornersOf(range)[1] : at;
-    for (let { column } = at; column <= last.column; column++) {
-      for (let { row } = at; row <= last.row; row++) (this.#formulas[column] ??= [])[row] = formula;
-    }
+    fill(this.#formulas, at, range, formula);
+  }
+}
+
+export function isAsText({ kind, text }: Remark): boolean {
+  return kind === 'Style' && text.startsWith(AS_TEXT);
+}
+
+function fill<T>(grid: T[][], first: Position, range: string | undefined, value: T): void {
+  const last = range ? cornersOf(range)[1] : first;
+  for (let { column } = first; column <= last.column; column++) {
+    for (let { row } = first; row <= last.row; row++) (grid[column] ??= [])[row] = value;
   }
 }

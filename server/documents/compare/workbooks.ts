@@ -1,11 +1,11 @@
 // The cells that differ between two workbooks. Rows and columns are followed to where they went.
 import type { CellChange, PassageChange } from '#protocol/history';
 import { HIDDEN, lettersOf, parseSheets, WHOLE_WORKBOOK } from '#protocol/sheet-rows';
-import { withReferences } from '../office/sheets/filled-formulas';
+import { filled, withReferences } from '../office/sheets/filled-formulas';
 import { addressOf, columnOf, type Position } from '../office/sheets/sheet';
-import { align, type Pair } from './align';
+import { align, alignWithMoves, type Pair } from './align';
 import { compareProse } from './passages';
-import { Table, type Cell } from './sheet-table';
+import { isAsText, Table } from './sheet-table';
 
 /** A sheet in both versions. An added or removed one is empty in the other. */
 interface Sheets {
@@ -13,6 +13,8 @@ interface Sheets {
   now: Table;
   rows: Pair[];
   columns: Pair[];
+  /** The rows that have left their order, as by sorting, by where they are now. */
+  moved: Set<number>;
 }
 
 type Change = Omit<CellChange, 'sheet'>;
@@ -23,7 +25,7 @@ type Adjust = (text: string, sheet: string) => string;
 const SAMPLE = 50;
 const NONE = new Table({});
 
-/** Edits come first, then the results that followed. Of each, one more than `most` at most. */
+/** Edits come first, then the results that followed, then moves. Of each, one more than `most` at most. */
 export function compareWorkbooks(
   before: string,
   after: string,
@@ -31,10 +33,11 @@ export function compareWorkbooks(
 ): { cells: CellChange[]; passages: PassageChange[] } {
   const all = pairSheets(before, after).map(([old, now]) => alignSheet(old, now));
   const adjust = adjusterOf(all);
-  const [edits, results]: [CellChange[], CellChange[]] = [[], []];
+  const isSorted = all.some(({ moved }) => moved.size > 0);
+  const [edits, results, moves]: [CellChange[], CellChange[], CellChange[]] = [[], [], []];
   for (const sheets of all) {
-    for (const change of changesIn(sheets, adjust)) {
-      const list = change.change === 'result' ? results : edits;
+    for (const change of changesIn(sheets, adjust, isSorted)) {
+      const list = change.change === 'result' ? results : change.change === 'moved' ? moves : edits;
       if (list.length <= most) list.push({ sheet: sheets.now.name || sheets.old.name, ...change });
       if (edits.length > most) break;
     }
@@ -48,7 +51,7 @@ export function compareWorkbooks(
     ),
     ...compareProse(oldRest, newRest, 'the whole workbook'),
   ];
-  return { cells: [...edits, ...results], passages };
+  return { cells: [...edits, ...results, ...moves], passages };
 }
 
 /** By name, or else by content. */
@@ -91,7 +94,8 @@ function alignSheet(old: Table, now: Table): Sheets {
     const own = shared.map((pair) => pair[side]);
     return table.lines.map((line, row) => line && table.inputsOf(row, own).join('\n').trimEnd());
   };
-  return { old, now, columns, rows: align(rowKeys(old, 0), rowKeys(now, 1), '\n') };
+  const { pairs: rows, moved } = alignWithMoves(rowKeys(old, 0), rowKeys(now, 1), '\n');
+  return { old, now, columns, rows, moved };
 }
 
 function adjusterOf(all: Sheets[]): Adjust {
@@ -134,7 +138,7 @@ function moverOf(pairs: Pair[]): (index: number, isEnd: boolean) => number {
   return (index, isEnd) => (places[index] ?? index + shift) - Number(isEnd && removed.has(index));
 }
 
-function* changesIn(sheets: Sheets, adjust: Adjust): Generator<Change> {
+function* changesIn(sheets: Sheets, adjust: Adjust, isSorted: boolean): Generator<Change> {
   const { old, now, rows, columns } = sheets;
   const [before, after] = [old.title, now.title];
   if (before !== after)
@@ -160,6 +164,10 @@ function* changesIn(sheets: Sheets, adjust: Adjust): Generator<Change> {
       yield* wholeLine(sheets, cell, places, { isAdded, isPastEnd: nth > lastRow });
       continue;
     }
+    if (sheets.moved.has(b) && a !== b) {
+      const texts = now.inputsOf(b, [...now.columns.keys()]).filter(Boolean);
+      yield { cell, change: 'moved', from: a + 1, before: '', after: texts.join(' · ') };
+    }
     const [oldBody, body] = [old.bodyOf(a), now.bodyOf(b)];
     if (oldBody && body) yield* hiding(cell, oldBody.startsWith(HIDDEN), body.startsWith(HIDDEN));
     for (const [from, column] of sharedColumns) {
@@ -167,13 +175,17 @@ function* changesIn(sheets: Sheets, adjust: Adjust): Generator<Change> {
         { row: a, column: from },
         { row, column },
       ];
-      const [oldFormula, formula] = [adjust(old.formulaAt(was), old.name), now.formulaAt(is)];
-      const isSameFormula = unquoted(oldFormula) === unquoted(formula);
-      if (isSameFormula && isInPlace && oldBody === body) continue;
-      const before = describe(old.cellAt(was), isSameFormula ? '' : oldFormula, (text) =>
+      const [typed, formula] = [old.formulaAt(was), now.formulaAt(is)];
+      const adjusted = adjust(typed, old.name);
+      // Sorting copies a row's formulas to its new place, and adjusts no others.
+      const oldFormula = isSorted && typed ? filled(typed, was, is) : adjusted;
+      const isSameFormula = [adjusted, oldFormula].map(unquoted).includes(unquoted(formula));
+      const isSameType = old.isText(was) === now.isText(is);
+      if (isSameFormula && isSameType && isInPlace && oldBody === body) continue;
+      const before = describe(old, was, isSameFormula ? '' : oldFormula, (text) =>
         adjust(text, old.name),
       );
-      const after = describe(now.cellAt(is), isSameFormula ? '' : formula);
+      const after = describe(now, is, isSameFormula ? '' : formula);
       const isResult = formula && isSameFormula && before.split(' [')[0] !== after.split(' [')[0];
       if (before !== after)
         yield { cell: addressOf(is), change: isResult ? 'result' : 'edited', before, after };
@@ -203,31 +215,37 @@ function wholeLine(
   { isAdded, isPastEnd }: { isAdded: boolean; isPastEnd: boolean },
 ): Change[] {
   const table = isAdded ? now : old;
-  const filled: [address: string, text: string][] = [];
+  const cells: [address: string, text: string][] = [];
   for (const at of places) {
-    const text = describe(table.cellAt(at), table.formulaAt(at));
-    if (text && filled.push([addressOf(at), text]) > SAMPLE) break;
+    const text = describe(table, at, table.formulaAt(at));
+    if (text && cells.push([addressOf(at), text]) > SAMPLE) break;
   }
-  const text = filled.map(([, text], nth) => (nth < SAMPLE ? text : '…')).join(' · ');
+  const text = cells.map(([, text], nth) => (nth < SAMPLE ? text : '…')).join(' · ');
   const texts = isAdded ? { before: '', after: text } : { before: text, after: '' };
-  if (isPastEnd && filled.length < 2)
-    return filled.map(([cell]) => ({ cell, change: 'edited', ...texts }));
+  if (isPastEnd && cells.length < 2)
+    return cells.map(([cell]) => ({ cell, change: 'edited', ...texts }));
   return [{ cell, change: isAdded ? 'added' : 'removed', ...texts }];
 }
 
 /** With the digits that its format hides, as a change may lie in those alone. */
 function describe(
-  cell: Cell | undefined,
+  table: Table,
+  at: Position,
   formula: string,
   adjust = (text: string): string => text,
 ): string {
-  const { text = '', remarks = [] } = cell ?? {};
+  const { text = '', remarks = [] } = table.cellAt(at) ?? {};
   const extras = remarks.flatMap(({ kind, text }) => {
-    if (kind === 'Formula') return [];
+    if (kind === 'Formula' || isAsText({ kind, text })) return [];
     if (kind === 'Exact') return `(${text})`;
     return `[${kind}: ${kind === 'Merged' || kind === 'Style' ? adjust(text) : text}]`;
   });
-  return [text, formula && text !== `=${formula}` && `[=${formula}]`, ...extras]
+  return [
+    text,
+    table.isText(at) && '(text)',
+    formula && text !== `=${formula}` && `[=${formula}]`,
+    ...extras,
+  ]
     .filter(Boolean)
     .join(' ');
 }

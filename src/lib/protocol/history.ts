@@ -143,7 +143,9 @@ export interface CellChange {
   /** `B3`, the row `5:5` or the column `C:C`. Without it, the change is to the sheet itself. */
   cell?: string;
   /** A `result` is that of a formula which stayed the same. */
-  change: 'edited' | 'result' | 'added' | 'removed';
+  change: 'edited' | 'result' | 'added' | 'removed' | 'moved';
+  /** The number that a moved row had. `after` is what it holds. */
+  from?: number;
   before: string;
   after: string;
 }

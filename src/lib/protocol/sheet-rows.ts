@@ -20,6 +20,8 @@ export interface Remark {
 /** Ends the last sheet, where something is said of them all. */
 export const WHOLE_WORKBOOK = '[The whole workbook]';
 export const UNCALCULATED: Remark = { kind: 'Formula', text: 'not calculated' };
+/** The `Style` of text that reads like a number, a date or a truth value. A range may follow " in ". */
+export const AS_TEXT = 'stored as text';
 
 export interface SheetRow {
   /** From 1, as the sheet counts. */

@@ -2,6 +2,7 @@ import { escapeCell } from '#protocol/sheet-rows';
 import { scriptOf, type Block } from '../markdown';
 import { tooLarge } from '../refusals';
 import { fromIso, uncalculated, withDigits } from '../sheets/cell-text';
+import { ValuesAsText } from '../sheets/runs';
 import { MOST_COLUMNS, MOST_ROWS, Sheet, type Position } from '../sheets/sheet';
 import { childOf, elementsOf, findAll, textOf, type Element, type Node, type Takers } from '../xml';
 import type { Styles } from './styles';
@@ -18,6 +19,7 @@ export class Spreadsheet {
     table: (table) => this.#endSheet(table),
   };
   #sheet = new Sheet();
+  #texts = new ValuesAsText();
   #row = 0;
   #repeatedCells = 0;
 
@@ -36,8 +38,9 @@ export class Spreadsheet {
     }
     this.#sheet.extras.push(...this.text.blocks(table));
     const isShown = this.styles.setting(style, 'table', 'display') !== 'false';
+    this.#texts.remarkOn(this.#sheet);
     this.blocks.push(...this.#sheet.toBlocks(name, !isShown));
-    this.#sheet = new Sheet();
+    [this.#sheet, this.#texts] = [new Sheet(), new ValuesAsText()];
     this.#row = 0;
   }
 
@@ -70,6 +73,7 @@ export class Spreadsheet {
     const sheet = this.#sheet;
     const value = valueOf(cell, this.#shownOf(cell));
     sheet.append(at.row, at.column, value);
+    if (attributes['value-type'] === 'string' && !attributes.formula) this.#texts.add(at, value);
     if (value && this.styles.font(attributes['style-name']).strike)
       sheet.remark(at, 'Style', 'struck out');
     for (const child of elementsOf(cell)) {

@@ -1,4 +1,7 @@
-import { addressOf, type Position } from './sheet';
+import { AS_TEXT } from '#protocol/sheet-rows';
+import { addressOf, type Position, type Sheet } from './sheet';
+
+const LIKE_A_VALUE = /^(?:[-(\p{Sc} ]*\d[-\d.,:%) \p{Sc}]*|TRUE|FALSE)$/u;
 
 export interface Run<T> {
   first: Position;
@@ -30,6 +33,24 @@ export class Runs<T> {
     }
     return runs;
   }
+}
+
+/** Cells of text that would pass for a number, a date or a truth value, though no sum counts them. */
+export class ValuesAsText {
+  readonly #runs = new Runs<string>();
+
+  add(at: Position, text: string): void {
+    if (LIKE_A_VALUE.test(text)) this.#runs.add(at, AS_TEXT);
+  }
+
+  remarkOn(sheet: Sheet): void {
+    for (const run of this.#runs.list()) remarkOnStyle(sheet, run, AS_TEXT);
+  }
+}
+
+export function remarkOnStyle(sheet: Sheet, run: Run<unknown>, style: string): void {
+  const range = rangeOf(run);
+  sheet.remark(run.first, 'Style', range.includes(':') ? `${style} in ${range}` : style);
 }
 
 export function rangeOf({ first, last }: Omit<Run<unknown>, 'kind'>): string {

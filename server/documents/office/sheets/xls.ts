@@ -7,6 +7,7 @@ import { asideOf, escapeText, type Block } from '../markdown';
 import { leftOut } from '../pictures';
 import { passwordProtected } from '../refusals';
 import { numberWriter, uncalculated, type NumberWriter } from './cell-text';
+import { ValuesAsText } from './runs';
 import { Sheet } from './sheet';
 import { markedCellsOf, markedText, textBoxesOf, type CellRuns } from './xls-text';
 
@@ -68,9 +69,11 @@ function sheetOf(
     sheet.extras.push(leftOut('Chart'));
     return sheet;
   }
+  const texts = new ValuesAsText();
   source['!data']?.forEach((cells, row) =>
     cells.forEach((cell: CellObject | undefined, column) => {
       if (!cell) return;
+      if (typeof cell.v === 'string' && !cell.f) texts.add({ row, column }, cell.v);
       const runs = marked?.get(`${row},${column}`);
       if (runs && typeof cell.v === 'string') sheet.setText(row, column, markedText(cell.v, runs));
       else {
@@ -82,6 +85,7 @@ function sheetOf(
         sheet.note({ row, column }, author, text ?? '');
     }),
   );
+  texts.remarkOn(sheet);
   source['!rows']?.forEach((row, at) => row?.hidden && sheet.hiddenRows.add(at));
   source['!cols']?.forEach((column, at) => column?.hidden && sheet.hiddenColumns.add(at));
   for (const { s: first, e: last } of source['!merges'] ?? []) {

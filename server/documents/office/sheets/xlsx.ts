@@ -21,7 +21,7 @@ import {
 import { formatsOf, fromIso, numberWriter, uncalculated, type NumberWriter } from './cell-text';
 import { featuresOf, namesOf } from './features';
 import { colourOf, meaningful } from './fills';
-import { rangeOf, Runs } from './runs';
+import { remarkOnStyle, Runs, ValuesAsText } from './runs';
 import { SheetFormulas } from './sheet-formulas';
 import { columnOf, cornersOf, decoded, MOST_COLUMNS, Sheet, type Position } from './sheet';
 
@@ -41,6 +41,7 @@ interface Workbook {
 
 const GENERAL = numberWriter('General', false);
 const STRUCK = remarkOf({ kind: 'Style', text: 'struck out' });
+const TEXT_TYPES = new Set<unknown>(['s', 'str', 'inlineStr']);
 const HEADER_CODE = /&("[^"]*"|K[\da-f+-]{6}|\d+|.)/gi;
 const HEADER_FIELDS: Record<string, string> = {
   '&': '&',
@@ -133,7 +134,7 @@ function stringOf(item: Element | undefined): string {
 function readSheet(workbook: Workbook, part: string, sheet: Sheet): void {
   const { archive, pictures } = workbook;
   const formulas = new SheetFormulas();
-  const fills = new Runs<string>();
+  const [fills, texts] = [new Runs<string>(), new ValuesAsText()];
   const onPlainCells = new Set<string | undefined>();
   let row = -1;
   const root = archive.xml(part, {
@@ -152,19 +153,16 @@ function readSheet(workbook: Workbook, part: string, sheet: Sheet): void {
         const { fill, isBold } = workbook.styles[Number(cell.attributes.s ?? 0)] ?? {};
         sheet.append(row, column, text);
         if (fill) fills.add(at, fill);
+        if (TEXT_TYPES.has(cell.attributes.t) && !childOf(cell, 'f')) texts.add(at, text);
         if (!isBold && (text || fill)) onPlainCells.add(fill);
       }
     },
   });
   formulas.remarkOn(sheet);
   for (const run of meaningful(fills.list(), onPlainCells)) {
-    const range = rangeOf(run);
-    sheet.remark(
-      run.first,
-      'Style',
-      `${run.kind} fill${range.includes(':') ? ` in ${range}` : ''}`,
-    );
+    remarkOnStyle(sheet, run, `${run.kind} fill`);
   }
+  texts.remarkOn(sheet);
   for (const { attributes } of findAll(childOf(root, 'cols'), 'col')) {
     if (!isTrue(attributes.hidden) && attributes.width !== '0') continue;
     const end = Math.min(Number(attributes.max), MOST_COLUMNS);

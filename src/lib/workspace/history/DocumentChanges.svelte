@@ -11,17 +11,19 @@
 
   let { path, diff }: { path: string; diff: FileDiff & { kind: 'document' } } = $props();
 
+  const SECTIONS: Record<string, string> = {
+    result: 'results that followed',
+    moved: 'rows that moved',
+  };
+
   const { cells, passages, versions } = $derived(diff);
   const sections = $derived(
-    groupBy(
-      cells,
-      ({ sheet, change }) =>
-        `${sheet} · ${change === 'result' ? 'results that followed' : 'edits'}`,
-    ),
+    groupBy(cells, ({ sheet, change }) => `${sheet} · ${SECTIONS[change] ?? 'edits'}`),
   );
 
-  function nameOf({ cell, change }: CellChange): string {
+  function nameOf({ cell, change, from }: CellChange): string {
     const [first = '', isLine] = cell?.split(':') ?? [];
+    if (from) return `Row ${from} → ${first}`;
     const name = !cell ? 'Sheet' : !isLine ? cell : `${first < 'A' ? 'Row' : 'Column'} ${first}`;
     return change === 'added' || change === 'removed' ? `${name} ${change}` : name;
   }
@@ -40,7 +42,7 @@
         <Redline
           spans={[
             { text: change.before, tag: 'del' },
-            { text: change.after, tag: 'ins' },
+            { text: change.after, tag: change.from ? undefined : 'ins' },
           ]}
         />
       </p>
