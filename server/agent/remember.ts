@@ -4,7 +4,7 @@ import { LIMITS } from '#protocol/limits';
 import type { Projects } from '../projects/projects';
 import { asLines, shownChange } from '../tools/proposals/content';
 import type { Proposals } from '../tools/proposals/proposals';
-import { answer, defineTool, WAITS_ON_CARD, type Tool } from '../tools/tool';
+import { answer, defineTool, waitsOnCard, type Tool } from '../tools/tool';
 import { USER } from '../workspace/authors';
 import { childOf } from '../workspace/path';
 import { rewriteText } from '../workspace/text/rewrite';
@@ -64,7 +64,7 @@ export function rememberTool(
       const text = `- ${line.replace(/^[-*]\s+/, '').replace(/\s+/g, ' ')}`;
       const project = projectId && !allProjects ? projects.get(projectId) : undefined;
       offer({ text, project }, conversationId);
-      return Promise.resolve(answer(WAITS_ON_CARD));
+      return Promise.resolve(answer(waitsOnCard()));
     },
   });
 }

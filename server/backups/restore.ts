@@ -7,6 +7,7 @@ import { moveIntoPlace } from '../storage/durable';
 import { lockFolder } from '../storage/folder-lock';
 import { layoutOf, type Layout } from '../storage/layout';
 import { Settings } from '../storage/settings';
+import { timeInName } from '../storage/sqlite';
 import { chosenFolder } from '../workspace/disk/root-folder';
 import type { Progress } from './file-copier';
 import { markRestored } from './recovery';
@@ -45,8 +46,7 @@ export async function restoreBackup(
     }
     // One sync of everything costs far less than one for each file.
     execFileSync('sync');
-    const time = new Date().toISOString().replace(/[:.]/g, '-');
-    const kept = fs.existsSync(agents) ? `${agents}.before-${time}` : undefined;
+    const kept = fs.existsSync(agents) ? `${agents}.before-${timeInName()}` : undefined;
     if (kept) fs.renameSync(agents, kept);
     moveIntoPlace(dirname(unpacked.state), agents);
     fs.rmdirSync(draft);

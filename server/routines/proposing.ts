@@ -7,7 +7,7 @@ import { RoutineInput, type Routine, type RoutineFields } from '#protocol/routin
 import { newId, parse } from '#protocol/schema';
 import { shownChange } from '../tools/proposals/content';
 import type { Proposals } from '../tools/proposals/proposals';
-import { answer, defineTool, WAITS_ON_CARD, type Tool } from '../tools/tool';
+import { answer, defineTool, waitsOnCard, type Tool } from '../tools/tool';
 import { parsePath } from '../workspace/path';
 import type { RoutineDeps } from './deps';
 import type { Routines } from './routines';
@@ -70,7 +70,7 @@ export function proposeRoutineTool(
       const routine = { ...input, id: newId(), projectId, paused: false, when: checked };
       offer(routine, conversationId);
       const told = inWords(folder ? { folder: inner || '.' } : checked);
-      return answer(`${told}. ${timesOf(routine)}`, WAITS_ON_CARD);
+      return answer(`${told}. ${timesOf(routine)}`, waitsOnCard());
     },
   });
 }

@@ -60,10 +60,14 @@ export function emptyLog(database: Pick<Database, 'exec'>): void {
   database.exec(`PRAGMA busy_timeout = ${TIMEOUT_MS}`);
 }
 
+/** The present moment, as a file's name can hold it. */
+export function timeInName(): string {
+  return new Date().toISOString().replace(/[:.]/g, '-');
+}
+
 /** Moves a damaged database out of the way, with its log, and gives its new path. */
 export function setAside(path: string): string {
-  const time = new Date().toISOString().replace(/[:.]/g, '-');
-  const kept = join(dirname(path), `damaged-${time}.db`);
+  const kept = join(dirname(path), `damaged-${timeInName()}.db`);
   // Its log goes last: without that it could pass for a whole, older database.
   for (const suffix of ['', '-wal', '-shm']) {
     if (existsSync(path + suffix)) renameSync(path + suffix, kept + suffix);

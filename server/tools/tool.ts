@@ -9,8 +9,6 @@ import type { WriteOptions } from '../workspace/writing';
 /** By the user or by a restart of the server. */
 export const STOPPED = 'Stopped before it finished.';
 const BOUND = /^(minimum|exclusiveMinimum|maximum|minLength|maxLength|minItems|maxItems)$/;
-export const WAITS_ON_CARD =
-  '[It waits on a card in Holdall, and has no effect until the user accepts it.]';
 
 /** Who is calling a tool, and how to reach them while it works. */
 export interface ToolCaller {
@@ -77,6 +75,10 @@ export function definitionOf({ name, description, inputSchema }: Declaration): T
 /** A successful result from its parts, leaving out those that are empty. */
 export function answer(...parts: (string | false | undefined)[]): ToolResult {
   return { text: parts.filter(Boolean).join('\n'), isError: false };
+}
+
+export function waitsOnCard(what = 'It'): string {
+  return `[${what} waits on a card in Holdall, and has no effect until the user accepts it.]`;
 }
 
 export function withNote(note: string | undefined, result: ToolResult): ToolResult {

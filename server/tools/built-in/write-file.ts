@@ -4,7 +4,7 @@ import { formatBytes } from '#protocol/format';
 import type { ToolDeps } from '../deps';
 import { pathOf } from './locate';
 import { bytesFor } from './text-only';
-import { answer, defineTool, WAITS_ON_CARD, type Tool } from '../tool';
+import { answer, defineTool, waitsOnCard, type Tool } from '../tool';
 
 /** No shell expands these here, so they would become folders of that very name. */
 const SHELL_FOLDER = /^(~|\$\{?(HOME|TMPDIR|PWD)\}?)(?=\/)/;
@@ -24,7 +24,7 @@ export function writeFileTool(deps: ToolDeps): Tool {
       const ofSkill = ownSkills.fileAt(input.path);
       if (ofSkill) {
         await ownSkills.propose({ ...ofSkill, text: input.content }, call.conversationId);
-        return answer(WAITS_ON_CARD);
+        return answer(waitsOnCard());
       }
       const path = pathOf(deps, input.path);
       const [shellFolder] = SHELL_FOLDER.exec(input.path) ?? [];
