@@ -141,6 +141,7 @@ async function openDeps(
   const routineDeps = { ...core, ...files, agent, clock: systemClock };
   const routines = new Routines(routineDeps);
   onClose(() => routines.close());
+  toolbox.useRemarks(routines.remarkOn);
   toolbox.add(proposeRoutineTool(routines, toolbox.proposals, routineDeps));
   toolbox.add(rememberTool(toolbox.proposals, files));
 

@@ -1,7 +1,9 @@
 import picomatch from 'picomatch';
 import { afterMove, isWithin } from '#protocol/paths';
 import type { FolderRule } from '#protocol/routines';
+import type { WrittenFile } from '../history/step';
 import { statementsOf, type Statements } from '../storage/sqlite';
+import type { Step } from '../tools/after-step';
 import type { Catalogued } from '../workspace/catalogue/entry-table';
 import type { FeedChange } from '../workspace/catalogue/feed';
 import type { WorkspacePath } from '../workspace/path';
@@ -22,6 +24,7 @@ const BATCH_FILES = 25;
 const GATHER_MS = { quiet: 2000, most: 30_000 };
 /** A file that may not be a run's own is taken, but only this many runs deep. */
 const UNCERTAIN_DEPTH = 5;
+const MOST_NAMED = 100;
 const CLUTTER = /(^|\/)(\.|(thumbs\.db|desktop\.ini)$)/i;
 
 /** Follows the catalogue's feed, and keeps the files that each folder rule has yet to get (R4). */
@@ -103,6 +106,24 @@ export class NewFiles {
     const take = 'UPDATE routine_files SET chain = NULL WHERE routine_id = ? AND file_id = ?';
     for (const fileId of fileIds) this.#sql(take).run(routineId, fileId);
   }
+
+  /**
+   * What another program drops while a command writes passes for the command's, and so starts no
+   * run. Only the model knows what its command was to make, so it is told of all such files.
+   */
+  readonly remarkOn = (written: WrittenFile[], step: Step): string | undefined => {
+    const isCommand = !step.isDirect && ['ExecuteCommand', 'RunPython'].includes(step.tool);
+    const run = isCommand && this.table.findRun(step.conversationId);
+    const when = run && this.table.get(run.routineId).when;
+    if (!when || !('folder' in when)) return undefined;
+    const [{ entries }, isWanted] = [this.deps.workspace.catalogue, matcherOf(when)];
+    const paths = written
+      .filter(({ path, before }) => !before && isWanted(entries.get(path)))
+      .flatMap(({ path }) => step.view.inner(path));
+    if (!paths[0]) return undefined;
+    const more = paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : '';
+    return `[New in the routine's folder: ${JSON.stringify(paths.slice(0, MOST_NAMED))}${more}. Any that this command did not make has just arrived: work on it too, as no other run will.]`;
+  };
 
   #hear(rule: Rule, change: FeedChange): void {
     const { entries } = this.deps.workspace.catalogue;

@@ -22,6 +22,8 @@ export interface StoredRun extends RoutineRun {
   isSent?: boolean;
   /** How often it was continued. */
   continued: number;
+  /** It failed, and is to be taken up again since the owner has resumed the routine. */
+  isOwed?: boolean;
 }
 
 export class RoutineTable {
@@ -63,6 +65,11 @@ export class RoutineTable {
 
   openRuns(): StoredRun[] {
     return this.#runs('outcome ISNULL');
+  }
+
+  /** Oldest first. */
+  owedRuns(): StoredRun[] {
+    return this.#runs(`run ->> 'isOwed' ORDER BY position`);
   }
 
   findRun(conversationId = '', runId = ''): StoredRun | undefined {

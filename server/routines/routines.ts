@@ -30,6 +30,7 @@ export class Routines {
   /** The owner's, as their app last gave it. */
   timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   readonly paused: RunChats['paused'];
+  readonly remarkOn: NewFiles['remarkOn'];
 
   readonly #table: RoutineTable;
   readonly #newFiles: NewFiles;
@@ -47,6 +48,7 @@ export class Routines {
     this.#newFiles = new NewFiles(deps, this.#table);
     this.#chats = new RunChats(deps, this.#table);
     this.paused = this.#chats.paused;
+    this.remarkOn = this.#newFiles.remarkOn;
     const look = (): void => void this.#inTurn(() => this.#look()).catch(this.#warn);
     [this.#alarm, this.#soon] = [new Timer(clock, look), new Timer(clock, look)];
     this.#openedAt = clock.now();
@@ -94,7 +96,7 @@ export class Routines {
       next: paused ? [] : nextTimes(when, clock.now(), 3),
       cost: agent.spending.thisMonth(id),
       waitingFiles: this.#newFiles.waiting(id).length,
-      runs: runs.map(({ routineId, fileIds, chain, isSent, continued, ...run }) => {
+      runs: runs.map(({ routineId, fileIds, chain, isSent, isOwed, continued, ...run }) => {
         const chat = agent.conversations.find(run.conversationId);
         return { ...run, chat: chat && { activity: chat.activity, quiet: chat.quiet } };
       }),
@@ -117,11 +119,15 @@ export class Routines {
       const isNewWhen = JSON.stringify(old?.when) !== JSON.stringify(when);
       const fields = { id, name, prompt, projectId: projectId ?? undefined, monthlyLimit, paused };
       const routine: StoredRoutine = { since: clock.now(), failures: 0, ...old, ...fields, when };
-      if (old?.paused && !paused) Object.assign(routine, { failures: 0, problem: undefined });
+      const isResumed = old?.paused && !paused;
+      if (isResumed) Object.assign(routine, { failures: 0, problem: undefined });
       database.transaction(() => {
         this.#table.save(routine);
         if (isNewWhen || old?.paused) this.#countFromNow(routine);
         if (isNewWhen && 'folder' in when) this.#newFiles.begin({ id, ...when });
+        for (const run of isResumed ? this.#table.runsOf(id) : []) {
+          if (run.problem && run.files[0]) this.#table.saveRun({ ...run, isOwed: true });
+        }
         if (input.includeExisting) this.#newFiles.includeExisting(id);
       })();
       this.#changed();
@@ -166,6 +172,9 @@ export class Routines {
       if (run.isSent) this.#chats.settle(run.conversationId);
       else if (!this.#table.get(run.routineId).paused) await this.#send(run).catch(this.#warn);
     }
+    for (const run of this.#table.owedRuns()) {
+      if (this.#mayStart(run.routineId)) await this.#chats.takeUp(run).catch(this.#warn);
+    }
     const waits = [LONGEST_SLEEP_MS];
     const active = this.#table.all().filter(({ paused }) => !paused);
     for (const routine of active.sort((a, b) => a.since - b.since)) {
@@ -178,16 +187,18 @@ export class Routines {
       // A file that stays unfinished is asked about less and less often.
       if (newest) waits.push(Math.max(1000, Math.abs(now - newest.seenAt) / 10));
       const isDue = newest ? areGathered(files, now) : dueAt <= now;
-      if (!isDue || this.#isBusy(id)) continue;
-      if (this.#table.openRuns().filter(this.#isAtWork).length >= MOST_AT_ONCE) continue;
-      await this.#startIfDue(id).catch(this.#warn);
+      if (isDue && this.#mayStart(id)) await this.#startIfDue(id).catch(this.#warn);
     }
     this.#alarm.set(Math.min(...waits));
   }
 
+  #mayStart(id: string): boolean {
+    if (this.#isClosed || this.#table.get(id).paused || this.#isBusy(id)) return false;
+    return this.#table.openRuns().filter(this.#isAtWork).length < MOST_AT_ONCE;
+  }
+
   async #startIfDue(id: string): Promise<void> {
-    const { paused, dueAt } = this.#table.get(id);
-    if (paused || this.#isClosed) return;
+    const { dueAt } = this.#table.get(id);
     const batch = await this.#nextBatch(id);
     if (batch || dueAt) await this.#send(this.#store(id, batch, dueAt));
   }

@@ -62,7 +62,7 @@ export class RunChats {
     if (!stored?.isSent || (stored.outcome && !goesOn)) return;
     const chat = agent.conversations.find(conversationId);
     if (!chat) return this.#end(stored, 'stopped');
-    const run = { ...stored, runId: latest?.id, outcome: null, problem: undefined };
+    const run = { ...stored, runId: latest?.id, outcome: null, problem: undefined, isOwed: false };
     if (run.runId !== stored.runId) this.table.saveRun(run);
     if (!latest?.outcome || chat.activity === 'running') return;
 
@@ -82,6 +82,21 @@ export class RunChats {
     if (isUntouched && !run.continued && !hasNews) agent.conversations.quieten(conversationId);
     const hasFailed = last?.type === 'tool-result' && last.isError;
     this.#end(run, outcome, hasFailed ? 'The command failed.' : undefined);
+  }
+
+  /** As Retry does: in its own chat the model sees which files it has dealt with already. */
+  async takeUp({ conversationId, routineId }: StoredRun): Promise<void> {
+    const { agent } = this.deps;
+    // A crash may have kept the last try from being noted.
+    this.settle(conversationId);
+    const run = this.table.findRun(conversationId);
+    if (!run?.isOwed) return;
+    if (agent.runs.latest(conversationId)?.messageId !== conversationId) {
+      return this.table.saveRun({ ...run, isOwed: false });
+    }
+    await this.orPause(this.table.get(routineId), async () =>
+      agent.resume(conversationId, 'retry'),
+    );
   }
 
   /** Pauses the routine if `work` is refused for a cause that will not pass. */

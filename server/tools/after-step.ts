@@ -16,6 +16,8 @@ export interface AfterStepDeps {
   checkpoints: Pick<Checkpoints, 'step'>;
   documents: Documents;
   findings: Findings;
+  /** Another part's word to the model on what the call wrote. */
+  remarkOn?: (written: WrittenFile[], step: Step) => string | undefined;
 }
 
 /** The call that wrote the file. */
@@ -53,7 +55,10 @@ export async function checked(
       notes.push(`[${path} could not be checked. ${messageOf(error)}]`);
     }
   }
-  return { ...result, text: [result.text, ...notes].filter(Boolean).join('\n') };
+  return {
+    ...result,
+    text: [result.text, ...notes, deps.remarkOn?.(written, step)].filter(Boolean).join('\n'),
+  };
 }
 
 /** Someone else's workbook is left as it is, and EditCells has calculated its own. */

@@ -31,7 +31,7 @@ import { savePdfTool } from './built-in/save-pdf';
 import { searchFilesTool } from './built-in/search-files';
 import { McpServers } from './mcp/mcp-servers';
 import { probeRuntime, type Runtime } from '../sandbox/status';
-import { STOPPED, type Tool, type ToolCaller } from './tool';
+import { STOPPED, waitsOnCard, type Tool, type ToolCaller } from './tool';
 import { writeFileTool } from './built-in/write-file';
 
 export type ToolboxOptions = HostOptions;
@@ -138,6 +138,10 @@ export class Toolbox {
     this.deps.findInFiles = index.findInFiles.bind(index);
   }
 
+  useRemarks(remarkOn: AfterStepDeps['remarkOn']): void {
+    this.deps.remarkOn = remarkOn;
+  }
+
   forChats(): readonly Tool[] {
     return [...this.tools, ...CHAT_TOOLS, ...this.mcpServers.tools()];
   }
@@ -220,10 +224,7 @@ export class Toolbox {
     const { result, proposed } = await this.proposals.guard(change, cause);
     const notes = proposed
       .flatMap(({ subject }) => view.inner(subject))
-      .map(
-        (subject) =>
-          `[The change to ${subject} waits on a card in Holdall, and has no effect until the user accepts it.]`,
-      );
+      .map((subject) => waitsOnCard(`The change to ${subject}`));
     return { ...result, text: [result.text, ...notes].join('\n') };
   }
 

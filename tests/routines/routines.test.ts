@@ -24,6 +24,7 @@ test.for([
       'runs within an hour of a clock change',
       'runs continued',
       'files given',
+      'failed batches done again',
       'own outputs left alone',
       'failed writes',
     ];

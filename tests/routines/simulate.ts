@@ -51,6 +51,8 @@ export async function simulate(seed: number, tally: Tally) {
   /** By file or chat: the routines that led to it. */
   const origins = new Map<string, string[]>();
   const files: string[] = [];
+  /** The chats of the batches that had failed when their routine was resumed. */
+  const toRedo = new Set<Chat>();
   let isEnding = false;
 
   /** A time of day is its first instant, or the end of the hour that was skipped. */
@@ -81,8 +83,14 @@ export async function simulate(seed: number, tally: Tally) {
   async function setPaused(routine: Expected, paused: boolean) {
     checkRuns();
     const wasPaused = table.get(routine.id).paused;
+    const failed = table
+      .runsOf(routine.id)
+      .flatMap(({ problem, conversationId }) => (problem ? chats.get(conversationId)! : []))
+      .filter(({ fileIds, runId }) => fileIds[0] && table.findRun('', runId));
     await put(routine, paused);
-    if (wasPaused && !table.get(routine.id).paused) routine.from = world.now;
+    if (!wasPaused || table.get(routine.id).paused) return;
+    routine.from = world.now;
+    for (const chat of failed) toRedo.add(chat);
   }
 
   const watching = (path: string) =>
@@ -124,6 +132,7 @@ export async function simulate(seed: number, tally: Tally) {
   });
 
   world.started.on((chat) => {
+    if (toRedo.delete(chat)) count('failed batches done again');
     const running = [...chats.values()].filter((c) => c.routineId === chat.routineId && !c.outcome);
     if (running.length > 1) world.note(new Error(`R3 ${chat.routineId} overlaps itself`));
     world.after(Math.round(random.scale(100, isEnding ? 1000 : 60_000)), () => {
@@ -160,7 +169,7 @@ export async function simulate(seed: number, tally: Tally) {
       !table.get(routine.id).paused &&
       (owedTime(routine) <= began ||
         [...routine.owed].some((id) => !routine.given.has(id) && !world.unfinished.has(id)) ||
-        table.openRuns().some(({ routineId }) => routineId === routine.id));
+        [...table.openRuns(), ...toRedo].some(({ routineId }) => routineId === routine.id));
     do {
       await world.pass(31_000);
       checkRuns();
@@ -253,11 +262,13 @@ export async function simulate(seed: number, tally: Tally) {
   isEnding = true;
   world.unfinished.clear();
   await catchUp();
+  await setPaused(pick(expected), true);
   // Three restarts during one run count as a failure, which may pause a routine even now.
   while (table.all().some(({ paused }) => paused)) {
     for (const routine of expected) await setPaused(routine, false);
     await catchUp();
   }
+  assert.equal(toRedo.size, 0, 'R7 a failed batch was left out');
   const runs = expected.flatMap(({ id }) => table.runsOf(id));
   assert.deepEqual(
     runs.map(({ conversationId }) => conversationId).sort(),

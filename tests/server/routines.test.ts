@@ -205,6 +205,37 @@ test('R3 R7 a run that is answered or retried holds the next back, and ends as i
   expect([retried!.problem, retried!.chat?.quiet]).toEqual([undefined, undefined]);
 });
 
+test('R4 R7 a batch that failed is taken up again when its routine is resumed', async () => {
+  const { model, server, put, outcomes } = await setUp();
+  const when = { folder: 'inbox' };
+  model.script({ status: 401, message: 'invalid x-api-key' }, 'Filed');
+  await put('filing', { when });
+  await server.fetch('/api/files/inbox/a.txt', { method: 'PUT', body: 'x' });
+  await expect.poll(() => outcomes('filing')).toEqual(['failed']);
+
+  await put('filing', { when, paused: true });
+  await put('filing', { when });
+
+  await expect.poll(() => outcomes('filing')).toEqual(['done']);
+  expect(attachedPaths(model.requests.at(-1)!)).toEqual(['inbox/a.txt']);
+});
+
+test('R4 a file that is dropped while a command writes reaches that run or the next', async () => {
+  const { model, server, put, outcomes } = await setUp();
+  const command = 'until [ -e inbox/s*.txt ]; do date > busy; done; echo x > inbox/own.txt';
+  model.script(calling('ExecuteCommand', { command }));
+  model.fallback = 'Filed';
+  await put('filing', { when: { folder: 'inbox' } });
+  await server.json('POST', '/api/routines/filing/run');
+  await expect.poll(() => readdirSync(server.pathOf('.'))).toContain('busy');
+
+  writeFileSync(server.pathOf('inbox/scan.txt'), 'x');
+
+  await expect.poll(() => outcomes('filing')).toContain('done');
+  const told = () => model.requests.map(({ everything }) => everything).join();
+  await expect.poll(told, { timeout: 30_000 }).toContain('inbox/scan.txt');
+});
+
 test('S5 a rule whose folder has left its project pauses, and brings no file in', async () => {
   const { model, server, put, get } = await setUp();
   await server.json('PUT', '/api/projects/acme', { name: 'Acme', folder: 'acme' });
