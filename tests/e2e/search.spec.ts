@@ -87,8 +87,11 @@ test.describe('with the app installed', () => {
 
     const page = await profile.open();
     await expectStatus(page, 'unreachable');
+    await page.getByTestId('composer').focus();
     await page.keyboard.press('ControlOrMeta+k');
-    await field(page).fill('DEPOT');
+    await page.keyboard.type('DEPOT');
+    await expect(field(page)).toHaveValue('DEPOT');
+    await expect(page.getByTestId('composer')).toHaveValue('');
     await expect(page.getByRole('option')).toHaveText([/The flat/, /notes\.txt\s+line 700/]);
     await expect(page.getByText('Offline: only the chats and files on this device')).toBeVisible();
     await hit(page, /The flat/).click();

@@ -26,6 +26,9 @@
   let isCollapsed = $state(false);
   let isSheetOpen = $state(false);
   let isSearching = $state(false);
+  /** What is typed between the shortcut and the search field, which may have yet to load. */
+  let typedAhead = $state('');
+  let awaitsField = false;
   let visibility = $state<DocumentVisibilityState>();
 
   const fitsDrawer = $derived(
@@ -65,6 +68,7 @@
 
   function search(): void {
     closeSheet();
+    if (!isSearching) [typedAhead, awaitsField] = ['', true];
     isSearching = true;
   }
 
@@ -77,10 +81,27 @@
     search();
   }
 
+  function holdKey(event: KeyboardEvent): void {
+    const { key = '', ctrlKey, metaKey } = event;
+    if (!isSearching || !awaitsField || ctrlKey || metaKey) return;
+    if (key === 'Escape') isSearching = false;
+    else if (key === 'Backspace') typedAhead = typedAhead.slice(0, -1);
+    else if (key.length === 1) typedAhead += key;
+    else if (key !== 'Enter') return;
+    event.preventDefault();
+    event.stopPropagation();
+  }
+
+  function loadSearch(): Promise<typeof import('./search/SearchDialog.svelte')> {
+    const loading = import('./search/SearchDialog.svelte');
+    loading.catch(() => (awaitsField = false));
+    return loading;
+  }
+
   afterNavigate(closeSheet);
 </script>
 
-<svelte:window onkeydown={searchOnShortcut} />
+<svelte:window onkeydown={searchOnShortcut} onkeydowncapture={holdKey} />
 <svelte:document bind:visibilityState={visibility} />
 
 <div class="shell">
@@ -107,8 +128,10 @@
   </Lazy>
 {/if}
 {#if isSearching}
-  <Lazy load={() => import('./search/SearchDialog.svelte')}>
+  <Lazy load={loadSearch}>
     {#snippet children(SearchDialog)}<SearchDialog
+        {typedAhead}
+        onfocus={() => (awaitsField = false)}
         onclose={() => (isSearching = false)}
       />{/snippet}
   </Lazy>

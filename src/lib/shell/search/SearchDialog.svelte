@@ -17,7 +17,13 @@
   import OptionRow from './OptionRow.svelte';
   import { conversationOption, fileOption, type Option } from './options';
 
-  let { onclose }: { onclose: () => void } = $props();
+  interface Props {
+    typedAhead: string;
+    onfocus: () => void;
+    onclose: () => void;
+  }
+
+  let { typedAhead, onfocus, onclose }: Props = $props();
 
   const RECENT = 6;
   /** Of the chats, where files were found too and would else be out of sight. */
@@ -53,6 +59,7 @@
 
   const idOf = (option: Option): string => `${id}-${options.indexOf(option)}`;
 
+  $effect.pre(() => void (finder.text = typedAhead));
   $effect(() => {
     if (!isOpenDue || finder.isBehind) return;
     isOpenDue = false;
@@ -110,6 +117,7 @@
           spellcheck="false"
           enterkeyhint="go"
           {onkeydown}
+          {onfocus}
         />
         <IconButton icon={X} label="Close" onclick={onclose} />
       </div>
