@@ -8,6 +8,7 @@ import type { ChatOperation } from '#protocol/operations';
 import type { CoreDeps } from '../storage/core-deps';
 import { endOfBranch } from './conversations/branches';
 import { bringIn } from './conversations/bring-in';
+import { followQuotes } from './conversations/follow-quotes';
 import { ConversationList } from './conversations/conversation-list';
 import type { Appended } from './conversations/log';
 import { leaveProject, projectOfMessage } from './conversations/membership';
@@ -140,11 +141,18 @@ export class Agent {
     this.conversations.announce(conversationId);
   }
 
-  /** With `runId`, a request that comes late leaves the next run alone. */
+  /** Or dismisses its question. With `runId`, a request that comes late leaves the next run alone. */
   async stop(conversationId: string, runId?: string): Promise<void> {
     this.#assertExists(conversationId);
-    if (runId && this.records.runs.find(runId)?.outcome !== null) return;
-    await this.scheduler.stop(conversationId);
+    const { runs, log } = this.records;
+    const { id = '', outcome } = runs.latest(conversationId) ?? {};
+    const isAsking = this.scheduler.awaitsAnswer(conversationId);
+    if (runId && (runId !== id || (outcome && !isAsking))) return;
+    if (!isAsking) return this.scheduler.stop(conversationId);
+    const dismissed = { type: 'question-dismissed', runId: id } as const;
+    log.append(conversationId, dismissed, () => runs.end(id, 'stopped'));
+    this.scheduler.advance(conversationId);
+    this.conversations.announce(conversationId);
   }
 
   /** Takes up the latest run, or `runId`. A finished answer gets a new one beside it. */
@@ -203,13 +211,14 @@ export class Agent {
   }
 
   async #send(id: string, sent: SendMessage, sentBy?: string): Promise<void> {
-    const { conversationId, text } = sent;
-    if (!text.trim() && sent.attachments.length === 0) {
+    const { conversationId } = sent;
+    if (!sent.text.trim() && sent.attachments.length === 0) {
       throw new HoldallError('bad-request', 'A message needs text or an attachment');
     }
     const projectId = projectOfMessage(this.records, sent, this.deps.projects);
     const found = await this.deps.attachments.resolveAll(sent.attachments);
     const attachments = projectId ? await bringIn(found, projectId, this.deps) : found;
+    const text = await followQuotes(sent.text, projectId, this.deps);
     const accept = (): void => {
       if (sentBy && this.#dismissed.has(sentBy)) {
         throw new HoldallError('unauthorized', 'That credential was revoked');
@@ -217,7 +226,7 @@ export class Agent {
       projectOfMessage(this.records, sent, this.deps.projects);
       const model = sent.connectionId ? this.models.choice(sent.connectionId) : undefined;
       const steer = this.#steers(sent);
-      queueMessage(this.records, { ...sent, id, attachments, steer, sentBy, model });
+      queueMessage(this.records, { ...sent, id, text, attachments, steer, sentBy, model });
     };
     const replaced = this.records.messages.find(conversationId, sent.replaces ?? '');
     if (replaced?.isQueued === false) return this.scheduler.interrupt(conversationId, accept);

@@ -59,6 +59,12 @@ test.describe('on a phone', () => {
     await expect(page.getByRole('button', { name: options[1] })).toHaveCount(0);
     await expect(page.getByTestId('composer')).toHaveValue('A draft');
 
+    model.script(calling('AskUser', { question: 'Anything else?' }));
+    await say(page, 'Next');
+    await page.getByRole('group', { name: 'Question' }).getByText('Dismiss').click();
+    await expect(page.getByText('your answer below')).toHaveCount(0);
+    await expect(answers(page).last()).toContainText('Anything else?');
+
     await server.json('POST', '/api/conversations/other/messages?wait', { text: 'Hello' });
     await expect(page.getByTestId('other-chat')).toHaveText('1 new');
     await expectSoundScreen(page, 'other-chat');

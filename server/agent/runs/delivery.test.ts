@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
@@ -20,6 +20,20 @@ test('the model is told what the user points at, or else which file is open', as
   );
   expect(model.requests.at(-1)?.everything).toContain('The user has plans/Q2.xlsx open.');
   expect(agent.list()).toMatchObject([{ title: 'Why so low?' }]);
+});
+
+test('a quote that has waited follows its file through renames', async () => {
+  const { model, ask, put, at, events, workspace } = await testAgent();
+  put('plans/draft.txt', 'Pay soon');
+  await workspace.catalogue.catchUp();
+  renameSync(at('plans'), at('2026'));
+  await workspace.catalogue.catchUp();
+  renameSync(at('2026/draft.txt'), at('2026/final.txt'));
+
+  await ask(joinQuotes([{ path: 'plans/draft.txt', place: { text: 'Pay soon' } }], 'When?'));
+
+  expect(events('message')[0]?.text).toContain('(/2026/final.txt');
+  expect(model.requests[0]?.everything).toContain('points at final.txt (2026/final.txt');
 });
 
 describe('attachments', () => {

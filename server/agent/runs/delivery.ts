@@ -5,6 +5,7 @@ import { commandOf } from '#protocol/chat-events';
 import { splitQuotes } from '#protocol/quotes';
 import { isWithin, nameOf, seenFrom } from '#protocol/paths';
 import type { StoredMessage } from '../conversations/message-table';
+import { followQuotes } from '../conversations/follow-quotes';
 import { fromApp, notice } from '../conversations/app-tags';
 import type { ModelMessage } from '../../models/model';
 import type { ToolCaller } from '../../tools/tool';
@@ -31,7 +32,7 @@ export async function deliver(
   const attachments = await resolveAgain(sent, deps, top);
   const command = commandOf(text);
   const messages: ModelMessage[] = [];
-  const { quotes, typed } = splitQuotes(text);
+  const { quotes, typed } = splitQuotes(await followQuotes(text, call.projectId, deps));
   const skill = await readSkill(typed, call, deps);
   if (skill) messages.push(notice(`The user asks you to use this skill:\n\n${skill}`));
   if (attachments.length > 0) {

@@ -129,6 +129,27 @@ test('C9 a question ends its run, outlasts a crash, and is answered ahead of the
   expect(activity()).toBe('idle');
 });
 
+test('a question that is dismissed lets the queue go on, and costs no request', async () => {
+  const { agent, model, send, ask, ended, events, activity, prompts } = await setUp();
+  model.script({ calls: [ASKING] });
+  const { runId } = await ask('Add them up');
+  await agent.stop(CHAT, 'an-earlier-run');
+  expect(activity()).toBe('asking');
+  await agent.stop(CHAT, runId);
+  expect([activity(), model.requests.length]).toEqual(['idle', 1]);
+
+  const reply = gate();
+  model.script({ calls: [ASKING], hold: reply.opened });
+  await send('Again');
+  await send('Then tell me');
+  reply.open();
+  await expect.poll(activity).toBe('asking');
+  await agent.stop(CHAT);
+  await ended();
+  expect(prompts().at(-1)).toBe('Then tell me');
+  expect(events('question-dismissed')).toHaveLength(2);
+});
+
 test('a faulty question or plan is a result that the model can put right', async () => {
   const { model, ask, events } = await setUp();
   const steps = ['Read', 'Add up'];

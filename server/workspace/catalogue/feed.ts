@@ -82,6 +82,14 @@ export class Feed {
     ).all(cursor, limit);
   }
 
+  /** The latest move away from one of these paths. */
+  lastMoveFrom(paths: WorkspacePath[]): { from: WorkspacePath; id: string } | undefined {
+    return this.#sql<{ from: WorkspacePath; id: string }>(
+      `SELECT path AS "from", file_id AS id FROM history WHERE path IN (SELECT value FROM json_each(?))
+       AND +moved_to NOTNULL AND file_id NOTNULL ORDER BY history.id DESC LIMIT 1`,
+    ).get(JSON.stringify(paths));
+  }
+
   lastAuthorAt(path: WorkspacePath): ChangedBy | undefined {
     const query = 'SELECT author FROM history WHERE path = ? ORDER BY id DESC LIMIT 1';
     return this.#sql<ChangedBy>(query).pluck().get(path);

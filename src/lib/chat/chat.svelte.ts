@@ -213,7 +213,7 @@ export class Chat {
   /** Stops the active run, or takes up the last one on screen. */
   control(action: 'stop' | 'continue' | 'retry'): void {
     const isStop = action === 'stop';
-    const run = isStop ? this.activeRun : this.#lastShownRun;
+    const run = isStop ? latestRun(this.transcript) : this.#lastShownRun;
     if (!run) return;
     const url = `/api/conversations/${this.id}/${action}?run=${run.id}`;
     const post = (connectionId?: string): Promise<void> =>

@@ -42,6 +42,8 @@ export interface Run {
   plan?: Plan;
   changes?: TurnChanges;
   undone?: UndoResult;
+  /** Its question no longer waits. */
+  isDismissed?: boolean;
   /** `at` is by the server's clock. */
   ending?: RunEnding & { at?: number };
 }
@@ -90,6 +92,8 @@ export function advanceRun(run: Run, event: ChatEvent): Run {
       return { ...run, undone: event.result };
     case 'run-ended':
       return { ...run, ...SETTLED, ending: event };
+    case 'question-dismissed':
+      return { ...run, isDismissed: true };
     default:
       return run;
   }

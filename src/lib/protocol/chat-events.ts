@@ -9,7 +9,7 @@
 // crash too. Messages are sent, and conversations renamed and deleted, as operations. The rest is
 // HTTP, answered with 204:
 //
-//   POST   /api/conversations/:id/stop      ends the active run, if any; a queued message goes next
+//   POST   /api/conversations/:id/stop      ends the run or its question; a queued message goes next
 //   POST   /api/conversations/:id/continue  goes on from where the last run ended
 //   POST   /api/conversations/:id/retry     the same, but a run that ended `done` gets a rival
 //   DELETE /api/conversations/:id/queue/:messageId   takes back a queued message
@@ -127,6 +127,8 @@ export type LastingEvent =
   /** Only where the run changed something. */
   | { type: 'turn-changes'; runId: string; changes: TurnChanges }
   | ({ type: 'run-ended'; runId: string } & RunEnding)
+  /** The question that the run ended on no longer waits for an answer. */
+  | { type: 'question-dismissed'; runId: string }
   /** May come at any later time, and more than once for a run. */
   | { type: 'turn-undone'; runId: string; result: UndoResult };
 

@@ -6,14 +6,14 @@
   import LinkedMarkdown from '$lib/workspace/LinkedMarkdown.svelte';
   import { useChat } from '../chat.svelte';
 
-  let { question, top, isLast }: { question: AgentQuestion; top?: string; isLast: boolean } =
+  let { question, top, isWaiting }: { question: AgentQuestion; top?: string; isWaiting: boolean } =
     $props();
   const chat = useChat();
 
   const isAnswered = $derived(
     chat.unsent.length > 0 || chat.transcript.queue.some(({ steer }) => steer),
   );
-  const isOpen = $derived(isLast && !isAnswered);
+  const isOpen = $derived(isWaiting && !isAnswered);
 
   function answer(option: string): void {
     chat.guards.approval.run(() => chat.answer(option)).catch(toast.error);
@@ -30,6 +30,13 @@
         </Button>
       {/each}
       {question.options.length > 0 ? 'Or type' : 'Type'} your answer below.
+      <Button
+        variant="ghost"
+        disabled={chat.guards.stop.isBusy}
+        onclick={() => chat.control('stop')}
+      >
+        Dismiss
+      </Button>
     </p>
   {/if}
 </div>

@@ -79,7 +79,7 @@
       {#snippet children(Asked)}<Asked
           question={ending.question}
           top={run?.folder}
-          isLast={canResume}
+          isWaiting={canResume && !run?.isDismissed}
         />{/snippet}
     </Lazy>
   {:else if ending && ending.outcome !== 'done'}

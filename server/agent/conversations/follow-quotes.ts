@@ -1,0 +1,37 @@
+import { afterMove, ancestorsOf, isWithin } from '#protocol/paths';
+import { joinQuotes, splitQuotes } from '#protocol/quotes';
+import type { Catalogue } from '../../workspace/catalogue/catalogue';
+import type { WorkspacePath } from '../../workspace/path';
+import type { AgentDeps } from '../deps';
+
+const MOST_MOVES = 10;
+
+/** A message may have waited for days, and its quotes name their files as those were called then. */
+export async function followQuotes(
+  text: string,
+  projectId: string | undefined,
+  { workspace: { catalogue }, projects }: AgentDeps,
+): Promise<string> {
+  const { quotes, typed } = splitQuotes(text);
+  if (!quotes[0]) return text;
+  await catalogue.catchUp();
+  const top = await projects.folderOf(projectId).catch(() => undefined);
+  const followed = quotes.map((quote) => {
+    const path = whereNow(catalogue, quote.path as WorkspacePath);
+    return path && top !== undefined && isWithin(path, top) ? { ...quote, path } : quote;
+  });
+  return followed.some(({ path }, nth) => path !== quotes[nth]?.path)
+    ? joinQuotes(followed, typed)
+    : text;
+}
+
+/** The path if something is there, or else where that was moved to, by itself or with its folder. */
+function whereNow({ entries, feed }: Catalogue, path: WorkspacePath): WorkspacePath | undefined {
+  for (let moves = 0; moves < MOST_MOVES; moves++) {
+    if (entries.get(path)) return path;
+    const move = feed.lastMoveFrom([...ancestorsOf(path), path]);
+    const moved = move && entries.byId(move.id);
+    if (!moved) return undefined;
+    path = afterMove(path, move.from, moved.path) as WorkspacePath;
+  }
+}
