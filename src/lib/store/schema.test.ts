@@ -65,3 +65,9 @@ test.each([1, 2])('uploads, edits and chats open whole from database %i', async 
   expect(await followed('first')).toEqual([null, 'a', 'b', 'a', 'a', 'c']);
   expect(await followed('second')).toEqual([null, null]);
 });
+
+test('U1 a tab of an app that knows no unread uploads is shut out', async () => {
+  const name = newId();
+  await new Ledger(new Store(name), 'tab').refresh();
+  await expect(openDB(name, 3)).rejects.toHaveProperty('name', 'VersionError');
+});

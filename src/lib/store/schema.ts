@@ -62,6 +62,8 @@ export const MIGRATIONS: readonly ((database: Database, upgrade: Upgrade) => unk
       await entry.update(entry.value);
     }
   },
+  // An upload may be listed before it is read, and version 3 would send it as an empty file.
+  (): void => undefined,
 ];
 
 export async function migrate(database: Database, upgrade: Upgrade, from: number): Promise<void> {
