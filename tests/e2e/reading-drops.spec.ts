@@ -47,6 +47,7 @@ test('U2 C1 a large drop leaves while it is read, and what was never read is not
   await expect.poll(arrived).toHaveLength(50);
   await expect(chip).toContainText('120 files');
   await expect(chip).toHaveAttribute('data-saved', 'false');
+  await expect(page.getByTestId('send-when-ready')).toBeEnabled();
 
   await page.reload();
   await expect(chip).toContainText('70 of 120 files failed');

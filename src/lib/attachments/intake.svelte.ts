@@ -3,7 +3,7 @@ import { formatCount } from '#protocol/format';
 import { joinPath, UPLOADS_FOLDER } from '#protocol/paths';
 import { useProjects } from '$lib/session/projects.svelte';
 import type { Session } from '$lib/session/session.svelte';
-import type { AddOptions, Chip, Picked, Refused } from '$lib/sync/view';
+import type { AddOptions, Chip, Picked, Refused, Supplied } from '$lib/sync/view';
 import { lostChipsAt } from '$lib/sync/view-queries';
 import { toast } from '$lib/ui/toasts.svelte';
 import { leaveOut, takeCensus, type Census } from './bulky-folders';
@@ -39,7 +39,7 @@ export class Intake {
     readonly openExtensionSetting: () => void,
   ) {}
 
-  /** Files were handed over, and the worker does not have them all yet. */
+  /** Files were handed over, and have no chip yet. */
   get isBusy(): boolean {
     return this.#underWay > 0;
   }
@@ -65,9 +65,8 @@ export class Intake {
       const { commands } = this.session;
       const refused = await commands.addFiles(picked, { ...options, projectId, update });
       this.#report(refused, { label: 'Settings', run: this.openExtensionSetting });
-      const storing: Promise<void>[] = [];
-      for await (const part of drop.parts ?? []) storing.push(commands.supplyFiles(part));
-      await Promise.all(storing);
+      // The chips stand for the rest from here on, so a slow drive holds up no message.
+      if (drop.parts) void this.#supply(drop.parts);
     } catch (error) {
       toast.error(error);
     } finally {
@@ -87,6 +86,11 @@ export class Intake {
     } catch (error) {
       toast.error(error);
     }
+  }
+
+  /** Reads on while a part is being stored. */
+  async #supply(parts: AsyncIterable<Supplied[]>): Promise<void> {
+    for await (const part of parts) this.session.commands.supplyFiles(part).catch(toast.error);
   }
 
   /** Gives what belongs to none of these chips. */

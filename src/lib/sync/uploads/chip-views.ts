@@ -93,7 +93,7 @@ export class ChipViews {
       isUpdate: update,
       files: files.length,
       filesDone: files.filter((file) => file.landed).length,
-      filesUnread: files.filter((file) => file.isUnread).length,
+      filesUnread: files.filter((file) => file.isUnread && !file.failure).length,
       filesFailed: failed.length,
       size,
       sentBytes: size - sum(unfinished, (file) => file.size) + sum(unfinished, offsetOf),
