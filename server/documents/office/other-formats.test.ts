@@ -80,8 +80,10 @@ test('winmail.dat gives its text and its attachments by their long names, alone 
     attribute(2, 0x8010, Buffer.from('PREISE~1.CSV\0')),
     attribute(2, 0x800f, Buffer.from('ladder,88.40')),
     attribute(2, 0x9005, property(0x3707001f, utf16('Preise März.csv\0'))),
+    attribute(2, 0x9002, Buffer.alloc(14)),
+    attribute(2, 0x9005, property(0x37010102, Buffer.from('Kept among the properties'))),
   ]);
-  const content = /See the list[^]*Preise März\.csv[^]*88\.40/;
+  const content = /See the list[^]*Preise März\.csv[^]*88\.40[^]*among the properties/;
   expect(await read(winmail, 'winmail.dat')).toMatch(content);
   expect(await read(eml(['Content-Type: application/ms-tnef', winmail]), 'a.eml')).toMatch(content);
   expect(await read(winmail.subarray(0, -30), 'winmail.dat')).toContain('cut off');

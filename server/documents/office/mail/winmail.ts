@@ -10,7 +10,16 @@ const ATTRIBUTE = { subject: 0x8004, body: 0x800c, data: 0x800f, name: 0x8010, p
 const NEXT_ATTACHMENT = 0x9002;
 const PROPERTY_LISTS = [0x9003, 0x9005];
 /** A property's id and type, as they stand before its value. */
-const TAG = { rtf: 0x10090102, html: 0x10130102, name: 0x3707001e, wideName: 0x3707001f };
+const TAG = {
+  rtf: 0x10090102,
+  html: 0x10130102,
+  name: 0x3707001e,
+  wideName: 0x3707001f,
+  data: 0x37010102,
+  object: 0x3701000d,
+};
+/** An attached e-mail or OLE object starts with the id of its kind. */
+const OBJECT_ID_BYTES = 16;
 
 export function parseWinmail(bytes: Buffer, pictures: Pictures): Mail {
   const message = new Map<number, Buffer>();
@@ -35,7 +44,11 @@ export function parseWinmail(bytes: Buffer, pictures: Pictures): Mail {
   const attachments = parts.slice(1).map((part) => {
     const short = textOf(part.get(TAG.name) ?? part.get(ATTRIBUTE.name));
     const name = textOf(part.get(TAG.wideName), 1200) || short || 'unnamed';
-    const content = part.get(ATTRIBUTE.data) ?? Buffer.alloc(0);
+    const content =
+      part.get(TAG.object)?.subarray(OBJECT_ID_BYTES) ??
+      part.get(TAG.data) ??
+      part.get(ATTRIBUTE.data) ??
+      Buffer.alloc(0);
     return { name, mediaType: mime.getType(name) ?? '', bytes: content, addresses: [] };
   });
   const html = message.get(TAG.html);
