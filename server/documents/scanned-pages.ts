@@ -1,4 +1,5 @@
 // OCR takes seconds a page, so a reader leaves a slot for it, which is filled when someone asks.
+import { LANGUAGE_NOTES } from '#protocol/ocr-notes';
 
 /** No reader of PDFs or images lets this control character through as text. */
 const SLOT = '\x1a';
@@ -19,13 +20,6 @@ const OCR_END = '[End of OCR]';
 export const DOUBT = '[?]';
 export const DOUBT_NOTE = `[What is marked ${DOUBT} may be misread: check it in the picture]`;
 
-const UNREAD_NOTES = /\[[\w ]+ was not read: see the picture\. [\w ,]+\]/g;
-
-export function unreadNote(script?: string): string {
-  const text = script ? `Text in ${script} script` : 'Faint or foreign text';
-  return `[${text} was not read: see the picture. The owner can add a language under Settings, Files]`;
-}
-
 export function markedAsOcr(text: string): string {
   return `${OCR_START}\n${text}\n${OCR_END}`;
 }
@@ -39,6 +33,6 @@ export function withoutOcrNotes(markdown: string): string {
   const notes = [OCR_START, OCR_END, DOUBT_NOTE, DOUBT];
   return notes.reduce(
     (text, note) => text.replaceAll(note, ''),
-    markdown.replace(SLOTS, '').replace(UNREAD_NOTES, ''),
+    markdown.replace(SLOTS, '').replace(LANGUAGE_NOTES, ''),
   );
 }

@@ -42,6 +42,7 @@ test.each([
   ['Kündigung für die Straße', 'Die Gebühr beträgt 120 €'],
   ['Reçu de la société', 'Le dépôt sera payé à la fenêtre'],
   ['Umowa została zawarta', 'Płatność należy wnieść dzisiaj'],
+  ['Nájemce zaplatí částku předem', 'každý měsíc na účet společnosti'],
 ])(
   'accents need no set-up: %s',
   async (...written) => {
@@ -49,6 +50,11 @@ test.each([
   },
   120_000,
 );
+
+test('the accents of a language that has no model are doubted', async () => {
+  const romanian = lines('Chiria se plătește până în ziua a cincea', 'a fiecărei luni, în cont');
+  expect(await read(romanian)).toMatch(/^Chiria se [^]*\[Accents in Latin script may be misread/);
+}, 120_000);
 
 test('a script that has no model is named, and the rest is read', async () => {
   const markdown = await read(

@@ -1,9 +1,10 @@
 import type { Sharp } from 'sharp';
+import { languageNote } from '#protocol/ocr-notes';
 import { fitted } from '../image';
 import { layOut } from '../layout/layout';
 import { boxAround, heightOf, median, meet, widthOf, type Word } from '../layout/rows';
 import { Tables } from '../layout/tables';
-import { DOUBT, DOUBT_NOTE, unreadNote } from '../scanned-pages';
+import { DOUBT, DOUBT_NOTE } from '../scanned-pages';
 import { greyOf, LETTER, sharpOf, type Grey } from './ink';
 import { confidenceOf, lengthOf, Page, regularityOf, sampleOf, type ReadWord } from './page';
 import { cutOut, type Phrase } from './phrases';
@@ -13,11 +14,13 @@ import { Tesseract } from './tesseract';
 export const OCR_SIDE = 2920;
 /** Out of 100, as Tesseract rates a word. */
 const SURE = 80;
+/** Clean print gets 96 in its own language, and up to 92 with the accents of another. */
+const OWN_LANGUAGE = 94;
 const LIKELY = 70;
 const DOUBTFUL = 30;
 /** Narrow letters are read better when they are made wider. */
 const SECOND_TRY = { stretch: 1.35 };
-const ACCENT = /[À-ž]/;
+const ACCENT = /[À-țẠ-ỹ]/;
 const ACCENTED_LANGUAGES = 'deu fra spa por ita pol ces tur swe dan'.split(' ');
 
 let started: Promise<Tesseract> | undefined;
@@ -53,7 +56,14 @@ export async function recognize(image: Sharp, added: Record<string, string>): Pr
   if (script) for (const phrase of below(SURE)) readings.delete(phrase);
   const text = isLegible(page) ? markdownOf(page) : '';
   const isUnread = script ?? (!text && page.phrases.some((phrase) => regularityOf(phrase) > 12));
-  const notes = [text.includes(DOUBT) && DOUBT_NOTE, isUnread && unreadNote(script)];
+  const hasStrangeAccents =
+    text &&
+    hasManyAccents(page) &&
+    median(accentedOf(page).map(({ confidence }) => confidence)) < OWN_LANGUAGE;
+  const notes = [
+    text.includes(DOUBT) && DOUBT_NOTE,
+    isUnread ? languageNote(script) : hasStrangeAccents && languageNote('Latin'),
+  ];
   return [text, ...notes].filter(Boolean).join('\n');
 }
 
@@ -81,6 +91,9 @@ function isLegible(page: Page): boolean {
 }
 
 const accentedOf = ({ words }: Page): ReadWord[] => words.filter((word) => word.mayBeAccented);
+/** More than specks would explain. */
+const hasManyAccents = (page: Page): boolean =>
+  accentedOf(page).length > Math.max(2, page.words.length / 6) && confidenceOf(page.words) > LIKELY;
 
 /** All languages at once are slow, so each gets a few of the words, until one is sure of them. */
 async function languageOfAccents(engine: Tesseract, page: Page): Promise<string | undefined> {
@@ -93,9 +106,10 @@ async function languageOfAccents(engine: Tesseract, page: Page): Promise<string 
   const isChance = words.length < page.words.length / 25 && confidenceOf(page.words) < 88;
   if (sample.length === 0 || isChance) return undefined;
   let best: { code: string; confidence: number } | undefined;
-  for (const [at, code] of ACCENTED_LANGUAGES.entries()) {
-    // Specks can look like accents. Real ones show in one of the first languages, if wrongly.
-    if (best ? best.confidence > 92 : at > 2) break;
+  for (const code of [...Object.keys(engine.added), ...ACCENTED_LANGUAGES]) {
+    // Specks can look like accents. A few real ones show in one of the first languages, if wrongly.
+    const isVain = ACCENTED_LANGUAGES.indexOf(code) > 2 && !hasManyAccents(page);
+    if (best ? best.confidence >= OWN_LANGUAGE : isVain) break;
     await engine.use([code]);
     const again: ReadWord[] = [];
     for (const own of sample)

@@ -1,13 +1,15 @@
 <script lang="ts">
+  import { notesByScript } from '#protocol/ocr-notes';
   import { awaitedEvent } from '$lib/session/awaited-event';
   import { useSession } from '$lib/session/session.svelte';
   import Callout from '$lib/ui/Callout.svelte';
+  import Lazy from '$lib/ui/Lazy.svelte';
   import { picturesIn } from '$lib/ui/markdown/links';
   import LinkedMarkdown from '$lib/workspace/LinkedMarkdown.svelte';
   import TurnChanges from '$lib/workspace/TurnChanges.svelte';
   import { runningCall, type Run } from '../run';
   import Aside from './Aside.svelte';
-  import { textIn, type Section } from './sections';
+  import { callsIn, textIn, type Section } from './sections';
   import Steps from './Steps.svelte';
 
   interface Props {
@@ -29,6 +31,11 @@
   });
   /** While the model only thinks, it may go on with the same piece of work. */
   const lastDeed = $derived(sections.findLast(({ kind }) => kind === 'work' || kind === 'text'));
+  const results = $derived(
+    sections
+      .flatMap((section) => (section.kind === 'work' ? callsIn(section.items) : []))
+      .flatMap(({ result }) => result?.text ?? []),
+  );
 </script>
 
 <!-- A finished step takes the streamed one's place in the list, and so keeps its elements. -->
@@ -63,6 +70,11 @@
         {embedded}
       />{/key}
   {/if}
+{/each}
+{#each active ? [] : notesByScript(results) as [script, note] (script)}
+  <Lazy load={() => import('./MissingLanguage.svelte')}>
+    {#snippet children(MissingLanguage)}<MissingLanguage {script} {note} />{/snippet}
+  </Lazy>
 {/each}
 {#if awaited}
   <p class="muted">The rest shows when {awaited}.</p>

@@ -9,6 +9,8 @@
   import { toast } from '$lib/ui/toasts.svelte';
   import Answer from '../parts/Answer.svelte';
 
+  let { offered = Object.keys(OFFERED_LANGUAGES) }: { offered?: string[] } = $props();
+
   const ROUTE = '/api/settings/ocr';
   const added = new Remote<string[]>(ROUTE);
   const adding = new SvelteSet<string>();
@@ -23,7 +25,8 @@
 <Answer of={added}>
   {#snippet children(codes)}
     <div>
-      {#each Object.entries(OFFERED_LANGUAGES) as [code, name] (code)}
+      {#each offered as code (code)}
+        {const name = $derived(OFFERED_LANGUAGES[code])}
         {const isAdded = $derived(codes.includes(code))}
         <Button
           size="sm"
