@@ -63,7 +63,18 @@ test('the code that it prints loads errors, full-width digits and padded names, 
   );
 });
 
+test('the code that it prints leaves out units, and makes one of labels that look alike', () => {
+  const report = profile('Firm,Weight,\n,kg,\nCafé Zoë,2,\nCafe\u0301\u00a0Zoë,3,\n');
+  const code = `${report.split('Load:\n')[1]}print(df.groupby('Firm').sum().to_csv())`;
+
+  expect(report).toContain('row of units, below the header: kg');
+  expect(execFileSync(python, ['-X', 'utf8'], { input: code, encoding: 'utf8' }).trim()).toBe(
+    'Firm,Weight\nCafé Zoë,5',
+  );
+});
+
 test.each([
+  ['one label in two spellings', 'area,n\nNorth,1\nNORTH.,2\n', "ways: ['NORTH.', 'North']"],
   ['an ambiguous number', 'item;price\ntea;1.234\n', 'price is ambiguous'],
   ['an ambiguous date', 'day,n\n03/04/2026,1\n', 'day is ambiguous'],
   ['the one date that settles it', 'day,n\n03/04/2026,1\n03/14/2026,2\n', "format='%m/%d/%Y'"],

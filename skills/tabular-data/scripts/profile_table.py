@@ -11,6 +11,7 @@ from table_columns import DATE, ERROR_SHAPES, NUMBERS, Column
 from table_layout import (
     SAMPLE_CHARS,
     VALUE,
+    are_units,
     filled,
     find_delimiter,
     find_table,
@@ -26,6 +27,7 @@ HIDDEN_DATES = {
     "number": 'spreadsheet serials: pd.to_datetime(values, unit="D", origin="1899-12-30")',
     "text": "words, which sort wrongly until they are converted",
 }
+TIDY = '{}.str.strip().str.normalize("NFC").str.replace("[\\xa0\\u202f]", " ", regex=True)'
 TO_NUMBER = '''def to_number(text, decimal):
     negative = text.str.contains(r"(?<![eE])[-−(]", na=False)
     digits = text.str.replace(r"[A-Z]{3}|[\\s€$£¥%'’()−]|(?<![eE])-", "", regex=True)
@@ -55,7 +57,11 @@ class Table:
         self.columns = self.name_columns(rows[self.start] if self.has_header else [])
         self.count = self.blank_count = self.ragged_count = 0
         self.ragged, self.totals = [], []
-        self.skipped = list(range(self.start + self.has_header))
+        self.first_row = self.start + self.has_header
+        below = rows[self.first_row : self.first_row + 2]
+        self.units = filled(below[0]) if self.has_header and len(below) == 2 and are_units(*below) else []
+        self.first_row += bool(self.units)
+        self.skipped = list(range(self.first_row))
 
     def open(self):
         return open(self.path, encoding=self.encoding, newline="")
@@ -76,7 +82,7 @@ class Table:
                     column.add(values)
 
     def whole_rows(self, reader):
-        for index, row in islice(enumerate(reader), self.start + self.has_header, None):
+        for index, row in islice(enumerate(reader), self.first_row, None):
             label = row[0] if row and row[0] else next(iter(filled(row)), None)
             if label is None:
                 self.blank_count += 1
@@ -119,8 +125,10 @@ class Report:
             self.as_text.append(column.name)
         if kind == "date":
             self.plan_date(column)
-        elif kind != "number" and "padded" in column.evidence:
-            self.convert(column, "{}.str.strip()")
+        elif kind != "number" and column.evidence & {"padded", "unseen forms"}:
+            self.convert(column, TIDY)
+        for group in column.spellings()[:MOST_LISTED] if kind == "text" else []:
+            self.checks.append(f"{column.name} spells one value in several ways: {group}")
         if kind in HIDDEN_DATES and column.hides_dates():
             self.checks.append(f"{column.name} may hold dates, as {HIDDEN_DATES[kind]}")
         blanks = sum(column.blanks().values())
@@ -184,11 +192,15 @@ class Report:
             lines.append(TO_NUMBER)
         lines += ["options = dict(", *(f"    {k}={v!r}," for k, v in options.items()), ")"]
         lines.append(f"df = pd.read_csv({table.path!r}, **options).dropna(how='all')")
+        if table.columns[-1].name == f"column_{table.width}" and table.columns[-1].kind() == "empty":
+            lines.append("df = df.iloc[:, :-1]  # Each line ends with a delimiter.")
         return lines + self.conversions
 
     def lines(self):
         table = self.table
         checks = self.checks + [f"Left out as a total row, {row}" for row in table.totals]
+        if table.units:
+            checks.append(f"Left out as a row of units, below the header: {', '.join(table.units)}")
         if table.ragged:
             checks.append(f"Rows without {table.width} cells, not counted: {table.ragged_count:,}")
             checks += table.ragged

@@ -27,6 +27,7 @@ SERIAL_DATE = re.compile(r"9{5}([.,]9+)?")
 DATE_NAME = re.compile(r"dat[aeu]|day|fecha|time|month|created|日", re.I)
 EVIDENCE = {
     "padded": re.compile(f"[ \xa0]{SEPARATOR}"),
+    "unseen forms": re.compile("[\xa0\u202f\u0300-\u036f\u1160-\u11ff\u3099\u309a]"),
     "leading zeros": re.compile(rf"{SEPARATOR}0\d+{SEPARATOR}"),
     "day first": re.compile(rf"{SEPARATOR}(1[3-9]|2\d|3[01])[-./]\d\d?[-./]"),
     "month first": re.compile(rf"{SEPARATOR}\d\d?[-./](1[3-9]|2\d|3[01])[-./]"),
@@ -85,6 +86,16 @@ class Column:
         is_long = any(shape.count("9") > 15 for shape in self.shapes)
         is_code = is_digits and (is_long or "leading zeros" in self.evidence)
         return "identifier" if is_code else "number"
+
+    def spellings(self):
+        """Groups of values that are one label to a reader, and several to groupby."""
+        groups = {}
+        for shape in self.shapes:
+            key = " ".join(unicodedata.normalize("NFKC", shape).casefold().split()).rstrip(".")
+            label = unicodedata.normalize("NFC", shape.strip()).replace("\xa0", " ")
+            if key and "9" not in key:
+                groups.setdefault(key, set()).add(label)
+        return [sorted(group) for group in groups.values() if len(group) > 1]
 
     def hides_dates(self):
         is_serial = DATE_NAME.search(self.name) and self.mostly(SERIAL_DATE)

@@ -67,3 +67,9 @@ def is_header(row):
     values = [cell for cell in cells if VALUE.fullmatch(cell)]
     is_years = len(values) > 1 and all(YEAR.fullmatch(cell) for cell in values)
     return bool(cells) and (not values or is_years)
+
+
+def are_units(row, next_row):
+    """Whether a row has only a word or a sign over each of some figures, such as kg or €."""
+    pairs = [(unit.strip(), value) for unit, value in zip(row, next_row) if unit.strip()]
+    return bool(pairs) and all(VALUE.fullmatch(v) and not VALUE.match(unit) for unit, v in pairs)
