@@ -155,6 +155,9 @@ test('SearchFiles finds what the app finds, what is a moment old, and what the i
   );
   expect(await find('overdue invoice', 'a')).toContain('a/notes.txt:3: Three');
   expect(await find('zurich invoices')).toContain('a/notes.txt:1: Lunch');
+  for (const pattern of ['zurich *.txt', '*.txt zurich']) {
+    expect(await find(pattern)).toContain('a/notes.txt:1: Lunch');
+  }
   expect(await find('zurich', 'b')).toBe('No matches');
   expect(await find('zeppelin')).toContain('long.txt:4102: zeppelin');
   writeTo(server.pathOf('b/new.txt'), 'Just written');

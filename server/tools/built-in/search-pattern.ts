@@ -9,6 +9,8 @@ const LONGEST_STALL_MS = 500;
 const MATCH_ALL = new Script('(({ texts, pattern }) => texts.map((t) => t.search(pattern)))(task)');
 /** Dots, round brackets and a last question mark are far more often meant as they stand. */
 const REGEXP_SYNTAX = /[\\^|*[{]|.\+|\$$|\?./;
+/** As in `lease *.pdf`, where the star is no repeat. */
+const EXTENSION_AMONG_WORDS = / \*\.\w+(?= |$)/g;
 
 /** Takes a pattern as plain text, and also as words or as a regular expression, by its looks. */
 export class SearchPattern {
@@ -29,7 +31,8 @@ export class SearchPattern {
     const text = pattern.normalize();
     this.isGlob = /^(\S*\/)?\*\S*$/.test(text);
     const query = parseQuery(text);
-    const isExpression = this.isGlob || (REGEXP_SYNTAX.test(text) && isRegExp(text));
+    const hasSyntax = REGEXP_SYNTAX.test(text.replace(EXTENSION_AMONG_WORDS, ''));
+    const isExpression = this.isGlob || (hasSyntax && isRegExp(text));
     if (!isExpression && query.terms.length > 0) this.words = query;
     const letters = text.replace(/\\./g, '');
     const flags = this.words || letters === letters.toLowerCase() ? 'i' : '';
