@@ -17,7 +17,7 @@ import { setAside, type Database } from '../storage/sqlite';
 /** Opens the database. In place of one that is damaged or gone, it takes the last good snapshot. */
 export function openOrRecover(layout: Layout, log: Logger): Database {
   const path = layout.database;
-  let damage: unknown;
+  let damage: Error | undefined;
   try {
     if (existsSync(path) || !existsSync(layout.checkpoints)) return openDatabase(path);
   } catch (error) {
@@ -25,7 +25,7 @@ export function openOrRecover(layout: Layout, log: Logger): Database {
     damage = error;
   }
   const good = snapshotsOf(path).find((each) => orElse(() => inspect(each.path) > 0, false));
-  if (!good && damage) throw damage as Error;
+  if (!good && damage) throw damage;
 
   const lost = good
     ? `Chats, settings and sign-ins from ${formatTime(good.at)} to ${formatTime(Date.now())} are missing.`
@@ -40,7 +40,8 @@ export function openOrRecover(layout: Layout, log: Logger): Database {
   const notice = `The server's database ${what}. ${lost} ${rest}`;
   markRestored(layout, draft, notice, holdRoutines);
   moveIntoPlace(draft, path);
-  log.error({ err: damage }, notice);
+  // Not the error itself, whose advice to start afresh would now cost what was recovered.
+  log.error({ finding: damage?.cause }, notice);
   return openDatabase(path);
 }
 

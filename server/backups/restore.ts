@@ -21,7 +21,9 @@ export async function restoreBackup(
 ): Promise<string | undefined> {
   const { dir, workspace, isWorkspaceChosen } = layout;
   const agents = dirname(layout.state);
-  fs.accessSync(archive, fs.constants.R_OK);
+  if (fs.statSync(archive, { throwIfNoEntry: false })?.isDirectory() !== false) {
+    throw new HoldallError('not-found', `There is no file ${archive}. Nothing was restored`);
+  }
   if (isWorkspaceChosen && fs.existsSync(workspace) && fs.readdirSync(workspace).length > 0) {
     const advice = 'Choose an empty folder, or leave --workspace out';
     throw new HoldallError('conflict', `${workspace} is not empty. ${advice}`);

@@ -1,5 +1,6 @@
 import {
   createWriteStream,
+  existsSync,
   openSync,
   realpathSync,
   rmSync,
@@ -27,6 +28,9 @@ export async function backUp({ dir, workspace, file }: Config): Promise<void> {
         'not-a-file',
         `${file} is a folder or a device. Name the file to make`,
       );
+    }
+    if (!existsSync(dirname(file))) {
+      throw new HoldallError('not-found', `There is no folder ${dirname(file)} to save it in`);
     }
     const target = join(realpathSync(dirname(file)), basename(file));
     const draft = `${target}.part`;

@@ -93,5 +93,6 @@ function damaged(path: string, finding: string): HoldallError {
     'database-damaged',
     `The database ${path} is damaged (${finding}) and was left as it is. Restore a backup, or ` +
       'move it and its -wal file aside to start afresh: files and their copies stay, chats and sign-ins do not',
+    { cause: finding },
   );
 }

@@ -191,6 +191,12 @@ test('a bad archive, a kill and a full disk change nothing', async () => {
     const refused = await holdall(['restore', join(folder, 'bad'), '--dir', server.dir]);
     expect(refused).toMatchObject({ code: 1, stderr: expect.stringMatching(cause) });
   }
+  for (const [command, file, cause] of [
+    ['restore', folder, /There is no file/],
+    ['backup', join(folder, 'unplugged/a'), /There is no folder/],
+  ] as const) {
+    expect((await holdall([command, file, '--dir', server.dir])).stderr).toMatch(cause);
+  }
   expect(
     createHash('sha1')
       .update(await treeOf(server.dir))
@@ -253,6 +259,7 @@ test('after damage it starts from a snapshot, says what is missing, and keeps ev
   await server.start();
   const notice = await noticeOf(server);
   expect(notice, `page ${page}`).toMatch(/was damaged.*from .* to .* are missing/);
+  expect(server.output).not.toContain('start afresh');
   expect(fs.readFileSync(join(state, /damaged-\S+\.db/.exec(notice!)![0]))).toEqual(damaged);
   expect(await chats(server)).toMatchObject({ conversations: [{ id: 'early' }] });
   expect(await server.json('GET', '/api/routines/filing')).toMatchObject({ paused: true });
