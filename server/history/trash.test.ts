@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { foundationOnTwoMounts, testFiles } from '../../tests/support/files';
 import { testCoreDeps } from '../../tests/support/core-deps';
 import { USER } from '../workspace/authors';
+import { Folder } from '../workspace/disk/folder';
 import { parsePath as p } from '../workspace/path';
 
 const MINUTE = 60_000;
@@ -80,4 +81,19 @@ test('outlives a restart, less the items that a crash left without content', asy
   await expect.poll(() => trash.items().map(({ id }) => id)).toEqual([kept]);
   await trash.restore(kept);
   expect(tree()).toEqual({ 'a.txt': 'a', 'b.txt': 'b' });
+});
+
+test('what is removed for good has left the disk before its row goes', async () => {
+  const { trash, put, layout } = testFiles();
+  put({ 'secret.txt': 'secret' });
+  await trash.put(p('secret.txt'), USER, 'deleted');
+  const atSyncs: unknown[] = [];
+  const sync = vi.spyOn(Folder.prototype, 'sync').mockImplementation(async () => {
+    atSyncs.push({ files: fs.readdirSync(layout.trash).length, rows: trash.items().length });
+  });
+  onTestFinished(() => sync.mockRestore());
+
+  await trash.empty();
+
+  expect(atSyncs).toContainEqual({ files: 0, rows: 1 });
 });

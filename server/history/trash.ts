@@ -200,9 +200,8 @@ export class Trash {
   reconcile(): Promise<void> {
     return this.#departures(async () => {
       const [items, copies] = [this.items(), this.copies()];
-      const bin = await Folder.open(this.core.disk, this.core.layout.trash).catch(
-        ignoring('ENOENT'),
-      );
+      const { disk, layout } = this.core;
+      const bin = await Folder.open(disk, layout.trash).catch(ignoring('ENOENT'));
       const held = new Set((await bin?.use((bin) => bin.children()))?.map(({ name }) => name));
       for (const id of copies.keys()) if (held.has(id)) this.#setCopy(id, null);
       this.#forget(items.filter(({ id }) => !held.delete(id) && !copies.has(id)));
@@ -320,6 +319,8 @@ export class Trash {
       const items = choose();
       if (items.length === 0) return items;
       await this.#inBin((bin) => mapConcurrently(items, 8, ({ id }) => bin.remove(id)));
+      // What a power cut brought back without its row would be listed again, as recovered.
+      await this.#inBin((bin) => bin.sync());
       this.#forget(items);
       this.removed.emit();
       return items;
