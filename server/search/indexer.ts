@@ -58,6 +58,8 @@ export class Indexer {
   readonly #timer = new Timer(systemClock, () => void this.catchUp());
   readonly #toRetry = new Set(['']);
   #keysBeingListed: string[] = [];
+  /** A wipe was asked for after the listing began, so that this one's does not cover it. */
+  #wipesAgain = false;
 
   constructor(
     readonly index: TextIndex,
@@ -85,6 +87,7 @@ export class Indexer {
   /** Wipes the words of all that is gone off the disk. A restart goes on with it. */
   wipe(): Promise<void> {
     this.index.remember('mustWipe', 1);
+    this.#wipesAgain = true;
     return this.list();
   }
 
@@ -118,6 +121,7 @@ export class Indexer {
   async #listChanged(signal: AbortSignal): Promise<void> {
     const pause = this.#pacer(signal);
     const { index } = this;
+    this.#wipesAgain = false;
     for (const key of this.#toRetry) index.readAgain(key, { onlyFailed: true });
     this.#toRetry.clear();
     const followed = await this.corpus.follow?.(index);
@@ -134,7 +138,19 @@ export class Indexer {
     } finally {
       this.#keysBeingListed = [];
     }
-    while (index.recall('mustWipe') && !index.wipeSome()) await pause();
+    if (index.recall('mustWipe')) await this.#wipe(pause);
+  }
+
+  async #wipe(pause: Pause): Promise<void> {
+    const { index } = this;
+    for (const source of this.corpus.deletesForGood ? [] : index.outdated()) {
+      // A reading that is under way loses its start, and must not count.
+      index.readAgain(source.key);
+      index.clear(source);
+      await pause();
+    }
+    for (let isFirst = true; !index.wipeSome(isFirst); isFirst = false) await pause();
+    index.remember('mustWipe', Number(this.#wipesAgain));
   }
 
   async #list(key: string, pause: Pause): Promise<void> {

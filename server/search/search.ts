@@ -86,7 +86,9 @@ export class Search {
     deps.history.removedForGood.on(() => {
       void jobs.run('wipe what was removed', async () => {
         await this.#rebuilding;
-        await Promise.all([this.#indexers.files.wipe(), dropText()]);
+        // It may take long, and the next removal's text must not wait for it.
+        void this.#indexers.files.wipe();
+        await dropText();
       });
     });
   }

@@ -184,11 +184,17 @@ export class TextIndex {
     });
   }
 
-  clear({ id, stage }: UnreadSource): void {
+  clear({ id, stage }: Pick<UnreadSource, 'id' | 'stage'>): void {
     this.#atomically(() => {
       const empty = 'UPDATE sources SET passages = 0, bookmark = NULL WHERE id = ? AND stage = ?';
       if (this.#sql(empty).run(id, stage).changes > 0) this.#dropPassages(id);
     });
+  }
+
+  /** Those that wait to be read again, and so may hold the text of an earlier version. */
+  outdated(): Pick<UnreadSource, 'id' | 'stage' | 'key'>[] {
+    const select = `SELECT id, stage, key FROM sources WHERE stage = 'quick' AND passages > 0`;
+    return this.#sql<UnreadSource>(select).all();
   }
 
   dropMessage({ id }: UnreadSource, messageId: string): void {
@@ -207,15 +213,18 @@ export class TextIndex {
 
   /**
    * One step of wiping deleted words off the disk. True once they are gone. FTS5 keeps them until
-   * it merges their segments, and the log keeps old pages until it is cut.
+   * it merges their segments, and the log keeps old pages until it is cut. Only the first step
+   * asks for all segments, as the merge would start over at each new one.
    */
-  wipeSome(): boolean {
+  wipeSome(isFirst: boolean): boolean {
+    const command = this.#sql('INSERT INTO words (words, rank) VALUES (?, CAST(? AS INTEGER))');
+    // So that later steps never take a small merge in progress for nothing to do.
+    if (isFirst) command.run('usermerge', 2);
     const changes = this.#sql<number>('SELECT total_changes()').pluck();
     const before = changes.get() ?? 0;
-    this.#sql(`INSERT INTO words (words, rank) VALUES ('merge', -100)`).run();
+    command.run('merge', isFirst ? -100 : 100);
     if ((changes.get() ?? 0) - before > 1) return false;
     this.#open().database.exec('PRAGMA wal_checkpoint(TRUNCATE)');
-    this.remember('mustWipe', 0);
     return true;
   }
 
