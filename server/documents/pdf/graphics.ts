@@ -20,6 +20,8 @@ export interface SmallPath extends Box {
   form: 'square' | 'round' | 'other';
   /** It is only an outline, or filled with white. */
   isHollow: boolean;
+  /** It is filled with black. */
+  isBlack?: boolean;
 }
 
 type Matrix = [number, number, number, number, number, number];
@@ -107,7 +109,9 @@ function addPath(path: number, matrix: Matrix, found: Graphics): number {
           : 'other';
     // A frame may be filled too: it is then two outlines, one inside the other.
     const isFrame = form !== 'other' && outlines > 1;
-    found.small.push({ ...box, form, isHollow: !isFilled || isFrame || isWhite(path) });
+    const fill = fillOf(path);
+    const isHollow = !isFilled || isFrame || Math.min(...fill) > 225;
+    found.small.push({ ...box, form, isHollow, isBlack: !isHollow && Math.max(...fill) < 64 });
   }
   if (Math.min(widthOf(box), heightOf(box)) <= THICKEST_RULE) found.rules.push(box);
   else if (isShape || curves > 12) found.shapes.push(box);
@@ -116,7 +120,7 @@ function addPath(path: number, matrix: Matrix, found: Graphics): number {
   return count;
 }
 
-function isWhite(path: number): boolean {
+function fillOf(path: number): number[] {
   raw.FPDFPageObj_GetFillColor(path, OUT, OUT + 4, OUT + 8, OUT + 12);
-  return [0, 4, 8].every((at) => heap.HEAPU8[OUT + at]! > 225);
+  return [0, 4, 8].map((at) => heap.HEAPU8[OUT + at]!);
 }

@@ -214,6 +214,20 @@ describe('marks', () => {
     expect(markdown).toMatch(/☐ Yes +☒ No +☒ Later/);
   });
 
+  test('a box that is filled in black is ticked, but a bullet or a key is no box', async () => {
+    const box = (x: number, y: number, paint: string, label: string) =>
+      `q ${paint.replace('#', `${x} ${y - 1} 9 9 re`)} Q\n${textAt(x + 13, y, label)}`;
+    const markdown = await read(
+      [
+        box(50, 800, '# S', 'Yes') + box(150, 800, '# B', 'No'),
+        box(250, 800, '0 0 1 rg # f', 'Sales'),
+        box(90, 700, '# f', 'First point'),
+      ].join(''),
+    );
+    expect(markdown).toMatch(/☐ Yes +☒ No +Sales/);
+    expect(markdown).not.toMatch(/[☐☒] First/);
+  });
+
   test('overprinted words are read once, and double letters twice', async () => {
     const prints = [0, 0.3].map(
       (shift) => textAt(50 + shift, 800, 'Bill 1100') + textAt(50 + shift, 786, 'is due'),

@@ -44,9 +44,21 @@ export function withTickBoxes(words: Word[], paths: SmallPath[]): { words: Word[
         (path.form === 'other' || (!path.isHollow && share < 0.85))
       );
     });
+  /** Black from edge to edge, and in line with an empty box of its size. Alone it is a bullet. */
+  const isBlackedOut = (box: Box): boolean => {
+    const isLike = (other: Box): boolean => Math.abs(widthOf(other) / widthOf(box) - 1) < 0.15;
+    const own = outlines.filter((other) => isAround(box, other));
+    const isFrame = own.some((other) => other.isHollow && widthOf(other) < widthOf(box) - 0.5);
+    if (isFrame || !own.some((other) => other.isBlack && isLike(other))) return false;
+    const isInLine = (other: Box): boolean =>
+      Math.min(Math.abs(other.left - box.left), Math.abs(other.top - box.top)) < 1;
+    return outlines.some(
+      (other) => other.isHollow && !own.includes(other) && isLike(other) && isInLine(other),
+    );
+  };
   const [boxes, signs, used] = [[] as SmallPath[], [] as Word[], new Set<Word>()];
   for (const box of outlines.sort((a, b) => widthOf(b) - widthOf(a))) {
-    const marks = marksIn(box);
+    const isMarked = marksIn(box).length > 0 || isBlackedOut(box);
     const inside = words.filter((word) => holdsMiddleOf(box, word));
     const gapTo = (word: Word): number => Math.max(word.left - box.right, box.left - word.right);
     const beside = words.filter(
@@ -57,7 +69,7 @@ export function withTickBoxes(words: Word[], paths: SmallPath[]): { words: Word[
     const isFilledIn = inside.some(({ text }) => !TICK.test(text));
     // A coloured square is the key of a chart, and squares that touch are for the letters of a name.
     const isKey =
-      marks.length === 0 &&
+      !isMarked &&
       outlines.some(
         (other) => !other.isHollow && isAround(box, other) && widthOf(other) > 0.85 * widthOf(box),
       );
@@ -86,7 +98,7 @@ export function withTickBoxes(words: Word[], paths: SmallPath[]): { words: Word[
       top,
       bottom,
       order,
-      text: marks.length + inside.length > 0 ? TICKED : UNTICKED,
+      text: isMarked || inside.length > 0 ? TICKED : UNTICKED,
     });
   }
   // Rings are bullets, unless one of them has been chosen.
