@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import iconv from 'iconv-lite';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import type { FileOperation } from '#protocol/operations';
 import { testFiles } from '../../../tests/support/files';
 import { FileOperations } from './file-operations';
@@ -47,6 +47,18 @@ test('C5 an edit that was kept beside its file is not written again once that ha
 
   expect(await write('notes.md', 'stale', 'phone')).toMatchObject({ path: 'notes (2).md' });
   expect(tree()).toEqual({ 'notes (2).md': 'phone' });
+});
+
+test('C5 an edit outlasts the deletion of its folder in the middle of the write', async () => {
+  const { operations, workspace, tree, versionOf } = setUp({ 'album/notes.md': 'base' });
+  const version = await versionOf('album/notes.md');
+  const note = vi.fn().mockImplementationOnce(() => {
+    fs.rmSync(`${workspace.root.location}/album`, { recursive: true });
+  });
+
+  const edit = { type: 'write-file', path: 'album/notes.md', version, text: 'phone' } as const;
+  await operations.apply(edit, { note });
+  expect(tree()).toEqual({ 'album/': '', 'album/notes.md': 'phone' });
 });
 
 test('C5 edits of a file that changed meanwhile are kept beside it', async () => {

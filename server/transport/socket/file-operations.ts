@@ -63,8 +63,12 @@ export class FileOperations {
   async #apply(operation: FileOperation, intent?: Intent): Promise<Outcome> {
     const path = parsePath(operation.path);
     switch (operation.type) {
-      case 'write-file':
-        return this.#writeOnce(path, operation.version, { ...operation, ...intent });
+      case 'write-file': {
+        const write = (): Promise<Outcome> =>
+          this.#writeOnce(path, operation.version, { ...operation, ...intent });
+        // Its folder may be deleted in the middle of the write. A second try makes it again.
+        return (await write().catch(ifGone)) ?? write();
+      }
       case 'make-folder':
         return this.#confirm(await this.workspace.makeFolder(path, USER));
       case 'move':
