@@ -15,7 +15,7 @@ export async function windDown(world: World, users: Users) {
   await eventually(world, () => unfinishedWork(world, users));
   // The faults may have undone all that the users tried. No run passes without this much.
   if (!referee.tally['uploads landed']) {
-    users.dropFiles(world.tabs[0]);
+    users.drop(world.tabs[0], ['readable.txt'], users.fresh('content'));
     await eventually(world, () => !referee.tally['uploads landed'] && 'no upload has landed');
     await eventually(world, () => unfinishedWork(world, users));
   }
