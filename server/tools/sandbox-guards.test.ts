@@ -19,7 +19,8 @@ import { testToolbox, writeTo } from '../../tests/support/toolbox';
 
 /** Outside /tmp, which the sandbox hides wholesale, so that each rule is tested by itself. */
 function visibleFolder() {
-  const parent = join(import.meta.dirname, '../../../test-results');
+  const results = join(import.meta.dirname, '../../../test-results');
+  const parent = /^(\/var)?\/tmp\//.test(results) ? '/var/cache' : results;
   mkdirSync(parent, { recursive: true });
   return scratchFolder(parent);
 }
