@@ -1,5 +1,5 @@
 import type { HttpBindings } from '@hono/node-server';
-import type { MiddlewareHandler } from 'hono';
+import { Hono, type MiddlewareHandler } from 'hono';
 import type { Caller } from '#protocol/access';
 import { HoldallError } from '#protocol/errors';
 import { keyNeeded, type Rights } from './access/device-keys';
@@ -10,15 +10,14 @@ export interface HttpEnv {
   Variables: { caller: Caller };
 }
 
+export type App = Hono<HttpEnv>;
+
 /** What a browser fetches by itself. None of it names a chat, which could be traded for a key. */
 const FILE_BYTES =
   /^\/api\/(files\/.*|backups\/[^/]+|workspace\/(picture|calculated|pdf|zip)|history\/(?!deleted)[^/]+|turns\/[^/]+\/(file|zip))$/s;
 
 /** Lets in the callers that the gate knows, and cuts their request off if they are revoked. */
-export function signedIn({
-  gate,
-  credentials,
-}: Pick<TransportDeps, 'gate' | 'credentials'>): MiddlewareHandler<HttpEnv> {
+export function signedIn({ gate, credentials }: TransportDeps): MiddlewareHandler<HttpEnv> {
   return (c, next) => {
     const { incoming, outgoing } = c.env;
     const { caller, rights } = gate.identify(incoming.headers);

@@ -1,32 +1,26 @@
 import { Hono, type Context } from 'hono';
 import { HoldallError, toProblem } from '#protocol/errors';
 import { explain } from '../storage/disk';
-import { signedIn, type HttpEnv } from './guards';
+import type { TransportDeps } from './deps';
+import { signedIn, type App, type HttpEnv } from './guards';
 import { mcpRoutes } from './mcp';
-import { appFileRoutes } from './routes/app-files';
+import { appFileRoutes, shareRoutes } from './routes/app-files';
 import { backupRoutes } from './routes/backups';
 import { chatRoutes } from './routes/chat';
-import { costRoutes } from './routes/cost';
 import { deviceRoutes } from './routes/devices';
 import { fileRoutes } from './routes/files';
 import { historyRoutes } from './routes/history';
-import { messageRoutes } from './routes/messages';
 import { modelRoutes } from './routes/model';
 import { previewRoutes } from './routes/previews';
 import { projectRoutes } from './routes/projects';
-import { pushRoutes } from './routes/push';
 import { routineRoutes } from './routes/routines';
-import { searchRoutes } from './routes/search';
 import { openRoutes, sessionRoutes } from './routes/session';
 import { settingsRoutes } from './routes/settings';
-import { shareRoutes } from './routes/share';
 import { toolRoutes } from './routes/tools';
 import { trackedRoutes } from './routes/tracked';
-import { trashRoutes } from './routes/trash';
 import { turnRoutes } from './routes/turns';
 import { uploadRoutes } from './routes/uploads';
 import { workspaceRoutes } from './routes/workspace';
-import type { TransportDeps } from './deps';
 
 const GUARDED = ['/api/*', '/mcp/*'];
 
@@ -40,7 +34,7 @@ const DEFAULT_HEADERS = new Map([
 ]);
 
 /** Order matters: a route is guarded by everything that is registered before it. */
-export function createHttpApp(deps: TransportDeps): Hono<HttpEnv> {
+export function createHttpApp(deps: TransportDeps): App {
   const { gate, log } = deps;
   const app = new Hono<HttpEnv>();
 
@@ -49,7 +43,7 @@ export function createHttpApp(deps: TransportDeps): Hono<HttpEnv> {
     gate.checkHost(c.env.incoming.headers);
     return next();
   });
-  app.route('/', shareRoutes());
+  shareRoutes(app);
 
   app.use((c, next) => {
     gate.checkOrigin(c.env.incoming.headers);
@@ -61,7 +55,7 @@ export function createHttpApp(deps: TransportDeps): Hono<HttpEnv> {
       return next();
     });
   }
-  app.route('/', openRoutes(deps));
+  openRoutes(app, deps);
 
   for (const path of GUARDED) app.use(path, signedIn(deps));
   // An agent may hold a script token, so what one changes is not the owner's own edit (S7).
@@ -69,34 +63,29 @@ export function createHttpApp(deps: TransportDeps): Hono<HttpEnv> {
     const isScript = c.get('caller').kind === 'token' && !['GET', 'HEAD'].includes(c.req.method);
     await (isScript ? deps.toolbox.proposals.guard(next) : next());
   });
-  app.route('/', sessionRoutes(deps));
-  app.route('/', deviceRoutes(deps));
-  app.route('/', pushRoutes(deps));
-  app.route('/', settingsRoutes(deps));
-  app.route('/', fileRoutes(deps));
-  app.route('/', workspaceRoutes(deps));
-  app.route('/', projectRoutes(deps));
-  app.route('/', previewRoutes(deps));
-  app.route('/', searchRoutes(deps));
-  app.route('/', trashRoutes(deps));
-  app.route('/', backupRoutes(deps));
-  app.route('/', historyRoutes(deps));
-  app.route('/', trackedRoutes(deps));
-  app.route('/', turnRoutes(deps));
-  app.route('/', uploadRoutes(deps));
-  app.route('/', chatRoutes(deps));
-  app.route('/', messageRoutes(deps));
-  app.route('/', routineRoutes(deps));
-  app.route('/', modelRoutes(deps));
-  app.route('/', costRoutes(deps));
-  app.route('/', toolRoutes(deps));
-  app.route('/', mcpRoutes(deps));
+  sessionRoutes(app, deps);
+  deviceRoutes(app, deps);
+  settingsRoutes(app, deps);
+  fileRoutes(app, deps);
+  workspaceRoutes(app, deps);
+  projectRoutes(app, deps);
+  previewRoutes(app, deps);
+  backupRoutes(app, deps);
+  historyRoutes(app, deps);
+  trackedRoutes(app, deps);
+  turnRoutes(app, deps);
+  uploadRoutes(app, deps);
+  chatRoutes(app, deps);
+  routineRoutes(app, deps);
+  modelRoutes(app, deps);
+  toolRoutes(app, deps);
+  mcpRoutes(app, deps);
 
-  app.route('/', appFileRoutes(deps));
+  appFileRoutes(app, deps);
 
-  app.notFound((c) => {
-    return refuse(c, new HoldallError('not-found', `Nothing is at ${c.req.method} ${c.req.path}`));
-  });
+  app.notFound((c) =>
+    refuse(c, new HoldallError('not-found', `Nothing is at ${c.req.method} ${c.req.path}`)),
+  );
   app.onError((thrown, c) => {
     const error = explain(thrown);
     if (error.status === 500 && !c.req.raw.signal.aborted) {

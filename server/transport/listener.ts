@@ -5,7 +5,7 @@ import https from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { HoldallError, messageOf } from '#protocol/errors';
 import { errnoOf } from '../storage/disk';
-import { RequestOrWebSocket } from './request-or-websocket';
+import { IncomingMessage } from 'node:http';
 
 export interface ListenOptions {
   host: string;
@@ -71,5 +71,21 @@ function whyNotListening(error: unknown, { host, port }: ListenOptions): string 
       return `--host ${host} is not an address of this machine`;
     default:
       return `Cannot listen on ${host}:${port}: ${messageOf(error)}`;
+  }
+}
+
+/**
+ * Node hands every request with an `Upgrade` header to the socket's listener. Java's client and
+ * `curl --http2` offer HTTP/2 that way, and expect an ordinary answer from a server that lacks it.
+ */
+class RequestOrWebSocket extends IncomingMessage {
+  declare private asksToUpgrade: boolean;
+
+  get upgrade(): boolean {
+    return this.asksToUpgrade && this.headers.upgrade?.toLowerCase() === 'websocket';
+  }
+
+  set upgrade(asks: boolean) {
+    this.asksToUpgrade = asks;
   }
 }

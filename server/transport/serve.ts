@@ -4,7 +4,7 @@ import { systemClock } from '#protocol/clock';
 import { createHttpApp } from './http-app';
 import { listen, type ListenOptions } from './listener';
 import type { TransportDeps } from './deps';
-import { Fences } from './socket/fences';
+import { Fences } from './socket/peer';
 import { FileOperations } from './socket/file-operations';
 import { Operations } from './socket/operations';
 import { serveSync } from './socket/serve-sync';

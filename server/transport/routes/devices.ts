@@ -1,21 +1,17 @@
-import { Hono } from 'hono';
+import type { Context } from 'hono';
 import { Naming, type Credential, type IssuedToken, type Pairing } from '#protocol/access';
+import { HoldallError } from '#protocol/errors';
+import { PushRegistration } from '#protocol/push';
 import { signInLink } from '../access/sign-in-codes';
-import { ownerOnly, type HttpEnv } from '../guards';
-import { jsonBody } from '../json-body';
 import type { TransportDeps } from '../deps';
+import { ownerOnly, type App, type HttpEnv } from '../guards';
+import { jsonBody } from '../json-body';
 import { isLoopback, shareableUrl } from '../site';
 
-export function deviceRoutes({
-  agent,
-  site,
-  credentials,
-  signInCodes,
-}: Pick<TransportDeps, 'agent' | 'site' | 'credentials' | 'signInCodes'>): Hono<HttpEnv> {
-  const routes = new Hono<HttpEnv>();
-
+export function deviceRoutes(app: App, deps: TransportDeps): void {
+  const { agent, site, credentials, signInCodes, push } = deps;
   for (const kind of ['device', 'token'] as const) {
-    routes.get(`/api/${kind}s`, ownerOnly, (c) => {
+    app.get(`/api/${kind}s`, ownerOnly, (c) => {
       const { id } = c.get('caller');
       return c.json<Credential[]>(
         credentials.list(kind).map((listed) => ({
@@ -25,11 +21,11 @@ export function deviceRoutes({
         })),
       );
     });
-    routes.patch(`/api/${kind}s/:id`, ownerOnly, async (c) => {
+    app.patch(`/api/${kind}s/:id`, ownerOnly, async (c) => {
       credentials.rename(kind, c.req.param('id'), (await jsonBody(c, Naming)).name);
       return c.body(null, 204);
     });
-    routes.delete(`/api/${kind}s/:id`, ownerOnly, async (c) => {
+    app.delete(`/api/${kind}s/:id`, ownerOnly, async (c) => {
       const [id, asker] = [c.req.param('id'), c.get('caller').id];
       const made = c.req.query('made') === undefined ? [] : credentials.madeBy(id, asker);
       const all = [{ kind, id }, ...made];
@@ -40,13 +36,13 @@ export function deviceRoutes({
     });
   }
 
-  routes.post('/api/tokens', ownerOnly, async (c) => {
+  app.post('/api/tokens', ownerOnly, async (c) => {
     const { name } = await jsonBody(c, Naming);
     const { caller, secret } = credentials.issue('token', name, c.get('caller').id);
     return c.json({ id: caller.id, name, token: secret } satisfies IssuedToken, 201);
   });
 
-  routes.post('/api/pairings', ownerOnly, (c) => {
+  app.post('/api/pairings', ownerOnly, (c) => {
     const { kind, id } = c.get('caller');
     const { linkCode, typedCode, expiresAt } = signInCodes.issuePairing(
       kind === 'device' ? id : null,
@@ -62,5 +58,22 @@ export function deviceRoutes({
     return c.json(pairing, 201);
   });
 
-  return routes;
+  app.get('/api/push/key', async (c) => c.json({ key: (await push.keys()).publicKey }));
+
+  app.post('/api/push/subscriptions', async (c) => {
+    const appUrl = site.publicUrl ?? new URL(c.req.header('origin') ?? c.req.url);
+    push.subscriptions.add(deviceOf(c), await jsonBody(c, PushRegistration), appUrl);
+    return c.body(null, 204);
+  });
+
+  app.delete('/api/push/subscriptions', (c) => {
+    push.subscriptions.removeDevice(deviceOf(c));
+    return c.body(null, 204);
+  });
+}
+
+function deviceOf(c: Context<HttpEnv>): string {
+  const { kind, id } = c.get('caller');
+  if (kind === 'device') return id;
+  throw new HoldallError('forbidden', 'A subscription belongs to a signed-in device, not a token');
 }

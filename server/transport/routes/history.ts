@@ -1,45 +1,61 @@
-import { Hono } from 'hono';
+import type { TrashListing } from '#protocol/files';
 import { BudgetChange, type FileHistory } from '#protocol/history';
 import { nameOf } from '#protocol/paths';
 import { diffOf } from '../../history/diff';
 import type { TransportDeps } from '../deps';
-import { ownerOnly, type HttpEnv } from '../guards';
+import { ownerOnly, type App } from '../guards';
 import { jsonBody } from '../json-body';
 import { contentResponse } from './files-response';
 import { pathInQuery } from './workspace';
 
-/** The earlier versions of files, and the room that they take. */
-export function historyRoutes({
-  history,
-  versions,
-  documents,
-}: Pick<TransportDeps, 'documents' | 'history' | 'versions'>): Hono<HttpEnv> {
-  return new Hono<HttpEnv>()
-    .get('/api/history', async (c) => {
-      return c.json<FileHistory>({ versions: await versions.list(pathInQuery(c)) });
-    })
-    .delete('/api/history', ownerOnly, async (c) => {
-      await history.clear();
-      return c.body(null, 204);
-    })
-    .get('/api/history/deleted', async (c) =>
-      c.json(await versions.deleted(c.req.query('q') ?? '')),
-    )
-    .get('/api/history/:id', async (c) => {
-      const { path, state, file } = await versions.open(c.req.param('id'));
-      return contentResponse(c, file, { ...state, name: nameOf(path) });
-    })
-    .get('/api/history/:id/diff', async (c) => {
-      const sides = await versions.sides(c.req.param('id'), c.req.query('from'));
-      const { reader } = history;
-      return c.json(await diffOf(sides, { reader, documents, signal: c.req.raw.signal }));
-    })
-    .post('/api/history/:id/restore', ownerOnly, async (c) => {
-      return c.json(await versions.restore(c.req.param('id')));
-    })
-    .get('/api/settings/history', async (c) => c.json(await history.use()))
-    .put('/api/settings/history', ownerOnly, async (c) => {
-      await history.setBudget((await jsonBody(c, BudgetChange)).budgetBytes);
-      return c.json(await history.use());
-    });
+/** The earlier versions of files, the trash, and the room that they take. */
+export function historyRoutes(
+  app: App,
+  { history, versions, trash, documents }: TransportDeps,
+): void {
+  app.get('/api/history', async (c) =>
+    c.json<FileHistory>({ versions: await versions.list(pathInQuery(c)) }),
+  );
+  app.delete('/api/history', ownerOnly, async (c) => {
+    await history.clear();
+    return c.body(null, 204);
+  });
+  app.get('/api/history/deleted', async (c) =>
+    c.json(await versions.deleted(c.req.query('q') ?? '')),
+  );
+  app.get('/api/history/:id', async (c) => {
+    const { path, state, file } = await versions.open(c.req.param('id'));
+    return contentResponse(c, file, { ...state, name: nameOf(path) });
+  });
+  app.get('/api/history/:id/diff', async (c) => {
+    const sides = await versions.sides(c.req.param('id'), c.req.query('from'));
+    const { reader } = history;
+    return c.json(await diffOf(sides, { reader, documents, signal: c.req.raw.signal }));
+  });
+  app.post('/api/history/:id/restore', ownerOnly, async (c) =>
+    c.json(await versions.restore(c.req.param('id'))),
+  );
+  app.get('/api/settings/history', async (c) => c.json(await history.use()));
+  app.put('/api/settings/history', ownerOnly, async (c) => {
+    await history.setBudget((await jsonBody(c, BudgetChange)).budgetBytes);
+    return c.json(await history.use());
+  });
+
+  // A script token can delete a file, but only the owner can take it out of the trash.
+  app.get('/api/trash', async (c) => {
+    const [{ bytes, maxDays }, maxBytes] = [trash, await history.budget.limit()];
+    return c.json<TrashListing>({ items: trash.items(), bytes, maxBytes, maxDays });
+  });
+  app.post('/api/trash/:id/restore', ownerOnly, async (c) =>
+    c.json(await trash.restore(c.req.param('id'))),
+  );
+  app.delete('/api/trash/:id', ownerOnly, async (c) => {
+    await trash.remove(c.req.param('id'));
+    return c.body(null, 204);
+  });
+  app.delete('/api/trash', ownerOnly, async (c) => {
+    await trash.empty();
+    if (c.req.query('all') !== undefined) await history.forgetDeleted();
+    return c.body(null, 204);
+  });
 }

@@ -1,5 +1,5 @@
 import { create as disposition } from 'content-disposition';
-import { Hono, type Context } from 'hono';
+import type { Context } from 'hono';
 import { compress } from 'hono/compress';
 import * as z from 'zod/mini';
 import { parseMark } from '#protocol/document-marks';
@@ -14,7 +14,7 @@ import type { ReadableFile } from '../../storage/durable';
 import { fileStateOf, type KnownFile } from '../../workspace/catalogue/file-state';
 import { detectFileEncoding } from '../../workspace/text/text-encoding';
 import type { TransportDeps } from '../deps';
-import { ownerOnly, type HttpEnv } from '../guards';
+import { ownerOnly, type App } from '../guards';
 import { jsonBody } from '../json-body';
 import { streamOf } from './files-response';
 import { pathInQuery } from './workspace';
@@ -30,11 +30,7 @@ const PictureQuery = z.object({
 type Opened = KnownFile & { file: ReadableFile };
 
 /** Files in a form that a browser can show. */
-export function previewRoutes({
-  workspace,
-  versions,
-  documents,
-}: Pick<TransportDeps, 'workspace' | 'versions' | 'documents'>): Hono<HttpEnv> {
+export function previewRoutes(app: App, { workspace, versions, documents }: TransportDeps): void {
   /** The file at `?path=`, or the history's `?version=`. The caller closes it. */
   async function openAsked(c: Context): Promise<Opened> {
     const id = c.req.query('version');
@@ -62,63 +58,60 @@ export function previewRoutes({
     }
   }
 
-  return new Hono<HttpEnv>()
-    .get('/api/workspace/document', compress(), async (c) => {
-      const [{ path, file, state }, { signal }] = [await openAsked(c), c.req.raw];
-      try {
-        const document = await documents.openVersion(file, { path, state }, { signal });
-        const encoding = !document && (await detectFileEncoding(file, c.req.query('encoding')));
-        const keepLineNumbers = c.req.query('lines') !== undefined;
-        const text = encoding
-          ? textOf(file, encoding, signal)
-          : document?.text({ keepLineNumbers });
-        if (!text) throw new HoldallError('unreadable', `${path} is neither text nor a document`);
-        // Once the answer has begun, it can no longer be a refusal.
-        const { value: start = '' } = await text.next();
-        c.header('Content-Type', `text/${document ? 'markdown' : 'plain'}; charset=utf-8`);
-        const release = () => text.return(undefined).finally(() => file.close());
-        return c.body(streamOf(c, bytesOf(start, text), release));
-      } catch (error) {
-        await file.close();
-        throw error;
-      }
-    })
-    .get('/api/workspace/pdf', (c) =>
-      withDocument(c, 'office', async (document, { path }) => {
-        const pdf = new Uint8Array(await document.pdf());
-        c.header('Content-Disposition', disposition(pdfNameOf(nameOf(path))));
-        return c.body(pdf, 200, { 'Content-Type': 'application/pdf' });
-      }),
-    )
-    .post('/api/pdf', ownerOnly, async (c) => {
-      const { docx } = await jsonBody(c, z.object({ docx: z.string() }), MOST_DOCX_BYTES);
-      const pdf = await documents.pdfOf(Buffer.from(docx, 'base64'), c.req.raw.signal);
-      return c.body(new Uint8Array(pdf), 200, { 'Content-Type': 'application/pdf' });
-    })
-    .get('/api/workspace/calculated', (c) =>
-      withDocument(c, 'office', async (document, { path }) => {
-        const bytes = officeKindOf(path) === 'workbook' && (await document.calculated());
-        const id = c.req.query('version');
-        if (!bytes)
-          return c.redirect(id ? `/api/history/${encodeURIComponent(id)}` : fileUrl(path), 307);
-        return c.body(new Uint8Array(bytes), 200, { 'Content-Type': 'application/octet-stream' });
-      }),
-    )
-    .get('/api/workspace/picture', (c) => {
-      const { number, side, page } = parse(PictureQuery, c.req.query());
-      return withDocument(c, undefined, async (document, { state }) => {
-        const etag = `"${state.version}"`;
-        const caching = { ETag: etag, 'Cache-Control': 'private, no-cache' };
-        if (c.req.header('If-None-Match')?.includes(etag)) return c.body(null, 304, caching);
-        const [drawn] =
-          page && document.format === 'office' ? (await document.page(page)).pictures : [];
-        const { bytes, mediaType } = drawn
-          ? pictureOf(drawn.bytes)
-          : await document.picture(page ?? number, side);
-        await countPages(c, document);
-        return c.body(new Uint8Array(bytes), 200, { ...caching, 'Content-Type': mediaType });
-      });
+  app.get('/api/workspace/document', compress(), async (c) => {
+    const [{ path, file, state }, { signal }] = [await openAsked(c), c.req.raw];
+    try {
+      const document = await documents.openVersion(file, { path, state }, { signal });
+      const encoding = !document && (await detectFileEncoding(file, c.req.query('encoding')));
+      const keepLineNumbers = c.req.query('lines') !== undefined;
+      const text = encoding ? textOf(file, encoding, signal) : document?.text({ keepLineNumbers });
+      if (!text) throw new HoldallError('unreadable', `${path} is neither text nor a document`);
+      // Once the answer has begun, it can no longer be a refusal.
+      const { value: start = '' } = await text.next();
+      c.header('Content-Type', `text/${document ? 'markdown' : 'plain'}; charset=utf-8`);
+      const release = () => text.return(undefined).finally(() => file.close());
+      return c.body(streamOf(c, bytesOf(start, text), release));
+    } catch (error) {
+      await file.close();
+      throw error;
+    }
+  });
+  app.get('/api/workspace/pdf', (c) =>
+    withDocument(c, 'office', async (document, { path }) => {
+      const pdf = new Uint8Array(await document.pdf());
+      c.header('Content-Disposition', disposition(pdfNameOf(nameOf(path))));
+      return c.body(pdf, 200, { 'Content-Type': 'application/pdf' });
+    }),
+  );
+  app.post('/api/pdf', ownerOnly, async (c) => {
+    const { docx } = await jsonBody(c, z.object({ docx: z.string() }), MOST_DOCX_BYTES);
+    const pdf = await documents.pdfOf(Buffer.from(docx, 'base64'), c.req.raw.signal);
+    return c.body(new Uint8Array(pdf), 200, { 'Content-Type': 'application/pdf' });
+  });
+  app.get('/api/workspace/calculated', (c) =>
+    withDocument(c, 'office', async (document, { path }) => {
+      const bytes = officeKindOf(path) === 'workbook' && (await document.calculated());
+      const id = c.req.query('version');
+      if (!bytes)
+        return c.redirect(id ? `/api/history/${encodeURIComponent(id)}` : fileUrl(path), 307);
+      return c.body(new Uint8Array(bytes), 200, { 'Content-Type': 'application/octet-stream' });
+    }),
+  );
+  app.get('/api/workspace/picture', (c) => {
+    const { number, side, page } = parse(PictureQuery, c.req.query());
+    return withDocument(c, undefined, async (document, { state }) => {
+      const etag = `"${state.version}"`;
+      const caching = { ETag: etag, 'Cache-Control': 'private, no-cache' };
+      if (c.req.header('If-None-Match')?.includes(etag)) return c.body(null, 304, caching);
+      const [drawn] =
+        page && document.format === 'office' ? (await document.page(page)).pictures : [];
+      const { bytes, mediaType } = drawn
+        ? pictureOf(drawn.bytes)
+        : await document.picture(page ?? number, side);
+      await countPages(c, document);
+      return c.body(new Uint8Array(bytes), 200, { ...caching, 'Content-Type': mediaType });
     });
+  });
 }
 
 async function* bytesOf(start: string, rest: AsyncIterable<string>): AsyncGenerator<Buffer> {

@@ -1,4 +1,4 @@
-import { Hono, type Context } from 'hono';
+import type { Context } from 'hono';
 import { HoldallError } from '#protocol/errors';
 import { TrackedDecision, type Settled, type TrackedChanges } from '#protocol/history';
 import { officeKindOf } from '#protocol/office-files';
@@ -6,16 +6,12 @@ import type { Reworked } from '../../documents/jobs';
 import { USER } from '../../workspace/authors';
 import { notFound } from '../../workspace/path';
 import type { TransportDeps } from '../deps';
-import { ownerOnly, type HttpEnv } from '../guards';
+import { ownerOnly, type App } from '../guards';
 import { jsonBody } from '../json-body';
 import { pathInQuery } from './workspace';
 
 /** The tracked changes of a Word file. Settling them is an edit of the owner's like any other. */
-export function trackedRoutes({
-  workspace,
-  versions,
-  documents,
-}: Pick<TransportDeps, 'workspace' | 'versions' | 'documents'>): Hono<HttpEnv> {
+export function trackedRoutes(app: App, { workspace, versions, documents }: TransportDeps): void {
   async function review(
     c: Context,
     decision?: TrackedDecision,
@@ -38,16 +34,15 @@ export function trackedRoutes({
     };
   }
 
-  return new Hono<HttpEnv>()
-    .get('/api/workspace/tracked', async (c) => {
-      const { version, tracked = [] } = await review(c);
-      return c.json<TrackedChanges>({ version, changes: tracked });
-    })
-    .post('/api/workspace/tracked', ownerOnly, async (c) => {
-      const path = pathInQuery(c);
-      const { bytes, version } = await review(c, await jsonBody(c, TrackedDecision));
-      const before = (await versions.list(path)).find(({ current }) => current)?.id;
-      if (bytes) await workspace.write(path, bytes, USER, { version });
-      return c.json<Settled>({ before });
-    });
+  app.get('/api/workspace/tracked', async (c) => {
+    const { version, tracked = [] } = await review(c);
+    return c.json<TrackedChanges>({ version, changes: tracked });
+  });
+  app.post('/api/workspace/tracked', ownerOnly, async (c) => {
+    const path = pathInQuery(c);
+    const { bytes, version } = await review(c, await jsonBody(c, TrackedDecision));
+    const before = (await versions.list(path)).find(({ current }) => current)?.id;
+    if (bytes) await workspace.write(path, bytes, USER, { version });
+    return c.json<Settled>({ before });
+  });
 }

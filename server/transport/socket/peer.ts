@@ -1,10 +1,10 @@
 import type { Clock } from '#protocol/clock';
-import type { ServerMessage } from '#protocol/messages';
+import { HoldallError } from '#protocol/errors';
+import type { Fence, ServerMessage } from '#protocol/messages';
 import type { Agent } from '../../agent/agent';
 import type { CoreDeps } from '../../storage/core-deps';
 import type { Uploads } from '../../uploads/uploads';
 import type { Attachments } from '../../workspace/index/attachments';
-import type { Fences } from './fences';
 import type { Operations } from './operations';
 
 /** The other end of a sync socket. The simulation has one that is no socket. */
@@ -22,4 +22,22 @@ export interface SyncDeps extends Pick<CoreDeps, 'settings' | 'extensions' | 'no
   attachments: Attachments;
   operations: Operations;
   fences: Fences;
+}
+
+const MOST_DEVICES = 1000;
+
+/** Turns away a tab that goes on sending after another has taken its device's lease (C6). */
+export class Fences {
+  readonly #epochs = new Map<string, number>();
+
+  pass(fence: Fence | undefined): void {
+    if (!fence) return;
+    if (fence.epoch < (this.#epochs.get(fence.device) ?? 0)) {
+      throw new HoldallError('superseded', 'Another tab sends for this device now');
+    }
+    this.#epochs.delete(fence.device);
+    this.#epochs.set(fence.device, fence.epoch);
+    const [idlest = ''] = this.#epochs.keys();
+    if (this.#epochs.size > MOST_DEVICES) this.#epochs.delete(idlest);
+  }
 }
