@@ -112,7 +112,7 @@ async function openDeps(
   onClose(closeUploads);
 
   const { entries } = files.workspace.catalogue;
-  const keptHashes = (): string[] => files.history.keptHashes();
+  const keptHashes = (): string[] => files.history.budget.keptHashes();
   const { speech, tools: host } = config;
   const documents = new Documents(core, { speech, host, entries, keptHashes });
   onClose(() => documents.close());

@@ -1,10 +1,12 @@
 import { hash as digest } from 'node:crypto';
+import type { FileHandle } from 'node:fs/promises';
 import { Emitter } from '#protocol/emitter';
 import type { CoreDeps } from '../storage/core-deps';
 import { isDamage } from '../storage/disk';
-import { readableOf, type ReadableFile } from '../storage/durable';
+import { readableOf, readAt, type ReadableFile } from '../storage/durable';
 import { openSqlite } from '../storage/sqlite';
-import { SMALL_BYTES } from '../workspace/catalogue/file-state';
+import {fileStateOf, isUntouched, SMALL_BYTES, type RegularFile } from '../workspace/catalogue/file-state';
+import { hashOf } from '../workspace/index/digest';
 import type { HistoryIndex } from './index-database';
 import { LargeBlobs } from './large-blobs';
 
@@ -66,16 +68,17 @@ export class BlobStore {
     return bytes;
   }
 
-  /** Gives a function that says what removing each would free, after those that it was given before. */
-  countFreed(): (hash: string, size: number) => number {
+  /** Gives a function that says what removing copies would free, after those that it was given before. */
+  countFreed(): (copies: Blob[]) => number {
     const { lists } = this.large;
     const users = new Map<string, number>();
     const count = (block: string, by: number): number | undefined =>
       users.set(block, (users.get(block) ?? 0) + by).get(block);
     for (const list of lists.values()) for (const [block] of list) count(block, 1);
-    return (hash, size) =>
+    const freedBy = ({ hash, size }: Blob): number =>
       lists.get(hash)?.reduce((sum, [block, bytes]) => sum + (count(block, -1) ? 0 : bytes), 0) ??
       size;
+    return (copies) => copies.reduce((sum, copy) => sum + freedBy(copy), 0);
   }
 
   /** Largest first. */
@@ -116,6 +119,21 @@ export class BlobStore {
       return bytes;
     });
     if (this.#bytes !== undefined) this.#bytes += added;
+  }
+
+  /** Gives the file's hash only once its copy has been read back: one that was here may be damaged. */
+  async take(file: FileHandle, state: RegularFile, room: number, signal?: AbortSignal): Promise<string | undefined> {
+    const { size } = state;
+    const hash = await hashOf(file, size, signal);
+    const holdsStill = async (): Promise<boolean> =>
+      !signal?.aborted && isUntouched(state, fileStateOf(await file.stat()));
+    if (!this.has(hash) && size <= room) {
+      if (size <= SMALL_BYTES) this.register([smallBlob(await readAt(file, 0, size))]);
+      else if (await this.large.write(file, { ...state, hash }, holdsStill)) this.register([{ hash, size }]);
+    }
+    const copy = await this.open(hash);
+    const copied = copy && (await hashOf(copy, size, signal).finally(() => copy.close()));
+    return copied === hash ? hash : undefined;
   }
 
   /** Takes up the large copies that a crash or a lost index has left unlisted. */

@@ -57,7 +57,7 @@ test('large files in the trash share their blocks too, and come back as they wer
     await first.trash.put(p('big.bin'), USER, 'deleted');
   }
   expect(first.history.budget.bytes).toBe(60 * MiB);
-  await first.history.shareBlocks(undefined, Date.now() + DAY);
+  await first.history.storeTrash(undefined, Date.now() + DAY);
   expect([first.history.budget.bytes, fs.readdirSync(first.layout.trash)]).toEqual([28 * MiB, []]);
   await first.history.clear();
   await first.history.setBudget(0);
@@ -87,7 +87,7 @@ test('edits of a large file cost neither a small version nor the only copy of a 
   expect(history.warning).toBeUndefined();
 });
 
-test('the trash shares the budget, and a last copy goes only days after the owner was told', async () => {
+test.each([0, DAY])('the trash shares the budget, and a last copy goes only days after the owner was told (%i ms on)', async (later) => {
   const size = 200 * KiB;
   const { put, turnOf, trash, history } = testFiles();
   const trashed = () => trash.items().map(({ path }) => path);
@@ -95,9 +95,10 @@ test('the trash shares the budget, and a last copy goes only days after the owne
   put({ 'old/film.mov': randomBytes(size), 'letter.txt': 'Dear' });
   await turnOf('true');
   for (const path of ['letter.txt', 'old']) await trash.put(p(path), USER, 'deleted');
+  await history.storeTrash(undefined, Date.now() + later);
   put({ 'a.bin': randomBytes(size) });
   await turnOf('true');
-  expect(await history.use()).toMatchObject({ bytes: 2 * size + 8, uncopied: { files: 0 } });
+  expect(await history.use()).toMatchObject({ bytes: 2 * size + (later ? 4 : 8), uncopied: { files: 0 } });
   expect(history.warning).toBeUndefined();
 
   put({ 'b.bin': randomBytes(size) });
@@ -122,7 +123,7 @@ test('an upload that is refused for room names the history', async () => {
 });
 
 test('what is removed for good is nowhere in the state folder', async () => {
-  const { put, turnOf, trash, history, versions, layout } = testFiles();
+  const { put, turnOf, trash, history, layout } = testFiles();
   const holders = (word: string) =>
     execFileSync('sh', ['-c', `grep -rl ${word} . || :`], { cwd: layout.state, encoding: 'utf8' });
   const padded = (word: string) =>
@@ -136,11 +137,12 @@ test('what is removed for good is nowhere in the state folder', async () => {
   await trash.put(p('b'), USER, 'deleted');
   for (const word of ['EDITED1', 'REMOVED1', 'BINNED1']) expect(holders(word)).not.toBe('');
 
-  await trash.empty();
+  await history.storeTrash(undefined, Date.now() + DAY);
+  await trash.remove(trash.items()[0]!.id);
   expect(holders('BINNED1')).toBe('');
-  expect((await versions.deleted('')).files).toHaveLength(4);
-  await history.forgetDeleted();
-  expect([holders('REMOVED1'), (await versions.deleted('')).files]).toEqual(['', []]);
+  expect((await trash.list()).found).toHaveLength(4);
+  await trash.empty();
+  expect([holders('REMOVED1'), (await trash.list()).found]).toEqual(['', []]);
   await history.clear();
   expect(holders('EDITED1')).toBe('');
   expect(holders('stays')).not.toBe('');

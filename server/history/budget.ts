@@ -8,7 +8,6 @@ import type { Setting } from '../storage/settings';
 import type { Catalogue } from '../workspace/catalogue/catalogue';
 import type { Blob, BlobStore } from './blob-store';
 import type { ChangeLog } from './change-log';
-import { deletedFiles } from './deleted-files';
 import type { Trash } from './trash';
 import type { TurnLog } from './turn-log';
 
@@ -23,10 +22,9 @@ export interface BudgetDeps {
 /** A copy by its hash, or an item of the trash by its id. */
 interface Held {
   key: string;
-  size: number;
-  isInTrash?: boolean;
-  /** The hash of the copy that holds an item of the trash. */
-  copy?: string;
+  /** What goes with it. An original in the trash counts as a copy, under its item's id. */
+  copies: Blob[];
+  isItem?: boolean;
   /** The path of the deleted file or folder that this is all that is left of. */
   lastOf?: string;
   /** When it was last part of the workspace. */
@@ -43,6 +41,10 @@ type Sized = { size: number };
 
 export function bytesOf(items: Sized[]): number {
   return items.reduce((sum, { size }) => sum + size, 0);
+}
+
+function copiesOf(all: Held[]): Blob[] {
+  return all.flatMap(({ copies }) => copies);
 }
 
 /**
@@ -65,8 +67,7 @@ export class Budget {
   }
 
   get bytes(): number {
-    const { blobs, trash } = this.deps;
-    return blobs.bytes + trash.bytes - bytesOf([...trash.copies().values()]);
+    return this.deps.blobs.bytes + this.deps.trash.bin.bytes;
   }
 
   get warning(): string | undefined {
@@ -95,32 +96,36 @@ export class Budget {
 
   /** The copies that hold neither a present file nor an item of the trash. */
   earlier(): Blob[] {
-    const present = new Set(this.deps.catalogue.entries.hashes().map(([, hash]) => hash));
-    for (const { hash } of this.deps.trash.copies().values()) present.add(hash);
-    return this.deps.blobs.all().filter(({ hash }) => !present.has(hash));
+    const needed = new Set([...this.#present(), ...this.#inTrash()]);
+    return this.deps.blobs.all().filter(({ hash }) => !needed.has(hash));
+  }
+
+  /** Of every content that the workspace, the trash or a change refers to. */
+  keptHashes(): string[] {
+    const logged = this.deps.changes.lastUses().keys();
+    return [...new Set([...logged, ...this.#present(), ...this.#inTrash()])];
   }
 
   /** For as many of these files, from the first on, as it can. Gives the room that there is then. */
   async makeRoom(files: Sized[]): Promise<number> {
-    const { catalogue, trash } = this.deps;
+    const { blobs, catalogue, trash } = this.deps;
     const room = await this.room();
     if (!(await this.#isShort(files, room))) return room;
     const announced = this.#announced.get();
     const mayGo = ({ key, lastOf }: Held): boolean =>
       !lastOf || Date.now() > (announced[key]?.at ?? Infinity) + NOTICE_MS;
-    const { freed, fromTrash } = await catalogue.exclusively(async () => {
+    const { freed, items } = await catalogue.exclusively(async () => {
       const going = this.#inTheWayOf(files, room, this.#held().filter(mayGo));
       const freed = this.#freedBy(going);
-      await this.#remove(going.filter(({ isInTrash }) => !isInTrash));
-      return { freed, fromTrash: going.filter(({ isInTrash }) => isInTrash) };
+      await blobs.remove(copiesOf(going.filter(({ isItem }) => !isItem)));
+      return { freed, items: going.filter(({ isItem }) => isItem) };
     });
-    await trash.evict(fromTrash.map(({ key }) => key));
-    const theirs = new Set(fromTrash.flatMap(({ copy }) => copy ?? []));
-    if (theirs.size > 0) {
-      await catalogue.exclusively(() =>
-        this.deps.blobs.remove(this.earlier().filter(({ hash }) => theirs.has(hash))),
-      );
-    }
+    if (items.length === 0) return room + freed;
+    await trash.evict(new Set(items.map(({ key }) => key)));
+    const theirs = new Set(copiesOf(items).map(({ hash }) => hash));
+    await catalogue.exclusively(() =>
+      blobs.remove(this.earlier().filter(({ hash }) => theirs.has(hash))),
+    );
     return room + freed;
   }
 
@@ -142,18 +147,17 @@ export class Budget {
   async enforce(): Promise<void> {
     const { blobs, turns } = this.deps;
     const evict = (among: Held[]): Promise<void> =>
-      this.#remove(this.#enough(among, blobs.bytes - (this.chosen.get() ?? Infinity)));
+      blobs.remove(copiesOf(this.#enough(among, blobs.bytes - (this.chosen.get() ?? Infinity))));
     const versions = (spared?: Set<string>): Held[] =>
       this.#held(spared).filter(({ lastOf }) => !lastOf);
     await evict(versions());
     if (turns.atWork().length > 0 || blobs.bytes <= (this.chosen.get() ?? Infinity)) return;
     await evict(versions(new Set()));
-    const last = this.#held(new Set()).filter(({ isInTrash }) => !isInTrash);
-    const kept = new Set(last.map(({ key }) => key));
-    for (const { hash } of this.deps.trash.copies().values()) kept.add(hash);
+    const last = this.#held(new Set()).filter(({ isItem }) => !isItem);
+    const kept = new Set([...last.map(({ key }) => key), ...this.#inTrash()]);
     const present = blobs.all().filter(({ hash }) => !kept.has(hash));
     blobs.completeAt = undefined;
-    const all = [...present.map(({ hash, size }) => ({ key: hash, size, at: 0 })), ...last];
+    const all = [...present.map((copy) => ({ key: copy.hash, copies: [copy], at: 0 })), ...last];
     await evict(all).finally(() => blobs.lost.emit());
   }
 
@@ -171,35 +175,37 @@ export class Budget {
     await blobs.remove(this.earlier().filter(({ hash }) => !needed.has(hash)));
   }
 
-  /**
-   * In the order to give them up: copies of what the trash holds too, then earlier versions, then
-   * last copies. Within each, what is large and old frees the most for the least.
-   */
+  /** In the order to give them up: last copies last, and first what frees the most for the least. */
   #held(spared = this.deps.changes.hashesOf(this.deps.turns.spared())): Held[] {
-    const { catalogue, changes, trash } = this.deps;
+    const { changes, trash } = this.deps;
     const lastUses = changes.lastUses();
     const hasStrays = this.#hasStrays;
-    const [lastOf, doubled] = [new Map<string, string>(), new Set<string>()];
-    for (const { path, before, isInTrash } of deletedFiles(this.deps)) {
-      if (isInTrash) doubled.add(before.hash);
-      else lastOf.set(before.hash, path);
-    }
-    const copies = this.earlier().flatMap(({ hash: key, size }): Held | [] => {
+    const lastOf = new Map([...trash.logged()].map(({ change: c }) => [c.before.hash, c.path]));
+    const versions = this.earlier().flatMap((copy): Held | [] => {
+      const { hash: key } = copy;
       return spared.has(key) || (hasStrays && !lastUses.has(key))
         ? []
-        : { key, size, at: lastUses.get(key) ?? 0, lastOf: lastOf.get(key) };
+        : { key, copies: [copy], at: lastUses.get(key) ?? 0, lastOf: lastOf.get(key) };
     });
-    const inStore = trash.copies();
+    const [stored, claimed] = [trash.bin.copies(), new Set([...spared, ...this.#present()])];
     const items = trash.items().flatMap(({ id, size, path, deletedAt }): Held | [] => {
-      const copy = inStore.get(id)?.hash;
-      // To give it up would free nothing.
-      if (copy && (spared.has(copy) || catalogue.entries.withHash(copy).length > 0)) return [];
-      return { key: id, size, copy, at: deletedAt, lastOf: path, isInTrash: true };
+      const own = stored.get(id)?.filter(({ hash }) => !claimed.has(hash) && claimed.add(hash));
+      const copies = own ?? [{ hash: id, size }];
+      return copies[0] ? { key: id, copies, at: deletedAt, lastOf: path, isItem: true } : [];
     });
     const now = Date.now() + YOUNGEST_MS;
-    const costOf = (held: Held): number => (held.lastOf ? 2 : doubled.has(held.key) ? 0 : 1);
-    const worthOf = ({ size, at }: Held): number => size * (now - at);
-    return [...copies, ...items].sort((a, b) => costOf(a) - costOf(b) || worthOf(b) - worthOf(a));
+    const worthOf = ({ copies, at }: Held): number => bytesOf(copies) * (now - at);
+    return [...versions, ...items].sort(
+      (a, b) => Number(!!a.lastOf) - Number(!!b.lastOf) || worthOf(b) - worthOf(a),
+    );
+  }
+
+  #present(): string[] {
+    return this.deps.catalogue.entries.hashes().flatMap(([, hash]) => hash ?? []);
+  }
+
+  #inTrash(): string[] {
+    return [...this.deps.trash.bin.copies().values()].flat().map(({ hash }) => hash);
   }
 
   #inTheWayOf(files: Sized[], room: number, among: Held[]): Held[] {
@@ -216,25 +222,20 @@ export class Budget {
     let lacking = bytes;
     for (const held of among) {
       if (lacking <= 0) break;
-      lacking -= frees(held.copy ?? held.key, held.size);
+      lacking -= frees(held.copies);
       chosen.add(held);
     }
     for (const held of [...chosen].reverse()) {
-      if (lacking + held.size > 0 || blobs.large.lists.has(held.copy ?? held.key)) continue;
-      lacking += held.size;
+      const isShared = held.copies.some(({ hash }) => blobs.large.lists.has(hash));
+      if (isShared || lacking + bytesOf(held.copies) > 0) continue;
+      lacking += bytesOf(held.copies);
       chosen.delete(held);
     }
     return [...chosen];
   }
 
   #freedBy(all: Held[]): number {
-    const frees = this.deps.blobs.countFreed();
-    return all.reduce((sum, { key, copy, size }) => sum + frees(copy ?? key, size), 0);
-  }
-
-  async #remove(copies: Held[]): Promise<void> {
-    if (copies.length === 0) return;
-    await this.deps.blobs.remove(copies.map(({ key, size }) => ({ hash: key, size })));
+    return this.deps.blobs.countFreed()(copiesOf(all));
   }
 
   /** Not on a full disk, where what is free is the reserve: evicting would feed what took the rest. */

@@ -16,7 +16,7 @@ export type BlockList = [hash: string, size: number][];
 type HoldsStill = () => Promise<boolean>;
 
 /** A smaller file has too few blocks to be worth a sync for each. */
-export const SPLIT_ABOVE = 4 * BLOCK_BYTES;
+const SPLIT_ABOVE = 4 * BLOCK_BYTES;
 const LIST = '.blocks';
 const PRIVATE = { mode: 0o600 };
 

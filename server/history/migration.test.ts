@@ -37,12 +37,14 @@ test("the first release's turns can be undone, and one that was undone stays so"
   expect(fs.statSync(at('box/large.bin')).mode & 0o777).toBe(0o640);
 });
 
-test("the first release's checkpoints and trash are versions", async () => {
-  const { versions, trash, textsOf, read } = openReleased();
+test("the first release's checkpoints and trash are versions, and all go into the one store", async () => {
+  const { versions, history, trash, textsOf, read, layout } = openReleased();
+  await history.storeTrash();
+  expect(fs.readdirSync(layout.trash)).toEqual([]);
   expect(await textsOf('report.txt')).toEqual(['third\n', 'second\n', 'first\n']);
   expect(await textsOf('kept.txt')).toEqual(['kept\n', 'spoilt\n', 'kept\n']);
   expect(await textsOf('old/letter.txt')).toEqual(['letter\n']);
-  expect((await versions.deleted('')).files).toMatchObject([{ path: 'box/large.bin' }]);
+  expect((await trash.list('large')).found).toMatchObject([{ path: 'box/large.bin' }]);
 
   await versions.restore((await versions.list(p('binned.txt')))[0]!.id);
   await trash.restore(trash.items().find(({ path }) => path === 'old')!.id);

@@ -1,6 +1,5 @@
 import { Emitter } from '#protocol/emitter';
-import type { TrashItem } from '#protocol/files';
-import type { HistoryUse } from '#protocol/history';
+import type { HistoryUse, TrashItem } from '#protocol/history';
 import { BackgroundJobs } from '../storage/background-jobs';
 import type { CoreDeps } from '../storage/core-deps';
 import { lastRestore } from '../storage/restored';
@@ -9,16 +8,16 @@ import type { WorkspacePath } from '../workspace/path';
 import type { Catalogue } from '../workspace/catalogue/catalogue';
 import { REST_MS } from '../workspace/catalogue/rest';
 import type { KnownFile } from '../workspace/catalogue/file-state';
+import { ifUnreadable } from '../workspace/disk/confinement';
 import type { Workspace } from '../workspace/workspace';
 import { BlobStore } from './blob-store';
 import { Budget, bytesOf } from './budget';
 import { ChangeLog } from './change-log';
 import { Consent } from './consent';
-import { deletedFiles } from './deleted-files';
 import { damageReport, HistoryIndex, indexPath } from './index-database';
 import { QUICK_COPY_BYTES, Recorder } from './recorder';
 import { recordStrays } from './strays';
-import { Trash } from './trash';
+import { Trash, type Deleted } from './trash';
 import { TurnLog } from './turn-log';
 import { UnlockedFolders } from './unlocked-folders';
 import { VersionReader } from './version-reader';
@@ -33,14 +32,13 @@ export interface HistoryOptions {
 const DAY_MS = 24 * 60 * 60_000;
 const KEPT_DAYS = 90;
 const PRUNE_EVERY_MS = 60_000;
+/** A deletion that is taken back at once should cost one rename. */
+const STORED_AFTER_MS = 60_000;
 const ROUND_MS = 1000;
 /** One file is copied at no more than this on average, so a growing log does not use up the budget. */
 const BYTES_PER_MS = 500;
 
-/**
- * The one history of the workspace: a log of changes, and the contents that it names. Those are
- * copies, or for what was deleted or replaced in one piece, the originals in the trash.
- */
+/** The one history of the workspace: a log of changes, the trash, and the contents that they name. */
 export class HistoryStore {
   /** The owner has removed things for good, and whatever was made from them should go too. */
   readonly removedForGood = new Emitter();
@@ -59,6 +57,10 @@ export class HistoryStore {
   readonly budget: Budget;
   readonly #saver: VersionSaver;
   readonly #jobs: BackgroundJobs;
+  /** A large folder takes long to go into the store, and new files must not wait for that. */
+  readonly #storing: BackgroundJobs;
+  /** The items that were tried. One that cannot be read, or has no room, stays as it is. */
+  readonly #tried = new Set<string>();
   /** After a restore, every copy then has a record again. */
   readonly #started: Promise<void>;
   /** When each file that was copied lately may be copied again. */
@@ -79,13 +81,7 @@ export class HistoryStore {
     const turns = (this.turns = new TurnLog(core.database, changes));
     const blobs = (this.blobs = new BlobStore(core, index));
     const consent = (this.consent = new Consent(core.settings, turns));
-    const trash = (this.trash = new Trash(
-      core,
-      workspace,
-      this,
-      (i) => this.#forget(i),
-      trashDays,
-    ));
+    const trash = (this.trash = new Trash(core, workspace, this, trashDays));
     const budget = (this.budget = new Budget(core, { catalogue, blobs, changes, turns, trash }));
     const signs = new WriterSigns(root, watcher);
     const parts = { ...core, root, catalogue, blobs, budget, signs, turns, trash, consent };
@@ -104,6 +100,7 @@ export class HistoryStore {
       this.#hasNews = true;
     });
     const jobs = (this.#jobs = new BackgroundJobs(core.log));
+    this.#storing = new BackgroundJobs(core.log);
     const recovering = catalogue.exclusively(() =>
       jobs.run('take up the history', () => {
         index.handOverFiles(catalogue);
@@ -118,7 +115,7 @@ export class HistoryStore {
     });
     jobs.every(PRUNE_EVERY_MS, 'prune the trash', () => trash.prune());
     if (!watcher) return;
-    jobs.every(PRUNE_EVERY_MS, "share the trash's blocks", (signal) => this.shareBlocks(signal));
+    this.#storing.every(STORED_AFTER_MS, 'store the trash', (signal) => this.storeTrash(signal));
     jobs.every(ROUND_MS, 'copy new files', () => this.#copyAhead());
     jobs.after(3 * REST_MS, 'tidy the history', () => this.tidy());
     jobs.every(DAY_MS, 'tidy the history', () => this.tidy());
@@ -138,21 +135,12 @@ export class HistoryStore {
     return this.budget.warning ?? this.damage;
   }
 
-  /** Of every content that the workspace or a change refers to. */
-  keptHashes(): string[] {
-    const present = this.catalogue.entries.hashes().flatMap(([, hash]) => hash ?? []);
-    return [...new Set([...this.changes.lastUses().keys(), ...present])];
-  }
-
   async use(): Promise<HistoryUse> {
     const uncopied = this.#saver.unsaved().map(({ state }) => state);
-    const frees = this.blobs.countFreed();
     return {
       bytes: this.budget.bytes,
-      earlierBytes: this.budget
-        .earlier()
-        .reduce((sum, { hash, size }) => sum + frees(hash, size), 0),
-      trashBytes: this.trash.bytes,
+      earlierBytes: this.blobs.countFreed()(this.budget.earlier()),
+      trashBytes: bytesOf(this.trash.items()),
       budgetBytes: await this.budget.limit(),
       isAutomatic: this.budget.chosen.get() === null,
       uncopied: { files: uncopied.length, bytes: bytesOf(uncopied) },
@@ -177,20 +165,29 @@ export class HistoryStore {
     });
   }
 
-  /** The same for the deleted files that are not in the trash, but for those of a turn at work. */
-  forgetDeleted(): Promise<void> {
+  /** What the owner removes from the trash goes with its versions, unless a turn at work deleted it. */
+  forget(items: TrashItem[], isGoing: (logged: Deleted) => boolean): Promise<void> {
+    const { changes, trash, turns } = this;
     return this.#removeForGood(() => {
-      const atWork = new Set<string | undefined>(this.turns.atWork());
-      const all = [...deletedFiles(this)];
-      this.changes.forget(all.filter(({ isInTrash, runId }) => !isInTrash && !atWork.has(runId)));
+      for (const { path, deletedAt, reason } of items) {
+        if (reason !== 'deleted' && reason !== 'cleared') continue;
+        changes.forgetDeleted(path as WorkspacePath, deletedAt);
+      }
+      const logged = [...trash.logged()].filter(isGoing).map(({ change }) => change);
+      const atWork = new Set<string | undefined>(turns.atWork());
+      changes.forget(logged.filter(({ runId }) => !atWork.has(runId)));
       return this.budget.sweep();
     });
   }
 
-  shareBlocks(signal?: AbortSignal, now?: number): Promise<void> {
-    return this.recorder.asCopier(async () =>
-      this.trash.shareBlocks(await this.budget.spareDisk(), signal, now),
-    );
+  /** Moves the originals in the trash into the store, which has a copy of most of them already. */
+  async storeTrash(signal?: AbortSignal, now = Date.now()): Promise<void> {
+    await this.#started;
+    for (const { id, deletedAt } of this.trash.items()) {
+      if (now - deletedAt < STORED_AFTER_MS || this.#tried.has(id)) continue;
+      this.#tried.add(id);
+      await this.#store(id, signal).catch(ifUnreadable);
+    }
   }
 
   /** Forgets what is too old, and removes the copies that nothing refers to. */
@@ -206,7 +203,7 @@ export class HistoryStore {
 
   async close(): Promise<void> {
     this.#saver.stop();
-    await this.#jobs.close();
+    await Promise.all([this.#storing.close(), this.#jobs.close()]);
     await this.recorder.betweenCopies(() => Promise.resolve(this.#index.close()));
   }
 
@@ -228,14 +225,22 @@ export class HistoryStore {
     this.#isBehind ||= this.#saver.unsettled.size > 0;
   }
 
-  /** What the owner removes from the trash is gone for good, with its earlier versions. */
-  async #forget(items: TrashItem[]): Promise<void> {
-    const deleted = items.filter(({ reason }) => reason === 'deleted' || reason === 'cleared');
-    await this.#removeForGood(async () => {
-      for (const { path, deletedAt } of deleted) {
-        this.changes.forgetDeleted(path as WorkspacePath, deletedAt);
-      }
-      await this.budget.sweep();
+  /** A file at a time, so that a command's copies can come in between. */
+  async #store(id: string, signal?: AbortSignal): Promise<void> {
+    const { blobs, budget, recorder, trash } = this;
+    const parts = await trash.bin.read(id);
+    for (const { below, state } of parts) {
+      if (state.kind !== 'file') continue;
+      signal?.throwIfAborted();
+      const file = await trash.bin.at(id, below, (folder, name) => folder.openFile(name));
+      state.hash = await recorder
+        .asCopier(async () => blobs.take(file, state, await budget.spareDisk(), signal))
+        .finally(() => file.close());
+      if (!state.hash) return;
+    }
+    await recorder.asCopier(async () => {
+      const isWhole = parts.every(({ state }) => state.kind !== 'file' || blobs.has(state.hash));
+      if (parts[0] && isWhole) await trash.markStored(id, parts);
     });
   }
 
@@ -250,7 +255,7 @@ export class HistoryStore {
 
   /** From what the damaged index can still give, and then from its snapshots. */
   #salvage(damaged: string): void {
-    const wanted = this.keptHashes();
+    const wanted = this.budget.keptHashes();
     const snapshots = snapshotsOf(indexPath(this.core.layout)).map(({ path }) => path);
     for (const source of [damaged, ...snapshots]) {
       try {

@@ -11,14 +11,18 @@ const MINUTE = 60_000;
 const DAY = 24 * 60 * MINUTE;
 
 test.each([
-  ['on one mount', () => testCoreDeps()],
-  ['across mounts', foundationOnTwoMounts],
-])('a folder and a replaced file come back as they were, %s', async (_where, core) => {
-  const { workspace, trash, put, at, tree, heard } = testFiles({}, core());
+  ['at once', () => testCoreDeps(), 0],
+  ['across mounts', foundationOnTwoMounts, 0],
+  ['from the store', () => testCoreDeps(), DAY],
+  ['from the store, across mounts', foundationOnTwoMounts, DAY],
+])('a folder and a replaced file come back as they were, %s', async (_how, core, later) => {
+  const { workspace, history, trash, put, at, tree, heard, layout } = testFiles({}, core());
   put({ 'box/a.txt': 'aaa', 'box/deep/run.sh': 'bb', 'note.txt': 'old' });
   fs.mkdirSync(at('box/empty'));
   fs.symlinkSync('a.txt', at('box/link'));
   fs.chmodSync(at('box/deep/run.sh'), 0o755);
+  fs.chmodSync(at('box/deep'), 0o750);
+  fs.utimesSync(at('box/a.txt'), 1e9, 1e9);
   const before = tree();
 
   await trash.put(p('box'), USER, 'deleted');
@@ -27,7 +31,7 @@ test.each([
   });
   expect(tree()).toEqual({ 'note.txt': 'new' });
   expect(heard).toContainEqual({ topic: 'trash' });
-  expect({ bytes: trash.bytes, items: trash.items() }).toMatchObject({
+  expect({ bytes: trash.bin.bytes, items: trash.items() }).toMatchObject({
     bytes: 8,
     items: [
       { path: 'note.txt', kind: 'file', size: 3, reason: 'replaced' },
@@ -35,10 +39,69 @@ test.each([
     ],
   });
 
+  await history.storeTrash(undefined, Date.now() + later);
+  expect(fs.readdirSync(layout.trash)).toHaveLength(later ? 0 : 2);
+  await history.clear();
+  await history.setBudget(0);
+
   for (const { id } of trash.items()) await trash.restore(id);
   expect(tree()).toEqual({ ...before, 'note.txt': 'new', 'note (2).txt': 'old' });
   expect(fs.statSync(at('box/deep/run.sh')).mode & 0o777).toBe(0o755);
-  expect(trash.items()).toEqual([]);
+  expect(fs.statSync(at('box/deep')).mode & 0o777).toBe(0o750);
+  expect(fs.statSync(at('box/a.txt')).mtimeMs).toBe(1e12);
+  expect([trash.items(), fs.readdirSync(layout.trash)]).toEqual([[], []]);
+});
+
+test('one list has all that was deleted, by anyone, and each can be restored or removed', async () => {
+  const { trash, checkpoints, put, turnOf, tree, textsOf } = testFiles();
+  const listed = async (query?: string) => (await trash.list(query)).found;
+  put({ 'box/a.txt': 'a', 'b.txt': 'b', 'c.txt': 'c' });
+  await turnOf('rm b.txt c.txt');
+  await trash.put(p('box'), USER, 'deleted');
+  await checkpoints.undo((await turnOf('echo d > d.txt')).runId);
+  expect((await listed()).map(({ path, reason, by }) => [path, by ?? reason]).sort()).toEqual([
+    ['b.txt', 'agent'],
+    ['box', 'deleted'],
+    ['c.txt', 'agent'],
+    ['d.txt', 'undone'],
+  ]);
+
+  await trash.restore((await listed('B.TXT'))[0]!.id);
+  for (const name of ['c.txt', 'd.txt']) await trash.remove((await listed(name))[0]!.id);
+
+  expect(await listed()).toMatchObject([{ path: 'box' }]);
+  expect([tree(), await textsOf('c.txt')]).toEqual([{ 'b.txt': 'b' }, []]);
+});
+
+test('an original stays if its copy is damaged, or if it changes on its way into the store', async () => {
+  const { trash, history, put, turnOf, tree, layout } = testFiles();
+  put({ 'big.bin': 'B'.repeat(200_000), 'box/log': 'one' });
+  await turnOf('true');
+  const copies = join(layout.checkpoints, 'copies');
+  for (const name of fs.readdirSync(copies)) fs.writeFileSync(join(copies, name), 'damage');
+  await trash.put(p('big.bin'), USER, 'deleted');
+  const box = await trash.put(p('box'), USER, 'deleted');
+  const markStored = trash.markStored.bind(trash);
+  vi.spyOn(trash, 'markStored').mockImplementation((...values) => {
+    fs.appendFileSync(join(layout.trash, box, 'log'), ' two');
+    return markStored(...values);
+  });
+
+  await history.storeTrash(undefined, Date.now() + DAY);
+
+  for (const { id } of trash.items()) await trash.restore(id);
+  expect(tree()).toEqual({ 'big.bin': 'B'.repeat(200_000), 'box/': '', 'box/log': 'one two' });
+});
+
+test('a copy that is damaged later keeps no other file of its folder from coming back', async () => {
+  const { trash, history, put, tree, layout } = testFiles();
+  put({ 'box/big.bin': 'B'.repeat(200_000), 'box/small': 'small' });
+  const id = await trash.put(p('box'), USER, 'deleted');
+  await history.storeTrash(undefined, Date.now() + DAY);
+  const copies = join(layout.checkpoints, 'copies');
+  for (const name of fs.readdirSync(copies)) fs.truncateSync(join(copies, name), 10);
+  await expect(trash.restore(id)).rejects.toThrow('All is back but box/big.bin');
+  expect(tree()).toEqual({ 'box/': '', 'box/small': 'small' });
 });
 
 test('restores into a folder that is gone, or to the top if a file took its place', async () => {

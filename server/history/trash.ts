@@ -2,19 +2,17 @@ import type { FileHandle } from 'node:fs/promises';
 import pLimit from 'p-limit';
 import { Emitter } from '#protocol/emitter';
 import { hasCode, HoldallError } from '#protocol/errors';
-import type { TrashItem } from '#protocol/files';
-import { numberedName } from '#protocol/names';
-import { ancestorsOf, nameOf } from '#protocol/paths';
+import type { TrashItem } from '#protocol/history';
+import { nameKey, numberedName } from '#protocol/names';
+import { ancestorsOf, isWithin, nameOf } from '#protocol/paths';
 import { newId } from '#protocol/schema';
 import { ignoring } from '../storage/disk';
-import type { ReadableFile } from '../storage/durable';
 import type { CoreDeps } from '../storage/core-deps';
 import { statementsOf, type Statements } from '../storage/sqlite';
 import { RESTORE, type Author } from '../workspace/authors';
 import { mapConcurrently } from '../storage/concurrency';
-import { entryOf, versionOf, type WorkspaceEntry } from '../workspace/entries';
-import { Confinement, ifUnreadable } from '../workspace/disk/confinement';
-import { Folder } from '../workspace/disk/folder';
+import { entryOf, type WorkspaceEntry } from '../workspace/entries';
+import { Folder, partialName } from '../workspace/disk/folder';
 import {
   childOf,
   folderOf,
@@ -24,34 +22,40 @@ import {
   type WorkspacePath,
 } from '../workspace/path';
 import { failingAt } from '../workspace/reader';
-import { copyWhole, needsCopy, putFile, relocate } from '../workspace/disk/transfer';
+import { copyWhole, needsCopy, relocate } from '../workspace/disk/transfer';
 import type { Workspace } from '../workspace/workspace';
 import { versionChanged } from '../workspace/writing';
-import {
-  fileStateOf,
-  modifiedAt,
-  type KnownFile,
-  type RegularFile,
-} from '../workspace/catalogue/file-state';
+import type { RegularFile } from '../workspace/catalogue/file-state';
+import { Bin, type Part } from './bin';
 import type { BlobStore } from './blob-store';
-import { SPLIT_ABOVE } from './large-blobs';
+import type { ChangeLog, LoggedChange } from './change-log';
 import type { Held, VersionReader } from './version-reader';
 
 const DAY_MS = 24 * 60 * 60_000;
-/** A deletion that is taken back at once should cost one rename. */
-const SHARED_AFTER_MS = 60_000;
 const ITEMS = 'SELECT id, path, kind, size, reason, deleted_at AS deletedAt FROM trash';
+const MOST_LOGGED = 200;
 
 type Reason = TrashItem['reason'];
-type Copy = RegularFile & { hash: string };
+
+/** `change` is there for a file that a command or another program deleted. */
+export type Deleted = TrashItem & { change?: LoggedChange & { before: RegularFile } };
+
+interface TrashDeps {
+  blobs: BlobStore;
+  changes: ChangeLog;
+  reader: VersionReader;
+  /** Removes the versions of what the owner has discarded, and of the logged deletions named. */
+  forget(items: TrashItem[], isGoing: (logged: Deleted) => boolean): Promise<void>;
+}
 
 /**
- * Deleted and replaced files, each under its id in the state folder. An item's row is written
- * before it arrives and removed after it leaves, so a crash never strands content without a name.
- * A large file soon goes on into the history's store, to share blocks with its other versions.
+ * The one list of what was deleted or replaced: the items that Holdall put here, and the files whose
+ * deletion it only logged. An item's row is written before it arrives and removed after it leaves,
+ * so a crash never strands content without a name.
  */
 export class Trash {
   readonly removed = new Emitter();
+  readonly bin: Bin;
   /** Keeps an item from being removed while it is on its way out, and the other way round. */
   readonly #departures = pLimit(1);
   readonly #arriving = new Set<string>();
@@ -60,28 +64,50 @@ export class Trash {
   constructor(
     private readonly core: CoreDeps,
     private readonly workspace: Workspace,
-    private readonly store: { blobs: BlobStore; reader: VersionReader },
-    /** Hears of what the owner has removed for good. */
-    private readonly onDiscarded: (items: TrashItem[]) => Promise<void>,
+    private readonly store: TrashDeps,
     readonly maxDays = 30,
   ) {
     this.#sql = statementsOf(core.database);
+    this.bin = new Bin(core);
   }
 
-  get bytes(): number {
-    return this.#sql<number>('SELECT total(size) FROM trash').pluck().get() ?? 0;
-  }
-
-  /** By id, the items that the history's store holds. */
-  copies(): Map<string, Copy> {
-    const rows = this.#sql<[string, string]>('SELECT id, copy FROM trash WHERE copy NOTNULL').raw();
-    return new Map(rows.all().map(([id, json]) => [id, JSON.parse(json) as Copy]));
+  /** Those whose paths hold each word of `query`, newest first. */
+  async list(query = ''): Promise<{ found: Deleted[]; truncated: boolean }> {
+    await this.workspace.catalogue.catchUp();
+    const words = nameKey(query).split(/\s+/);
+    const fits = ({ path }: Deleted): boolean => words.every((w) => nameKey(path).includes(w));
+    const logged: Deleted[] = [];
+    for (const one of this.logged()) if (fits(one) && logged.push(one) > MOST_LOGGED) break;
+    const found = [...this.items().filter(fits), ...logged.slice(0, MOST_LOGGED)];
+    found.sort((a, b) => b.deletedAt - a.deletedAt);
+    return { found, truncated: logged.length > MOST_LOGGED };
   }
 
   /** Newest first. */
   items(): TrashItem[] {
     const all = this.#sql<TrashItem>(`${ITEMS} ORDER BY rowid DESC`).all();
     return all.filter(({ id }) => !this.#arriving.has(id));
+  }
+
+  /** The files that are gone, have a copy, and are in no item. Newest first. */
+  *logged(): Generator<Required<Deleted>> {
+    const { changes, blobs } = this.store;
+    const items = this.items().reverse();
+    const trashedAt = new Map(items.map(({ path, deletedAt }) => [path, deletedAt]));
+    const seen = new Set<WorkspacePath>();
+    for (const change of changes.deletions()) {
+      const { id, path, before, movedTo, at, by } = change;
+      if (seen.has(path) || before?.kind !== 'file') continue;
+      seen.add(path);
+      const isInItem = [...ancestorsOf(path), path].some((place) => {
+        const since = trashedAt.get(place) ?? Infinity;
+        return since <= at && before.changedAt < since + 1;
+      });
+      if (movedTo || isInItem || !blobs.has(before.hash)) continue;
+      if (this.workspace.catalogue.entries.get(path)?.state.kind === 'file') continue;
+      const item = { id: `change-${id}`, path, kind: 'file', size: before.size } as const;
+      yield { ...item, reason: 'deleted', deletedAt: at, by, change: { ...change, before } };
+    }
   }
 
   /** The item that this version of `path` became when it was deleted. Null fits any folder. */
@@ -93,25 +119,17 @@ export class Trash {
 
   /** The files that were at `path`, oldest first. */
   async holding(path: WorkspacePath): Promise<Held[]> {
-    const bin = new Confinement(this.core.disk, this.core.layout.trash);
     const query = `${ITEMS} WHERE path IN (SELECT value FROM json_each(?)) ORDER BY rowid`;
     const items = this.#sql<TrashItem>(query).all(JSON.stringify([...ancestorsOf(path), path]));
-    const copies = this.copies();
-    const found = await mapConcurrently(
-      items,
-      8,
-      async ({ id, path: top, deletedAt }): Promise<Held[]> => {
-        const copy = top === path && copies.get(id);
-        if (copy) return [{ state: copy, deletedAt, open: () => this.store.blobs.open(copy.hash) }];
-        const place = (id + path.slice(top.length)) as WorkspacePath;
-        const stats = await bin
-          .atName(place, (folder, name) => folder.lstat(name))
-          .catch(ifUnreadable);
-        const open = (): Promise<ReadableFile> =>
-          bin.atName(place, (folder, name) => folder.openFile(name));
-        return stats?.isFile() ? [{ state: fileStateOf(stats), deletedAt, open }] : [];
-      },
-    );
+    const found = await mapConcurrently(items, 8, async ({ id, path: top, deletedAt }) => {
+      const below = path.slice(top.length);
+      const state = await this.bin.fileIn(id, below);
+      const open: Held['open'] = () =>
+        state?.hash
+          ? this.store.blobs.open(state.hash)
+          : this.bin.at(id, below, (folder, name) => folder.openFile(name));
+      return state ? [{ state, deletedAt, open }] : [];
+    });
     return found.flat();
   }
 
@@ -151,22 +169,16 @@ export class Trash {
   }
 
   /** An item that is a file. The caller closes it. */
-  async open(id: string): Promise<FileHandle> {
-    const item = this.#item(id);
-    return this.#departures(async () => {
-      await this.#rebuild(item);
-      return this.#inBin((bin) => bin.openFile(id));
-    }).catch(failingAt(item.path));
+  open(id: string): Promise<FileHandle> {
+    return this.#departures(() => this.#asOriginal(this.#find(id), (bin, as) => bin.openFile(as)));
   }
 
-  /** Never replaces: if the old name is taken, the item comes back under a numbered one. */
+  /** Never replaces: if the old name is taken, it comes back under a numbered one. */
   restore(id: string): Promise<WorkspaceEntry> {
     return this.#departures(async () => {
-      const item = this.#item(id);
-      const path = await this.#rebuild(item)
-        .then(() => this.#bringBack(item))
-        .catch(failingAt(item.path));
-      this.#forget([item]);
+      const item = this.#find(id);
+      const path = await this.#asOriginal(item, (bin, name) => this.#bringBack(item, bin, name));
+      this.#drop([item]);
       const entry = await this.workspace.describe(path);
       if (!entry) throw notFound(path);
       return entry;
@@ -174,23 +186,30 @@ export class Trash {
   }
 
   async remove(id: string): Promise<void> {
-    await this.onDiscarded(await this.#destroy(() => [this.#item(id)]));
+    const { path, change } = this.#find(id);
+    const others = new Set([...this.logged()].map((one) => one.id).filter((one) => one !== id));
+    const items = change ? [] : await this.#destroy((item) => item.id === id);
+    // The log's record of the same deletion would now be listed in its place.
+    await this.store.forget(items, (one) => isWithin(one.path, path) && !others.has(one.id));
   }
 
   async empty(): Promise<void> {
-    await this.onDiscarded(await this.#destroy(() => this.items()));
+    await this.store.forget(await this.#destroy(() => true), () => true);
   }
 
   /** For room. Unlike what the owner removes, their earlier versions stay. */
-  async evict(ids: string[]): Promise<void> {
-    const going = new Set(ids);
-    if (going.size > 0) await this.#destroy(() => this.items().filter(({ id }) => going.has(id)));
+  async evict(ids: Set<string>): Promise<void> {
+    await this.#destroy(({ id }) => ids.has(id));
   }
 
   /** Removes what is too old. */
-  prune(now = Date.now()): Promise<void> {
-    const old = this.items().filter(({ deletedAt }) => now - deletedAt > this.maxDays * DAY_MS);
-    return this.evict(old.map(({ id }) => id));
+  async prune(now = Date.now()): Promise<void> {
+    await this.#destroy(({ deletedAt }) => now - deletedAt > this.maxDays * DAY_MS);
+  }
+
+  /** The store has a copy of each file among these parts, so the original can go. */
+  markStored(id: string, parts: Part[]): Promise<void> {
+    return this.#departures(() => this.bin.replace(id, parts));
   }
 
   /**
@@ -199,14 +218,14 @@ export class Trash {
    */
   reconcile(): Promise<void> {
     return this.#departures(async () => {
-      const [items, copies] = [this.items(), this.copies()];
+      const [items, copies] = [this.items(), this.bin.copies()];
       const { disk, layout } = this.core;
       const bin = await Folder.open(disk, layout.trash).catch(ignoring('ENOENT'));
       const held = new Set((await bin?.use((bin) => bin.children()))?.map(({ name }) => name));
-      for (const id of copies.keys()) if (held.has(id)) this.#setCopy(id, null);
-      this.#forget(items.filter(({ id }) => !held.delete(id) && !copies.has(id)));
+      for (const id of copies.keys()) if (held.has(id)) this.bin.setParts(id, null);
+      this.#drop(items.filter(({ id }) => !held.delete(id) && !copies.has(id)));
       for (const id of held) {
-        const stats = await this.#inBin((bin) => bin.lstat(id));
+        const stats = await this.bin.use((bin) => bin.lstat(id));
         if (stats) this.#add(id, entryOf(parsePath(`recovered/${id}`), stats), 'deleted');
         await this.#measure(id);
         this.#announce();
@@ -214,49 +233,26 @@ export class Trash {
     });
   }
 
-  /** Hands the large files that fit in `room` to the store. No copy may be removed meanwhile. */
-  async shareBlocks(room: number, signal?: AbortSignal, now = Date.now()): Promise<void> {
-    const { blobs, reader } = this.store;
-    const copies = this.copies();
-    for (const { id, path, kind, size, deletedAt } of this.items()) {
-      const isDue = kind === 'file' && size > SPLIT_ABOVE && now - deletedAt > SHARED_AFTER_MS;
-      if (!isDue || size > room || copies.has(id)) continue;
-      const file = await this.#inBin((bin) => bin.openFile(id)).catch(ifUnreadable);
-      if (!file) continue;
+  /** What is in the store is made again under a hidden name, and stays there until `work` is done. */
+  async #asOriginal<T>(item: Deleted, work: (bin: Folder, name: string) => Promise<T>): Promise<T> {
+    const { id, change } = item;
+    const path = item.path as WorkspacePath;
+    const parts = change ? [{ below: '', state: change.before }] : this.bin.partsOf(id);
+    const rebuilt = async (bin: Folder, parts: Part[], name = partialName()): Promise<T> => {
       try {
-        const state = fileStateOf(await file.stat());
-        const holdsStill = async (): Promise<boolean> =>
-          !signal?.aborted && versionOf(await file.stat()) === state.version;
-        const hash = await blobs.large.write(file, state, holdsStill);
-        if (!hash) continue;
-        blobs.register([{ hash, size: state.size }]);
-        // A block that was there already may be damaged.
-        await reader.verify({ path, state: { ...state, hash } } as KnownFile);
-        await this.#departures(async () => {
-          if (!(await holdsStill())) return;
-          this.#setCopy(id, { ...state, hash });
-          await this.#inBin((bin) => bin.remove(id));
-        });
+        const { reader } = this.store;
+        const lacking = await this.bin.rebuild(name, parts, (state) => reader.read({ path, state }));
+        const result = await work(bin, name);
+        if (lacking.length === 0) return result;
+        const names = `${path}${lacking[0]}${lacking[1] ? ` and ${lacking.length - 1} more` : ''}`;
+        throw new HoldallError('hash-mismatch', `All is back but ${names}: the copy is damaged`);
       } finally {
-        await file.close();
+        await bin.remove(name);
       }
-    }
-  }
-
-  /** Makes a file again of an item that the store holds. */
-  async #rebuild({ id, path }: TrashItem): Promise<void> {
-    const state = this.copies().get(id);
-    if (!state) return;
-    const content = this.store.reader.read({ path, state } as KnownFile);
-    await this.#inBin(async (bin) => {
-      await putFile(bin, id, content, { ...state, mtimeMs: modifiedAt(state) });
-      await bin.sync();
-    });
-    this.#setCopy(id, null);
-  }
-
-  #setCopy(id: string, state: RegularFile | null): void {
-    this.#sql('UPDATE trash SET copy = ? WHERE id = ?').run(state && JSON.stringify(state), id);
+    };
+    return this.bin
+      .use((bin) => (parts ? rebuilt(bin, parts) : work(bin, id)))
+      .catch(failingAt(path));
   }
 
   async #admit(
@@ -268,12 +264,12 @@ export class Trash {
     this.#add(id, entry, reason);
     this.#arriving.add(id);
     try {
-      await this.#inBin((bin) => bring(bin, id));
+      await this.bin.use((bin) => bring(bin, id));
       return id;
     } finally {
       this.#arriving.delete(id);
-      if (await this.#inBin((bin) => bin.lstat(id))) this.#announce();
-      else this.#forget([{ id }]);
+      if (await this.bin.use((bin) => bin.lstat(id))) this.#announce();
+      else this.#drop([{ id }]);
     }
   }
 
@@ -283,12 +279,12 @@ export class Trash {
   }
 
   async #measure(id: string): Promise<void> {
-    const size = await this.#inBin((bin) => bin.sizeOf(id)).catch(ignoring('ENOENT', 'EACCES'));
+    const size = await this.bin.use((bin) => bin.sizeOf(id)).catch(ignoring('ENOENT', 'EACCES'));
     const update = this.#sql('UPDATE trash SET size = ?2 WHERE id = ?1 AND size <> ?2');
     if (update.run(id, size ?? 0).changes > 0) this.#announce();
   }
 
-  async #bringBack({ id, path, kind }: TrashItem): Promise<WorkspacePath> {
+  async #bringBack({ path, kind }: TrashItem, bin: Folder, from: string): Promise<WorkspacePath> {
     const { root } = this.workspace;
     const home = await this.workspace
       .makeFolder(folderOf(path as WorkspacePath), RESTORE, { restoring: true })
@@ -306,7 +302,7 @@ export class Trash {
       const placed = await this.workspace.change(RESTORE, [target], () =>
         root.atName(target, async (folder, name) => {
           if (await folder.lstat(name)) return false;
-          await this.#inBin((bin) => relocate(bin, id, folder, name));
+          await relocate(bin, from, folder, name);
           return true;
         }),
       );
@@ -314,26 +310,27 @@ export class Trash {
     }
   }
 
-  #destroy(choose: () => TrashItem[]): Promise<TrashItem[]> {
+  #destroy(isGoing: (item: TrashItem) => boolean): Promise<TrashItem[]> {
     return this.#departures(async () => {
-      const items = choose();
+      const items = this.items().filter(isGoing);
       if (items.length === 0) return items;
-      await this.#inBin((bin) => mapConcurrently(items, 8, ({ id }) => bin.remove(id)));
+      await this.bin.use((bin) => mapConcurrently(items, 8, ({ id }) => bin.remove(id)));
       // What a power cut brought back without its row would be listed again, as recovered.
-      await this.#inBin((bin) => bin.sync());
-      this.#forget(items);
+      await this.bin.use((bin) => bin.sync());
+      this.#drop(items);
       this.removed.emit();
       return items;
     });
   }
 
-  #item(id: string): TrashItem {
+  #find(id: string): Deleted {
     const item = this.#sql<TrashItem>(`${ITEMS} WHERE id = ?`).get(id);
-    if (!item) throw new HoldallError('not-found', 'That is no longer in the trash');
-    return item;
+    if (item) return item;
+    for (const one of this.logged()) if (one.id === id) return one;
+    throw new HoldallError('not-found', 'That is no longer in the trash');
   }
 
-  #forget(items: { id: string }[]): void {
+  #drop(items: { id: string }[]): void {
     if (items.length === 0) return;
     const remove = this.#sql('DELETE FROM trash WHERE id IN (SELECT value FROM json_each(?))');
     remove.run(JSON.stringify(items.map(({ id }) => id)));
@@ -341,10 +338,6 @@ export class Trash {
   }
 
   #announce(): void {
-    this.core.notices.emit({ topic: 'trash' });
-  }
-
-  async #inBin<T>(work: (bin: Folder) => Promise<T>): Promise<T> {
-    return (await Folder.make(this.core.disk, this.core.layout.trash)).use(work);
+    for (const topic of ['trash', 'history'] as const) this.core.notices.emit({ topic });
   }
 }

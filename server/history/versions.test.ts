@@ -35,12 +35,13 @@ test.each([
   ['a folder', 'mkdir box/a.txt', 'box/a (2).txt'],
   ['a file in place of its folder', 'mv box/other.txt x; rmdir box; mv x box', 'a.txt'],
 ])('a file that gave way to %s is found, and restored beside it', async (_, script, path) => {
-  const { put, tree, turnOf, textsOf, versions } = testFiles();
+  const { put, tree, turnOf, textsOf, versions, trash } = testFiles();
   put({ 'box/a.txt': 'mine', 'box/other.txt': 'other' });
   await turnOf(`rm box/a.txt; ${script}`);
   const before = tree();
   expect(await textsOf('box/a.txt')).toEqual(['mine']);
-  const [deleted] = (await versions.deleted('A.TXT')).files;
+  expect((await trash.list('A.TXT')).found).toMatchObject([{ path: 'box/a.txt' }]);
+  const [deleted] = await versions.list(p('box/a.txt'));
   expect(await versions.restore(deleted!.id)).toMatchObject({ path });
   expect(tree()).toEqual({ ...before, [path]: 'mine' });
 });

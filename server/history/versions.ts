@@ -1,8 +1,8 @@
 import type { Stats } from 'node:fs';
 import { HoldallError } from '#protocol/errors';
-import type { ChangedBy, DeletedFile, DeletedFiles, FileVersion } from '#protocol/history';
+import type { ChangedBy, FileVersion } from '#protocol/history';
 import { MiB } from '#protocol/limits';
-import { nameKey, numberedName } from '#protocol/names';
+import { numberedName } from '#protocol/names';
 import { ancestorsOf, nameOf } from '#protocol/paths';
 import { mapConcurrently } from '../storage/concurrency';
 import type { ReadableFile } from '../storage/durable';
@@ -11,7 +11,6 @@ import { ifNoFolder } from '../workspace/disk/confinement';
 import type { WorkspaceEntry } from '../workspace/entries';
 import { assertNotRoot, childOf, folderOf, parsePath, type WorkspacePath } from '../workspace/path';
 import { looksLike } from './version-reader';
-import { deletedFiles } from './deleted-files';
 import {
   hasSameContent,
   type FileState,
@@ -29,7 +28,6 @@ interface Version extends KnownFile {
   lastPath: WorkspacePath;
 }
 
-const MOST_DELETED = 200;
 const COPIED_FOR_LISTING = 64 * MiB;
 
 /** The history by file: its versions, also once it is deleted, and the way back to each. */
@@ -65,19 +63,6 @@ export class Versions {
       ...(version === current && { current: true }),
       ...(version.path !== path && { formerPath: version.path }),
     }));
-  }
-
-  /** The files that are gone, and not in the trash, whose paths hold each word of `query`. */
-  async deleted(query: string): Promise<DeletedFiles> {
-    await this.store.catalogue.catchUp();
-    const words = nameKey(query).split(/\s+/);
-    const files: DeletedFile[] = [];
-    for (const { path, before, at, by, isInTrash } of deletedFiles(this.store)) {
-      if (isInTrash || !words.every((word) => nameKey(path).includes(word))) continue;
-      if (files.length === MOST_DELETED) return { files, truncated: true };
-      files.push({ path, at, by, size: before.size, id: idOf(path, before) });
-    }
-    return { files, truncated: false };
   }
 
   /** The caller closes the file. */

@@ -82,6 +82,7 @@ class Game {
       this.#model.record(this.#tree);
       await (step === 0 ? this.#turn : random.pick(moves)!)();
       if (random.chance(0.1)) await machine.files.history.tidy();
+      if (random.chance(0.2)) await this.#storeTrash();
     }
     await machine.files.history.tidy();
     await this.#checkNothingIsLost();
@@ -175,6 +176,11 @@ class Game {
     const now = fs.readFileSync(join(this.#root, outcome.result.path));
     assert.equal(nameOfContent(now), content);
   };
+
+  #storeTrash() {
+    this.#note('trash stored');
+    return this.#riskily(() => this.machine.files.history.storeTrash(undefined, Infinity));
+  }
 
   readonly #undo = async () => {
     const { random, machine } = this;

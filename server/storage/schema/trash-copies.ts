@@ -3,7 +3,7 @@ const withVersion = (table: string, column: string): string =>
    WHERE ${column} NOTNULL AND ${column} ->> 'version' ISNULL;`;
 
 export const trashCopies = `
--- The state of a large file, as JSON, once the history's store holds it in place of the original.
+-- The parts of an item, as JSON, once the history's store holds them in place of the original.
 ALTER TABLE trash ADD COLUMN copy TEXT;
 
 -- The first release stored no version for folders and links.

@@ -11,9 +11,9 @@
 //   GET    /api/workspace/zip?path=           a folder as a zip
 //   GET    /api/workspace/temp                → TempUsage
 //   POST   /api/workspace/temp/clear          → Cleared
-//   GET    /api/trash                         → TrashListing (notice `trash`)
+//   GET    /api/trash[?q=]                    → TrashListing (notice `history`)
 //   POST   /api/trash/:id/restore             → Entry, under a numbered name if its own is taken
-//   DELETE /api/trash/:id, /api/trash         removes one item, or all, for good; ?all adds DeletedFiles
+//   DELETE /api/trash/:id, /api/trash         removes one item, or all, for good
 
 export interface Entry {
   name: string;
@@ -90,22 +90,3 @@ export interface Cleared extends Usage {
   trashIds: string[];
 }
 
-export interface TrashItem {
-  id: string;
-  /** Where it was. */
-  path: string;
-  kind: Entry['kind'];
-  /** For a folder, that of all it holds. */
-  size: number;
-  deletedAt: number;
-  reason: 'deleted' | 'replaced' | 'undone' | 'cleared';
-}
-
-export interface TrashListing {
-  /** Newest first. */
-  items: TrashItem[];
-  bytes: number;
-  /** The budget that it shares with the history. */
-  maxBytes: number;
-  maxDays: number;
-}

@@ -25,18 +25,33 @@ export interface FileHistory {
   versions: FileVersion[];
 }
 
-export interface DeletedFile {
-  path: string;
-  at: number;
-  size: number;
-  by: ChangedBy;
-  /** Its last version. */
+export interface TrashItem {
   id: string;
+  /** Where it was. */
+  path: string;
+  kind: Entry['kind'];
+  /** For a folder, that of all it holds. */
+  size: number;
+  deletedAt: number;
+  reason: 'deleted' | 'replaced' | 'undone' | 'cleared';
+  /** For a file that a command or another program deleted. */
+  by?: ChangedBy;
 }
 
+export interface TrashListing {
+  /** Newest first. */
+  items: TrashItem[];
+  /** Commands and other programs have deleted more files than these. */
+  truncated: boolean;
+  bytes: number;
+  /** The budget that it shares with the history. */
+  maxBytes: number;
+  maxDays: number;
+}
+
+/** The part of the trash that has a `by`, each file with the id of its last version. */
 export interface DeletedFiles {
-  /** Newest first, without what is in the trash. */
-  files: DeletedFile[];
+  files: (Pick<FileVersion, 'id' | 'at' | 'size' | 'by'> & { path: string })[];
   truncated: boolean;
 }
 

@@ -3,10 +3,8 @@
   import History from '@lucide/svelte/icons/history';
   import Trash from '@lucide/svelte/icons/trash-2';
   import { messageOf } from '#protocol/errors';
-  import type { TrashItem, TrashListing } from '#protocol/files';
+  import type { TrashItem, TrashListing } from '#protocol/history';
   import { formatBytes, formatCount } from '#protocol/format';
-  import type { DeletedFiles } from '#protocol/history';
-  import { nameKey } from '#protocol/names';
   import { api } from '$lib/session/api';
   import { Remote } from '$lib/session/remote.svelte';
   import { useSession } from '$lib/session/session.svelte';
@@ -18,7 +16,6 @@
   import FileName from '$lib/ui/FileName.svelte';
   import IconButton from '$lib/ui/IconButton.svelte';
   import TextField from '$lib/ui/TextField.svelte';
-  import { restoreVersion } from '../history/server';
   import VersionsDialog from '../history/VersionsDialog.svelte';
   import { whoAndWhen } from '../history/wording';
   import Placeholder from '../Placeholder.svelte';
@@ -36,24 +33,12 @@
   const when = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
   const session = useSession();
-  const trash = new Remote<TrashListing>('/api/trash', 'trash');
   let query = $state('');
-  const others = new Remote<DeletedFiles>(
-    () => `/api/history/deleted?q=${encodeURIComponent(query)}`,
+  const trash = new Remote<TrashListing>(
+    () => `/api/trash?q=${encodeURIComponent(query)}`,
     'history',
   );
-  const items = $derived.by(() => {
-    const words = nameKey(query).split(/\s+/);
-    const own = (trash.value?.items ?? []).map(({ reason, deletedAt: at, ...item }) => {
-      return { ...item, at, how: `${REASONS[reason]} ${when.format(at)}`, back: restore };
-    });
-    const rest = (others.value?.files ?? []).map((file) => {
-      return { ...file, kind: 'file' as const, how: whoAndWhen(file), back: restoreVersion };
-    });
-    return [...own, ...rest]
-      .filter(({ path }) => words.every((word) => nameKey(path).includes(word)))
-      .sort((a, b) => b.at - a.at);
-  });
+  const items = $derived(trash.value?.items ?? []);
   /** The file whose versions are open. */
   let chosen = $state<string>();
   let isBusy = $state(false);
@@ -64,7 +49,7 @@
   async function attempt(work: Promise<void>): Promise<void> {
     isBusy = true;
     failure = await work.then(() => undefined, messageOf);
-    await Promise.all([trash.refresh(), others.refresh()]);
+    await trash.refresh();
     isBusy = false;
   }
 </script>
@@ -96,7 +81,8 @@
       />
       <p class="muted">{items.length === 0 ? 'Nothing deleted has that name.' : limits}</p>
       <ul>
-        {#each items.slice(0, shown) as { id, path, kind, size, how, back } (id)}
+        {#each items.slice(0, shown) as { id, path, kind, size, reason, deletedAt: at, by } (id)}
+          {const how = $derived(by ? whoAndWhen({ by, at }) : `${REASONS[reason]} ${when.format(at)}`)}
           {const Glyph = $derived(fileIcon(path, kind))}
           <li class="muted">
             <Glyph size={18} strokeWidth={1.75} />
@@ -116,7 +102,7 @@
               size="sm"
               aria-label="Restore {path}"
               disabled={isBusy}
-              onclick={() => attempt(back(id))}
+              onclick={() => attempt(restore(id))}
             >
               Restore
             </Button>
@@ -125,7 +111,7 @@
       </ul>
       {#if items.length > shown}
         <Button variant="ghost" onclick={() => (shown += PAGE_ITEMS)}>Show more</Button>
-      {:else if others.value?.truncated}
+      {:else if trash.value.truncated}
         <p class="muted">There are more. Type a name to find them.</p>
       {/if}
     {/if}
@@ -143,12 +129,12 @@
 {#if isAsking}
   <ConfirmDialog
     title="Empty the trash?"
-    description="{formatCount(items.length, 'item')}{others.value?.truncated
+    description="{formatCount(items.length, 'item')}{trash.value?.truncated
       ? ' and more'
       : ''} will be deleted for good, and undo cannot bring them back."
     confirm="Delete for good"
     danger
-    onconfirm={() => attempt(api('/api/trash?all', { method: 'DELETE' }))}
+    onconfirm={() => attempt(api('/api/trash', { method: 'DELETE' }))}
     onclose={() => (isAsking = false)}
   />
 {/if}
