@@ -5,7 +5,12 @@ import type { CoreDeps } from '../storage/core-deps';
 import { isDamage } from '../storage/disk';
 import { readableOf, readAt, type ReadableFile } from '../storage/durable';
 import { openSqlite } from '../storage/sqlite';
-import {fileStateOf, isUntouched, SMALL_BYTES, type RegularFile } from '../workspace/catalogue/file-state';
+import {
+  fileStateOf,
+  isUntouched,
+  SMALL_BYTES,
+  type RegularFile,
+} from '../workspace/catalogue/file-state';
 import { hashOf } from '../workspace/index/digest';
 import type { HistoryIndex } from './index-database';
 import { LargeBlobs } from './large-blobs';
@@ -122,14 +127,20 @@ export class BlobStore {
   }
 
   /** Gives the file's hash only once its copy has been read back: one that was here may be damaged. */
-  async take(file: FileHandle, state: RegularFile, room: number, signal?: AbortSignal): Promise<string | undefined> {
+  async take(
+    file: FileHandle,
+    state: RegularFile,
+    room: number,
+    signal?: AbortSignal,
+  ): Promise<string | undefined> {
     const { size } = state;
     const hash = await hashOf(file, size, signal);
     const holdsStill = async (): Promise<boolean> =>
       !signal?.aborted && isUntouched(state, fileStateOf(await file.stat()));
     if (!this.has(hash) && size <= room) {
       if (size <= SMALL_BYTES) this.register([smallBlob(await readAt(file, 0, size))]);
-      else if (await this.large.write(file, { ...state, hash }, holdsStill)) this.register([{ hash, size }]);
+      else if (await this.large.write(file, { ...state, hash }, holdsStill))
+        this.register([{ hash, size }]);
     }
     const copy = await this.open(hash);
     const copied = copy && (await hashOf(copy, size, signal).finally(() => copy.close()));

@@ -87,31 +87,37 @@ test('edits of a large file cost neither a small version nor the only copy of a 
   expect(history.warning).toBeUndefined();
 });
 
-test.each([0, DAY])('the trash shares the budget, and a last copy goes only days after the owner was told (%i ms on)', async (later) => {
-  const size = 200 * KiB;
-  const { put, turnOf, trash, history } = testFiles();
-  const trashed = () => trash.items().map(({ path }) => path);
-  await history.setBudget(2.5 * size);
-  put({ 'old/film.mov': randomBytes(size), 'letter.txt': 'Dear' });
-  await turnOf('true');
-  for (const path of ['letter.txt', 'old']) await trash.put(p(path), USER, 'deleted');
-  await history.storeTrash(undefined, Date.now() + later);
-  put({ 'a.bin': randomBytes(size) });
-  await turnOf('true');
-  expect(await history.use()).toMatchObject({ bytes: 2 * size + (later ? 4 : 8), uncopied: { files: 0 } });
-  expect(history.warning).toBeUndefined();
+test.each([0, DAY])(
+  'the trash shares the budget, and a last copy goes only days after the owner was told (%i ms on)',
+  async (later) => {
+    const size = 200 * KiB;
+    const { put, turnOf, trash, history } = testFiles();
+    const trashed = () => trash.items().map(({ path }) => path);
+    await history.setBudget(2.5 * size);
+    put({ 'old/film.mov': randomBytes(size), 'letter.txt': 'Dear' });
+    await turnOf('true');
+    for (const path of ['letter.txt', 'old']) await trash.put(p(path), USER, 'deleted');
+    await history.storeTrash(undefined, Date.now() + later);
+    put({ 'a.bin': randomBytes(size) });
+    await turnOf('true');
+    expect(await history.use()).toMatchObject({
+      bytes: 2 * size + (later ? 4 : 8),
+      uncopied: { files: 0 },
+    });
+    expect(history.warning).toBeUndefined();
 
-  put({ 'b.bin': randomBytes(size) });
-  await turnOf('true');
-  expect(history.warning).toContain('for good: old.');
-  expect(trashed()).toEqual(['old', 'letter.txt']);
+    put({ 'b.bin': randomBytes(size) });
+    await turnOf('true');
+    expect(history.warning).toContain('for good: old.');
+    expect(trashed()).toEqual(['old', 'letter.txt']);
 
-  vi.setSystemTime(Date.now() + 4 * DAY);
-  onTestFinished(() => void vi.useRealTimers());
-  await history.recorder.fill();
-  expect(trashed()).toEqual(['letter.txt']);
-  expect([history.warning, (await history.use()).uncopied.files]).toEqual([undefined, 0]);
-});
+    vi.setSystemTime(Date.now() + 4 * DAY);
+    onTestFinished(() => void vi.useRealTimers());
+    await history.recorder.fill();
+    expect(trashed()).toEqual(['letter.txt']);
+    expect([history.warning, (await history.use()).uncopied.files]).toEqual([undefined, 0]);
+  },
+);
 
 test('an upload that is refused for room names the history', async () => {
   const { put, turnOf, history, ...core } = testFiles();

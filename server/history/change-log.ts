@@ -97,14 +97,20 @@ export class ChangeLog {
     return all.filter(({ step, path }) => step !== move.step || !ends.includes(path));
   }
 
-  /** The renames that no turn made. */
+  /** The renames that no turn made, and the folders that an undo moved back. */
   movesAfter(step: number): LoggedChange[] {
     return this.#sql<Row>(
-      `SELECT * FROM history INDEXED BY history_moves
-       WHERE moved_to NOTNULL AND run_id ISNULL AND step > ? ORDER BY id`,
+      `SELECT * FROM history INDEXED BY history_moves WHERE moved_to NOTNULL AND step > ?
+       AND (run_id ISNULL OR (author = 'undo' AND is_whole)) ORDER BY id`,
     )
       .all(step)
       .map(changeOf);
+  }
+
+  /** The move of a folder that this one, an undo's, took back. */
+  undoneBy({ id, movedTo, fileId = '' }: LoggedChange): LoggedChange | undefined {
+    const query = 'path = ? AND file_id = ? AND +is_whole AND undone NOTNULL AND +id < ?';
+    return this.#all(`${query} ORDER BY id`, movedTo, fileId, id).at(-1);
   }
 
   /** The last step before `end` that left the path empty, other than by an undone turn. Else 0. */

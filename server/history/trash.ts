@@ -241,7 +241,9 @@ export class Trash {
     const rebuilt = async (bin: Folder, parts: Part[], name = partialName()): Promise<T> => {
       try {
         const { reader } = this.store;
-        const lacking = await this.bin.rebuild(name, parts, (state) => reader.read({ path, state }));
+        const lacking = await this.bin.rebuild(name, parts, (state) =>
+          reader.read({ path, state }),
+        );
         const result = await work(bin, name);
         if (lacking.length === 0) return result;
         const names = `${path}${lacking[0]}${lacking[1] ? ` and ${lacking.length - 1} more` : ''}`;

@@ -105,7 +105,9 @@ export class TurnLog {
       !isPartlyKept(move) &&
       log
         .beside(move, afterId)
-        .every((other) => other.runId !== runId || isLaterInside(other, move));
+        .every(
+          (one) => one.runId !== runId || (one.id > move.id && isBelow(one.path, move.movedTo)),
+        );
     const keptWhole = new Set<number>();
     const all = log.ofTurn(runId, afterId).flatMap((change) => {
       if (!change.isWhole || staysWhole(change as Move)) return change;
@@ -161,7 +163,6 @@ export class TurnLog {
   }
 }
 
-/** Such a change can be taken back where it is, before the folder goes back. */
-export function isLaterInside({ id, path }: LoggedChange, move: Move): boolean {
-  return id > move.id && path !== move.movedTo && isWithin(path, move.movedTo);
+export function isBelow(path: WorkspacePath, folder: WorkspacePath): boolean {
+  return path !== folder && isWithin(path, folder);
 }

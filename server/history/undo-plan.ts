@@ -60,6 +60,8 @@ export class Plan {
   /** Shallowest first. */
   readonly steps: Step[];
   readonly #byPath = new Map<WorkspacePath, Step>();
+  /** By the name that the turn knew. */
+  readonly #byName: Map<WorkspacePath | undefined, Step>;
   readonly #agreed: (step: Step) => boolean;
 
   constructor(
@@ -74,6 +76,7 @@ export class Plan {
       }
     }
     this.steps = [...this.#byPath.values()].sort(shallowestFirst);
+    this.#byName = new Map(this.steps.map((step) => [step.changes[0]?.path, step]));
     const { confirmed, overwrite } = circumstances;
     const paths = new Set(Array.isArray(confirmed) ? confirmed : []);
     this.#agreed = ({ path }) => !!overwrite || confirmed === 'all' || paths.has(path);
@@ -104,14 +107,12 @@ export class Plan {
     return this;
   }
 
-  /** Something is in the way within a moved folder, so that its files must be planned one by one. */
+  /** A moved folder cannot go back whole, so that its files must be planned one by one. */
   get needsDetail(): boolean {
-    const moves = this.steps.flatMap(({ changes }) => changes.filter(({ isWhole }) => isWhole));
-    const ends = new Set(moves.flatMap(({ path, movedTo = path }) => [path, movedTo]));
-    return this.steps.some(({ path, obstacle }) => {
-      if (ends.has(path)) return obstacle && obstacle.reason !== 'uncertain';
-      return obstacle && ancestorsOf(path).some((folder) => ends.has(folder));
-    });
+    const ends = new Set(
+      this.steps.flatMap((step) => (step.changes[0]?.isWhole ? [step, this.#arrivalOf(step)] : [])),
+    );
+    return [...ends].some((step) => step?.obstacle && step.obstacle.reason !== 'uncertain');
   }
 
   /** The folder that goes back whole with this path in it. */
@@ -178,10 +179,13 @@ export class Plan {
       .catch(ifNoFolder);
   }
 
+  #arrivalOf({ changes: [first] }: Step): Step | undefined {
+    return this.#byName.get(first?.movedTo);
+  }
+
   #findFolder(step: Step): void {
-    const { isWhole, movedTo = ROOT } = step.changes[0] ?? {};
-    if (!isWhole) return;
-    const source = this.#byPath.get(movedTo);
+    if (!step.changes[0]?.isWhole) return;
+    const source = this.#arrivalOf(step);
     const isThere = source && !source.target && source.now?.version === step.target?.version;
     if (source?.obstacle) step.obstacle = source.obstacle;
     else if (isThere && this.#isFree(step)) [step.source, source.isCarried] = [source, true];

@@ -5,7 +5,7 @@ import type { EntryTable } from '../workspace/catalogue/entry-table';
 import { parsePath, ROOT, type WorkspacePath } from '../workspace/path';
 import type { ChangeLog, LoggedChange, Move } from './change-log';
 import { isSame } from '../workspace/catalogue/file-state';
-import { isLaterInside, type Left, type TurnLog, type TurnRecord } from './turn-log';
+import { isBelow, type Left, type TurnLog, type TurnRecord } from './turn-log';
 
 /** A change of a turn that still stands. */
 export interface StandingChange extends LoggedChange {
@@ -76,19 +76,23 @@ export class UndoScope {
     );
   }
 
-  /** The same, but for the moved folders that nobody else has been in, which can go back whole. */
+  /** The same, but a moved folder goes back whole where it can, and takes along what others did in it. */
   together(runIds: string[]): StandingChange[] {
     const since = Math.min(...runIds.map((runId) => this.log.firstOf(runId))) - 1;
-    const isSettled = ({ runId = '', undone, by }: LoggedChange): boolean =>
-      runIds.includes(runId) || !!undone || by === 'undo';
     const isSplit = ({ path, movedTo }: Move): boolean =>
-      [...(this.#only ?? [])].some((one) =>
-        [path, movedTo].some((end) => one !== end && isWithin(one, end)),
-      );
+      [...(this.#only ?? [])].some((one) => isBelow(one, path) || isBelow(one, movedTo));
     const staysWhole = (move: Move): boolean =>
       !isSplit(move) &&
-      this.log.beside(move, since).every((one) => isLaterInside(one, move) && isSettled(one));
-    return runIds.flatMap((runId) => this.#trace(runId, this.#changes(runId, staysWhole)));
+      this.log
+        .beside(move, since)
+        .every(({ id, path, isWhole, runId }) =>
+          id < move.id
+            ? isBelow(path, move.path)
+            : isBelow(path, move.movedTo) || (isWhole && !runId),
+        );
+    const changes = runIds.map((runId) => this.#changes(runId, staysWhole));
+    const folders = changes.flat().filter(({ isWhole, undone }) => isWhole && !undone);
+    return runIds.flatMap((runId, nth) => this.#trace(runId, changes[nth]!, folders));
   }
 
   /** The turns that built on this one's changes, or on theirs. Oldest first. */
@@ -110,15 +114,22 @@ export class UndoScope {
   }
 
   #changes(runId: string, staysWhole?: (move: Move) => boolean): LoggedChange[] {
-    const isWhole = (move: Move): boolean => this.#keptWhole.has(move.id) || !!staysWhole?.(move);
+    const wentBack = ({ id, step, undone }: Move): boolean =>
+      !!undone && this.log.movesAfter(step).some((one) => this.#undid(one)?.id === id);
+    const isWhole = (move: Move): boolean =>
+      this.#keptWhole.has(move.id) || wentBack(move) || !!staysWhole?.(move);
     return this.turns.changes(runId, 0, isWhole);
   }
 
-  /** Follows the renames that people and other programs made. A later turn's is a change of its own. */
-  #trace(runId: string, all: LoggedChange[]): StandingChange[] {
+  #undid(move: LoggedChange): LoggedChange | undefined {
+    return move.by === 'undo' ? this.log.undoneBy(move) : undefined;
+  }
+
+  /** Follows these `folders`, and the renames that no turn made. Another turn's is a change of its own. */
+  #trace(runId: string, all: LoggedChange[], folders: LoggedChange[] = []): StandingChange[] {
     const changes = this.#chosenAmong(all.filter(({ undone }) => !undone));
     const later = changes.length > 0 ? this.log.movesAfter(firstStep(changes)) : [];
-    const moves = groupBy(later, ({ path }) => path);
+    const moves = groupBy([...later, ...folders], ({ path }) => path);
     return changes.map((change) => {
       const traced: StandingChange = {
         ...change,
@@ -157,7 +168,9 @@ export class UndoScope {
       for (const link of linksOf(one))
         linked.get(link)?.forEach(({ change }) => chosen.add(change));
       if (!one.isWhole) continue;
-      for (const change of changes) if (isWithin(change.path, one.movedTo!)) chosen.add(change);
+      for (const change of changes) {
+        if ([one.path, one.movedTo!].some((end) => isWithin(change.path, end))) chosen.add(change);
+      }
     }
     const paths = new Set([...chosen].map(({ path }) => path));
     const above = new Set([...paths].flatMap((path) => ancestorsOf(path)));
@@ -171,7 +184,7 @@ export class UndoScope {
   }
 
   #nextMove(
-    { place, placedAt, after }: StandingChange,
+    { place, placedAt, step: madeAt, after }: StandingChange,
     moves: Map<WorkspacePath, LoggedChange[]>,
   ): LoggedChange | undefined {
     // A stranger may have taken the name in between.
@@ -181,6 +194,7 @@ export class UndoScope {
     return [place, ...ancestorsOf(place).reverse()]
       .flatMap((path) => moves.get(path) ?? [])
       .filter(({ step }) => step > placedAt)
+      .filter((move) => move.by !== 'undo' || (this.#undid(move)?.step ?? Infinity) <= madeAt)
       .sort((a, b) => a.step - b.step)
       .find(isOurs);
   }

@@ -200,13 +200,68 @@ describe('a moved folder', () => {
     expect(calls.rename).toBeLessThan(6);
   });
 
-  test('leaves what the user has put in it since', async () => {
-    const { put, tree, turnOf, checkpoints } = counting();
+  test('takes along what was done in it since, and a later turn can still be undone', async () => {
+    const { put, sh, tree, turnOf, checkpoints, calls, textsOf } = counting();
     const before = tree();
     const { runId } = await turnOf('mv box crate');
-    put({ 'crate/mine': 'mine' });
-    await checkpoints.undo(runId, { partial: true });
-    expect(tree()).toEqual({ ...before, 'crate/': '', 'crate/mine': 'mine' });
+    const later = await turnOf('printf later > crate/1/1; touch crate/new');
+    put({ 'crate/mine': 'mine', 'crate/2/2': 'edited' });
+    sh('rm crate/3/3');
+    calls.rename = 0;
+    expect(await checkpoints.undo(runId)).toMatchObject({ restored: ['box'], skipped: [] });
+    expect(calls.rename).toBe(1);
+    const mine = { ...before, 'box/mine': 'mine', 'box/2/2': 'edited', 'box/3/3': undefined };
+    expect(tree()).toEqual({ ...mine, 'box/1/1': 'later', 'box/new': '' });
+    expect(await textsOf('box/2/2')).toEqual(['edited', '2']);
+
+    expect((await checkpoints.undo(later.runId)).skipped).toEqual([]);
+    expect(tree()).toEqual(mine);
+  });
+
+  test('goes back by one rename also from a name that the user gave it since', async () => {
+    const { put, tree, turnOf, checkpoints, calls, workspace } = counting();
+    const before = tree();
+    const { runId } = await turnOf('mv box crate');
+    await workspace.move(p('crate'), p('chest'), USER);
+    put({ 'chest/mine': 'mine' });
+    calls.rename = 0;
+    expect((await checkpoints.undo(runId)).skipped).toEqual([]);
+    expect([tree(), calls.rename]).toEqual([{ ...before, 'box/mine': 'mine' }, 1]);
+  });
+
+  test('asks only about a file that both changed, which can follow later', async () => {
+    const { put, tree, turnOf, checkpoints } = counting();
+    const before = tree();
+    const { runId } = await turnOf('mv box crate; printf x > crate/1/1; printf x > crate/2/2');
+    put({ 'crate/1/1': 'mine' });
+    const skipped = [{ path: 'crate/1/1', reason: 'edited-since' }];
+    expect(await checkpoints.undo(runId)).toMatchObject({ refused: true, skipped });
+    expect(await checkpoints.undo(runId, { partial: true })).toMatchObject({ skipped });
+    expect(tree()).toEqual({ ...before, 'box/1/1': 'mine' });
+    expect((await checkpoints.undo(runId, { overwrite: true })).skipped).toEqual([]);
+    expect(tree()).toEqual(before);
+  });
+
+  test('goes back whole with the turn that worked in it first', async () => {
+    const { tree, turnOf, checkpoints, calls } = counting();
+    const before = tree();
+    const first = await turnOf('printf x > box/1/1; rm box/2/2');
+    const later = [(await turnOf('mv box crate')).runId];
+    calls.rename = 0;
+    expect((await checkpoints.undo(first.runId, { later })).skipped).toEqual([]);
+    expect(tree()).toEqual(before);
+    expect(calls.rename).toBeLessThan(6);
+  });
+
+  test('does not take along an earlier turn that had its new name', async () => {
+    const { put, tree, turnOf, checkpoints } = counting();
+    put({ 'crate/a': 'base' });
+    const before = tree();
+    const first = await turnOf('printf x > crate/a');
+    const second = await turnOf('rm -r crate');
+    const third = await turnOf('mv box crate');
+    for (const { runId } of [third, second, first]) await checkpoints.undo(runId);
+    expect(tree()).toEqual(before);
   });
 });
 

@@ -1,13 +1,15 @@
 // What undo must do, worked out from pictures of the tree alone.
 import assert from 'node:assert/strict';
 import type { UndoRequest, UndoResult } from '#protocol/history';
-import { isWithin } from '#protocol/paths';
+import { afterMove, isWithin } from '#protocol/paths';
 import { contentOf, differing, isFolder, type Tree } from './tree';
 
 export interface Turn {
   runId: string;
   /** What was at each path that it changed, while that change still stands. */
   before: Map<string, string | undefined>;
+  /** The tree as it left it. */
+  after: Tree;
   /** Where each renamed file is now, by the name that the turn knew, which undo reports. */
   places: Map<string, string>;
   /** Nobody has been near its paths since, so nothing may be in the way of its undo. */
@@ -17,6 +19,18 @@ export interface Turn {
 }
 
 const areRelated = (a: string, b: string) => isWithin(a, b) || isWithin(b, a);
+
+/** What undo must put at each path, where it also moves a folder back. What only moved stays as it is. */
+function targetsOf({ before, after }: Turn, move?: [from: string, to: string]) {
+  if (!move) return [...before];
+  const [from, to] = move;
+  const isMover = before.has(from) && before.has(to);
+  return [...before].flatMap(([path, entry]): [string, string | undefined][] => {
+    const [old, moved] = [afterMove(path, from, to), afterMove(path, to, from)];
+    if (!isMover || old === moved) return [[old, entry]];
+    return before.get(old) === after.get(moved) ? [] : [[old, before.get(old)]];
+  });
+}
 
 export class Model {
   readonly turns: Turn[] = [];
@@ -35,7 +49,14 @@ export class Model {
     this.disturb(paths);
     if (paths.length === 0) return;
     const states = new Map(paths.map((path) => [path, before.get(path)]));
-    this.turns.push({ runId, before: states, places: new Map(), isClear: true, isTangled: false });
+    this.turns.push({
+      runId,
+      before: states,
+      after,
+      places: new Map(),
+      isClear: true,
+      isTangled: false,
+    });
   }
 
   /** Gives the turns that have changes at, above or below these paths. */
@@ -78,15 +99,21 @@ export class Model {
     results: UndoResult[],
     was: Tree,
     now: Tree,
+    moves: [from: string, to: string][],
   ) {
-    const targets = new Map(turns.toReversed().flatMap(({ before }) => [...before]));
+    const disturbed = differing(was, now);
+    // A folder that goes back takes along what was done in it since, so the check uses its old name.
+    const [move, another] = turns.every(({ isClear }) => isClear) ? [] : moves;
+    const back = (path: string) => (move ? afterMove(path, ...move) : path);
+    was = new Map([...was].map(([path, entry]) => [back(path), entry]));
+    const targets = new Map(turns.toReversed().flatMap((turn) => targetsOf(turn, move)));
     const skipped = new Set(
       results.flatMap(({ skipped }, nth) =>
-        skipped.map(({ path }) => turns[nth]!.places.get(path) ?? path),
+        skipped.map(({ path }) => back(turns[nth]!.places.get(path) ?? path)),
       ),
     );
     const changed = differing(was, now);
-    if (turns.some(({ isTangled }) => isTangled)) {
+    if (another || turns.some(({ isTangled }) => isTangled)) {
       this.tangle([...changed, ...targets.keys()]);
     } else {
       const holds = (folder: string) =>
@@ -103,7 +130,8 @@ export class Model {
         assert.ok(targets.has(path) || isOnTheWay || isDisplaced, `${path} was not the turn's`);
       }
     }
-    this.disturb(changed);
+    this.disturb(disturbed);
+    if (move) this.tangle(move);
     for (const turn of turns) {
       for (const path of turn.before.keys()) if (!skipped.has(path)) turn.before.delete(path);
       turn.isClear = false;

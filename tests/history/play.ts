@@ -20,6 +20,7 @@ import {
   PATHS,
   readTree,
   removeWhole,
+  watchMoves,
 } from './tree';
 
 export interface Outcome {
@@ -187,7 +188,7 @@ class Game {
     const turn = random.pick(this.#model.turns);
     if (!turn) return this.#turn();
     const { runId } = turn;
-    const was = this.#tree;
+    const [was, movesSince] = [this.#tree, watchMoves(this.#root)];
     const preview = await machine.files.checkpoints.preview(runId);
     const together = random.chance(0.7) ? preview.later : undefined;
     const later = together?.turns.map((one) => one.runId) ?? [];
@@ -226,6 +227,7 @@ class Game {
       reports.map(({ undo }) => undo!),
       was,
       this.#tree,
+      movesSince(),
     );
   };
 

@@ -2,6 +2,7 @@
 import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { afterMove } from '#protocol/paths';
 import { SMALL_BYTES } from '../../server/workspace/catalogue/file-state';
 import type { Random } from '../sim/world/random';
 
@@ -26,6 +27,24 @@ export function readTree(root: string, folder = '', tree: Tree = new Map()) {
     else tree.set(path, `file ${mode} ${nameOfContent(fs.readFileSync(join(root, path)))}`);
   }
   return tree;
+}
+
+/** Call it before a change, and what it gives after: that lists the folders that moved in one piece. */
+export function watchMoves(root: string) {
+  const folders = () =>
+    [...readTree(root)]
+      .filter(([, entry]) => isFolder(entry))
+      .map(([path]) => [fs.lstatSync(join(root, path)).ino, path] as const);
+  const before = new Map(folders());
+  return () => {
+    const moves: [from: string, to: string][] = [];
+    for (const [ino, path] of folders()) {
+      const from = before.get(ino) ?? path;
+      if (moves.reduce((at, move) => afterMove(at, ...move), from) !== path)
+        moves.push([from, path]);
+    }
+    return moves;
+  };
 }
 
 export function differing(a: Tree, b: Tree) {

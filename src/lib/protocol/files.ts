@@ -89,4 +89,3 @@ export interface TempUsage extends Usage {
 export interface Cleared extends Usage {
   trashIds: string[];
 }
-

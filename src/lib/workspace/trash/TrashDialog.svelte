@@ -82,7 +82,9 @@
       <p class="muted">{items.length === 0 ? 'Nothing deleted has that name.' : limits}</p>
       <ul>
         {#each items.slice(0, shown) as { id, path, kind, size, reason, deletedAt: at, by } (id)}
-          {const how = $derived(by ? whoAndWhen({ by, at }) : `${REASONS[reason]} ${when.format(at)}`)}
+          {const how = $derived(
+            by ? whoAndWhen({ by, at }) : `${REASONS[reason]} ${when.format(at)}`,
+          )}
           {const Glyph = $derived(fileIcon(path, kind))}
           <li class="muted">
             <Glyph size={18} strokeWidth={1.75} />
