@@ -38,7 +38,7 @@ const SETTINGS = [{}, { fullScanBelow: 0 }, { watch: false }] as const;
 
 export async function play(seed: number, disk: string): Promise<Outcome> {
   const dir = join(disk, String(seed));
-  const game = new Game(new Random(seed), dir);
+  const game = new Game(new Random(seed), new Random(-seed), dir);
   const failure = await game.run().then(() => undefined, messageOf);
   await game.machine.stop();
   removeWhole(dir);
@@ -54,6 +54,8 @@ class Game {
 
   constructor(
     private readonly random: Random,
+    /** For the background's work, so that a seed's story does not depend on it. */
+    private readonly aside: Random,
     dir: string,
   ) {
     const settings = random.pick(SETTINGS)!;
@@ -83,7 +85,7 @@ class Game {
       this.#model.record(this.#tree);
       await (step === 0 ? this.#turn : random.pick(moves)!)();
       if (random.chance(0.1)) await machine.files.history.tidy();
-      if (random.chance(0.2)) await this.#storeTrash();
+      if (this.aside.chance(0.2)) await this.#storeTrash();
     }
     await machine.files.history.tidy();
     await this.#checkNothingIsLost();
@@ -94,8 +96,8 @@ class Game {
   }
 
   /** Gives what `work` gave, unless a fault struck. Only then may it fail. */
-  async #riskily<T>(work: () => Promise<T>) {
-    const { random, machine } = this;
+  async #riskily<T>(work: () => Promise<T>, random = this.random) {
+    const { machine } = this;
     if (random.chance(0.35)) machine.arm(random.pick(FAULTS)!, Math.floor(random.scale(1, 20)) - 1);
     const result = await work().catch((error: unknown) => {
       if (!machine.struck) throw error;
@@ -180,7 +182,10 @@ class Game {
 
   #storeTrash() {
     this.#note('trash stored');
-    return this.#riskily(() => this.machine.files.history.storeTrash(undefined, Infinity));
+    return this.#riskily(
+      () => this.machine.files.history.storeTrash(undefined, Infinity),
+      this.aside,
+    );
   }
 
   readonly #undo = async () => {

@@ -8,7 +8,7 @@ import { CallToolResultSchema } from '@modelcontextprotocol/sdk/types.js';
 import { expect, onTestFinished, test } from 'vitest';
 import type { IssuedToken } from '#protocol/access';
 import type { Approval } from '#protocol/approvals';
-import type { TrashListing } from '#protocol/files';
+import type { TrashListing } from '#protocol/history';
 import { TOOL_NAMES } from '#protocol/tools';
 import { bearer } from '../support/http';
 import { uniqueSleep } from '../support/processes';

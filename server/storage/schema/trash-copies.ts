@@ -10,4 +10,10 @@ ALTER TABLE trash ADD COLUMN copy TEXT;
 ${withVersion('history', 'before')}
 ${withVersion('history', 'after')}
 ${withVersion('catalogue', 'state')}
+
+-- Nor did it say how many of a turn's changes it left unlisted.
+UPDATE chat_log SET event = json_set(event, '$.changes.unlisted',
+  (event ->> '$.changes.total') - json_array_length(event, '$.changes.changes'))
+WHERE event ->> 'type' = 'turn-changes' AND event -> '$.changes.unlisted' ISNULL
+  AND event ->> '$.changes.total' > json_array_length(event, '$.changes.changes');
 `;

@@ -1,7 +1,13 @@
-import type { TrashListing } from '#protocol/files';
-import { BudgetChange, type FileHistory } from '#protocol/history';
+import {
+  BudgetChange,
+  type DeletedFiles,
+  type FileHistory,
+  type TrashListing,
+} from '#protocol/history';
 import { nameOf } from '#protocol/paths';
+import { bytesOf } from '../../history/budget';
 import { diffOf } from '../../history/diff';
+import { idOf } from '../../history/versions';
 import type { TransportDeps } from '../deps';
 import { ownerOnly, type App } from '../guards';
 import { jsonBody } from '../json-body';
@@ -20,9 +26,13 @@ export function historyRoutes(
     await history.clear();
     return c.body(null, 204);
   });
-  app.get('/api/history/deleted', async (c) =>
-    c.json(await versions.deleted(c.req.query('q') ?? '')),
-  );
+  app.get('/api/history/deleted', async (c) => {
+    const { found, truncated } = await trash.list(c.req.query('q'));
+    const files = found.flatMap(({ path, size, change: one }) =>
+      one ? { path, size, at: one.at, by: one.by, id: idOf(one.path, one.before) } : [],
+    );
+    return c.json<DeletedFiles>({ files, truncated });
+  });
   app.get('/api/history/:id', async (c) => {
     const { path, state, file } = await versions.open(c.req.param('id'));
     return contentResponse(c, file, { ...state, name: nameOf(path) });
@@ -43,8 +53,10 @@ export function historyRoutes(
 
   // A script token can delete a file, but only the owner can take it out of the trash.
   app.get('/api/trash', async (c) => {
-    const [{ bytes, maxDays }, maxBytes] = [trash, await history.budget.limit()];
-    return c.json<TrashListing>({ items: trash.items(), bytes, maxBytes, maxDays });
+    const { found, truncated } = await trash.list(c.req.query('q'));
+    const items = found.map((item) => ({ ...item, change: undefined }));
+    const limits = { maxBytes: await history.budget.limit(), maxDays: trash.maxDays };
+    return c.json<TrashListing>({ items, truncated, bytes: bytesOf(items), ...limits });
   });
   app.post('/api/trash/:id/restore', ownerOnly, async (c) =>
     c.json(await trash.restore(c.req.param('id'))),
@@ -55,7 +67,6 @@ export function historyRoutes(
   });
   app.delete('/api/trash', ownerOnly, async (c) => {
     await trash.empty();
-    if (c.req.query('all') !== undefined) await history.forgetDeleted();
     return c.body(null, 204);
   });
 }

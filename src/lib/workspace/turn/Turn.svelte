@@ -26,7 +26,7 @@
   import ChangeList from './ChangeList.svelte';
   import Findings from './Findings.svelte';
   import InlineImage from './InlineImage.svelte';
-  import { imagesIn, summaryOf, unlistedIn } from './summary';
+  import { imagesIn, summaryOf } from './summary';
   import UndoQuestion from './UndoQuestion.svelte';
   import UndoReport from './UndoReport.svelte';
 
@@ -68,7 +68,7 @@
     turn.changes.flatMap((row) => (row.movedTo ? [] : { ...row, nowAt: nowAtOf(row) })),
   );
   const standing = $derived(all.filter(({ path }) => !reverted.has(path)));
-  const unlisted = $derived(unlistedIn(turn));
+  const unlisted = $derived(turn.unlisted ?? 0);
   const results = $derived(
     all.filter(
       (row) => row.kind === 'file' && row.change !== 'deleted' && !row.scratch && !row.contested,

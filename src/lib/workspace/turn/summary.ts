@@ -22,11 +22,6 @@ export function groupsOf(rows: FileChange[]): { title?: string; rows: FileChange
   });
 }
 
-/** A turn of the first release counted a rename twice, and had no `unlisted`. */
-export function unlistedIn({ changes, total, unlisted }: TurnChanges): number {
-  return unlisted ?? Math.max(total - changes.length, 0);
-}
-
 export function verbOf({
   change,
   movedFrom,
