@@ -81,15 +81,12 @@ export class UndoScope {
     const since = Math.min(...runIds.map((runId) => this.log.firstOf(runId))) - 1;
     const isSplit = ({ path, movedTo }: Move): boolean =>
       [...(this.#only ?? [])].some((one) => isBelow(one, path) || isBelow(one, movedTo));
+    const goesAlong = ({ id, step, path, isWhole, runId }: LoggedChange, move: Move): boolean =>
+      id < move.id
+        ? step < move.step && isBelow(path, move.path)
+        : isBelow(path, move.movedTo) || (!!isWhole && !runId);
     const staysWhole = (move: Move): boolean =>
-      !isSplit(move) &&
-      this.log
-        .beside(move, since)
-        .every(({ id, path, isWhole, runId }) =>
-          id < move.id
-            ? isBelow(path, move.path)
-            : isBelow(path, move.movedTo) || (isWhole && !runId),
-        );
+      !isSplit(move) && this.log.beside(move, since).every((one) => goesAlong(one, move));
     const changes = runIds.map((runId) => this.#changes(runId, staysWhole));
     const folders = changes.flat().filter(({ isWhole, undone }) => isWhole && !undone);
     return runIds.flatMap((runId, nth) => this.#trace(runId, changes[nth]!, folders));

@@ -253,6 +253,13 @@ describe('a moved folder', () => {
     expect(calls.rename).toBeLessThan(6);
   });
 
+  test('comes back after one command took a folder out of it and renamed it', async () => {
+    const { tree, turnOf, checkpoints } = counting();
+    const before = tree();
+    const { runId } = await turnOf('mv box/1 apart; mv box crate');
+    expect([(await checkpoints.undo(runId)).skipped, tree()]).toEqual([[], before]);
+  });
+
   test('does not take along an earlier turn that had its new name', async () => {
     const { put, tree, turnOf, checkpoints } = counting();
     put({ 'crate/a': 'base' });
