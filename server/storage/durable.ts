@@ -95,3 +95,16 @@ export function readableOf(bytes: Buffer): ReadableFile {
     close: () => Promise.resolve(),
   };
 }
+
+/** Does `work`, then closes the file. */
+export async function withFile<T, File extends ReadableFile>(
+  opening: Promise<File>,
+  work: (file: File) => Promise<T>,
+): Promise<T> {
+  const file = await opening;
+  try {
+    return await work(file);
+  } finally {
+    await file.close();
+  }
+}

@@ -1,15 +1,15 @@
 // What Holdall does with the Office files that a tool call wrote, so that the model need not remember to.
 import { hasCode, messageOf } from '#protocol/errors';
 import { extensionOf } from '#protocol/extensions';
+import { nameOf } from '#protocol/paths';
 import type { ToolResult } from '#protocol/tool-result';
+import { lossesBetween, type Inventory } from '../documents/compare/losses';
 import type { Documents } from '../documents/documents';
 import type { Checkpoints } from '../history/checkpoints';
 import type { FileContent, WrittenFile } from '../history/step';
 import type { View } from '../projects/view';
-import { readAt } from '../storage/durable';
-import { withFile } from './built-in/locate';
+import { readAt, withFile } from '../storage/durable';
 import type { Findings } from './findings';
-import { checkLosses } from './loss-check';
 import type { ToolCaller } from './tool';
 
 export interface AfterStepDeps {
@@ -26,13 +26,12 @@ export interface Step extends ToolCaller {
   view: View;
 }
 
-/** Gives what the model should know of the file, if anything. */
-type Check = (file: WrittenFile, step: Step, deps: AfterStepDeps) => Promise<string[]>;
-
 const OFFICE_FILE = /^\.(do[ct]|xl[st]|p(pt|ps|ot))[xm]$/;
 
-/** In this order. One that rewrites the file comes last, as `file` is then out of date. */
-const CHECKS: Check[] = [checkLosses, calculate];
+/** They drop nothing but what they were told to. */
+const EXACT_TOOLS = ['EditFile', 'EditCells'];
+/** What Office and macOS put beside a file. */
+const COMPANION = /^(~\$|\._)/;
 
 /** Runs a call that may change files, and adds what the checks find to its result. */
 export async function checked(
@@ -46,7 +45,8 @@ export async function checked(
     const [path] = step.view.inner(file.path);
     if (!path) continue;
     try {
-      for (const check of CHECKS) {
+      // One that rewrites the file comes last, as `file` is then out of date.
+      for (const check of [checkLosses, calculate]) {
         if (step.signal.aborted) break;
         notes.push(...(await check(file, step, deps)).map((note) => `[${path}: ${note}]`));
       }
@@ -82,4 +82,49 @@ async function calculate(
 
 function bytesOf({ open, size }: FileContent): Promise<Buffer> {
   return withFile(open(), (file) => readAt(file, 0, size));
+}
+
+/** Compares the file with the version before. */
+async function checkLosses(
+  file: WrittenFile,
+  { tool, runId, signal }: Step,
+  { documents, findings }: AfterStepDeps,
+): Promise<string[]> {
+  const { path, before: former } = file;
+  const known = findings.get(runId, path) ?? (former && findings.get(runId, former.path));
+  if (COMPANION.test(nameOf(path)) || (EXACT_TOOLS.includes(tool) && !known?.dropped?.[0]))
+    return [];
+  const inventoryOf = async (content: FileContent): Promise<Inventory | undefined> => {
+    const task = { kind: 'inventory', extension: extensionOf(content.path) } as const;
+    return (await documents.rework(content, task, signal)).inventory;
+  };
+  const [after, before] = await Promise.all([
+    inventoryOf(file),
+    former &&
+      inventoryOf(former).catch((error: unknown) => {
+        if (hasCode(error, 'not-found')) return undefined;
+        throw error;
+      }),
+  ]);
+  // A draft that the turn made itself is the turn's to redo. A copy stands for the owner's file.
+  const original = known?.dropped
+    ? known.original
+    : (before ?? (file.isCopy() ? after : undefined));
+  const sinceOriginal = lossesBetween(original, after!);
+  const { fault } = sinceOriginal;
+  // The calculation that follows gives its own.
+  if (tool !== 'EditCells') findings.update(runId, path, { warnings: [] });
+  findings.update(runId, path, { original, fault, dropped: sinceOriginal.dropped });
+
+  if (fault)
+    return [
+      `Office will refuse this file, or offer to repair it: ${fault}. Mend that before you go on`,
+    ];
+  if (former && !before)
+    return ['No copy of the version before was kept, so it is not known what this step dropped'];
+  const { dropped } = lossesBetween(before, after!);
+  if (!dropped[0] || EXACT_TOOLS.includes(tool)) return [];
+  const advice =
+    'Unless that was asked for, put it back or tell the user, who can undo this turn. EditCells and EditFile drop nothing';
+  return [`This step dropped ${dropped.join(', ')}. ${advice}`];
 }

@@ -16,6 +16,7 @@ const DEFAULTS: ToolSettings = {
   allowedCommands: [],
 };
 const ALL_DECISIONS: Decision[] = ['once', 'always', 'deny'];
+const ASKED_ABOUT: Record<string, string> = { write: 'write', 'outside-tool': 'call' };
 /** A write is shown in part. A command never is: what is cut off could be the harm. */
 const PREVIEW_CHARS = 4000;
 const UNSANDBOXED_QUESTION =
@@ -23,8 +24,6 @@ const UNSANDBOXED_QUESTION =
 const ALWAYS_WARNING = ' "Always" also trusts any file it runs, which the agent can rewrite.';
 
 interface OutsideCall {
-  /** As the model knows it. */
-  name: string;
   server: string;
   /** The server's command or address. */
   target: string;
@@ -95,12 +94,8 @@ export class ApprovalPolicy {
     if (this.settings().approvalMode !== 'strict') return;
     const isLong = change.length > PREVIEW_CHARS;
     const detail = isLong ? `${change.slice(0, PREVIEW_CHARS)}\n…` : change;
-    const decision = await this.approvals.ask(
-      { kind: 'write', title: `Write to ${path}?`, detail, decisions: ['once', 'deny'] },
-      tool,
-      call,
-    );
-    if (decision === 'deny') throw denied('write', call);
+    const title = `Write to ${path}?`;
+    await this.permit({ kind: 'write', title, detail, decisions: ['once', 'deny'] }, tool, call);
   }
 
   /** Throws if the user says no. "Always" covers that exact text and nothing else. */
@@ -115,34 +110,30 @@ export class ApprovalPolicy {
     // The agent can rewrite a script unasked, so its name says nothing of what will run (S3).
     const offersAlways = !isStrict && !runsScript && !this.projectId;
     if (offersAlways && allowedCommands.includes(text)) return;
-    const decision = await this.approvals.ask(
-      {
-        kind: isSandboxed ? 'command' : 'unsandboxed-command',
-        title: isSandboxed
-          ? 'Run this in the sandbox?'
-          : UNSANDBOXED_QUESTION + (offersAlways ? ALWAYS_WARNING : ''),
-        detail: text,
-        decisions: offersAlways ? ALL_DECISIONS : ['once', 'deny'],
-      },
-      tool,
-      call,
-    );
-    if (decision === 'deny') throw denied('command', call);
-    if (decision === 'always') {
+    const question: Question = {
+      kind: isSandboxed ? 'command' : 'unsandboxed-command',
+      title: isSandboxed
+        ? 'Run this in the sandbox?'
+        : UNSANDBOXED_QUESTION + (offersAlways ? ALWAYS_WARNING : ''),
+      detail: text,
+      decisions: offersAlways ? ALL_DECISIONS : ['once', 'deny'],
+    };
+    if ((await this.permit(question, tool, call)) === 'always') {
       this.update({ allowedCommands: [...this.settings().allowedCommands, text] });
     }
   }
 
-  /** For a command that undo could not take back in full. Throws if the user says no. */
-  async permitRisk(tool: ToolName, question: Question, call: ToolCaller): Promise<Decision> {
+  /** Asks in any mode, and throws if the user says no. */
+  async permit(question: Question, tool: string, call: ToolCaller): Promise<Decision> {
     const decision = await this.approvals.ask(question, tool, call);
-    if (decision === 'deny') throw denied('command', call);
-    return decision;
+    if (decision !== 'deny') return decision;
+    throw denied(ASKED_ABOUT[question.kind] ?? 'command', call);
   }
 
   /** For a tool of an MCP server. Throws if the user says no, and says if they said "always". */
   async permitOutsideTool(
-    { name, server, target, tool, input, isAlways }: OutsideCall,
+    name: string,
+    { server, target, tool, input, isAlways }: OutsideCall,
     call: ToolCaller,
   ): Promise<Decision> {
     const isStrict = this.settings().approvalMode === 'strict';
@@ -155,8 +146,7 @@ export class ApprovalPolicy {
       detail: JSON.stringify(input, null, 2),
       decisions: isStrict ? ['once', 'deny'] : ALL_DECISIONS,
     };
-    const decision = await this.approvals.ask(question, name, call);
-    if (decision === 'deny') throw denied('call', call);
+    const decision = await this.permit(question, name, call);
     return decision === 'always' && this.#allowInProject('tool', rule) ? 'once' : decision;
   }
 

@@ -1,18 +1,18 @@
 import { LRUCache } from 'lru-cache';
 import type { Decision } from '#protocol/approvals';
 import { HoldallError } from '#protocol/errors';
+import { formatBytes } from '#protocol/format';
 import type { ToolResult } from '#protocol/tool-result';
 import type { ToolName } from '#protocol/tools';
-import type { WorkspacePath } from '../workspace/path';
-import { endingOf } from './command-endings';
-import type { ToolDeps } from './deps';
-import type { ToolCaller } from './tool';
 import { execute, type Execution } from '../sandbox/execute';
 import { isWritable } from '../sandbox/host';
 import { parseHostRule } from '../sandbox/host-rules';
-import type { Report } from '../sandbox/job';
+import type { CommandLimits, Report } from '../sandbox/job';
 import type { Launch } from '../sandbox/launch';
 import { CapturedOutput, LiveOutput } from '../sandbox/output';
+import type { WorkspacePath } from '../workspace/path';
+import type { ToolDeps } from './deps';
+import { STOPPED, type ToolCaller } from './tool';
 
 export interface Command extends Pick<Launch, 'command' | 'files'> {
   tool: ToolName;
@@ -41,6 +41,8 @@ interface HostAnswer {
 const MCP_GRANT_MS = 10 * 60_000;
 const TOOLKIT_ADVICE =
   'The next run that needs it tries again, as does Settings > Agent. The standard library works.';
+
+const CUT_SHORT = 'Cut short: the server was stopped or restarted while this command ran.';
 
 /** The one way from a tool to a running program: consent first, then the sandbox. */
 export class Commands {
@@ -87,21 +89,10 @@ export class Commands {
   }
 
   async #runWith(granted: string[], command: Prepared, call: ToolCaller): Promise<Finished> {
-    const { allowedHosts, readableFolders: readable } = this.deps.policy.settings();
-    const sandbox = command.isSandboxed && { hosts: [...allowedHosts, ...granted], readable };
-    const finished = await this.#launch({ ...command, sandbox }, call);
-    const { report } = finished;
-    if (report.ending === 'not-started') {
-      throw new HoldallError('internal', `The command could not be run: ${report.reason}`);
-    }
-    return { ...finished, report };
-  }
-
-  async #launch(
-    request: Launch & Pick<Command, 'tool' | 'timeoutSeconds' | 'shownAs'>,
-    call: ToolCaller,
-  ): Promise<Execution & { output: string }> {
     const { host, workspace, skills, policy } = this.deps;
+    const { allowedHosts, readableFolders: readable } = policy.settings();
+    const sandbox = command.isSandboxed && { hosts: [...allowedHosts, ...granted], readable };
+    const request = { ...command, sandbox };
     const { runId, signal, onStart, onOutput } = call;
     // A skill may be a link to a folder that is hidden otherwise. The agent must not choose which.
     const linked = await skills.linkedFolders();
@@ -125,17 +116,19 @@ export class Commands {
         },
         {
           signal,
-          text: request.shownAs,
-          folder: request.sandbox ? workspace.folder : undefined,
-          sandboxProcess: () => (request.sandbox ? processId : undefined),
-          permit: (question) => policy.permitRisk(request.tool, question, call),
+          text: command.shownAs,
+          folder: sandbox ? workspace.folder : undefined,
+          sandboxProcess: () => (sandbox ? processId : undefined),
+          permit: (question) => policy.permit(question, command.tool, call),
         },
       )
       .finally(() => {
         live.flush();
         return captured.close();
       });
-    return { ...execution, output: captured.text() };
+    const { report } = execution;
+    if (report.ending !== 'not-started') return { ...execution, report, output: captured.text() };
+    throw new HoldallError('internal', `The command could not be run: ${report.reason}`);
   }
 
   #resultOf(finished: Finished, notes: string[], command: Command, call: ToolCaller): ToolResult {
@@ -196,4 +189,27 @@ function noteForModel({ host, decision }: HostAnswer): string {
 
 function describe({ shownAs, workingDirectory }: Command): string {
   return workingDirectory ? `# in ${JSON.stringify(workingDirectory)}\n${shownAs}` : shownAs;
+}
+
+/** The last line of a command's result. It names any limit that was hit, and a way to stay in it. */
+function endingOf(
+  { report, passed }: Finished,
+  limits: CommandLimits & { timeoutSeconds: number },
+  signal: AbortSignal,
+): string {
+  if (report.ending === 'exited') return `Exit code: ${report.exitCode}`;
+  if (report.ending === 'memory') {
+    const limit = `${formatBytes(limits.memoryBytes)} (HOLDALL_COMMAND_MEMORY_MB)`;
+    return `Ended at the memory limit of ${limit}. Work on a part of the data at a time.`;
+  }
+  if (report.ending === 'processes') {
+    const limit = `${limits.processes} processes (HOLDALL_COMMAND_PROCESSES)`;
+    return `Ended at the limit of ${limit}. Run fewer at once.`;
+  }
+  if (passed === 'time') return `Timed out: ended at its time limit of ${limits.timeoutSeconds} s.`;
+  if (passed === 'disk') {
+    return "Ended at the disk limit: the server's disk is almost full. Remove what is not needed.";
+  }
+  const { outcome } = (signal.reason ?? {}) as { outcome?: string };
+  return outcome === 'interrupted' ? CUT_SHORT : STOPPED;
 }

@@ -2,39 +2,35 @@ import type { Logger } from 'pino';
 import { HoldallError } from '#protocol/errors';
 import type { ToolResult } from '#protocol/tool-result';
 import type { Check, ToolStatus } from '#protocol/tools';
-import { explain } from '../storage/disk';
-import type { CoreDeps } from '../storage/core-deps';
-import { checked, type AfterStepDeps, type Step } from './after-step';
-import { Approvals } from './approvals';
-import { ApprovalPolicy } from './approval-policy';
-import { Proposals } from './proposals/proposals';
-import { Findings } from './findings';
-import { ProjectTools } from './project-tools';
 import type { Projects } from '../projects/projects';
 import { surveyHost, type HostOptions } from '../sandbox/host';
 import { Toolkit } from '../sandbox/python/toolkit';
+import { probeRuntime, type Runtime } from '../sandbox/status';
 import { Supervisors } from '../sandbox/supervisors';
-import { OwnSkills } from './skills/own-skills';
-import { Skills } from './skills/skills';
-import type { ToolDeps } from './deps';
+import type { CoreDeps } from '../storage/core-deps';
+import { explain } from '../storage/disk';
+import { checked, type AfterStepDeps, type Step } from './after-step';
+import { ApprovalPolicy } from './approval-policy';
+import { Approvals } from './approvals';
 import { CHAT_TOOLS } from './built-in/chat-tools';
-import { editCellsTool } from './built-in/edit-cells';
+import { commandTools } from './built-in/command-tools';
 import { editFileTool } from './built-in/edit-file';
-import { describeEnvironment } from './environment-notes';
-import { executeCommandTool } from './built-in/execute-command';
 import { fetchUrlTool } from './built-in/fetch-url';
 import { listFilesTool } from './built-in/list-files';
+import { editCellsTool, savePdfTool } from './built-in/office-tools';
 import { readFileTool } from './built-in/read-file';
 import { readSkillTool } from './built-in/read-skill';
-import { runPythonTool } from './built-in/run-python';
-import { savePdfTool } from './built-in/save-pdf';
 import { searchFilesTool } from './built-in/search-files';
-import { McpServers } from './mcp/mcp-servers';
-import { probeRuntime, type Runtime } from '../sandbox/status';
-import { STOPPED, waitsOnCard, type Tool, type ToolCaller } from './tool';
 import { writeFileTool } from './built-in/write-file';
-
-export type ToolboxOptions = HostOptions;
+import type { ToolDeps } from './deps';
+import { describeEnvironment } from './environment-notes';
+import { Findings } from './findings';
+import { McpServers } from './mcp/mcp-servers';
+import { ProjectTools } from './project-tools';
+import { Proposals } from './proposals/proposals';
+import { OwnSkills } from './skills/own-skills';
+import { Skills } from './skills/skills';
+import { STOPPED, waitsOnCard, type Tool, type ToolCaller } from './tool';
 
 const TOOLS = [
   readFileTool,
@@ -44,17 +40,17 @@ const TOOLS = [
   editCellsTool,
   listFilesTool,
   searchFilesTool,
-  runPythonTool,
-  executeCommandTool,
+  commandTools,
   readSkillTool,
   fetchUrlTool,
 ];
+const toolsFor = (deps: ToolDeps): Tool[] => TOOLS.flatMap((make) => make(deps));
 
 /** Quick: the sandbox and Python are probed when they are first asked about. */
 export async function openToolbox(
   core: CoreDeps,
   { projects, documents, checkpoints }: { projects: Projects } & Omit<AfterStepDeps, 'findings'>,
-  options: ToolboxOptions,
+  options: HostOptions,
 ): Promise<Toolbox> {
   const { layout, disk, settings, notices, log } = core;
   const skills = new Skills(layout);
@@ -89,17 +85,9 @@ export async function openToolbox(
     checkpoints,
     findings: new Findings(core.database),
   };
-  const inProjects = new ProjectTools(projects, deps, (own) => TOOLS.map((make) => make(own)), log);
-  const depsFor = async (call: ToolCaller): Promise<ToolDeps> =>
-    (await inProjects.of(call.projectId)).deps;
-  return new Toolbox(
-    deps,
-    inProjects,
-    new McpServers(core, deps, options.environment, depsFor),
-    proposals,
-    closing,
-    log,
-  );
+  const inProjects = new ProjectTools(projects, deps, toolsFor, log);
+  const mcpServers = new McpServers(core, host, options.environment, inProjects);
+  return new Toolbox(deps, inProjects, mcpServers, proposals, closing, log);
 }
 
 /** The one registry of tools, behind both the chat and MCP. */
@@ -121,7 +109,7 @@ export class Toolbox {
     private readonly closing: AbortController,
     private readonly log: Logger,
   ) {
-    this.tools = TOOLS.map((make) => make(deps));
+    this.tools = toolsFor(deps);
     this.approvals = deps.approvals;
     this.findings = deps.findings;
     this.skills = deps.skills;

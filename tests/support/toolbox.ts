@@ -6,7 +6,8 @@ import { Documents } from '../../server/documents/documents';
 import { Projects } from '../../server/projects/projects';
 import type { AfterStepDeps } from '../../server/tools/after-step';
 import type { ToolCaller } from '../../server/tools/tool';
-import { openToolbox, type ToolboxOptions } from '../../server/tools/toolbox';
+import { openToolbox } from '../../server/tools/toolbox';
+import type { HostOptions } from '../../server/sandbox/host';
 import { Workspace } from '../../server/workspace/workspace';
 import { scratchFolder, testCoreDeps } from './core-deps';
 import { NO_OBSERVER } from './no-observer';
@@ -28,7 +29,7 @@ export function writeTo(path: string, content: string | Uint8Array) {
 
 /** The real tools, sandbox and Python, on a scratch workspace and with a scratch home. */
 export async function testToolbox(
-  options: Partial<ToolboxOptions> = {},
+  options: Partial<HostOptions> = {},
   core = testCoreDeps(),
   workspace = withoutHistory(new Workspace(core)),
   checkpoints = NO_HISTORY,

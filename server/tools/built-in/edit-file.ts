@@ -2,7 +2,7 @@ import { diffWordsWithSpace } from 'diff';
 import * as z from 'zod';
 import { HoldallError } from '#protocol/errors';
 import { formatBytes } from '#protocol/format';
-import { readAt } from '../../storage/durable';
+import { readAt, withFile } from '../../storage/durable';
 import {
   decodeText,
   detectEncoding,
@@ -11,8 +11,8 @@ import {
 } from '../../workspace/text/text-encoding';
 import type { WorkspaceEntry } from '../../workspace/workspace';
 import type { ToolDeps } from '../deps';
-import { locate, withFile } from './locate';
 import { answer, defineTool, type Tool } from '../tool';
+import { locate } from './locate';
 
 /** An edit holds the file in memory several times over. */
 const LARGEST_FILE_BYTES = 10e6;

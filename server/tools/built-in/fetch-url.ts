@@ -5,13 +5,13 @@ import { hasCode } from '#protocol/errors';
 import { formatBytes } from '#protocol/format';
 import type { ToolResult } from '#protocol/tool-result';
 import { OTHER_LINKS, readWindow, WINDOW } from '../../documents/line-window';
+import { withFile } from '../../storage/durable';
 import type { WorkspaceEntry } from '../../workspace/entries';
 import type { ToolDeps } from '../deps';
 import { downloadPath, saveDownload } from '../downloads';
 import { answer, defineTool, withNote, type Tool, type ToolCaller } from '../tool';
-import { withFile } from './locate';
+import { footerOf } from './present-document';
 import { presentFile } from './present-file';
-import { footerOf } from './present-window';
 
 interface Page {
   url: string;

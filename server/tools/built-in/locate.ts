@@ -1,6 +1,5 @@
 import { HoldallError } from '#protocol/errors';
 import { isWithin } from '#protocol/paths';
-import type { ReadableFile } from '../../storage/durable';
 import { notFound, parsePath, type WorkspacePath } from '../../workspace/path';
 import type { WorkspaceEntry } from '../../workspace/workspace';
 import type { ToolDeps } from '../deps';
@@ -38,16 +37,4 @@ export async function locate(
   if (!via) return { entry };
   const how = via === 'redirect' ? 'has been renamed to' : 'is spelled';
   return { entry, note: `[${path} ${how} ${entry.path}. Use that path from now on.]` };
-}
-
-export async function withFile<T, File extends ReadableFile>(
-  opening: Promise<File>,
-  work: (file: File) => Promise<T>,
-): Promise<T> {
-  const file = await opening;
-  try {
-    return await work(file);
-  } finally {
-    await file.close();
-  }
 }

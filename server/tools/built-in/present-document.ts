@@ -1,16 +1,21 @@
 import { parseMark } from '#protocol/document-marks';
 import { hasCode, HoldallError } from '#protocol/errors';
-import { formatBytes } from '#protocol/format';
+import { formatBytes, formatCount } from '#protocol/format';
 import { OFFICE_PARTS, officeKindOf, type OfficeKind } from '#protocol/office-files';
 import { parseRow } from '#protocol/sheet-rows';
 import type { ToolImage, ToolResult } from '#protocol/tool-result';
 import { pictureOf, type Document, type Picture } from '../../documents/document';
 import type { PageView } from '../../documents/jobs';
-import { linesOf, readWindow, WINDOW, type LineWindow } from '../../documents/line-window';
+import {
+  linesOf,
+  readWindow,
+  WINDOW,
+  type LineRange,
+  type LineWindow,
+} from '../../documents/line-window';
 import { noSuch } from '../../documents/reader';
 import { slotIn } from '../../documents/scanned-pages';
 import { answer } from '../tool';
-import { footerOf, type Presentation } from './present-window';
 
 const MOST_PICTURES = 4;
 const FIGURE = /\[(Picture|Chart or drawing|Stamp or picture|Drawn by hand)\b|, a scan with text/;
@@ -30,6 +35,13 @@ interface Shown {
   notes: string[];
   /** In place of the window: that of a Word file's page. */
   text?: string;
+}
+
+interface Presentation extends LineRange {
+  path: string;
+  size: number;
+  /** How to get the lines from `nextLine` on. */
+  readOn: (nextLine: number) => string;
 }
 
 /** A window of a document's Markdown, or one page of it, with the pictures that belong there. */
@@ -168,7 +180,7 @@ async function wordsInPictures(document: Document, text: string, page: number): 
   return words && `[In this page's pictures]\n${words}`;
 }
 
-function imageOf({ mediaType, bytes }: Picture): ToolImage {
+export function imageOf({ mediaType, bytes }: Picture): ToolImage {
   return { mediaType, base64: bytes.toString('base64') };
 }
 
@@ -181,4 +193,27 @@ function hintOf({ format }: Document, text: string, kind?: OfficeKind): string |
     /\[Picture \d/.test(text) && 'To see a picture, give its number as picture',
   ].filter(Boolean);
   return hints[0] ? `[${hints.join('. ')}]` : undefined;
+}
+
+/** Says where a window lies in its file, and how to read on. */
+export function footerOf(
+  window: LineWindow,
+  { path, size, readOn }: Presentation,
+): string | undefined {
+  const { lines, firstLine, totalLines, isCut } = window;
+  const lastLine = firstLine + lines.length - 1;
+  if (isCut) {
+    const shown = `this is its first ${formatBytes(WINDOW.bytes)}, and a command can get the rest`;
+    return `[Line ${firstLine} is very long: ${shown}. ${readOn(firstLine + 1)}]`;
+  }
+  if (totalLines === undefined) {
+    const shown = `Lines ${firstLine}-${lastLine} of a ${formatBytes(size)} file`;
+    return `[${shown}. ${readOn(lastLine + 1)}]`;
+  }
+  if (firstLine === 1) return lines.some(Boolean) ? undefined : `[${path} holds no text]`;
+  if (lines.length === 0) {
+    const length = formatCount(totalLines, 'line');
+    throw new HoldallError('bad-request', `startLine is ${firstLine}, but ${path} has ${length}`);
+  }
+  return `[Lines ${firstLine}-${lastLine}, the end of the file]`;
 }

@@ -7,8 +7,7 @@ import { readWindow } from '../../documents/line-window';
 import { textOf } from '../../documents/text-file';
 import { detectFileEncoding, UTF8, type TextEncoding } from '../../workspace/text/text-encoding';
 import { answer } from '../tool';
-import { presentDocument, type DocumentReading } from './present-document';
-import { footerOf } from './present-window';
+import { footerOf, presentDocument, type DocumentReading } from './present-document';
 
 export interface Reading extends Omit<DocumentReading, 'size'> {
   /** In place of a guess. */

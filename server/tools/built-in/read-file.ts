@@ -7,11 +7,12 @@ import type { ToolResult } from '#protocol/tool-result';
 import { WhisperMissing } from '../../documents/speech/speech';
 import { openTemporary, temporaryPathOf } from '../../sandbox/temporary-files';
 import { unlessAborted } from '../../storage/concurrency';
+import { withFile } from '../../storage/durable';
 import { EncodingArgument } from '../../workspace/text/text-encoding';
 import type { ToolDeps } from '../deps';
-import { locate, withFile } from './locate';
-import { presentFile } from './present-file';
 import { defineTool, withNote, type Tool, type ToolCaller } from '../tool';
+import { locate } from './locate';
+import { presentFile } from './present-file';
 
 export function readFileTool(deps: ToolDeps): Tool {
   const { workspace, documents, host } = deps;

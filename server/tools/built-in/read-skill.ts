@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
 import * as z from 'zod';
 import { HoldallError } from '#protocol/errors';
+import { withFile } from '../../storage/durable';
+import type { ToolDeps } from '../deps';
 import { MANIFEST_FILE } from '../skills/manifest';
 import { bundledFiles, openSkillFile } from '../skills/skills';
-import type { ToolDeps } from '../deps';
-import { withFile } from './locate';
-import { presentFile } from './present-file';
 import { answer, defineTool, type Tool } from '../tool';
+import { presentFile } from './present-file';
 
 const MOST_FILES = 100;
 

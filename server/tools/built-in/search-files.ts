@@ -5,14 +5,15 @@ import { formatCount } from '#protocol/format';
 import { fileHitOf } from '#protocol/search/hits';
 import { textOf } from '../../documents/text-file';
 import { isSkipped, NOT_TEXT } from '../../search/file-corpus';
+import { withFile } from '../../storage/durable';
 import type { WorkspacePath } from '../../workspace/path';
 import { detectFileEncoding } from '../../workspace/text/text-encoding';
 import type { WorkspaceEntry } from '../../workspace/workspace';
 import type { ToolDeps } from '../deps';
-import { locate, withFile } from './locate';
+import { answer, defineTool, type Tool } from '../tool';
+import { locate } from './locate';
 import { matchesIn, type LineMatch } from './search-lines';
 import { SearchPattern } from './search-pattern';
-import { answer, defineTool, type Tool } from '../tool';
 
 const MOST_RESULTS = 100;
 const MOST_LINES_OF_A_FILE = 20;

@@ -4,12 +4,11 @@ import { HoldallError } from '#protocol/errors';
 import { extensionOf } from '#protocol/extensions';
 import { LIMITS } from '#protocol/limits';
 import { formatByName, formatOf, HEAD_BYTES } from '../../documents/formats';
-import { readAt } from '../../storage/durable';
-import type { WorkspacePath } from '../../workspace/path';
 import type { View } from '../../projects/view';
+import { readAt, withFile } from '../../storage/durable';
+import type { WorkspacePath } from '../../workspace/path';
 import { rewriteText, type Rewritten } from '../../workspace/text/rewrite';
 import { detectFileEncoding } from '../../workspace/text/text-encoding';
-import { withFile } from './locate';
 
 /** The readers or file-type know these, but they are text, or often are. */
 const TEXT =

@@ -5,10 +5,10 @@ import pLimit from 'p-limit';
 import { HoldallError, messageOf } from '#protocol/errors';
 import type { McpServerChange, McpServerList, McpServerStatus } from '#protocol/mcp';
 import { requestTokens } from '../../models/tokens';
-import type { HostOptions } from '../../sandbox/host';
+import type { Host, HostOptions } from '../../sandbox/host';
 import type { CoreDeps } from '../../storage/core-deps';
-import type { ToolDeps } from '../deps';
-import { definitionOf, type Tool, type ToolCaller } from '../tool';
+import { ProjectTools } from '../project-tools';
+import { definitionOf, type Tool } from '../tool';
 import { Choices } from './choices';
 import { Connection } from './connection';
 import { argumentsOf, declarationOf } from './declaration';
@@ -34,9 +34,9 @@ export class McpServers {
 
   constructor(
     private readonly core: CoreDeps,
-    private readonly deps: ToolDeps,
+    private readonly host: Host,
     private readonly environment: HostOptions['environment'],
-    private readonly depsFor: (call: ToolCaller) => Promise<ToolDeps>,
+    private readonly inProjects: ProjectTools,
   ) {
     this.#file = new ServerFile(core.layout.mcpServers);
     this.#choices = new Choices(core.settings);
@@ -136,11 +136,7 @@ export class McpServers {
     if (status) return status;
     const [config, known] = [configOf(entry), this.#servers.get(name)];
     if (known instanceof Connection && isDeepStrictEqual(known.config, config)) return known;
-    const place = {
-      host: this.deps.host,
-      folder: this.core.layout.dir,
-      environment: this.environment,
-    };
+    const place = { host: this.host, folder: this.core.layout.dir, environment: this.environment };
     const connection = new Connection(name, config, place, () => this.#announce());
     void connection.start();
     return connection;
@@ -184,16 +180,9 @@ export class McpServers {
         }
         const input = argumentsOf(tool, given);
         const isAlways = this.#choices.of(server, target).always.includes(tool.name);
-        const request = {
-          name: declaration.name,
-          server,
-          target,
-          tool: tool.name,
-          input,
-          isAlways,
-        };
-        const deps = await this.depsFor(call);
-        const decision = await deps.policy.permitOutsideTool(request, call);
+        const request = { server, target, tool: tool.name, input, isAlways };
+        const { deps } = await this.inProjects.of(call.projectId);
+        const decision = await deps.policy.permitOutsideTool(declaration.name, request, call);
         if (decision === 'always') this.#choices.set(server, target, 'always', tool.name, true);
         call.onStart?.();
         return resultOf(tool.name, await connection.call(tool.name, input, call), deps, call);

@@ -5,7 +5,9 @@ import { messageOf } from '#protocol/errors';
 import { nameOf } from '#protocol/paths';
 import type { ToolImage, ToolResult } from '#protocol/tool-result';
 import { CapturedOutput } from '../../sandbox/output';
+import { withFile } from '../../storage/durable';
 import type { WorkspacePath } from '../../workspace/path';
+import { imageOf } from '../built-in/present-document';
 import type { ToolDeps } from '../deps';
 import { downloadPath, saveDownload } from '../downloads';
 import type { ToolCaller } from '../tool';
@@ -75,15 +77,8 @@ async function picturesIn(
   { workspace, documents }: ToolDeps,
   { signal }: ToolCaller,
 ): Promise<ToolImage[]> {
-  const file = await workspace.open(path);
-  try {
+  return withFile(workspace.open(path), async (file) => {
     const picture = await (await documents.open(file, path, { signal }))?.picture();
-    return picture
-      ? [{ mediaType: picture.mediaType, base64: picture.bytes.toString('base64') }]
-      : [];
-  } catch {
-    return [];
-  } finally {
-    await file.close();
-  }
+    return picture ? [imageOf(picture)] : [];
+  }).catch(() => []);
 }

@@ -10,6 +10,7 @@ import { decodeWords } from 'postal-mime';
 import { HoldallError } from '#protocol/errors';
 import { nameOf } from '#protocol/paths';
 import { newId } from '#protocol/schema';
+import { withFile } from '../../storage/durable';
 import { decodeText, detectEncoding } from '../../workspace/text/text-encoding';
 import type { ToolDeps } from '../deps';
 import { headerText, type Download } from './request';
@@ -80,13 +81,10 @@ export async function textOf(
   if (!HTML.test(essence)) return content;
 
   const path = join(host.outputs, `${newId()}.html`);
-  const file = await open(path, 'wx+');
-  try {
+  return withFile(open(path, 'wx+'), async (file) => {
     await rm(path);
     await file.writeFile(`${download.url.href}\n${content}`);
     const page = await documents.open(file, path, { signal, format: 'page' });
     return await text(page!.draft());
-  } finally {
-    await file.close();
-  }
+  });
 }

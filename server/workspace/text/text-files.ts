@@ -1,7 +1,7 @@
 import { HoldallError } from '#protocol/errors';
 import type { TextContent } from '#protocol/files';
 import { LIMITS } from '#protocol/limits';
-import { readAt } from '../../storage/durable';
+import { readAt, withFile } from '../../storage/durable';
 import { versionOf } from '../entries';
 import type { WorkspacePath } from '../path';
 import type { WorkspaceReader } from '../reader';
@@ -22,15 +22,12 @@ export async function readStart(
   limit: number,
   namedEncoding?: string,
 ): Promise<FileStart> {
-  const file = await workspace.open(path);
-  try {
+  return withFile(workspace.open(path), async (file) => {
     const stats = await file.stat();
     const bytes = await readAt(file, 0, Math.min(limit, stats.size));
     const encoding = await detectFileEncoding(file, namedEncoding);
     return { bytes, version: versionOf(stats), size: stats.size, encoding };
-  } finally {
-    await file.close();
-  }
+  });
 }
 
 export async function readText(

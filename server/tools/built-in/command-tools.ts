@@ -2,20 +2,45 @@ import { isAbsolute, join, normalize } from 'node:path';
 import * as z from 'zod';
 import { HoldallError } from '#protocol/errors';
 import { isWithin } from '#protocol/paths';
-import type { Command } from '../run-command';
+import type { ToolResult } from '#protocol/tool-result';
 import { quote } from '../../sandbox/shell';
-import { CommandOptions, commandRunner } from './command-options';
 import type { ToolDeps } from '../deps';
+import { Commands, type Command } from '../run-command';
+import { defineTool, withNote, type Tool, type ToolCaller } from '../tool';
 import { locate } from './locate';
-import { defineTool, withNote, type Tool } from '../tool';
 
 type Program = Pick<Command, 'tool' | 'command' | 'files' | 'shownAs' | 'runsScript'> & {
   note?: string;
 };
 
-export function runPythonTool(deps: ToolDeps): Tool {
-  const runCommand = commandRunner(deps);
-  return defineTool({
+const DEFAULT_SECONDS = 120;
+const MOST_SECONDS = 43_200;
+
+const CommandOptions = z.object({
+  workingDirectory: z.string().optional(),
+  timeoutSeconds: z
+    .number()
+    .positive()
+    .max(MOST_SECONDS, `A command may run for at most ${MOST_SECONDS} seconds, which is 12 hours`)
+    .optional()
+    .describe(`Default ${DEFAULT_SECONDS}`),
+});
+
+/** RunPython and ExecuteCommand. */
+export function commandTools(deps: ToolDeps): Tool[] {
+  const commands = new Commands(deps);
+
+  async function runCommand(
+    program: Program,
+    { workingDirectory = '', timeoutSeconds = DEFAULT_SECONDS }: z.infer<typeof CommandOptions>,
+    call: ToolCaller,
+  ): Promise<ToolResult> {
+    const { entry, note } = await locate(deps, workingDirectory, 'folder');
+    const options = { workingDirectory: entry.path, timeoutSeconds };
+    return withNote(note, await commands.run({ ...program, ...options }, call));
+  }
+
+  const runPython = defineTool({
     name: 'RunPython',
     description:
       'Runs Python code, or the script at scriptPath, in a new process. Print what you need.',
@@ -39,6 +64,16 @@ export function runPythonTool(deps: ToolDeps): Tool {
       return withNote(program.note, await runCommand(program, options, call));
     },
   });
+  const executeCommand = defineTool({
+    name: 'ExecuteCommand',
+    description:
+      'Runs bash, such as mv to rename, in a new shell with no input. Background processes end with it.',
+    schema: z.object({ command: z.string().min(1), ...CommandOptions.shape }),
+    readOnly: false,
+    run: ({ command, ...options }, call) =>
+      runCommand({ tool: 'ExecuteCommand', command, shownAs: command }, options, call),
+  });
+  return [runPython, executeCommand];
 }
 
 /** From a file, so that tracebacks quote their lines and `multiprocessing` works. */
