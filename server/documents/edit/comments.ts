@@ -16,11 +16,11 @@ const SIGNED = `name="${AUTHOR}" initials="${AUTHOR[0]}"`;
 /** Adds a comment on the matched text. It leaves the offsets in that text as they are. */
 export function commentInWord(
   parts: Parts,
-  main: string,
   match: Match,
   text: string,
   revisions: Revisions,
 ): void {
+  const { main } = parts;
   const { passage, cells } = match;
   if (/header|footer/.test(passage.where)) {
     throw new HoldallError(
@@ -62,15 +62,10 @@ export function commentInWord(
 }
 
 /** PowerPoint has an older and a threaded kind of comment, and a deck holds only one of them. */
-export function commentOnSlide(
-  parts: Parts,
-  main: string,
-  slide: string,
-  text: string,
-  date: string,
-): void {
+export function commentOnSlide(parts: Parts, slide: string, text: string, date: string): void {
+  const { main } = parts;
   const isThreaded = parts.archive.relationsOf(main).targetOf('authors') !== undefined;
-  if (isThreaded) return threadedComment(parts, main, slide, text, date);
+  if (isThreaded) return threadedComment(parts, slide, text, date);
   const namespace = `xmlns:p="${namespaceOf(parts.root(main))}"`;
   const partOf = (type: string, name: string, top: string): NewPart => ({
     name,
@@ -98,13 +93,8 @@ export function commentOnSlide(
   root.append(`<p:cm ${namespace} authorId="${id}" dt="${date}" idx="${index}">${content}</p:cm>`);
 }
 
-function threadedComment(
-  parts: Parts,
-  main: string,
-  slide: string,
-  text: string,
-  date: string,
-): void {
+function threadedComment(parts: Parts, slide: string, text: string, date: string): void {
+  const { main } = parts;
   const newId = (): string => `{${randomUUID().toUpperCase()}}`;
   const relations = parts.archive.relationsOf(main);
   const authors = parts.root(relations.targetOf('authors')!);

@@ -26,13 +26,15 @@ export async function editText(bytes: Buffer, edit: TextEdit): Promise<Reworked>
   if (addressesIn(newText).some((address) => !oldText.includes(address))) {
     throw refusal('EditFile changes wording. Add a link or change its address with Python.');
   }
-  const { parts, main, isDeck } = await openParts(bytes);
+  const parts = await openParts(bytes);
+  const { archive, main } = parts;
+  const isDeck = parts.root(main).name === 'presentation';
   if (isDeck && track) {
     throw refusal(
       'PowerPoint has no tracked changes. Leave out track, and give a comment that says what the text was.',
     );
   }
-  const passages = isDeck ? deckPassages(parts, main) : wordPassages(parts, main);
+  const passages = isDeck ? deckPassages(parts) : wordPassages(parts);
   const match = await findMatch(parts, passages, { oldText, newText });
   const steps = planOf(match);
   if (steps.length === 0 && !comment) {
@@ -49,8 +51,8 @@ export async function editText(bytes: Buffer, edit: TextEdit): Promise<Reworked>
     [...names].map((name) => parts.root(name)),
     date,
   );
-  if (comment && passage.slide) commentOnSlide(parts, main, passage.slide, comment, date);
-  else if (comment) commentInWord(parts, main, match, comment, revisions);
+  if (comment && passage.slide) commentOnSlide(parts, passage.slide, comment, date);
+  else if (comment) commentInWord(parts, match, comment, revisions);
   const editor = new Editor(revisions, track);
   if (anchorsIn(newText) < anchorsIn(oldText)) editor.notes.add(NOTES.kept);
   for (const each of [passage, ...passage.copies]) editor.apply(each, steps);
@@ -58,16 +60,14 @@ export async function editText(bytes: Buffer, edit: TextEdit): Promise<Reworked>
   const done = steps[0] ? `Edited ${passage.where}${track ? ', as a tracked change' : ''}.` : '';
   const notes = [done, comment ? 'Added the comment.' : '', ...editor.notes];
   if (comment && isDeck) notes.push('The comment is on the slide as a whole.');
-  const settings = parts.archive.optionalXml(parts.archive.relationsOf(main).targetOf('settings'));
+  const settings = archive.optionalXml(archive.relationsOf(main).targetOf('settings'));
   if (steps[0] && edit.track === undefined && switchOf(settings, 'trackRevisions')) {
     notes.push('This file has Track Changes on, but without track this edit is not tracked.');
   }
   return { bytes: parts.save(), notes: notes.filter(Boolean) };
 }
 
-export async function openParts(
-  bytes: Buffer,
-): Promise<{ parts: Parts; main: string; isDeck: boolean }> {
+export async function openParts(bytes: Buffer): Promise<Parts> {
   const archive = bytes.toString('latin1', 0, 2) === 'PK' ? await Archive.open(bytes) : undefined;
   const main = archive?.mainPart();
   if (main && /^xl\/|workbook/.test(main)) throw refusal('This is a workbook: use EditCells.');
@@ -78,8 +78,7 @@ export async function openParts(
       'Of Office files, EditFile changes only DOCX and PPTX. Ask for a copy saved as one.',
     );
   }
-  const parts = new Parts(archive);
-  return { parts, main, isDeck: parts.root(main).name === 'presentation' };
+  return new Parts(archive, main);
 }
 
 function refusal(message: string): HoldallError {

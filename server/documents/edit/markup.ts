@@ -73,6 +73,13 @@ export class Tag implements Element {
     return this;
   }
 
+  /** Puts a twin with another name in its place. */
+  rename(name: string): void {
+    const oldName = new RegExp(`(</?${this.prefix})${this.name}\\b`, 'g');
+    this.after(tagOf(String(this).replace(oldName, `$1${name}`)));
+    this.remove();
+  }
+
   /** A copy with its attributes and nothing inside. */
   shell(): Tag {
     return tagOf(this.open + this.close);

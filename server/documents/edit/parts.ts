@@ -22,7 +22,10 @@ const NO_RELATIONS =
 export class Parts {
   readonly #opened = new Map<string, { tree: Tag; original?: string }>();
 
-  constructor(readonly archive: Archive) {}
+  constructor(
+    readonly archive: Archive,
+    readonly main: string,
+  ) {}
 
   /** A part's top element. */
   root(part: string): Tag {

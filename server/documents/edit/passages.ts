@@ -74,8 +74,8 @@ function paragraphsIn(parent: Tag): Tag[] {
   });
 }
 
-export function wordPassages(parts: Parts, main: string): Passage[] {
-  const { archive } = parts;
+export function wordPassages(parts: Parts): Passage[] {
+  const { archive, main } = parts;
   const relations = archive.relationsOf(main);
   const styles = new Styles(archive.optionalXml(relations.targetOf('styles')));
   const numbering = new Numbering(archive.optionalXml(relations.targetOf('numbering')), styles);
@@ -113,8 +113,8 @@ export function wordPassages(parts: Parts, main: string): Passage[] {
   return [...passages.values()];
 }
 
-export function deckPassages(parts: Parts, main: string): Passage[] {
-  const { archive } = parts;
+export function deckPassages(parts: Parts): Passage[] {
+  const { archive, main } = parts;
   const relations = archive.relationsOf(main);
   const source = { archive, relations, pictures: new Pictures() };
   const read = (tag: Tag): Paragraph => {

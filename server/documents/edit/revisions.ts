@@ -33,10 +33,7 @@ export class Revisions {
       run.sibling(-1)!.append(run);
       for (const tag of kind === 'del' ? run.tags() : []) {
         const name = { t: 'delText', instrText: 'delInstrText' }[tag.name];
-        if (!name) continue;
-        const oldName = new RegExp(`(</?${tag.prefix})${tag.name}\\b`, 'g');
-        tag.after(tagOf(String(tag).replace(oldName, `$1${name}`)));
-        tag.remove();
+        if (name) tag.rename(name);
       }
     }
   }

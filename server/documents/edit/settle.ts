@@ -1,6 +1,6 @@
 // Takes the marks of tracked changes out of a Word file, and with them one side of each change.
 import { neighbour } from './apply';
-import { tagOf, type Tag } from './markup';
+import type { Tag } from './markup';
 
 /** They go on after the text that they lay in, as each has a partner elsewhere. */
 const ANCHOR = /^(bookmark|commentRange|perm)(Start|End)$/;
@@ -47,11 +47,7 @@ function notesIn([body]: Tag[]): Set<string> {
 function undeleted(deletion: Tag): Tag {
   for (const tag of deletion.descendants()) {
     const name = { delText: 't', delInstrText: 'instrText' }[tag.name];
-    if (!name) continue;
-    tag.after(
-      tagOf(String(tag).replace(new RegExp(`(</?${tag.prefix})${tag.name}\\b`, 'g'), `$1${name}`)),
-    );
-    tag.remove();
+    if (name) tag.rename(name);
   }
   return deletion;
 }

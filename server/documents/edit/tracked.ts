@@ -24,9 +24,10 @@ export async function reviewTracked(
   bytes: Buffer,
   decision?: Omit<TrackedDecision, 'version'>,
 ): Promise<Reworked> {
-  const { parts, main } = await openParts(bytes);
-  const others = [...parts.archive.relationsOf(main).values()]
-    .filter(({ type, target }) => TEXT_PARTS.test(type) && parts.archive.has(target))
+  const parts = await openParts(bytes);
+  const { archive, main } = parts;
+  const others = [...archive.relationsOf(main).values()]
+    .filter(({ type, target }) => TEXT_PARTS.test(type) && archive.has(target))
     .map(({ target }) => target);
   const roots = [...new Set([main, ...others])].map((part) => parts.root(part));
   const groups = groupsIn(roots);

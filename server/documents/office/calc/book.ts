@@ -2,9 +2,10 @@
 import type { Archive } from '../archive';
 import { decoded } from '../sheets/sheet';
 import { childOf, elementsOf, isTrue, textOf } from '../xml';
+import { formatsOf } from '../sheets/cell-text';
 import { Worksheet, type Area, type Cell } from './cells';
 import type { Formula } from './formula';
-import { readCells, stringsOf } from './sheet-xml';
+import { elementPattern, readCells, stringsOf, withAttributes } from './sheet-xml';
 
 /** New text by part name, or `null` for a part that is removed. */
 export type Parts = Map<string, string | null>;
@@ -18,6 +19,8 @@ export interface Table {
   columns: string[];
 }
 
+const CELL_STYLES = elementPattern('cellXfs');
+
 export class Book {
   /** These three are by name in capitals. A sheet's own name is `SHEET!NAME`. */
   readonly sheets = new Map<string, Worksheet>();
@@ -28,6 +31,7 @@ export class Book {
   readonly awaitsCalculation: boolean;
   /** Excel would round each result to the digits that its cell shows. */
   readonly roundsAsShown: boolean;
+  #styles?: Styles;
 
   constructor(
     readonly archive: Archive,
@@ -54,6 +58,10 @@ export class Book {
       const owner = localSheetId ? `${sheetNames[Number(localSheetId)]}!` : '';
       this.names.set(owner + name.toUpperCase(), { text: textOf(element).replace(/^=/, '') });
     }
+  }
+
+  get styles(): Styles {
+    return (this.#styles ??= new Styles(this));
   }
 
   /** A part that the workbook has one of, such as its styles. */
@@ -96,5 +104,36 @@ export class Book {
       const filter = childOf(root, 'autoFilter');
       if (childOf(filter, 'filterColumn')) sheet.filtered.push(sheet.areaOf(ref));
     }
+  }
+}
+
+/** The number formats of cells, and a new style where a cell needs another format. */
+class Styles {
+  readonly #part: string;
+  readonly #formats: string[];
+
+  constructor(private readonly book: Book) {
+    this.#part = book.partOf('styles');
+    this.#formats = formatsOf(book.archive.optionalXml(this.#part));
+  }
+
+  formatAt({ style }: Cell): string {
+    return this.#formats[style] ?? 'General';
+  }
+
+  /** Gives the cell a style like its own, but with the built-in format `id`. */
+  reformat(cell: Cell, id: number, parts: Parts): void {
+    const xml = parts.get(this.#part) ?? this.book.textOf(this.#part);
+    const [list = '', attributes = '', content = ''] = CELL_STYLES.exec(xml) ?? [];
+    const styles = [...content.matchAll(elementPattern('xf', 'g'))];
+    const [style, own] = styles[cell.style] ?? [];
+    if (!style || !own) return;
+    const wanted = style.replace(own, withAttributes(own, { numFmtId: id, applyNumberFormat: 1 }));
+    const index = styles.findIndex(([each]) => each === wanted);
+    cell.style = index < 0 ? styles.length : index;
+    if (index >= 0) return;
+    const counted = attributes && withAttributes(attributes, { count: styles.length + 1 });
+    const longer = list.replace(attributes, counted).replace(content, () => content + wanted);
+    this.book.change(parts, this.#part, () => xml.replace(list, () => longer));
   }
 }

@@ -8,10 +8,9 @@ import { addressOf } from '../sheets/sheet';
 import { Book, type Parts } from './book';
 import { membersOf, type Cell } from './cells';
 import { Calculator, nameOf } from './calculator';
-import { shownIn } from './charts';
+import { shownIn, type IsChanged } from './charts';
 import { carryOver, markDependents } from './dependents';
 import { pivotNotes, saved } from './save';
-import { Styles } from './styles';
 import { CellError, isSame, Unknown } from './values';
 
 /** Each round lets formulas see what others spilled in the round before. */
@@ -146,12 +145,8 @@ export function updated(book: Book, changed: Cell[], { parts, before }: Writing 
   const done = count > 0 ? [`Calculated ${formatCount(count, 'formula')}`] : [];
   if (parts) done.push(...newResults(book, due.filter(isChanged)));
   // A chart that the step wrote may hold anything, such as placeholders or another range's numbers.
-  const bytes = saved(
-    book,
-    parts ?? new Map(),
-    (chart) => (isRewritten(chart) ? () => true : isChanged),
-    !parts,
-  );
+  const changesFor = (chart: string): IsChanged => (isRewritten(chart) ? () => true : isChanged);
+  const bytes = saved(book, parts ?? new Map(), changesFor, !parts);
   return { notes: [...done, ...warnings], warnings, bytes };
 }
 
@@ -159,7 +154,7 @@ export function updated(book: Book, changed: Cell[], { parts, before }: Writing 
 function newResults(book: Book, cells: Cell[]): string[] {
   const known = cells.filter((cell) => !whyUnknown(cell));
   const items = known.slice(0, MOST_RESULTS).map((cell) => {
-    const shown = shownIn(cell, Styles.of(book).formatAt(cell), book.is1904) ?? '';
+    const shown = shownIn(cell, book.styles.formatAt(cell), book.is1904) ?? '';
     return `${nameOf(cell, addressOf(cell))} = ${shown.trim().slice(0, LONGEST_RESULT)}`;
   });
   if (known.length > MOST_RESULTS) items.push(`and ${known.length - MOST_RESULTS} more`);

@@ -9,7 +9,6 @@ import { evaluate } from './evaluate';
 import { treeOf } from './formula';
 import { A1 } from './references';
 import { elementPattern, escaped } from './sheet-xml';
-import { Styles } from './styles';
 import { CellError, toText, Unknown } from './values';
 
 export type IsChanged = (cell: Cell) => boolean;
@@ -61,7 +60,7 @@ export function withCopies(
       if (kind === 'num' && hasLabels) kind = 'str';
       const tag = (name: string, inner: string, attributes = ''): string =>
         `<${prefix}${name}${attributes}>${inner}</${prefix}${name}>`;
-      const formatOf = (cell?: Cell): string => (cell ? Styles.of(book).formatAt(cell) : 'General');
+      const formatOf = (cell?: Cell): string => (cell ? book.styles.formatAt(cell) : 'General');
       const points = levels.map((level) =>
         level
           .map((cell, index) => {

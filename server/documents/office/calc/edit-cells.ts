@@ -16,7 +16,6 @@ import { areaNamed } from './charts';
 import { nodesIn, treeOf, type Formula } from './formula';
 import { tableAt } from './references';
 import { elementPattern, escaped, withAttributes } from './sheet-xml';
-import { Styles } from './styles';
 import { PLAIN_NUMBER, toText } from './values';
 
 const LONGEST = { text: 32_767, formula: 8192 };
@@ -89,7 +88,7 @@ function cellAt(address: string, book: Book): Cell {
 function set(cell: Cell, value: CellEdit['value'], editing: Editing): void {
   const { book, notes, parts } = editing;
   const address = nameOf(cell, addressOf(cell));
-  const [styles, old] = [Styles.of(book), cell.value];
+  const [styles, old] = [book.styles, cell.value];
   const formula =
     typeof value === 'string' && /^=./s.test(value) ? formulaOf(value, cell, book) : undefined;
   if (!formula || cell.array?.spills) {
