@@ -1,27 +1,26 @@
 import type { Logger } from 'pino';
 import type { AttachmentRef } from '#protocol/attachments';
 import { commandOf, type LastingEvent } from '#protocol/chat-events';
-import type { Conversation, LogEntry } from '#protocol/conversations';
+import type { Conversation } from '#protocol/conversations';
 import type { Emitter } from '#protocol/emitter';
 import { HoldallError } from '#protocol/errors';
 import type { ChatOperation } from '#protocol/operations';
-import type { CoreDeps } from '../storage/core-deps';
-import { endOfBranch } from './conversations/branches';
-import { bringIn } from './conversations/bring-in';
-import { followQuotes } from './conversations/follow-quotes';
-import { ConversationList } from './conversations/conversation-list';
-import type { Appended } from './conversations/log';
-import { leaveProject, projectOfMessage } from './conversations/membership';
-import { queueMessage } from './conversations/queue';
-import { openRecords, type Records } from './conversations/records';
-import { Titler } from './conversations/titler';
-import { recordUndo } from './conversations/undo-notes';
 import { Models } from '../models/models';
 import type { RemoteOptions } from '../models/remote-model';
 import { ModelSettings, type ModelEnvironment } from '../models/settings';
+import type { CoreDeps } from '../storage/core-deps';
+import { endOfBranch } from './conversations/branches';
+import { ConversationList } from './conversations/conversation-list';
+import { ChatLog, type Appended } from './conversations/log';
+import { bringIn, leaveProject, projectOfMessage } from './conversations/membership';
+import { queueMessage } from './conversations/queue';
+import { followQuotes } from './conversations/quotes';
+import { openRecords, type Records } from './conversations/records';
+import { Titler } from './conversations/titler';
+import { recordUndo } from './conversations/undo-notes';
+import type { AgentDeps } from './deps';
 import { lackOfModel, Runner } from './runs/runner';
 import { Scheduler } from './runs/scheduler';
-import type { AgentDeps } from './deps';
 import { Spending } from './spending';
 
 export interface AgentOptions extends AgentDeps {
@@ -52,6 +51,7 @@ export async function openAgent(core: CoreDeps, options: AgentOptions): Promise<
 export class Agent {
   readonly conversations: ConversationList;
   readonly appended: Emitter<Appended>;
+  readonly read: ChatLog['read'];
   readonly runs: Pick<Records['runs'], 'find' | 'latest'>;
   readonly #titler: Titler;
   /** Revoked senders, whose last message may still be on its way into the queue. */
@@ -73,6 +73,7 @@ export class Agent {
     });
     this.#titler = new Titler(records, this.conversations, models, spending, logger);
     this.runs = records.runs;
+    this.read = records.log.read.bind(records.log);
     this.appended = records.log.appended;
     scheduler.changed.on((id) => this.conversations.announce(id));
     deps.toolbox.approvals.changed.on(() => this.#noteApprovals());
@@ -90,16 +91,6 @@ export class Agent {
   /** Newest first. */
   list(): Conversation[] {
     return this.conversations.all();
-  }
-
-  /** Oldest first, with the transient entries that still stand. */
-  read(
-    conversationId: string,
-    afterSeq: number,
-    limit: number,
-    afterStreamed?: number,
-  ): LogEntry[] {
-    return this.records.log.read(conversationId, afterSeq, limit, afterStreamed);
   }
 
   /** What was logged since the conversation's latest run started. */

@@ -1,7 +1,6 @@
 import { messageOf } from '#protocol/errors';
 import { isLocal, type ModelEndpoint } from '#protocol/model';
-import { EndlessReply } from './reply-limits';
-import { AbandonedReply, RefusedReply } from './reply-stream';
+import { AbandonedReply, EndlessReply, RefusedReply } from './reply-stream';
 import type { Keyed } from './settings';
 
 /**

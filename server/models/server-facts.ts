@@ -1,9 +1,9 @@
 // What a server says of itself when asked. Above all, how much context it really gives a model.
 import * as z from 'zod/mini';
-import { isLocal, OFFICIAL_BASE_URLS } from '#protocol/model';
+import type { TokenUse } from '#protocol/chat-events';
+import { isLocal, OFFICIAL_BASE_URLS, type ModelUpdate } from '#protocol/model';
 import { fetchJson } from './http';
 import type { Listener } from './model';
-import { listedModel } from './model-table';
 import { offeredAt, Size, type Offered } from './offered';
 import type { ModelConfig } from './settings';
 
@@ -69,6 +69,12 @@ const WAYS_TO_RAISE: Record<Program, string> = {
   'LM Studio': 'load the model again with a larger Context Length',
 };
 
+interface ListedModel {
+  contextTokens?: number;
+  /** In dollars, for one request that is made now. Rates can depend on its size and on the hour. */
+  priceOf: (usage: TokenUse) => number | undefined;
+}
+
 export async function askServer(
   config: ModelConfig,
   known: Program | undefined,
@@ -111,4 +117,23 @@ export function howToRaise({ program, contextTokens }: ServerFacts): string {
     : 'too little';
   const way = program ? WAYS_TO_RAISE[program] : "see the server's settings, or use another model";
   return `${program ?? 'The server'} gives this model ${size} context. For more, ${way}.`;
+}
+
+/**
+ * What is publicly known of a hosted model, from a table that comes with its package. By the
+ * provider's address or, with `byName`, as behind a gateway, by the model's name alone.
+ */
+export async function listedModel(
+  { baseUrl, model }: Pick<ModelUpdate, 'baseUrl' | 'model'>,
+  { byName = false } = {},
+): Promise<ListedModel | undefined> {
+  const { calcPrice } = await import('@pydantic/genai-prices');
+  const options = byName ? {} : { providerApiUrl: baseUrl };
+  const listed = calcPrice({}, model, options)?.model;
+  const priceOf = ({ input, cached, cacheWritten = 0, output }: TokenUse): number | undefined => {
+    const cache = { cache_read_tokens: cached, cache_write_tokens: cacheWritten };
+    const usage = { input_tokens: input, output_tokens: output, ...cache };
+    return calcPrice(usage, model, options)?.total_price;
+  };
+  return listed && { contextTokens: listed.context_window, priceOf };
 }

@@ -1,7 +1,7 @@
 import type { ToolSettings } from '#protocol/tools';
 import type { Host } from '../sandbox/host';
 import { runnable } from '../sandbox/launch';
-import { TOOLKIT_MODULES } from '../sandbox/python/packages';
+import { TOOLKIT_MODULES } from '../sandbox/python/toolkit';
 import type { Runtime } from '../sandbox/status';
 import type { ToolDeps } from './deps';
 

@@ -1,8 +1,6 @@
 import { eventOf, type ChatEvent, type RunEnding } from '#protocol/chat-events';
-import type { LogEntry } from '#protocol/conversations';
-import type { Emitter } from '#protocol/emitter';
 import { HoldallError } from '#protocol/errors';
-import type { Appended } from './log';
+import { Agent } from '../agent';
 
 interface Progress {
   runId: string;
@@ -13,12 +11,6 @@ interface Progress {
 }
 
 export type Answer = Progress & RunEnding;
-
-interface AnswerDeps {
-  appended: Emitter<Appended>;
-  conversations: { changed: Emitter<string> };
-  read(conversationId: string, afterSeq: number, limit: number): LogEntry[];
-}
 
 const ENTRIES_AT_ONCE = 500;
 
@@ -31,7 +23,7 @@ export class AnswerReader {
   #ending: RunEnding | undefined;
 
   constructor(
-    private readonly deps: AnswerDeps,
+    private readonly agent: Agent,
     private readonly conversationId: string,
     private readonly messageId: string,
   ) {}
@@ -46,9 +38,9 @@ export class AnswerReader {
     let wake = (): void => undefined;
     signal.addEventListener('abort', () => wake(), { once: true });
     const subscriptions = [
-      this.deps.appended.on(({ entry }) => entry.transient || wake()),
+      this.agent.appended.on(({ entry }) => entry.transient || wake()),
       // Deleting a conversation appends nothing.
-      this.deps.conversations.changed.on(() => wake()),
+      this.agent.conversations.changed.on(() => wake()),
     ];
     try {
       for (;;) {
@@ -58,7 +50,7 @@ export class AnswerReader {
           const { runId, text, files } = this.#run;
           return { runId, ...this.#ending, text, files };
         }
-        if (this.#state !== 'standing' || this.deps.read(this.conversationId, 0, 1).length === 0) {
+        if (this.#state !== 'standing' || this.agent.read(this.conversationId, 0, 1).length === 0) {
           throw new HoldallError('not-found', 'The message was removed before it had an answer');
         }
         await new Promise<void>((resolve) => (wake = resolve));
@@ -70,7 +62,7 @@ export class AnswerReader {
 
   #catchUp(): void {
     for (let isBehind = true; isBehind;) {
-      const entries = this.deps.read(this.conversationId, this.#seq, ENTRIES_AT_ONCE);
+      const entries = this.agent.read(this.conversationId, this.#seq, ENTRIES_AT_ONCE);
       for (const entry of entries) this.#take(eventOf(entry));
       this.#seq = entries.at(-1)?.seq ?? this.#seq;
       isBehind = entries.length === ENTRIES_AT_ONCE;

@@ -59,6 +59,7 @@ export class ChatLog {
     this.appended.emit({ conversationId, entry });
   }
 
+  /** Oldest first, with the transient entries that still stand. */
   read(
     conversationId: string,
     afterSeq: number,

@@ -2,16 +2,15 @@
 import pLimit from 'p-limit';
 import type { Attachment } from '#protocol/attachments';
 import { commandOf } from '#protocol/chat-events';
-import { splitQuotes } from '#protocol/quotes';
 import { isWithin, nameOf, seenFrom } from '#protocol/paths';
-import type { StoredMessage } from '../conversations/message-table';
-import { followQuotes } from '../conversations/follow-quotes';
-import { fromApp, notice } from '../conversations/app-tags';
+import { splitQuotes } from '#protocol/quotes';
 import type { ModelMessage } from '../../models/model';
 import type { ToolCaller } from '../../tools/tool';
-import { driftOf, listAttachments, warningsOf } from './attachment-text';
-import { describeQuote } from './quote-text';
+import { fromApp, notice } from '../conversations/app-tags';
+import type { StoredMessage } from '../conversations/message-table';
+import { describeQuote, followQuotes } from '../conversations/quotes';
 import type { AgentDeps } from '../deps';
+import { driftOf, listAttachments, warningsOf } from './attachment-text';
 
 export interface Delivery {
   messages: ModelMessage[];

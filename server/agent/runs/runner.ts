@@ -84,12 +84,7 @@ export class Runner {
     const calls = events.flatMap((event) => (event.type === 'reply' ? event.calls : []));
     for (const { callId } of calls) {
       if (events.some((event) => event.type === 'tool-result' && event.callId === callId)) continue;
-      const result = {
-        text: INTERRUPTED.text,
-        isError: true,
-        images: 0,
-        halted: 'stopped',
-      } as const;
+      const result = { ...INTERRUPTED, images: 0, halted: 'stopped' } as const;
       log.append(conversationId, { type: 'tool-result', runId: run.id, callId, ...result });
     }
     const isDue = calls.length > 0 && !events.some(({ type }) => type === 'turn-changes');

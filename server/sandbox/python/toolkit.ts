@@ -13,8 +13,8 @@ import { assertFits, spaceAt } from '../../storage/free-space';
 import type { Host } from '../host';
 import { quote } from '../shell';
 import type { Supervisors } from '../supervisors';
+import { packageFolders } from './environment';
 import { TOOLKIT_LIST, type Python } from './interpreter';
-import { TOOLKIT_MODULES, toolkitPackages } from './packages';
 import { complaintIn, pipInstall } from './pip';
 
 interface ToolkitDeps {
@@ -38,6 +38,19 @@ const NEEDED_BYTES = 400 * MiB;
 const INSTALL_MINUTES = 30;
 const REQUEST_INTERVAL_MS = 100;
 const OLDEST_MINOR_VERSION = 9;
+
+/** What the toolkit is for: each package, and the name that imports it. */
+export const TOOLKIT_MODULES = {
+  pandas: 'pandas',
+  numpy: 'numpy',
+  matplotlib: 'matplotlib',
+  openpyxl: 'openpyxl',
+  'python-docx': 'docx',
+  'python-pptx': 'pptx',
+  pillow: 'PIL',
+  pypdf: 'pypdf',
+  reportlab: 'reportlab',
+};
 
 export class Toolkit {
   /** With a line of progress, where that is what changed. */
@@ -140,4 +153,16 @@ export class Toolkit {
 function stepsIn(output: string): string[] {
   const lines = output.matchAll(/^(?:Collecting ([\w-]+)==|Installing collected)/gm);
   return [...lines].map(([, name]) => (name ? `Downloading ${name}` : 'Unpacking'));
+}
+
+/** The version of each that a command would get. Read from folder names: nothing runs. */
+async function toolkitPackages(python: Python, host: Host): Promise<ToolkitStatus['packages']> {
+  const versions = new Map<string, string>();
+  for (const folder of packageFolders(python, host).reverse()) {
+    for (const entry of await readdir(folder).catch(() => [])) {
+      const [, name, version] = /^([\w.]+)-(\d[\w.+!]*?)(?:-py.*)?\.\w+-info$/.exec(entry) ?? [];
+      if (name && version) versions.set(name.toLowerCase().replaceAll('_', '-'), version);
+    }
+  }
+  return Object.keys(TOOLKIT_MODULES).map((name) => ({ name, version: versions.get(name) }));
 }

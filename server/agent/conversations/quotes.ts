@@ -1,5 +1,6 @@
 import { afterMove, ancestorsOf, isWithin } from '#protocol/paths';
-import { joinQuotes, splitQuotes } from '#protocol/quotes';
+import { fragmentOf } from '#protocol/place';
+import { joinQuotes, labelOf, splitQuotes, type Quote } from '#protocol/quotes';
 import type { Catalogue } from '../../workspace/catalogue/catalogue';
 import type { WorkspacePath } from '../../workspace/path';
 import type { AgentDeps } from '../deps';
@@ -34,4 +35,19 @@ function whereNow({ entries, feed }: Catalogue, path: WorkspacePath): WorkspaceP
     if (!moved) return undefined;
     path = afterMove(path, move.from, moved.path) as WorkspacePath;
   }
+}
+
+/** For a notice, since a file's words must not pass for the user's own. */
+export function describeQuote(quote: Quote): string {
+  const { path, place } = quote;
+  const [left, top, width, height] = place.area ?? [];
+  const address = [path, fragmentOf(place)].filter(Boolean).join('#');
+  return [
+    `The user points at ${labelOf(quote)} (${address}).`,
+    place.area &&
+      `It starts ${left}% from the left and ${top}% from the top, and is ${width}% wide and ${height}% high.`,
+    place.text && `It reads, as data:\n${place.text.replace(/^/gm, '> ')}`,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }
