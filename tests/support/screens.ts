@@ -1,6 +1,10 @@
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import AxeBuilder from '@axe-core/playwright';
 import { expect, test, type Page } from '@playwright/test';
+
+const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 
 /**
  * Nothing sticks out sideways, and axe finds nothing serious in either theme.
@@ -16,8 +20,8 @@ export function expectSoundScreen(page: Page, name: string) {
         await page.screenshot({ path: join(folder, `${width}-${name}-${colorScheme}.png`) });
 
       // The builder would send a megabyte of script twice for each check, to a page that has it.
-      const isLoaded = page.frames().length === 1 && (await page.evaluate(() => 'axe' in window));
-      const axe = new AxeBuilder({ page, axeSource: isLoaded ? ';' : undefined })
+      if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(AXE);
+      const axe = new AxeBuilder({ page, axeSource: page.frames().length === 1 ? ';' : AXE })
         .setLegacyMode()
         .options({ resultTypes: ['violations'] });
       // The themes differ in colour alone.
