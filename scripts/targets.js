@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { ROOT, fail, run, say } from './run.js';
 import { serverBundle } from './server-bundle.js';
 
@@ -27,9 +28,18 @@ export const TARGETS = [
         stdio: ['ignore', 'ignore', 'inherit'],
       });
       if (!isBuilt) fail('the app did not build');
+      compressAhead();
     },
   },
 ];
+
+/** Each device fetches these, and the server would compress them anew for each. */
+function compressAhead() {
+  for (const path of filesIn('dist/app/_app/immutable')) {
+    if (!/\.(js|css)$/.test(path) || path.includes('on-demand')) continue;
+    writeFileSync(join(ROOT, `${path}.gz`), gzipSync(readFileSync(join(ROOT, path))));
+  }
+}
 
 /** @param {Target} target */
 export async function build(target) {

@@ -41,7 +41,7 @@ test('Chromium finds the app installable, and all but the heavy viewers is cache
 
   const app = join(REPOSITORY, 'dist/app');
   const built = readdirSync(join(app, '_app/immutable'), { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
+    .filter((entry) => entry.isFile() && !entry.name.endsWith('.gz'))
     .map((entry) => `/${relative(app, join(entry.parentPath, entry.name))}`);
   const missing = await page.evaluate(async (paths) => {
     const cached = await Promise.all(paths.map((path) => caches.match(path)));

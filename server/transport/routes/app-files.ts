@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { serveStatic } from '@hono/node-server/serve-static';
 import type { Context, MiddlewareHandler } from 'hono';
+import { except } from 'hono/combine';
 import { compress } from 'hono/compress';
 import { etag, RETAINED_304_HEADERS } from 'hono/etag';
 import type { TransportDeps } from '../deps';
@@ -22,7 +23,7 @@ export function appFileRoutes(app: App, { site }: TransportDeps): void {
     const html = await read('index.html');
     return c.html(html, 200, { 'Content-Security-Policy': contentPolicy(html) });
   };
-  app.get('*', caching, compress(), etag({ retainedHeaders }));
+  app.get('*', caching, compress(), except('/_app/immutable/*', etag({ retainedHeaders })));
   app.on('GET', ['/', '/index.html'], page);
   app.get('/page-host.html', async (c) =>
     c.html(await read('page-host.html'), 200, PAGE_HOST_HEADERS),
@@ -32,7 +33,7 @@ export function appFileRoutes(app: App, { site }: TransportDeps): void {
     c.header('Content-Security-Policy', contentPolicy());
     return next();
   });
-  app.get('*', serveStatic({ root: site.appFolder }));
+  app.get('*', serveStatic({ root: site.appFolder, precompressed: true }));
   app.get('*', (c) => (NEVER_A_PAGE.test(c.req.path) ? c.notFound() : page(c)));
 }
 
