@@ -46,6 +46,9 @@ const bundler = await context({
   ...serverBundle,
   outdir: 'dist/dev',
   sourcemap: true,
-  plugins: [{ name: 'restart', setup: (build) => build.onEnd(restartServer) }],
+  plugins: [
+    ...(serverBundle.plugins ?? []),
+    { name: 'restart', setup: (build) => build.onEnd(restartServer) },
+  ],
 });
 await bundler.watch();

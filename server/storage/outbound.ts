@@ -18,7 +18,7 @@ export async function newDispatcher(
   environment: Environment,
   options: Agent.Options,
 ): Promise<Dispatcher> {
-  const { Agent, EnvHttpProxyAgent } = await import('undici');
+  const { Agent, EnvHttpProxyAgent } = await import('./undici');
   const read = (name: string): string => environment[name] ?? environment[name.toUpperCase()] ?? '';
   const [httpProxy, httpsProxy] = ['http_proxy', 'https_proxy'].map((name) =>
     read(name).replace(/^(?!\w+:\/\/)(?=.)/, 'http://'),
@@ -45,6 +45,6 @@ export async function fetchOut(
   waitMs = 0,
 ): Promise<Response> {
   const dispatcher = await dispatcherFor(String(url), waitMs);
-  const undici = await import('undici');
+  const undici = await import('./undici');
   return (undici.fetch as typeof fetch)(url, { ...init, dispatcher } as RequestInit);
 }

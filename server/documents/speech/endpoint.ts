@@ -111,7 +111,7 @@ async function post(
     for await (const chunk of chunksOf(file, 0, size)) yield Buffer.from(chunk);
     yield tail;
   }
-  const { request } = await import('undici');
+  const { request } = await import('../../storage/undici');
   const { statusCode, body } = await request(`${url.replace(/\/+$/, '')}/audio/transcriptions`, {
     method: 'POST',
     headers: {
