@@ -4,7 +4,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { KiB, MiB } from '#protocol/limits';
 import { testCoreDeps } from '../../tests/support/core-deps';
 import { testFiles } from '../../tests/support/files';
-import { checkHistory } from '../commands/doctor/storage';
+import { checkHistory } from '../commands/doctor/doctor';
 import { HTTP, USER } from '../workspace/authors';
 import { parsePath as p } from '../workspace/path';
 import { indexPath } from './index-database';

@@ -3,7 +3,7 @@ import { diffArrays, type ChangeObject } from 'diff';
 import { groupBy } from '#protocol/group-by';
 
 /** Two indexes. What was added has no first, and what was removed has no second. */
-export type Pair = [before: number | undefined, after: number | undefined];
+export type Pair<A = number, B = number> = [before: A | undefined, after: B | undefined];
 type Pass = (from: number[], to: number[]) => ChangeObject<unknown[]>[] | undefined;
 
 const EXACT = { timeout: 5000 };
@@ -41,29 +41,38 @@ export function align(old: string[], now: string[], separator: RegExp | string):
   function within(from: number[], to: number[], pass: number): Pair[] {
     const inPlace = from.length === to.length && from.map((a, nth): Pair => [a, to[nth]]);
     if (inPlace && (inPlace.length < 2 || !passes[pass])) return inPlace;
-    if (from.length === 0 || to.length === 0 || !passes[pass]) {
-      return [...from.map((a): Pair => [a, undefined]), ...to.map((b): Pair => [undefined, b])];
-    }
-    const found: Pair[] = [];
-    let [a, b, gapA, gapB] = [0, 0, 0, 0];
-    const closeGap = (endA?: number, endB?: number): void => {
-      for (const pair of within(from.slice(gapA, endA), to.slice(gapB, endB), pass + 1))
-        found.push(pair);
-    };
-    for (const { added, removed, count } of passes[pass](from, to) ?? []) {
-      if (removed) a += count;
-      else if (added) b += count;
-      else {
-        closeGap(a, b);
-        for (let nth = 0; nth < count; nth++) found.push([from[a++], to[b++]]);
-        [gapA, gapB] = [a, b];
-      }
-    }
-    closeGap();
+    if (from.length === 0 || to.length === 0 || !passes[pass]) return unpaired(from, to);
+    const found = pairsOf(from, to, passes[pass](from, to), (a, b) => within(a, b, pass + 1));
     return inPlace && score(inPlace) >= score(found) ? inPlace : found;
   }
 
   return within([...old.keys()], [...now.keys()], 0);
+}
+
+/** Pairs what a diff found to be the same, and leaves each stretch between to `inGap`. */
+export function pairsOf<A, B>(
+  from: A[],
+  to: B[],
+  changes: ChangeObject<unknown[]>[] = [],
+  inGap: (from: A[], to: B[]) => Pair<A, B>[],
+): Pair<A, B>[] {
+  const found: Pair<A, B>[] = [];
+  let [a, b, gapA, gapB] = [0, 0, 0, 0];
+  for (const { added, removed, count } of changes) {
+    if (removed) a += count;
+    else if (added) b += count;
+    else {
+      for (const pair of inGap(from.slice(gapA, a), to.slice(gapB, b))) found.push(pair);
+      for (let nth = 0; nth < count; nth++) found.push([from[a++], to[b++]]);
+      [gapA, gapB] = [a, b];
+    }
+  }
+  return found.concat(inGap(from.slice(gapA), to.slice(gapB)));
+}
+
+export function unpaired<A, B>(from: A[], to: B[]): Pair<A, B>[] {
+  const removed = from.map((a): Pair<A, B> => [a, undefined]);
+  return removed.concat(to.map((b) => [undefined, b]));
 }
 
 /** As `align`, but what is the same out of its order is paired too. `moved` has their new indexes. */

@@ -1,6 +1,7 @@
 // Works out the least that must change for the matched text to become the new text.
 import { diffArrays } from 'diff';
 import { HoldallError } from '#protocol/errors';
+import { pairsOf, unpaired, type Pair } from '../compare/align';
 import type { Match, Segment } from './find';
 import { piecesOf, type Paragraph } from './passages';
 import { fold, LINE_MARK, looksSame, withoutLabel } from './wording';
@@ -23,8 +24,6 @@ interface Line {
   text: string;
   heading: number;
 }
-
-type Pair = [Segment | undefined, Line | undefined];
 
 /** Words and numbers stay whole, so that a tracked change reads well. Chinese has no spaces. */
 const TOKEN =
@@ -116,13 +115,8 @@ function align(
   lines: Line[],
   likeness: (segment: Segment, line: Line) => number,
   [least, ...lower]: number[],
-): Pair[] {
-  if (least === undefined) {
-    return [
-      ...segments.map((one): Pair => [one, undefined]),
-      ...lines.map((one): Pair => [undefined, one]),
-    ];
-  }
+): Pair<Segment, Line>[] {
+  if (least === undefined) return unpaired(segments, lines);
   const comparator = (segment: unknown, line: unknown): boolean =>
     likeness(segment as Segment, line as Line) >= least;
   // The diff would pair a line with the first of two that are the same, even where the last is its own.
@@ -130,23 +124,8 @@ function align(
     const rest = align(segments.slice(0, -1), lines.slice(0, -1), likeness, [least, ...lower]);
     return [...rest, [segments.at(-1), lines.at(-1)]];
   }
-  const pairs: Pair[] = [];
-  const [oldLeft, newLeft] = [[...segments], [...lines]];
-  let [removed, added] = [0, 0];
-  const alignSkipped = (): void => {
-    pairs.push(...align(oldLeft.splice(0, removed), newLeft.splice(0, added), likeness, lower));
-    removed = added = 0;
-  };
-  for (const change of diffArrays<unknown>(segments, lines, { comparator })) {
-    if (change.removed) removed += change.count;
-    else if (change.added) added += change.count;
-    else {
-      alignSkipped();
-      for (let n = 0; n < change.count; n++) pairs.push([oldLeft.shift(), newLeft.shift()]);
-    }
-  }
-  alignSkipped();
-  return pairs;
+  const changes = diffArrays<unknown>(segments, lines, { comparator });
+  return pairsOf(segments, lines, changes, (old, now) => align(old, now, likeness, lower));
 }
 
 /** The share of words that two texts have in common. */

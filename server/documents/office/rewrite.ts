@@ -1,4 +1,5 @@
-// Writes a zip again with some parts changed. The zip libraries would expand and pack every part.
+// Writes a zip again with some parts changed. The zip libraries would expand and pack every part,
+// but for fflate's stream, whose zips the renderer refuses.
 import { crc32, deflateRawSync } from 'node:zlib';
 import type { Archive } from './archive';
 import { passwordProtected } from './refusals';
