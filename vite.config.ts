@@ -42,8 +42,24 @@ const onDemandFolder: Plugin = {
   },
 };
 
+/** The first screen would come in 60 small files, one for each set of lazy parts that share code. */
+const fewFirstFiles: Plugin = {
+  name: 'holdall:few-first-files',
+  applyToEnvironment: ({ name }) => name === 'client',
+  outputOptions: (options) => ({
+    ...options,
+    codeSplitting: {
+      groups: [
+        // Apart, so that Kit has started before any of the app runs.
+        { name: 'kit', tags: ['$initial'], test: /node_modules\/(svelte|@sveltejs)\// },
+        { name: 'first-screen', tags: ['$initial'], test: /src\/lib\/|node_modules\// },
+      ],
+    },
+  }),
+};
+
 export default defineConfig({
-  plugins: [noServerRendering, onDemandFolder, sveltekit()],
+  plugins: [noServerRendering, onDemandFolder, fewFirstFiles, sveltekit()],
   worker: { format: 'es' },
   build: {
     reportCompressedSize: false,
