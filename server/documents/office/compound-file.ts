@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import type * as SheetJs from '@e965/xlsx';
-import { damaged } from './refusals';
+import { damaged, passwordProtected } from './refusals';
 
 /** The CommonJS build, since only that one loads the code pages that older files need. */
 export const sheetJs = createRequire(import.meta.url)('@e965/xlsx') as typeof SheetJs;
@@ -24,6 +24,7 @@ export class CompoundFile {
     } catch (error) {
       throw damaged('its list of contents is missing or broken', error);
     }
+    if (this.has('EncryptedPackage') || this.has('EncryptedSummary')) throw passwordProtected();
     const isCut = [...this.#streams.values()].some(
       ({ content, size }) => content && content.length < size,
     );

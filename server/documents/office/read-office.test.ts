@@ -78,6 +78,15 @@ describe('refusing', () => {
       'a newer Office file',
       () => compound({ EncryptionInfo: Buffer.alloc(64), EncryptedPackage: Buffer.alloc(64) }),
     ],
+    [
+      'one whose content is shorter than it says',
+      () => {
+        const bytes = compound({ EncryptedPackage: Buffer.alloc(5000) });
+        const entry = bytes.indexOf(Buffer.from('EncryptedPackage', 'utf16le'));
+        bytes.writeUInt32LE(9000, entry + 120);
+        return bytes;
+      },
+    ],
     ['a DOC', () => doc([['x\r']], 0x100)],
     [
       'an ODT',

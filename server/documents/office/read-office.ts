@@ -133,7 +133,6 @@ async function compoundBlocks(
   readAttached: AttachmentReader,
 ): Promise<Block[]> {
   const file = new (await import('./compound-file')).CompoundFile(bytes);
-  if (file.has('EncryptedPackage') || file.has('EncryptedSummary')) throw passwordProtected();
   if (file.has('WordDocument')) return (await import('./word/doc')).readDoc(file, pictures);
   if (file.has('PowerPoint Document'))
     return (await import('./slides/ppt')).readPpt(file, pictures);
