@@ -102,7 +102,7 @@ const BACKGROUND = { niceness: 10, patience: 10 };
 /** How many times the limits a PDF may take to make. A Word page costs up to a second and 10 MB. */
 const LAYOUT = { seconds: 5, memory: 2 };
 /** OCR is slow, so its results outlast an upgrade. Raise this when it would read a page otherwise. */
-const OCR_VERSION = 3;
+const OCR_VERSION = 4;
 /** A page's work is bounded by its size, so OCR that is late is on a busy machine, and is waited for. */
 const OCR_PATIENCE = 10;
 

@@ -1,6 +1,6 @@
 // From a scan or a photo to level black print on white, of one size, and the blots that it is made of.
 import sharp, { type Sharp } from 'sharp';
-import { grow, heightOf, median, widthOf, type Box } from '../layout/rows';
+import { boxAround, heightOf, median, widthOf, type Box } from '../layout/rows';
 
 /** One byte a pixel. */
 export interface Grey {
@@ -72,13 +72,15 @@ async function withoutGround(picture: Grey, reach: number): Promise<Grey> {
   );
   spreadGround(ground.pixels, picture);
   const pixels = Buffer.alloc(width * height);
-  const changes = ({ pixels }: Grey, from: number, to: number): boolean =>
-    from >= 0 && to < pixels.length && Math.abs(pixels[from]! - pixels[to]!) > OTHER_SHADE;
+  const [shades, grounds, count] = [picture.pixels, ground.pixels, pixels.length];
   const isEdge = (at: number, step: number): boolean =>
-    changes(picture, at - step, at + step) && changes(ground, at - 6 * step, at + 6 * step);
-  for (let at = 0; at < pixels.length; at++) {
-    const own = picture.pixels[at]!;
-    const around = ground.pixels[at]!;
+    at >= 6 * step &&
+    at + 6 * step < count &&
+    Math.abs(grounds[at - 6 * step]! - grounds[at + 6 * step]!) > OTHER_SHADE &&
+    Math.abs(shades[at - step]! - shades[at + step]!) > OTHER_SHADE;
+  for (let at = 0; at < count; at++) {
+    const own = shades[at]!;
+    const around = grounds[at]!;
     if (isEdge(at, 1) || isEdge(at, width)) pixels[at] = 0;
     else if (Math.abs(own - around) <= SAME_SHADE) pixels[at] = 255;
     else if (own < around) pixels[at] = 255 - (255 * (around - own)) / Math.max(around, 80);
@@ -150,20 +152,16 @@ export function blotsOf(runs: Run[]): Blot[] {
     return at;
   };
   let first = 0;
-  for (const [at, { left, right, top }] of runs.entries()) {
-    const isPassed = (run: Run): boolean =>
-      run.bottom < top || (run.bottom === top && run.right < left);
-    while (isPassed(runs[first]!)) first++;
+  const isPassed = (run: Run, { left, top }: Run): boolean =>
+    run.bottom < top || (run.bottom === top && run.right < left);
+  for (let at = 0; at < runs.length; at++) {
+    const { right, top } = runs[at]!;
+    while (isPassed(runs[first]!, runs[at]!)) first++;
     for (let above = first; runs[above]!.bottom === top && runs[above]!.left <= right; above++) {
       parents[rootOf(above)] = rootOf(at);
     }
   }
-  const blots = new Map<number, Blot>();
-  for (const [at, run] of runs.entries()) {
-    const blot = blots.get(rootOf(at)) ?? { ...run, runs: [] };
-    blots.set(rootOf(at), blot);
-    blot.runs.push(run);
-    grow(blot, run);
-  }
-  return [...blots.values()];
+  const blots = new Map<number, Run[]>();
+  runs.forEach((run, at) => blots.get(rootOf(at))?.push(run) ?? blots.set(rootOf(at), [run]));
+  return Array.from(blots.values(), (own) => Object.assign(boxAround(own), { runs: own }));
 }

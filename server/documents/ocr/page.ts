@@ -1,5 +1,5 @@
 import { PSM } from 'tesseract.js';
-import { heightOf, type Box } from '../layout/rows';
+import { heightOf, median, widthOf, type Box } from '../layout/rows';
 import { greyOf, LETTER, printOf, sharpOf, type Grey } from './ink';
 import { accentsIn, bandOf, cutOut, phrasesOf, takeRules, type Phrase } from './phrases';
 import type { Tesseract } from './tesseract';
@@ -12,8 +12,12 @@ export interface ReadWord extends Box {
   mayBeAccented: boolean;
 }
 
-/** Joins the dots of a till's print. */
-const BLUR = 1.2;
+/** Blurred and then darkened, the dots of a till's print join, and faint strokes and commas show. */
+const BLUR = 1;
+const SHADES = Uint8Array.from({ length: 256 }, (_, shade) => 255 * (shade / 255) ** 3);
+/** Letters are read better when they are made at least this wide for their height. */
+const LEAST_WIDTH = 0.75;
+const MOST_STRETCH = 1.4;
 
 /** A picture of print, and what has been read on it so far. */
 export class Page {
@@ -28,8 +32,8 @@ export class Page {
     this.phrases = phrasesOf(print, rules);
   }
 
-  static async of(engine: Tesseract, picture: Grey, angle: number): Promise<Page> {
-    const print = await printOf(await greyOf(sharpOf(picture).rotate(angle)));
+  static async of(engine: Tesseract, picture: Grey): Promise<Page> {
+    const print = await printOf(picture);
     return new Page(engine, print, await takeRules(print));
   }
 
@@ -43,13 +47,13 @@ export class Page {
     }
   }
 
-  async read(
-    phrase: Phrase,
-    { stretch = 1, gap }: { stretch?: number; gap?: number } = {},
-  ): Promise<ReadWord[]> {
+  async read(phrase: Phrase, gap?: number): Promise<ReadWord[]> {
+    const width = median(phrase.letters.map((letter) => widthOf(letter) / heightOf(letter)));
+    const stretch = Math.min(MOST_STRETCH, Math.max(1, LEAST_WIDTH / width));
     const { frame, ...cut } = cutOut(this, phrase, gap);
     const sized = sharpOf(cut).resize(Math.round(cut.width * stretch), cut.height, { fit: 'fill' });
-    const picture = await greyOf(stretch === 1 ? sized.blur(BLUR) : sized);
+    const picture = await greyOf(sized.blur(BLUR));
+    picture.pixels.set(picture.pixels.map((shade) => SHADES[shade]!));
     const band = bandOf(phrase.letters);
     // Lines that touch make one phrase. A lone digit may not pass for a line.
     const isTall = heightOf(phrase) > 2.6 * heightOf(band);
@@ -58,7 +62,9 @@ export class Page {
     const accents = accentsIn(cut).map((x) => x * stretch);
     return lines.flatMap(({ words, baseline }) => {
       const bottom = lines.length > 1 ? frame.top + (baseline.y0 + baseline.y1) / 2 : band.bottom;
-      return words.flatMap(({ text, confidence, bbox: { x0, x1 } }) => {
+      return words.flatMap(({ text, confidence, bbox: { x0, x1 } }, at) => {
+        // Its boxes can be too narrow, which would make cells of the words of one phrase.
+        const end = Math.max(x1, (words[at + 1]?.bbox.x0 ?? 0) - stretch * heightOf(band));
         const marks = accents.filter((x) => x0 <= x && x <= x1).length;
         const dots = text.replaceAll('ii', '').match(/[ij]/g)?.length ?? 0;
         const word = {
@@ -70,7 +76,7 @@ export class Page {
           mayBeAccented:
             /^\W?\p{L}{2}/u.test(text) && (marks > dots || /\p{Ll}{2}[BR]/u.test(text)),
           left: Math.max(phrase.left, Math.floor(frame.left + x0 / stretch)),
-          right: Math.min(phrase.right, Math.ceil(frame.left + x1 / stretch)),
+          right: Math.min(phrase.right, Math.ceil(frame.left + end / stretch)),
           top: bottom - heightOf(band),
           bottom,
         };

@@ -69,6 +69,13 @@ test('a script that has no model is named, and the rest is read', async () => {
   );
 }, 120_000);
 
+test("a needle printer's dots are read as letters", async () => {
+  const gaps = Array.from({ length: 140 }, (_, at) => `M0 ${3 * at + 0.5}H1000`).join('');
+  const written = ['Delivered on 14 March to the back door', 'Amount due 270.00 in thirty days'];
+  const dotted = `<g font-weight="bold">${lines(...written)}</g><path d="${gaps}" stroke="white"/>`;
+  expect(await read(dotted)).toBe(written.join('\n'));
+}, 120_000);
+
 test('a doubtful word is marked in place', async () => {
   const smudge =
     '<path d="M330 112l150 14m-150 0l150-12m-150 6h150" stroke="black" stroke-width="3"/>';

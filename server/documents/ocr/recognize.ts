@@ -18,8 +18,8 @@ const SURE = 80;
 const OWN_LANGUAGE = 94;
 const LIKELY = 70;
 const DOUBTFUL = 30;
-/** Narrow letters are read better when they are made wider. */
-const SECOND_TRY = { stretch: 1.35 };
+/** What the edge of the paper, a fold or a staple is read as. */
+const STRAY = /^[|\\/{}[\]!_~‘’'`]+$/;
 const ACCENT = /[À-țẠ-ỹ]/;
 const ACCENTED_LANGUAGES = 'deu fra spa por ita pol ces tur swe dan'.split(' ');
 
@@ -36,19 +36,11 @@ export async function recognize(image: Sharp, added: Record<string, string>): Pr
   if (isLegible(page)) await page.readAll(page.phrases);
 
   const accented = await languageOfAccents(engine, page);
-  await engine.use(accented ? languages.with(0, accented) : languages);
-  // One "naïve" is no reason to read a whole page again.
-  const isForeign = accented && accentedOf(page).length > page.words.length / 50;
-  const isSettled = ({ confidence, mayBeAccented }: ReadWord): boolean =>
-    confidence >= SURE && !(accented && mayBeAccented);
-  for (const [phrase, first] of readings) {
-    if (!isForeign && first[0] && first.every(isSettled)) continue;
-    const second = await page.read(phrase, accented ? {} : SECOND_TRY);
-    // English has no doubt about "fur" for "für".
-    const lead = accented && second.some(({ text }) => ACCENT.test(text)) ? 15 : 0;
-    if (confidenceOf(second) + lead > confidenceOf(first)) readings.set(phrase, second);
+  if (accented) {
+    await engine.use(languages.with(0, accented));
+    await readAgain(page);
+    if (isLegible(page)) await page.readAll(page.phrases);
   }
-  if (isLegible(page)) await page.readAll(page.phrases);
 
   const below = (least: number): Phrase[] =>
     [...readings.keys()].filter((phrase) => confidenceOf(readings.get(phrase)!) < least);
@@ -67,14 +59,30 @@ export async function recognize(image: Sharp, added: Record<string, string>): Pr
   return [text, ...notes].filter(Boolean).join('\n');
 }
 
-/** Turns the picture until a few of its phrases can be read. */
+/** With the language of its accents. */
+async function readAgain(page: Page): Promise<void> {
+  // One "naïve" is no reason to read a whole page again.
+  const isForeign = accentedOf(page).length > page.words.length / 50;
+  const isSettled = (word: ReadWord): boolean => word.confidence >= SURE && !word.mayBeAccented;
+  for (const [phrase, first] of page.readings) {
+    if (!isForeign && first[0] && first.every(isSettled)) continue;
+    const second = await page.read(phrase);
+    // English has no doubt about "fur" for "für".
+    const lead = second.some(({ text }) => ACCENT.test(text)) ? 15 : 0;
+    if (confidenceOf(second) + lead > confidenceOf(first)) page.readings.set(phrase, second);
+  }
+}
+
+/** Turns the picture until a few of its phrases can be read. A blur joins a needle printer's dots. */
 async function uprightPage(engine: Tesseract, picture: Grey): Promise<Page> {
   let best: { page: Page; score: number } | undefined;
-  for (const angle of [0, 180, 90, 270]) {
-    const page = await Page.of(engine, picture, angle);
+  const blur = 1 + Math.max(picture.width, picture.height) / 2000;
+  const turned = (angle: number): Sharp => sharpOf(picture).rotate(angle);
+  for (const image of [turned(0), turned(0).blur(blur), ...[180, 90, 270].map(turned)]) {
+    const page = await Page.of(engine, await greyOf(image));
     await page.readAll(sampleOf(page.phrases, 5));
     if (likelyLettersOf(page) > lengthOf(page.words) * 0.4) return page;
-    const score = likelyLettersOf(page) + (angle ? 0 : lengthOf(page.words) / 10);
+    const score = likelyLettersOf(page) + (best ? 0 : lengthOf(page.words) / 10);
     if (!best || score > best.score) best = { page, score };
   }
   return best!.page;
@@ -113,7 +121,7 @@ async function languageOfAccents(engine: Tesseract, page: Page): Promise<string 
     await engine.use([code]);
     const again: ReadWord[] = [];
     for (const own of sample)
-      again.push(...(await page.read({ ...boxAround(own), letters: own }, { gap: 0.4 })));
+      again.push(...(await page.read({ ...boxAround(own), letters: own }, 0.4)));
     const hasAccents = again.some((word) => ACCENT.test(word.text) && word.confidence >= LIKELY);
     const confidence = confidenceOf(again);
     if (hasAccents && confidence > (best?.confidence ?? 0)) best = { code, confidence };
@@ -143,6 +151,7 @@ async function otherScriptOf(
 function markdownOf({ phrases, readings, rules }: Page): string {
   const read = phrases.flatMap((phrase) => {
     const words = readings.get(phrase) ?? [];
+    if (words.every(({ text }) => STRAY.test(text))) return [];
     const isSlight =
       phrase.letters.length < 3 || !words.some(({ text }) => /[\p{L}\p{N}]/u.test(text));
     return isSlight && confidenceOf(words) < DOUBTFUL ? [] : words;
