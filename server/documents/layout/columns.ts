@@ -1,6 +1,6 @@
 // Columns of text are read one after the other, and a table's are read across. This tells them apart.
 import { isRightToLeft } from './direction';
-import { heightOf, median, rowOf, textOf, UNSPACED, type Cell, type Row } from './rows';
+import { heightOf, median, rowOf, textOf, UNSPACED, widthOf, type Cell, type Row } from './rows';
 
 const MOST_GUTTERS_TRIED = 6;
 /** In heights of the text. Columns do not go on across a wider band of empty page. */
@@ -63,7 +63,8 @@ function areColumns(left: Row[], right: Row[], rowCount: number): boolean {
     // A figure or a listing may stand beside a column of prose.
     const isLong = Math.min(left.length, right.length) >= Math.max(10, rowCount / 2);
     const isProse = (rows: Row[]): boolean => isLong && flows(rows) && isJustified(rows);
-    return (flows(left) && flows(right)) || isProse(left) || isProse(right);
+    const isShortProse = left.length >= right.length && areOneParagraphEach(left, right);
+    return (flows(left) && flows(right)) || isProse(left) || isProse(right) || isShortProse;
   }
   const shared = left.length + right.length - rowCount;
   const isAligned = shared >= 0.6 * Math.min(left.length, right.length);
@@ -84,7 +85,7 @@ function linesOf(rows: Row[]): string[] {
   return rows.flatMap(({ cells }) => cells.filter(({ table }) => !table).map(textOf));
 }
 
-function isWordy(rows: Row[]): boolean {
+export function isWordy(rows: Row[]): boolean {
   const wordsIn = (line: string): number =>
     UNSPACED.test(line) ? line.length / 3 : (line.match(/\p{L}{2,}/gu)?.length ?? 0);
   return median(linesOf(rows).map(wordsIn)) >= 3;
@@ -95,6 +96,17 @@ export function flows(rows: Row[]): boolean {
   const lines = linesOf(rows);
   const carried = lines.filter((line) => /^\p{Ll}/u.test(line)).length;
   return lines.length >= 3 && carried >= 0.4 * lines.length && (isWordy(rows) || isJustified(rows));
+}
+
+/** Without the help of small letters: lines are filled and have no full stop, until the text ends. */
+function areOneParagraphEach(left: Row[], right: Row[]): boolean {
+  const ends = ({ cells }: Row): boolean => /[.!?。؟।]\W?$/.test(textOf(cells.at(-1)!));
+  const wraps = (rows: Row[]): boolean => {
+    const widest = Math.max(...rows.map(widthOf));
+    const open = rows.slice(0, -1).filter((row) => !ends(row) && widthOf(row) > 0.65 * widest);
+    return open[0] === rows[0] && open.length >= 0.75 * (rows.length - 1) && isWordy(rows);
+  };
+  return ends(right.at(-1)!) && wraps(left) && wraps(right);
 }
 
 function isJustified(rows: Row[]): boolean {

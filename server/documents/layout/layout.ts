@@ -4,6 +4,7 @@ import { isRightToLeft } from './direction';
 import { endOfTable, headsTable, tableOf, type Drawn } from './open-tables';
 import {
   boxAround,
+  centreOf,
   heightOf,
   isLevel,
   LIST_MARKER,
@@ -22,6 +23,8 @@ import type { Draft } from './tables';
 /** As shares of the usual height of the text. */
 const HEADING_HEIGHT = 1.35;
 const PARAGRAPH_GAP = 0.8;
+/** So many centred lines over a table are no part of its heading. */
+const LETTERHEAD_LINES = 3;
 const TYPED_RULE = /^[-=─]{5,}$/;
 
 /** `pieces` are the page's straight lines, and `drawings` the curves and bars of its charts. */
@@ -62,8 +65,12 @@ function blockOf(rows: Row[], height: number, drawn: Drawn): Draft {
   const usualGap = Math.min(height, median(parts.slice(1).map((_, at) => gapAbove(at + 1))));
   return parts.flatMap((row, at) => {
     const { table } = row.cells[0]!;
-    const part = table ?? escapeMarks(lineOf(row, height));
+    const size = headingSizeOf(row, height);
+    const line = table ? '' : escapeMarks(lineOf(row));
+    const part = table ?? (size ? `## ${line}` : line);
     if (at === 0) return [part];
+    const isWrapped = Math.abs(headingSizeOf(parts[at - 1]!, height) - size) < size / 10;
+    if (isWrapped && gapAbove(at) < size / 2) return [' ', line];
     const isApart = gapAbove(at) > Math.max(0, usualGap) + (PARAGRAPH_GAP * height) / 2;
     return [table || parts[at - 1]!.cells[0]!.table || isApart ? '\n\n' : '\n', part];
   });
@@ -75,7 +82,12 @@ function withTables(rows: Row[], drawn: Drawn): Row[] {
   for (let at = 0; at < rows.length;) {
     const run = rows.slice(at, Math.max(at + 1, endOfTable(rows, at)));
     at += run.length;
-    while (run.length > 1 && parts.length > 0 && headsTable(parts.at(-1)!, run[0]!, run))
+    const isCentred = (row: Row): boolean =>
+      row.cells.length === 1 &&
+      Math.abs(centreOf(row) - centreOf(boxAround(run))) < 2 * heightOf(row);
+    const mayGrow =
+      run.length > 1 && parts.slice(-LETTERHEAD_LINES).filter(isCentred).length < LETTERHEAD_LINES;
+    while (mayGrow && parts.length > 0 && headsTable(parts.at(-1)!, run[0]!, run))
       run.unshift(parts.pop()!);
     const table = run.length > 1 && tableOf(run, drawn);
     parts.push(...(table ? [rowOf([{ ...boxAround(run), words: [], table }])] : run));
@@ -88,10 +100,14 @@ function isLeader(words: Word[], at: number): boolean {
   return words[at]!.text === '.' && (words[at - 1]?.text === '.' || words[at + 1]?.text === '.');
 }
 
-function lineOf({ cells }: Row, height: number): string {
+function lineOf({ cells }: Row): string {
   const texts = cells.map(textOf);
   if (texts.length > 1 && isRightToLeft(texts.join())) texts.reverse();
-  const text = texts.join(texts.length === 2 && LIST_MARKER.test(texts[0]!) ? ' ' : '   ');
-  const isLarge = (word: Word): boolean => heightOf(word) > HEADING_HEIGHT * height;
-  return cells.length === 1 && cells[0]!.words.every(isLarge) ? `## ${text}` : text;
+  return texts.join(texts.length === 2 && LIST_MARKER.test(texts[0]!) ? ' ' : '   ');
+}
+
+/** Zero if the line is no heading. */
+function headingSizeOf({ cells: [cell, other] }: Row, height: number): number {
+  const size = other || cell!.table ? 0 : Math.min(...cell!.words.map(heightOf));
+  return size > HEADING_HEIGHT * height ? size : 0;
 }

@@ -1,4 +1,5 @@
 // Tables that are known by how their text lines up, with a few level rules at most.
+import { isWordy } from './columns';
 import {
   boxAround,
   heightOf,
@@ -8,6 +9,7 @@ import {
   median,
   middleOf,
   overlaps,
+  rowOf,
   textOf,
   widthOf,
   type Box,
@@ -176,7 +178,10 @@ export function tableOf(rows: Row[], { floors, drawings }: Drawn): Table | undef
     .map((row, at) => ({ cells: row.cells, rules: rulesUnder(at) }));
   const heading = headingOf(headings, columns, rowGapOf(lines.slice(depth)));
   const all = [...heading.rows, ...body];
-  const isDoubtful = heading.isDoubtful || hasLostFigure || guesses > Math.max(1, all.length / 8);
+  // Sentences side by side, under no heading, may be columns of text.
+  const mayBeText = !rules[0] && rows[0]!.cells.every((cell) => isWordy([rowOf([cell])]));
+  const isGuessed = hasLostFigure || guesses > Math.max(1, all.length / 8);
+  const isDoubtful = heading.isDoubtful || isGuessed || (mayBeText && !rows.some(hasValues));
   return all.length > 1 ? { columns, rows: all, isDoubtful } : undefined;
 }
 
@@ -224,19 +229,23 @@ function headingDepth(rows: Row[], isRuled: boolean[]): number {
 function isList(rows: Row[]): boolean {
   const isNumbered = ({ cells }: Row): boolean => {
     // A court's caption has a column of signs between the parties and the case's number.
-    const [mark, ...rest] = cells
-      .map(textOf)
-      .filter((text, at) => at === 0 || !/^[:)§]$/.test(text));
+    const [mark, ...rest] = cells.map(textOf).filter((text, at) => at === 0 || text !== ':');
+    if (rest.some((text) => /^[)§]$/.test(text))) return true;
     const isMark =
       LIST_MARKER.test(mark!) || /^(\d{1,4}|\d{1,2}(\.\d{1,2})+|\*+|\p{Ll})$/u.test(mark!);
     return (
       isMark &&
       !rest.some(isFigure) &&
-      (rest.length <= 1 || (rest.length === 2 && /[.:]$/.test(rest[0]!)))
+      (rest.length <= 1 || (rest.length === 2 && /[.:]$|^[QA]$/.test(rest[0]!)))
     );
   };
   const count = rows.filter(isNumbered).length;
-  return count >= 0.7 * rows.length && (isNumbered(rows[0]!) || rows.length > 12);
+  const numbers = rows.map(({ cells }) => Number(textOf(cells[0]!)));
+  const areLineNumbers = numbers.every((number, at) => number === numbers[0]! + at);
+  return (
+    count >= (areLineNumbers ? 0.5 : 0.7) * rows.length &&
+    (isNumbered(rows[0]!) || rows.length > 12)
+  );
 }
 
 /** Labels lie scattered over a drawing, or count evenly down its axis. */

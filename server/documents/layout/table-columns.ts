@@ -4,7 +4,9 @@ import {
   cellOf,
   grow,
   heightOf,
+  isFigure,
   overlaps,
+  textOf,
   widthOf,
   type Box,
   type Cell,
@@ -50,16 +52,28 @@ function merged(columns: Column[]): Column {
   return { ...boxAround(columns), rows: new Set(columns.flatMap(({ rows }) => [...rows])) };
 }
 
-/** Numbers set to the right may not reach their heading, which is set to the left or centred. */
+/** Numbers set to the right may reach neither their heading nor their total, if those are not. */
 function underHeadings(columns: Column[], headings: Row[]): Column[] {
-  const isBare = (column: Column): boolean =>
-    [...column.rows].every((row) => headings.includes(row));
+  // Where no heading names the columns, a last figure may be the only one paid in.
+  const areNamed = !isFigure(textOf(headings.at(-1)!.cells.at(-1)!));
+  const isTotal = ({ cells }: Row): boolean => /tota|sum|gesamt/i.test(textOf(cells[0]!));
+  const belongsTo = (column: Column, other: Column): boolean => {
+    const rest = [...other.rows].filter((row) => !headings.includes(row));
+    const isFoot = 2 * rest.length <= column.rows.size && (areNamed || rest.some(isTotal));
+    return (
+      rest.length === 0 ||
+      (isFoot && rest.every(({ top }) => [...column.rows].every((row) => row.top < top)))
+    );
+  };
   const isHeaded = (column: Column): boolean => headings.some((row) => column.rows.has(row));
+  const isSpanned = (column: Column): boolean =>
+    !isHeaded(column) && headings.some(({ cells }) => cells.some((cell) => overlaps(cell, column)));
   for (const side of [-1, 1]) {
     for (let at = 0; at < columns.length; at++) {
-      const [column, heading] = [columns[at]!, columns[at + side]];
-      if (isHeaded(column) || !heading || !isBare(heading)) continue;
-      columns.splice(Math.min(at, at + side), 2, merged([column, heading]));
+      const [column, other] = [columns[at]!, columns[at + side]];
+      if (!other || (isHeaded(column) && isHeaded(other)) || isSpanned(other)) continue;
+      if (!belongsTo(column, other)) continue;
+      columns.splice(Math.min(at, at + side), 2, merged([column, other]));
       if (side < 0) at--;
     }
   }

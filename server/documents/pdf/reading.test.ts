@@ -137,6 +137,76 @@ describe('tables', () => {
   });
 
   test.each([
+    ['to the right', 360, 'Total'],
+    ['to the left', 230, 'Due'],
+  ])('a total that is set %s of its figures stays in their column', async (_, x, name) => {
+    const prices = ['Price', '96.00', '12.50'].map((text, at) => textAt(300, 800 - 14 * at, text));
+    const names = tableAt(800, 14, [['Item', 'Qty'], ['Shelf', '3'], ['Hook', '8'], [name]]);
+    const markdown = await read(names + prices.join('') + textAt(x, 758, '108.50'));
+    expect(markdown).toContain(`| Hook | 8 | 12.50 |\n| ${name} |  | 108.50 |`);
+  });
+
+  test('on a page with no heading, a last sum paid in keeps its own column', async () => {
+    const rows = [
+      ['Rent', '400'],
+      ['Gas', '60'],
+      ['Wages', '', '900'],
+    ];
+    expect(await read(tableAt(800, 14, rows))).toContain('| Wages |  | 900 |');
+  });
+
+  test('a letterhead is no heading of the table below it, and a wrapped title is one', async () => {
+    const title = textAt(150, 826, 'Oak and', 16) + textAt(150, 808, 'Ash Ltd', 16);
+    const address = tableAt(792, 13, [
+      ['', 'High Street'],
+      ['', 'Leeds'],
+      ['Item', 'Qty', 'Price'],
+      ['Hook', '8', '12.50'],
+    ]);
+    expect(await read(title + address)).toContain(
+      '## Oak and Ash Ltd\nHigh Street\nLeeds\n\n| Item | Qty | Price |',
+    );
+  });
+
+  test.each([
+    [
+      'The river rose over the\nfields in the night.',
+      'By morning the road was\nclosed to all traffic.',
+    ],
+    [
+      'Der Verein dankt allen\nHelfern und auch dem\nWirt.',
+      'Im Herbst beginnt der\nKurs. Er ist am Montag im\nSaal.',
+    ],
+  ])('short columns of prose that are drawn across are read down: %j', async (left, right) => {
+    const rows = left.split('\n').map((text, at) => [text, '', right.split('\n')[at]!]);
+    expect(await read(tableAt(800, 13, rows))).toContain(`${left}\n\n${right}`);
+  });
+
+  test('whole sentences side by side, under no heading, point to the picture', async () => {
+    const rows = [
+      ['We open at nine.', 'The kitchen closes at ten.'],
+      ['Dogs are welcome.', 'Please book a table.'],
+    ];
+    expect(await read(tableAt(800, 13, rows))).toContain('unclear');
+  });
+
+  test.each([
+    [
+      'questions and answers',
+      [
+        ['Q', 'Where?'],
+        ['A', 'At home.'],
+        ['Q', 'Since when?'],
+        ['A', '2009'],
+      ].map((row, at) => [`${at + 7}`, ...row]),
+    ],
+    [
+      "the parties of a court's caption",
+      [
+        ['Ann Berg,', '\\)', 'No. 20-1234'],
+        ['against Bo Dahl', '\\)', 'Complaint'],
+      ],
+    ],
     ['numbered lines', PROSE.split(' ').map((word, at) => [`${at + 1}`, `${word} and so on`])],
     [
       "a court's numbered lines",
