@@ -56,7 +56,7 @@
     <Button
       size="sm"
       aria-label="{verb} {name}"
-      onclick={() => session.commands.startChip(chip.id).catch(toast.error)}
+      onclick={() => session.commands.startChip(chip.id)}
     >
       {verb}
     </Button>

@@ -7,17 +7,11 @@
 
 {#each intake.questions.slice(0, 1) as question (question)}
   {#if 'census' in question}
-    <Lazy load={() => import('./BulkyFoldersDialog.svelte')}>
-      {#snippet children(BulkyFoldersDialog)}<BulkyFoldersDialog {...question} />{/snippet}
-    </Lazy>
+    <Lazy load={() => import('./BulkyFoldersDialog.svelte')} {...question} />
   {:else}
-    <Lazy load={() => import('./UpdateFoldersDialog.svelte')}>
-      {#snippet children(UpdateFoldersDialog)}<UpdateFoldersDialog {...question} />{/snippet}
-    </Lazy>
+    <Lazy load={() => import('./UpdateFoldersDialog.svelte')} {...question} />
   {/if}
 {/each}
 {#if intake.skipped}
-  <Lazy load={() => import('./SkippedFilesDialog.svelte')}>
-    {#snippet children(SkippedFilesDialog)}<SkippedFilesDialog />{/snippet}
-  </Lazy>
+  <Lazy load={() => import('./SkippedFilesDialog.svelte')} />
 {/if}

@@ -134,10 +134,4 @@ export class Intake {
   }
 }
 
-const [useIntake, setIntake] = createContext<Intake>();
-
-export { useIntake };
-
-export function provideIntake(session: Session, openExtensionSetting: () => void): Intake {
-  return setIntake(new Intake(session, openExtensionSetting));
-}
+export const [useIntake, provideIntake] = createContext<Intake>();

@@ -8,6 +8,7 @@
   import { useProjects } from '$lib/session/projects.svelte';
   import { useSession } from '$lib/session/session.svelte';
   import Callout from '$lib/ui/Callout.svelte';
+  import Lazy from '$lib/ui/Lazy.svelte';
   import Spinner from '$lib/ui/Spinner.svelte';
   import ApprovalCard from './ApprovalCard.svelte';
   import { useChat } from './chat.svelte';
@@ -77,8 +78,7 @@
           {projects.current.problem}.
         </Callout>{/if}
       {#if session.view.restoredAt}
-        {#await import('./RestoreNotice.svelte') then { default: RestoreNotice }}<RestoreNotice
-          />{/await}
+        <Lazy load={() => import('./RestoreNotice.svelte')} />
       {/if}
       <SandboxWarning />
       {#if chat.activeRun && !awaited}<NotifyOffer />{/if}
@@ -86,9 +86,7 @@
       <ShareBanner draftId={chat.draftId} onpick={() => composer.pickFiles()} />
       <div class="approvals" aria-live="polite">
         {#each proposals ?? [] as proposal (proposal.id)}
-          {#await import('./ProposalCard.svelte') then { default: ProposalCard }}
-            <ProposalCard {proposal} onanswered={focus} />
-          {/await}
+          <Lazy load={() => import('./ProposalCard.svelte')} {proposal} onanswered={focus} />
         {/each}
         {#each approvals as approval (approval.id)}
           <ApprovalCard {approval} onanswered={focus} />

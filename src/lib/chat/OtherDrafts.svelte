@@ -77,8 +77,8 @@
   <Callout icon={Pencil} data-testid="other-draft">
     <p>Unsent draft: {summaryOf(id)}</p>
     {#snippet actions()}
-      <Button size="sm" onclick={() => chat.takeUpDraft(id).catch(toast.error)}>Open</Button>
-      <Button size="sm" onclick={() => discard(id).catch(toast.error)}>Discard</Button>
+      <Button size="sm" onclick={() => chat.takeUpDraft(id)}>Open</Button>
+      <Button size="sm" onclick={() => discard(id)}>Discard</Button>
     {/snippet}
   </Callout>
 {/each}

@@ -5,13 +5,10 @@
   import { Remote } from '$lib/session/remote.svelte';
   import Button from '$lib/ui/Button.svelte';
   import Callout from '$lib/ui/Callout.svelte';
-  import { toast } from '$lib/ui/toasts.svelte';
 
   const status = new Remote<BackupStatus>('/api/backups', 'settings');
 
-  function dismiss(): void {
-    api('/api/backups/notice', { method: 'DELETE' }).catch(toast.error);
-  }
+  const dismiss = (): Promise<void> => api('/api/backups/notice', { method: 'DELETE' });
 </script>
 
 {#if status.value?.restored?.notice}

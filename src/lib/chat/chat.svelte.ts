@@ -280,10 +280,4 @@ export class Chat {
   }
 }
 
-const [useChat, setChat] = createContext<Chat>();
-
-export { useChat };
-
-export function provideChat(): Chat {
-  return setChat(new Chat());
-}
+export const [useChat, provideChat] = createContext<Chat>();

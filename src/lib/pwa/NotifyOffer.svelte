@@ -3,7 +3,6 @@
   import { onMount } from 'svelte';
   import Button from '$lib/ui/Button.svelte';
   import Callout from '$lib/ui/Callout.svelte';
-  import { toast } from '$lib/ui/toasts.svelte';
   import { installer } from './installer.svelte';
   import { notifier } from './notifier.svelte';
 
@@ -26,9 +25,7 @@
     {/if}
     {#snippet actions()}
       {#if !mustInstall}
-        <Button size="sm" onclick={() => notifier.choose('on').catch(toast.error)}>
-          Notify me when it is done
-        </Button>
+        <Button size="sm" onclick={() => notifier.choose('on')}>Notify me when it is done</Button>
       {/if}
       <Button size="sm" variant="ghost" onclick={() => notifier.choose('off')}>No thanks</Button>
     {/snippet}

@@ -1,7 +1,6 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import { ROUTINE_DOLLARS_A_MONTH } from '#protocol/cost';
-  import { messageOf } from '#protocol/errors';
   import { isWithin, joinPath } from '#protocol/paths';
   import type { Routine, RoutineInput } from '#protocol/routines';
   import { newId } from '#protocol/schema';
@@ -9,6 +8,7 @@
   import { useProjects } from '$lib/session/projects.svelte';
   import { useRoutines } from '$lib/session/routines.svelte';
   import Choice from '$lib/settings/parts/Choice.svelte';
+  import { Attempt } from '$lib/ui/attempt.svelte';
   import Button from '$lib/ui/Button.svelte';
   import Callout from '$lib/ui/Callout.svelte';
   import TextField from '$lib/ui/TextField.svelte';
@@ -34,11 +34,9 @@
   const rule = $state({ folder: was.folder ?? '', glob: was.glob ?? '' });
   const schedule = $state({ ...scheduleOf(was.cron), ...(was.folder && { repeat: ARRIVAL }) });
   const top = $derived(projects.all.find(({ id }) => id === form.projectId)?.folder ?? '');
-  let busy = $state(false);
-  let error = $state<string>();
+  const attempt = new Attempt();
 
-  async function onsubmit(event: SubmitEvent): Promise<void> {
-    event.preventDefault();
+  async function save(): Promise<void> {
     const typed = rule.folder.trim();
     // In a project a path starts at its folder, as in its chats. A saved one is whole already.
     const folder = isWithin(typed, top) || typed === was.folder ? typed : joinPath(top, typed);
@@ -47,17 +45,12 @@
         ? { folder, glob: rule.glob.trim() || undefined }
         : { cron: cronOf(schedule), timeZone };
     const body = { ...form, when, paused: routine?.paused };
-    busy = true;
-    error = await api(`/api/routines/${id}`, { method: 'PUT', body }).then(
-      () => undefined,
-      messageOf,
-    );
-    if (!error) await ondone(id);
-    busy = false;
+    await api(`/api/routines/${id}`, { method: 'PUT', body });
+    await ondone(id);
   }
 </script>
 
-<form {onsubmit}>
+<form {...attempt.onSubmit(save)}>
   <TextField label="Name" required maxlength={100} bind:value={form.name} />
   <label>
     What should the agent do?
@@ -81,9 +74,9 @@
       <label>
         On
         <select bind:value={schedule.date}>
-          {#each { length: 28 }, nth (nth)}<option value={`${nth + 1}`}>
-              Day {nth + 1}
-            </option>{/each}
+          {#each { length: 28 }, nth (nth)}
+            <option value={`${nth + 1}`}>Day {nth + 1}</option>
+          {/each}
           <option value="L">The last day</option>
         </select>
       </label>
@@ -132,10 +125,10 @@
       <input type="number" required min="0" step="any" bind:value={form.monthlyLimit} />
     </label>
   </div>
-  {#if error}<Callout tone="danger">{error}</Callout>{/if}
+  {#if attempt.failure}<Callout tone="danger">{attempt.failure}</Callout>{/if}
   <div class="line">
     <Button onclick={() => ondone(old?.id)}>Cancel</Button>
-    <Button type="submit" variant="primary" {busy}>Save</Button>
+    <Button type="submit" variant="primary" busy={attempt.isBusy}>Save</Button>
   </div>
 </form>
 

@@ -4,7 +4,7 @@
   import { formatCost, formatDollars, ROUTINE_DOLLARS_A_MONTH } from '#protocol/cost';
   import { formatCount, formatTime } from '#protocol/format';
   import { type Routine } from '#protocol/routines';
-  import { api, type ApiOptions } from '$lib/session/api';
+  import { api } from '$lib/session/api';
   import { Remote } from '$lib/session/remote.svelte';
   import { useRoutines } from '$lib/session/routines.svelte';
   import { conversationUrl } from '$lib/session/urls';
@@ -14,16 +14,12 @@
   import ConfirmDialog from '$lib/ui/ConfirmDialog.svelte';
   import Row from '$lib/ui/Row.svelte';
   import Rows from '$lib/ui/Rows.svelte';
-  import { toast } from '$lib/ui/toasts.svelte';
 
   let { id, onedit }: { id: string; onedit: () => void } = $props();
   const routines = useRoutines();
   const url = $derived(`/api/routines/${id}`);
   const remote = new Remote<Routine>(() => url, 'routines');
   let isDeleting = $state(false);
-
-  const ask = (options: ApiOptions, path = ''): void =>
-    void api(url + path, options).catch(toast.error);
 
   function detailOf({ chat, outcome, problem, late, files }: Routine['runs'][0]): string {
     let state = outcome === 'stopped' ? 'Stopped' : chat?.quiet ? 'Nothing to report' : 'Done';
@@ -53,8 +49,8 @@
     <p class="prompt">{prompt}</p>
     {#if problem}<Callout tone="danger">{problem}</Callout>{/if}
     <div class="actions">
-      <Button icon={Play} onclick={() => ask({ method: 'POST' }, '/run')}>Run now</Button>
-      <Button onclick={() => ask({ method: 'PUT', body: { ...routine, paused: !paused } })}>
+      <Button icon={Play} onclick={() => api(`${url}/run`, { method: 'POST' })}>Run now</Button>
+      <Button onclick={() => api(url, { method: 'PUT', body: { ...routine, paused: !paused } })}>
         {paused ? 'Resume' : 'Pause'}
       </Button>
       <Button onclick={onedit}>Edit</Button>
@@ -85,8 +81,7 @@
         title="Delete “{name}”?"
         description="It will not run again. Its files, and its chats in the sidebar, stay."
         confirm="Delete"
-        danger
-        onconfirm={() => ask({ method: 'DELETE' })}
+        onconfirm={() => api(url, { method: 'DELETE' })}
         onclose={() => (isDeleting = false)}
       />
     {/if}

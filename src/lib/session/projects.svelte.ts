@@ -55,10 +55,4 @@ export class Projects {
   }
 }
 
-const [useProjects, setProjects] = createContext<Projects>();
-
-export { useProjects };
-
-export function provideProjects(): Projects {
-  return setProjects(new Projects());
-}
+export const [useProjects, provideProjects] = createContext<Projects>();

@@ -30,4 +30,4 @@ export class Routines {
   }
 }
 
-export const [useRoutines, setRoutines] = createContext<Routines>();
+export const [useRoutines, provideRoutines] = createContext<Routines>();

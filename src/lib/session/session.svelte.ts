@@ -46,10 +46,4 @@ export class Session {
   }
 }
 
-const [useSession, setSession] = createContext<Session>();
-
-export { useSession };
-
-export function provideSession(): Session {
-  return setSession(new Session());
-}
+export const [useSession, provideSession] = createContext<Session>();

@@ -16,10 +16,4 @@ export class Settings {
   }
 }
 
-const [useSettings, setSettings] = createContext<Settings>();
-
-export { useSettings };
-
-export function provideSettings(): Settings {
-  return setSettings(new Settings());
-}
+export const [useSettings, provideSettings] = createContext<Settings>();

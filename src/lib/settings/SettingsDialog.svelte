@@ -16,7 +16,5 @@
 </script>
 
 {#if settings.section}
-  <Lazy load={() => import('./SettingsPanel.svelte')}>
-    {#snippet children(SettingsPanel)}<SettingsPanel />{/snippet}
-  </Lazy>
+  <Lazy load={() => import('./SettingsPanel.svelte')} />
 {/if}

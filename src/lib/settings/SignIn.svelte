@@ -75,7 +75,5 @@ out. A device that has data of its own keeps the app, so drafts and shares stay 
 {#if screen === 'app'}
   {@render children()}
 {:else if screen === 'sign-in'}
-  <Lazy load={() => import('./sign-in/SignInPage.svelte')}>
-    {#snippet children(SignInPage)}<SignInPage {linkProblem} />{/snippet}
-  </Lazy>
+  <Lazy load={() => import('./sign-in/SignInPage.svelte')} {linkProblem} />
 {/if}

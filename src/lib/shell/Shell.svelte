@@ -3,7 +3,7 @@
   import { untrack } from 'svelte';
   import { MediaQuery } from 'svelte/reactivity';
   import { afterNavigate } from '$app/navigation';
-  import { Routines, setRoutines } from '$lib/session/routines.svelte';
+  import { Routines, provideRoutines } from '$lib/session/routines.svelte';
   import { useSession } from '$lib/session/session.svelte';
   import Lazy from '$lib/ui/Lazy.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
@@ -11,15 +11,15 @@
   import { useWorkspace } from '$lib/workspace/context.svelte';
   import WorkspaceDrawer from '$lib/workspace/WorkspaceDrawer.svelte';
   import AppBar from './AppBar.svelte';
-  import { provideChat } from '$lib/chat/chat.svelte';
+  import { Chat, provideChat } from '$lib/chat/chat.svelte';
   import ChatPane from '$lib/chat/ChatPane.svelte';
   import { reopenAwaitedChat } from '$lib/chat/reopen.svelte';
   import Sidebar from './sidebar/Sidebar.svelte';
 
   const { commands } = useSession();
   const workspace = useWorkspace();
-  const routines = setRoutines(new Routines());
-  const chat = provideChat();
+  const routines = provideRoutines(new Routines());
+  const chat = provideChat(new Chat());
   reopenAwaitedChat(chat);
   const fitsThreeColumns = new MediaQuery('min-width: 1100px');
 
@@ -108,12 +108,13 @@
   {#if hasSidebar}
     <div class="sidebar"><Sidebar onsearch={search} /></div>
   {:else if isSheetOpen}
-    <Lazy load={() => import('$lib/ui/Sheet.svelte')}>
-      {#snippet children(Sheet)}
-        <Sheet side="left" label="Conversations" onclose={closeSheet}>
-          <Sidebar onsearch={search} onclose={closeSheet} />
-        </Sheet>
-      {/snippet}
+    <Lazy
+      load={() => import('$lib/ui/Sheet.svelte')}
+      side="left"
+      label="Conversations"
+      onclose={closeSheet}
+    >
+      <Sidebar onsearch={search} onclose={closeSheet} />
     </Lazy>
   {/if}
   <main>
@@ -123,18 +124,15 @@
   <WorkspaceDrawer onattach={(item) => commands.attach(chat.draftId, item).catch(toast.error)} />
 </div>
 {#if routines.isOpen}
-  <Lazy load={() => import('$lib/routines/RoutinesDialog.svelte')}>
-    {#snippet children(RoutinesDialog)}<RoutinesDialog />{/snippet}
-  </Lazy>
+  <Lazy load={() => import('$lib/routines/RoutinesDialog.svelte')} />
 {/if}
 {#if isSearching}
-  <Lazy load={loadSearch}>
-    {#snippet children(SearchDialog)}<SearchDialog
-        {typedAhead}
-        onfocus={() => (awaitsField = false)}
-        onclose={() => (isSearching = false)}
-      />{/snippet}
-  </Lazy>
+  <Lazy
+    load={loadSearch}
+    {typedAhead}
+    onfocus={() => (awaitsField = false)}
+    onclose={() => (isSearching = false)}
+  />
 {/if}
 
 <style>

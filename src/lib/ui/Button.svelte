@@ -1,3 +1,4 @@
+<!-- @component If `onclick` gives a promise that is rejected, the user is told why. -->
 <script lang="ts" module>
   import type { HTMLAnchorAttributes, HTMLButtonAttributes } from 'svelte/elements';
   import type { Icon } from './icon';
@@ -16,6 +17,7 @@
 
 <script lang="ts">
   import Spinner from './Spinner.svelte';
+  import { toast } from './toasts.svelte';
 
   let {
     variant = 'secondary',
@@ -36,7 +38,7 @@
   function click(event: MouseEvent & { currentTarget: HTMLButtonElement }): void {
     const isEcho = event.detail === 2 && !repeats && rest['aria-pressed'] === undefined;
     if (busy || isEcho) event.preventDefault();
-    else onclick?.(event);
+    else Promise.resolve(onclick?.(event)).catch(toast.error);
   }
 </script>
 

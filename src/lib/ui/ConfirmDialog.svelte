@@ -1,39 +1,29 @@
 <script lang="ts">
-  import type { Snippet } from 'svelte';
+  import type { ComponentProps } from 'svelte';
   import Button from './Button.svelte';
   import Dialog from './Dialog.svelte';
 
-  interface Props {
-    title: string;
-    description: string;
+  interface Props extends ComponentProps<typeof Dialog> {
     /** The verb on the button that goes ahead. */
     confirm: string;
-    danger?: boolean;
-    onconfirm: () => void;
+    variant?: 'danger' | 'primary';
+    onconfirm: () => Promise<unknown>;
     /** Called after either answer. */
     onclose: () => void;
-    children?: Snippet;
   }
 
-  let {
-    title,
-    description,
-    confirm,
-    danger = false,
-    onconfirm,
-    onclose,
-    children,
-  }: Props = $props();
+  let { confirm, variant = 'danger', onconfirm, ...dialog }: Props = $props();
 
-  function goAhead(): void {
-    onconfirm();
-    onclose();
+  function goAhead(): Promise<unknown> {
+    const work = onconfirm();
+    dialog.onclose();
+    return work;
   }
 </script>
 
-<Dialog {title} {description} {onclose} {children}>
+<Dialog {...dialog}>
   {#snippet actions()}
-    <Button onclick={onclose}>Cancel</Button>
-    <Button variant={danger ? 'danger' : 'primary'} onclick={goAhead}>{confirm}</Button>
+    <Button onclick={dialog.onclose}>Cancel</Button>
+    <Button {variant} onclick={goAhead}>{confirm}</Button>
   {/snippet}
 </Dialog>

@@ -3,7 +3,6 @@
   import Copy from '@lucide/svelte/icons/copy';
   import { copyText } from './clipboard';
   import IconButton from './IconButton.svelte';
-  import { toast } from './toasts.svelte';
 
   interface Props {
     text: string | (() => string);
@@ -28,5 +27,5 @@
   size="sm"
   icon={copied ? Check : Copy}
   label={copied ? 'Copied' : label}
-  onclick={() => copy().catch(toast.error)}
+  onclick={copy}
 />

@@ -1,19 +1,18 @@
-<!-- @component Renders a component whose code is fetched on demand, or says why it could not be. -->
-<script lang="ts" generics="Loaded">
-  import { onMount, type Snippet } from 'svelte';
+<!-- @component Fetches a component on demand and gives it the other props, or says why it could not. -->
+<script lang="ts" generics="Props extends object">
+  import { onMount, type Component } from 'svelte';
   import { toast } from './toasts.svelte';
 
-  interface Props {
-    load: () => Promise<{ default: Loaded }>;
-    children: Snippet<[Loaded]>;
-  }
+  /** The props of a component that has none are `Record<string, never>`, which would forbid `load`. */
+  type Passed = NoInfer<string extends keyof Props ? object : Props>;
 
-  let { load, children }: Props = $props();
-  let loaded = $state.raw<Loaded>();
+  let { load, ...props }: { load: () => Promise<{ default: Component<Props> }> } & Passed =
+    $props();
+  let Loaded = $state.raw<Component<Props>>();
 
   onMount(async () => {
     try {
-      loaded = (await load()).default;
+      Loaded = (await load()).default;
     } catch {
       toast.error('This part of the app could not be loaded. Check the connection, then reload.', {
         action: { label: 'Reload', run: () => location.reload() },
@@ -22,4 +21,4 @@
   });
 </script>
 
-{#if loaded}{@render children(loaded)}{/if}
+{#if Loaded}<Loaded {...props as unknown as Props} />{/if}

@@ -34,9 +34,12 @@
   {...rest}
 />
 {#if anchor}
-  <Lazy load={() => import('./MenuPopup.svelte')}>
-    {#snippet children(MenuPopup)}
-      <MenuPopup {label} {items} anchor={anchor!} {align} onclose={() => (anchor = undefined)} />
-    {/snippet}
-  </Lazy>
+  <Lazy
+    load={() => import('./MenuPopup.svelte')}
+    {label}
+    {items}
+    anchor={anchor!}
+    {align}
+    onclose={() => (anchor = undefined)}
+  />
 {/if}

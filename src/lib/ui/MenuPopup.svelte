@@ -2,6 +2,7 @@
 <script lang="ts">
   import { DropdownMenu } from 'bits-ui';
   import type { MenuItem } from './menu';
+  import { toast } from './toasts.svelte';
 
   interface Props {
     label: string;
@@ -33,7 +34,7 @@
 
   function choose(item: MenuItem): void {
     close();
-    item.onselect();
+    Promise.resolve(item.onselect()).catch(toast.error);
   }
 </script>
 

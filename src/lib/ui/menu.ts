@@ -7,5 +7,6 @@ export interface MenuItem {
   disabled?: boolean;
   /** Draws a line above the item. */
   separated?: boolean;
-  onselect: () => void;
+  /** If it gives a promise that is rejected, the user is told why. */
+  onselect: () => unknown;
 }

@@ -39,9 +39,7 @@
 
 {#snippet picture(path: string, alt: string)}
   {#if isWithin(whole(path), workspace.projects.wallAround(folder ?? ''))}
-    <Lazy load={() => import('./PlacedPicture.svelte')}>
-      {#snippet children(PlacedPicture)}<PlacedPicture path={whole(path)} {alt} {asOf} />{/snippet}
-    </Lazy>
+    <Lazy load={() => import('./PlacedPicture.svelte')} path={whole(path)} {alt} {asOf} />
   {:else}{alt}{/if}
 {/snippet}
 

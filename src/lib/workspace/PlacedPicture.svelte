@@ -40,11 +40,12 @@
   {/if}
 {/await}
 {#if showsHistory}
-  <Lazy load={() => import('./history/VersionsDialog.svelte')}>
-    {#snippet children(VersionsDialog)}
-      <VersionsDialog {path} opened={wanted?.version} onclose={() => (showsHistory = false)} />
-    {/snippet}
-  </Lazy>
+  <Lazy
+    load={() => import('./history/VersionsDialog.svelte')}
+    {path}
+    opened={wanted?.version}
+    onclose={() => (showsHistory = false)}
+  />
 {/if}
 
 <style>

@@ -6,14 +6,10 @@
   let { onattach }: { onattach: (item: Attachable) => void } = $props();
   const workspace = useWorkspace();
 
-  async function load() {
-    const [drawer, files] = await Promise.all([import('./drawer/Drawer.svelte'), workspace.load()]);
-    return { default: { Drawer: drawer.default, files } };
+  async function load(): Promise<typeof import('./drawer/Drawer.svelte')> {
+    const [drawer] = await Promise.all([import('./drawer/Drawer.svelte'), workspace.load()]);
+    return drawer;
   }
 </script>
 
-{#if workspace.isOpen}
-  <Lazy {load}>
-    {#snippet children({ Drawer, files })}<Drawer {files} {onattach} />{/snippet}
-  </Lazy>
-{/if}
+{#if workspace.isOpen}<Lazy {load} files={workspace.files!} {onattach} />{/if}

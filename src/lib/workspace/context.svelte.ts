@@ -6,7 +6,7 @@ import { isWithin } from '#protocol/paths';
 import type { Place } from '#protocol/place';
 import type { Quote } from '#protocol/quotes';
 import { useProjects } from '$lib/session/projects.svelte';
-import { useSession, type Session } from '$lib/session/session.svelte';
+import type { Session } from '$lib/session/session.svelte';
 import { writeLastOnline } from '$lib/store/last-online';
 import { readCopyIndex } from '$lib/store/workspace-cache';
 import type { Existing } from '$lib/sync/view';
@@ -33,7 +33,8 @@ export class Workspace {
   showsTree = $state(true);
   /** The user points at something in a file, for the next message. */
   readonly asked = new Emitter<{ quote: Quote; picture?: File }>();
-  #files = $state.raw<Files>();
+  /** Set once `load` has resolved. */
+  files = $state.raw<Files>();
   #loading?: Promise<Files>;
 
   constructor(private readonly session: Session) {
@@ -63,8 +64,8 @@ export class Workspace {
 
   /** The file that is on screen. */
   get viewed(): string | undefined {
-    const path = this.isOpen ? this.#files?.navigation.viewed : undefined;
-    return path && this.#files?.find(path)?.path;
+    const path = this.isOpen ? this.files?.navigation.viewed : undefined;
+    return path && this.files?.find(path)?.path;
   }
 
   toggle(): void {
@@ -73,7 +74,7 @@ export class Workspace {
   }
 
   close(): void {
-    if (!this.showsTree && this.#files) this.#files.navigation.viewed = undefined;
+    if (!this.showsTree && this.files) this.files.navigation.viewed = undefined;
     [this.isOpen, this.showsTree] = [false, true];
   }
 
@@ -88,8 +89,8 @@ export class Workspace {
 
   /** Reactive: false until it is known to exist. */
   has(path: string): boolean {
-    if (!this.#files) this.#wake();
-    return this.#files?.has(path) ?? false;
+    if (!this.files) this.#wake();
+    return this.files?.has(path) ?? false;
   }
 
   /** Files and folders by name, the project's first; the top folder for an empty query. Offline, of those last seen. */
@@ -105,7 +106,7 @@ export class Workspace {
 
   load(): Promise<Files> {
     this.#loading ??= import('./model/files.svelte').then(
-      ({ Files }) => (this.#files = new Files(this.session, this)),
+      ({ Files }) => (this.files = new Files(this.session, this)),
       (error: unknown) => {
         this.#loading = undefined;
         throw error;
@@ -128,10 +129,4 @@ export class Workspace {
   }
 }
 
-const [useWorkspace, setWorkspace] = createContext<Workspace>();
-
-export { useWorkspace };
-
-export function provideWorkspace(session: Session = useSession()): Workspace {
-  return setWorkspace(new Workspace(session));
-}
+export const [useWorkspace, provideWorkspace] = createContext<Workspace>();

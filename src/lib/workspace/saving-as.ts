@@ -1,6 +1,5 @@
 import FileDown from '@lucide/svelte/icons/file-down';
 import type { MenuItem } from '$lib/ui/menu';
-import { toast } from '$lib/ui/toasts.svelte';
 import type { Format, Writing } from './model/portable';
 
 const LABELS = { docx: 'Save as Word', pdf: 'Save as PDF', md: 'Export as Markdown' };
@@ -10,11 +9,9 @@ export function savingAs(
   read: () => Writing | Promise<Writing>,
   formats: Format[] = ['docx', 'pdf'],
 ): MenuItem[] {
-  const save = async (format: Format): Promise<void> =>
-    (await import('./model/portable')).saveAs(format, await read());
   return formats.map((format) => ({
     label: LABELS[format],
     icon: FileDown,
-    onselect: () => void save(format).catch(toast.error),
+    onselect: async () => (await import('./model/portable')).saveAs(format, await read()),
   }));
 }

@@ -132,9 +132,7 @@
     </div>
   {/if}
   {#if isRecording}
-    <Lazy load={() => import('./Recorder.svelte')}>
-      {#snippet children(Recorder)}<Recorder onend={addMemo} />{/snippet}
-    </Lazy>
+    <Lazy load={() => import('./Recorder.svelte')} onend={addMemo} />
   {/if}
   <MessageField bind:this={field} onsend={sendByKey} />
   <div class="controls">

@@ -6,7 +6,6 @@
   import Lazy from '$lib/ui/Lazy.svelte';
   import { picturesIn } from '$lib/ui/markdown/links';
   import LinkedMarkdown from '$lib/workspace/LinkedMarkdown.svelte';
-  import TurnChanges from '$lib/workspace/TurnChanges.svelte';
   import { runningCall, type Run } from '../run';
   import Aside from './Aside.svelte';
   import { callsIn, textIn, type Section } from './sections';
@@ -63,18 +62,19 @@
   {:else if section.run.changes}
     {const run = $derived(section.run)}
     {const embedded = $derived(picturesIn(textIn(sections), run.folder ?? ''))}
-    {#key run.id}<TurnChanges
+    {#key run.id}
+      <Lazy
+        load={() => import('$lib/workspace/turn/Turn.svelte')}
         runId={run.id}
         changes={run.changes!}
         undone={run.undone}
         {embedded}
-      />{/key}
+      />
+    {/key}
   {/if}
 {/each}
 {#each active ? [] : notesByScript(results) as [script, note] (script)}
-  <Lazy load={() => import('./MissingLanguage.svelte')}>
-    {#snippet children(MissingLanguage)}<MissingLanguage {script} {note} />{/snippet}
-  </Lazy>
+  <Lazy load={() => import('./MissingLanguage.svelte')} {script} {note} />
 {/each}
 {#if awaited}
   <p class="muted">The rest shows when {awaited}.</p>

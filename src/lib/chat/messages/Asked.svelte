@@ -2,7 +2,6 @@
 <script lang="ts">
   import type { AgentQuestion } from '#protocol/chat-events';
   import Button from '$lib/ui/Button.svelte';
-  import { toast } from '$lib/ui/toasts.svelte';
   import LinkedMarkdown from '$lib/workspace/LinkedMarkdown.svelte';
   import { useChat } from '../chat.svelte';
 
@@ -15,9 +14,8 @@
   );
   const isOpen = $derived(isWaiting && !isAnswered);
 
-  function answer(option: string): void {
-    chat.guards.approval.run(() => chat.answer(option)).catch(toast.error);
-  }
+  const answer = (option: string): Promise<void> =>
+    chat.guards.approval.run(() => chat.answer(option));
 </script>
 
 <div class={{ open: isOpen }} role="group" aria-label="Question">

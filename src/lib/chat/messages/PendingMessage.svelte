@@ -8,7 +8,6 @@
   import { chipsInEntry } from '$lib/sync/view-queries';
   import Button from '$lib/ui/Button.svelte';
   import Callout from '$lib/ui/Callout.svelte';
-  import { toast } from '$lib/ui/toasts.svelte';
   import { useChat } from '../chat.svelte';
   import type { UnsentMessage } from '../conversation-list';
   import Bubble from './Bubble.svelte';
@@ -36,9 +35,7 @@
     if (state === 'refused') await commands.retryEntry(id);
   }
 
-  function cancel(): void {
-    chat.cancel(message.id).catch(toast.error);
-  }
+  const cancel = (): Promise<boolean> => chat.cancel(message.id);
 </script>
 
 <Bubble text={message.text} state="pending">
@@ -55,10 +52,10 @@
       {#snippet actions()}
         {#each lost as chip (chip.id)}<AddAgain {chip} />{/each}
         {#if lost.length === 0 || lost.length < failed.length}
-          <Button size="sm" onclick={() => retry().catch(toast.error)}>Retry</Button>
+          <Button size="sm" onclick={retry}>Retry</Button>
         {/if}
         {#if failed.length > 0}
-          <Button size="sm" onclick={() => chat.sendWithoutFailed(message.id).catch(toast.error)}>
+          <Button size="sm" onclick={() => chat.sendWithoutFailed(message.id)}>
             Send without {failedFiles === 1 ? 'it' : 'them'}
           </Button>
         {/if}

@@ -3,7 +3,6 @@
   import { awaitedEvent } from '$lib/session/awaited-event';
   import { useSession } from '$lib/session/session.svelte';
   import Button from '$lib/ui/Button.svelte';
-  import { toast } from '$lib/ui/toasts.svelte';
   import { useChat } from '../chat.svelte';
   import { latestRun, type Message } from '../transcript';
   import Bubble from './Bubble.svelte';
@@ -28,11 +27,7 @@
 <Bubble text={message.text} state="queued">
   {#snippet files()}<SentAttachments attachments={message.attachments} />{/snippet}
   {status}
-  {#if !awaited}<Button
-      variant="ghost"
-      size="sm"
-      onclick={() => chat.withdraw(message).catch(toast.error)}
-    >
-      Cancel
-    </Button>{/if}
+  {#if !awaited}
+    <Button variant="ghost" size="sm" onclick={() => chat.withdraw(message)}>Cancel</Button>
+  {/if}
 </Bubble>

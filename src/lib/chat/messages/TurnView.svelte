@@ -67,21 +67,19 @@
 >
   {#key turn.id}<Answer {sections} active={ending ? undefined : run} {isDirect} />{/key}
   {#if plan}
-    <Lazy load={() => import('./PlanCard.svelte')}>
-      {#snippet children(PlanCard)}<PlanCard
-          {plan}
-          isLive={!ending && !awaitedEvent(session.view)}
-        />{/snippet}
-    </Lazy>
+    <Lazy
+      load={() => import('./PlanCard.svelte')}
+      {plan}
+      isLive={!ending && !awaitedEvent(session.view)}
+    />
   {/if}
   {#if ending?.outcome === 'asked'}
-    <Lazy load={() => import('./Asked.svelte')}>
-      {#snippet children(Asked)}<Asked
-          question={ending.question}
-          top={run?.folder}
-          isWaiting={canResume && !run?.isDismissed}
-        />{/snippet}
-    </Lazy>
+    <Lazy
+      load={() => import('./Asked.svelte')}
+      question={ending.question}
+      top={run?.folder}
+      isWaiting={canResume && !run?.isDismissed}
+    />
   {:else if ending && ending.outcome !== 'done'}
     <Ending {ending} {canResume} {isDirect} {earlier} />
   {/if}
@@ -118,9 +116,7 @@
           onclick={() => (showsUse = !showsUse)}
         />
         {#if showsUse}
-          <Lazy load={() => import('./TurnCost.svelte')}>
-            {#snippet children(TurnCost)}<TurnCost runs={turn.runs} />{/snippet}
-          </Lazy>
+          <Lazy load={() => import('./TurnCost.svelte')} runs={turn.runs} />
         {/if}
       {/if}
     </footer>

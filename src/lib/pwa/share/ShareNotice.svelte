@@ -103,14 +103,11 @@
 {/if}
 
 {#if isChoosing}
-  <Lazy load={() => import('./ChatChooser.svelte')}>
-    {#snippet children(ChatChooser)}
-      <ChatChooser
-        title={moving}
-        {draftId}
-        conversations={otherChats}
-        onclose={() => (isChoosing = false)}
-      />
-    {/snippet}
-  </Lazy>
+  <Lazy
+    load={() => import('./ChatChooser.svelte')}
+    title={moving}
+    {draftId}
+    conversations={otherChats}
+    onclose={() => (isChoosing = false)}
+  />
 {/if}

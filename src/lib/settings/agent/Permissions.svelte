@@ -61,7 +61,7 @@
           size="sm"
           icon={X}
           label="Remove {item}"
-          onclick={() => change({ [list]: others }).catch(toast.error)}
+          onclick={() => change({ [list]: others })}
         />
       </Row>
     {/each}
@@ -134,7 +134,7 @@
             size="sm"
             icon={X}
             label="Remove {rule.name}"
-            onclick={() => change({ projectRules }).catch(toast.error)}
+            onclick={() => change({ projectRules })}
           />
         </Row>
       {/each}

@@ -10,7 +10,6 @@
   import IconButton from '$lib/ui/IconButton.svelte';
   import Row from '$lib/ui/Row.svelte';
   import Rows from '$lib/ui/Rows.svelte';
-  import { toast } from '$lib/ui/toasts.svelte';
   import TextDialog from '../parts/TextDialog.svelte';
 
   let { list }: { list: SkillList } = $props();
@@ -65,8 +64,7 @@
     title="Delete {asked.name}?"
     description="The skill and its files are deleted for good."
     confirm="Delete"
-    danger
-    onconfirm={() => api(url, { method: 'DELETE' }).catch(toast.error)}
+    onconfirm={() => api(url, { method: 'DELETE' })}
     {onclose}
   />
 {/if}

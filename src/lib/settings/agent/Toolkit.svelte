@@ -6,7 +6,6 @@
   import { api } from '$lib/session/api';
   import Button from '$lib/ui/Button.svelte';
   import Row from '$lib/ui/Row.svelte';
-  import { toast } from '$lib/ui/toasts.svelte';
 
   let { toolkit }: { toolkit: ToolkitStatus } = $props();
 
@@ -32,9 +31,7 @@
     )[toolkit.state],
   );
 
-  function install(): void {
-    api('/api/tools/toolkit', { method: 'POST' }).catch(toast.error);
-  }
+  const install = (): Promise<void> => api('/api/tools/toolkit', { method: 'POST' });
 </script>
 
 <Row {...look} detail={toolkit.detail ?? contents}>

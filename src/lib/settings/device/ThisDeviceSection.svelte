@@ -4,10 +4,9 @@
   import Download from '@lucide/svelte/icons/download';
   import { hasBackgroundSync } from '$lib/pwa/background-sync';
   import { installer, type InstallState } from '$lib/pwa/installer.svelte';
-  import { notifier, type NotifierChoice, type NotifierState } from '$lib/pwa/notifier.svelte';
+  import { notifier, type NotifierState } from '$lib/pwa/notifier.svelte';
   import PlainHttpNotice from '$lib/pwa/PlainHttpNotice.svelte';
   import Button from '$lib/ui/Button.svelte';
-  import { toast } from '$lib/ui/toasts.svelte';
   import Group from '../parts/Group.svelte';
   import Row from '$lib/ui/Row.svelte';
   import Rows from '$lib/ui/Rows.svelte';
@@ -31,10 +30,6 @@
   const background = hasBackgroundSync()
     ? 'This browser can send what is waiting after you close Holdall.'
     : 'This browser sends only while Holdall is open. What is waiting goes on when you reopen it.';
-
-  function choose(choice: NotifierChoice): void {
-    notifier.choose(choice).catch(toast.error);
-  }
 </script>
 
 <Group title="This device" about="These apply to this browser alone.">
@@ -42,20 +37,18 @@
   <Rows>
     <Row title="Install" detail={INSTALL[installer.state]} icon={Download}>
       {#if installer.state === 'offered'}
-        <Button size="sm" variant="primary" onclick={() => installer.install().catch(toast.error)}>
-          Install
-        </Button>
+        <Button size="sm" variant="primary" onclick={() => installer.install()}>Install</Button>
       {/if}
     </Row>
     <Row title="Notifications" detail={NOTIFICATIONS[notifier.state]} icon={Bell}>
       {#if notifier.isOn}
         {const isHidden = $derived(notifier.state === 'hidden')}
-        <Button size="sm" onclick={() => choose(isHidden ? 'on' : 'hidden')}>
+        <Button size="sm" onclick={() => notifier.choose(isHidden ? 'on' : 'hidden')}>
           {isHidden ? 'Show text' : 'Hide text'}
         </Button>
       {/if}
       {#if notifier.isOn || notifier.state === 'off'}
-        <Button size="sm" onclick={() => choose(notifier.isOn ? 'off' : 'on')}>
+        <Button size="sm" onclick={() => notifier.choose(notifier.isOn ? 'off' : 'on')}>
           {notifier.isOn ? 'Turn off' : 'Turn on'}<span class="visually-hidden">
             notifications
           </span>

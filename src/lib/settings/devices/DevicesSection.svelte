@@ -44,7 +44,7 @@
         <Button
           variant={offer ? 'secondary' : 'primary'}
           icon={QrCode}
-          onclick={() => pair(credentials).catch(toast.error)}
+          onclick={() => pair(credentials)}
         >
           {offer ? 'New code' : 'Show a pairing code'}
         </Button>

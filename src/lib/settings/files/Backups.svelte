@@ -8,7 +8,6 @@
   import { saveUrl } from '$lib/ui/hand-over';
   import Row from '$lib/ui/Row.svelte';
   import Rows from '$lib/ui/Rows.svelte';
-  import { toast } from '$lib/ui/toasts.svelte';
   import Answer from '../parts/Answer.svelte';
 
   const status = new Remote<BackupStatus>('/api/backups', 'settings');
@@ -28,7 +27,7 @@
           : 'It holds your chats and keys too, so keep it private.'}
         icon={Archive}
       >
-        <Button size="sm" onclick={() => download().catch(toast.error)}>Download one</Button>
+        <Button size="sm" onclick={download}>Download one</Button>
       </Row>
     </Rows>
   {/snippet}

@@ -87,8 +87,7 @@
     title="Lower the budget to {formatBytes(bytes)}?"
     description="The history takes more than that. Earlier versions, and last of all those of deleted files, will be deleted for good."
     confirm="Lower it"
-    danger
-    onconfirm={() => save(bytes).catch(toast.error)}
+    onconfirm={() => save(bytes)}
     onclose={() => (lowered = undefined)}
   />
 {:else if isClearing}
@@ -96,8 +95,7 @@
     title="Clear the history?"
     description="Earlier versions will be deleted for good, and undo cannot bring them back."
     confirm="Delete for good"
-    danger
-    onconfirm={() => api('/api/history', { method: 'DELETE' }).catch(toast.error)}
+    onconfirm={() => api('/api/history', { method: 'DELETE' })}
     onclose={() => (isClearing = false)}
   />
 {/if}

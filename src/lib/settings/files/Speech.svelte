@@ -8,7 +8,6 @@
   import Button from '$lib/ui/Button.svelte';
   import Row from '$lib/ui/Row.svelte';
   import Rows from '$lib/ui/Rows.svelte';
-  import { toast } from '$lib/ui/toasts.svelte';
   import Answer from '../parts/Answer.svelte';
 
   const ROUTE = '/api/settings/speech';
@@ -22,10 +21,7 @@
   } as const;
 
   const speech = new Remote<SpeechStatus>(ROUTE, 'settings');
-
-  function install(): void {
-    api(ROUTE, { method: 'POST' }).catch(toast.error);
-  }
+  const install = (): Promise<void> => api(ROUTE, { method: 'POST' });
 </script>
 
 <Answer of={speech}>

@@ -60,7 +60,7 @@
       title="{formatBytes(use.cacheBytes)} of cache"
       detail="Folders and files kept for reading offline."
     >
-      <Button size="sm" onclick={() => clear().catch(toast.error)}>Clear cache</Button>
+      <Button size="sm" onclick={clear}>Clear cache</Button>
     </Row>
     {#if use.persisted}
       <Row title="Protected" detail="The browser will not clear this data to make room." />
@@ -69,7 +69,7 @@
         title="Not protected"
         detail="The browser may clear this data if the device runs out of room."
       >
-        <Button size="sm" onclick={() => persist().catch(toast.error)}>Protect</Button>
+        <Button size="sm" onclick={persist}>Protect</Button>
       </Row>
     {/if}
   </Rows>

@@ -87,8 +87,7 @@
     title="Remove {server.name}?"
     description="Its entry is deleted, with any keys in it. To keep them, switch it off instead."
     confirm="Remove"
-    danger
-    onconfirm={() => void api(route, { method: 'DELETE' }).catch(toast.error)}
+    onconfirm={() => api(route, { method: 'DELETE' })}
     onclose={() => (isRemoving = false)}
   />
 {/if}

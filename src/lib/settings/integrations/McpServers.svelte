@@ -1,9 +1,9 @@
 <script lang="ts">
   import CircleAlert from '@lucide/svelte/icons/circle-alert';
-  import { messageOf } from '#protocol/errors';
   import type { McpServerList } from '#protocol/mcp';
   import { api } from '$lib/session/api';
   import { Remote } from '$lib/session/remote.svelte';
+  import { Attempt } from '$lib/ui/attempt.svelte';
   import Button from '$lib/ui/Button.svelte';
   import Row from '$lib/ui/Row.svelte';
   import Rows from '$lib/ui/Rows.svelte';
@@ -15,15 +15,11 @@
   const EXAMPLE = '{ "mcpServers": {\n  "notes": { "url": "https://example.org/mcp" }\n} }';
   const list = new Remote<McpServerList>(ROUTE, 'settings');
   let text = $state('');
-  let error = $state<string>();
-  let busy = $state(false);
+  const attempt = new Attempt();
 
-  async function onsubmit(event: SubmitEvent): Promise<void> {
-    event.preventDefault();
-    busy = true;
-    error = await api(ROUTE, { body: { text } }).then(() => undefined, messageOf);
-    if (!error) text = '';
-    busy = false;
+  async function add(): Promise<void> {
+    await api(ROUTE, { body: { text } });
+    text = '';
   }
 </script>
 
@@ -39,7 +35,7 @@
       {/each}
     {/snippet}
   </Answer>
-  <form {onsubmit}>
+  <form {...attempt.onSubmit(add)}>
     <textarea
       aria-label="Servers to add, as JSON"
       placeholder={EXAMPLE}
@@ -47,10 +43,9 @@
       required
       autocapitalize="none"
       spellcheck="false"
-      oninput={() => (error = undefined)}
       bind:value={text}></textarea>
-    {#if error}<p role="alert">{error}</p>{/if}
-    <Button type="submit" {busy}>Add server</Button>
+    {#if attempt.failure}<p role="alert">{attempt.failure}</p>{/if}
+    <Button type="submit" busy={attempt.isBusy}>Add server</Button>
   </form>
 </Group>
 

@@ -1,8 +1,7 @@
 <!-- @component Asks for amounts of money. With every field empty, it saves none. -->
 <script lang="ts">
   import { Dollars } from '#protocol/cost';
-  import Button from '$lib/ui/Button.svelte';
-  import Dialog from '$lib/ui/Dialog.svelte';
+  import FormDialog from '$lib/ui/FormDialog.svelte';
   import TextField from '$lib/ui/TextField.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
   import { dollarsIn } from './typed-fields';
@@ -20,15 +19,12 @@
   }
 
   let { title, description, labels, optional, amounts, save, onclose }: Props = $props();
-  const formId = $props.id();
-
   // svelte-ignore state_referenced_locally
   const fields = $state(
     Object.keys(labels).map((key) => ({ key, text: `${amounts?.[key] ?? ''}`, isWrong: false })),
   );
 
-  function onsubmit(event: SubmitEvent): void {
-    event.preventDefault();
+  async function submit(): Promise<void> {
     const filled = fields.filter(({ text }) => text.trim());
     for (const field of fields) {
       const isNeeded = filled.includes(field) || (filled.length > 0 && field.key !== optional);
@@ -36,30 +32,17 @@
     }
     if (fields.some(({ isWrong }) => isWrong)) return;
     const typed = Object.fromEntries(filled.map(({ key, text }) => [key, dollarsIn(text)]));
-    save(filled.length > 0 ? typed : undefined).then(onclose, toast.error);
+    await save(filled.length > 0 ? typed : undefined).then(onclose, toast.error);
   }
 </script>
 
-<Dialog {title} {description} {onclose}>
-  <form id={formId} {onsubmit}>
-    {#each fields as field (field.key)}
-      <TextField
-        label={labels[field.key]!}
-        inputmode="decimal"
-        error={field.isWrong ? 'Give an amount in dollars, such as 2.50 or 1000' : undefined}
-        bind:value={field.text}
-      />
-    {/each}
-  </form>
-  {#snippet actions()}
-    <Button onclick={onclose}>Cancel</Button>
-    <Button type="submit" form={formId} variant="primary">Save</Button>
-  {/snippet}
-</Dialog>
-
-<style>
-  form {
-    display: grid;
-    gap: var(--space-3);
-  }
-</style>
+<FormDialog {title} {description} {submit} {onclose}>
+  {#each fields as field (field.key)}
+    <TextField
+      label={labels[field.key]!}
+      inputmode="decimal"
+      error={field.isWrong ? 'Give an amount in dollars, such as 2.50 or 1000' : undefined}
+      bind:value={field.text}
+    />
+  {/each}
+</FormDialog>

@@ -5,7 +5,6 @@
   import ConfirmDialog from '$lib/ui/ConfirmDialog.svelte';
   import Menu from '$lib/ui/Menu.svelte';
   import Row from '$lib/ui/Row.svelte';
-  import { toast } from '$lib/ui/toasts.svelte';
   import { testModel, verdictOfError, type Verdict } from './verdict';
 
   interface Props {
@@ -35,9 +34,9 @@
     isTesting = false;
   }
 
-  function change(method: 'POST' | 'DELETE', path = ''): void {
+  function change(method: 'POST' | 'DELETE', path = ''): Promise<void> {
     onverdict();
-    api(`/api/models/${id}${path}`, { method }).catch(toast.error);
+    return api(`/api/models/${id}${path}`, { method });
   }
 </script>
 
@@ -67,7 +66,6 @@
       ? 'Its key is erased, and cannot be shown first. '
       : ''}A chat that was set to this model will ask for another."
     confirm="Remove"
-    danger
     onconfirm={() => change('DELETE')}
     onclose={() => (isDoomed = false)}
   />

@@ -7,11 +7,10 @@
   import ConfirmDialog from '$lib/ui/ConfirmDialog.svelte';
   import type { Icon } from '$lib/ui/icon';
   import IconButton from '$lib/ui/IconButton.svelte';
-  import { toast } from '$lib/ui/toasts.svelte';
+  import RenameDialog from '$lib/ui/RenameDialog.svelte';
   import Row from '$lib/ui/Row.svelte';
   import Rows from '$lib/ui/Rows.svelte';
   import Choice from './Choice.svelte';
-  import RenameCredential from './RenameCredential.svelte';
   import SignOut from './SignOut.svelte';
 
   interface Props {
@@ -40,10 +39,6 @@
     doomed = credential;
     revokesMade = false;
   }
-
-  function revoke({ id }: Credential): void {
-    api(`${route}/${id}${revokesMade ? '?made' : ''}`, { method: 'DELETE' }).catch(toast.error);
-  }
 </script>
 
 <Rows>
@@ -64,9 +59,13 @@
 </Rows>
 
 {#if renamed}
-  <RenameCredential
-    url="{route}/{renamed.id}"
-    name={renamed.name}
+  {const { id, name } = $derived(renamed)}
+  <RenameDialog
+    title="Rename {name}"
+    label="Name"
+    {name}
+    maxlength={100}
+    rename={(name) => api(`${route}/${id}`, { method: 'PATCH', body: { name } })}
     onclose={() => (renamed = undefined)}
   />
 {/if}
@@ -78,8 +77,8 @@
     title="Revoke {credential.name}?"
     description={consequence}
     confirm="Revoke"
-    danger
-    onconfirm={() => revoke(credential)}
+    onconfirm={() =>
+      api(`${route}/${credential.id}${revokesMade ? '?made' : ''}`, { method: 'DELETE' })}
     onclose={() => (doomed = undefined)}
   >
     {#if credential.made.length > 0}

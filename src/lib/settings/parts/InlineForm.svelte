@@ -1,7 +1,7 @@
 <!-- @component One field and its button. A refusal shows under the field, which keeps its text. -->
 <script lang="ts">
   import type { ComponentProps } from 'svelte';
-  import { messageOf } from '#protocol/errors';
+  import { Attempt } from '$lib/ui/attempt.svelte';
   import Button from '$lib/ui/Button.svelte';
   import TextField from '$lib/ui/TextField.svelte';
 
@@ -12,28 +12,22 @@
   }
 
   let { verb, variant, submit, value = $bindable(''), ...field }: Props = $props();
-  let busy = $state(false);
-  let error = $state<string>();
-
-  async function onsubmit(event: SubmitEvent): Promise<void> {
-    event.preventDefault();
-    busy = true;
-    error = await submit(value.trim()).then(() => undefined, messageOf);
-    busy = false;
-  }
+  const attempt = new Attempt();
 </script>
 
-<form {onsubmit} oninput={() => (error = undefined)}>
+<form {...attempt.onSubmit(() => submit(value.trim()))}>
   <TextField
     hideLabel
     required
     autocapitalize="none"
     spellcheck={false}
     {...field}
-    {error}
+    error={attempt.failure}
     bind:value
   />
-  <Button type="submit" {variant} {busy} disabled={field.disabled ?? false}>{verb}</Button>
+  <Button type="submit" {variant} busy={attempt.isBusy} disabled={field.disabled ?? false}>
+    {verb}
+  </Button>
 </form>
 
 <style>

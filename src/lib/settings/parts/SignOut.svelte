@@ -8,7 +8,6 @@
   import { unfinishedChips } from '$lib/sync/view-queries';
   import Callout from '$lib/ui/Callout.svelte';
   import ConfirmDialog from '$lib/ui/ConfirmDialog.svelte';
-  import { toast } from '$lib/ui/toasts.svelte';
   import Choice from './Choice.svelte';
 
   let { onclose }: { onclose: () => void } = $props();
@@ -38,8 +37,7 @@
   title="Sign out?"
   description="You will need a new link or code to sign in again. On a borrowed device, also erase the chats, files and drafts that are stored here."
   confirm={erases ? 'Sign out and erase' : 'Sign out'}
-  danger
-  onconfirm={() => signOut(erases).catch(toast.error)}
+  onconfirm={() => signOut(erases)}
   {onclose}
 >
   <Choice label="Erase this device" bind:checked={erases} />

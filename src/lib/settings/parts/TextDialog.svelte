@@ -1,9 +1,8 @@
 <!-- @component Edits a text that the server holds, and stays open with the reason if it will not do. -->
 <script lang="ts">
   import { onMount } from 'svelte';
-  import { messageOf } from '#protocol/errors';
-  import Button from '$lib/ui/Button.svelte';
-  import Dialog from '$lib/ui/Dialog.svelte';
+  import { Attempt } from '$lib/ui/attempt.svelte';
+  import FormDialog from '$lib/ui/FormDialog.svelte';
 
   interface Props {
     title: string;
@@ -13,34 +12,19 @@
     onclose: () => void;
   }
 
-  let { title, description, load, save, onclose }: Props = $props();
+  let { load, save, ...dialog }: Props = $props();
   let text = $state<string>();
-  let error = $state<string>();
-  let busy = $state(false);
+  const attempt = new Attempt();
+  const submit = (): Promise<void> => save(text ?? '').then(dialog.onclose);
 
-  onMount(() => {
-    load().then(
-      (loaded) => (text = loaded),
-      (cause) => (error = messageOf(cause)),
-    );
-  });
-
-  async function submit(): Promise<void> {
-    busy = true;
-    error = await save(text ?? '').then(() => undefined, messageOf);
-    busy = false;
-    if (!error) onclose();
-  }
+  onMount(() => attempt.run(async () => (text = await load())));
 </script>
 
-<Dialog {title} {description} size="md" {onclose}>
-  <textarea aria-label={title} rows="14" readonly={text === undefined} bind:value={text}></textarea>
-  {#if error}<p role="alert">{error}</p>{/if}
-  {#snippet actions()}
-    <Button onclick={onclose}>Cancel</Button>
-    <Button variant="primary" {busy} disabled={text === undefined} onclick={submit}>Save</Button>
-  {/snippet}
-</Dialog>
+<FormDialog {...dialog} size="md" disabled={text === undefined} {attempt} {submit}>
+  <textarea aria-label={dialog.title} rows="14" readonly={text === undefined} bind:value={text}
+  ></textarea>
+  {#if attempt.failure}<p role="alert">{attempt.failure}</p>{/if}
+</FormDialog>
 
 <style>
   textarea {

@@ -40,15 +40,15 @@
 <div>
   {#if projects.all.length > 0}
     <h2 class="muted">Projects</h2>
-    <Lazy load={() => import('./ProjectGroup.svelte')}>
-      {#snippet children(ProjectGroup)}
-        <ul aria-label="Projects">
-          {#each projects.all as project (project.id)}
-            <ProjectGroup {project} onedit={() => (editing = { project })} />
-          {/each}
-        </ul>
-      {/snippet}
-    </Lazy>
+    <ul aria-label="Projects">
+      {#each projects.all as project (project.id)}
+        <Lazy
+          load={() => import('./ProjectGroup.svelte')}
+          {project}
+          onedit={() => (editing = { project })}
+        />
+      {/each}
+    </ul>
   {/if}
   <Button variant="ghost" icon={FolderPlus} onclick={() => (editing = {})}>New project</Button>
   {#each groupByDate(shown, now) as [label, conversations] (label)}
@@ -68,11 +68,11 @@
   {/if}
 </div>
 {#if editing}
-  <Lazy load={() => import('./ProjectDialog.svelte')}>
-    {#snippet children(ProjectDialog)}
-      <ProjectDialog project={editing?.project} onclose={() => (editing = undefined)} />
-    {/snippet}
-  </Lazy>
+  <Lazy
+    load={() => import('./ProjectDialog.svelte')}
+    project={editing?.project}
+    onclose={() => (editing = undefined)}
+  />
 {/if}
 
 <style>

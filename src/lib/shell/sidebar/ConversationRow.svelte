@@ -5,12 +5,12 @@
   import PinOff from '@lucide/svelte/icons/pin-off';
   import ShieldQuestionMark from '@lucide/svelte/icons/shield-question-mark';
   import Trash from '@lucide/svelte/icons/trash';
+  import { goto } from '$app/navigation';
   import { useProjects } from '$lib/session/projects.svelte';
   import { useSession } from '$lib/session/session.svelte';
-  import { conversationUrl } from '$lib/session/urls';
+  import { conversationUrl, NEW_CHAT_URL } from '$lib/session/urls';
   import Lazy from '$lib/ui/Lazy.svelte';
   import Spinner from '$lib/ui/Spinner.svelte';
-  import { toast } from '$lib/ui/toasts.svelte';
   import { savingAs } from '$lib/workspace/saving-as';
   import { useChat } from '$lib/chat/chat.svelte';
   import type { ListedConversation } from '$lib/chat/conversation-list';
@@ -22,6 +22,7 @@
   const chat = useChat();
 
   let dialog = $state<'rename' | 'delete'>();
+  const conversationId = $derived(conversation.id);
   const isCurrent = $derived(conversation.id === chat.id);
   const isUnread = $derived(conversation.unread && !isCurrent);
   const activity = $derived(session.isOnline ? conversation.activity : 'idle');
@@ -30,10 +31,13 @@
   );
   const onclose = (): void => (dialog = undefined);
 
-  function pin(pinned: boolean): void {
-    session.commands
-      .submit({ type: 'pin-conversation', conversationId: conversation.id, pinned })
-      .catch(toast.error);
+  function pin(pinned: boolean): Promise<string> {
+    return session.commands.submit({ type: 'pin-conversation', conversationId, pinned });
+  }
+
+  async function remove(id: string): Promise<void> {
+    if (id === chat.id) await goto(NEW_CHAT_URL, { replaceState: true });
+    await session.commands.submit({ type: 'delete-conversation', conversationId: id });
   }
 
   const exports = savingAs(async () => {
@@ -75,13 +79,25 @@
   {/snippet}
 </SidebarRow>
 {#if dialog === 'rename'}
-  <Lazy load={() => import('./RenameDialog.svelte')}>
-    {#snippet children(RenameDialog)}<RenameDialog {conversation} {onclose} />{/snippet}
-  </Lazy>
+  <Lazy
+    load={() => import('$lib/ui/RenameDialog.svelte')}
+    title="Rename conversation"
+    label="Title"
+    name={conversation.title}
+    maxlength={200}
+    rename={(title) =>
+      session.commands.submit({ type: 'rename-conversation', conversationId, title })}
+    {onclose}
+  />
 {:else if dialog === 'delete'}
-  <Lazy load={() => import('./DeleteDialog.svelte')}>
-    {#snippet children(DeleteDialog)}<DeleteDialog {conversation} {onclose} />{/snippet}
-  </Lazy>
+  <Lazy
+    load={() => import('$lib/ui/ConfirmDialog.svelte')}
+    title="Delete this conversation?"
+    description="“{conversation.title}” is deleted on all your devices. Its files stay in the workspace."
+    confirm="Delete"
+    onconfirm={() => remove(conversationId)}
+    {onclose}
+  />
 {/if}
 
 <style>

@@ -13,7 +13,6 @@
   import { newChatUrl } from '$lib/session/urls';
   import Button from '$lib/ui/Button.svelte';
   import ConfirmDialog from '$lib/ui/ConfirmDialog.svelte';
-  import { toast } from '$lib/ui/toasts.svelte';
   import { useWorkspace } from '$lib/workspace/context.svelte';
   import ConversationRow from './ConversationRow.svelte';
   import SidebarRow from './SidebarRow.svelte';
@@ -81,8 +80,7 @@
     title="Delete this project?"
     description="The files and chats of “{project.name}” stay. Its chats can then reach the whole workspace, and its routines are paused."
     confirm="Delete"
-    danger
-    onconfirm={() => remove().catch(toast.error)}
+    onconfirm={remove}
     onclose={() => (isDeleting = false)}
   />
 {/if}

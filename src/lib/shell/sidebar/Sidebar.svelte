@@ -11,7 +11,6 @@
   import { useSettings } from '$lib/session/settings.svelte';
   import Button from '$lib/ui/Button.svelte';
   import IconButton from '$lib/ui/IconButton.svelte';
-  import { toast } from '$lib/ui/toasts.svelte';
   import { touch } from '$lib/ui/viewport';
   import ConversationList from './ConversationList.svelte';
 
@@ -55,13 +54,7 @@
   <ConversationList />
   <div class="action">
     {#if installer.state === 'offered'}
-      <Button
-        variant="ghost"
-        icon={Download}
-        onclick={() => installer.install().catch(toast.error)}
-      >
-        Install
-      </Button>
+      <Button variant="ghost" icon={Download} onclick={() => installer.install()}>Install</Button>
     {/if}
     <Button variant="ghost" icon={Repeat} onclick={openRoutines}>Routines</Button>
     <Button variant="ghost" icon={Settings} onclick={openSettings}>Settings</Button>

@@ -50,16 +50,11 @@
         size="sm"
         icon={RotateCw}
         label="Retry: {title}"
-        onclick={() => session.commands.retryEntry(entry.id).catch(toast.error)}
+        onclick={() => session.commands.retryEntry(entry.id)}
       />
     {/if}
     {#if entry.state !== 'sending'}
-      <IconButton
-        size="sm"
-        icon={X}
-        label="Cancel: {title}"
-        onclick={() => cancel().catch(toast.error)}
-      />
+      <IconButton size="sm" icon={X} label="Cancel: {title}" onclick={cancel} />
     {/if}
   </div>
 </Row>

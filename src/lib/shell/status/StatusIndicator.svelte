@@ -38,9 +38,7 @@
 </Button>
 
 {#if isOpen}
-  <Lazy load={() => import('./StatusDialog.svelte')}>
-    {#snippet children(StatusDialog)}<StatusDialog onclose={() => (isOpen = false)} />{/snippet}
-  </Lazy>
+  <Lazy load={() => import('./StatusDialog.svelte')} onclose={() => (isOpen = false)} />
 {/if}
 
 <style>

@@ -59,11 +59,10 @@
   {/if}
 </footer>
 {#if showsHistory}
-  <Lazy load={() => import('../history/HistoryDialog.svelte')}>
-    {#snippet children(HistoryDialog)}<HistoryDialog
-        onclose={() => (showsHistory = false)}
-      />{/snippet}
-  </Lazy>
+  <Lazy
+    load={() => import('../history/HistoryDialog.svelte')}
+    onclose={() => (showsHistory = false)}
+  />
 {/if}
 
 <style>

@@ -1,9 +1,8 @@
 <!-- @component Asks for a name or path, and stays open with the reason if it will not do. -->
 <script lang="ts">
   import type { Snippet } from 'svelte';
-  import { messageOf } from '#protocol/errors';
-  import Button from '$lib/ui/Button.svelte';
-  import Dialog from '$lib/ui/Dialog.svelte';
+  import { Attempt } from '$lib/ui/attempt.svelte';
+  import FormDialog from '$lib/ui/FormDialog.svelte';
   import TextField from '$lib/ui/TextField.svelte';
 
   interface Props {
@@ -20,30 +19,15 @@
 
   let { title, value = '', verb, submit, onclose, children, ...field }: Props = $props();
 
-  const id = $props.id();
+  const attempt = new Attempt();
   let element = $state<HTMLInputElement>();
-  let error = $state<string>();
-  let isBusy = false;
-
-  async function onsubmit(event: SubmitEvent): Promise<void> {
-    event.preventDefault();
-    if (isBusy) return;
-    isBusy = true;
-    try {
-      await submit(value);
-      onclose();
-    } catch (cause) {
-      error = messageOf(cause);
-      element?.focus();
-    } finally {
-      isBusy = false;
-    }
-  }
 
   function choose(chosen: string): void {
     value = chosen;
-    error = undefined;
+    attempt.failure = undefined;
   }
+
+  $effect(() => void (attempt.failure && element?.focus()));
 
   /** Typing replaces the name and leaves its extension. */
   $effect(() => {
@@ -52,21 +36,14 @@
   });
 </script>
 
-<Dialog {title} {onclose}>
-  <form {id} {onsubmit}>
-    <TextField
-      {...field}
-      bind:value
-      bind:element
-      {error}
-      autocapitalize="off"
-      spellcheck={false}
-      oninput={() => (error = undefined)}
-    />
-  </form>
+<FormDialog {title} {verb} {attempt} submit={() => submit(value).then(onclose)} {onclose}>
+  <TextField
+    {...field}
+    bind:value
+    bind:element
+    error={attempt.failure}
+    autocapitalize="off"
+    spellcheck={false}
+  />
   {@render children?.(value, choose)}
-  {#snippet actions()}
-    <Button onclick={onclose}>Cancel</Button>
-    <Button variant="primary" type="submit" form={id}>{verb}</Button>
-  {/snippet}
-</Dialog>
+</FormDialog>

@@ -3,7 +3,6 @@
   import { assertValidName } from '#protocol/names';
   import { joinPath, nameOf, parentOf } from '#protocol/paths';
   import ConfirmDialog from '$lib/ui/ConfirmDialog.svelte';
-  import { toast } from '$lib/ui/toasts.svelte';
   import TrackedDialog from '../history/TrackedDialog.svelte';
   import VersionsDialog from '../history/VersionsDialog.svelte';
   import { typedPath } from '../model/checks';
@@ -63,12 +62,9 @@
       submit={(typed) => actions.move(item, joinPath(typedPath(typed), item.name))}
       {onclose}
     >
-      {#snippet children(typed, choose)}<FolderChoices
-          files={actions.files}
-          {typed}
-          except={item.path}
-          {choose}
-        />{/snippet}
+      {#snippet children(typed, choose)}
+        <FolderChoices files={actions.files} {typed} except={item.path} {choose} />
+      {/snippet}
     </PathDialog>
   {:else if question.about === 'replace'}
     <TakenName item={question.item} to={question.to} {onclose} />
@@ -77,7 +73,8 @@
       title="Create a folder?"
       description="There is no folder {parentOf(question.to)} to move {question.item.name} to."
       confirm="Create and move"
-      onconfirm={() => actions.submitMove(question.item, question.to).catch(toast.error)}
+      variant="primary"
+      onconfirm={() => actions.submitMove(question.item, question.to)}
       {onclose}
     />
   {:else if question.about === 'delete'}
@@ -88,8 +85,7 @@
       title="Delete {question.item.name}?"
       description="{what} will go to the trash, where you can restore it."
       confirm="Delete"
-      danger
-      onconfirm={() => actions.delete(question.item).catch(toast.error)}
+      onconfirm={() => actions.delete(question.item)}
       {onclose}
     />
   {:else if question.about === 'history'}

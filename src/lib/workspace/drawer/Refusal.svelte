@@ -3,7 +3,6 @@
   import { nameOf } from '#protocol/paths';
   import Button from '$lib/ui/Button.svelte';
   import Callout from '$lib/ui/Callout.svelte';
-  import { toast } from '$lib/ui/toasts.svelte';
   import { handOver } from '$lib/ui/hand-over';
   import { failureOf, type FileEntry } from '../model/outbox.svelte';
   import { fetchEntry } from '../model/server';
@@ -24,8 +23,6 @@
     if (hasChanged && 'version' in again) again.version = (await fetchEntry(again.path)).version;
     if (await files.session.commands.cancelEntry(entry.id)) await files.submit(again);
   }
-
-  const run = (work: () => Promise<void>) => (): void => void work().catch(toast.error);
 </script>
 
 <Callout tone="danger" data-testid="refusal">
@@ -38,17 +35,15 @@
       </Button>
     {/if}
     {#if operation.type === 'move' && problem?.code === 'name-taken'}
-      <Button size="sm" onclick={run(insist)}>Replace</Button>
+      <Button size="sm" onclick={insist}>Replace</Button>
     {:else if hasChanged && operation.type !== 'write-file'}
-      <Button size="sm" onclick={run(insist)}>
+      <Button size="sm" onclick={insist}>
         {operation.type === 'delete' ? 'Delete' : 'Do it'} anyway
       </Button>
     {:else if !hasChanged}
-      <Button size="sm" onclick={run(() => files.session.commands.retryEntry(entry.id))}>
-        Retry
-      </Button>
+      <Button size="sm" onclick={() => files.session.commands.retryEntry(entry.id)}>Retry</Button>
     {/if}
-    <Button size="sm" onclick={run(() => files.outbox.cancel(entry.id))}>
+    <Button size="sm" onclick={() => files.outbox.cancel(entry.id)}>
       {text ? 'Discard' : 'Dismiss'}
     </Button>
   {/snippet}

@@ -3,7 +3,6 @@
   import { nameOf } from '#protocol/paths';
   import Button from '$lib/ui/Button.svelte';
   import Dialog from '$lib/ui/Dialog.svelte';
-  import { toast } from '$lib/ui/toasts.svelte';
   import type { Item } from '../model/item';
   import { useActions } from './actions.svelte';
 
@@ -11,9 +10,10 @@
   const actions = useActions();
   const canMerge = $derived(item.kind === 'folder' && actions.files.find(to)?.kind === 'folder');
 
-  const choose = (work: () => Promise<void>) => (): void => {
-    work().catch(toast.error);
+  const choose = (work: () => Promise<void>) => (): Promise<void> => {
+    const working = work();
     onclose();
+    return working;
   };
 </script>
 

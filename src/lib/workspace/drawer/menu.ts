@@ -60,25 +60,22 @@ export function menuFor(item: Item, actions: Actions): MenuItem[] {
 
 function cancelling({ pending }: Item, { files }: Actions): MenuItem[] {
   if (!pending) return [];
-  const onselect = (): void => void files.outbox.cancel(pending.id).catch(toast.error);
-  return [{ label: 'Cancel pending change', icon: Undo, onselect }];
+  return [
+    { label: 'Cancel pending change', icon: Undo, onselect: () => files.outbox.cancel(pending.id) },
+  ];
 }
 
 function taking(item: Item, actions: Actions): MenuItem[] {
   const { kind } = item;
   const attachable = attachableOf(item);
   if (!attachable) return [];
-  const share = (): void => void download(actions.files, item, 'share').catch(toast.error);
+  const share = (): Promise<void> => download(actions.files, item, 'share');
   return [
-    {
-      label: 'Attach to chat',
-      icon: Paperclip,
-      onselect: () => actions.attach(attachable),
-    },
+    { label: 'Attach to chat', icon: Paperclip, onselect: () => actions.attach(attachable) },
     {
       label: kind === 'folder' ? 'Download as zip' : 'Download',
       icon: Download,
-      onselect: () => void download(actions.files, item).catch(toast.error),
+      onselect: () => download(actions.files, item),
     },
     ...(kind === 'file' ? asPdf(item, actions) : []),
     ...(kind === 'file' && renderingOf(item.name) === 'markdown' ? asDocument(item, actions) : []),
@@ -90,9 +87,9 @@ function taking(item: Item, actions: Actions): MenuItem[] {
 function asPdf({ name, path }: Item, { files }: Actions): MenuItem[] {
   const kind = officeKindOf(name);
   if (kind !== 'word' && kind !== 'deck') return [];
-  const onselect = (): void => {
+  const onselect = (): Promise<void> => {
     toast.show('Making the PDF…');
-    downloadFrom(pdfNameOf(name), workspaceUrl('pdf', files.serverPath(path))).catch(toast.error);
+    return downloadFrom(pdfNameOf(name), workspaceUrl('pdf', files.serverPath(path)));
   };
   return [{ label: 'Save as PDF', icon: FileDown, onselect }];
 }
@@ -112,12 +109,10 @@ function asDocument({ name, path }: Item, { files }: Actions): MenuItem[] {
 function keeping(item: Item, { files }: Actions): MenuItem {
   const path = files.serverPath(item.path);
   const isKept = files.copies.isKept(path);
-  const toggle = (): Promise<void> =>
-    isKept ? files.copies.stopKeeping(path) : files.copies.keep(path, item.size);
   return {
     label: isKept ? 'Stop keeping offline' : 'Keep offline',
     icon: CircleArrowDown,
-    onselect: () => void toggle().catch(toast.error),
+    onselect: () => (isKept ? files.copies.stopKeeping(path) : files.copies.keep(path, item.size)),
   };
 }
 

@@ -82,10 +82,9 @@
   {/await}
 </div>
 {#if viewed}<VersionView {path} id={viewed} onclose={() => (viewed = undefined)} />{/if}
-{#if showsTracked && nowAt}<TrackedDialog
-    path={nowAt}
-    onclose={() => (showsTracked = false)}
-  />{/if}
+{#if showsTracked && nowAt}
+  <TrackedDialog path={nowAt} onclose={() => (showsTracked = false)} />
+{/if}
 
 <style>
   [role='group'] {

@@ -21,10 +21,9 @@
           <Fold title={titleOf(turn)} detail="{whoAndWhen(turn)}{turn.isUndone ? ' · Undone' : ''}">
             <div>
               <Loaded source="/api/turns/{turn.runId}">
-                {#snippet children(changes: TurnChanges)}<Turn
-                    runId={turn.runId}
-                    {changes}
-                  />{/snippet}
+                {#snippet children(changes: TurnChanges)}
+                  <Turn runId={turn.runId} {changes} />
+                {/snippet}
               </Loaded>
             </div>
           </Fold>

@@ -41,7 +41,7 @@
       size="sm"
       icon={Download}
       label="Download this version"
-      onclick={() => downloadFrom(nameOf(path), `${url}?download`).catch(toast.error)}
+      onclick={() => downloadFrom(nameOf(path), `${url}?download`)}
     />
     {#if current}
       <span class="current muted">Current</span>

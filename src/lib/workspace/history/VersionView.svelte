@@ -33,11 +33,11 @@
   {:else if isPicture(path)}
     <Picture src={imageUrl(path, id)} {name} onerror={() => (failure = 'It may be damaged.')} />
   {:else if kind === 'pdf'}
-    <Lazy load={() => import('../viewer/pdf/PdfView.svelte')}>
-      {#snippet children(PdfView)}
-        <PdfView source="/api/history/{id}" onfail={(reason) => (failure = reason)} />
-      {/snippet}
-    </Lazy>
+    <Lazy
+      load={() => import('../viewer/pdf/PdfView.svelte')}
+      source="/api/history/{id}"
+      onfail={(reason) => (failure = reason)}
+    />
   {:else if kind}
     <svelte:element this={kind} src="/api/history/{id}" controls />
   {:else}
@@ -46,20 +46,15 @@
     {:then { kind, content: text, truncated }}
       {#if truncated}<Strip>Showing only the start. Download it for the rest.</Strip>{/if}
       {#if kind === 'markdown'}
-        <Lazy load={() => import('../viewer/document/DocumentView.svelte')}>
-          {#snippet children(DocumentView)}
-            <DocumentView
-              {path}
-              {id}
-              markdown={text}
-              source={officeKindOf(path) && previewUrl('calculated', id)}
-            />
-          {/snippet}
-        </Lazy>
+        <Lazy
+          load={() => import('../viewer/document/DocumentView.svelte')}
+          {path}
+          {id}
+          markdown={text}
+          source={officeKindOf(path) && previewUrl('calculated', id)}
+        />
       {:else if renderingOf(name) === 'table'}
-        <Lazy load={() => import('../viewer/table/CsvView.svelte')}>
-          {#snippet children(CsvView)}<CsvView {text} {truncated} />{/snippet}
-        </Lazy>
+        <Lazy load={() => import('../viewer/table/CsvView.svelte')} {text} {truncated} />
       {:else if renderingOf(name) === 'markdown'}
         <Scroller><article><Markdown {text} /></article></Scroller>
       {:else}

@@ -7,6 +7,7 @@ import { below, linkTarget } from '$lib/ui/markdown/links';
 import { CLOSED_DIAGRAM, rewrite } from '$lib/ui/markdown/tokens';
 import { toast } from '$lib/ui/toasts.svelte';
 import { imageUrl, versionAt } from '../history/server';
+import { dataUrlOf } from '../viewer/page/page-files';
 import { isConverted, isPicture, mediaOf } from './media';
 
 export type Format = 'md' | 'docx' | 'pdf';
@@ -36,7 +37,7 @@ function withPictures({ text, folder, asOf }: Part, top: string): Promise<string
     const target = token.type === 'image' && linkTarget(token.href, folder);
     if (!target || target.kind !== 'workspace' || !isPicture(target.path)) return undefined;
     try {
-      return `![${token.text}](${await dataUrlOf(below(top, target.path), asOf)})`;
+      return `![${token.text}](${await embedded(below(top, target.path), asOf)})`;
     } catch (error) {
       toast.error(error, { detail: `The picture ${target.path} is left out.` });
     }
@@ -79,14 +80,12 @@ function forWord(markdown: string): Promise<string> {
   });
 }
 
-async function dataUrlOf(path: string, asOf?: number): Promise<string> {
+async function embedded(path: string, asOf?: number): Promise<string> {
   const then = asOf && (await versionAt(path, asOf));
   const now = isConverted(path) ? pictureUrl(path) : fileUrl(path);
   const blob = await (await request(then ? imageUrl(path, then.id) : now)).blob();
   const type = isConverted(path) ? blob.type : (mediaOf(path)?.type ?? 'image/svg+xml');
-  const reader = new FileReader();
-  reader.readAsDataURL(new Blob([blob], { type }));
-  return new Promise((resolve) => (reader.onload = () => resolve(reader.result as string)));
+  return dataUrlOf(new Blob([blob], { type }));
 }
 
 /** Word takes few formats, and would let a large picture run off the page. */

@@ -1,14 +1,13 @@
 <script lang="ts">
-  import { messageOf } from '#protocol/errors';
   import type { Cleared, TempUsage, Usage } from '#protocol/files';
   import { formatBytes, formatCount } from '#protocol/format';
   import { UPLOADS_FOLDER } from '#protocol/paths';
   import { api } from '$lib/session/api';
   import { Remote } from '$lib/session/remote.svelte';
   import { useSession } from '$lib/session/session.svelte';
-  import Button from '$lib/ui/Button.svelte';
+  import { Attempt } from '$lib/ui/attempt.svelte';
   import Callout from '$lib/ui/Callout.svelte';
-  import Dialog from '$lib/ui/Dialog.svelte';
+  import FormDialog from '$lib/ui/FormDialog.svelte';
   import { toast } from '$lib/ui/toasts.svelte';
   import Placeholder from '../Placeholder.svelte';
 
@@ -16,10 +15,9 @@
 
   const session = useSession();
   const temp = new Remote<TempUsage>('/api/workspace/temp');
-  let isBusy = $state(false);
-  let failure = $state<string>();
+  const attempt = new Attempt();
   const problem = $derived(
-    session.isOnline ? (failure ?? temp.problem?.message) : 'Clearing needs the server.',
+    session.isOnline ? (attempt.failure ?? temp.problem?.message) : 'Clearing needs the server.',
   );
   const hasUnsent = $derived(session.view.chips.some(({ place }) => place.in !== 'drawer'));
 
@@ -27,21 +25,21 @@
     return `${formatCount(files, 'file')} (${formatBytes(bytes)})`;
   }
 
-  async function clear(): Promise<void> {
-    isBusy = true;
-    try {
-      const cleared = await api<Cleared>('/api/workspace/temp/clear', { method: 'POST' });
-      toast.show(`Moved ${describe(cleared)} to the trash`);
-      onclose();
-    } catch (error) {
-      failure = messageOf(error);
-    } finally {
-      isBusy = false;
-    }
+  async function submit(): Promise<void> {
+    const cleared = await api<Cleared>('/api/workspace/temp/clear', { method: 'POST' });
+    toast.show(`Moved ${describe(cleared)} to the trash`);
+    onclose();
   }
 </script>
 
-<Dialog title="Uploads in {UPLOADS_FOLDER}/" {onclose}>
+<FormDialog
+  title="Uploads in {UPLOADS_FOLDER}/"
+  verb="Clear unused uploads"
+  disabled={!temp.value?.unused.files}
+  {attempt}
+  {submit}
+  {onclose}
+>
   {#if problem}<Callout tone="danger">{problem}</Callout>{/if}
   {#if temp.value}
     <p>What you add to a chat lands in this folder, which holds {describe(temp.value)}.</p>
@@ -60,10 +58,4 @@
   {:else if !problem}
     <Placeholder />
   {/if}
-  {#snippet actions()}
-    <Button onclick={onclose}>Cancel</Button>
-    <Button variant="primary" busy={isBusy} disabled={!temp.value?.unused.files} onclick={clear}>
-      Clear unused uploads
-    </Button>
-  {/snippet}
-</Dialog>
+</FormDialog>

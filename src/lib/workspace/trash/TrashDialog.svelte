@@ -135,7 +135,6 @@
       ? ' and more'
       : ''} will be deleted for good, and undo cannot bring them back."
     confirm="Delete for good"
-    danger
     onconfirm={() => attempt(api('/api/trash', { method: 'DELETE' }))}
     onclose={() => (isAsking = false)}
   />

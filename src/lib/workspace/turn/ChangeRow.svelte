@@ -11,7 +11,6 @@
   import FileName from '$lib/ui/FileName.svelte';
   import { canShareFile, type Way } from '$lib/ui/hand-over';
   import IconButton from '$lib/ui/IconButton.svelte';
-  import { toast } from '$lib/ui/toasts.svelte';
   import { useWorkspace } from '../context.svelte';
   import Diff from '../history/Diff.svelte';
   import { turnUrl } from '../history/server';
@@ -105,19 +104,14 @@
           size="sm"
           icon={Download}
           label="Download {path}"
-          onclick={() => save('save').catch(toast.error)}
+          onclick={() => save('save')}
         />
       {/if}
     </span>
     {#if canShareFile(path) && !tick}
       <span class="slot">
         {#if isThere && kind === 'file'}
-          <IconButton
-            size="sm"
-            icon={Share}
-            label="Share {path}"
-            onclick={() => save('share').catch(toast.error)}
-          />
+          <IconButton size="sm" icon={Share} label="Share {path}" onclick={() => save('share')} />
         {/if}
       </span>
     {/if}

@@ -4,7 +4,7 @@
   import ListChecks from '@lucide/svelte/icons/list-checks';
   import Undo from '@lucide/svelte/icons/undo-2';
   import { SvelteSet } from 'svelte/reactivity';
-  import { hasCode, messageOf } from '#protocol/errors';
+  import { hasCode } from '#protocol/errors';
   import { formatCount } from '#protocol/format';
   import type {
     FileChange,
@@ -15,10 +15,10 @@
   } from '#protocol/history';
   import { api } from '$lib/session/api';
   import { useSession } from '$lib/session/session.svelte';
+  import { Attempt } from '$lib/ui/attempt.svelte';
   import Button from '$lib/ui/Button.svelte';
   import Callout from '$lib/ui/Callout.svelte';
   import IconButton from '$lib/ui/IconButton.svelte';
-  import { toast } from '$lib/ui/toasts.svelte';
   import { useWorkspace } from '../context.svelte';
   import VersionsDialog from '../history/VersionsDialog.svelte';
   import { downloadFrom } from '../model/download';
@@ -48,8 +48,8 @@
   /** A file that has changed since, whose history is open at this turn's version. */
   let outdated = $state.raw<FileChange>();
   let element: HTMLElement;
-  let isBusy = $state(false);
-  let failure = $state<string>();
+  const undoing = new Attempt();
+  const { isBusy, failure } = $derived(undoing);
   /** The files ticked for an undo, while they are being chosen. */
   let ticked = $state<SvelteSet<string>>();
   /** What the undo that is being asked about is limited to. */
@@ -75,18 +75,10 @@
     ),
   );
 
-  async function attempt(work: () => Promise<void> | void): Promise<void> {
+  function attempt(work: () => unknown): Promise<void> {
     // The button that has the focus is about to go.
     element.focus({ preventScroll: true });
-    isBusy = true;
-    failure = undefined;
-    try {
-      await work();
-    } catch (error) {
-      failure = messageOf(error);
-    } finally {
-      isBusy = false;
-    }
+    return undoing.run(work);
   }
 
   async function look(): Promise<void> {
@@ -140,11 +132,9 @@
   tabindex="-1"
   data-testid="turn-changes"
 >
-  {#each images as change (change.path)}<InlineImage
-      {runId}
-      {change}
-      onopen={() => open(change)}
-    />{/each}
+  {#each images as change (change.path)}
+    <InlineImage {runId} {change} onopen={() => open(change)} />
+  {/each}
   <div class="card">
     <div class="head">
       <p class="muted">{unlisted > 0 ? formatCount(turn.total, 'change') : summaryOf(all)}</p>
@@ -153,7 +143,7 @@
           size="sm"
           icon={Download}
           label="Download all results"
-          onclick={() => downloadFrom('results.zip', `/api/turns/${runId}/zip`).catch(toast.error)}
+          onclick={() => downloadFrom('results.zip', `/api/turns/${runId}/zip`)}
         />
       {/if}
       {#if !ticked && (!result || result.kept)}
@@ -162,7 +152,7 @@
             size="sm"
             icon={ListChecks}
             label="Choose files to undo"
-            onclick={() => attempt(() => void (ticked = new SvelteSet()))}
+            onclick={() => attempt(() => (ticked = new SvelteSet()))}
           />
         {/if}
         <IconButton size="sm" icon={Eye} label="Preview undo" onclick={() => attempt(look)} />
@@ -192,7 +182,7 @@
         <Button
           size="sm"
           variant="ghost"
-          onclick={() => attempt(() => void (ticked = preview = undefined))}
+          onclick={() => attempt(() => (ticked = preview = undefined))}
         >
           Keep all
         </Button>
@@ -209,18 +199,17 @@
     {/if}
   </div>
   <Findings findings={turn.findings?.filter(({ path }) => !reverted.has(path)) ?? []} />
-  {#if failure}<Callout
-      tone="danger"
-      {@attach (element) => element.scrollIntoView({ block: 'nearest' })}
-    >
+  {#if failure}
+    <Callout tone="danger" {@attach (element) => element.scrollIntoView({ block: 'nearest' })}>
       The undo did not go through. {failure}
-    </Callout>{/if}
+    </Callout>
+  {/if}
   {#if preview}
     <UndoQuestion
       {preview}
       {isBusy}
       undo={(request) => attempt(() => undo({ ...request, only }))}
-      oncancel={() => attempt(() => void (preview = undefined))}
+      oncancel={() => attempt(() => (preview = undefined))}
     />
   {:else if result}
     <UndoReport {result} {isBusy} onfinish={() => attempt(() => finish(result!))} />

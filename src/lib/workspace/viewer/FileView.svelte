@@ -7,7 +7,6 @@
   import Button from '$lib/ui/Button.svelte';
   import { fileIcon } from '$lib/ui/file-icon';
   import Lazy from '$lib/ui/Lazy.svelte';
-  import { toast } from '$lib/ui/toasts.svelte';
   import { useActions } from '../drawer/actions.svelte';
   import type { Item } from '../model/item';
   import { mediaOf } from '../model/media';
@@ -54,12 +53,13 @@
     {#if preview.truncated}<Strip>
         Showing only the start. Download the file for the rest.
       </Strip>{/if}
-    <Lazy load={() => import('./document/DocumentView.svelte')}>
-      {#snippet children(DocumentView)}
-        {const { place } = $derived(files.navigation)}
-        <DocumentView path={item.path} markdown={preview.content} {source} {place} />
-      {/snippet}
-    </Lazy>
+    <Lazy
+      load={() => import('./document/DocumentView.svelte')}
+      path={item.path}
+      markdown={preview.content}
+      {source}
+      place={files.navigation.place}
+    />
   {:else if isWaiting && awaitedPreview?.problem}
     {const { code, message } = $derived(awaitedPreview.problem)}
     <NoPreview {item} reason={code === 'unreachable' ? 'Not on this device' : message}>
@@ -88,11 +88,7 @@
   {:else}
     <NoPreview {item} reason={media && 'Not on this device'}>
       {#if !media}
-        <Button
-          size="sm"
-          variant="ghost"
-          onclick={() => content.readAs('utf-8').catch(toast.error)}
-        >
+        <Button size="sm" variant="ghost" onclick={() => content.readAs('utf-8')}>
           Open as text
         </Button>
       {/if}

@@ -57,16 +57,13 @@
 {#if failure}
   <NoPreview {item} reason={failure} />
 {:else if kind === 'pdf'}
-  <Lazy load={() => import('./pdf/PdfView.svelte')}>
-    {#snippet children(PdfView)}
-      <PdfView
-        source={bytes ?? streamUrl}
-        {place}
-        {readMarkdown}
-        onfail={(reason) => (failure = reason)}
-      />
-    {/snippet}
-  </Lazy>
+  <Lazy
+    load={() => import('./pdf/PdfView.svelte')}
+    source={bytes ?? streamUrl}
+    {place}
+    {readMarkdown}
+    onfail={(reason) => (failure = reason)}
+  />
 {:else if src && converted}
   <ConvertedPicture
     name={item.name}

@@ -4,7 +4,6 @@
   import { formatBytes } from '#protocol/format';
   import Button from '$lib/ui/Button.svelte';
   import { fileIcon } from '$lib/ui/file-icon';
-  import { toast } from '$lib/ui/toasts.svelte';
   import { useActions } from '../drawer/actions.svelte';
   import { download } from '../model/download';
   import type { Item } from '../model/item';
@@ -21,8 +20,6 @@
 </script>
 
 <Placeholder icon={fileIcon(item.name)} title={reason} detail={formatBytes(item.size)}>
-  <Button size="sm" icon={Download} onclick={() => download(files, item).catch(toast.error)}>
-    Download
-  </Button>
+  <Button size="sm" icon={Download} onclick={() => download(files, item)}>Download</Button>
   {@render children?.()}
 </Placeholder>

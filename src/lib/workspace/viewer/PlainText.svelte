@@ -51,11 +51,7 @@
     bind:stops
     bind:current
   />
-  <Lazy load={() => import('./Editor.svelte')}>
-    {#snippet children(Editor)}
-      <Editor {name} {text} {stops} {current} />
-    {/snippet}
-  </Lazy>
+  <Lazy load={() => import('./Editor.svelte')} {name} {text} {stops} {current} />
 {:else}
   <Scroller {@attach (element) => void (box = element)}>
     <pre {@attach selectable}><Code {code} {language} /></pre>

@@ -27,13 +27,9 @@
 {#if text === ''}
   <Placeholder title="This file is empty" />
 {:else if rendering === 'table'}
-  <Lazy load={() => import('./table/CsvView.svelte')}>
-    {#snippet children(CsvView)}<CsvView {text} {truncated} {place} />{/snippet}
-  </Lazy>
+  <Lazy load={() => import('./table/CsvView.svelte')} {text} {truncated} {place} />
 {:else if rendering === 'page' && !truncated}
-  <Lazy load={() => import('./page/PageView.svelte')}>
-    {#snippet children(PageView)}<PageView path={item.path} html={text} />{/snippet}
-  </Lazy>
+  <Lazy load={() => import('./page/PageView.svelte')} path={item.path} html={text} />
 {:else if rendering === 'markdown'}
   <MarkdownView path={item.path} {text} {place} />
 {:else if rendering === 'drawing' && brokenDrawing !== text}

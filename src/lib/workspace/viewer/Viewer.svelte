@@ -158,16 +158,13 @@
     {:else if editing.conflictsWith(shown)}
       <Strip>This file changed while you were editing. Saving keeps both versions.</Strip>
     {/if}
-    <Lazy load={() => import('./Editor.svelte')}>
-      {#snippet children(Editor)}
-        <Editor
-          name={item.name}
-          text={editing.edit?.text ?? ''}
-          onchange={(text) => editing.change(text)}
-          onsave={() => editing.save(content).catch(toast.error)}
-        />
-      {/snippet}
-    </Lazy>
+    <Lazy
+      load={() => import('./Editor.svelte')}
+      name={item.name}
+      text={editing.edit?.text ?? ''}
+      onchange={(text) => editing.change(text)}
+      onsave={() => editing.save(content).catch(toast.error)}
+    />
   {:else}
     <FileView {item} {content} {asSource} />
     {#if pointing.pointed}
