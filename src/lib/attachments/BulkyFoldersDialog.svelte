@@ -19,7 +19,7 @@
 >
   <div class="choices">
     {#each census.bulky as [name, files] (name)}
-      <label>
+      <label class="flex-row">
         <input type="checkbox" value={name} bind:group={leftOut} />
         <span class="name">Leave out <code>{name}</code></span>
         <span class="muted">{formatCount(files, 'file')}</span>
@@ -41,8 +41,6 @@
   }
 
   label {
-    display: flex;
-    align-items: center;
     gap: var(--space-2);
     min-height: 44px;
     padding-inline: var(--space-3);

@@ -40,7 +40,7 @@
 <svelte:window ondragover={refuseStray} />
 
 <div
-  class="zone"
+  class="zone pane"
   role="presentation"
   ondragenter={enter}
   ondragover={enter}
@@ -60,10 +60,6 @@
 <style>
   .zone {
     position: relative;
-    display: flex;
-    flex: 1;
-    flex-direction: column;
-    min-height: 0;
   }
 
   .overlay {
@@ -86,6 +82,5 @@
     margin-top: var(--space-2);
     color: var(--text);
     font-size: 1.125rem;
-    font-weight: 600;
   }
 </style>

@@ -33,7 +33,7 @@
   let broken = $state<string>();
 </script>
 
-<div class={['card', `tone-${tone}`, percent !== undefined && 'moving']} {...rest}>
+<div class={['card flex-row panel', `tone-${tone}`, percent !== undefined && 'moving']} {...rest}>
   <span class="tile">
     <Glyph size={18} strokeWidth={1.75} />
     {#if thumbnail && thumbnail !== broken}
@@ -42,13 +42,13 @@
   </span>
   <div class="text">
     {#if onopen}
-      <button type="button" class="name truncate" title={name} onclick={onopen}>
+      <button type="button" class="name truncate small semibold" title={name} onclick={onopen}>
         <FileName {name} />
       </button>
     {:else}
-      <span class="name truncate" title={name}><FileName {name} /></span>
+      <span class="name truncate small semibold" title={name}><FileName {name} /></span>
     {/if}
-    <span class="status">{status}</span>
+    <span class="status wraps tiny muted">{status}</span>
   </div>
   {#if actions}<div class="actions">{@render actions()}</div>{/if}
   {#if percent !== undefined}
@@ -65,16 +65,11 @@
 <style>
   .card {
     position: relative;
-    display: flex;
     flex: none;
-    align-items: center;
     gap: 10px;
     max-width: min(var(--card-width, 24rem), 100%);
     padding: 6px;
     overflow: hidden;
-    border: 1px solid var(--border);
-    border-radius: var(--radius-lg);
-    background: var(--bg-raised);
     line-height: 1.35;
     transition: border-color var(--ease);
   }
@@ -130,8 +125,6 @@
 
   .name {
     outline: none;
-    font-size: var(--text-sm);
-    font-weight: 500;
     text-align: start;
   }
 
@@ -142,10 +135,7 @@
   }
 
   .status {
-    color: var(--text-muted);
-    font-size: var(--text-xs);
     font-variant-numeric: tabular-nums;
-    overflow-wrap: anywhere;
   }
 
   :is(.tone-warning, .tone-danger) .status {

@@ -67,7 +67,7 @@
           Earlier messages are not on this device. They load when {awaited}.
         </Callout>
       {:else if isLoading}
-        <p class="loading muted" role="status"><Spinner /> Loading this chat</p>
+        <p class="loading muted flex-row" role="status"><Spinner /> Loading this chat</p>
       {/if}
       {#if session.view.storageProblem}
         <Callout tone="warning">
@@ -108,8 +108,6 @@
   }
 
   .loading {
-    display: flex;
-    align-items: center;
     justify-content: center;
     gap: var(--space-2);
     /* Most chats are there before this would show. */

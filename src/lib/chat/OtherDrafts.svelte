@@ -75,21 +75,10 @@
 {/if}
 {#each isUnfolded || others.length === 1 ? others : [] as id (id)}
   <Callout icon={Pencil} data-testid="other-draft">
-    <p>Unsent draft: {summaryOf(id)}</p>
+    <p class="clamp">Unsent draft: {summaryOf(id)}</p>
     {#snippet actions()}
       <Button size="sm" onclick={() => chat.takeUpDraft(id)}>Open</Button>
       <Button size="sm" onclick={() => discard(id)}>Discard</Button>
     {/snippet}
   </Callout>
 {/each}
-
-<style>
-  p {
-    display: -webkit-box;
-    overflow: hidden;
-    overflow-wrap: anywhere;
-    -webkit-box-orient: vertical;
-    -webkit-line-clamp: 2;
-    line-clamp: 2;
-  }
-</style>

@@ -16,11 +16,11 @@
   const titleId = $props.id();
 </script>
 
-<div class="question" role="group" aria-labelledby={titleId} data-testid={testid}>
-  <h2 id={titleId}><Mark size={18} />{title}</h2>
+<div class="question stack" role="group" aria-labelledby={titleId} data-testid={testid}>
+  <h2 class="flex-row wraps" id={titleId}><Mark size={18} />{title}</h2>
   {@render children()}
-  <div class="answers">
-    <p class="muted">{remark}</p>
+  <div class="answers cluster">
+    <p class="muted small">{remark}</p>
     {@render answers()}
   </div>
 </div>
@@ -28,8 +28,6 @@
 <style>
   .question {
     --code-height: min(12rem, 20cqh);
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
     gap: 10px;
     padding: var(--space-3);
     border: 1px solid color-mix(in srgb, var(--warning) 40%, transparent);
@@ -44,10 +42,7 @@
   }
 
   h2 {
-    display: flex;
-    align-items: center;
     gap: var(--space-2);
-    overflow-wrap: anywhere;
   }
 
   h2 :global(svg) {
@@ -61,15 +56,10 @@
     margin: calc(-1 * var(--space-1));
     padding: var(--space-1);
     background: var(--bg-raised);
-    display: flex;
-    flex-wrap: wrap;
-    align-items: center;
     justify-content: flex-end;
-    gap: var(--space-2);
   }
 
   p {
     flex: 1 1 10rem;
-    font-size: var(--text-sm);
   }
 </style>

@@ -10,10 +10,10 @@
 </script>
 
 {#each quotes as quote, index (index)}
-  <div data-testid="quote">
+  <div class="small" data-testid="quote">
     <button type="button" onclick={() => workspace.show(quote.path, quote.place)}>
-      {#if quote.place.text}<span class="words" dir="auto">{quote.place.text}</span>{/if}
-      <span class="source truncate">{labelOf(quote)}</span>
+      {#if quote.place.text}<span class="words clamp" dir="auto">{quote.place.text}</span>{/if}
+      <span class="source truncate tiny">{labelOf(quote)}</span>
     </button>
     {#if onremove}
       <IconButton size="sm" icon={X} label="Remove quote" onclick={() => onremove(index)} />
@@ -29,7 +29,6 @@
     border-inline-start: 3px solid var(--accent);
     border-radius: var(--radius-md);
     background: var(--bg-subtle);
-    font-size: var(--text-sm);
   }
 
   button {
@@ -41,17 +40,12 @@
   }
 
   .words {
-    display: -webkit-box;
-    overflow: hidden;
-    overflow-wrap: anywhere;
     white-space: pre-line;
-    -webkit-box-orient: vertical;
     -webkit-line-clamp: 3;
     line-clamp: 3;
   }
 
   .source {
     color: var(--accent);
-    font-size: var(--text-xs);
   }
 </style>

@@ -56,10 +56,10 @@
 
 <div class="jobs" role="group" aria-label="Try a job on a sample file">
   {#each JOBS as job (job.path)}
-    <button type="button" disabled={isStarting} onclick={() => tap(job)}>
+    <button class="panel" type="button" disabled={isStarting} onclick={() => tap(job)}>
       <job.icon size={18} aria-hidden="true" />
-      <span class="title">{job.title}</span>
-      <span class="file muted">{job.path}</span>
+      <span class="small semibold">{job.title}</span>
+      <span class="muted tiny">{job.path}</span>
     </button>
   {/each}
 </div>
@@ -79,13 +79,7 @@
     align-items: center;
     column-gap: 10px;
     padding: var(--space-2) var(--space-3);
-    border: 1px solid var(--border);
-    border-radius: var(--radius-lg);
-    background: var(--bg-raised);
-    color: var(--text);
-    font: inherit;
     text-align: left;
-    cursor: pointer;
     transition: border-color var(--ease);
   }
 
@@ -96,15 +90,6 @@
   button :global(svg) {
     grid-row: span 2;
     color: var(--accent);
-  }
-
-  .title {
-    font-size: var(--text-sm);
-    font-weight: 500;
-  }
-
-  .file {
-    font-size: var(--text-xs);
   }
 
   /* With the keyboard up there is room for the composer only. */

@@ -23,10 +23,6 @@
 {/if}
 
 <style>
-  strong {
-    font-weight: 600;
-  }
-
   div {
     margin-top: var(--space-2);
   }

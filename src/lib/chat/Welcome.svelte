@@ -11,7 +11,7 @@
   const { models } = useChat();
 </script>
 
-<div class="welcome">
+<div class="welcome pane">
   <div class="greeting">
     <img src="/icons/icon.svg" alt="" width="48" height="48" />
     {#if projects.currentId}
@@ -41,11 +41,7 @@
 
 <style>
   .welcome {
-    display: flex;
-    flex: 1;
-    flex-direction: column;
     width: min(var(--column), 100%);
-    min-height: 0;
     margin-inline: auto;
     padding: 0 var(--space-4) var(--space-2);
     overflow: hidden;

@@ -22,7 +22,7 @@
   }
 </script>
 
-<div>
+<div class="stack">
   {#if !plainHttpSeen}
     <PlainHttpNotice>
       {#snippet actions()}<Button size="sm" onclick={acknowledge}>Got it</Button>{/snippet}
@@ -33,12 +33,6 @@
 </div>
 
 <style>
-  div {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
-    gap: var(--space-2);
-  }
-
   div:not(:has(> :global(*))) {
     display: none;
   }

@@ -54,26 +54,26 @@
   <TextField label="Name" required maxlength={100} bind:value={form.name} />
   <label>
     What should the agent do?
-    <textarea required rows="4" bind:value={form.prompt}></textarea>
+    <textarea class="input" required rows="4" bind:value={form.prompt}></textarea>
   </label>
   <div class="line">
     <label>
       When
-      <select bind:value={schedule.repeat}>
+      <select class="input" bind:value={schedule.repeat}>
         {#each [ARRIVAL, ...REPEATS] as repeat (repeat)}<option>{repeat}</option>{/each}
       </select>
     </label>
     {#if schedule.repeat === 'Every week'}
       <label>
         On
-        <select bind:value={schedule.weekday}>
+        <select class="input" bind:value={schedule.weekday}>
           {#each WEEKDAYS as day, nth (day)}<option value={`${(nth + 1) % 7}`}>{day}</option>{/each}
         </select>
       </label>
     {:else if schedule.repeat === 'Every month'}
       <label>
         On
-        <select bind:value={schedule.date}>
+        <select class="input" bind:value={schedule.date}>
           {#each { length: 28 }, nth (nth)}
             <option value={`${nth + 1}`}>Day {nth + 1}</option>
           {/each}
@@ -114,7 +114,7 @@
     {#if projects.all.length > 0 || old?.projectId}
       <label>
         Project
-        <select bind:value={form.projectId}>
+        <select class="input" bind:value={form.projectId}>
           <option value={null}>None</option>
           {#each projects.all as { id, name } (id)}<option value={id}>{name}</option>{/each}
         </select>
@@ -122,7 +122,14 @@
     {/if}
     <label>
       Monthly limit, in $
-      <input type="number" required min="0" step="any" bind:value={form.monthlyLimit} />
+      <input
+        class="input"
+        type="number"
+        required
+        min="0"
+        step="any"
+        bind:value={form.monthlyLimit}
+      />
     </label>
   </div>
   {#if attempt.failure}<Callout tone="danger">{attempt.failure}</Callout>{/if}
@@ -149,20 +156,5 @@
     gap: 6px;
     font-size: var(--text-sm);
     font-weight: 500;
-  }
-
-  label > * {
-    width: 100%;
-    min-height: var(--control);
-    padding: 6px 10px;
-    border: 1px solid var(--border-strong);
-    border-radius: var(--radius-md);
-    background: var(--bg-raised);
-    font: 400 var(--text-md) / 1.4 var(--font);
-
-    /* iOS zooms in on a field with smaller text. */
-    @media (pointer: coarse) {
-      font-size: var(--text-lg);
-    }
   }
 </style>

@@ -48,7 +48,7 @@
     </div>
     <p class="prompt">{prompt}</p>
     {#if problem}<Callout tone="danger">{problem}</Callout>{/if}
-    <div class="actions">
+    <div class="cluster">
       <Button icon={Play} onclick={() => api(`${url}/run`, { method: 'POST' })}>Run now</Button>
       <Button onclick={() => api(url, { method: 'PUT', body: { ...routine, paused: !paused } })}>
         {paused ? 'Resume' : 'Pause'}
@@ -98,11 +98,5 @@
     border-radius: var(--radius-lg);
     background: var(--bg-subtle);
     white-space: pre-wrap;
-  }
-
-  .actions {
-    display: flex;
-    flex-wrap: wrap;
-    gap: var(--space-2);
   }
 </style>

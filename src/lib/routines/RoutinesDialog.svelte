@@ -35,7 +35,7 @@
 </script>
 
 <Dialog title="Routines" size="lg" onclose={() => (routines.isOpen = false)}>
-  <div class="page">
+  <div class="page stack">
     {#if isEditing}
       <RoutineForm routine={shown} ondone={show} />
     {:else if shown}
@@ -81,8 +81,6 @@
 
 <style>
   .page {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
     gap: var(--space-4);
     width: min(100%, 42rem);
     margin-inline: auto;

@@ -28,18 +28,20 @@
 
 <svelte:head><title>{title ? `${title} · Holdall` : 'Holdall'}</title></svelte:head>
 
-<header>
+<header class="top-bar">
   <IconButton
     icon={PanelLeft}
     label={hasSidebar ? 'Hide conversations' : 'Show conversations'}
     onclick={onsidebar}
   />
-  <div class="where">
+  <div class="where flex-row fill">
     {#if projects.current}
       <a class="truncate muted" href={newChatUrl(projects.current.id)}>{projects.current.name}</a>
       <span class="muted" aria-hidden="true">/</span>
     {/if}
-    <h1 class="truncate">{title ?? (chat.id && !chat.isGone ? 'Loading…' : 'New chat')}</h1>
+    <h1 class="truncate semibold">
+      {title ?? (chat.id && !chat.isGone ? 'Loading…' : 'New chat')}
+    </h1>
   </div>
   {#if !hasSidebar}<OtherChatLink />{/if}
   <StatusIndicator />
@@ -60,19 +62,8 @@
 
 <style>
   header {
-    display: flex;
-    flex: none;
-    align-items: center;
     gap: var(--space-1);
-    height: var(--bar-height);
     padding-inline: 10px;
-  }
-
-  .where {
-    display: flex;
-    flex: 1;
-    align-items: center;
-    min-width: 0;
   }
 
   a {
@@ -85,7 +76,6 @@
   h1 {
     flex: 1;
     padding-inline: var(--space-1);
-    font-weight: 500;
   }
 
   @media (max-width: 767px) {

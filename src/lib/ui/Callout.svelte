@@ -16,19 +16,21 @@
   const Glyph = $derived(icon ?? (tone === 'warning' || tone === 'danger' ? CircleAlert : Info));
 </script>
 
-<div class={['callout', `tone-${tone}`]} role={tone === 'danger' ? 'alert' : undefined} {...rest}>
+<div
+  class={['callout flex-row', `tone-${tone}`]}
+  role={tone === 'danger' ? 'alert' : undefined}
+  {...rest}
+>
   <div class="message">
-    <span class="glyph"><Glyph size={16} /></span>
-    <div class="text">{@render children?.()}</div>
+    <span class="glyph flex-row"><Glyph size={16} /></span>
+    <div class="text fill wraps">{@render children?.()}</div>
   </div>
-  {#if actions}<div class="actions">{@render actions()}</div>{/if}
+  {#if actions}<div class="actions cluster">{@render actions()}</div>{/if}
 </div>
 
 <style>
   .callout {
-    display: flex;
     flex-wrap: wrap;
-    align-items: center;
     gap: var(--space-2) var(--space-3);
     padding: 10px var(--space-3);
     border: 1px solid color-mix(in srgb, var(--tone) 20%, transparent);
@@ -50,16 +52,8 @@
   }
 
   .glyph {
-    display: flex;
-    align-items: center;
     height: 1lh;
     color: var(--tone);
-  }
-
-  .text {
-    flex: 1;
-    min-width: 0;
-    overflow-wrap: anywhere;
   }
 
   .text :global(code:not(pre *)) {
@@ -67,9 +61,6 @@
   }
 
   .actions {
-    display: flex;
-    flex-wrap: wrap;
-    gap: var(--space-2);
     margin-left: auto;
   }
 </style>

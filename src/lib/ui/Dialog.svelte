@@ -42,11 +42,11 @@
       aria-describedby={description && `${id}-description`}
     >
       <h2 id="{id}-title" class="truncate">{title}</h2>
-      <div class="body">
+      <div class="body wraps">
         {#if description}<p id="{id}-description" class="muted">{description}</p>{/if}
         {@render children?.()}
       </div>
-      {#if actions}<div class="actions">{@render actions()}</div>{/if}
+      {#if actions}<div class="actions cluster">{@render actions()}</div>{/if}
       <!-- Last in order, so that focus starts on the dialog's own first control. -->
       <div class="close"><IconButton icon={X} label="Close" onclick={close} /></div>
     </div>
@@ -95,7 +95,6 @@
     min-height: 0;
     padding: 2px 20px 20px;
     overflow: auto;
-    overflow-wrap: anywhere;
   }
 
   .lg .body {
@@ -104,10 +103,7 @@
   }
 
   .actions {
-    display: flex;
-    flex-wrap: wrap;
     justify-content: flex-end;
-    gap: var(--space-2);
     padding: 0 20px 20px;
   }
 

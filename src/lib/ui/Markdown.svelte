@@ -22,7 +22,10 @@
   const lex = createLexer();
 </script>
 
-<div class="markdown" {@attach (root) => void (place?.anchor && goToAnchor(root, place.anchor))}>
+<div
+  class="markdown wraps"
+  {@attach (root) => void (place?.anchor && goToAnchor(root, place.anchor))}
+>
   <!-- Nesting deep enough to overflow the stack still shows, as it was written. -->
   <svelte:boundary>
     {const lexed = $derived(lex(text, breaks))}
@@ -36,7 +39,6 @@
   .markdown {
     min-width: 0;
     line-height: 1.65;
-    overflow-wrap: anywhere;
   }
 
   .plain {

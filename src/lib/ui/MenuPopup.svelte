@@ -54,7 +54,7 @@
     >
       {#snippet child({ wrapperProps, props })}
         <div {...wrapperProps}>
-          <div {...props} class="menu">
+          <div {...props} class="menu panel">
             {#each items as item (item.label)}
               {#if item.separated}<hr />{/if}
               <DropdownMenu.Item
@@ -63,7 +63,7 @@
                 onSelect={() => choose(item)}
               >
                 {#snippet child({ props })}
-                  <div {...props} class={['item', item.danger && 'danger']}>
+                  <div {...props} class={['item flex-row wraps', item.danger && 'text-danger']}>
                     {#if item.icon}<item.icon size={16} strokeWidth={1.75} />{/if}
                     {item.label}
                   </div>
@@ -85,27 +85,17 @@
     max-height: var(--bits-floating-available-height);
     padding: var(--space-1);
     overflow-y: auto;
-    border: 1px solid var(--border);
-    border-radius: var(--radius-lg);
     outline: none;
-    background: var(--bg-raised);
     box-shadow: var(--shadow-lg);
   }
 
   .item {
-    display: flex;
-    align-items: center;
     gap: 10px;
     min-height: var(--control);
     padding: 0 10px;
     border-radius: var(--radius-md);
     outline: none;
-    overflow-wrap: anywhere;
     cursor: pointer;
-  }
-
-  .item > :global(svg) {
-    flex: none;
   }
 
   .item[data-highlighted] {
@@ -115,10 +105,6 @@
   .item[data-disabled] {
     cursor: default;
     opacity: 0.4;
-  }
-
-  .danger {
-    color: var(--danger);
   }
 
   hr {

@@ -23,10 +23,11 @@
   const id = $props.id();
 </script>
 
-<div class="field">
-  <label for={id} class={{ 'visually-hidden': hideLabel }}>{label}</label>
+<div class="field stack">
+  <label for={id} class={['small semibold', { 'visually-hidden': hideLabel }]}>{label}</label>
   <input
     {id}
+    class="input"
     bind:this={element}
     bind:value
     autocomplete="off"
@@ -35,36 +36,16 @@
     {...rest}
   />
   {#if error}
-    <p id="{id}-note" class="error" role="alert">{error}</p>
+    <p id="{id}-note" class="text-danger small" role="alert">{error}</p>
   {:else if hint}
-    <p id="{id}-note" class="muted">{hint}</p>
+    <p id="{id}-note" class="muted small">{hint}</p>
   {/if}
 </div>
 
 <style>
   .field {
-    display: grid;
     gap: 6px;
     min-width: 0;
-  }
-
-  label,
-  p {
-    font-size: var(--text-sm);
-  }
-
-  label {
-    font-weight: 500;
-  }
-
-  input {
-    width: 100%;
-    height: var(--control);
-    padding: 0 10px;
-    border: 1px solid var(--border-strong);
-    border-radius: var(--radius-md);
-    outline-offset: -1px;
-    background: var(--bg-raised);
   }
 
   input:disabled {
@@ -75,16 +56,5 @@
   input[aria-invalid='true'] {
     border-color: var(--danger);
     outline-color: var(--danger);
-  }
-
-  .error {
-    color: var(--danger);
-  }
-
-  /* iOS zooms in on a field with smaller text. */
-  @media (pointer: coarse) {
-    input {
-      font-size: var(--text-lg);
-    }
   }
 </style>

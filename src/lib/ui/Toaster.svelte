@@ -29,6 +29,7 @@
 </script>
 
 <section
+  class="stack"
   data-toasts
   aria-label="Notifications"
   aria-live="polite"
@@ -38,11 +39,11 @@
   onfocusout={() => (attended = false)}
 >
   {#each toast.shown as item (item)}
-    <div class="toast" {@attach () => expire(item)}>
+    <div class="toast flex-row panel" {@attach () => expire(item)}>
       {#if item.tone === 'danger'}<CircleAlert size={16} color="var(--danger)" />{/if}
-      <div class="text">
+      <div class="fill wraps">
         <p>{item.message}</p>
-        {#if item.detail}<p class="detail muted">{item.detail}</p>{/if}
+        {#if item.detail}<p class="muted small">{item.detail}</p>{/if}
       </div>
       {#if item.action}
         <Button size="sm" onclick={() => act(item)}>{item.action.label}</Button>
@@ -58,20 +59,13 @@
     position: fixed;
     inset: calc(var(--bar-height) + var(--space-2) + env(safe-area-inset-top)) var(--beside) auto 0;
     z-index: var(--layer-toast);
-    display: grid;
-    gap: var(--space-2);
     width: min(28rem, 100% - var(--beside) - var(--space-5));
     margin-inline: auto;
   }
 
   .toast {
-    display: flex;
-    align-items: center;
     gap: var(--space-2);
     padding: var(--space-2) var(--space-2) var(--space-2) 14px;
-    border: 1px solid var(--border);
-    border-radius: var(--radius-lg);
-    background: var(--bg-raised);
     box-shadow: var(--shadow-lg);
     transition: translate var(--ease);
 
@@ -85,15 +79,5 @@
     .toast > :global(.square) {
       margin-inline: calc(-1 * var(--space-2));
     }
-  }
-
-  .text {
-    flex: 1;
-    min-width: 0;
-    overflow-wrap: anywhere;
-  }
-
-  .detail {
-    font-size: var(--text-sm);
   }
 </style>

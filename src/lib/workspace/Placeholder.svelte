@@ -15,11 +15,11 @@
   let { icon: Glyph, title, detail, children }: Props = $props();
 </script>
 
-<div class="placeholder muted">
+<div class="placeholder muted wraps">
   {#if Glyph}<span class="tile"><Glyph size={22} strokeWidth={1.5} /></span>{/if}
-  {#if title}<p class="title">{title}</p>{:else}<Spinner size={20} label="Loading" />{/if}
-  {#if detail}<p class="detail">{detail}</p>{/if}
-  {#if children}<div class="actions">{@render children()}</div>{/if}
+  {#if title}<p class="title semibold">{title}</p>{:else}<Spinner size={20} label="Loading" />{/if}
+  {#if detail}<p class="detail small">{detail}</p>{/if}
+  {#if children}<div class="actions cluster">{@render children()}</div>{/if}
 </div>
 
 <style>
@@ -31,7 +31,6 @@
     gap: var(--space-1);
     padding: var(--space-5) var(--space-4);
     text-align: center;
-    overflow-wrap: anywhere;
   }
 
   .tile {
@@ -46,19 +45,14 @@
 
   .title {
     color: var(--text);
-    font-weight: 500;
   }
 
   .detail {
     max-width: 17rem;
-    font-size: var(--text-sm);
   }
 
   .actions {
-    display: flex;
-    flex-wrap: wrap;
     justify-content: center;
-    gap: var(--space-2);
     margin-top: var(--space-3);
   }
 </style>

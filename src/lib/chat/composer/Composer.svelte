@@ -117,7 +117,7 @@
 
 <div class="composer">
   {#if chips.length > CHIPS_IN_VIEW}
-    <p class="count muted">{formatCount(chips.length, 'attachment')}</p>
+    <p class="count muted tiny">{formatCount(chips.length, 'attachment')}</p>
   {/if}
   {#if chips.length > 0}
     <div class="chips" role="group" aria-label="Attachments" {@attach showNewest}>
@@ -135,10 +135,10 @@
     <Lazy load={() => import('./Recorder.svelte')} onend={addMemo} />
   {/if}
   <MessageField bind:this={field} onsend={sendByKey} />
-  <div class="controls">
+  <div class="controls flex-row">
     <AttachButtons bind:this={attachButtons} onpick={add} onrecord={() => (isRecording = true)} />
     <ModelPicker />
-    <p class={['hint', excess > 0 ? 'problem' : 'muted']} role="status">{hint}</p>
+    <p class={['hint fill tiny', excess > 0 ? 'text-danger' : 'muted']} role="status">{hint}</p>
     <div class="actions">
       {#if awaitsFiles || (awaitsServer && hasContent)}
         <Button
@@ -195,7 +195,6 @@
 
   .count {
     margin: var(--space-2) var(--space-4) calc(-1 * var(--space-1));
-    font-size: var(--text-xs);
   }
 
   .chips {
@@ -209,9 +208,7 @@
 
   .controls {
     --radius-md: var(--radius-lg);
-    display: flex;
     flex-wrap: wrap;
-    align-items: center;
     gap: var(--space-1);
     padding: var(--space-1) var(--space-2) var(--space-2);
   }
@@ -230,17 +227,10 @@
   }
 
   .hint {
-    flex: 1;
-    min-width: 0;
-    font-size: var(--text-xs);
     line-height: 1.2;
   }
 
   .hint:not(:empty) {
     flex-basis: 6rem;
-  }
-
-  .problem {
-    color: var(--danger);
   }
 </style>

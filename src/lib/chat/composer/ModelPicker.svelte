@@ -28,7 +28,7 @@
 {#if models.connections?.length}
   <div>
     <Menu label="Model: {name}" {items} align="start" size="sm" data-testid="model-picker">
-      <span>{name}</span><ChevronDown size={14} />
+      <span class="truncate">{name}</span><ChevronDown size={14} />
     </Menu>
   </div>
 {/if}
@@ -45,13 +45,7 @@
     max-width: 100%;
   }
 
-  div :global(svg) {
-    flex: none;
-  }
-
   span {
     max-width: 14rem;
-    overflow: hidden;
-    text-overflow: ellipsis;
   }
 </style>

@@ -41,13 +41,15 @@
 <!-- A phone may end a hidden page at any time, so what was said so far is attached. -->
 <svelte:document onvisibilitychange={() => document.hidden && memo?.stop()} />
 
-<div role="group" aria-label="Voice memo">
+<div class="flex-row" role="group" aria-label="Voice memo">
   {#if memo}
-    <p class="live">Recording <Elapsed since={Date.now()} /></p>
+    <p class="flex-row small">
+      <span class="dot tone-danger"></span>Recording <Elapsed since={Date.now()} />
+    </p>
     <Button size="sm" variant="ghost" onclick={discard}>Discard</Button>
     <Button size="sm" icon={Check} onclick={() => memo?.stop()}>Attach</Button>
   {:else}
-    <p class="muted">Waiting for the microphone</p>
+    <p class="muted flex-row small">Waiting for the microphone</p>
     <Button size="sm" variant="ghost" onclick={() => onend()}>Cancel</Button>
   {/if}
 </div>
@@ -55,8 +57,6 @@
 <style>
   div,
   p {
-    display: flex;
-    align-items: center;
     gap: var(--space-2);
   }
 
@@ -66,15 +66,5 @@
 
   p {
     flex: 1;
-    font-size: var(--text-sm);
-  }
-
-  .live::before {
-    content: '';
-    flex: none;
-    width: 8px;
-    height: 8px;
-    border-radius: 50%;
-    background: var(--danger);
   }
 </style>

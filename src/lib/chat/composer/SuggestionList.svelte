@@ -19,11 +19,12 @@
 </script>
 
 <!-- The focus stays in the text, which points at the highlighted option. -->
-<div class="popup" role="presentation" onmousedown={(event) => event.preventDefault()}>
+<div class="popup panel" role="presentation" onmousedown={(event) => event.preventDefault()}>
   {#if offer.items.length > 0}
     <div {id} class="options" role="listbox" aria-label={subject}>
       {#each offer.items as item, nth (item.value)}
         <button
+          class="option"
           type="button"
           id="{id}-{nth}"
           role="option"
@@ -33,17 +34,19 @@
           {@attach nth === index && reveal}
         >
           <item.icon size={16} strokeWidth={1.75} />
-          <span class="label truncate"><FileName name={item.label} /></span>
-          <span class="detail truncate muted">{item.detail}</span>
+          <span class="truncate semibold"><FileName name={item.label} /></span>
+          <span class="detail truncate muted small">{item.detail}</span>
         </button>
       {/each}
     </div>
   {/if}
   <div role="status">
     {#if offer.items.length + offer.problems.length === 0}
-      <p class="muted">No {subject.toLowerCase()} match</p>
+      <p class="muted wraps small">No {subject.toLowerCase()} match</p>
     {/if}
-    {#each offer.problems as problem (problem)}<p class="problem">{problem}</p>{/each}
+    {#each offer.problems as problem (problem)}<p class="text-warning wraps small">
+        {problem}
+      </p>{/each}
   </div>
 </div>
 
@@ -53,9 +56,6 @@
     inset: auto 0 calc(100% + var(--space-2));
     z-index: 1;
     padding: var(--space-1);
-    border: 1px solid var(--border);
-    border-radius: var(--radius-lg);
-    background: var(--bg-raised);
     box-shadow: var(--shadow-lg);
   }
 
@@ -64,41 +64,15 @@
     overflow-y: auto;
   }
 
-  button {
-    display: flex;
-    align-items: center;
-    gap: 10px;
-    width: 100%;
-    height: var(--control);
-    padding: 0 10px;
-    border-radius: var(--radius-md);
-    text-align: start;
-  }
-
-  button:hover {
-    background: var(--bg-hover);
-  }
-
   button[aria-selected='true'] {
     background: var(--bg-active);
   }
 
-  .label {
-    font-weight: 500;
-  }
-
   .detail {
     flex: 1;
-    font-size: var(--text-sm);
   }
 
   p {
     padding: 6px 10px;
-    font-size: var(--text-sm);
-    overflow-wrap: anywhere;
-  }
-
-  .problem {
-    color: var(--warning);
   }
 </style>

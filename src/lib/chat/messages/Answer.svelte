@@ -79,25 +79,17 @@
 {#if awaited}
   <p class="muted">The rest shows when {awaited}.</p>
 {:else if activity}
-  <p class="activity muted">{activity}</p>
+  <p class="activity muted flex-row"><span class="dot"></span>{activity}</p>
 {/if}
 
 <style>
   .activity {
-    display: flex;
-    align-items: center;
     gap: var(--space-2);
     min-height: var(--control-sm);
     font-size: var(--text-md);
   }
 
-  .activity::before {
-    content: '';
-    flex: none;
-    width: 8px;
-    height: 8px;
-    border-radius: 50%;
-    background: var(--accent);
+  .dot {
     animation: breathe 0.8s ease-in-out infinite alternate;
   }
 

@@ -21,7 +21,7 @@
 <div class={{ open: isOpen }} role="group" aria-label="Question">
   <LinkedMarkdown text={question.text} {top} />
   {#if isOpen}
-    <p class="options muted">
+    <p class="options muted cluster small">
       {#each question.options as option (option)}
         <Button disabled={chat.guards.approval.isBusy} onclick={() => answer(option)}>
           {option}
@@ -48,12 +48,7 @@
   }
 
   .options {
-    display: flex;
-    flex-wrap: wrap;
-    align-items: center;
-    gap: var(--space-2);
     margin-top: var(--space-3);
-    font-size: var(--text-sm);
   }
 
   .options :global(button) {

@@ -17,12 +17,12 @@
 </script>
 
 <article class={state} aria-label="You" data-testid="message" data-role="user" data-state={state}>
-  <div class="files">{@render files()}</div>
+  <div class="files flex-row">{@render files()}</div>
   <Quotes {quotes} />
   {#if typed}
-    <p class={{ command: commandOf(text) !== undefined }} dir="auto">{typed}</p>
+    <p class={['wraps', { command: commandOf(text) !== undefined }]} dir="auto">{typed}</p>
   {/if}
-  <footer>{@render children()}</footer>
+  <footer class="flex-row small muted">{@render children()}</footer>
 </article>
 
 <style>
@@ -35,9 +35,7 @@
 
   .files {
     --card-width: 22rem;
-    display: flex;
     flex-wrap: wrap;
-    align-items: center;
     justify-content: flex-end;
     gap: 6px;
     max-width: 100%;
@@ -51,7 +49,6 @@
     border-radius: 18px;
     background: var(--bg-hover);
     font-size: var(--text-reading);
-    overflow-wrap: anywhere;
     white-space: pre-wrap;
   }
 
@@ -66,11 +63,7 @@
   }
 
   footer {
-    display: flex;
-    align-items: center;
     gap: var(--space-1);
-    color: var(--text-muted);
-    font-size: var(--text-sm);
   }
 
   @media (hover: hover) {

@@ -20,12 +20,11 @@
   );
 </script>
 
-{#if seconds >= SHOWN_FROM_SECONDS}<span role="timer">{clock}</span>{/if}
+{#if seconds >= SHOWN_FROM_SECONDS}<span class="small" role="timer">{clock}</span>{/if}
 
 <style>
   span {
     flex: none;
-    font-size: var(--text-sm);
     font-variant-numeric: tabular-nums;
   }
 </style>

@@ -59,12 +59,5 @@
     {/snippet}
   </Callout>
 {:else}
-  <p class="muted">{explanation}</p>
+  <p class="muted wraps small">{explanation}</p>
 {/if}
-
-<style>
-  p {
-    font-size: var(--text-sm);
-    overflow-wrap: anywhere;
-  }
-</style>

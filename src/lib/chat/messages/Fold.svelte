@@ -16,7 +16,12 @@
   const isOpen = $derived(chosen ?? unfolded);
 </script>
 
-<button type="button" aria-expanded={isOpen} onclick={() => (chosen = !isOpen)}>
+<button
+  class="flex-row muted"
+  type="button"
+  aria-expanded={isOpen}
+  onclick={() => (chosen = !isOpen)}
+>
   {@render line()}
   <ChevronRight size={14} />
 </button>
@@ -24,19 +29,12 @@
 
 <style>
   button {
-    display: flex;
-    align-items: center;
     gap: 6px;
     max-width: 100%;
     min-height: var(--control-sm);
     border-radius: var(--radius-sm);
-    color: var(--text-muted);
     font-size: var(--text-md);
     text-align: start;
-  }
-
-  button > :global(svg) {
-    flex: none;
   }
 
   [aria-expanded='true'] > :global(:last-child) {

@@ -59,8 +59,8 @@
     {onkeydown}
     {@attach takesFocus && ((field: HTMLElement) => field.focus())}
   />
-  <div class="controls">
-    <p class="muted">The earlier version is kept. Files and quotes stay as they are.</p>
+  <div class="controls flex-row">
+    <p class="muted tiny">The earlier version is kept. Files and quotes stay as they are.</p>
     <Button onclick={cancel}>Cancel</Button>
     <Button variant="primary" disabled={!canSend} onclick={resend}>Resend</Button>
   </div>
@@ -76,14 +76,11 @@
 
   .controls {
     --radius-md: var(--radius-lg);
-    display: flex;
-    align-items: center;
     gap: var(--space-2);
     padding: var(--space-2) var(--space-2) var(--space-2) var(--space-4);
   }
 
   p {
     flex: 1;
-    font-size: var(--text-xs);
   }
 </style>

@@ -9,12 +9,12 @@
 </script>
 
 <div role="group" aria-label="Plan">
-  <p class="muted">Plan · {done} of {steps.length} done</p>
+  <p class="muted tiny">Plan · {done} of {steps.length} done</p>
   <ol>
     {#each steps as step, at (at)}
       {const isCurrent = $derived(isLive && at === done)}
-      <li class={{ muted: !isCurrent }} aria-current={isCurrent ? 'step' : undefined}>
-        <span class="mark">
+      <li class={['wraps', { muted: !isCurrent }]} aria-current={isCurrent ? 'step' : undefined}>
+        <span class="mark flex-row">
           {#if at < done}
             <CircleCheck size={15} color="var(--success)" role="img" aria-label="Done" />
           {:else if isCurrent}
@@ -37,10 +37,6 @@
     font-size: var(--text-md);
   }
 
-  p {
-    font-size: var(--text-xs);
-  }
-
   ol {
     margin: 0;
     padding: 0;
@@ -50,13 +46,10 @@
     display: flex;
     gap: var(--space-2);
     padding-block: 2px;
-    overflow-wrap: anywhere;
   }
 
   .mark {
-    display: flex;
     flex: none;
-    align-items: center;
     height: 1lh;
   }
 </style>

@@ -48,15 +48,15 @@
     {#snippet line()}
       <display.icon size={15} strokeWidth={1.75} />
       <span class="label truncate">{wordingOf(call.name)[tense]}</span>
-      {#if display.subject && !isDirect}<code class="truncate">{display.subject}</code>{/if}
+      {#if display.subject && !isDirect}<code class="truncate tiny">{display.subject}</code>{/if}
       {#if phase === 'running'}
         <Spinner size={14} label="Running" />
         {#if call.startedAt}<Elapsed since={call.startedAt} />{/if}
       {:else if phase !== 'done'}
-        <span class={['remark', phase]}>{REMARKS[phase]}</span>
+        <span class={['remark small semibold', phase]}>{REMARKS[phase]}</span>
       {/if}
     {/snippet}
-    <div class="details">
+    <div class="details stack">
       {#if !isDirect}
         <CodeBlock caption="Input" code={display.code} language={display.language} />
       {/if}
@@ -71,14 +71,8 @@
     max-width: 60vw;
   }
 
-  code {
-    font-size: var(--text-xs);
-  }
-
   .remark {
     flex: none;
-    font-size: var(--text-sm);
-    font-weight: 500;
   }
 
   .failed {
@@ -92,8 +86,6 @@
 
   .details {
     --code-height: 18rem;
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
     gap: var(--space-1);
     margin-block: var(--space-1);
   }

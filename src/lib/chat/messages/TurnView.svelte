@@ -57,6 +57,7 @@
 {/if}
 <UserMessage {turn} {edits} />
 <article
+  class="stack"
   bind:this={article}
   aria-label="Agent"
   aria-busy={!ending}
@@ -84,7 +85,7 @@
     <Ending {ending} {canResume} {isDirect} {earlier} />
   {/if}
   {#if answers.length > 1 || (ending && (text || wasCharged || ending.outcome === 'done'))}
-    <footer class={{ quiet: !isLast }}>
+    <footer class={['flex-row tiny', { quiet: !isLast }]}>
       <Versions {turn} among={answers} noun="answer" />
       {#if ending && text}
         <CopyButton
@@ -125,19 +126,14 @@
 
 <style>
   article {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
     gap: var(--space-3);
     padding-block: var(--space-1) var(--space-4);
     font-size: var(--text-reading);
   }
 
   footer {
-    display: flex;
     flex-wrap: wrap;
-    align-items: center;
     margin: calc(-1 * var(--space-1)) 0 0 calc((15px - var(--control-sm)) / 2);
-    font-size: var(--text-xs);
   }
 
   @media (hover: hover) {

@@ -25,7 +25,7 @@
 {/snippet}
 
 {#if among.length > 1}
-  <div role="group" aria-label="Versions" data-testid="versions">
+  <div class="flex-row small" role="group" aria-label="Versions" data-testid="versions">
     {@render arrow(ChevronLeft, `Previous ${noun}`, among[at - 1])}
     <span class="muted" aria-live="polite">{at + 1}/{among.length}</span>
     {@render arrow(ChevronRight, `Next ${noun}`, among[at + 1])}
@@ -34,9 +34,6 @@
 
 <style>
   div {
-    display: flex;
-    align-items: center;
-    font-size: var(--text-sm);
     font-variant-numeric: tabular-nums;
   }
 </style>

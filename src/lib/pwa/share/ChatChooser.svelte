@@ -47,25 +47,15 @@
 <Dialog {title} description="The draft and its files go there, unsent." {onclose}>
   <div>
     {#each places as { to, label, url } (to)}
-      <button class="truncate" onclick={() => moveTo(to, url).catch(toast.error)}>{label}</button>
+      <button class="option" onclick={() => moveTo(to, url).catch(toast.error)}>
+        <span class="truncate">{label}</span>
+      </button>
     {/each}
   </div>
 </Dialog>
 
 <style>
   div {
-    display: grid;
     margin-inline: -10px;
-  }
-
-  button {
-    height: var(--control);
-    padding: 0 10px;
-    border-radius: var(--radius-md);
-    text-align: start;
-  }
-
-  button:hover {
-    background: var(--bg-hover);
   }
 </style>

@@ -52,18 +52,16 @@
   }
 </script>
 
+{#snippet rule(name: string, without: Partial<ToolSettings>, detail?: string)}
+  <Row title={name} {detail} code>
+    <IconButton size="sm" icon={X} label="Remove {name}" onclick={() => change(without)} />
+  </Row>
+{/snippet}
+
 {#snippet allowed(list: 'allowedHosts' | 'readableFolders' | 'allowedCommands')}
   <Rows>
     {#each settings[list] as item (item)}
-      {const others = $derived(settings[list].filter((other) => other !== item))}
-      <Row title={item} code>
-        <IconButton
-          size="sm"
-          icon={X}
-          label="Remove {item}"
-          onclick={() => change({ [list]: others })}
-        />
-      </Row>
+      {@render rule(item, { [list]: settings[list].filter((other) => other !== item) })}
     {/each}
   </Rows>
 {/snippet}
@@ -71,7 +69,7 @@
 <Group title="Approvals">
   <div class="modes">
     {#each MODES as { mode, title, detail } (mode)}
-      <label>
+      <label class="panel">
         <input
           type="radio"
           {name}
@@ -79,8 +77,8 @@
           bind:group={shownMode}
           onchange={() => setMode(mode)}
         />
-        <span class="title">{title}</span>
-        <span class="detail muted">{detail}</span>
+        <span class="semibold">{title}</span>
+        <span class="detail muted small">{detail}</span>
       </label>
     {/each}
   </div>
@@ -123,20 +121,10 @@
 {#if settings.projectRules?.length}
   <Group title="Allowed in one project" about="You answered “always” to these in a project's chat.">
     <Rows>
-      {#each settings.projectRules as rule (rule)}
-        {const projectRules = $derived(settings.projectRules?.filter((other) => other !== rule))}
-        <Row
-          title={rule.name}
-          detail={projects.all.find(({ id }) => id === rule.projectId)?.name}
-          code
-        >
-          <IconButton
-            size="sm"
-            icon={X}
-            label="Remove {rule.name}"
-            onclick={() => change({ projectRules })}
-          />
-        </Row>
+      {#each settings.projectRules as each (each)}
+        {const projectRules = $derived(settings.projectRules?.filter((other) => other !== each))}
+        {const project = $derived(projects.all.find(({ id }) => id === each.projectId))}
+        {@render rule(each.name, { projectRules }, project?.name)}
       {/each}
     </Rows>
   </Group>
@@ -156,9 +144,6 @@
     align-items: center;
     column-gap: 10px;
     padding: 10px var(--space-3);
-    border: 1px solid var(--border);
-    border-radius: var(--radius-lg);
-    background: var(--bg-raised);
     cursor: pointer;
   }
 
@@ -170,12 +155,7 @@
     margin: 0;
   }
 
-  .title {
-    font-weight: 500;
-  }
-
   .detail {
     grid-column: 2;
-    font-size: var(--text-sm);
   }
 </style>

@@ -24,7 +24,7 @@
 {#if isExpired}
   <Callout>That code has expired.</Callout>
 {:else}
-  <div class="card">
+  <div class="card flex-row panel">
     <!-- Dark on light in both themes: not every camera reads an inverted code. -->
     <svg
       viewBox="0 0 {size} {size}"
@@ -35,11 +35,11 @@
       <rect width={size} height={size} fill="#fff" />
       <path d={squares} fill="#000" />
     </svg>
-    <div class="text">
+    <div class="text stack">
       <p>
         Scan this with the other device, or open <b>{new URL(pairing.link).origin}</b> there and type:
       </p>
-      <p class="code">
+      <p class="code flex-row">
         <code data-testid="pairing-code">{pairing.code}</code>
         <CopyButton text={pairing.link} label="Copy the link" />
       </p>
@@ -56,15 +56,10 @@
 
 <style>
   .card {
-    display: flex;
     flex-wrap: wrap;
-    align-items: center;
     justify-content: center;
     gap: var(--space-4) var(--space-5);
     padding: var(--space-4);
-    border: 1px solid var(--border);
-    border-radius: var(--radius-lg);
-    background: var(--bg-raised);
   }
 
   svg {
@@ -73,18 +68,10 @@
   }
 
   .text {
-    display: grid;
     flex: 1 1 14rem;
-    gap: var(--space-2);
-  }
-
-  b {
-    font-weight: 600;
   }
 
   .code {
-    display: flex;
-    align-items: center;
     gap: var(--space-2);
     font-size: var(--text-xl);
     letter-spacing: 0.06em;

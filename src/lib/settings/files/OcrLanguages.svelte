@@ -24,7 +24,7 @@
 
 <Answer of={added}>
   {#snippet children(codes)}
-    <div>
+    <div class="cluster">
       {#each offered as code (code)}
         {const name = $derived(OFFERED_LANGUAGES[code])}
         {const isAdded = $derived(codes.includes(code))}
@@ -42,11 +42,3 @@
     </div>
   {/snippet}
 </Answer>
-
-<style>
-  div {
-    display: flex;
-    flex-wrap: wrap;
-    gap: var(--space-2);
-  }
-</style>

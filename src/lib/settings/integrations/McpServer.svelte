@@ -52,7 +52,7 @@
   </Rows>
   {#if server.tools.length > 0}
     <details>
-      <summary class="muted">
+      <summary class="muted small">
         {toolsOn.length} of {formatCount(server.tools.length, 'tool')} on, about
         {formatCount(tokens, 'token')} in every request
       </summary>
@@ -95,7 +95,6 @@
 <style>
   summary {
     padding: var(--space-2) var(--space-1);
-    font-size: var(--text-sm);
     cursor: pointer;
   }
 

@@ -37,6 +37,7 @@
   </Answer>
   <form {...attempt.onSubmit(add)}>
     <textarea
+      class="input"
       aria-label="Servers to add, as JSON"
       placeholder={EXAMPLE}
       rows="3"
@@ -44,7 +45,7 @@
       autocapitalize="none"
       spellcheck="false"
       bind:value={text}></textarea>
-    {#if attempt.failure}<p role="alert">{attempt.failure}</p>{/if}
+    {#if attempt.failure}<p class="text-danger small" role="alert">{attempt.failure}</p>{/if}
     <Button type="submit" busy={attempt.isBusy}>Add server</Button>
   </form>
 </Group>
@@ -57,19 +58,10 @@
   }
 
   textarea {
-    width: 100%;
-    padding: var(--space-2) var(--space-3);
-    border: 1px solid var(--border-strong);
-    border-radius: var(--radius-md);
-    background: var(--bg-raised);
-    color: inherit;
-    font: 1rem var(--font-mono);
-    resize: vertical;
+    font-family: var(--font-mono);
   }
 
   p {
     justify-self: start;
-    color: var(--danger);
-    font-size: var(--text-sm);
   }
 </style>

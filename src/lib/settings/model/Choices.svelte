@@ -12,9 +12,9 @@
   const name = $props.id();
 </script>
 
-<div role="radiogroup" aria-label={label}>
+<div class="cluster" role="radiogroup" aria-label={label}>
   {#each options as option (option)}
-    <label>
+    <label class="small semibold">
       <input type="radio" {name} checked={option === chosen} onchange={() => onchoose(option)} />
       {nameOf(option)}
     </label>
@@ -22,20 +22,12 @@
 </div>
 
 <style>
-  div {
-    display: flex;
-    flex-wrap: wrap;
-    gap: var(--space-2);
-  }
-
   label {
     position: relative;
     padding: 0 var(--space-3);
     border: 1px solid var(--border);
     border-radius: var(--radius-md);
     background: var(--bg-raised);
-    font-size: var(--text-sm);
-    font-weight: 500;
     line-height: calc(var(--control) - 2px);
   }
 

@@ -85,7 +85,7 @@
   </datalist>
 
   <details bind:open={showsMore}>
-    <summary class="muted">More options</summary>
+    <summary class="muted small">More options</summary>
     <div class="pair">
       <TextField
         label="Context window, in tokens"
@@ -112,7 +112,7 @@
     {/if}
   </details>
 
-  <div class="actions">
+  <div class="cluster">
     <Button type="submit" variant="primary" busy={form.running === 'save'}>Test and save</Button>
     <Button busy={form.running === 'list'} onclick={() => form.list()}>Find models</Button>
     {#if form.running ?? oncancel}
@@ -134,19 +134,12 @@
 
   summary {
     width: fit-content;
-    font-size: var(--text-sm);
     line-height: var(--control-sm);
     cursor: pointer;
   }
 
   details .pair {
     margin-block: var(--space-2) var(--space-4);
-  }
-
-  .actions {
-    display: flex;
-    flex-wrap: wrap;
-    gap: var(--space-2);
   }
 
   @media (min-width: 768px) {

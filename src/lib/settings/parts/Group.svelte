@@ -6,23 +6,20 @@
   const id = $props.id();
 </script>
 
-<div class="group" role="group" aria-labelledby={id}>
+<div class="group stack" role="group" aria-labelledby={id}>
   <div>
     <h3 {id}>{title}</h3>
-    {#if about}<p class="muted">{about}</p>{/if}
+    {#if about}<p class="muted small">{about}</p>{/if}
   </div>
   {@render children()}
 </div>
 
 <style>
   .group {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
     gap: var(--space-3);
   }
 
   p {
     margin-top: 2px;
-    font-size: var(--text-sm);
   }
 </style>

@@ -21,24 +21,11 @@
 </script>
 
 <FormDialog {...dialog} size="md" disabled={text === undefined} {attempt} {submit}>
-  <textarea aria-label={dialog.title} rows="14" readonly={text === undefined} bind:value={text}
-  ></textarea>
-  {#if attempt.failure}<p role="alert">{attempt.failure}</p>{/if}
+  <textarea
+    class="input"
+    aria-label={dialog.title}
+    rows="14"
+    readonly={text === undefined}
+    bind:value={text}></textarea>
+  {#if attempt.failure}<p class="text-danger small" role="alert">{attempt.failure}</p>{/if}
 </FormDialog>
-
-<style>
-  textarea {
-    padding: var(--space-2) var(--space-3);
-    border: 1px solid var(--border-strong);
-    border-radius: var(--radius-md);
-    background: var(--bg-raised);
-    color: inherit;
-    font: inherit;
-    font-size: 1rem;
-    resize: none;
-  }
-
-  p {
-    color: var(--danger);
-  }
-</style>

@@ -6,7 +6,7 @@
 </script>
 
 <main>
-  <header>
+  <header class="stack">
     <img src="/icons/icon.svg" alt="" width="48" height="48" />
     <h1>Sign in to Holdall</h1>
     <p class="muted">
@@ -28,7 +28,6 @@
   }
 
   header {
-    display: grid;
     gap: var(--space-1);
   }
 

@@ -14,14 +14,16 @@
   let { option, query, isActive, ...rest }: Props = $props();
 </script>
 
-<div role="option" aria-selected={isActive} tabindex="-1" {...rest}>
+<div class="muted" role="option" aria-selected={isActive} tabindex="-1" {...rest}>
   <option.icon size={16} />
-  <span class="title truncate">
+  <span class="title truncate semibold">
     <Marked text={option.title} marks={query ? marksIn(option.title, query).marks : []} />
   </span>
-  <span class="detail muted truncate">{option.detail}</span>
+  <span class="muted truncate tiny">{option.detail}</span>
   {#if option.snippet}
-    <p class="muted" dir="auto"><Marked text={option.snippet} marks={option.marks} /></p>
+    <p class="muted clamp small" dir="auto">
+      <Marked text={option.snippet} marks={option.marks} />
+    </p>
   {/if}
 </div>
 
@@ -36,7 +38,6 @@
     padding: var(--space-2) 10px;
     border-radius: var(--radius-md);
     outline: none;
-    color: var(--text-muted);
     cursor: pointer;
     scroll-margin-block: var(--space-6) var(--space-2);
   }
@@ -47,21 +48,9 @@
 
   .title {
     color: var(--text);
-    font-weight: 500;
-  }
-
-  .detail {
-    font-size: var(--text-xs);
   }
 
   p {
-    display: -webkit-box;
     grid-column: 2 / -1;
-    overflow: hidden;
-    font-size: var(--text-sm);
-    overflow-wrap: anywhere;
-    -webkit-box-orient: vertical;
-    -webkit-line-clamp: 2;
-    line-clamp: 2;
   }
 </style>

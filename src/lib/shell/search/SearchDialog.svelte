@@ -100,9 +100,10 @@
 <Overlay open {onclose}>
   {#snippet panel(attributes)}
     <div {...attributes} class="dialog" aria-label="Search">
-      <div class="field">
+      <div class="field top-bar muted">
         {#if finder.isBehind}<Spinner size={18} label="Searching" />{:else}<Search size={18} />{/if}
         <input
+          class="fill"
           bind:value={finder.text}
           role="combobox"
           aria-label="Search chats and files"
@@ -125,7 +126,7 @@
         <div id="{id}-list" role="listbox" aria-label="Results" hidden={options.length === 0}>
           {#each groups.filter((group) => group.options.length > 0) as group (group.label)}
             <div role="group" aria-label={group.label}>
-              <div class="heading muted" aria-hidden="true">{group.label}</div>
+              <div class="heading muted tiny semibold" aria-hidden="true">{group.label}</div>
               {#each group.options as option (option.key)}
                 <OptionRow
                   id={idOf(option)}
@@ -142,13 +143,13 @@
       {/key}
       <div role="status" class="muted">
         {#if finder.failure}
-          <p class="empty">The search failed. {finder.failure}</p>
+          <p class="empty wraps">The search failed. {finder.failure}</p>
         {:else if findings && options.length === 0}
-          <p class="empty">Nothing found for “{findings.text}”</p>
+          <p class="empty wraps">Nothing found for “{findings.text}”</p>
         {:else if findings}
           <span class="visually-hidden">{formatCount(options.length, 'result')}</span>
         {:else if options.length === 0}
-          <p class="empty">Find a chat, a file’s name, or the words inside a document</p>
+          <p class="empty wraps">Find a chat, a file’s name, or the words inside a document</p>
         {/if}
         {#if findings && finder.project}
           <p class="note">
@@ -166,7 +167,7 @@
           </p>
         {/if}
         {#if findings?.unread?.count}
-          <details class="note">
+          <details class="note wraps">
             <summary>
               {formatCount(findings.unread.count, 'file')} could not be read in full
             </summary>
@@ -189,19 +190,12 @@
   }
 
   .field {
-    display: flex;
-    flex: none;
-    align-items: center;
     gap: 9px;
-    height: var(--bar-height);
     padding-inline: 17px var(--space-2);
     border-bottom: 1px solid var(--border);
-    color: var(--text-muted);
   }
 
   input {
-    flex: 1;
-    min-width: 0;
     height: 100%;
     padding: 0;
     border: 0;
@@ -219,14 +213,11 @@
 
   .heading {
     padding: var(--space-3) 10px var(--space-1);
-    font-size: var(--text-xs);
-    font-weight: 500;
   }
 
   .empty {
     padding: var(--space-6) var(--space-4);
     text-align: center;
-    overflow-wrap: anywhere;
   }
 
   .note {
@@ -240,7 +231,6 @@
     flex: none;
     max-height: 30dvh;
     overflow-y: auto;
-    overflow-wrap: anywhere;
   }
 
   details p {

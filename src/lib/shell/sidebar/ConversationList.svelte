@@ -39,8 +39,8 @@
 
 <div>
   {#if projects.all.length > 0}
-    <h2 class="muted">Projects</h2>
-    <ul aria-label="Projects">
+    <h2 class="muted tiny semibold">Projects</h2>
+    <ul class="plain-list" aria-label="Projects">
       {#each projects.all as project (project.id)}
         <Lazy
           load={() => import('./ProjectGroup.svelte')}
@@ -52,16 +52,16 @@
   {/if}
   <Button variant="ghost" icon={FolderPlus} onclick={() => (editing = {})}>New project</Button>
   {#each groupByDate(shown, now) as [label, conversations] (label)}
-    <h2 class="muted">{label}</h2>
-    <ul aria-label={label}>
+    <h2 class="muted tiny semibold">{label}</h2>
+    <ul class="plain-list" aria-label={label}>
       {#each conversations as conversation (conversation.id)}
         <ConversationRow {conversation} />
       {/each}
     </ul>
   {:else}
-    {#if session.isLoaded && chat.conversations.length === 0}<p class="muted">
-        No conversations yet
-      </p>{/if}
+    {#if session.isLoaded && chat.conversations.length === 0}
+      <p class="muted small">No conversations yet</p>
+    {/if}
   {/each}
   {#if dated.length > shown.length || canAskServer}
     <Button variant="ghost" size="sm" onclick={showOlder}>Show older</Button>
@@ -91,18 +91,9 @@
 
   h2 {
     padding: var(--space-3) 11px var(--space-1);
-    font-size: var(--text-xs);
-    font-weight: 500;
-  }
-
-  ul {
-    margin: 0;
-    padding: 0;
-    list-style: none;
   }
 
   p {
     padding: var(--space-3) 11px;
-    font-size: var(--text-sm);
   }
 </style>

@@ -106,11 +106,6 @@
   }
 
   .dot {
-    flex: none;
-    width: 8px;
-    height: 8px;
     margin-inline: 3px;
-    border-radius: 50%;
-    background: var(--accent);
   }
 </style>

@@ -65,7 +65,7 @@
 </SidebarRow>
 {#if chats.length > 0}
   <li>
-    <ul aria-label="Chats in {project.name}">
+    <ul class="plain-list" aria-label="Chats in {project.name}">
       {#each shown as conversation (conversation.id)}<ConversationRow {conversation} />{/each}
     </ul>
     {#if showsAll || shown.length < chats.length}
@@ -88,11 +88,5 @@
 <style>
   li {
     padding-left: 23px;
-  }
-
-  ul {
-    margin: 0;
-    padding: 0;
-    list-style: none;
   }
 </style>

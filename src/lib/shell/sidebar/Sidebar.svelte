@@ -36,23 +36,23 @@
   }
 </script>
 
-<nav aria-label="Conversations">
-  <div class="brand">
+<nav class="pane" aria-label="Conversations">
+  <div class="brand top-bar">
     <img src="/icons/icon.svg" alt="" width="22" height="22" />
     <span>Holdall</span>
     {#if onclose}<IconButton icon={X} label="Close" onclick={onclose} />{/if}
   </div>
-  <div class="action">
+  <div class="action stack">
     <Button icon={SquarePen} href={NEW_CHAT_URL} data-testid={onclose ? undefined : 'new-chat'}>
       New chat
     </Button>
     <Button variant="ghost" icon={Search} aria-keyshortcuts="Control+K Meta+K" onclick={onsearch}>
       Search
-      {#if !touch.current}<kbd class="muted" aria-hidden="true">{shortcut}</kbd>{/if}
+      {#if !touch.current}<kbd class="muted tiny" aria-hidden="true">{shortcut}</kbd>{/if}
     </Button>
   </div>
   <ConversationList />
-  <div class="action">
+  <div class="action stack">
     {#if installer.state === 'offered'}
       <Button variant="ghost" icon={Download} onclick={() => installer.install()}>Install</Button>
     {/if}
@@ -63,20 +63,12 @@
 
 <style>
   nav {
-    display: flex;
-    flex: 1;
-    flex-direction: column;
     min-width: 0;
-    min-height: 0;
     background: var(--bg-subtle);
   }
 
   .brand {
-    display: flex;
-    flex: none;
-    align-items: center;
     gap: var(--space-2);
-    height: var(--bar-height);
     padding-inline: var(--space-4) var(--space-1);
     font-size: var(--text-reading);
     font-weight: 600;
@@ -89,7 +81,6 @@
 
   .action {
     --border-strong: var(--border);
-    display: grid;
     gap: 2px;
     padding: var(--space-1) var(--space-2) var(--space-2);
   }
@@ -102,8 +93,7 @@
 
   kbd {
     margin-left: auto;
-    font: inherit;
-    font-size: var(--text-xs);
+    font-family: inherit;
     font-weight: 400;
   }
 </style>

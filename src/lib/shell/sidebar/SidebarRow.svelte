@@ -16,25 +16,21 @@
   let { href, label, isCurrent, items, testid, content }: Props = $props();
 </script>
 
-<li class={{ current: isCurrent }} data-testid={testid}>
-  <a {href} aria-current={isCurrent ? 'page' : undefined}>{@render content()}</a>
+<li class={['flex-row', { current: isCurrent }]} data-testid={testid}>
+  <a class="flex-row fill" {href} aria-current={isCurrent ? 'page' : undefined}>
+    {@render content()}
+  </a>
   <div class="menu"><Menu size="sm" align="start" label="Actions for {label}" {items} /></div>
 </li>
 
 <style>
   li {
-    display: flex;
-    align-items: center;
     margin-bottom: 1px;
     border-radius: var(--radius-md);
   }
 
   a {
-    display: flex;
-    flex: 1;
-    align-items: center;
     gap: var(--space-2);
-    min-width: 0;
     height: var(--control);
     padding-left: 11px;
     border-radius: inherit;

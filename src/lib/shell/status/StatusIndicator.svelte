@@ -31,9 +31,9 @@
   <span class={['dot', needsUser ? 'needs-user' : reachability]}></span>
   <span class={{ 'wide-only': isCalm }} aria-live="polite">{label}</span>
   {#if stuck > 0}
-    <span class="count stuck">{stuck} failed</span>
+    <span class="count stuck tiny">{stuck} failed</span>
   {:else if waiting > 0 && !isCalm}
-    <span class="count">{waiting} <span class="wide-only">waiting</span></span>
+    <span class="count tiny">{waiting} <span class="wide-only">waiting</span></span>
   {/if}
 </Button>
 
@@ -43,9 +43,6 @@
 
 <style>
   .dot {
-    width: 8px;
-    height: 8px;
-    border-radius: 50%;
     background: var(--warning);
   }
 
@@ -67,7 +64,6 @@
     padding: 0 7px;
     border-radius: var(--radius-xl);
     background: var(--bg-active);
-    font-size: var(--text-xs);
     line-height: 20px;
   }
 

@@ -49,7 +49,7 @@
 </script>
 
 {#if projects.current}
-  <div class="scope">
+  <div class="scope flex-row small">
     <span class="truncate muted">{navigation.top || 'All files'}</span>
     <Button size="sm" variant="ghost" onclick={() => navigation.showWhole(!!navigation.top)}>
       {navigation.top ? 'Show all files' : 'Show the project'}
@@ -57,7 +57,7 @@
   </div>
 {/if}
 {#if top?.length}
-  <div class="search">
+  <div class="search stack">
     <TextField
       type="search"
       label="Search files"
@@ -66,7 +66,7 @@
       bind:value={navigation.query}
       {onkeydown}
     />
-    <p class="muted" role="status" hidden={!note}>{note}</p>
+    <p class="muted tiny" role="status" hidden={!note}>{note}</p>
   </div>
 {/if}
 <DropTarget>
@@ -97,20 +97,11 @@
 
 <style>
   .scope {
-    display: flex;
-    align-items: center;
     justify-content: space-between;
     padding: 0 var(--space-2) var(--space-1) var(--space-4);
-    font-size: var(--text-sm);
   }
 
   .search {
-    display: grid;
-    gap: var(--space-2);
     padding: 0 var(--space-3) var(--space-2);
-  }
-
-  p {
-    font-size: var(--text-xs);
   }
 </style>

@@ -33,13 +33,13 @@
 
 <div role="group" aria-label="Folders">
   {#if folder}
-    <button type="button" class="muted" onclick={() => choose(parentOf(folder))}>
+    <button type="button" class="muted option" onclick={() => choose(parentOf(folder))}>
       <CornerLeftUp size={16} strokeWidth={1.75} />
       <span class="truncate">Up to {nameOf(parentOf(folder)) || 'the top'}</span>
     </button>
   {/if}
   {#each choices as { path, name } (path)}
-    <button type="button" onclick={() => choose(path)}>
+    <button class="option" type="button" onclick={() => choose(path)}>
       <Folder size={16} strokeWidth={1.75} />
       <span class="truncate"><FileName {name} /></span>
     </button>
@@ -54,20 +54,5 @@
     overflow-y: auto;
     border: 1px solid var(--border);
     border-radius: var(--radius-md);
-  }
-
-  button {
-    display: flex;
-    align-items: center;
-    gap: var(--space-2);
-    width: 100%;
-    height: var(--control);
-    padding: 0 var(--space-2);
-    border-radius: var(--radius-sm);
-    outline-offset: -2px;
-  }
-
-  button:hover {
-    background: var(--bg-hover);
   }
 </style>

@@ -43,7 +43,7 @@
 
 <div class={['panes', { split: isViewing && !isCovered }]}>
   <div class="tree" inert={isCovered}>
-    <header>
+    <header class="top-bar">
       <h2>Workspace</h2>
       {#each isEmpty ? [] : additionsTo(files.navigation.top, actions) as { label, icon, onselect } (label)}
         <IconButton {label} {icon} onclick={onselect} />
@@ -66,10 +66,6 @@
 
 <style>
   header {
-    display: flex;
-    flex: none;
-    align-items: center;
-    height: var(--bar-height);
     padding: 0 var(--space-2) 0 var(--space-4);
   }
 

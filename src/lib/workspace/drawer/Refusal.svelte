@@ -48,9 +48,3 @@
     </Button>
   {/snippet}
 </Callout>
-
-<style>
-  strong {
-    font-weight: 600;
-  }
-</style>

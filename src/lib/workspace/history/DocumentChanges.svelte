@@ -34,7 +34,7 @@
 </script>
 
 {#each sections as [heading, changes] (heading)}
-  <p class="place">{heading}</p>
+  <p class="place tiny muted">{heading}</p>
   <Paged items={changes} size={20}>
     {#snippet children(change)}
       <p class="cell" data-testid="cell-change">
@@ -51,7 +51,9 @@
 {/each}
 <Paged items={passages} size={20}>
   {#snippet children({ place, before, after, slides }, nth)}
-    {#if place && place !== passages[nth - 1]?.place}<p class="place truncate">{place}</p>{/if}
+    {#if place && place !== passages[nth - 1]?.place}
+      <p class="place truncate tiny muted">{place}</p>
+    {/if}
     {#if slides && officeKindOf(path)}
       <Pictures
         name={place ?? path}
@@ -70,8 +72,6 @@
 
   .place {
     background: var(--bg-subtle);
-    color: var(--text-muted);
-    font-size: var(--text-xs);
 
     &::first-letter {
       text-transform: uppercase;

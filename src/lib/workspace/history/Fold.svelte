@@ -18,12 +18,12 @@
 </script>
 
 <li data-testid="history-entry">
-  <div class="line">
-    <button type="button" aria-expanded={open} onclick={() => (open = !open)}>
+  <div class="line flex-row">
+    <button class="flex-row fill" type="button" aria-expanded={open} onclick={() => (open = !open)}>
       <Chevron size={16} strokeWidth={1.75} />
-      <span class="text">
-        <span class="title" {title}>{title}</span>
-        <small class="muted">{detail}</small>
+      <span class="text fill">
+        <span class="title wraps" {title}>{title}</span>
+        <small class="muted tiny">{detail}</small>
       </span>
     </button>
     {@render actions?.()}
@@ -38,8 +38,6 @@
 
   .line,
   button {
-    display: flex;
-    align-items: center;
     gap: var(--space-2);
   }
 
@@ -48,8 +46,6 @@
   }
 
   button {
-    flex: 1;
-    min-width: 0;
     padding: var(--space-2) 0 var(--space-2) var(--space-3);
     outline-offset: -2px;
     text-align: start;
@@ -57,17 +53,10 @@
 
   .text {
     display: grid;
-    flex: 1;
-    min-width: 0;
   }
 
   .title {
     max-height: 3lh;
     overflow: hidden;
-    overflow-wrap: anywhere;
-  }
-
-  small {
-    font-size: var(--text-xs);
   }
 </style>

@@ -11,7 +11,7 @@
 <Paged items={blocksOf(hunks)} size={500}>
   {#snippet children(block)}
     {#each linesOf(block) as { sign, spans }, index (index)}
-      <svelte:element this={TAGS[sign] ?? 'span'} class="line">
+      <svelte:element this={TAGS[sign] ?? 'span'} class="line wraps">
         {#each spans as { text, tag }, nth (nth)}{#if tag}<mark>
               {text}
             </mark>{:else}{text}{/if}{/each}
@@ -34,7 +34,6 @@
     font: var(--text-xs) / 1.7 var(--font-mono);
     text-decoration: none;
     white-space: pre-wrap;
-    overflow-wrap: anywhere;
     tab-size: 4;
   }
 

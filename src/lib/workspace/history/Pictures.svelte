@@ -24,10 +24,6 @@
     padding: var(--space-2) var(--space-3);
   }
 
-  figure {
-    margin: 0;
-  }
-
   img {
     max-width: 100%;
     max-height: 24rem;

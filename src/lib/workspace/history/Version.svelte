@@ -44,7 +44,7 @@
       onclick={() => downloadFrom(nameOf(path), `${url}?download`)}
     />
     {#if current}
-      <span class="current muted">Current</span>
+      <span class="current muted small">Current</span>
     {:else}
       <Button size="sm" busy={isBusy} onclick={restore}>Restore</Button>
     {/if}
@@ -59,6 +59,5 @@
 <style>
   .current {
     padding-inline: var(--space-2);
-    font-size: var(--text-sm);
   }
 </style>

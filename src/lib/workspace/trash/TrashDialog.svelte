@@ -80,17 +80,17 @@
         bind:value={query}
       />
       <p class="muted">{items.length === 0 ? 'Nothing deleted has that name.' : limits}</p>
-      <ul>
+      <ul class="plain-list">
         {#each items.slice(0, shown) as { id, path, kind, size, reason, deletedAt: at, by } (id)}
           {const how = $derived(
             by ? whoAndWhen({ by, at }) : `${REASONS[reason]} ${when.format(at)}`,
           )}
           {const Glyph = $derived(fileIcon(path, kind))}
-          <li class="muted">
+          <li class="muted flex-row">
             <Glyph size={18} strokeWidth={1.75} />
-            <div>
+            <div class="fill">
               <p class="path truncate" title={path}><FileName name={path} /></p>
-              <p class="facts">{how} · {formatBytes(size)}</p>
+              <p class="tiny">{how} · {formatBytes(size)}</p>
             </div>
             {#if kind === 'file'}
               <IconButton
@@ -141,30 +141,13 @@
 {/if}
 
 <style>
-  ul {
-    margin: 0;
-    padding: 0;
-    list-style: none;
-  }
-
   li {
-    display: flex;
-    align-items: center;
     gap: var(--space-3);
     padding-block: var(--space-2);
     border-top: 1px solid var(--border);
   }
 
-  div {
-    flex: 1;
-    min-width: 0;
-  }
-
   .path {
     color: var(--text);
-  }
-
-  .facts {
-    font-size: var(--text-xs);
   }
 </style>

@@ -38,7 +38,7 @@
 
 <div
   role="presentation"
-  class={{ target: drag.folder === navigation.top }}
+  class={['pane', { target: drag.folder === navigation.top }]}
   ondragenter={ondragover}
   {ondragover}
   ondragleave={() => (drag.folder = undefined)}
@@ -49,10 +49,6 @@
 
 <style>
   div {
-    display: flex;
-    flex: 1;
-    flex-direction: column;
-    min-height: 0;
     border-radius: var(--radius-lg);
   }
 

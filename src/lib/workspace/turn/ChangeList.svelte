@@ -56,13 +56,13 @@
   {/each}
 {/snippet}
 
-<ul>
+<ul class="plain-list">
   {#each showsAll ? groups : groups.slice(0, FIRST_ROWS) as { title, rows } (rows[0]!.path)}
     {#if title}
       {const isUndone = $derived(rows.every(({ path }) => reverted.has(path)))}
       <Fold {title} detail="{summaryOf(rows)}{isUndone ? ' · Undone' : ''}">
         {#snippet actions()}{@render tick(title, rows)}{/snippet}
-        <ul>{@render list(rows)}</ul>
+        <ul class="plain-list">{@render list(rows)}</ul>
       </Fold>
     {:else}
       {@render list(rows)}
@@ -80,12 +80,6 @@
 {/if}
 
 <style>
-  ul {
-    margin: 0;
-    padding: 0;
-    list-style: none;
-  }
-
   ul > :global(li),
   .foot {
     border-top: 1px solid var(--border);

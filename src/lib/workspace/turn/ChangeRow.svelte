@@ -38,6 +38,8 @@
     unsure: 'Perhaps by someone else',
   };
 
+  const COLOURS = { created: 'text-success', changed: 'text-warning', deleted: 'text-danger' };
+
   const workspace = useWorkspace();
   const { path, kind, size, movedFrom } = $derived(change);
   const nowAt = $derived(change.nowAt ?? path);
@@ -68,22 +70,22 @@
 </script>
 
 <li data-testid="turn-change" data-path={path} data-change={change.change}>
-  <div class="row muted">
-    <span class={['glyph', !isUndone && change.change]}>
+  <div class="row muted flex-row">
+    <span class={['glyph', !isUndone && COLOURS[change.change]]}>
       <Cover src={cover}><Glyph size={16} strokeWidth={1.75} /></Cover>
     </span>
-    <span class="about">
-      {#if movedFrom}<span class="former truncate" title={movedFrom}>
-          <FileName name="{movedFrom} →" />
-        </span>{/if}
+    <span class="about flex-row fill">
+      {#if movedFrom}
+        <span class="former truncate" title={movedFrom}><FileName name="{movedFrom} →" /></span>
+      {/if}
       {#if isThere}
-        <button type="button" class="truncate" title={path} onclick={onopen}>
+        <button type="button" class="truncate semibold" title={path} onclick={onopen}>
           <FileName name={path} />
         </button>
       {:else}
         <s class="truncate" title={path}><FileName name={path} /></s>
       {/if}
-      <span class="facts">{facts.join(' · ')}</span>
+      <span class="facts tiny">{facts.join(' · ')}</span>
     </span>
     <span class="slot">
       {#if !change.noDiff}
@@ -123,8 +125,6 @@
 
 <style>
   .row {
-    display: flex;
-    align-items: center;
     min-height: 36px;
     padding: 0 var(--space-1) 0 var(--space-3);
   }
@@ -139,30 +139,13 @@
 
   /* What does not fit goes to the next line, as on a phone. */
   .about {
-    display: flex;
-    flex: 1;
     flex-wrap: wrap;
-    align-items: center;
     gap: 0 var(--space-1);
-    min-width: 0;
-  }
-
-  .created {
-    color: var(--success);
-  }
-
-  .changed {
-    color: var(--warning);
-  }
-
-  .deleted {
-    color: var(--danger);
   }
 
   button {
     height: var(--control-sm);
     color: var(--text);
-    font-weight: 500;
   }
 
   button:hover {
@@ -172,7 +155,6 @@
   .facts {
     margin-left: auto;
     padding-inline: var(--space-2);
-    font-size: var(--text-xs);
   }
 
   .slot {

@@ -21,13 +21,12 @@
         needs a look.
       {/if}
     </p>
-    {#each fault ? [] : warnings as warning (warning)}<p class="warning">{warning}</p>{/each}
+    {#each fault ? [] : warnings as warning (warning)}<p class="warning small">{warning}</p>{/each}
   </Callout>
 {/each}
 
 <style>
   .warning {
     margin-top: var(--space-1);
-    font-size: var(--text-sm);
   }
 </style>

@@ -19,11 +19,11 @@
   <ul class={{ spared }}>
     {#each items.slice(0, shown) as { path, message }, nth (nth)}
       {#snippet text()}
-        <span><strong>{path}</strong> <span class="muted">· {message}</span></span>
+        <span><strong class="semibold">{path}</strong> <span class="muted">· {message}</span></span>
       {/snippet}
       <li>
         {#if spared}
-          <label>
+          <label class="flex-row">
             <input
               type="checkbox"
               bind:checked={
@@ -60,13 +60,7 @@
     list-style: none;
   }
 
-  strong {
-    font-weight: 500;
-  }
-
   label {
-    display: flex;
-    align-items: center;
     gap: var(--space-2);
     min-height: var(--control-sm);
   }

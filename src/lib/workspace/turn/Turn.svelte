@@ -126,7 +126,7 @@
 
 <div
   bind:this={element}
-  class="turn"
+  class="turn stack small"
   role="group"
   aria-label="Changed files"
   tabindex="-1"
@@ -135,8 +135,8 @@
   {#each images as change (change.path)}
     <InlineImage {runId} {change} onopen={() => open(change)} />
   {/each}
-  <div class="card">
-    <div class="head">
+  <div class="card panel">
+    <div class="head flex-row">
       <p class="muted">{unlisted > 0 ? formatCount(turn.total, 'change') : summaryOf(all)}</p>
       {#if results.length > 1 && reverted.size === 0 && !ticked}
         <IconButton
@@ -225,24 +225,15 @@
 
 <style>
   .turn {
-    display: grid;
-    grid-template-columns: minmax(0, 1fr);
-    gap: var(--space-2);
     outline: none;
-    font-size: var(--text-sm);
   }
 
   .card {
     overflow: clip;
-    border: 1px solid var(--border);
-    border-radius: var(--radius-lg);
-    background: var(--bg-raised);
   }
 
   .head {
-    display: flex;
     flex-wrap: wrap;
-    align-items: center;
     justify-content: flex-end;
     min-height: 38px;
     padding: 0 var(--space-1) 0 var(--space-3);

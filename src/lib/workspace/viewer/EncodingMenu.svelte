@@ -37,7 +37,7 @@
   }
 </script>
 
-<label>
+<label class="flex-row tiny">
   <span class="muted">{content.encoding ? 'Read as' : 'Wrong letters? Read as'}</span>
   <select aria-label="Encoding" value={content.encoding ?? ''} onchange={choose}>
     <option value="">{guessed && !content.encoding ? `${guessed}, by a guess` : 'Guess'}</option>
@@ -49,13 +49,10 @@
 
 <style>
   label {
-    display: flex;
     flex: none;
-    align-items: center;
     gap: var(--space-1);
     padding: 0 var(--space-4);
     border-bottom: 1px solid var(--border);
-    font-size: var(--text-xs);
     white-space: nowrap;
   }
 

@@ -5,19 +5,16 @@
   let { children }: { children: Snippet } = $props();
 </script>
 
-<div class="muted">{@render children()}</div>
+<div class="muted flex-row tiny">{@render children()}</div>
 
 <style>
   div {
-    display: flex;
     flex: none;
     flex-wrap: wrap;
-    align-items: center;
     gap: 0 var(--space-2);
     min-height: var(--control-sm);
     padding: 0 var(--space-2) 0 var(--space-4);
     border-top: 1px solid var(--border);
-    font-size: var(--text-xs);
     font-variant-numeric: tabular-nums;
   }
 

@@ -55,7 +55,7 @@
       {#if width > 0}{@render text(width / size.width)}{/if}
     {/if}
   </div>
-  <figcaption class="muted">{caption}{hasFailed ? ' could not be drawn' : ''}</figcaption>
+  <figcaption class="muted tiny">{caption}{hasFailed ? ' could not be drawn' : ''}</figcaption>
 </figure>
 
 <style>
@@ -66,7 +66,6 @@
 
   figcaption {
     padding-block: var(--space-1);
-    font-size: var(--text-xs);
     text-align: center;
     user-select: none;
   }

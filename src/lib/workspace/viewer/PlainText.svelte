@@ -54,7 +54,7 @@
   <Lazy load={() => import('./Editor.svelte')} {name} {text} {stops} {current} />
 {:else}
   <Scroller {@attach (element) => void (box = element)}>
-    <pre {@attach selectable}><Code {code} {language} /></pre>
+    <pre class="wraps" {@attach selectable}><Code {code} {language} /></pre>
   </Scroller>
 {/if}
 
@@ -64,7 +64,6 @@
     font-size: 0.8125rem;
     line-height: 1.6;
     white-space: pre-wrap;
-    overflow-wrap: anywhere;
     tab-size: 4;
   }
 </style>

@@ -5,7 +5,7 @@
   let { children }: { children: Snippet } = $props();
 </script>
 
-<p role="status">{@render children()}</p>
+<p class="small" role="status">{@render children()}</p>
 
 <style>
   p {
@@ -13,6 +13,5 @@
     padding: 6px var(--space-4);
     background: var(--warning-soft);
     color: var(--warning);
-    font-size: var(--text-sm);
   }
 </style>

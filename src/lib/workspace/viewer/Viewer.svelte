@@ -89,19 +89,20 @@
 </script>
 
 <section
+  class="pane"
   bind:this={element}
   tabindex="-1"
   aria-label="Viewer"
   data-testid="viewer"
   data-path={item.path}
 >
-  <header>
+  <header class="top-bar">
     {#if phone.current}<IconButton
         icon={ArrowLeft}
         label={workspace.showsTree ? 'Back to files' : 'Back to chat'}
         onclick={onclose}
       />{/if}
-    <h3 class="truncate" title={item.path}><FileName name={item.name} /></h3>
+    <h3 class="truncate semibold" title={item.path}><FileName name={item.name} /></h3>
     {#if editing.edit}
       <Button size="sm" variant="ghost" onclick={stop}>
         {editing.isDirty ? 'Discard' : 'Cancel'}
@@ -189,19 +190,11 @@
 <style>
   section {
     position: relative;
-    display: flex;
-    flex: 1;
-    flex-direction: column;
-    min-height: 0;
     outline: none;
   }
 
   header {
-    display: flex;
-    flex: none;
-    align-items: center;
     gap: 2px;
-    height: var(--bar-height);
     padding: 0 10px 0 var(--space-4);
     border-bottom: 1px solid var(--border);
   }
@@ -220,7 +213,6 @@
 
   h3 {
     flex: 1;
-    font-weight: 500;
   }
 
   @media (max-width: 767px) {

@@ -57,7 +57,7 @@
   }
 </script>
 
-<div class="zoomable" style:--zoom={zoom}>
+<div class="zoomable pane" style:--zoom={zoom}>
   <Scroller {@attach listen}>{@render children()}</Scroller>
 </div>
 <Foot>
@@ -82,10 +82,6 @@
 
 <style>
   .zoomable {
-    display: flex;
-    flex: 1;
-    flex-direction: column;
-    min-height: 0;
     container-type: size;
     background: var(--bg-subtle);
   }

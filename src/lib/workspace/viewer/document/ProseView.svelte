@@ -99,7 +99,7 @@
   <Virtualizer bind:this={list} data={parts} bufferSize={2000}>
     {#snippet children({ text, line, mark, isAside }, index)}
       {#if mark}
-        <h4 class="muted">{text.slice(1, -1)}</h4>
+        <h4 class="muted flex-row tiny semibold">{text.slice(1, -1)}</h4>
       {:else}
         <div
           class={{ aside: isAside, titled: text[0] === '#' }}
@@ -121,12 +121,8 @@
   }
 
   h4 {
-    display: flex;
-    align-items: center;
     gap: var(--space-2);
     padding-top: var(--space-4);
-    font-size: var(--text-xs);
-    font-weight: 500;
   }
 
   h4::after {

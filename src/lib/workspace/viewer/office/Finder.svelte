@@ -108,7 +108,7 @@
   }
 </script>
 
-<div class="bar">
+<div class="bar small flex-row">
   <input
     type="search"
     aria-label="Find in this file"
@@ -116,7 +116,7 @@
     bind:value={query}
     onkeydown={({ key, shiftKey }) => key === 'Enter' && step(shiftKey ? -1 : 1)}
   />
-  <span class="muted truncate" aria-live="polite">{tally}</span>
+  <span class="muted truncate tiny" aria-live="polite">{tally}</span>
   {#if steps.length > 0}
     <IconButton size="sm" icon={ChevronUp} label="Previous" onclick={() => step(-1)} />
     <IconButton size="sm" icon={ChevronDown} label="Next" onclick={() => step(1)} />
@@ -125,7 +125,7 @@
 </div>
 {#if current?.said}
   <!-- svelte-ignore a11y_no_noninteractive_tabindex (a keyboard must be able to scroll it) -->
-  <div class={['said', current.kind]} role="status" tabindex="0">
+  <div class={['said small wraps', current.kind]} role="status" tabindex="0">
     {#each current.said as { by, text }, nth (nth)}
       <p dir="auto"><b>{nth ? 'Reply' : DEEDS[current.kind]}{by ? ` by ${by}` : ''}</b> {text}</p>
     {/each}
@@ -138,12 +138,6 @@
     flex: none;
     padding: 2px var(--space-2) 2px var(--space-4);
     border-bottom: 1px solid var(--border);
-    font-size: var(--text-sm);
-  }
-
-  .bar {
-    display: flex;
-    align-items: center;
   }
 
   input {
@@ -161,7 +155,6 @@
 
   span {
     padding-inline: var(--space-1);
-    font-size: var(--text-xs);
   }
 
   .said {
@@ -170,7 +163,6 @@
     overflow-y: auto;
     background: var(--warning-soft);
     white-space: pre-line;
-    overflow-wrap: anywhere;
   }
 
   /* Only a phone draws a page too small to read. */

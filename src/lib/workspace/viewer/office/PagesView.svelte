@@ -124,7 +124,7 @@
             <AreaMark page={index + 1} {place} textIn={(area) => textIn(pages, index, area)} />
           {/snippet}
         </Page>
-        {#if notes}<p class="muted" dir="auto">{notes}</p>{/if}
+        {#if notes}<p class="muted small" dir="auto">{notes}</p>{/if}
       </div>
     {/each}
   </div>
@@ -142,7 +142,6 @@
 
   p {
     padding: 0 var(--space-4) var(--space-2);
-    font-size: var(--text-sm);
     white-space: pre-wrap;
   }
 </style>

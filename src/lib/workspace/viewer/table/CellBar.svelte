@@ -22,8 +22,8 @@
   const isRange = $derived(cellsOf(place).includes(':'));
 </script>
 
-<div>
-  <p role="status" dir="auto">
+<div class="small">
+  <p class="wraps" role="status" dir="auto">
     {isExtending ? 'Tap the last cell' : isRange ? cellsOf(place) : place.text}
     {#each remarks as remark, index (index)}<span class="muted">{remark}</span>{/each}
   </p>
@@ -48,7 +48,6 @@
     align-items: start;
     padding: 2px var(--space-2) 2px var(--space-4);
     border-top: 1px solid var(--border);
-    font-size: var(--text-sm);
   }
 
   p {
@@ -57,7 +56,6 @@
     max-height: 9rem;
     overflow-y: auto;
     white-space: pre-wrap;
-    overflow-wrap: anywhere;
   }
 
   p span {

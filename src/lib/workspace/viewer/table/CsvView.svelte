@@ -52,11 +52,11 @@
 
 <Finder {find} {locate} {place} bind:current />
 {#if table.warning}<Strip>{table.warning}</Strip>{/if}
-{#if table.preamble.length > 0}<p class="muted">{table.preamble.join('\n')}</p>{/if}
+{#if table.preamble.length > 0}<p class="muted small">{table.preamble.join('\n')}</p>{/if}
 <Grid {data} wanted={current?.place} />
 <Foot>
   <span>{truncated ? 'First ' : ''}{size}</span>
-  <label>
+  <label class="flex-row">
     <input type="checkbox" bind:checked={() => !!table.header, (chosen) => (hasHeader = chosen)} />
     Header
   </label>
@@ -77,13 +77,10 @@
     padding: var(--space-2) var(--space-4);
     overflow-y: auto;
     border-bottom: 1px solid var(--border);
-    font-size: var(--text-sm);
     white-space: pre-wrap;
   }
 
   label {
-    display: flex;
-    align-items: center;
     gap: var(--space-1);
     height: var(--control-sm);
   }

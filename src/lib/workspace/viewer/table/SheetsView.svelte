@@ -130,6 +130,7 @@
   <div role="tablist" aria-label="Sheets">
     {#each sheets as each, index (index)}
       <button
+        class="small"
         type="button"
         role="tab"
         aria-selected={each === sheet}
@@ -167,7 +168,6 @@
     height: var(--control);
     padding-inline: var(--space-3);
     outline-offset: -2px;
-    font-size: var(--text-sm);
   }
 
   button[aria-selected='true'] {
