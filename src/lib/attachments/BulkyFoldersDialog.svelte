@@ -1,7 +1,6 @@
 <script lang="ts">
   import { formatCount } from '#protocol/format';
-  import Button from '$lib/ui/Button.svelte';
-  import Dialog from '$lib/ui/Dialog.svelte';
+  import FormDialog from '$lib/ui/FormDialog.svelte';
   import type { BulkyQuestion } from './intake.svelte';
 
   let { census, answer }: BulkyQuestion = $props();
@@ -12,27 +11,23 @@
   );
 </script>
 
-<Dialog
+<FormDialog
   title="Add {formatCount(census.files, 'file')}?"
   description="Some of them lie in folders that tools generate. Leaving those out makes the upload quicker."
+  verb="Add {formatCount(kept, 'file')}"
+  submit={() => answer(leftOut)}
   onclose={() => answer()}
 >
   <div class="choices">
     {#each census.bulky as [name, files] (name)}
-      <label class="flex-row">
+      <label class="choice">
         <input type="checkbox" value={name} bind:group={leftOut} />
-        <span class="name">Leave out <code>{name}</code></span>
+        <span class="fill">Leave out <code>{name}</code></span>
         <span class="muted">{formatCount(files, 'file')}</span>
       </label>
     {/each}
   </div>
-  {#snippet actions()}
-    <Button onclick={() => answer()}>Cancel</Button>
-    <Button variant="primary" onclick={() => answer(leftOut)}>
-      Add {formatCount(kept, 'file')}
-    </Button>
-  {/snippet}
-</Dialog>
+</FormDialog>
 
 <style>
   .choices {
@@ -41,17 +36,11 @@
   }
 
   label {
-    gap: var(--space-2);
     min-height: 44px;
     padding-inline: var(--space-3);
-    cursor: pointer;
   }
 
   label + label {
     border-top: 1px solid var(--border);
-  }
-
-  .name {
-    flex: 1;
   }
 </style>

@@ -125,7 +125,6 @@
 
   .name {
     outline: none;
-    text-align: start;
   }
 
   button.name::after {

@@ -1,5 +1,6 @@
 <script lang="ts">
   import { formatCount } from '#protocol/format';
+  import { groupBy } from '#protocol/group-by';
   import Button from '$lib/ui/Button.svelte';
   import CodeBlock from '$lib/ui/CodeBlock.svelte';
   import Dialog from '$lib/ui/Dialog.svelte';
@@ -7,11 +8,6 @@
 
   const intake = useIntake();
   const skipped = $derived(intake.skipped ?? []);
-  const reasons = $derived(new Set(skipped.map((item) => item.message)));
-
-  function pathsSkippedFor(reason: string): string[] {
-    return skipped.filter((item) => item.message === reason).map((item) => item.path);
-  }
 
   function close(): void {
     intake.skipped = undefined;
@@ -24,8 +20,8 @@
 </script>
 
 <Dialog size="md" title="Skipped {formatCount(skipped.length, 'file')}" onclose={close}>
-  {#each reasons as reason (reason)}
-    <CodeBlock caption={reason} code={pathsSkippedFor(reason).join('\n')} />
+  {#each groupBy(skipped, ({ message }) => message) as [reason, items] (reason)}
+    <CodeBlock caption={reason} code={items.map(({ path }) => path).join('\n')} />
   {/each}
   {#snippet actions()}
     <Button onclick={openSetting}>Allowed extensions</Button>

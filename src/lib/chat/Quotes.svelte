@@ -36,7 +36,6 @@
     align-content: center;
     min-height: var(--control-sm);
     padding: var(--space-1) var(--space-3);
-    text-align: start;
   }
 
   .words {

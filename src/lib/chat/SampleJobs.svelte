@@ -79,7 +79,6 @@
     align-items: center;
     column-gap: 10px;
     padding: var(--space-2) var(--space-3);
-    text-align: left;
     transition: border-color var(--ease);
   }
 

@@ -1,6 +1,7 @@
 <!-- @component Offers notifications once, when a job turns out to take a while. -->
 <script lang="ts">
   import { onMount } from 'svelte';
+  import { systemClock } from '#protocol/clock';
   import Button from '$lib/ui/Button.svelte';
   import Callout from '$lib/ui/Callout.svelte';
   import { installer } from './installer.svelte';
@@ -11,10 +12,7 @@
   let isLong = $state(false);
   const mustInstall = $derived(installer.state === 'ios' && isSecureContext);
 
-  onMount(() => {
-    const timer = setTimeout(() => (isLong = true), LONG_JOB_MS);
-    return () => clearTimeout(timer);
-  });
+  onMount(() => systemClock.after(LONG_JOB_MS, () => (isLong = true)));
 </script>
 
 {#if isLong && notifier.mayOffer && (mustInstall || notifier.state === 'off')}

@@ -7,7 +7,6 @@
   import { api } from '$lib/session/api';
   import { useProjects } from '$lib/session/projects.svelte';
   import { useRoutines } from '$lib/session/routines.svelte';
-  import Choice from '$lib/settings/parts/Choice.svelte';
   import { Attempt } from '$lib/ui/attempt.svelte';
   import Button from '$lib/ui/Button.svelte';
   import Callout from '$lib/ui/Callout.svelte';
@@ -96,10 +95,10 @@
       hint="Such as pdf, jpg or invoice*. Leave it empty for every file."
       bind:value={rule.glob}
     />
-    <Choice
-      label="Also take the files that were there before"
-      bind:checked={form.includeExisting}
-    />
+    <label class="choice">
+      <input type="checkbox" bind:checked={form.includeExisting} />
+      Also take the files that were there before
+    </label>
   {:else if schedule.repeat === OTHER}
     <TextField
       label="Cron pattern"
@@ -151,7 +150,7 @@
     grid-auto-flow: column;
   }
 
-  label {
+  label:not(.choice) {
     display: grid;
     gap: 6px;
     font-size: var(--text-sm);

@@ -7,9 +7,9 @@
   import Sparkles from '@lucide/svelte/icons/sparkles';
   import { Tabs } from 'bits-ui';
   import type { Component } from 'svelte';
-  import { MediaQuery } from 'svelte/reactivity';
   import Dialog from '$lib/ui/Dialog.svelte';
   import type { Icon } from '$lib/ui/icon';
+  import { phone } from '$lib/ui/viewport';
   import AgentSection from './agent/AgentSection.svelte';
   import ThisDeviceSection from './device/ThisDeviceSection.svelte';
   import DevicesSection from './devices/DevicesSection.svelte';
@@ -28,7 +28,6 @@
   };
 
   const settings = useSettings();
-  const narrow = new MediaQuery('max-width: 767px');
 </script>
 
 <Dialog title="Settings" size="lg" onclose={() => settings.close()}>
@@ -36,7 +35,7 @@
     <Tabs.Root
       value={settings.section}
       onValueChange={(section) => settings.open(section as Section)}
-      orientation={narrow.current ? 'horizontal' : 'vertical'}
+      orientation={phone.current ? 'horizontal' : 'vertical'}
     >
       <Tabs.List aria-label="Settings sections">
         {#each SECTIONS as section (section)}

@@ -117,7 +117,7 @@
       <Sidebar onsearch={search} onclose={closeSheet} />
     </Lazy>
   {/if}
-  <main>
+  <main class="pane">
     <AppBar {hasSidebar} onsidebar={toggleSidebar} />
     <ChatPane />
   </main>
@@ -152,9 +152,6 @@
   }
 
   main {
-    display: flex;
-    flex: 1;
-    flex-direction: column;
     min-width: min(20rem, 100%);
   }
 </style>

@@ -8,8 +8,6 @@
     confirm: string;
     variant?: 'danger' | 'primary';
     onconfirm: () => Promise<unknown>;
-    /** Called after either answer. */
-    onclose: () => void;
   }
 
   let { confirm, variant = 'danger', onconfirm, ...dialog }: Props = $props();

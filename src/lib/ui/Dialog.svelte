@@ -5,35 +5,21 @@
   import Overlay from './Overlay.svelte';
 
   interface Props {
-    open?: boolean;
     title: string;
     description?: string;
     /** `lg` has a fixed height and an unpadded body, and fills a phone's screen. */
     size?: 'sm' | 'md' | 'lg';
-    onclose?: () => void;
+    onclose: () => void;
     children?: Snippet;
     /** The buttons at the foot. */
     actions?: Snippet;
   }
 
-  let {
-    open = $bindable(true),
-    title,
-    description,
-    size = 'sm',
-    onclose,
-    children,
-    actions,
-  }: Props = $props();
+  let { title, description, size = 'sm', onclose, children, actions }: Props = $props();
   const id = $props.id();
-
-  function close(): void {
-    open = false;
-    onclose?.();
-  }
 </script>
 
-<Overlay bind:open {onclose}>
+<Overlay {onclose}>
   {#snippet panel(attributes)}
     <div
       {...attributes}
@@ -48,7 +34,7 @@
       </div>
       {#if actions}<div class="actions cluster">{@render actions()}</div>{/if}
       <!-- Last in order, so that focus starts on the dialog's own first control. -->
-      <div class="close"><IconButton icon={X} label="Close" onclick={close} /></div>
+      <div class="close"><IconButton icon={X} label="Close" onclick={onclose} /></div>
     </div>
   {/snippet}
 </Overlay>

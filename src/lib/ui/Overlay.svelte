@@ -1,18 +1,18 @@
 <!-- @component The modal layer under Dialog and Sheet: scrim, focus trap, Escape, Back. -->
 <script lang="ts">
   import { Dialog } from 'bits-ui';
-  import type { Snippet } from 'svelte';
+  import { onMount, type Snippet } from 'svelte';
   import type { HTMLAttributes } from 'svelte/elements';
   import { onBackGesture } from './back-gesture';
 
   interface Props {
-    open: boolean;
-    onclose?: () => void;
+    /** Must unmount it: it is open for as long as it is mounted. */
+    onclose: () => void;
     /** Renders the panel, and spreads the given attributes on it. */
     panel: Snippet<[HTMLAttributes<HTMLElement>]>;
   }
 
-  let { open = $bindable(), onclose, panel }: Props = $props();
+  let { onclose, panel }: Props = $props();
 
   function sparingToasts(event: PointerEvent): void {
     if (event.target instanceof Element && event.target.closest('[data-toasts]')) {
@@ -20,16 +20,10 @@
     }
   }
 
-  $effect(() => {
-    if (!open) return;
-    return onBackGesture(() => {
-      open = false;
-      onclose?.();
-    });
-  });
+  onMount(() => onBackGesture(() => onclose()));
 </script>
 
-<Dialog.Root bind:open onOpenChange={(isOpen) => isOpen || onclose?.()}>
+<Dialog.Root bind:open={() => true, () => onclose()}>
   <Dialog.Portal>
     <Dialog.Overlay>
       {#snippet child({ props })}<div {...props} class="scrim"></div>{/snippet}

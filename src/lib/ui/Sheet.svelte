@@ -4,17 +4,16 @@
   import Overlay from './Overlay.svelte';
 
   interface Props {
-    open?: boolean;
     label: string;
     side?: 'left' | 'right';
-    onclose?: () => void;
+    onclose: () => void;
     children: Snippet;
   }
 
-  let { open = $bindable(true), label, side = 'right', onclose, children }: Props = $props();
+  let { label, side = 'right', onclose, children }: Props = $props();
 </script>
 
-<Overlay bind:open {onclose}>
+<Overlay {onclose}>
   {#snippet panel(attributes)}
     <!-- A link in it takes over the sheet's entry in the history. -->
     <div {...attributes} class={['sheet', side]} aria-label={label} data-sveltekit-replacestate>

@@ -47,11 +47,3 @@
     onclose={() => (showsHistory = false)}
   />
 {/if}
-
-<style>
-  .link {
-    color: var(--accent);
-    text-decoration: underline;
-    text-underline-offset: 0.2em;
-  }
-</style>

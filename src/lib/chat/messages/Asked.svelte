@@ -56,7 +56,6 @@
     height: auto;
     min-height: var(--control);
     padding-block: var(--space-1);
-    text-align: start;
     overflow-wrap: anywhere;
     white-space: normal;
   }

@@ -1,15 +1,13 @@
 <!-- @component The time since a moment on the server, as a running clock. -->
 <script lang="ts">
+  import { every, systemClock } from '#protocol/clock';
   let { since }: { since: number } = $props();
 
   /** Most commands are over by then, and a device's clock is seldom further off. */
   const SHOWN_FROM_SECONDS = 3;
 
   let now = $state(Date.now());
-  $effect(() => {
-    const timer = setInterval(() => (now = Date.now()), 1000);
-    return () => clearInterval(timer);
-  });
+  $effect(() => every(systemClock, 1000, () => (now = Date.now())));
 
   const seconds = $derived(Math.floor((now - since) / 1000));
   const clock = $derived(

@@ -34,7 +34,6 @@
     min-height: var(--control-sm);
     border-radius: var(--radius-sm);
     font-size: var(--text-md);
-    text-align: start;
   }
 
   [aria-expanded='true'] > :global(:last-child) {

@@ -12,7 +12,6 @@
   import Button from '$lib/ui/Button.svelte';
   import Callout from '$lib/ui/Callout.svelte';
   import IconButton from '$lib/ui/IconButton.svelte';
-  import { toast } from '$lib/ui/toasts.svelte';
 
   let { draftId }: { draftId: string } = $props();
 
@@ -42,11 +41,10 @@
         if (choice === 'attach') await session.commands.attach(into, { ...file, kind: 'file' });
         await api(`/api/inbox/${file.fileId}`, { method: 'DELETE' });
       }
-    } catch (error) {
-      toast.error(error);
+    } finally {
+      await inbox.refresh();
+      busy = false;
     }
-    await inbox.refresh();
-    busy = false;
   }
 </script>
 

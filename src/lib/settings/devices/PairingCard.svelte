@@ -1,6 +1,7 @@
 <script lang="ts">
   import { encode } from 'uqr';
   import type { Pairing } from '#protocol/access';
+  import { systemClock } from '#protocol/clock';
   import Callout from '$lib/ui/Callout.svelte';
   import CopyButton from '$lib/ui/CopyButton.svelte';
 
@@ -15,10 +16,7 @@
   );
   let isExpired = $state(false);
 
-  $effect(() => {
-    const timer = setTimeout(() => (isExpired = true), pairing.expiresInMs);
-    return () => clearTimeout(timer);
-  });
+  $effect(() => systemClock.after(pairing.expiresInMs, () => (isExpired = true)));
 </script>
 
 {#if isExpired}

@@ -95,11 +95,9 @@
 <style>
   summary {
     padding: var(--space-2) var(--space-1);
-    cursor: pointer;
   }
 
   input {
-    flex: none;
     width: 20px;
     height: 20px;
   }

@@ -135,7 +135,6 @@
   summary {
     width: fit-content;
     line-height: var(--control-sm);
-    cursor: pointer;
   }
 
   details .pair {

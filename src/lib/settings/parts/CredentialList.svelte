@@ -10,7 +10,6 @@
   import RenameDialog from '$lib/ui/RenameDialog.svelte';
   import Row from '$lib/ui/Row.svelte';
   import Rows from '$lib/ui/Rows.svelte';
-  import Choice from './Choice.svelte';
   import SignOut from './SignOut.svelte';
 
   interface Props {
@@ -82,10 +81,10 @@
     onclose={() => (doomed = undefined)}
   >
     {#if credential.made.length > 0}
-      <Choice
-        label="Also revoke the devices and tokens that came from it: {credential.made.join(', ')}"
-        bind:checked={revokesMade}
-      />
+      <label class="choice">
+        <input type="checkbox" bind:checked={revokesMade} />
+        Also revoke the devices and tokens that came from it: {credential.made.join(', ')}
+      </label>
     {/if}
   </ConfirmDialog>
 {/if}

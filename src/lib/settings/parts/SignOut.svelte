@@ -8,7 +8,6 @@
   import { unfinishedChips } from '$lib/sync/view-queries';
   import Callout from '$lib/ui/Callout.svelte';
   import ConfirmDialog from '$lib/ui/ConfirmDialog.svelte';
-  import Choice from './Choice.svelte';
 
   let { onclose }: { onclose: () => void } = $props();
 
@@ -40,7 +39,10 @@
   onconfirm={() => signOut(erases)}
   {onclose}
 >
-  <Choice label="Erase this device" bind:checked={erases} />
+  <label class="choice">
+    <input type="checkbox" bind:checked={erases} />
+    Erase this device
+  </label>
   {#if erases}
     {#await unsentWork().catch(() => '') then unsent}
       {#if unsent}

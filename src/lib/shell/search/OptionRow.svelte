@@ -2,7 +2,6 @@
   import type { HTMLAttributes } from 'svelte/elements';
   import { marksIn } from '#protocol/search/hits';
   import type { Query } from '#protocol/search/query';
-  import Marked from './Marked.svelte';
   import type { Option } from './options';
 
   interface Props extends HTMLAttributes<HTMLElement> {
@@ -14,15 +13,21 @@
   let { option, query, isActive, ...rest }: Props = $props();
 </script>
 
+{#snippet marked(text: string, marks: Option['marks'])}
+  {#each marks as [start, end], n (start)}{text.slice(marks[n - 1]?.[1], start)}<mark>
+      {text.slice(start, end)}
+    </mark>{/each}{text.slice(marks.at(-1)?.[1])}
+{/snippet}
+
 <div class="muted" role="option" aria-selected={isActive} tabindex="-1" {...rest}>
   <option.icon size={16} />
   <span class="title truncate semibold">
-    <Marked text={option.title} marks={query ? marksIn(option.title, query).marks : []} />
+    {@render marked(option.title, query ? marksIn(option.title, query).marks : [])}
   </span>
   <span class="muted truncate tiny">{option.detail}</span>
   {#if option.snippet}
     <p class="muted clamp small" dir="auto">
-      <Marked text={option.snippet} marks={option.marks} />
+      {@render marked(option.snippet, option.marks)}
     </p>
   {/if}
 </div>
@@ -52,5 +57,11 @@
 
   p {
     grid-column: 2 / -1;
+  }
+
+  mark {
+    background: none;
+    color: var(--accent);
+    font-weight: 600;
   }
 </style>

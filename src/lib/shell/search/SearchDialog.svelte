@@ -97,7 +97,7 @@
   }
 </script>
 
-<Overlay open {onclose}>
+<Overlay {onclose}>
   {#snippet panel(attributes)}
     <div {...attributes} class="dialog" aria-label="Search">
       <div class="field top-bar muted">

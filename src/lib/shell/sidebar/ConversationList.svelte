@@ -1,5 +1,6 @@
 <script lang="ts">
   import FolderPlus from '@lucide/svelte/icons/folder-plus';
+  import { every, systemClock } from '#protocol/clock';
   import { PAGE_CONVERSATIONS } from '#protocol/conversations';
   import type { Project } from '#protocol/projects';
   import { useChat } from '$lib/chat/chat.svelte';
@@ -26,10 +27,7 @@
   const shown = $derived(dated.filter(({ pinned }, n) => pinned || n < count));
   const canAskServer = $derived(session.isOnline && session.view.hasOlderConversations);
 
-  $effect(() => {
-    const timer = setInterval(() => (now = new Date()), 60_000);
-    return () => clearInterval(timer);
-  });
+  $effect(() => every(systemClock, 60_000, () => (now = new Date())));
 
   function showOlder(): void {
     count += PAGE_CONVERSATIONS;

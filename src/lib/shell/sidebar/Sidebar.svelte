@@ -39,7 +39,7 @@
 <nav class="pane" aria-label="Conversations">
   <div class="brand top-bar">
     <img src="/icons/icon.svg" alt="" width="22" height="22" />
-    <span>Holdall</span>
+    <span class="fill">Holdall</span>
     {#if onclose}<IconButton icon={X} label="Close" onclick={onclose} />{/if}
   </div>
   <div class="action stack">
@@ -73,10 +73,6 @@
     font-size: var(--text-reading);
     font-weight: 600;
     letter-spacing: -0.01em;
-  }
-
-  .brand span {
-    flex: 1;
   }
 
   .action {

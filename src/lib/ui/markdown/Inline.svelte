@@ -17,7 +17,7 @@
 {#snippet mention(text: string)}
   {const target = $derived(links?.has && linkTarget(text, links.folder))}
   {#if target?.kind === 'workspace' && links?.has?.(target.path)}
-    <button type="button" class="path" onclick={() => links.open(target.path, target.place)}>
+    <button type="button" class="link" onclick={() => links.open(target.path, target.place)}>
       {text}
     </button>
   {:else}{text}{/if}
@@ -32,13 +32,13 @@
   {:else if target?.kind === 'anchor'}
     <button
       type="button"
-      class="path"
+      class="link"
       onclick={({ currentTarget }) => goToAnchor(currentTarget, target.name)}
     >
       {@render label()}
     </button>
   {:else if target && links}
-    <button type="button" class="path" onclick={() => links.open(target.path, target.place)}>
+    <button type="button" class="link" onclick={() => links.open(target.path, target.place)}>
       {@render label()}
     </button>
   {:else}
@@ -103,14 +103,6 @@
     border-radius: var(--radius-sm);
     background: var(--bg-hover);
     font-size: 0.86em;
-  }
-
-  .path {
-    color: var(--accent);
-    text-align: start;
-    text-decoration: underline;
-    text-underline-offset: 0.2em;
-    user-select: text;
   }
 
   sup {

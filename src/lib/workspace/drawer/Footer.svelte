@@ -2,12 +2,12 @@
   import HardDrive from '@lucide/svelte/icons/hard-drive';
   import History from '@lucide/svelte/icons/history';
   import Trash from '@lucide/svelte/icons/trash-2';
+  import { systemClock, Timer } from '#protocol/clock';
   import type { TempUsage } from '#protocol/files';
   import { formatBytes } from '#protocol/format';
   import { isWithin, UPLOADS_FOLDER } from '#protocol/paths';
   import { Remote } from '$lib/session/remote.svelte';
   import Button from '$lib/ui/Button.svelte';
-  import Lazy from '$lib/ui/Lazy.svelte';
   import { useActions } from './actions.svelte';
 
   /** Measuring walks the whole folder, so a burst of changes is measured once. */
@@ -15,55 +15,32 @@
 
   const actions = useActions();
   const temp = new Remote<TempUsage>('/api/workspace/temp');
-  let showsHistory = $state(false);
+  const ask = (about: 'trash' | 'turns' | 'temp') => () => (actions.question = { about });
 
   $effect(() => {
-    let timer: ReturnType<typeof setTimeout> | undefined;
+    const timer = new Timer(systemClock, () => void temp.refresh());
     const stop = actions.files.session.sync.notices.on((notice) => {
       if (notice.topic !== 'files') return;
       if (notice.folders?.every((folder) => folder && !isWithin(folder, UPLOADS_FOLDER))) return;
-      timer ??= setTimeout(() => {
-        timer = undefined;
-        void temp.refresh();
-      }, MEASURE_DELAY_MS);
+      timer.setIfIdle(MEASURE_DELAY_MS);
     });
     return () => {
       stop();
-      clearTimeout(timer);
+      timer.clear();
     };
   });
 </script>
 
 <footer>
-  <Button
-    size="sm"
-    variant="ghost"
-    icon={Trash}
-    onclick={() => (actions.question = { about: 'trash' })}
-  >
-    Trash
-  </Button>
-  <Button size="sm" variant="ghost" icon={History} onclick={() => (showsHistory = true)}>
-    History
-  </Button>
-  <span></span>
+  <Button size="sm" variant="ghost" icon={Trash} onclick={ask('trash')}>Trash</Button>
+  <Button size="sm" variant="ghost" icon={History} onclick={ask('turns')}>History</Button>
+  <span class="fill"></span>
   {#if temp.value?.files}
-    <Button
-      size="sm"
-      variant="ghost"
-      icon={HardDrive}
-      onclick={() => (actions.question = { about: 'temp' })}
-    >
+    <Button size="sm" variant="ghost" icon={HardDrive} onclick={ask('temp')}>
       {formatBytes(temp.value.bytes)} in {UPLOADS_FOLDER}/
     </Button>
   {/if}
 </footer>
-{#if showsHistory}
-  <Lazy
-    load={() => import('../history/HistoryDialog.svelte')}
-    onclose={() => (showsHistory = false)}
-  />
-{/if}
 
 <style>
   footer {
@@ -72,9 +49,5 @@
     flex-wrap: wrap;
     padding: 6px var(--space-2);
     border-top: 1px solid var(--border);
-  }
-
-  span {
-    flex: 1;
   }
 </style>

@@ -1,5 +1,7 @@
 <!-- @component What went wrong and what is on its way, above the tree. -->
 <script lang="ts">
+  import Pencil from '@lucide/svelte/icons/pencil';
+  import { systemClock } from '#protocol/clock';
   import type { WorkspaceStatus } from '#protocol/files';
   import Chip from '$lib/attachments/Chip.svelte';
   import { Remote } from '$lib/session/remote.svelte';
@@ -9,7 +11,6 @@
   import { useActions } from './actions.svelte';
   import FirstIndexing from './FirstIndexing.svelte';
   import Refusal from './Refusal.svelte';
-  import UnsavedText from './UnsavedText.svelte';
 
   /** Long enough to read the name that an upload got. */
   const FINISHED_CHIP_MS = 5000;
@@ -21,12 +22,11 @@
 
   function removeSoon(chipId: string): () => void {
     const remove = (): void => void session.commands.removeChip(chipId).catch(toast.error);
-    const timer = setTimeout(remove, FINISHED_CHIP_MS);
-    return () => clearTimeout(timer);
+    return systemClock.after(FINISHED_CHIP_MS, remove);
   }
 </script>
 
-<div class="notices">
+<div class="notices stack">
   {#if navigation.notFound}
     <Callout tone="danger">
       {navigation.notFound}
@@ -41,8 +41,15 @@
     <FirstIndexing {...status.value.firstIndexing} refresh={() => status.refresh()} />
   {/if}
   {#each files.outbox.refused as entry (entry.id)}<Refusal {entry} />{/each}
-  {#each files.edits.all as edit (edit.id)}
-    {#if edit.id !== files.edits.openId}<UnsavedText {edit} />{/if}
+  <!-- The way back to an edit that is not in the editor, even if its file has gone. -->
+  {#each files.edits.all.filter(({ id }) => id !== files.edits.openId) as edit (edit.id)}
+    <Callout icon={Pencil} data-testid="unsaved-text">
+      Unsaved text for {edit.path}{edit.isOrphan ? ', which was deleted or moved' : ''}
+      {#snippet actions()}
+        <Button size="sm" onclick={() => navigation.resume(edit)}>Continue</Button>
+        <Button size="sm" onclick={() => files.edits.discard(edit)}>Discard</Button>
+      {/snippet}
+    </Callout>
   {/each}
   {#each [status.value?.historyWarning, status.value?.watchWarning].filter(Boolean) as text (text)}
     <Callout tone="warning">{text}</Callout>
@@ -58,17 +65,14 @@
 <style>
   .notices {
     --card-width: 100%;
-    display: none;
     flex: none;
-    grid-template-columns: minmax(0, 1fr);
-    gap: var(--space-2);
     max-height: 35%;
     margin-bottom: var(--space-3);
     padding: var(--space-1) var(--space-3) 0;
     overflow-y: auto;
   }
 
-  .notices:has(> :global(*)) {
-    display: grid;
+  .notices:not(:has(> :global(*))) {
+    display: none;
   }
 </style>

@@ -42,9 +42,9 @@
 </script>
 
 <div class={['panes', { split: isViewing && !isCovered }]}>
-  <div class="tree" inert={isCovered}>
+  <div class="tree pane" inert={isCovered}>
     <header class="top-bar">
-      <h2>Workspace</h2>
+      <h2 class="fill">Workspace</h2>
       {#each isEmpty ? [] : additionsTo(files.navigation.top, actions) as { label, icon, onselect } (label)}
         <IconButton {label} {icon} onclick={onselect} />
       {/each}
@@ -55,7 +55,7 @@
     <Footer />
   </div>
   {#if viewed.item}
-    <div class="viewer">
+    <div class="viewer pane">
       {#if isCovered}<Notices />{/if}
       {#key files.navigation.openings}
         <Viewer {viewed} item={viewed.item} {isNarrow} onclose={closeViewer} />
@@ -69,10 +69,6 @@
     padding: 0 var(--space-2) 0 var(--space-4);
   }
 
-  h2 {
-    flex: 1;
-  }
-
   .panes {
     display: grid;
     flex: 1;
@@ -82,8 +78,6 @@
 
   .tree,
   .viewer {
-    display: flex;
-    flex-direction: column;
     grid-area: 1 / 1;
   }
 

@@ -3,6 +3,7 @@
   import { assertValidName } from '#protocol/names';
   import { joinPath, nameOf, parentOf } from '#protocol/paths';
   import ConfirmDialog from '$lib/ui/ConfirmDialog.svelte';
+  import Lazy from '$lib/ui/Lazy.svelte';
   import TrackedDialog from '../history/TrackedDialog.svelte';
   import VersionsDialog from '../history/VersionsDialog.svelte';
   import { typedPath } from '../model/checks';
@@ -85,7 +86,7 @@
       title="Delete {question.item.name}?"
       description="{what} will go to the trash, where you can restore it."
       confirm="Delete"
-      onconfirm={() => actions.delete(question.item)}
+      onconfirm={() => actions.files.delete(question.item)}
       {onclose}
     />
   {:else if question.about === 'history'}
@@ -94,6 +95,8 @@
     <TrackedDialog path={actions.files.serverPath(question.item.path)} {onclose} />
   {:else if question.about === 'trash'}
     <TrashDialog {onclose} />
+  {:else if question.about === 'turns'}
+    <Lazy load={() => import('../history/HistoryDialog.svelte')} {onclose} />
   {:else}
     <TempDialog {onclose} />
   {/if}

@@ -15,7 +15,7 @@ export type Question =
   | { about: 'create'; kind: 'file' | 'folder'; folder: string }
   | { about: 'rename' | 'move' | 'delete' | 'history' | 'tracked'; item: Item }
   | { about: 'replace' | 'make-way'; item: Item; to: string }
-  | { about: 'trash' | 'temp' };
+  | { about: 'trash' | 'turns' | 'temp' };
 
 /** Past this a slow link is not waited for. The server checks again anyway. */
 const PATIENCE_MS = 1500;
@@ -106,10 +106,6 @@ export class Actions {
       const name = numberedName(nameOf(path), nth, kind === 'folder' ? kind : 'file');
       if (!this.files.find(joinPath(parentOf(path), name))) return joinPath(parentOf(path), name);
     }
-  }
-
-  async delete(item: Item): Promise<void> {
-    await this.files.delete(item);
   }
 
   upload(found: Found[] | Promise<Found[]>, folder: string): void {

@@ -48,7 +48,6 @@
   button {
     padding: var(--space-2) 0 var(--space-2) var(--space-3);
     outline-offset: -2px;
-    text-align: start;
   }
 
   .text {

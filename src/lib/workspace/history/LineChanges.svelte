@@ -38,28 +38,22 @@
   }
 
   .line::before {
+    content: var(--sign, none);
     position: absolute;
     left: var(--space-4);
+    color: var(--tone);
   }
 
   ins.line {
     --tone: var(--success);
+    --sign: '+';
     background: var(--success-soft);
-
-    &::before {
-      content: '+';
-      color: var(--success);
-    }
   }
 
   del.line {
     --tone: var(--danger);
+    --sign: '−';
     background: var(--danger-soft);
-
-    &::before {
-      content: '−';
-      color: var(--danger);
-    }
   }
 
   small.line {

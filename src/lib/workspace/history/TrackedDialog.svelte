@@ -67,10 +67,9 @@
                 { text: end },
               ]}
             />
-            <p>
-              <small class="muted">{author || 'Someone'}{KINDS[kind]}</small>{@render choices([
-                nth,
-              ])}
+            <p class="cluster">
+              <small class="muted fill">{author || 'Someone'}{KINDS[kind]}</small>
+              {@render choices([nth])}
             </p>
           </div>
         {/snippet}
@@ -97,13 +96,6 @@
   }
 
   div p {
-    display: flex;
-    align-items: center;
-    gap: var(--space-2);
     margin-top: var(--space-2);
-  }
-
-  small {
-    flex: 1;
   }
 </style>

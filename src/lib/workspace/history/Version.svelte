@@ -6,7 +6,6 @@
   import { nameOf } from '#protocol/paths';
   import Button from '$lib/ui/Button.svelte';
   import IconButton from '$lib/ui/IconButton.svelte';
-  import { toast } from '$lib/ui/toasts.svelte';
   import { downloadFrom } from '../model/download';
   import Diff from './Diff.svelte';
   import Fold from './Fold.svelte';
@@ -28,10 +27,9 @@
   const facts = $derived([formatBytes(size), formerPath && `as ${formerPath}`].filter(Boolean));
   let isBusy = $state(false);
 
-  async function restore(): Promise<void> {
+  function restore(): Promise<void> {
     isBusy = true;
-    await restoreVersion(id).catch(toast.error);
-    isBusy = false;
+    return restoreVersion(id).finally(() => (isBusy = false));
   }
 </script>
 

@@ -2,12 +2,12 @@
 <script lang="ts">
   import History from '@lucide/svelte/icons/history';
   import Trash from '@lucide/svelte/icons/trash-2';
-  import { messageOf } from '#protocol/errors';
   import type { TrashItem, TrashListing } from '#protocol/history';
   import { formatBytes, formatCount } from '#protocol/format';
   import { api } from '$lib/session/api';
   import { Remote } from '$lib/session/remote.svelte';
   import { useSession } from '$lib/session/session.svelte';
+  import { Attempt } from '$lib/ui/attempt.svelte';
   import Button from '$lib/ui/Button.svelte';
   import Callout from '$lib/ui/Callout.svelte';
   import ConfirmDialog from '$lib/ui/ConfirmDialog.svelte';
@@ -41,16 +41,12 @@
   const items = $derived(trash.value?.items ?? []);
   /** The file whose versions are open. */
   let chosen = $state<string>();
-  let isBusy = $state(false);
+  const changing = new Attempt();
   let shown = $state(PAGE_ITEMS);
   let isAsking = $state(false);
-  let failure = $state<string>();
 
-  async function attempt(work: Promise<void>): Promise<void> {
-    isBusy = true;
-    failure = await work.then(() => undefined, messageOf);
-    await trash.refresh();
-    isBusy = false;
+  function attempt(work: Promise<void>): Promise<void> {
+    return changing.run(() => work.finally(() => trash.refresh()));
   }
 </script>
 
@@ -64,7 +60,7 @@
   {onclose}
   actions={items.length > 0 && !query ? actions : undefined}
 >
-  {#if failure}<Callout tone="danger">{failure}</Callout>{/if}
+  {#if changing.failure}<Callout tone="danger">{changing.failure}</Callout>{/if}
   {#if trash.value}
     {const limits = $derived(
       `What you delete stays for ${formatCount(trash.value.maxDays, 'day')}, and what a command or another program deletes for longer.`,
@@ -103,7 +99,7 @@
             <Button
               size="sm"
               aria-label="Restore {path}"
-              disabled={isBusy}
+              disabled={changing.isBusy}
               onclick={() => attempt(restore(id))}
             >
               Restore

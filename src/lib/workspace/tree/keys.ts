@@ -10,39 +10,26 @@ const TYPING_PAUSE_MS = 700;
 export function commandFor(key: string, rows: readonly Row[], index: number): Command | undefined {
   const row = rows[index];
   if (!row) return undefined;
-  const goTo = (target: number): Command => ({
-    goTo: Math.max(0, Math.min(rows.length - 1, target)),
-  });
-  switch (key) {
-    case 'ArrowDown':
-      return goTo(index + 1);
-    case 'ArrowUp':
-      return goTo(index - 1);
-    case 'PageDown':
-      return goTo(index + PAGE_ROWS);
-    case 'PageUp':
-      return goTo(index - PAGE_ROWS);
-    case 'Home':
-      return goTo(0);
-    case 'End':
-      return goTo(rows.length);
-    case 'ArrowRight':
-      if (row.isExpanded === false) return 'activate';
-      return goTo((rows[index + 1]?.level ?? 0) > row.level ? index + 1 : index);
-    case 'ArrowLeft': {
-      if (row.isExpanded) return 'activate';
-      const parent = rows.findLastIndex(({ level }, other) => other < index && level < row.level);
-      return goTo(parent < 0 ? index : parent);
-    }
-    case 'Enter':
-    case ' ':
-      return 'activate';
-    case 'F2':
-      return 'rename';
-    case 'Delete':
-    case 'Backspace':
-      return 'delete';
-  }
+  const isDeeper = (rows[index + 1]?.level ?? 0) > row.level;
+  const parent = rows.findLastIndex(({ level }, other) => other < index && level < row.level);
+  const meanings: Partial<Record<string, Command | number>> = {
+    ArrowDown: index + 1,
+    ArrowUp: index - 1,
+    PageDown: index + PAGE_ROWS,
+    PageUp: index - PAGE_ROWS,
+    Home: 0,
+    End: rows.length,
+    ArrowRight: row.isExpanded === false ? 'activate' : isDeeper ? index + 1 : index,
+    ArrowLeft: row.isExpanded ? 'activate' : parent < 0 ? index : parent,
+    Enter: 'activate',
+    ' ': 'activate',
+    F2: 'rename',
+    Delete: 'delete',
+    Backspace: 'delete',
+  };
+  const meaning = meanings[key];
+  if (typeof meaning !== 'number') return meaning;
+  return { goTo: Math.max(0, Math.min(rows.length - 1, meaning)) };
 }
 
 /** Finds the next row whose name starts with the letters just typed. */

@@ -23,7 +23,7 @@
       {/snippet}
       <li>
         {#if spared}
-          <label class="flex-row">
+          <label class="choice">
             <input
               type="checkbox"
               bind:checked={
@@ -58,10 +58,5 @@
   .spared {
     padding: 0;
     list-style: none;
-  }
-
-  label {
-    gap: var(--space-2);
-    min-height: var(--control-sm);
   }
 </style>

@@ -53,10 +53,10 @@
   {#if preview.later}
     {const { turns } = $derived(preview.later)}
     <p>{formatCount(turns.length, 'later turn')} changed the same files.</p>
-    <label class="flex-row">
+    <label class="choice">
       <input type="radio" {name} value={false} bind:group={isAlone} /> Go back to before this turn
     </label>
-    <label class="flex-row">
+    <label class="choice">
       <input type="radio" {name} value={true} bind:group={isAlone} /> Undo this turn alone
     </label>
     {#if together}
@@ -73,7 +73,7 @@
   {#if edited.length > 0}
     <p class="note muted">If you undo anyway, what the files hold now stays in their history.</p>
   {/if}
-  <div class="choices flex-row">
+  <div class="choices cluster">
     {#if total + confirmed.length > 0 || obstacles.length === 0}
       <Button
         size="sm"
@@ -98,15 +98,8 @@
 </Callout>
 
 <style>
-  label,
-  .choices {
-    gap: var(--space-2);
-    min-height: var(--control-sm);
-  }
-
   .note,
   .choices {
-    flex-wrap: wrap;
     margin-top: var(--space-2);
   }
 </style>

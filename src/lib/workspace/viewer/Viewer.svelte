@@ -102,7 +102,7 @@
         label={workspace.showsTree ? 'Back to files' : 'Back to chat'}
         onclick={onclose}
       />{/if}
-    <h3 class="truncate semibold" title={item.path}><FileName name={item.name} /></h3>
+    <h3 class="fill truncate semibold" title={item.path}><FileName name={item.name} /></h3>
     {#if editing.edit}
       <Button size="sm" variant="ghost" onclick={stop}>
         {editing.isDirty ? 'Discard' : 'Cancel'}
@@ -209,10 +209,6 @@
     border-radius: var(--radius-md);
     box-shadow: var(--shadow-lg);
     user-select: none;
-  }
-
-  h3 {
-    flex: 1;
   }
 
   @media (max-width: 767px) {

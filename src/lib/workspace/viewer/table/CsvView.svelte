@@ -56,7 +56,7 @@
 <Grid {data} wanted={current?.place} />
 <Foot>
   <span>{truncated ? 'First ' : ''}{size}</span>
-  <label class="flex-row">
+  <label class="choice">
     <input type="checkbox" bind:checked={() => !!table.header, (chosen) => (hasHeader = chosen)} />
     Header
   </label>
@@ -82,6 +82,5 @@
 
   label {
     gap: var(--space-1);
-    height: var(--control-sm);
   }
 </style>
