@@ -121,6 +121,14 @@ test("a long name shows its end in a chip and in a turn's changes", async ({ pag
   await expect(title).toHaveCount(2);
   for (const one of await title.all()) await expectInside(one.getByText(/^.{0,3}v12\.txt$/), one);
   await expectSoundScreen(page, 'long-name-chip');
+
+  await test.step('a file that is gone gets a row as tall, so its lines do not overlap', async () => {
+    const row = page.getByTestId('turn-change');
+    const { height } = await boxOf(row);
+    await page.getByTestId('undo-turn').click();
+    await expect(row).toContainText('Undone');
+    expect((await boxOf(row)).height).toBeCloseTo(height, 0);
+  });
 });
 
 for (const width of [320, 390]) {

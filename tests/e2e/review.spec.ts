@@ -125,7 +125,7 @@ test('two hundred moves count as 200, by folder, and one folder of them goes bac
   await ask(page, '!mkdir bills scans; mv inbox/bill* bills; mv inbox/scan* scans');
 
   await expect(page.getByTestId('turn-changes')).toContainText(
-    /200 items renamed.*inbox\/ → bills\/.*inbox\/ → scans\//s,
+    /200 items moved.*inbox\/ → bills\/.*inbox\/ → scans\//s,
   );
   await page.getByRole('button', { name: /^inbox\/ → scans/ }).click();
   await expect(changeTo(page, 'scans/scan-0.txt')).toContainText(

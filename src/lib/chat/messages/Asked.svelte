@@ -1,5 +1,6 @@
 <!-- @component The question that a run ended on. Its answer is an ordinary message. -->
 <script lang="ts">
+  import X from '@lucide/svelte/icons/x';
   import type { AgentQuestion } from '#protocol/chat-events';
   import Button from '$lib/ui/Button.svelte';
   import LinkedMarkdown from '$lib/workspace/LinkedMarkdown.svelte';
@@ -27,9 +28,10 @@
           {option}
         </Button>
       {/each}
-      {question.options.length > 0 ? 'Or type' : 'Type'} your answer below.
+      <span>{question.options.length > 0 ? 'Or type' : 'Type'} your answer below.</span>
       <Button
         variant="ghost"
+        icon={X}
         disabled={chat.guards.stop.isBusy}
         onclick={() => chat.control('stop')}
       >
@@ -49,6 +51,10 @@
 
   .options {
     margin-top: var(--space-3);
+  }
+
+  span {
+    margin-inline-end: auto;
   }
 
   .options :global(button) {

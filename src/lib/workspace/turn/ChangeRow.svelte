@@ -34,6 +34,7 @@
     created: 'Created',
     changed: 'Changed',
     renamed: 'Renamed',
+    moved: 'Moved',
     deleted: 'Deleted',
     unsure: 'Perhaps by someone else',
   };
@@ -143,8 +144,17 @@
     gap: 0 var(--space-1);
   }
 
+  /* As tall as each other: on a phone, the lines around them reach into that height. */
+  button,
+  s {
+    line-height: var(--control-sm);
+  }
+
+  .former {
+    padding-block: var(--space-1);
+  }
+
   button {
-    height: var(--control-sm);
     color: var(--text);
   }
 
@@ -166,7 +176,7 @@
   @media (max-width: 767px) {
     .former {
       flex-basis: 100%;
-      margin-block: 6px -10px;
+      margin-block: 2px -14px;
       pointer-events: none;
     }
 

@@ -1,7 +1,7 @@
 import type { FileChange, TurnChanges, UndoResult } from '#protocol/history';
 import { formatCount } from '#protocol/format';
 import { groupBy } from '#protocol/group-by';
-import { parentOf } from '#protocol/paths';
+import { nameOf, parentOf } from '#protocol/paths';
 import { isPicture, MOST_REMEMBERED_BYTES } from '../model/media';
 
 const MOST_IMAGES = 6;
@@ -22,19 +22,18 @@ export function groupsOf(rows: FileChange[]): { title?: string; rows: FileChange
   });
 }
 
-export function verbOf({
-  change,
-  movedFrom,
-  contested,
-}: FileChange): FileChange['change'] | 'renamed' | 'unsure' {
-  return contested ? 'unsure' : movedFrom ? 'renamed' : change;
+const VERBS = ['created', 'changed', 'renamed', 'moved', 'deleted', 'unsure'] as const;
+
+export function verbOf({ path, change, movedFrom, contested }: FileChange): (typeof VERBS)[number] {
+  if (contested) return 'unsure';
+  return !movedFrom ? change : nameOf(movedFrom) === nameOf(path) ? 'moved' : 'renamed';
 }
 
 export function summaryOf(rows: FileChange[]): string {
   const verbs = rows.map(verbOf);
-  const counts = (['created', 'changed', 'renamed', 'deleted', 'unsure'] as const)
-    .map((kind) => [verbs.filter((verb) => verb === kind).length, kind] as const)
-    .filter(([count]) => count > 0);
+  const counts = VERBS.map(
+    (kind) => [verbs.filter((verb) => verb === kind).length, kind] as const,
+  ).filter(([count]) => count > 0);
   const amount = (count: number): string =>
     counts.length === 1 ? formatCount(count, 'item') : String(count);
   return counts
