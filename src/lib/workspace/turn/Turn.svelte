@@ -244,9 +244,11 @@
     flex: 1 1 5em;
   }
 
+  /* Beside three buttons, it would get a word to a line. */
   @media (max-width: 767px) {
-    .head p {
-      font-size: var(--text-xs);
+    .head p:has(~ :global(:nth-child(4))) {
+      flex-basis: 100%;
+      padding-top: var(--space-2);
     }
   }
 
