@@ -6,8 +6,8 @@ export default defineConfig({
   testDir: 'tests/e2e',
   testMatch: '*.spec.ts',
   fullyParallel: true,
-  // Each test runs a server and a browser, which between them keep more than a core busy.
-  workers: Math.max(2, Math.floor(availableParallelism() / 2)),
+  // A test's server and browser want more than a core at times, and none while they wait.
+  workers: Math.max(3, Math.floor(availableParallelism() / 2)),
   forbidOnly: Boolean(process.env.CI),
   timeout: 120_000,
   expect: { timeout: 20_000 },

@@ -2,7 +2,8 @@ import { writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import sharp from 'sharp';
 import { ask, writeTree } from '../support/chat';
-import { DESKTOP, expect, PHONE, test } from '../support/chat-fixtures';
+import { expect, PHONE, test } from '../support/chat-fixtures';
+import { SCREENS } from '../support/chromium';
 import { pdfOf } from '../support/documents';
 import { Drawer } from '../support/drawer';
 import { silence } from '../support/media';
@@ -29,8 +30,8 @@ const VIEWS = {
   'sum.py': '.hljs-keyword',
 };
 
-for (const [name, device] of Object.entries({ desktop: DESKTOP, phone: PHONE })) {
-  test.describe(`on a ${name}`, () => {
+for (const { screen, device, tag } of SCREENS) {
+  test.describe(`on a ${screen}`, { tag }, () => {
     test.use(device);
 
     test("axe finds nothing serious in a turn's changes, the drawer, the viewer or a dialog", async ({
