@@ -1,6 +1,7 @@
 import { HoldallError } from '#protocol/errors';
 import { ancestorsOf, isWithin } from '#protocol/paths';
 import { UNDO } from '../workspace/authors';
+import { isSame } from '../workspace/catalogue/file-state';
 import type { Folder } from '../workspace/disk/folder';
 import { toDisk } from '../workspace/disk/raw-names';
 import { folderOf, ROOT, type WorkspacePath } from '../workspace/path';
@@ -142,6 +143,9 @@ export class Undo {
     for (const path of paths) {
       const step = byPath.get(path);
       const target = step?.obstacle ? undefined : step?.target;
+      const moved = step?.source?.isCarried ? step.source : undefined;
+      // It has its mode, and a `chmod` could have it watched and scanned anew.
+      if (moved && isSame(moved.now, target) && !opened.includes(moved.path)) continue;
       if (step && target && target.kind !== 'link') {
         await this.plan.each([step], 1, () => setMode(path, target.mode));
       } else if (!target) await unlocked.lock(path);

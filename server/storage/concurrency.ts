@@ -27,22 +27,15 @@ export class SerialByKey {
 
 /** For a long loop of calls that block, which must let the server breathe. */
 export class TimeSlices {
-  #end: number;
-
-  constructor(
-    private readonly ms = SLICE_MS,
-    private readonly pause: () => Promise<unknown> = nextTurn,
-  ) {
-    this.#end = Date.now() + ms;
-  }
+  #end = Date.now() + SLICE_MS;
 
   get isOver(): boolean {
     return Date.now() > this.#end;
   }
 
   async next(): Promise<void> {
-    await this.pause();
-    this.#end = Date.now() + this.ms;
+    await nextTurn();
+    this.#end = Date.now() + SLICE_MS;
   }
 }
 

@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { readdirSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import type { HistoryUse, UndoResult } from '#protocol/history';
 import { GiB } from '#protocol/limits';
@@ -7,9 +8,11 @@ import type { ServerProcess } from '../support/server';
 import { fill } from './large-workspace';
 import { duration, median, timed, times, type Benchmark } from './report';
 import { Scope } from './scope';
+import { indexed } from './search';
 
 const MOST_TIMES = 2;
 const AFTER_MS = 6000;
+const YEAR_S = 365 * 24 * 3600;
 const MOST_COPIES = 1.2;
 
 const turnOf = (server: ServerProcess, command: string) =>
@@ -19,31 +22,44 @@ const turnOf = (server: ServerProcess, command: string) =>
 
 async function moveAndUndo(scope: Scope, count: number, rounds: number) {
   const dir = scope.folder();
-  // Search passes over this folder, so its first reading of the files is not in the times.
-  fill(join(layoutOf(dir).workspace, 'node_modules/box'), count);
+  const box = join(layoutOf(dir).workspace, 'box');
+  fill(box, count);
+  const files = readdirSync(box, { recursive: true, encoding: 'utf8' })
+    .filter((name) => name.endsWith('.txt'))
+    .map((name) => join(box, name));
+  // Under `relatime`, every read moves the access time of a file that is dated in the future.
+  for (const file of files) utimesSync(file, 0, Date.now() / 1000 + YEAR_S);
+  const readSince = (time: number) => files.filter((file) => statSync(file).atimeMs > time).length;
   const server = await scope.server({ dir });
   await turnOf(server, 'true');
-  const [turns, undos, writes, idle, after]: number[][] = [[], [], [], [], []];
+  await indexed(server);
+  if (readSince(0) < count) throw new Error('This file system does not record reads');
+  const start = Date.now();
+  const [turns, undos, writes, idle, after, calm]: number[][] = [[], [], [], [], [], []];
   const write = () => timed(() => server.json('PUT', '/api/files/elsewhere.txt', 'text'));
+  const slowestWrite = async () => {
+    let slowest = 0;
+    for (const end = Date.now() + AFTER_MS; Date.now() < end;) {
+      slowest = Math.max(slowest, await write());
+    }
+    return slowest;
+  };
   for (let round = 0; round < rounds; round++) {
     let runId = '';
+    calm.push(await slowestWrite());
     idle.push(await write());
-    turns.push(
-      await timed(async () => ({ runId } = await turnOf(server, 'cd node_modules; mv box crate'))),
-    );
+    turns.push(await timed(async () => ({ runId } = await turnOf(server, 'mv box crate'))));
+    await indexed(server);
     const undo = timed(async () => {
       const { restored } = await server.json<UndoResult>('POST', `/api/turns/${runId}/undo`, {});
       if (restored.length !== 1) throw new Error('The folder did not go back whole');
     });
     writes.push(await write());
     undos.push(await undo);
-    // The watches on the folder were renewed, so its files are looked at once more.
-    let slowest = 0;
-    for (const end = Date.now() + AFTER_MS; Date.now() < end;) {
-      slowest = Math.max(slowest, await write());
-    }
-    after.push(slowest);
+    after.push(await slowestWrite());
+    await indexed(server);
   }
+  const readAgain = readSince(start);
   const [turn, undo] = [median(turns), median(undos)];
   return [
     {
@@ -56,7 +72,16 @@ async function moveAndUndo(scope: Scope, count: number, rounds: number) {
       work: 'A write elsewhere meanwhile, and at rest',
       result: `${duration(median(writes))} and ${duration(median(idle))}`,
     },
-    { work: 'The slowest write in the 6 s after it', result: duration(median(after)) },
+    {
+      work: 'The slowest write in the 6 s after it, and in 6 s at rest',
+      result: `${duration(median(after))} and ${duration(median(calm))}`,
+    },
+    {
+      work: 'Files read again for the rename or its undo',
+      result: `${readAgain}`,
+      target: 'None',
+      isMet: readAgain === 0,
+    },
   ];
 }
 

@@ -6,10 +6,10 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { testCoreDeps } from '../../../tests/support/core-deps';
 import { testFiles } from '../../../tests/support/files';
+import { nodeDisk, type Disk } from '../../storage/disk';
 import { USER } from '../authors';
 import { HashIndex } from '../index/hash-index';
 import { parsePath as p, ROOT } from '../path';
-import { StalePaths } from './stale-paths';
 
 async function following(files = testFiles(), cursor?: number) {
   const { catalogue } = files.workspace;
@@ -137,22 +137,51 @@ test('a file is complete once it has rested, nobody holds it open and it has its
   expect(await complete()).toEqual(['rested.csv', 'held.csv', 'saved.csv']);
 });
 
-test('a stale folder is dropped only if nothing in it differs, and it was not marked again', async () => {
-  const { workspace, catalogue, put, news } = await following(testFiles({ watch: false }));
-  put({ 'same/a.txt': 'a', 'edited/deep/b.txt': 'b', 'again/c.txt': 'c' });
+test('a folder whose move is recorded is not scanned again', async () => {
+  const lstatSync = vi.fn(nodeDisk.lstatSync);
+  const core = testCoreDeps(undefined, { disk: { ...nodeDisk, lstatSync } as Disk });
+  const { checkpoints, turnOf, put, sh, news } = await following(testFiles({}, core));
+  put(Object.fromEntries(Array.from({ length: 50 }, (_, n) => [`box/${n % 5}/${n}`, `${n}`])));
+  const { runId } = await turnOf('mkdir old; mv box old/crate');
   await news();
-  put({ 'edited/deep/b.txt': 'longer', 'new/d.txt': 'd' });
-  const stale = new StalePaths();
-  stale.take();
-  stale.mark(['same', 'edited', 'again', 'new'].map((path) => p(path)));
+  lstatSync.mockClear();
+  await checkpoints.undo(runId);
+  await news();
+  expect(lstatSync.mock.calls.length).toBeLessThan(50);
+  sh('printf later > box/4/4; touch box/4/new');
+  expect((await news())?.sort()).toEqual(['outside changed box/4/4', 'outside created box/4/new']);
+});
 
-  const dropping = stale.dropUnchanged(
-    workspace.root,
-    catalogue.entries,
-    new AbortController().signal,
+test('no change is missed in a folder while an undo moves it', async () => {
+  const { checkpoints, workspace, turnOf, put, sh, news } = await following();
+  put({ 'box/1/1': '1', 'box/2/2': '2', 'box/3/3': '3' });
+  const { runId } = await turnOf('mkdir old; mv box old/crate');
+  await news();
+  const move = workspace.move.bind(workspace);
+  vi.spyOn(workspace, 'move').mockImplementation(async (...values) => {
+    sh('printf heard > old/crate/1/1');
+    await workspace.catalogue.catchUp();
+    sh('printf before > old/crate/2/2; mkdir old/crate/new');
+    return move(...values).finally(() => sh('printf after > box/3/3'));
+  });
+
+  await checkpoints.undo(runId);
+
+  await news();
+  const known = workspace.catalogue.entries.below(p('box'));
+  expect(
+    Object.fromEntries(known.map(({ path, state }) => [path, state.kind === 'file' && state.size])),
+  ).toMatchObject({ 'box/1/1': 5, 'box/2/2': 6, 'box/3/3': 5, 'box/new': false });
+});
+
+test('folders that move into and out of each other at once are all still watched', async () => {
+  const { put, sh, news } = await following();
+  put({ 'a/b/1': '1', 'c/2': '2' });
+  await news();
+  sh('mv a/b out; mv a moved; mv c moved/b');
+  await news();
+  sh('touch out/x moved/y moved/b/z');
+  expect((await news())?.sort()).toEqual(
+    ['moved/b/z', 'moved/y', 'out/x'].map((path) => `outside created ${path}`),
   );
-  stale.mark([p('again')]);
-  await dropping;
-
-  expect(stale.take()).toEqual(['edited', 'again', 'new']);
 });

@@ -69,16 +69,13 @@ export class Catalogue {
     if (!watcher) return;
     const round = async (signal: AbortSignal): Promise<unknown> => {
       await this.rush.over();
-      if (this.#stale.isEmpty || !(await root.exists())) return;
-      // The scan will meet the same fault, and report it.
-      await this.#stale.dropUnchanged(root, this.entries, signal).catch(() => undefined);
-      return signal.aborted || this.catchUp();
+      return signal.aborted || this.#stale.isEmpty || !(await root.exists()) || this.catchUp();
     };
     const putOff = this.#jobs.after(QUIET_MS, 'scan the workspace', round);
     // This one is never put off, since some workspaces are never quiet.
     this.#jobs.every(ROUND_MS, 'scan the workspace', round);
-    watcher.changed.on(({ paths }) => {
-      this.markStale(paths);
+    watcher.changed.on((changes) => {
+      this.#stale.hear(changes);
       putOff();
     });
   }
@@ -99,7 +96,7 @@ export class Catalogue {
       const startedAt = Date.now();
       const isWatched = (await this.watcher?.settle()) && feed.hasBegun;
       const isSmall = scanAllBelow > 0 && entries.hasFewerThan(scanAllBelow, folder);
-      const stale = this.#stale.take();
+      const stale = this.#stale.take(entries, this.#held?.region);
       const paths = isWatched ? [...stale, ...(isSmall ? [folder] : [])] : [ROOT];
       const end = this.observer.onCatchUp();
       const isRecorded = await this.#scan(paths);

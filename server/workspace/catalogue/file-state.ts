@@ -51,6 +51,10 @@ export function fileStateOf(stats: Stats): RegularFile {
   return { kind: 'file', version, changedAt, size, mode, ...(nlink > 1 && { isShared: true }) };
 }
 
+export function folderStateOf(stats: Stats): FileState {
+  return { kind: 'folder', mode: stats.mode & MODE_BITS, version: versionOf(stats) };
+}
+
 /** Pipes, sockets and devices count as nothing. */
 export async function stateOf(
   folder: Folder,
@@ -59,10 +63,9 @@ export async function stateOf(
 ): Promise<FileState | undefined> {
   if (!stats) return undefined;
   if (stats.isFile()) return fileStateOf(stats);
-  const version = versionOf(stats);
-  if (stats.isDirectory()) return { kind: 'folder', mode: stats.mode & MODE_BITS, version };
+  if (stats.isDirectory()) return folderStateOf(stats);
   const target = stats.isSymbolicLink() && (await folder.readLink(name).catch(() => undefined));
-  return target ? { kind: 'link', target, version } : undefined;
+  return target ? { kind: 'link', target, version: versionOf(stats) } : undefined;
 }
 
 export function parseState(json: string | null | undefined): FileState | undefined {

@@ -47,26 +47,23 @@ export class Scan {
   readonly outdated = new Set<WorkspacePath>();
   readonly #found = new Map<WorkspacePath, Difference>();
   readonly #missed = new Set<WorkspacePath>();
+  readonly #slices = new TimeSlices();
 
   constructor(
     private readonly root: Confinement,
     private readonly entries: EntryTable,
     /** Folders to take as they are, without what they hold. */
     private readonly unopened: WorkspacePath[] = [],
-    private readonly slices = new TimeSlices(),
   ) {}
 
   get found(): Difference[] {
     return [...this.#found.values()];
   }
 
-  isKnownFolder(path: WorkspacePath): boolean {
-    return this.entries.get(path)?.state.kind === 'folder';
-  }
-
   /** Looks at and below `paths`, and into any new folders above them. */
   async look(paths: WorkspacePath[]): Promise<void> {
-    const isNew = (folder: WorkspacePath): boolean => !this.isKnownFolder(folder);
+    const isNew = (folder: WorkspacePath): boolean =>
+      this.entries.get(folder)?.state.kind !== 'folder';
     const starts = outermost(outermost(paths).map((path) => ancestorsOf(path).find(isNew) ?? path));
     let level: Place[] = starts.includes(ROOT)
       ? [[ROOT], ...namesByFolder(this.entries.unlistedFolders())]
@@ -148,7 +145,7 @@ export class Scan {
   async #statesIn(folder: Folder, only?: string[]): Promise<States> {
     const states: States = new Map();
     for (const name of only ?? (await folder.children()).map((child) => child.name)) {
-      if (this.slices.isOver) await this.slices.next();
+      if (this.#slices.isOver) await this.#slices.next();
       const stats = folder.lstatNow(name);
       states.set(name, stats?.isFile() ? fileStateOf(stats) : await stateOf(folder, name, stats));
     }

@@ -1,47 +1,45 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { TimeSlices } from '../../storage/concurrency';
-import type { Confinement } from '../disk/confinement';
-import { Region, ROOT, type WorkspacePath } from '../path';
+import { afterMove, ancestorsOf, isWithin } from '#protocol/paths';
+import { ROOT, type Region, type WorkspacePath } from '../path';
+import type { Changes, FolderMove } from '../watch/watcher';
 import type { EntryTable } from './entry-table';
-import { Scan } from './scan';
+import { isUntouched } from './file-state';
 
 const MOST_PATHS = 20_000;
-/** A write takes dozens of turns of the event loop, so most of those must be free. */
-const PACE = { workMs: 1, restMs: 10 };
 
 /** Where the catalogue may be behind the disk: at these paths, and below them. */
 export class StalePaths {
-  /** With the number of each one's latest mark. */
-  #paths = new Map([[ROOT, 0]]);
-  #marks = 0;
+  #paths = new Set([ROOT]);
+  #moves: FolderMove[] = [];
 
   get isEmpty(): boolean {
-    return this.#paths.size === 0;
+    return this.#paths.size + this.#moves.length === 0;
   }
 
   mark(paths: WorkspacePath[]): void {
-    for (const path of paths) this.#paths.set(path, ++this.#marks);
-    if (this.#paths.size > MOST_PATHS) this.#paths = new Map([[ROOT, ++this.#marks]]);
+    for (const path of paths) this.#paths.add(path);
+    if (this.#paths.size > MOST_PATHS) this.#paths = new Set([ROOT]);
   }
 
-  take(): WorkspacePath[] {
-    const paths = [...this.#paths.keys()];
+  hear({ paths, moves }: Changes): void {
+    for (const move of moves) {
+      if (ancestorsOf(move.from).some((above) => this.#paths.has(above))) this.mark([move.to]);
+      this.#moves.push(move);
+    }
+    this.mark(paths);
+  }
+
+  /** A move that is recorded already needs no scan. One in the `held` paths is about to be. */
+  take(entries: EntryTable, held?: Region): WorkspacePath[] {
+    for (const move of this.#moves.splice(0)) {
+      const { from, to, state } = move;
+      const isRecorded = isUntouched(entries.get(to)?.state, state);
+      const inside = [...this.#paths].filter((path) => isWithin(path, from));
+      this.mark(inside.map((path) => afterMove(path, from, to) as WorkspacePath));
+      if (held?.holds(to)) this.#moves.push(move);
+      else if (!isRecorded) this.mark([from, to]);
+    }
+    const paths = [...this.#paths];
     this.#paths.clear();
     return paths;
-  }
-
-  /**
-   * Drops the known folders in which nothing differs, as after a rename that is recorded already.
-   * It records nothing, so no change has to wait for it as for a scan.
-   */
-  async dropUnchanged(root: Confinement, entries: EntryTable, signal: AbortSignal): Promise<void> {
-    const slices = new TimeSlices(PACE.workMs, () => sleep(PACE.restMs, undefined, { signal }));
-    const scan = new Scan(root, entries, [], slices);
-    const folders = [...this.#paths].filter(([path]) => scan.isKnownFolder(path));
-    await scan.look(folders.map(([path]) => path));
-    const changed = new Region(scan.found.map(({ path }) => path));
-    for (const [path, mark] of folders) {
-      if (this.#paths.get(path) === mark && !changed.overlaps(path)) this.#paths.delete(path);
-    }
   }
 }

@@ -2,7 +2,6 @@ import { LRUCache } from 'lru-cache';
 import type { CoreDeps } from '../../storage/core-deps';
 import { folderOf, namesByFolder, ROOT, type WorkspacePath } from '../path';
 import type { Move, Workspace } from '../workspace';
-import type { Changes } from './watcher';
 
 const GATHER_MS = 100;
 const MOST_FOLDERS = 200;
@@ -24,8 +23,10 @@ export class ChangeNotices {
     private readonly workspace: Workspace,
   ) {
     this.#cursor = workspace.catalogue.feed.head;
-    workspace.touched.on((paths) => this.#add({ paths, folders: [] }));
-    workspace.watcher?.changed.on((changes) => this.#add(changes));
+    workspace.touched.on((paths) => this.#add(paths));
+    workspace.watcher?.changed.on(({ paths, moves, folders }) =>
+      this.#add([...paths, ...moves.flatMap(({ from, to }) => [from, to])], folders),
+    );
   }
 
   /** A file that is opened as soon as it is made must be in the catalogue before it is renamed. */
@@ -44,7 +45,7 @@ export class ChangeNotices {
     await this.#sending;
   }
 
-  #add({ paths, folders }: Changes): void {
+  #add(paths: WorkspacePath[], folders: WorkspacePath[] = []): void {
     for (const path of paths) this.#paths.add(path);
     for (const folder of [...paths.map(folderOf), ...folders]) this.#folders.add(folder);
     if (this.#isClosed) return;

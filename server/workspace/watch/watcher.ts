@@ -4,17 +4,35 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import { Emitter } from '#protocol/emitter';
+import { afterMove } from '#protocol/paths';
 import { errnoOf } from '../../storage/disk';
 import { mapConcurrently } from '../../storage/concurrency';
+import { folderStateOf, isUntouched, type FileState } from '../catalogue/file-state';
 import { ifUnreadable, type Confinement } from '../disk/confinement';
 import { isPartial } from '../disk/folder';
-import { childOf, folderOf, namesByFolder, outermost, ROOT, type WorkspacePath } from '../path';
+import {
+  childOf,
+  folderOf,
+  namesByFolder,
+  outermost,
+  Region,
+  ROOT,
+  type WorkspacePath,
+} from '../path';
 import { fromDisk, type DiskPath } from '../disk/raw-names';
+
+/** A folder that was watched throughout, so what changed in it was heard. `to` may be `from`. */
+export interface FolderMove {
+  from: WorkspacePath;
+  to: WorkspacePath;
+  state: FileState;
+}
 
 export interface Changes {
   /** Each of these, and anything below it, may have changed. */
   paths: WorkspacePath[];
-  /** The folders that there are now among and below them. */
+  moves: FolderMove[];
+  /** The folders that there are now among and below both. */
   folders: WorkspacePath[];
 }
 
@@ -24,10 +42,13 @@ export type Watch = (
 ) => FSWatcher;
 
 interface Watched {
+  path: WorkspacePath;
+  /** Missing if some folder in it may lack its watch. */
+  state?: FileState;
   /** Missing where the system refused one. Such a folder is polled by `modifiedAt`. */
   handle?: FSWatcher;
   modifiedAt: number;
-  subfolders: Set<WorkspacePath>;
+  subfolders: Set<Watched>;
 }
 
 const BATCH_MS = 50;
@@ -40,6 +61,12 @@ const WARNING =
 
 export const watchWithNode: Watch = (path, onEvent) =>
   watch(path, { encoding: 'buffer', persistent: false }, onEvent);
+
+/** inotify queues an event before the call that caused it returns: one full turn reads them all. */
+async function eventsRead(): Promise<void> {
+  await nextTurn();
+  await nextTurn();
+}
 
 /** Reports what any program does to the workspace, with one watch on each folder. */
 export class Watcher {
@@ -82,9 +109,7 @@ export class Watcher {
 
   /** Reports all that has happened up to now. False if it cannot vouch for having seen it all. */
   async settle(): Promise<boolean> {
-    // inotify queues an event before the call that caused it returns: one full turn reads them all.
-    await nextTurn();
-    await nextTurn();
+    await eventsRead();
     const reported = await this.#report();
     return reported && process.platform === 'linux' && !!this.#above && this.#polled.size === 0;
   }
@@ -122,13 +147,17 @@ export class Watcher {
     return this.#batches(async () => {
       clearTimeout(this.#batchTimer);
       this.#batchTimer = undefined;
-      const renamed = outermost(this.#renamed);
-      const paths = outermost([...renamed, ...this.#edited]);
-      if (paths.length === 0 || this.#closed) return !this.#closed;
+      const [renamed, edited] = [this.#renamed, this.#edited];
+      if (renamed.size + edited.size === 0 || this.#closed) return !this.#closed;
       this.#renamed = new Set();
       this.#edited = new Set();
       try {
-        this.changed.emit({ paths, folders: await this.#rewatch(renamed) });
+        const names = [...renamed];
+        const moves = await this.#followMoves(renamed, edited);
+        const moved = moves.flatMap(({ to }) => this.#within(to).map(({ path }) => path));
+        const folders = [...moved, ...(await this.#rewatch(outermost(renamed)))];
+        await this.#doubtMovedMeanwhile([...names, ...renamed]);
+        this.changed.emit({ paths: outermost([...renamed, ...edited]), moves, folders });
         return true;
       } catch (error) {
         this.log.warn({ err: error }, 'Could not watch the workspace');
@@ -138,12 +167,65 @@ export class Watcher {
     });
   }
 
+  /** A watch follows its folder, so a moved one keeps those in it, and nothing there goes unheard. */
+  async #followMoves(
+    renamed: Set<WorkspacePath>,
+    edited: Set<WorkspacePath>,
+  ): Promise<FolderMove[]> {
+    const known = [...renamed].flatMap((path) => this.#watched.get(path) ?? []);
+    if (known.length === 0 || renamed.has(ROOT) || this.#polled.size > 0) return [];
+    const byVersion = new Map(known.map((folder) => [folder.state?.version, folder]));
+    const found = await this.#foldersAmong([...renamed]);
+    const moves = [...found].flatMap(([to, state]) => {
+      const folder = byVersion.get(state.version);
+      // Without a birth time, a new folder that was given an old inode would pass for the old one.
+      if (!folder || !isUntouched(folder.state, state) || state.version.endsWith('-0')) return [];
+      const isFree = folder.path === to || !(found.has(folder.path) || this.#watched.has(to));
+      return isFree && this.#watched.has(folderOf(to)) ? { from: folder.path, to, state } : [];
+    });
+    const ends = new Set(moves.flatMap(({ from, to }) => [from, to]));
+    // Names within a moved folder were looked for in the wrong place.
+    if (outermost(ends).length < ends.size) return [];
+    for (const { from, to } of moves) {
+      const folder = this.#watched.get(from)!;
+      const moved = (path: WorkspacePath): WorkspacePath =>
+        afterMove(path, from, to) as WorkspacePath;
+      this.#watched.get(folderOf(from))?.subfolders.delete(folder);
+      this.#watched.get(folderOf(to))?.subfolders.add(folder);
+      for (const one of this.#within(from)) {
+        this.#watched.delete(one.path);
+        this.#watched.set((one.path = moved(one.path)), one);
+      }
+      for (const path of [from, to]) renamed.delete(path);
+      for (const paths of [renamed, edited, this.#renamed, this.#edited]) {
+        for (const path of [...paths]) if (path !== from) paths.add(moved(path));
+      }
+    }
+    return moves;
+  }
+
+  /** A folder that moved while these paths were looked at may lack some watches, and gets new ones. */
+  async #doubtMovedMeanwhile(paths: WorkspacePath[]): Promise<void> {
+    await eventsRead();
+    const region = new Region(paths);
+    for (const path of this.#renamed) {
+      if (!region.overlaps(path) && !region.holds(ROOT)) continue;
+      for (const folder of this.#within(path)) folder.state = undefined;
+    }
+  }
+
+  #within(path: WorkspacePath): Watched[] {
+    const all = [this.#watched.get(path) ?? []].flat();
+    for (const { subfolders } of all) for (const folder of subfolders) all.push(folder);
+    return all;
+  }
+
   /** Goes level by level, so that the folders nearest the top get whatever watches there are. */
   async #rewatch(paths: WorkspacePath[]): Promise<WorkspacePath[]> {
     for (const path of paths) this.#release(path);
     if (!(await this.root.exists())) return [];
     const levels: WorkspacePath[][] = [];
-    let level = paths.includes(ROOT) ? [ROOT] : await this.#foldersAmong(paths);
+    let level = paths.includes(ROOT) ? [ROOT] : [...(await this.#foldersAmong(paths)).keys()];
     while (level.length > 0 && !this.#closed) {
       levels.push(level);
       level = (await mapConcurrently(level, 8, (path) => this.#watch(path))).flat();
@@ -151,29 +233,34 @@ export class Watcher {
     return levels.flat();
   }
 
-  async #foldersAmong(paths: WorkspacePath[]): Promise<WorkspacePath[]> {
-    const groups = await mapConcurrently(namesByFolder(paths), 4, ([parent, names]) =>
+  async #foldersAmong(paths: WorkspacePath[]): Promise<Map<WorkspacePath, FileState>> {
+    const found = new Map<WorkspacePath, FileState>();
+    await mapConcurrently(namesByFolder(paths), 4, ([parent, names]) =>
       this.root
-        .inFolder(parent, async (folder) =>
-          names
-            .filter((name) => folder.lstatNow(name)?.isDirectory())
-            .map((name) => childOf(parent, name)),
-        )
+        .inFolder(parent, async (folder) => {
+          for (const name of names) {
+            const stats = folder.lstatNow(name);
+            if (stats?.isDirectory()) found.set(childOf(parent, name), folderStateOf(stats));
+          }
+        })
         .catch(ifUnreadable),
     );
-    return groups.flatMap((group) => group ?? []);
+    return found;
   }
 
   /** Watches before it lists, so nothing falls between the two. Gives the subfolders. */
   async #watch(path: WorkspacePath): Promise<WorkspacePath[]> {
     const children = await this.root
       .inFolder(path, async (folder) => {
-        const handle = this.#tryWatch(folder.self, (type, name) => this.#onEvent(path, type, name));
-        const watched: Watched = { handle, modifiedAt: 0, subfolders: new Set() };
+        const stats = await folder.stat();
+        const [state, modifiedAt] = [folderStateOf(stats), stats.mtimeMs];
+        const watched: Watched = { path, state, modifiedAt, subfolders: new Set() };
+        watched.handle = this.#tryWatch(folder.self, (...event) =>
+          this.#onEvent(watched.path, ...event),
+        );
         this.#watched.set(path, watched);
-        if (path !== ROOT) this.#watched.get(folderOf(path))?.subfolders.add(path);
-        if (!handle) this.#polled.add(path);
-        if (!handle) watched.modifiedAt = (await folder.stat()).mtimeMs;
+        if (path !== ROOT) this.#watched.get(folderOf(path))?.subfolders.add(watched);
+        if (!watched.handle) this.#polled.add(path);
         return folder.children();
       })
       .catch(ifUnreadable);
@@ -193,13 +280,12 @@ export class Watcher {
   }
 
   #release(path: WorkspacePath): void {
-    const watched = this.#watched.get(path);
-    if (!watched) return;
-    watched.handle?.close();
-    this.#watched.delete(path);
-    this.#polled.delete(path);
-    this.#watched.get(folderOf(path))?.subfolders.delete(path);
-    for (const subfolder of watched.subfolders) this.#release(subfolder);
+    for (const watched of this.#within(path)) {
+      watched.handle?.close();
+      this.#watched.delete(watched.path);
+      this.#polled.delete(watched.path);
+      this.#watched.get(folderOf(watched.path))?.subfolders.delete(watched);
+    }
   }
 
   #schedulePoll(delay: number): void {
