@@ -22,7 +22,7 @@
 
   const id = $props.id();
   // svelte-ignore state_referenced_locally
-  const form = new ModelForm(stored, onsaved);
+  const form = new ModelForm(stored, () => connections.length === 0, onsaved);
   const { typed, faults } = $derived(form);
   const keyPlaceholder = $derived.by(() => {
     // The server lends a stored key only to the very same address (S1).

@@ -25,6 +25,7 @@ export class ModelForm {
 
   constructor(
     readonly stored: ModelConnection | undefined,
+    private readonly isFirst: () => boolean,
     private readonly onSaved: (verdict: Verdict) => void,
   ) {
     this.id = stored?.id ?? newId();
@@ -97,7 +98,7 @@ export class ModelForm {
   }
 
   async #store(body: ModelUpdate, verdict: Verdict): Promise<void> {
-    await api(`/api/models/${this.id}`, { method: 'PUT', body });
+    await api(this.isFirst() ? '/api/model' : `/api/models/${this.id}`, { method: 'PUT', body });
     this.onSaved(verdict);
   }
 
