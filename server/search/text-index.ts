@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Source } from '#protocol/search/hits';
 import type { Passage } from '#protocol/search/passages';
 import { fold, searchableWordsOf, type Query } from '#protocol/search/query';
@@ -12,8 +12,8 @@ import { SPAN, TABLES, WITHIN } from './schema';
 const READ_AGAIN = `stage = 'quick', revision = revision + 1, problem = NULL, failures = 0,
   rests_until = iif(failures, 0, rests_until)`;
 
-/** Few enough that a large folder's rename does not hold up the server. */
-const MOVED_AT_ONCE = 1000;
+/** A write takes dozens of turns of the event loop, so a large folder's rename must leave most free. */
+const MOVE = { atOnce: 500, restMs: 10 };
 
 export interface VersionedSource extends Source {
   /** Another version has to be read again. */
@@ -91,10 +91,11 @@ export class TextIndex {
     const rekey = `UPDATE sources SET key = ?3 || substr(key, length(?2) + 1) WHERE ${some}`;
     // These may have been looked for under the old name.
     const again = `UPDATE sources SET ${READ_AGAIN} WHERE ${some} AND (stage = 'quick' OR failures)`;
-    for (; ids.length > 0; await nextTurn()) {
-      const batch = JSON.stringify(ids.splice(0, MOVED_AT_ONCE));
+    while (ids.length > 0) {
+      const batch = JSON.stringify(ids.splice(0, MOVE.atOnce));
       this.#sql(again).run(batch);
       this.#sql(rekey).run(batch, from, to);
+      if (ids.length > 0) await sleep(MOVE.restMs);
     }
   }
 
