@@ -153,3 +153,16 @@ test('what is removed for good is nowhere in the state folder', async () => {
   expect(holders('EDITED1')).toBe('');
   expect(holders('stays')).not.toBe('');
 });
+
+test('a deleted folder without copies does not fill the disk on its way into the store', async () => {
+  const { put, trash, history, layout } = testFiles({ watch: false });
+  put({ 'films/a': randomBytes(200 * KiB), 'films/b': randomBytes(200 * KiB) });
+  const id = await trash.put(p('films'), USER, 'deleted');
+  vi.spyOn(history.budget, 'spareDisk').mockImplementation(
+    async () => 300 * KiB - history.blobs.bytes,
+  );
+
+  await history.storeTrash(undefined, Date.now() + DAY);
+
+  expect([history.blobs.bytes, fs.readdirSync(layout.trash)]).toEqual([0, [id]]);
+});

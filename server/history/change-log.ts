@@ -1,4 +1,4 @@
-import type { ChangedBy } from '#protocol/history';
+import type { ChangedBy, TrashItem } from '#protocol/history';
 import { afterMove, ancestorsOf, isWithin } from '#protocol/paths';
 import { statementsOf, type Database, type Statements } from '../storage/sqlite';
 import type { EntryTable } from '../workspace/catalogue/entry-table';
@@ -27,6 +27,7 @@ export interface LoggedChange extends Difference {
 }
 
 export type Move = LoggedChange & { movedTo: WorkspacePath };
+type Deletion = Pick<LoggedChange, 'id' | 'path' | 'step'>;
 type Row = FeedRow & { undone: Undone | null };
 type Tree = Map<WorkspacePath, FileState | undefined>;
 
@@ -171,17 +172,19 @@ export class ChangeLog {
     return new Set(hashes.pluck().all(JSON.stringify(runIds)));
   }
 
-  /** Lets go of every version of the files that were deleted at or below `path` at that time. */
-  forgetDeleted(path: WorkspacePath, deletedAt: number): void {
-    const deletions = this.#sql<Row>(
-      `SELECT *, min(id) FROM history WHERE ${WITHIN} AND after ISNULL AND moved_to ISNULL
-       AND at >= @deletedAt AND before ->> 'changedAt' < @deletedAt + 1 GROUP BY path`,
-    );
-    this.forget(deletions.all({ path, deletedAt }));
+  /** Those of the files in an item of the trash, and not of any that came to its place later. */
+  deletionsOf({ path, deletedAt }: TrashItem): Deletion[] {
+    const paths = JSON.stringify([...ancestorsOf(path), path]);
+    return this.#sql<Deletion>(
+      `SELECT min(id) AS id, path, step FROM history WHERE ${WITHIN} AND after ISNULL
+       AND moved_to ISNULL AND at >= @deletedAt AND before ->> 'changedAt' < @deletedAt + 1
+       AND step <= coalesce((SELECT min(+step) FROM history
+         WHERE path IN ${LISTED} AND at > @deletedAt AND after NOTNULL), step) GROUP BY path`,
+    ).all({ path, paths, deletedAt });
   }
 
-  /** The same for the files that these changes deleted. */
-  forget(deletions: Pick<LoggedChange, 'id' | 'path' | 'step'>[]): void {
+  /** Lets go of every version of the files that these changes deleted. */
+  forget(deletions: Deletion[]): void {
     this.database.transaction(() => deletions.forEach((one) => this.#forgetUpTo(one)))();
   }
 
@@ -191,7 +194,7 @@ export class ChangeLog {
   }
 
   /** Goes back through the file's earlier names, and spares other files that had those names. */
-  #forgetUpTo({ id, path, step }: Pick<LoggedChange, 'id' | 'path' | 'step'>): void {
+  #forgetUpTo({ id, path, step }: Deletion): void {
     const since = this.lastEmptied(path, step);
     const arrivals = this.#involving(path).filter((c) => c.movedTo === path && c.step > since);
     this.#sql(

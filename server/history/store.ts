@@ -169,10 +169,8 @@ export class HistoryStore {
   forget(items: TrashItem[], isGoing: (logged: Deleted) => boolean): Promise<void> {
     const { changes, trash, turns } = this;
     return this.#removeForGood(() => {
-      for (const { path, deletedAt, reason } of items) {
-        if (reason !== 'deleted' && reason !== 'cleared') continue;
-        changes.forgetDeleted(path as WorkspacePath, deletedAt);
-      }
+      const discarded = items.filter(({ reason }) => reason === 'deleted' || reason === 'cleared');
+      changes.forget(discarded.flatMap((item) => changes.deletionsOf(item)));
       const logged = [...trash.logged()].filter(isGoing).map(({ change }) => change);
       const atWork = new Set<string | undefined>(turns.atWork());
       changes.forget(logged.filter(({ runId }) => !atWork.has(runId)));
@@ -229,6 +227,10 @@ export class HistoryStore {
   async #store(id: string, signal?: AbortSignal): Promise<void> {
     const { blobs, budget, recorder, trash } = this;
     const parts = await trash.bin.read(id);
+    const files = parts.flatMap(({ state }) => (state.kind === 'file' ? state : []));
+    const uncopied = files.filter(({ size }) => !blobs.hasLargeOfSize(size));
+    // For a while they are there twice, and deleting must not be what fills the disk.
+    if (2 * bytesOf(uncopied) > (await budget.spareDisk())) return;
     for (const { below, state } of parts) {
       if (state.kind !== 'file') continue;
       signal?.throwIfAborted();
@@ -239,7 +241,7 @@ export class HistoryStore {
       if (!state.hash) return;
     }
     await recorder.asCopier(async () => {
-      const isWhole = parts.every(({ state }) => state.kind !== 'file' || blobs.has(state.hash));
+      const isWhole = files.every(({ hash }) => blobs.has(hash));
       if (parts[0] && isWhole) await trash.markStored(id, parts);
     });
   }

@@ -24,7 +24,9 @@ export async function recordStrays(history: {
     const start = copy && (await readAt(copy, 0, 64 * 1024).finally(() => copy.close()));
     const type = start && (await fileTypeFromBuffer(start).catch(() => undefined));
     const path = parsePath(`recovered/${hash.slice(0, 8)}.${type?.ext ?? 'txt'}`);
-    const before = { kind: 'file', version: hash, changedAt: 0, size, mode: 0o644, hash } as const;
+    // A version ends in the date, in microseconds, that the file comes back with.
+    const version = `${hash}-${(Date.now() * 1000).toString(16)}`;
+    const before = { kind: 'file', version, changedAt: 0, size, mode: 0o644, hash } as const;
     const verdict = { writers: [], uncertain: false, contested: false };
     catalogue.feed.add(catalogue.feed.nextStep(), { path, before }, verdict);
   }

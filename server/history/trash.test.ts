@@ -6,6 +6,8 @@ import { testCoreDeps } from '../../tests/support/core-deps';
 import { USER } from '../workspace/authors';
 import { Folder } from '../workspace/disk/folder';
 import { parsePath as p } from '../workspace/path';
+import { smallBlob } from './blob-store';
+import { recordStrays } from './strays';
 
 const MINUTE = 60_000;
 const DAY = 24 * 60 * MINUTE;
@@ -159,4 +161,45 @@ test('what is removed for good has left the disk before its row goes', async () 
   await trash.empty();
 
   expect(atSyncs).toContainEqual({ files: 0, rows: 1 });
+});
+
+test('odd names and empty files come back from the store', async () => {
+  const { trash, history, put, at, tree, layout } = testFiles();
+  put({ 'box/empty': '', 'box/a\\b\n ': 'odd' });
+  const before = tree();
+  const raw = Buffer.concat([Buffer.from(at('box/')), Buffer.of(0xff)]);
+  fs.writeFileSync(raw, 'raw');
+  const id = await trash.put(p('box'), USER, 'deleted');
+  await history.storeTrash(undefined, Date.now() + DAY);
+  expect(fs.readdirSync(layout.trash)).toEqual([]);
+  await trash.restore(id);
+  expect(fs.readFileSync(raw, 'utf8')).toBe('raw');
+  fs.rmSync(raw);
+  expect(tree()).toEqual(before);
+});
+
+test('an item stands for its own files alone, whatever has had its name since', async () => {
+  const { trash, put, turnOf, tree } = testFiles();
+  const listed = async () => (await trash.list()).found.map(({ path }) => path).sort();
+  put({ 'box/a.txt': 'a', 'next/thesis.txt': 'thesis', 'next/b.txt': 'b' });
+  await turnOf('true');
+  const first = await trash.put(p('box'), USER, 'deleted');
+  await turnOf('mv next box');
+  await turnOf('rm box/thesis.txt');
+  expect(await listed()).toEqual(['box', 'box/thesis.txt']);
+  await trash.put(p('box'), USER, 'deleted');
+  expect(await listed()).toEqual(['box', 'box', 'box/thesis.txt']);
+
+  await trash.remove(first);
+
+  await trash.restore((await trash.list('thesis')).found[0]!.id);
+  expect(tree()).toEqual({ 'box/': '', 'box/thesis.txt': 'thesis' });
+});
+
+test('a copy that has lost its record can be restored', async () => {
+  const { trash, history, tree } = testFiles();
+  history.blobs.register([smallBlob(Buffer.from('stray'))]);
+  await recordStrays(history);
+  const { path } = await trash.restore((await trash.list()).found[0]!.id);
+  expect(tree()).toEqual({ 'recovered/': '', [path]: 'stray' });
 });

@@ -92,18 +92,13 @@ export class Trash {
   /** The files that are gone, have a copy, and are in no item. Newest first. */
   *logged(): Generator<Required<Deleted>> {
     const { changes, blobs } = this.store;
-    const items = this.items().reverse();
-    const trashedAt = new Map(items.map(({ path, deletedAt }) => [path, deletedAt]));
+    const inItems = new Set(this.items().flatMap((it) => changes.deletionsOf(it).map((d) => d.id)));
     const seen = new Set<WorkspacePath>();
     for (const change of changes.deletions()) {
       const { id, path, before, movedTo, at, by } = change;
       if (seen.has(path) || before?.kind !== 'file') continue;
       seen.add(path);
-      const isInItem = [...ancestorsOf(path), path].some((place) => {
-        const since = trashedAt.get(place) ?? Infinity;
-        return since <= at && before.changedAt < since + 1;
-      });
-      if (movedTo || isInItem || !blobs.has(before.hash)) continue;
+      if (movedTo || inItems.has(id) || !blobs.has(before.hash)) continue;
       if (this.workspace.catalogue.entries.get(path)?.state.kind === 'file') continue;
       const item = { id: `change-${id}`, path, kind: 'file', size: before.size } as const;
       yield { ...item, reason: 'deleted', deletedAt: at, by, change: { ...change, before } };
