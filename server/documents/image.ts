@@ -16,8 +16,7 @@ sharp.cache(false);
 
 export const reader: Reader = {
   async markdown(bytes) {
-    const { ext } = (await fileTypeFromBuffer(bytes)) ?? {};
-    const count = ext === 'bmp' ? 1 : await pagesOf(bytes);
+    const count = await pagesOf(bytes);
     if (count === 1) return `${ocrSlot(1)}\n`;
     const pages = Array.from({ length: count }, (_, index) => index + 1);
     return pages.map((page) => `${pageMark(page, count, 'a scan')}\n${ocrSlot(page)}\n`).join('');
@@ -25,24 +24,22 @@ export const reader: Reader = {
   picture: (bytes, { number }) => openImage(bytes, number),
 };
 
+const isBmp = async (bytes: Buffer): Promise<boolean> =>
+  (await fileTypeFromBuffer(bytes))?.ext === 'bmp';
+
 /** The frames of an animation are no pages. */
 async function pagesOf(bytes: Buffer): Promise<number> {
-  const {
-    format,
-    pages = 1,
-    width,
-    height,
-  } = await sharp(bytes, { limitInputPixels: false }).metadata().catch(damaged);
-  assertSize(width, height);
-  return format === 'tiff' ? pages : 1;
+  if (await isBmp(bytes)) return 1;
+  const about = await sharp(bytes, { limitInputPixels: false }).metadata().catch(damaged);
+  assertSize(about.width, about.height);
+  return about.format === 'tiff' ? (about.pages ?? 1) : 1;
 }
 
 /** Upright. sharp's own build has no decoder for BMP or for the HEVC in a HEIC photo. */
 export async function openImage(bytes: Buffer, page = 1): Promise<Sharp> {
-  const { ext } = (await fileTypeFromBuffer(bytes)) ?? {};
-  const count = ext === 'bmp' ? 1 : await pagesOf(bytes);
+  const count = await pagesOf(bytes);
   if (page > count) throw noSuch('page', page, count);
-  if (ext === 'bmp') return decodeBmp(bytes).catch(damaged);
+  if (await isBmp(bytes)) return decodeBmp(bytes).catch(damaged);
   const options = { failOn: 'truncated', page: page - 1, limitInputPixels: MOST_PIXELS } as const;
   const image = sharp(bytes, options);
   const { compression, format } = await image.metadata();

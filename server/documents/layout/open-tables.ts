@@ -10,6 +10,7 @@ import {
   middleOf,
   overlaps,
   rowOf,
+  runsBy,
   textOf,
   widthOf,
   type Box,
@@ -98,13 +99,8 @@ export function headsTable(row: Row, next: Row, all: Row[]): boolean {
     ...names.filter(({ left }) => left < margin + heightOf(row)).map(({ right }) => right),
   );
   const isNear = next.top - row.bottom < heightOf(row);
-  return (
-    isNear &&
-    !row.cells[0]!.table &&
-    row.left > edge &&
-    row.right < boxAround(all).right + heightOf(row) &&
-    !hasValues(next)
-  );
+  const isOver = row.left > edge && row.right < boxAround(all).right + heightOf(row);
+  return isNear && isOver && !row.cells[0]!.table && !hasValues(next);
 }
 
 /** Nothing if the rows are a list, numbered lines or the labels of a chart. */
@@ -149,26 +145,17 @@ export function tableOf(rows: Row[], { floors, drawings }: Drawn): Table | undef
     }
     return { ...boxAround([row]), texts };
   });
-  if (
-    isChart(
-      lines,
-      drawings.filter((each) => holdsMiddleOf(box, each) || holdsMiddleOf(each, box)),
-    )
-  )
-    return undefined;
+  const under = drawings.filter((each) => holdsMiddleOf(box, each) || holdsMiddleOf(each, box));
+  if (isChart(lines, under)) return undefined;
 
-  const bands: Line[][] = [[]];
-  for (let at = depth; at < rows.length; at++) {
-    bands.at(-1)!.push(lines[at]!);
-    if (isRuled[at]) bands.push([]);
-  }
+  const bands = runsBy(lines.slice(depth), (_, __, at) => !isRuled[depth + at - 1]);
   const isOneRow = (band: Line[]): boolean =>
     bands.length > 2 &&
     band.length <= MOST_WRAPPED_LINES &&
     !areSeveralRows(band) &&
     band.filter(({ texts }) => /^[\p{Lu}☐☒]/u.test(texts[0]!)).length < 2;
   const body = bands.flatMap((band) => {
-    if (band.length > 0 && isOneRow(band)) return [asOneRow(band)];
+    if (isOneRow(band)) return [asOneRow(band)];
     const joined = rowsFrom(band);
     guesses += joined.guesses;
     return joined.rows;

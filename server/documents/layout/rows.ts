@@ -64,7 +64,17 @@ export function holdsMiddleOf(outer: Box, inner: Box): boolean {
 }
 
 export function median(numbers: number[]): number {
-  return Float64Array.from(numbers).sort()[numbers.length >> 1] ?? 0;
+  return new Float64Array(numbers).sort()[numbers.length >> 1] ?? 0;
+}
+
+/** In their order, parted before each item that does not go on with the run so far. */
+export function runsBy<T>(items: T[], goesOn: (item: T, run: T[], at: number) => boolean): T[][] {
+  const runs: T[][] = [];
+  items.forEach((item, at) => {
+    if (at > 0 && goesOn(item, runs.at(-1)!, at)) runs.at(-1)!.push(item);
+    else runs.push([item]);
+  });
+  return runs;
 }
 
 export function grow(box: Box, by: Box): void {
@@ -99,15 +109,10 @@ export function rowOf(cells: Cell[]): Row {
  * `walls` are upright rules, which part cells however close they stand.
  */
 export function rowsOf(words: Word[], walls: Box[] = []): Row[] {
-  const lines: Word[][] = [];
-  for (const word of words.toSorted((a, b) => middleOf(a) - middleOf(b))) {
-    const line = lines.at(-1);
-    const first = line?.[0];
-    const reach = first ? Math.min(heightOf(first), heightOf(word)) / 2 : 0;
-    if (first && middleOf(word) - middleOf(first) <= reach) line.push(word);
-    else lines.push([word]);
-  }
-  const rows = lines.map((line) => {
+  const isLevelWith = (word: Word, line: Word[]): boolean =>
+    middleOf(word) - middleOf(line[0]!) <= Math.min(heightOf(line[0]!), heightOf(word)) / 2;
+  const downwards = words.toSorted((a, b) => middleOf(a) - middleOf(b));
+  const rows = runsBy(downwards, isLevelWith).map((line) => {
     const y = middleOf(line[0]!);
     const crossing = walls.filter(({ top, bottom }) => top < y && y < bottom);
     line.sort((a, b) => a.left - b.left);
@@ -123,22 +128,17 @@ export function rowsOf(words: Word[], walls: Box[] = []): Row[] {
 }
 
 function cellsOf(line: Word[], walls: Box[]): Cell[] {
-  const groups: Word[][] = [];
   let end = -Infinity;
-  for (const [index, word] of line.entries()) {
+  return runsBy(line, (word, last, index) => {
+    end = Math.max(end, line[index - 1]!.right);
     const gap = (word.left - end) / heightOf(word);
-    const isDrawnNext = index > 0 && Math.abs(word.order - line[index - 1]!.order) <= 1;
+    const isDrawnNext = Math.abs(word.order - line[index - 1]!.order) <= 1;
     const isWide = isDrawnNext
       ? gap > CELL_GAP && !(gap < WIDEST_JUSTIFIED_SPACE && isStretched(line, index))
       : gap > WIDEST_SPACE;
-    const isRuled = walls.some(({ left }) => left > end - 2 && left < word.left + 2);
-    const last = groups.at(-1);
-    const isApart = last && (isWide || areTwoFigures(last.at(-1)!, word, gap));
-    if (!last || isRuled || (isApart && !leadsTo(last, word, gap))) groups.push([word]);
-    else last.push(word);
-    end = Math.max(end, word.right);
-  }
-  return groups.map(cellOf);
+    if (walls.some(({ left }) => left > end - 2 && left < word.left + 2)) return false;
+    return !(isWide || areTwoFigures(last.at(-1)!, word, gap)) || leadsTo(last, word, gap);
+  }).map(cellOf);
 }
 
 /** Closer than other cells, but not as close as the thousands of one figure. */
@@ -172,14 +172,10 @@ function isStretched(line: Word[], index: number): boolean {
 function splitLike(row: Row, { cells, ...other }: Row): void {
   if (cells.length < 3 || Math.abs(middleOf(other) - middleOf(row)) > 3.5 * heightOf(row)) return;
   row.cells = row.cells.flatMap((cell) => {
-    const groups: Word[][] = [];
-    for (const [at, word] of cell.words.entries()) {
-      const gap = word.left - (cell.words[at - 1]?.right ?? -Infinity);
-      if (gap > CELL_GAP * heightOf(word)) groups.push([word]);
-      else groups.at(-1)!.push(word);
-    }
-    if (groups.length < 2) return cell;
-    const parts = groups.map(cellOf);
+    const isNear = (word: Word, run: Word[]): boolean =>
+      word.left - run.at(-1)!.right <= CELL_GAP * heightOf(word);
+    const parts = runsBy(cell.words, isNear).map(cellOf);
+    if (parts.length < 2) return cell;
     const below = parts.map((part) => cells.filter((each) => overlaps(each, part)));
     const met = below.flat();
     const isAligned = below.every(({ length }) => length < 2) && new Set(met).size === met.length;

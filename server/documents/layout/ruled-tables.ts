@@ -12,6 +12,7 @@ import {
   middleOf,
   padded,
   rowsOf,
+  runsBy,
   textOf,
   widthOf,
   type Box,
@@ -62,13 +63,8 @@ export function wholeRules(rules: Box[], height: number): Box[] {
 
 /** Sorted by `place`, and parted wherever that moves on by more than `step`. */
 function runsOf<T>(items: T[], place: (item: T) => number, step: number): T[][] {
-  const runs: T[][] = [];
-  for (const item of items.toSorted((a, b) => place(a) - place(b))) {
-    const run = runs.at(-1);
-    if (run && place(item) - place(run[0]!) <= step) run.push(item);
-    else runs.push([item]);
-  }
-  return runs;
+  const sorted = items.toSorted((a, b) => place(a) - place(b));
+  return runsBy(sorted, (item, run) => place(item) - place(run[0]!) <= step);
 }
 
 /** Each with the words that it took. A table inside a frame or another table takes its own first. */

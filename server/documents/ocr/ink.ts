@@ -10,7 +10,7 @@ export interface Grey {
 }
 
 /** A piece of ink in one row of pixels. */
-export type Run = Box;
+type Run = Box;
 
 /** Ink that hangs together. */
 export interface Blot extends Box {

@@ -114,9 +114,9 @@ function letterOf(code: number, text: number, index: number): string {
 export function settingOf(text: number, index: number): Setting {
   raw.FPDFText_GetMatrix(text, index, OUT);
   const [a, b, c, d] = [floatAt(0), floatAt(1), floatAt(2), floatAt(3)];
-  const quarters = Math.atan2(-b, a) / (Math.PI / 2);
+  const quarters = b === 0 && a > 0 ? 0 : Math.atan2(-b, a) / (Math.PI / 2);
   const nearest = Math.round(quarters);
-  const size = Math.hypot(c, d) * raw.FPDFText_GetFontSize(text, index);
+  const size = Math.sqrt(c * c + d * d) * raw.FPDFText_GetFontSize(text, index);
   raw.FPDFText_GetCharOrigin(text, index, OUT, OUT + 8);
   const [x, y] = outDoubles();
   return {

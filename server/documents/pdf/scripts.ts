@@ -1,6 +1,6 @@
 // In these scripts one glyph is not one letter, or lines do not run from left to right.
 import { RIGHT_TO_LEFT } from '../layout/direction';
-import { centreOf, grow, widthOf } from '../layout/rows';
+import { centreOf, runsBy, widthOf, type Box } from '../layout/rows';
 import { DESCENT, settingOf, turned, turnedBack, type Cluster, type Letter } from './letters';
 import { heap, OUT, outBox, pdfium, raw } from './pdfium';
 import { withVerticalLines } from './vertical';
@@ -13,15 +13,9 @@ const IN_READING_ORDER = /^(ل[اأإآ]|ا?لله)$/;
 /** The same text as whole clusters on their baselines, each line from the left or the top. */
 export function shaped(letters: Letter[], text: number, objects: number[]): Letter[] {
   const clusters = withVerticalLines(clustersOf(letters, text, objects));
-  const lines: Cluster[][] = [];
-  for (const cluster of clusters) {
-    const first = lines.at(-1)?.[0];
-    const isOnLine =
-      first?.turn === cluster.turn && Math.abs(first.bottom - cluster.bottom) < first.size / 2;
-    if (isOnLine) lines.at(-1)!.push(cluster);
-    else lines.push([cluster]);
-  }
-  return lines
+  const isOnLine = ({ turn, bottom }: Cluster, [first]: Cluster[]): boolean =>
+    first?.turn === turn && Math.abs(first.bottom - bottom) < first.size / 2;
+  return runsBy(clusters, isOnLine)
     .flatMap((line) =>
       line.some((each) => RIGHT_TO_LEFT.test(each.text)) ? fromTheLeft(line) : line,
     )
@@ -44,7 +38,7 @@ function clustersOf(letters: Letter[], text: number, objects: number[]): Cluster
     const isSameGlyph =
       object === lastObject && last?.origin.left === origin.left && last.origin.top === origin.top;
     const isMark = /^\p{M}/u.test(letter.text) && letter.space !== 'typed';
-    if (last && isSameGlyph) {
+    if (last && (isSameGlyph || (isMark && letter.text >= '\u0900'))) {
       // PDFium turns right-to-left text round letter by letter, also inside a ligature.
       const gap = letter.space === 'typed' ? ' ' : '';
       const isTurned =
@@ -52,9 +46,6 @@ function clustersOf(letters: Letter[], text: number, objects: number[]): Cluster
         (span !== undefined || RIGHT_TO_LEFT.test(letter.text)) &&
         !IN_READING_ORDER.test(last.text + letter.text);
       last.text = isTurned ? letter.text + gap + last.text : last.text + gap + letter.text;
-      last.right = Math.max(last.right, box.right);
-    } else if (last && isMark && letter.text >= '\u0900') {
-      last.text += letter.text;
       last.right = Math.max(last.right, box.right);
     } else {
       const isSized =
@@ -96,18 +87,13 @@ function spansOf(objects: number[]): Map<number, number[]> {
 
 /** PDFium gives a span only the ink of one of its glyphs. */
 function widen(cluster: Cluster, span: number[], own: number): void {
-  const inkOf = (object: number): number => {
+  const inkOf = (object: number): Box => {
     raw.FPDFPageObj_GetBounds(object, OUT, OUT + 4, OUT + 8, OUT + 12);
-    return turned(outBox(), cluster.turn).right;
+    return turned(outBox(), cluster.turn);
   };
-  const start = cluster.left;
-  raw.FPDFPageObj_GetBounds(own, OUT, OUT + 4, OUT + 8, OUT + 12);
-  const shift = start - turned(outBox(), cluster.turn).left;
-  grow(cluster, {
-    ...cluster,
-    left: cluster.origin.left,
-    right: Math.max(...span.map(inkOf)) + shift,
-  });
+  const shift = cluster.left - inkOf(own).left;
+  cluster.left = Math.min(cluster.left, cluster.origin.left);
+  cluster.right = Math.max(cluster.right, ...span.map((each) => inkOf(each).right + shift));
 }
 
 /** PDFium's own order is a guess at the reading order, and its spaces follow that guess. */

@@ -26,11 +26,8 @@ const isAround = (outer: Box, inner: Box): boolean =>
 
 /** The words with a sign for each box, and the boxes, whose lines mean nothing more. */
 export function withTickBoxes(words: Word[], paths: SmallPath[]): { words: Word[]; boxes: Box[] } {
-  if (
-    paths.length > MOST_PATHS ||
-    (paths.length === 0 && !words.some(({ text }) => text === UNTICKED))
-  )
-    return { words, boxes: [] };
+  const hasNone = paths.length === 0 && !words.some(({ text }) => text === UNTICKED);
+  if (hasNone || paths.length > MOST_PATHS) return { words, boxes: [] };
   const outlines = [
     ...paths.filter((path) => path.form !== 'other' && isSquare(path)),
     ...fromFourLines(paths),
@@ -79,16 +76,8 @@ export function withTickBoxes(words: Word[], paths: SmallPath[]): { words: Word[
         Math.min(Math.abs(other.left - box.right), Math.abs(other.right - box.left)) < 2,
     );
     const reach = (box.form === 'round' ? 1 : 50) * widthOf(box);
-    if (
-      !label ||
-      gapTo(label) < -1 ||
-      gapTo(label) > reach ||
-      isFilledIn ||
-      isKey ||
-      isComb ||
-      boxes.some((other) => holdsMiddleOf(other, box))
-    )
-      continue;
+    if (!label || gapTo(label) < -1 || gapTo(label) > reach) continue;
+    if (isFilledIn || isKey || isComb || boxes.some((other) => holdsMiddleOf(other, box))) continue;
     for (const word of inside) used.add(word);
     boxes.push(box);
     const { top, bottom, order } = label;

@@ -1,6 +1,6 @@
 // Vertical lines have upright letters, each in a square, but read like text turned a quarter.
 // PDFium shuffles their letters, so a line is gathered by where they stand.
-import { boxAround, centreOf, UNSPACED, widthOf, type Box } from '../layout/rows';
+import { boxAround, centreOf, runsBy, UNSPACED, widthOf, type Box } from '../layout/rows';
 import { DESCENT, turned, turnedBack, type Cluster } from './letters';
 
 /** One step of a line: a letter, a few digits side by side, or a letter that lies on its side. */
@@ -34,18 +34,11 @@ export function withVerticalLines(clusters: Cluster[]): Cluster[] {
 
 /** In the order of drawing, with a hole for each run of level text that is too wide to be one. */
 function squaresOf(clusters: Cluster[]): (Square | undefined)[] {
-  const runs: Cluster[][] = [];
-  for (const [at, cluster] of clusters.entries()) {
-    const { turn, origin, size, left } = cluster;
-    const last = clusters[at - 1];
-    const isBeside =
-      turn === 0 &&
-      last?.turn === 0 &&
-      Math.abs(origin.top - last.origin.top) < size / 3 &&
-      Math.abs(left - last.right) < size / 2;
-    if (isBeside) runs.at(-1)!.push(cluster);
-    else runs.push([cluster]);
-  }
+  const runs = runsBy(clusters, ({ turn, origin, size, left }, run) => {
+    const last = run.at(-1)!;
+    const isLevel = Math.abs(origin.top - last.origin.top) < size / 3;
+    return turn === 0 && last.turn === 0 && isLevel && Math.abs(left - last.right) < size / 2;
+  });
   return runs.map((run) => {
     const { turn, origin, size } = run[0]!;
     const box = turnedBack(boxAround(run), turn);
@@ -71,15 +64,9 @@ function lineThrough(start: Square, squares: Square[]): Square[] {
     Math.abs(centreOf(square) - centreOf(start)) <
     (square.size < 0.7 * start.size ? 0.4 : FURTHEST_ASIDE) * start.size;
   const column = squares.filter(isIn).sort((a, b) => a.top - b.top);
-  const isJoined = (at: number): boolean =>
-    at > 0 &&
-    at < column.length &&
-    column[at]!.top - column[at - 1]!.bottom < WIDEST_GAP * start.size;
-  let from = column.indexOf(start);
-  let to = from + 1;
-  while (isJoined(from)) from--;
-  while (isJoined(to)) to++;
-  return column.slice(from, to);
+  const isJoined = ({ top }: Square, line: Square[]): boolean =>
+    top - line.at(-1)!.bottom < WIDEST_GAP * start.size;
+  return runsBy(column, isJoined).find((line) => line.includes(start)) ?? [];
 }
 
 function inLine(cluster: Cluster, { top, bottom }: Square, start: Square): Cluster {
