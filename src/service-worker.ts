@@ -1,5 +1,5 @@
 import { build, files, version } from '$service-worker';
-import { DRAIN_TAG, SKIP_WAITING } from '$lib/pwa/worker-messages';
+import { DRAIN_TAG, MAKE_WAY, SKIP_WAITING } from '$lib/pwa/worker-messages';
 import { openNotified, showPushed } from '$lib/pwa/worker/notifications';
 import { Precache } from '$lib/pwa/worker/precache';
 import { receiveShare } from '$lib/pwa/worker/share-intake';
@@ -30,12 +30,16 @@ self.addEventListener('fetch', (event) => {
   if (response) event.respondWith(response);
 });
 
+let makeWay: () => void;
+const madeWay = new Promise<void>((resolve) => (makeWay = resolve));
+
 self.addEventListener('message', (event) => {
   if (event.data?.type === SKIP_WAITING) event.waitUntil(self.skipWaiting());
+  if (event.data?.type === MAKE_WAY) makeWay();
 });
 
 self.addEventListener('sync', (event) => {
-  if (event.tag === DRAIN_TAG) event.waitUntil(drainQueue());
+  if (event.tag === DRAIN_TAG) event.waitUntil(Promise.race([drainQueue(), madeWay]));
 });
 
 self.addEventListener('push', (event) => {

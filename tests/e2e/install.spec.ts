@@ -4,10 +4,17 @@ import { join, relative } from 'node:path';
 import { devices } from '@playwright/test';
 import sharp from 'sharp';
 import { MiB } from '#protocol/limits';
+import { DRAIN_TAG } from '../../src/lib/pwa/worker-messages';
 import { expect, test } from '../support/chat-fixtures';
 import { LAUNCH_OPTIONS } from '../support/chromium';
 import { MOST_FIRST_SCREEN_BYTES, weighFirstScreen } from '../support/first-screen';
-import { expectStatus, openSettings, textFile, waitUntilCached } from '../support/pwa';
+import {
+  expectStatus,
+  openSettings,
+  textFile,
+  waitUntilCached,
+  watchBackgroundSync,
+} from '../support/pwa';
 import { copyBuild, REPOSITORY } from '../support/server';
 
 test.use({ serviceWorkers: 'allow', launchOptions: LAUNCH_OPTIONS });
@@ -88,6 +95,17 @@ test('U2 U3 an upgrade mid-upload waits for consent, and loses neither draft nor
   await page.reload();
   await expect(update).toBeVisible();
   await expect(newRelease).toHaveCount(0);
+  // The older worker is at work, on the queue and on the page's requests, when it is told to go.
+  const fireSync = await watchBackgroundSync(page);
+  await fireSync(DRAIN_TAG);
+  await update.evaluate((button) => {
+    button.addEventListener('click', async () => {
+      for (let left = 30; left > 0; left--) {
+        await fetch('/manifest.webmanifest');
+        await new Promise((resolve) => setTimeout(resolve, 15));
+      }
+    });
+  });
   await update.click();
   await expect(newRelease).toHaveCount(1);
   await expect(page.getByTestId('composer')).toHaveValue('Half a thought');

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { MiB } from '#protocol/limits';
 import { answers } from '../support/chat';
 import { expect, test } from '../support/chat-fixtures';
-import { expectStatus, textFile, waitUntilCached } from '../support/pwa';
+import { expectStatus, textFile, waitUntilCached, watchBackgroundSync } from '../support/pwa';
 
 test.use({ serviceWorkers: 'allow' });
 
@@ -71,13 +71,7 @@ test('C6 Background Sync drains the queue with no page open', async ({
 }) => {
   const page = await profile.open(server.link);
   await waitUntilCached(page);
-  const devtools = await profile.context.newCDPSession(await profile.context.newPage());
-  const registrationId = new Promise<string>((resolve) => {
-    devtools.on('ServiceWorker.workerRegistrationUpdated', ({ registrations: [first] }) => {
-      if (first) resolve(first.registrationId);
-    });
-  });
-  await devtools.send('ServiceWorker.enable');
+  const fireSync = await watchBackgroundSync(await profile.context.newPage());
   await server.stop();
   await expectStatus(page, 'unreachable');
 
@@ -95,12 +89,7 @@ test('C6 Background Sync drains the queue with no page open', async ({
 
   await server.start();
   // Chromium's own retry comes five minutes after the attempt that failed.
-  await devtools.send('ServiceWorker.dispatchSyncEvent', {
-    origin: server.url,
-    registrationId: await registrationId,
-    tag,
-    lastChance: false,
-  });
+  await fireSync(tag);
   await expect.poll(() => model.requests.length, { timeout: 60_000 }).toBe(1);
   expect(model.requests[0]?.prompt).toContain('Sent from my pocket');
   expect(readFileSync(server.pathOf('temp/video.bin')).equals(buffer)).toBe(true);

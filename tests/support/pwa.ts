@@ -22,6 +22,26 @@ export async function waitUntilCached(page: Page) {
   );
 }
 
+/** Returns a way to fire a Background Sync at the app's service worker, as the browser would. */
+export async function watchBackgroundSync(page: Page) {
+  const devtools = await page.context().newCDPSession(page);
+  const registered = new Promise<{ registrationId: string; scopeURL: string }>((resolve) => {
+    devtools.on('ServiceWorker.workerRegistrationUpdated', ({ registrations: [first] }) => {
+      if (first) resolve(first);
+    });
+  });
+  await devtools.send('ServiceWorker.enable');
+  const { registrationId, scopeURL } = await registered;
+  const { origin } = new URL(scopeURL);
+  return (tag: string) =>
+    devtools.send('ServiceWorker.dispatchSyncEvent', {
+      origin,
+      registrationId,
+      tag,
+      lastChance: false,
+    });
+}
+
 /** Headless Chromium shows every tab, so the page has to be told. */
 export function setVisibility(page: Page, state: DocumentVisibilityState) {
   return page.evaluate((value) => {

@@ -1,5 +1,8 @@
 import { dev } from '$app/environment';
 import type { Workbox } from 'workbox-window';
+import { MAKE_WAY } from './worker-messages';
+
+const ASK_AGAIN_MS = 1000;
 
 /** Registers the service worker, and moves this tab to a newer app only when the user agrees. */
 export class Updater {
@@ -33,5 +36,22 @@ export class Updater {
       if (waiting.state === 'activated') this.#isLetIn = true;
     });
     this.#workbox?.messageSkipWaiting();
+    void this.#retireOlder(waiting);
+  }
+
+  /**
+   * Chromium asks the older worker once to stop, and a request at that moment starts it again, for
+   * up to five minutes. Any navigation makes Chromium ask again, also one in a hidden frame.
+   */
+  async #retireOlder(waiting: ServiceWorker): Promise<void> {
+    while (waiting.state === 'installed') {
+      this.registration?.active?.postMessage({ type: MAKE_WAY });
+      const frame = document.createElement('iframe');
+      frame.hidden = true;
+      frame.src = '/page-host.html';
+      document.body.append(frame);
+      await new Promise((resolve) => setTimeout(resolve, ASK_AGAIN_MS));
+      frame.remove();
+    }
   }
 }
