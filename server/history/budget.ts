@@ -180,7 +180,7 @@ export class Budget {
     const { changes, trash } = this.deps;
     const lastUses = changes.lastUses();
     const hasStrays = this.#hasStrays;
-    const lastOf = new Map([...trash.logged()].map(({ change: c }) => [c.before.hash, c.path]));
+    const lastOf = new Map(trash.logged().map(({ change: c }) => [c.before.hash, c.path]));
     const versions = this.earlier().flatMap((copy): Held | [] => {
       const { hash: key } = copy;
       return spared.has(key) || (hasStrays && !lastUses.has(key))

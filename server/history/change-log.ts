@@ -136,6 +136,11 @@ export class ChangeLog {
     for (let rows = page(); rows.length > 0; rows = page(rows.at(-1)?.id)) yield* rows;
   }
 
+  hasFileSince({ path, id }: LoggedChange): boolean {
+    const query = `SELECT 1 FROM history WHERE path = ? AND +id > ? AND after ->> 'kind' = 'file'`;
+    return !!this.#sql(query).get(path, id);
+  }
+
   /** The paths below `folder` that some turn made and that were not undone. */
   madeBelow(folder: WorkspacePath): WorkspacePath[] {
     return this.#sql<WorkspacePath>(
@@ -183,9 +188,25 @@ export class ChangeLog {
     ).all({ path, paths, deletedAt });
   }
 
-  /** Lets go of every version of the files that these changes deleted. */
+  /**
+   * Lets go of every version of the files that these changes deleted. What a command or another
+   * program deleted there before goes too: it shows only among those versions, and has no item.
+   */
   forget(deletions: Deletion[]): void {
-    this.database.transaction(() => deletions.forEach((one) => this.#forgetUpTo(one)))();
+    const earlier = ({ path, step }: Deletion): Deletion[] =>
+      this.#all(
+        `path = ? AND +step = ? AND after ISNULL AND moved_to ISNULL
+         AND author IN ('agent', 'mcp', 'outside')`,
+        path,
+        this.lastEmptied(path, step),
+      );
+    this.database.transaction(() => {
+      const all = [...deletions];
+      for (const one of all) {
+        this.#forgetUpTo(one);
+        all.push(...earlier(one));
+      }
+    })();
   }
 
   /** A turn's changes go with the turn. */
@@ -201,7 +222,23 @@ export class ChangeLog {
       `UPDATE history SET before = json_remove(before, '$.hash'), after = json_remove(after, '$.hash')
        WHERE path = ? AND step > ? AND step <= ?`,
     ).run(path, since, step);
-    for (const arrival of arrivals) if (arrival.id < id) this.#forgetUpTo(arrival);
+    for (const earlier of [...arrivals, ...this.#takenBack(path, since)]) {
+      if (earlier.id < id) this.#forgetUpTo(earlier);
+    }
+  }
+
+  /** Where the file that has been at `path` since that step was, before a restore or an undo. */
+  #takenBack(path: WorkspacePath, since: number): Deletion[] {
+    const undone = this.#wholeMovesAbove(path)
+      .filter(({ by, step, movedTo }) => by === 'undo' && step > since && isWithin(path, movedTo))
+      .map((move) => ({ ...move, path: moved(path, move.movedTo, move.path) }));
+    const all = this.#all('path = ? ORDER BY id', path);
+    const first = all.find(({ step }) => step > since);
+    if (first?.by !== 'restore') return undone;
+    const sizeOf = (state?: FileState): unknown => state?.kind === 'file' && state.size;
+    const deletions = all.filter(({ step, after, movedTo }) => step <= since && !after && !movedTo);
+    const same = deletions.findLast(({ before }) => sizeOf(before) === sizeOf(first.after));
+    return [...undone, ...(same ? [same] : deletions.slice(-1))];
   }
 
   /** The changes at `path`, and the moves to it. */

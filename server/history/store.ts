@@ -14,10 +14,11 @@ import { BlobStore } from './blob-store';
 import { Budget, bytesOf } from './budget';
 import { ChangeLog } from './change-log';
 import { Consent } from './consent';
+import type { Deleted } from './deleted';
 import { damageReport, HistoryIndex, indexPath } from './index-database';
 import { QUICK_COPY_BYTES, Recorder } from './recorder';
 import { recordStrays } from './strays';
-import { Trash, type Deleted } from './trash';
+import { Trash } from './trash';
 import { TurnLog } from './turn-log';
 import { UnlockedFolders } from './unlocked-folders';
 import { VersionReader } from './version-reader';
@@ -171,7 +172,10 @@ export class HistoryStore {
     return this.#removeForGood(() => {
       const discarded = items.filter(({ reason }) => reason === 'deleted' || reason === 'cleared');
       changes.forget(discarded.flatMap((item) => changes.deletionsOf(item)));
-      const logged = [...trash.logged()].filter(isGoing).map(({ change }) => change);
+      const logged = trash
+        .logged()
+        .filter(isGoing)
+        .map(({ change }) => change);
       const atWork = new Set<string | undefined>(turns.atWork());
       changes.forget(logged.filter(({ runId }) => !atWork.has(runId)));
       return this.budget.sweep();

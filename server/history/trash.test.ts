@@ -203,3 +203,66 @@ test('a copy that has lost its record can be restored', async () => {
   const { path } = await trash.restore((await trash.list()).found[0]!.id);
   expect(tree()).toEqual({ 'recovered/': '', [path]: 'stray' });
 });
+
+test('a search finds a file in a deleted folder, which can come back alone', async () => {
+  const { trash, put, turnOf, tree } = testFiles();
+  const listed = async (query?: string) => (await trash.list(query)).found;
+  put({ 'box/lease.txt': 'lease', 'box/b.txt': 'b' });
+  await turnOf('true');
+  await trash.put(p('box'), USER, 'deleted');
+  expect(await listed('box')).toMatchObject([{ path: 'box' }]);
+  const found = await listed('lease');
+  expect(found).toMatchObject([{ path: 'box/lease.txt', within: 'box' }]);
+  await expect(trash.remove(found[0]!.id)).rejects.toThrow('only with its folder');
+
+  await trash.restore(found[0]!.id);
+
+  expect(tree()).toEqual({ 'box/': '', 'box/lease.txt': 'lease' });
+  expect(await listed()).toMatchObject([{ path: 'box' }]);
+});
+
+test('what was restored is listed no more, wherever it is now', async () => {
+  const { trash, put, turnOf, textsOf } = testFiles();
+  put({ 'box/a.txt': 'first', 'taken/b.txt': 'b' });
+  await turnOf('printf second > box/a.txt');
+  await trash.restore(await trash.put(p('box'), USER, 'deleted'));
+  const taken = await trash.put(p('taken'), USER, 'deleted');
+  await turnOf('mkdir taken');
+  await trash.restore(taken);
+  await turnOf('mv box moved');
+  await turnOf('printf third > moved/a.txt');
+  expect((await trash.list()).found).toEqual([]);
+  await trash.empty();
+  expect((await textsOf('moved/a.txt')).sort()).toEqual(['first', 'second', 'third']);
+});
+
+test('a file that was restored once leaves no version when it is removed for good', async () => {
+  const { trash, history, put, turnOf } = testFiles();
+  put({ 'a.txt': 'first' });
+  await turnOf('printf second > a.txt');
+  await trash.restore(await trash.put(p('a.txt'), USER, 'deleted'));
+  await trash.remove(await trash.put(p('a.txt'), USER, 'deleted'));
+  expect(history.blobs.all()).toEqual([]);
+});
+
+test('after the undo of work in a renamed folder, the list has each thing once, by its name now', async () => {
+  const { trash, history, checkpoints, put, beginTurn, sh } = testFiles();
+  put({ 'old/kept.txt': 'kept', 'old/gone.txt': 'gone' });
+  const turn = beginTurn();
+  await turn.command(() => sh('mv old new'));
+  await turn.command(() => sh('rm new/gone.txt; echo made > new/made.txt'));
+  await checkpoints.undo((await turn.finish()).runId);
+  expect((await trash.list()).found).toMatchObject([{ path: 'old/made.txt', reason: 'undone' }]);
+
+  await trash.put(p('old'), USER, 'deleted');
+  await trash.empty();
+  expect(history.blobs.all()).toEqual([]);
+});
+
+test('emptying leaves nothing of the files that a command deleted under one name', async () => {
+  const { trash, history, put, turnOf } = testFiles();
+  put({ 'a.txt': 'first' });
+  for (const script of ['rm a.txt', 'echo second > a.txt', 'rm a.txt']) await turnOf(script);
+  await trash.empty();
+  expect(history.blobs.all()).toEqual([]);
+});

@@ -3,8 +3,8 @@ import pLimit from 'p-limit';
 import { Emitter } from '#protocol/emitter';
 import { hasCode, HoldallError } from '#protocol/errors';
 import type { TrashItem } from '#protocol/history';
-import { nameKey, numberedName } from '#protocol/names';
-import { ancestorsOf, isWithin, nameOf } from '#protocol/paths';
+import { numberedName } from '#protocol/names';
+import { afterMove, ancestorsOf, isWithin, nameOf } from '#protocol/paths';
 import { newId } from '#protocol/schema';
 import { ignoring } from '../storage/disk';
 import type { CoreDeps } from '../storage/core-deps';
@@ -25,24 +25,16 @@ import { failingAt } from '../workspace/reader';
 import { copyWhole, needsCopy, relocate } from '../workspace/disk/transfer';
 import type { Workspace } from '../workspace/workspace';
 import { versionChanged } from '../workspace/writing';
-import type { RegularFile } from '../workspace/catalogue/file-state';
 import { Bin, type Part } from './bin';
-import type { BlobStore } from './blob-store';
-import type { ChangeLog, LoggedChange } from './change-log';
+import { findDeleted, loggedDeletions, type Deleted, type LogDeps, type Logged } from './deleted';
 import type { Held, VersionReader } from './version-reader';
 
 const DAY_MS = 24 * 60 * 60_000;
 const ITEMS = 'SELECT id, path, kind, size, reason, deleted_at AS deletedAt FROM trash';
-const MOST_LOGGED = 200;
 
 type Reason = TrashItem['reason'];
 
-/** `change` is there for a file that a command or another program deleted. */
-export type Deleted = TrashItem & { change?: LoggedChange & { before: RegularFile } };
-
-interface TrashDeps {
-  blobs: BlobStore;
-  changes: ChangeLog;
+interface TrashDeps extends LogDeps {
   reader: VersionReader;
   /** Removes the versions of what the owner has discarded, and of the logged deletions named. */
   forget(items: TrashItem[], isGoing: (logged: Deleted) => boolean): Promise<void>;
@@ -74,13 +66,7 @@ export class Trash {
   /** Those whose paths hold each word of `query`, newest first. */
   async list(query = ''): Promise<{ found: Deleted[]; truncated: boolean }> {
     await this.workspace.catalogue.catchUp();
-    const words = nameKey(query).split(/\s+/);
-    const fits = ({ path }: Deleted): boolean => words.every((w) => nameKey(path).includes(w));
-    const logged: Deleted[] = [];
-    for (const one of this.logged()) if (fits(one) && logged.push(one) > MOST_LOGGED) break;
-    const found = [...this.items().filter(fits), ...logged.slice(0, MOST_LOGGED)];
-    found.sort((a, b) => b.deletedAt - a.deletedAt);
-    return { found, truncated: logged.length > MOST_LOGGED };
+    return findDeleted(this.store, this.items(), query);
   }
 
   /** Newest first. */
@@ -90,19 +76,8 @@ export class Trash {
   }
 
   /** The files that are gone, have a copy, and are in no item. Newest first. */
-  *logged(): Generator<Required<Deleted>> {
-    const { changes, blobs } = this.store;
-    const inItems = new Set(this.items().flatMap((it) => changes.deletionsOf(it).map((d) => d.id)));
-    const seen = new Set<WorkspacePath>();
-    for (const change of changes.deletions()) {
-      const { id, path, before, movedTo, at, by } = change;
-      if (seen.has(path) || before?.kind !== 'file') continue;
-      seen.add(path);
-      if (movedTo || inItems.has(id) || !blobs.has(before.hash)) continue;
-      if (this.workspace.catalogue.entries.get(path)?.state.kind === 'file') continue;
-      const item = { id: `change-${id}`, path, kind: 'file', size: before.size } as const;
-      yield { ...item, reason: 'deleted', deletedAt: at, by, change: { ...change, before } };
-    }
+  logged(): Logged[] {
+    return [...loggedDeletions(this.store, this.items())].filter(({ within }) => !within);
   }
 
   /** The item that this version of `path` became when it was deleted. Null fits any folder. */
@@ -163,6 +138,15 @@ export class Trash {
     });
   }
 
+  /** These items belong in a folder that has moved since, and are to come back where it is now. */
+  follow(ids: string[], from: WorkspacePath, to: WorkspacePath): void {
+    const [move, chosen] = [this.#sql('UPDATE trash SET path = ? WHERE id = ?'), new Set(ids)];
+    const inside = this.items().filter(({ id, path }) => chosen.has(id) && isWithin(path, from));
+    this.core.database.transaction(() => {
+      for (const { id, path } of inside) move.run(afterMove(path, from, to), id);
+    })();
+  }
+
   /** An item that is a file. The caller closes it. */
   open(id: string): Promise<FileHandle> {
     return this.#departures(() => this.#asOriginal(this.#find(id), (bin, as) => bin.openFile(as)));
@@ -181,8 +165,13 @@ export class Trash {
   }
 
   async remove(id: string): Promise<void> {
-    const { path, change } = this.#find(id);
-    const others = new Set([...this.logged()].map((one) => one.id).filter((one) => one !== id));
+    const { path, change, within } = this.#find(id);
+    if (within) throw new HoldallError('conflict', `It goes only with its folder, ${within}`);
+    const others = new Set(
+      this.logged()
+        .map((one) => one.id)
+        .filter((one) => one !== id),
+    );
     const items = change ? [] : await this.#destroy((item) => item.id === id);
     // The log's record of the same deletion would now be listed in its place.
     await this.store.forget(items, (one) => isWithin(one.path, path) && !others.has(one.id));
@@ -323,7 +312,7 @@ export class Trash {
   #find(id: string): Deleted {
     const item = this.#sql<TrashItem>(`${ITEMS} WHERE id = ?`).get(id);
     if (item) return item;
-    for (const one of this.logged()) if (one.id === id) return one;
+    for (const one of loggedDeletions(this.store, this.items())) if (one.id === id) return one;
     throw new HoldallError('not-found', 'That is no longer in the trash');
   }
 

@@ -23,6 +23,7 @@ export class Undo {
   readonly #gone = new Set<WorkspacePath>();
   /** What could not be moved back, and must not go to the trash with its folder. */
   readonly #stuck: WorkspacePath[] = [];
+  readonly #trashed: string[] = [];
 
   constructor(
     private readonly deps: UndoDeps,
@@ -98,6 +99,7 @@ export class Undo {
     source.obstacle = undefined;
     this.#stuck.pop();
     this.#gone.add(source.path);
+    if (source.isCarried) this.deps.trash.follow(this.#trashed, source.path, path);
   }
 
   /** A folder goes to the trash in one piece. */
@@ -106,7 +108,8 @@ export class Undo {
     if (this.#stuck.some((stuck) => isWithin(stuck, path)))
       throw new HoldallError('conflict', 'It holds files that are to stay');
     await this.#assertNoLinks(folderOf(path));
-    await this.deps.trash.put(path, UNDO, 'undone', now?.kind === 'file' ? now.version : undefined);
+    const version = now?.kind === 'file' ? now.version : undefined;
+    this.#trashed.push(await this.deps.trash.put(path, UNDO, 'undone', version));
     this.#gone.add(path);
   }
 
@@ -119,7 +122,7 @@ export class Undo {
         version: now?.kind === 'file' ? now.version : null,
         mode: content.state.mode,
         restoring: true,
-        onReplace: (folder) => trash.keep(folder, path, 'undone'),
+        onReplace: async (folder) => this.#trashed.push(await trash.keep(folder, path, 'undone')),
       });
     } else if (target.kind === 'link') {
       const link = async (folder: Folder, name: string): Promise<void> => {

@@ -110,6 +110,9 @@ test('bad input is refused in place, and what is replaced stays in the trash', a
     ]);
     await drawer.button('Restore b.txt').click();
     await expectOnDisk(server, 'b (2).txt').toBe('B');
+    await drawer.button('Delete box for good').click();
+    await drawer.button('Delete for good').click();
+    await expect(trash.getByRole('listitem')).toHaveText([/gone\.txt/]);
     await drawer.button('Empty trash').click();
     await drawer.button('Delete for good').click();
     await expect(trash).toContainText('The trash is empty');

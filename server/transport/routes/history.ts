@@ -28,8 +28,8 @@ export function historyRoutes(
   });
   app.get('/api/history/deleted', async (c) => {
     const { found, truncated } = await trash.list(c.req.query('q'));
-    const files = found.flatMap(({ path, size, change: one }) =>
-      one ? { path, size, at: one.at, by: one.by, id: idOf(one.path, one.before) } : [],
+    const files = found.flatMap(({ path, size, within, change: one }) =>
+      one && !within ? { path, size, at: one.at, by: one.by, id: idOf(one.path, one.before) } : [],
     );
     return c.json<DeletedFiles>({ files, truncated });
   });

@@ -36,6 +36,8 @@ export interface TrashItem {
   reason: 'deleted' | 'replaced' | 'undone' | 'cleared';
   /** For a file that a command or another program deleted. */
   by?: ChangedBy;
+  /** For a file that a search found in a deleted folder: that folder. */
+  within?: string;
 }
 
 export interface TrashListing {

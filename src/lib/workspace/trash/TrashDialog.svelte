@@ -4,6 +4,7 @@
   import Trash from '@lucide/svelte/icons/trash-2';
   import type { TrashItem, TrashListing } from '#protocol/history';
   import { formatBytes, formatCount } from '#protocol/format';
+  import { nameOf } from '#protocol/paths';
   import { api } from '$lib/session/api';
   import { Remote } from '$lib/session/remote.svelte';
   import { useSession } from '$lib/session/session.svelte';
@@ -13,7 +14,6 @@
   import ConfirmDialog from '$lib/ui/ConfirmDialog.svelte';
   import Dialog from '$lib/ui/Dialog.svelte';
   import { fileIcon } from '$lib/ui/file-icon';
-  import FileName from '$lib/ui/FileName.svelte';
   import IconButton from '$lib/ui/IconButton.svelte';
   import TextField from '$lib/ui/TextField.svelte';
   import VersionsDialog from '../history/VersionsDialog.svelte';
@@ -44,6 +44,7 @@
   const changing = new Attempt();
   let shown = $state(PAGE_ITEMS);
   let isAsking = $state(false);
+  let going = $state<Pick<TrashItem, 'id' | 'path'>>();
 
   function attempt(work: Promise<void>): Promise<void> {
     return changing.run(() => work.finally(() => trash.refresh()));
@@ -77,33 +78,43 @@
       />
       <p class="muted">{items.length === 0 ? 'Nothing deleted has that name.' : limits}</p>
       <ul class="plain-list">
-        {#each items.slice(0, shown) as { id, path, kind, size, reason, deletedAt: at, by } (id)}
+        {#each items.slice(0, shown) as { id, path, kind, size, reason, deletedAt: at, by, within } (id)}
           {const how = $derived(
             by ? whoAndWhen({ by, at }) : `${REASONS[reason]} ${when.format(at)}`,
           )}
           {const Glyph = $derived(fileIcon(path, kind))}
-          <li class="muted flex-row">
-            <Glyph size={18} strokeWidth={1.75} />
-            <div class="fill">
-              <p class="path truncate" title={path}><FileName name={path} /></p>
-              <p class="tiny">{how} · {formatBytes(size)}</p>
+          <li class="muted">
+            <div class="flex-row">
+              <Glyph size={18} strokeWidth={1.75} />
+              <p class="path fill">{path}</p>
             </div>
-            {#if kind === 'file'}
-              <IconButton
+            <div class="flex-row">
+              <p class="tiny fill">{how} · {formatBytes(size)}</p>
+              {#if kind === 'file'}
+                <IconButton
+                  size="sm"
+                  icon={History}
+                  label="History of {path}"
+                  onclick={() => (chosen = path)}
+                />
+              {/if}
+              {#if !within}
+                <IconButton
+                  size="sm"
+                  icon={Trash}
+                  label="Delete {path} for good"
+                  onclick={() => (going = { id, path })}
+                />
+              {/if}
+              <Button
                 size="sm"
-                icon={History}
-                label="History of {path}"
-                onclick={() => (chosen = path)}
-              />
-            {/if}
-            <Button
-              size="sm"
-              aria-label="Restore {path}"
-              disabled={changing.isBusy}
-              onclick={() => attempt(restore(id))}
-            >
-              Restore
-            </Button>
+                aria-label="Restore {path}"
+                disabled={changing.isBusy}
+                onclick={() => attempt(restore(id))}
+              >
+                Restore
+              </Button>
+            </div>
           </li>
         {/each}
       </ul>
@@ -124,6 +135,15 @@
   {/if}
 </Dialog>
 {#if chosen}<VersionsDialog path={chosen} onclose={() => (chosen = undefined)} />{/if}
+{#if going}
+  <ConfirmDialog
+    title="Delete {nameOf(going.path)} for good?"
+    description="Undo cannot bring it back."
+    confirm="Delete for good"
+    onconfirm={() => attempt(api(`/api/trash/${going?.id}`, { method: 'DELETE' }))}
+    onclose={() => (going = undefined)}
+  />
+{/if}
 {#if isAsking}
   <ConfirmDialog
     title="Empty the trash?"
@@ -138,12 +158,12 @@
 
 <style>
   li {
-    gap: var(--space-3);
     padding-block: var(--space-2);
     border-top: 1px solid var(--border);
   }
 
   .path {
     color: var(--text);
+    overflow-wrap: anywhere;
   }
 </style>
