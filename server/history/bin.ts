@@ -22,6 +22,8 @@ export interface Part {
   /** What follows the item's own path: nothing, or `/notes/a.txt`. */
   below: string;
   state: FileState;
+  /** For a folder, whose state has no date. */
+  mtimeMs?: number;
 }
 
 /**
@@ -56,10 +58,6 @@ export class Bin {
     return json ? (JSON.parse(json) as Part[]) : undefined;
   }
 
-  setParts(id: string, parts: Part[] | null): void {
-    this.#sql('UPDATE trash SET copy = ? WHERE id = ?').run(parts && JSON.stringify(parts), id);
-  }
-
   /** By id, the copies of each item that is in the store. */
   copies(): Map<string, Blob[]> {
     const ids = this.#sql<string>('SELECT id FROM trash WHERE copy NOTNULL').pluck().all();
@@ -85,7 +83,7 @@ export class Bin {
     const isAsRead = ({ below, state }: Part, nth: number): boolean =>
       below === now[nth]?.below && isUntouched(state, now[nth].state);
     if (now.length !== parts.length || !parts.every(isAsRead)) return;
-    this.setParts(id, parts);
+    this.#sql('UPDATE trash SET copy = ? WHERE id = ?').run(JSON.stringify(parts), id);
     await this.use(async (bin) => {
       // Hidden first, as a crash must not leave half a folder that passes for the original.
       const leaving = partialName();
@@ -93,6 +91,13 @@ export class Bin {
       await bin.sync();
       await bin.remove(leaving);
     });
+  }
+
+  /** For an item that is there in both forms. A backup may have caught its original half removed. */
+  async keepOne(id: string): Promise<void> {
+    const isPartial = (await this.read(id)).length < (this.partsOf(id)?.length ?? 0);
+    if (isPartial) await this.use((bin) => bin.remove(id));
+    else this.#sql('UPDATE trash SET copy = NULL WHERE id = ?').run(id);
   }
 
   /** Makes an original again, as `name`. Gives the files that it lacks, as their copies are damaged. */
@@ -116,10 +121,10 @@ export class Bin {
     for (const part of parts) if (part.state.kind === 'folder') await make(part);
     await mapConcurrently(others, 16, make);
     // From the inside out, since a mode may close the way in.
-    for (const { below, state } of parts.toReversed()) {
+    for (const { below, state, mtimeMs } of parts.toReversed()) {
       if (state.kind !== 'folder') continue;
       await this.#root.inFolder((name + below) as WorkspacePath, (folder) =>
-        folder.setMode(state.mode).then(() => folder.sync()),
+        folder.finish({ ...state, mtimeMs }),
       );
     }
     return lacking;
@@ -127,10 +132,11 @@ export class Bin {
 }
 
 async function partsIn(folder: Folder, name: string, below = ''): Promise<Part[]> {
-  const state = await stateOf(folder, name, await folder.lstat(name));
+  const stats = await folder.lstat(name);
+  const state = await stateOf(folder, name, stats);
   if (state?.kind !== 'folder') return state ? [{ below, state }] : [];
   return (await folder.enter(name)).use(async (inner) => {
-    const parts: Part[][] = [[{ below, state }]];
+    const parts: Part[][] = [[{ below, state, mtimeMs: stats?.mtimeMs }]];
     for (const { name } of await inner.children()) {
       parts.push(await partsIn(inner, name, `${below}/${name}`));
     }

@@ -3,7 +3,8 @@ import { afterMove, ancestorsOf, isWithin } from '#protocol/paths';
 import { statementsOf, type Database, type Statements } from '../storage/sqlite';
 import type { EntryTable } from '../workspace/catalogue/entry-table';
 import type { FeedRow } from '../workspace/catalogue/feed';
-import { parseState, type Difference, type FileState } from '../workspace/catalogue/file-state';
+import { looksLike, parseState } from '../workspace/catalogue/file-state';
+import type { Difference, FileState } from '../workspace/catalogue/file-state';
 import type { WorkspacePath } from '../workspace/path';
 
 /** `moot`: there was nothing for undo to do. */
@@ -129,16 +130,17 @@ export class ChangeLog {
   *deletions(): Generator<LoggedChange> {
     const page = (id = Number.MAX_SAFE_INTEGER): LoggedChange[] =>
       this.#all(
-        `id < ? AND before ->> 'kind' = 'file' AND after ->> 'kind' IS NOT 'file'
-         ORDER BY id DESC LIMIT 1000`,
+        `id < ? AND before ->> 'kind' = 'file' AND after ->> 'kind' IS NOT 'file' AND moved_to ISNULL
+         AND undone IS NOT 'restored' ORDER BY id DESC LIMIT 1000`,
         id,
       );
     for (let rows = page(); rows.length > 0; rows = page(rows.at(-1)?.id)) yield* rows;
   }
 
-  hasFileSince({ path, id }: LoggedChange): boolean {
-    const query = `SELECT 1 FROM history WHERE path = ? AND +id > ? AND after ->> 'kind' = 'file'`;
-    return !!this.#sql(query).get(path, id);
+  /** By hash, the latest change that put each content at `path`. */
+  lastArrivals(path: WorkspacePath): Map<string, number> {
+    const query = `SELECT after ->> 'hash', max(id) FROM history WHERE path = ? GROUP BY 1`;
+    return new Map(this.#sql<[string, number]>(query).raw().all(path));
   }
 
   /** The paths below `folder` that some turn made and that were not undone. */
@@ -188,25 +190,9 @@ export class ChangeLog {
     ).all({ path, paths, deletedAt });
   }
 
-  /**
-   * Lets go of every version of the files that these changes deleted. What a command or another
-   * program deleted there before goes too: it shows only among those versions, and has no item.
-   */
+  /** Lets go of every version of the files that these changes deleted. */
   forget(deletions: Deletion[]): void {
-    const earlier = ({ path, step }: Deletion): Deletion[] =>
-      this.#all(
-        `path = ? AND +step = ? AND after ISNULL AND moved_to ISNULL
-         AND author IN ('agent', 'mcp', 'outside')`,
-        path,
-        this.lastEmptied(path, step),
-      );
-    this.database.transaction(() => {
-      const all = [...deletions];
-      for (const one of all) {
-        this.#forgetUpTo(one);
-        all.push(...earlier(one));
-      }
-    })();
+    this.database.transaction(() => deletions.forEach((one) => this.#forgetUpTo(one)))();
   }
 
   /** A turn's changes go with the turn. */
@@ -218,27 +204,31 @@ export class ChangeLog {
   #forgetUpTo({ id, path, step }: Deletion): void {
     const since = this.lastEmptied(path, step);
     const arrivals = this.#involving(path).filter((c) => c.movedTo === path && c.step > since);
+    const takenBack = this.#takenBack(path, since);
     this.#sql(
       `UPDATE history SET before = json_remove(before, '$.hash'), after = json_remove(after, '$.hash')
        WHERE path = ? AND step > ? AND step <= ?`,
     ).run(path, since, step);
-    for (const earlier of [...arrivals, ...this.#takenBack(path, since)]) {
+    for (const earlier of [...arrivals, ...takenBack]) {
       if (earlier.id < id) this.#forgetUpTo(earlier);
     }
   }
 
-  /** Where the file that has been at `path` since that step was, before a restore or an undo. */
+  /** Where the file that has been at `path` since that step was, before it was put back. */
   #takenBack(path: WorkspacePath, since: number): Deletion[] {
     const undone = this.#wholeMovesAbove(path)
       .filter(({ by, step, movedTo }) => by === 'undo' && step > since && isWithin(path, movedTo))
       .map((move) => ({ ...move, path: moved(path, move.movedTo, move.path) }));
     const all = this.#all('path = ? ORDER BY id', path);
-    const first = all.find(({ step }) => step > since);
-    if (first?.by !== 'restore') return undone;
-    const sizeOf = (state?: FileState): unknown => state?.kind === 'file' && state.size;
-    const deletions = all.filter(({ step, after, movedTo }) => step <= since && !after && !movedTo);
-    const same = deletions.findLast(({ before }) => sizeOf(before) === sizeOf(first.after));
-    return [...undone, ...(same ? [same] : deletions.slice(-1))];
+    const { after: back, by } = all.find(({ step }) => step > since) ?? {};
+    if (back?.kind !== 'file') return undone;
+    const isIt = (change: LoggedChange): boolean => {
+      const { step, before, after, movedTo } = change;
+      if (step > since || after || movedTo || before?.kind !== 'file') return false;
+      if (madeItem(change) && by !== 'restore') return false;
+      return back.hash ? back.hash === before.hash : looksLike(back, before);
+    };
+    return [...undone, ...all.filter(isIt).slice(-1)];
   }
 
   /** The changes at `path`, and the moves to it. */
@@ -293,6 +283,11 @@ export class ChangeLog {
       .all(...values)
       .map(changeOf);
   }
+}
+
+/** Holdall's own deletions make an item in the trash. */
+export function madeItem({ by }: LoggedChange): boolean {
+  return by === 'user' || by === 'http' || by === 'undo';
 }
 
 function moved(path: WorkspacePath, from: WorkspacePath, to: WorkspacePath): WorkspacePath {

@@ -172,12 +172,11 @@ export class HistoryStore {
     return this.#removeForGood(() => {
       const discarded = items.filter(({ reason }) => reason === 'deleted' || reason === 'cleared');
       changes.forget(discarded.flatMap((item) => changes.deletionsOf(item)));
-      const logged = trash
-        .logged()
-        .filter(isGoing)
-        .map(({ change }) => change);
+      // The log's record of the same deletion would now be listed in an item's place.
+      const own = new Set(items.flatMap((item) => changes.deletionsOf(item)).map(({ id }) => id));
+      const logged = trash.logged((one) => own.has(one.change.id) || isGoing(one));
       const atWork = new Set<string | undefined>(turns.atWork());
-      changes.forget(logged.filter(({ runId }) => !atWork.has(runId)));
+      changes.forget(logged.map(({ change }) => change).filter(({ runId }) => !atWork.has(runId)));
       return this.budget.sweep();
     });
   }

@@ -24,7 +24,8 @@ test.each([
   fs.symlinkSync('a.txt', at('box/link'));
   fs.chmodSync(at('box/deep/run.sh'), 0o755);
   fs.chmodSync(at('box/deep'), 0o750);
-  fs.utimesSync(at('box/a.txt'), 1e9, 1e9);
+  const dates = { 'box/a.txt': 1e12, 'box/deep/run.sh': -1e11, 'box/deep': 2e11, box: 3e11 };
+  for (const [path, ms] of Object.entries(dates)) fs.utimesSync(at(path), 0, String(ms / 1000));
   const before = tree();
 
   await trash.put(p('box'), USER, 'deleted');
@@ -50,7 +51,7 @@ test.each([
   expect(tree()).toEqual({ ...before, 'note.txt': 'new', 'note (2).txt': 'old' });
   expect(fs.statSync(at('box/deep/run.sh')).mode & 0o777).toBe(0o755);
   expect(fs.statSync(at('box/deep')).mode & 0o777).toBe(0o750);
-  expect(fs.statSync(at('box/a.txt')).mtimeMs).toBe(1e12);
+  for (const [path, ms] of Object.entries(dates)) expect(fs.statSync(at(path)).mtimeMs).toBe(ms);
   expect([trash.items(), fs.readdirSync(layout.trash)]).toEqual([[], []]);
 });
 
@@ -265,4 +266,64 @@ test('emptying leaves nothing of the files that a command deleted under one name
   for (const script of ['rm a.txt', 'echo second > a.txt', 'rm a.txt']) await turnOf(script);
   await trash.empty();
   expect(history.blobs.all()).toEqual([]);
+});
+
+test('half an original, as a busy backup can hold, gives way to the stored copy', async () => {
+  const { trash, history, put, tree, layout } = testFiles();
+  put({ 'box/a.txt': 'a', 'box/b.txt': 'b' });
+  const id = await trash.put(p('box'), USER, 'deleted');
+  await history.storeTrash(undefined, Date.now() + DAY);
+  fs.mkdirSync(join(layout.trash, id));
+  fs.writeFileSync(join(layout.trash, id, 'a.txt'), 'a');
+  await trash.reconcile();
+  await trash.restore(id);
+  expect(tree()).toEqual({ 'box/': '', 'box/a.txt': 'a', 'box/b.txt': 'b' });
+});
+
+test('the files of an item that is too old are not listed, and go when the trash is emptied', async () => {
+  const { trash, history, put, turnOf } = testFiles();
+  put({ 'box/a.txt': 'a', 'b.txt': 'b' });
+  await turnOf('rm b.txt');
+  await trash.put(p('box'), USER, 'deleted');
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 31 * DAY, shouldAdvanceTime: true });
+  onTestFinished(() => void vi.useRealTimers());
+  await trash.prune();
+  expect((await trash.list()).found).toMatchObject([{ path: 'b.txt' }]);
+  await trash.empty();
+  expect(history.blobs.all()).toEqual([]);
+});
+
+test('removing a file for good spares the others that had its name and size', async () => {
+  const { trash, history, put, turnOf, tree } = testFiles();
+  put({ 'a.txt': 'mine 1' });
+  await turnOf('printf "mine 2" > a.txt');
+  const mine = await trash.put(p('a.txt'), USER, 'deleted');
+  for (const script of ['printf thesis > a.txt', 'rm a.txt']) await turnOf(script);
+  await trash.restore(mine);
+
+  await trash.remove(await trash.put(p('a.txt'), USER, 'deleted'));
+
+  expect(history.blobs.hashes()).toEqual([smallBlob(Buffer.from('thesis')).hash]);
+  await trash.restore((await trash.list()).found[0]!.id);
+  expect(tree()).toEqual({ 'a.txt': 'thesis' });
+});
+
+test('removing an item spares what is deleted in its place meanwhile', async () => {
+  const { trash, put, turnOf, at } = testFiles({ watch: false });
+  put({ 'box/a.txt': 'a' });
+  const id = await trash.put(p('box'), USER, 'deleted');
+  await turnOf('mkdir box; printf thesis > box/b.txt');
+  fs.rmSync(at('box/b.txt'));
+  await trash.remove(id);
+  expect((await trash.list()).found).toMatchObject([{ path: 'box/b.txt' }]);
+});
+
+test('a deleted file is listed again once the one that took its name has moved on', async () => {
+  const { trash, put, turnOf, tree } = testFiles();
+  put({ 'scan.txt': 'lease' });
+  for (const script of ['rm scan.txt', 'printf bills > scan.txt', 'mv scan.txt bills.txt']) {
+    await turnOf(script);
+  }
+  await trash.restore((await trash.list()).found[0]!.id);
+  expect(tree()).toEqual({ 'scan.txt': 'lease', 'bills.txt': 'bills' });
 });

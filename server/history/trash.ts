@@ -26,6 +26,7 @@ import { copyWhole, needsCopy, relocate } from '../workspace/disk/transfer';
 import type { Workspace } from '../workspace/workspace';
 import { versionChanged } from '../workspace/writing';
 import { Bin, type Part } from './bin';
+import { madeItem } from './change-log';
 import { findDeleted, loggedDeletions, type Deleted, type LogDeps, type Logged } from './deleted';
 import type { Held, VersionReader } from './version-reader';
 
@@ -52,6 +53,9 @@ export class Trash {
   readonly #departures = pLimit(1);
   readonly #arriving = new Set<string>();
   readonly #sql: Statements;
+  /** Once an item is too old, its files are earlier versions like any other. */
+  readonly #isKept = (one: Logged): boolean =>
+    !madeItem(one.change) || Date.now() - one.deletedAt <= this.maxDays * DAY_MS;
 
   constructor(
     private readonly core: CoreDeps,
@@ -66,7 +70,7 @@ export class Trash {
   /** Those whose paths hold each word of `query`, newest first. */
   async list(query = ''): Promise<{ found: Deleted[]; truncated: boolean }> {
     await this.workspace.catalogue.catchUp();
-    return findDeleted(this.store, this.items(), query);
+    return findDeleted(this.store, this.items(), query, this.#isKept);
   }
 
   /** Newest first. */
@@ -76,8 +80,8 @@ export class Trash {
   }
 
   /** The files that are gone, have a copy, and are in no item. Newest first. */
-  logged(): Logged[] {
-    return [...loggedDeletions(this.store, this.items())].filter(({ within }) => !within);
+  logged(isWanted = this.#isKept): Logged[] {
+    return [...loggedDeletions(this.store, this.items(), (one) => !one.within && isWanted(one))];
   }
 
   /** The item that this version of `path` became when it was deleted. Null fits any folder. */
@@ -165,16 +169,10 @@ export class Trash {
   }
 
   async remove(id: string): Promise<void> {
-    const { path, change, within } = this.#find(id);
+    const { within } = this.#find(id);
     if (within) throw new HoldallError('conflict', `It goes only with its folder, ${within}`);
-    const others = new Set(
-      this.logged()
-        .map((one) => one.id)
-        .filter((one) => one !== id),
-    );
-    const items = change ? [] : await this.#destroy((item) => item.id === id);
-    // The log's record of the same deletion would now be listed in its place.
-    await this.store.forget(items, (one) => isWithin(one.path, path) && !others.has(one.id));
+    const isIt = (one: Deleted): boolean => one.id === id;
+    await this.store.forget(await this.#destroy(isIt), isIt);
   }
 
   async empty(): Promise<void> {
@@ -206,7 +204,7 @@ export class Trash {
       const { disk, layout } = this.core;
       const bin = await Folder.open(disk, layout.trash).catch(ignoring('ENOENT'));
       const held = new Set((await bin?.use((bin) => bin.children()))?.map(({ name }) => name));
-      for (const id of copies.keys()) if (held.has(id)) this.bin.setParts(id, null);
+      for (const id of copies.keys()) if (held.has(id)) await this.bin.keepOne(id);
       this.#drop(items.filter(({ id }) => !held.delete(id) && !copies.has(id)));
       for (const id of held) {
         const stats = await this.bin.use((bin) => bin.lstat(id));
@@ -312,7 +310,7 @@ export class Trash {
   #find(id: string): Deleted {
     const item = this.#sql<TrashItem>(`${ITEMS} WHERE id = ?`).get(id);
     if (item) return item;
-    for (const one of loggedDeletions(this.store, this.items())) if (one.id === id) return one;
+    for (const one of loggedDeletions(this.store, this.items(), (one) => one.id === id)) return one;
     throw new HoldallError('not-found', 'That is no longer in the trash');
   }
 

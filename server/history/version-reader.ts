@@ -6,18 +6,13 @@ import { versionOf } from '../workspace/entries';
 import type { WorkspacePath } from '../workspace/path';
 import type { Workspace } from '../workspace/workspace';
 import type { BlobStore } from './blob-store';
-import { modifiedAt, type KnownFile, type RegularFile } from '../workspace/catalogue/file-state';
+import { looksLike, type KnownFile, type RegularFile } from '../workspace/catalogue/file-state';
 
 /** A file in the trash, by itself or inside a folder. */
 export interface Held {
   state: RegularFile;
   deletedAt: number;
   open(): Promise<ReadableFile | undefined>;
-}
-
-/** A move to another mount, or a backup, gives a file a new version but keeps its size and date. */
-export function looksLike(a: RegularFile, b: RegularFile): boolean {
-  return a.size === b.size && Math.abs(modifiedAt(a) - modifiedAt(b)) < 0.01;
 }
 
 /** The bytes of any version, from wherever they are: a copy, the workspace or the trash. */

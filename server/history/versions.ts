@@ -10,9 +10,9 @@ import { RESTORE } from '../workspace/authors';
 import { ifNoFolder } from '../workspace/disk/confinement';
 import type { WorkspaceEntry } from '../workspace/entries';
 import { assertNotRoot, childOf, folderOf, parsePath, type WorkspacePath } from '../workspace/path';
-import { looksLike } from './version-reader';
 import {
   hasSameContent,
+  looksLike,
   type FileState,
   type KnownFile,
   type RegularFile,

@@ -81,6 +81,11 @@ export function modifiedAt({ version }: RegularFile): number {
   return modifiedAtOf(version);
 }
 
+/** A move to another mount, or a backup, gives a file a new version but keeps its size and date. */
+export function looksLike(a: RegularFile, b: RegularFile): boolean {
+  return a.size === b.size && Math.abs(modifiedAt(a) - modifiedAt(b)) < 0.01;
+}
+
 /** Nothing about it has moved, so there is no need to look inside. */
 export function isUntouched(a?: FileState, b?: FileState): boolean {
   if (a?.version !== b?.version || !isSame(a, b)) return false;

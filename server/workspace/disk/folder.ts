@@ -26,6 +26,16 @@ export function isPartial(name: string): boolean {
   return PARTIAL_NAME.test(name);
 }
 
+export type Traits = Partial<Pick<Stats, 'mode' | 'mtimeMs'>>;
+
+/** Gives a new file or folder its permissions and date, and syncs it. */
+export async function finish(handle: FileHandle, { mode, mtimeMs }: Traits): Promise<void> {
+  if (mode !== undefined) await handle.chmod(mode);
+  // As text, since Node takes a number below zero for the present time.
+  if (mtimeMs !== undefined) await handle.utimes(new Date(), String(mtimeMs / 1000));
+  await handle.sync();
+}
+
 export interface Child {
   name: string;
   isFolder: boolean;
@@ -177,7 +187,7 @@ export class Folder {
     const inner = await this.enter(name);
     await inner.use(async () => {
       // Package caches make their folders read-only.
-      await inner.setMode(0o700).catch(ignoring('EPERM'));
+      await inner.handle.chmod(0o700).catch(ignoring('EPERM'));
       for (const child of await inner.allChildren()) await inner.remove(child.name);
     });
     await this.disk.rmdir(this.at(name));
@@ -200,8 +210,8 @@ export class Folder {
     return this.handle.stat();
   }
 
-  setMode(mode: number): Promise<void> {
-    return this.handle.chmod(mode);
+  finish(traits: Traits): Promise<void> {
+    return finish(this.handle, traits);
   }
 
   sync(): Promise<void> {

@@ -1,15 +1,13 @@
 // Getting content from one place on disk to another, whole and synced.
-import type { Stats } from 'node:fs';
 import type { FileHandle } from 'node:fs/promises';
 import { MiB } from '#protocol/limits';
 import { errnoOf, ignoring, type Disk } from '../../storage/disk';
 import { readAt, writeAll, type ReadableFile } from '../../storage/durable';
-import { partialName, type Folder } from './folder';
+import { finish, partialName, type Folder, type Traits } from './folder';
 import { nameTaken } from '../path';
 import { toDisk, type DiskPath } from './raw-names';
 
 export type ByteSource = Uint8Array | AsyncIterable<Uint8Array>;
-type Traits = Partial<Pick<Stats, 'mode' | 'mtimeMs'>>;
 
 const PERMISSION_BITS = 0o777;
 
@@ -46,9 +44,7 @@ export async function createFile(
       await writeAll(file, chunk, at);
       at += chunk.length;
     }
-    if (mode !== undefined) await file.chmod(mode & PERMISSION_BITS);
-    if (mtimeMs !== undefined) await file.utimes(new Date(), mtimeMs / 1000);
-    await file.sync();
+    await finish(file, { mode: mode && mode & PERMISSION_BITS, mtimeMs });
   } catch (error) {
     await disk.unlink(path);
     throw error;
@@ -108,8 +104,7 @@ async function copyTree(from: Folder, name: string, to: Folder, as: string): Pro
         for (const child of await source.children()) {
           await copyTree(source, child.name, copy, child.name);
         }
-        await copy.setMode(stats.mode);
-        await copy.sync();
+        await copy.finish(stats);
       }),
     );
   }

@@ -41,7 +41,7 @@ export function fileUrl(path: string): string {
   return `/api/files/${path.split('/').map(encodeURIComponent).join('/')}`;
 }
 
-/** A file's modification time, which is the last part of its version. */
+/** A file's modification time, which is the last part of its version, and negative before 1970. */
 export function modifiedAtOf(version: string): number {
-  return parseInt(version.slice(version.lastIndexOf('-') + 1), 16) / 1000;
+  return parseInt(version.replace(/^.*\b-/, ''), 16) / 1000;
 }
