@@ -7,7 +7,7 @@ import { LONGEST_SIDE, type PageView, type Printed, type Reworked, type Task } f
 import { linesOf } from './line-window';
 import { noSuch } from './reader';
 import type { Result } from './results';
-import { markedAsOcr, slotIn } from './scanned-pages';
+import { failureNote, markedAsOcr, slotIn } from './scanned-pages';
 import { textOf } from './text-file';
 
 export interface Picture {
@@ -79,7 +79,7 @@ export class Document {
       return text && markedAsOcr(text);
     } catch (error) {
       if (!hasCode(error, 'unreadable', 'too-large', 'timed-out')) throw error;
-      return `[OCR failed here. ${error.message}]`;
+      return failureNote(error.message);
     }
   }
 

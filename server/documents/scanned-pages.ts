@@ -20,6 +20,20 @@ const OCR_END = '[End of OCR]';
 export const DOUBT = '[?]';
 export const DOUBT_NOTE = `[What is marked ${DOUBT} may be misread: check it in the picture]`;
 
+const FAILURES = /^\[(OCR failed here\. .*)\]$/gm;
+
+export function failureNote(cause: string): string {
+  return `[OCR failed here. ${cause}]`;
+}
+
+/** Why OCR left text out, if it did. Doubtful accents leave nothing out, as search ignores them. */
+export function ocrGapIn(markdown: string): { problem: string; mayPass: boolean } | undefined {
+  const [failure] = markdown.matchAll(FAILURES);
+  if (failure) return { problem: failure[1]!, mayPass: true };
+  const note = markdown.match(LANGUAGE_NOTES)?.find((note) => note.includes('was not read'));
+  return note ? { problem: note.slice(1, -1), mayPass: false } : undefined;
+}
+
 export function markedAsOcr(text: string): string {
   return `${OCR_START}\n${text}\n${OCR_END}`;
 }
@@ -33,6 +47,6 @@ export function withoutOcrNotes(markdown: string): string {
   const notes = [OCR_START, OCR_END, DOUBT_NOTE, DOUBT];
   return notes.reduce(
     (text, note) => text.replaceAll(note, ''),
-    markdown.replace(SLOTS, '').replace(LANGUAGE_NOTES, ''),
+    markdown.replace(SLOTS, '').replace(FAILURES, '').replace(LANGUAGE_NOTES, ''),
   );
 }

@@ -5,7 +5,7 @@ import { extensionOf } from '#protocol/extensions';
 import { isWithin, nameOf } from '#protocol/paths';
 import { passagesOfDocument, passagesOfText } from '#protocol/search/passages';
 import type { Documents } from '../documents/documents';
-import { hasOcrSlots, withoutOcrNotes } from '../documents/scanned-pages';
+import { hasOcrSlots, ocrGapIn, withoutOcrNotes } from '../documents/scanned-pages';
 import { textOf } from '../documents/text-file';
 import { namesOf, ROOT, TEMP, type WorkspacePath } from '../workspace/path';
 import { detectFileEncoding } from '../workspace/text/text-encoding';
@@ -94,8 +94,7 @@ export class FileCorpus implements Corpus {
       const markdown = await startOf(pieces, reading);
       await store(passagesOfDocument(withoutOcrNotes(markdown)), reading);
       if (!isSlow && (hasNoText || hasOcrSlots(markdown))) return { next: 'slow' };
-      const [, problem] = (isSlow && /^\[(OCR failed here\. .*)\]$/m.exec(markdown)) || [];
-      return problem ? { problem, mayPass: true } : outcomeOf(markdown);
+      return (isSlow && ocrGapIn(markdown)) || outcomeOf(markdown);
     } finally {
       await file.close();
     }

@@ -6,6 +6,7 @@ import sharp from 'sharp';
 import { expect, onTestFinished, test } from 'vitest';
 import { scratchFolder } from '../../../tests/support/core-deps';
 import { OcrLanguages } from './languages';
+import { ocrGapIn } from '../scanned-pages';
 import { recognize } from './recognize';
 
 const text = (x: number, y: number, words: string, style = '') =>
@@ -67,6 +68,10 @@ test('a script that has no model is named, and the rest is read', async () => {
   expect(markdown).toMatch(
     /^Translation of the lease\n\[Text in Cyrillic script was not read.*language/,
   );
+  expect(ocrGapIn(markdown)).toEqual({
+    problem: expect.stringMatching(/^Text in Cyrillic script was not read.*Settings, Files$/),
+    mayPass: false,
+  });
 }, 120_000);
 
 test("a needle printer's dots are read as letters", async () => {

@@ -29,12 +29,14 @@ test('SearchFiles reads across emphasis, line ends and scans, and names what it 
   put('broken.pdf', '%PDF-1.4 and no more');
   put('data.bin', Buffer.from([0, 1, 2, 0, 0, 0, 7, 255]));
   put('scan.png', await scanOf('Paid in full with thanks'));
+  put('torn.png', (await scanOf('Paid in part')).subarray(0, 600));
   const search = async (pattern: string, path?: string) =>
     (await call('SearchFiles', { pattern, path })).text;
 
   expect(await search('paid in full')).toMatch(/^Lines that match:\nscan\.png:\d+.*Paid in full/);
   const [found, gaps] = (await search('written notice')).split('\nNot searched in full:\n');
   expect(found?.match(/^\w+\.\w+/gm)).toEqual(['a.docx', 'b.pdf']);
-  expect(gaps?.match(/^\w+\.\w+(?=: .)/gm)).toEqual(['broken.pdf', 'data.bin']);
+  expect(gaps?.match(/^\w+\.\w+(?=: .)/gm)).toEqual(['broken.pdf', 'data.bin', 'torn.png']);
+  expect(await search('damaged', 'torn.png')).toMatch(/^No matches\n.*\ntorn\.png: OCR failed/);
   expect(await search('mistakes', 'scan.png')).toBe('No matches');
 }, 90_000);

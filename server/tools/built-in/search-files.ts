@@ -12,7 +12,7 @@ import type { WorkspaceEntry } from '../../workspace/workspace';
 import type { ToolDeps } from '../deps';
 import { answer, defineTool, type Tool } from '../tool';
 import { locate } from './locate';
-import { matchesIn, type LineMatch } from './search-lines';
+import { matchesIn, NOT_YET_READ, type LineMatch } from './search-lines';
 import { SearchPattern } from './search-pattern';
 
 const MOST_RESULTS = 100;
@@ -23,7 +23,6 @@ const SECONDS = 30;
 /** Once something is found, scans and speech get little more than the time to fetch earlier readings. */
 const SLOW_FILES_MS = 3000;
 
-const NOT_YET_READ = 'its scans or speech are not read yet: ReadFile does that';
 const MORE_LINES = '[more lines match] To count them, use ExecuteCommand with grep -c.';
 
 export function searchFilesTool(deps: ToolDeps): Tool {
@@ -158,7 +157,7 @@ class Search {
           if (this.lines.size >= MOST_RESULTS) return;
         }
       });
-      if (isSecondLook) this.gaps.delete(path);
+      if (isSecondLook && this.gaps.get(path) === NOT_YET_READ) this.gaps.delete(path);
     } catch (error) {
       signal.throwIfAborted();
       if (hasCode(error, 'not-found', 'not-a-file')) return;
@@ -178,19 +177,17 @@ class Search {
       if (!encoding) throw NOT_TEXT;
       return matchesIn(textOf(file, encoding, signal), this.pattern);
     }
-    if (this.#slowFiles.has(path) || this.#indexed.has(path)) {
-      const text = document.text({ keepLineNumbers: true });
-      return matchesIn(text, this.pattern, { isDocument: true });
-    }
-    const putOff = (): void => {
-      this.#slowFiles.add(path);
-      this.gaps.set(path, NOT_YET_READ);
+    const onGap = (why: string): void => {
+      if (why === NOT_YET_READ) this.#slowFiles.add(path);
+      this.gaps.set(path, why);
     };
-    if (document.format === 'image' || document.format === 'audio') {
-      putOff();
+    const isWhole = this.#slowFiles.has(path) || this.#indexed.has(path);
+    if (!isWhole && (document.format === 'image' || document.format === 'audio')) {
+      onGap(NOT_YET_READ);
       return [];
     }
-    return matchesIn(document.draft(), this.pattern, { isDocument: true, onScan: putOff });
+    const text = isWhole ? document.text({ keepLineNumbers: true }) : document.draft();
+    return matchesIn(text, this.pattern, { isDocument: true, onGap });
   }
 }
 

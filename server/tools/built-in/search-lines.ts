@@ -2,11 +2,12 @@
 import { parseMark, placeOf } from '#protocol/document-marks';
 import { MiB } from '#protocol/limits';
 import { linesOf } from '../../documents/line-window';
-import { slotIn, withoutOcrNotes } from '../../documents/scanned-pages';
+import { ocrGapIn, slotIn, withoutOcrNotes } from '../../documents/scanned-pages';
 import type { SearchPattern } from './search-pattern';
 
 const EXCERPT_CHARS = 240;
 const LONGEST_LINE = 4 * MiB;
+export const NOT_YET_READ = 'its scans or speech are not read yet: ReadFile does that';
 
 export interface LineMatch {
   /** Its number, its page and its text. */
@@ -19,13 +20,14 @@ export interface LineMatch {
 export async function* matchesIn(
   text: AsyncIterable<string>,
   pattern: SearchPattern,
-  { isDocument = false, onScan = (): void => undefined } = {},
+  { isDocument = false, onGap }: { isDocument?: boolean; onGap?: (why: string) => void } = {},
 ): AsyncGenerator<LineMatch> {
   let [number, place, previous] = [0, '', ''];
   const aside = (at: number, line = ''): string | undefined =>
     line.trim() && !(isDocument && parseMark(line)) ? `  ${at}- ${excerpt(line, 0)}` : undefined;
   for await (const lines of overlapping(linesOf(text, LONGEST_LINE))) {
-    if (isDocument && lines.some((line) => slotIn(line) !== undefined)) onScan();
+    const gap = onGap && gapIn(lines);
+    if (gap) onGap(gap);
     const words = isDocument ? lines.map(withoutOcrNotes) : lines;
     const plain = isDocument ? words.map(withoutMarkup) : words;
     const joins = (line: string): boolean => isDocument || (!!pattern.words && line.endsWith('-'));
@@ -47,6 +49,11 @@ export async function* matchesIn(
       previous = inLine < 0 ? line : '';
     }
   }
+}
+
+function gapIn(lines: string[]): string | undefined {
+  const isWaiting = lines.some((line) => slotIn(line) !== undefined);
+  return isWaiting ? NOT_YET_READ : ocrGapIn(lines.join('\n'))?.problem;
 }
 
 /** Each batch ends with the first line of the next, and the last with an empty one. */
