@@ -4,7 +4,6 @@
   import Trash from '@lucide/svelte/icons/trash-2';
   import type { TrashItem, TrashListing } from '#protocol/history';
   import { formatBytes, formatCount } from '#protocol/format';
-  import { nameOf } from '#protocol/paths';
   import { api } from '$lib/session/api';
   import { Remote } from '$lib/session/remote.svelte';
   import { useSession } from '$lib/session/session.svelte';
@@ -137,8 +136,8 @@
 {#if chosen}<VersionsDialog path={chosen} onclose={() => (chosen = undefined)} />{/if}
 {#if going}
   <ConfirmDialog
-    title="Delete {nameOf(going.path)} for good?"
-    description="Undo cannot bring it back."
+    title="Delete for good?"
+    description="Undo cannot bring back {going.path}."
     confirm="Delete for good"
     onconfirm={() => attempt(api(`/api/trash/${going?.id}`, { method: 'DELETE' }))}
     onclose={() => (going = undefined)}
@@ -163,6 +162,7 @@
   }
 
   .path {
+    padding-left: var(--space-2);
     color: var(--text);
     overflow-wrap: anywhere;
   }
