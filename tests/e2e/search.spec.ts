@@ -5,6 +5,7 @@ import { SCREENS } from '../support/chromium';
 import { pdfOf } from '../support/documents';
 import { Drawer, expectStatus } from '../support/drawer';
 import { manyChats, storeChats } from '../support/past-chats';
+import { scannedPdfOf } from '../support/scans';
 import { expectSoundScreen } from '../support/screens';
 import type { ServerProcess } from '../support/server';
 import { writeTo } from '../support/toolbox';
@@ -67,6 +68,23 @@ for (const { screen, device, tag } of SCREENS) {
     });
   });
 }
+
+test('a hit in a scan opens with the line that was read', async ({ page, server }) => {
+  test.setTimeout(150_000);
+  writeTo(server.pathOf('signed.pdf'), await scannedPdfOf('Signed for the deposit'));
+  await expect
+    .poll(() => server.json('GET', '/api/search?q=deposit'), { timeout: 90_000 })
+    .toMatchObject({ files: [{ path: 'signed.pdf' }] });
+  await page.goto('/');
+  await expectStatus(page, 'online');
+  await page.keyboard.press('ControlOrMeta+k');
+  await field(page).fill('deposit');
+  await hit(page, /signed\.pdf/).click();
+  const { viewer } = new Drawer(page);
+  await expect(viewer.getByText('Signed for the deposit')).toBeVisible({ timeout: 30_000 });
+  await viewer.getByLabel('Find in this file').fill('mistakes');
+  await expect(viewer).toContainText('No matches');
+});
 
 test.describe('with the app installed', () => {
   test.use({ serviceWorkers: 'allow' });

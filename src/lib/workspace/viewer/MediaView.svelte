@@ -45,8 +45,9 @@
     return () => URL.revokeObjectURL(url);
   });
 
-  async function readMarkdown(): Promise<string> {
-    return (await request(`${workspaceUrl('document', files.serverPath(item.path))}&lines`)).text();
+  async function readMarkdown({ keepLineNumbers }: { keepLineNumbers: boolean }): Promise<string> {
+    const url = workspaceUrl('document', files.serverPath(item.path));
+    return (await request(keepLineNumbers ? `${url}&lines` : url)).text();
   }
 
   function onerror(): void {

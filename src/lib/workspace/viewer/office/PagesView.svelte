@@ -16,11 +16,13 @@
     pages: Pages;
     place?: Sought;
     tools?: Snippet;
+    /** The lines that OCR read on a page, if it is a scan. */
+    readScan?: (page: number) => Promise<string[]>;
     /** The place's passage is on no page, as a comment's text is not. */
     onlost?: () => void;
   }
 
-  let { pages, place, tools, onlost }: Props = $props();
+  let { pages, place, tools, readScan, onlost }: Props = $props();
 
   const { noun, count } = $derived(pages);
   const remarks = $derived(pages.remarks());
@@ -65,8 +67,14 @@
       const deleted = deletions.flatMap(({ place, slices }) =>
         place.page === page ? slices! : [],
       );
-      const matches = matchesIn(await pages.runsOf(page - 1).catch(() => []), matcher, deleted);
+      const runs = await pages.runsOf(page - 1).catch(() => []);
+      const matches = matchesIn(runs, matcher, deleted);
       found.push(...matches.map((slices): Stop => ({ kind: 'match', place: { page }, slices })));
+      // A scan may bear a stamp in real text, so the page that a search named is asked for too.
+      const mayBeScan = runs.length === 0 || (matches.length === 0 && page === place?.page);
+      for (const text of (mayBeScan && (await readScan?.(page))) || []) {
+        if (matcher(text).length) found.push({ kind: 'match', place: { page }, said: [{ text }] });
+      }
     }
     return found;
   }

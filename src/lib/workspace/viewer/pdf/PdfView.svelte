@@ -1,6 +1,7 @@
 <!-- @component A PDF's pages. Its scripts, forms and links stay inert (S4). -->
 <script lang="ts">
   import { getAbortSignal } from 'svelte';
+  import { parseMark } from '#protocol/document-marks';
   import type { Place } from '#protocol/place';
   import Placeholder from '../../Placeholder.svelte';
   import { inWords } from '../matching';
@@ -12,8 +13,8 @@
   interface Props {
     source: ArrayBuffer | string;
     place?: Place;
-    /** The text in which a place's line is counted. */
-    readMarkdown?: () => Promise<string>;
+    /** A place's line is counted with `keepLineNumbers`, which puts each scan on one line. */
+    readMarkdown?: (options: { keepLineNumbers: boolean }) => Promise<string>;
     onfail: (reason: string) => void;
   }
 
@@ -21,6 +22,7 @@
 
   let pages = $state.raw<Pages>();
   let sought = $derived(place);
+  let scans: Promise<string[][]> | undefined;
 
   $effect(() => {
     const task = openPdf(source);
@@ -28,7 +30,7 @@
       .then(async (pdf) => (pages = await pagesOf(pdf)))
       .catch((error: unknown) => task.destroyed || onfail(whyUnreadable(error)));
     return () => {
-      pages = undefined;
+      pages = scans = undefined;
       void task.destroy();
     };
   });
@@ -36,12 +38,29 @@
   $effect(() => {
     if (!place?.line || place.page) return;
     const signal = getAbortSignal();
-    readMarkdown?.().then(
+    readMarkdown?.({ keepLineNumbers: true }).then(
       (markdown) => signal.aborted || (sought = inWords(place, markdown)),
       // Offline, the file still opens.
       () => undefined,
     );
   });
+
+  async function readScan(page: number): Promise<string[]> {
+    scans ??= readMarkdown?.({ keepLineNumbers: false }).then(scansIn, () => []);
+    return (await scans)?.[page] ?? [];
+  }
+
+  /** The lines of each scanned page, by its number, without OCR's notes in brackets. */
+  function scansIn(markdown: string): string[][] {
+    const found: string[][] = [];
+    let lines: string[] | undefined;
+    for (const line of markdown.split('\n')) {
+      const mark = parseMark(line);
+      if (mark?.kind === 'page') lines = mark.note ? (found[mark.number] = []) : undefined;
+      else if (!/^\[.*\]$/.test(line)) lines?.push(line);
+    }
+    return found;
+  }
 </script>
 
-{#if pages}<PagesView {pages} place={sought} />{:else}<Placeholder />{/if}
+{#if pages}<PagesView {pages} place={sought} {readScan} />{:else}<Placeholder />{/if}
