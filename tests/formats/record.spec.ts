@@ -30,6 +30,8 @@ test('record both databases in the middle of some work', async ({
   await ask(page, 'Add up the sales');
 
   const half = writeRandomFile(scratch, 'half.bin', 70 * KiB);
+  // An unshaped link could pass the whole file as one packet.
+  link.shape({ bitsPerSecond: 2e6 });
   const stalled = link.stallAfter(20 * KiB);
   await pick(page, half);
   await stalled;
