@@ -143,6 +143,26 @@ export class ChangeLog {
     return new Map(this.#sql<[string, number]>(query).raw().all(path));
   }
 
+  /** An item whose name is taken comes back under a numbered one. By each such arrival's id, its deletion. */
+  restoredBeside(): Map<number, Deletion> {
+    const changes = this.#all(
+      `author = 'restore' AND before ISNULL OR after ISNULL AND moved_to ISNULL AND before ->> 'hash'
+       IN (SELECT after ->> 'hash' FROM history WHERE author = 'restore') ORDER BY id`,
+    );
+    const [gone, restored] = [new Map<string, Deletion>(), new Map<number, Deletion>()];
+    for (const change of changes) {
+      const state = change.after ?? change.before;
+      if (state?.kind !== 'file') continue;
+      const key = `${state.hash} ${change.path}`;
+      if (!change.after) gone.set(key, change);
+      for (const { 0: number, index } of gone.has(key) ? [] : key.matchAll(/ \(\d+\)/g)) {
+        const deletion = gone.get(key.slice(0, index) + key.slice(index + number.length));
+        if (deletion) restored.set(change.id, deletion);
+      }
+    }
+    return restored;
+  }
+
   /** The paths below `folder` that some turn made and that were not undone. */
   madeBelow(folder: WorkspacePath): WorkspacePath[] {
     return this.#sql<WorkspacePath>(
@@ -192,7 +212,8 @@ export class ChangeLog {
 
   /** Lets go of every version of the files that these changes deleted. */
   forget(deletions: Deletion[]): void {
-    this.database.transaction(() => deletions.forEach((one) => this.#forgetUpTo(one)))();
+    const beside = this.restoredBeside();
+    this.database.transaction(() => deletions.forEach((one) => this.#forgetUpTo(one, beside)))();
   }
 
   /** A turn's changes go with the turn. */
@@ -201,26 +222,26 @@ export class ChangeLog {
   }
 
   /** Goes back through the file's earlier names, and spares other files that had those names. */
-  #forgetUpTo({ id, path, step }: Deletion): void {
+  #forgetUpTo({ id, path, step }: Deletion, beside: Map<number, Deletion>): void {
     const since = this.lastEmptied(path, step);
     const arrivals = this.#involving(path).filter((c) => c.movedTo === path && c.step > since);
-    const takenBack = this.#takenBack(path, since);
+    const takenBack = this.#takenBack(path, since, beside);
     this.#sql(
       `UPDATE history SET before = json_remove(before, '$.hash'), after = json_remove(after, '$.hash')
        WHERE path = ? AND step > ? AND step <= ?`,
     ).run(path, since, step);
     for (const earlier of [...arrivals, ...takenBack]) {
-      if (earlier.id < id) this.#forgetUpTo(earlier);
+      if (earlier.id < id) this.#forgetUpTo(earlier, beside);
     }
   }
 
   /** Where the file that has been at `path` since that step was, before it was put back. */
-  #takenBack(path: WorkspacePath, since: number): Deletion[] {
-    const undone = this.#wholeMovesAbove(path)
+  #takenBack(path: WorkspacePath, since: number, beside: Map<number, Deletion>): Deletion[] {
+    const undone: Deletion[] = this.#wholeMovesAbove(path)
       .filter(({ by, step, movedTo }) => by === 'undo' && step > since && isWithin(path, movedTo))
       .map((move) => ({ ...move, path: moved(path, move.movedTo, move.path) }));
     const all = this.#all('path = ? ORDER BY id', path);
-    const { after: back, by } = all.find(({ step }) => step > since) ?? {};
+    const { id = 0, after: back, by } = all.find(({ step }) => step > since) ?? {};
     if (back?.kind !== 'file') return undone;
     const isIt = (change: LoggedChange): boolean => {
       const { step, before, after, movedTo } = change;
@@ -228,7 +249,7 @@ export class ChangeLog {
       if (madeItem(change) && by !== 'restore') return false;
       return back.hash ? back.hash === before.hash : looksLike(back, before);
     };
-    return [...undone, ...all.filter(isIt).slice(-1)];
+    return undone.concat(beside.get(id) ?? all.findLast(isIt) ?? []);
   }
 
   /** The changes at `path`, and the moves to it. */

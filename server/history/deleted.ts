@@ -50,16 +50,17 @@ export function* loggedDeletions(
   const holders = new Map(
     items.flatMap((item) => changes.deletionsOf(item).map(({ id }) => [id, item.path])),
   );
+  const restored = new Set([...changes.restoredBeside().values()].map(({ id }) => id));
   const arrivals = new Map<string, Map<string, number>>();
   for (const change of changes.deletions()) {
     const { id, path, before, at, by } = change;
-    if (before?.kind !== 'file' || !before.hash) continue;
+    if (before?.kind !== 'file' || !before.hash || restored.has(id)) continue;
     const item = { id: `change-${id}`, path, kind: 'file', size: before.size } as const;
     const about = { reason: 'deleted', deletedAt: at, by, within: holders.get(id) } as const;
     const one = { ...item, ...about, change: { ...change, before } };
     if (!isWanted(one) || !blobs.has(before.hash)) continue;
     if (entries.get(path)?.state.kind === 'file') continue;
-    // It may have come back and moved on since, or as an item have come back under another name.
+    // It may have come back and moved on since, or as an item have come back to another folder.
     if (!arrivals.has(path)) arrivals.set(path, changes.lastArrivals(path));
     if ((arrivals.get(path)?.get(before.hash) ?? 0) > id) continue;
     if (!madeItem(change) || one.within || !entries.withHash(before.hash)[0]) yield one;

@@ -327,3 +327,16 @@ test('a deleted file is listed again once the one that took its name has moved o
   await trash.restore((await trash.list()).found[0]!.id);
   expect(tree()).toEqual({ 'scan.txt': 'lease', 'bills.txt': 'bills' });
 });
+
+test('what came back under a numbered name is listed once, and can be removed for good', async () => {
+  const { trash, history, put, turnOf } = testFiles();
+  put({ 'box/a (1).txt': 'first' });
+  await turnOf('printf second > "box/a (1).txt"');
+  const id = await trash.put(p('box'), USER, 'deleted');
+  await turnOf('mkdir box');
+  await trash.restore(id);
+  const again = await trash.put(p('box (2)'), USER, 'deleted');
+  expect((await trash.list()).found).toMatchObject([{ path: 'box (2)' }]);
+  await trash.remove(again);
+  expect(history.blobs.all()).toEqual([]);
+});
