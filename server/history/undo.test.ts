@@ -156,6 +156,21 @@ test('undo puts back the modes of folders, with their sticky and set-id bits', a
   sh('chmod u+w 555');
 });
 
+test('a folder that undo reopens stays open, though the disk filled up meanwhile', async () => {
+  const core = testCoreDeps();
+  const { sh, turnOf, checkpoints } = testFiles({}, core);
+  sh('mkdir -m 755 box');
+  const { runId } = await turnOf('chmod 555 box');
+  core.database.exec(`CREATE TRIGGER no_room BEFORE INSERT ON settings
+    WHEN new.key = 'history-unlocked' AND new.value = '[]' BEGIN SELECT raise(FAIL, 'full'); END`);
+  await expect(checkpoints.undo(runId)).rejects.toThrow('full');
+  core.database.exec('DROP TRIGGER no_room');
+
+  await checkpoints.undo(runId);
+
+  expect(sh('stat -c %a box').toString()).toBe('755\n');
+});
+
 describe('a moved folder', () => {
   const FILES = Object.fromEntries(
     Array.from({ length: 50 }, (_, n) => [`box/${n % 5}/${n}`, `${n}`]),

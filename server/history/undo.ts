@@ -139,8 +139,11 @@ export class Undo {
   async #setModes(steps: Step[], opened: WorkspacePath[]): Promise<void> {
     const { root } = this.deps.workspace;
     const { unlocked } = this.deps;
-    const setMode = (path: WorkspacePath, mode: number): Promise<void> =>
-      root.atName(path, (folder, name) => folder.chmod(name, mode));
+    const setMode = async (path: WorkspacePath, mode: number): Promise<void> => {
+      await root.atName(path, (folder, name) => folder.chmod(name, mode));
+      // A note that outlasted its step would have the folder closed again later.
+      unlocked.forget(path);
+    };
     const byPath = new Map(steps.map((step) => [step.path, step]));
     const paths = [...new Set([...byPath.keys(), ...opened])].sort().reverse();
     for (const path of paths) {
@@ -151,7 +154,8 @@ export class Undo {
       if (moved && isSame(moved.now, target) && !opened.includes(moved.path)) continue;
       if (step && target && target.kind !== 'link') {
         await this.plan.each([step], 1, () => setMode(path, target.mode));
-      } else if (!target) await unlocked.lock(path);
+      }
+      await unlocked.lock(path);
     }
   }
 

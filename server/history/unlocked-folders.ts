@@ -34,8 +34,10 @@ export class UnlockedFolders {
     await this.#chmod(path, mode).catch(ifUnreadable);
   }
 
-  forget(): void {
-    if (this.paths.length > 0) this.#modes.set([]);
+  /** One folder, or all. */
+  forget(only?: WorkspacePath): void {
+    const rest = this.#modes.get().filter(([path]) => only !== undefined && path !== only);
+    if (rest.length < this.paths.length) this.#modes.set(rest);
   }
 
   /** After a crash. It goes from the inside out, as a mode may close the way in. */
