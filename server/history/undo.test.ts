@@ -160,6 +160,7 @@ test('a folder that undo reopens stays open, though the disk filled up meanwhile
   const core = testCoreDeps();
   const { sh, turnOf, checkpoints } = testFiles({}, core);
   sh('mkdir -m 755 box');
+  const earlier = await turnOf('touch a.txt');
   const { runId } = await turnOf('chmod 555 box');
   core.database.exec(`CREATE TRIGGER no_room BEFORE INSERT ON settings
     WHEN new.key = 'history-unlocked' AND new.value = '[]' BEGIN SELECT raise(FAIL, 'full'); END`);
@@ -167,6 +168,7 @@ test('a folder that undo reopens stays open, though the disk filled up meanwhile
   core.database.exec('DROP TRIGGER no_room');
 
   await checkpoints.undo(runId);
+  await checkpoints.undo(earlier.runId);
 
   expect(sh('stat -c %a box').toString()).toBe('755\n');
 });
