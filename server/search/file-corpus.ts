@@ -58,16 +58,16 @@ export class FileCorpus implements Corpus {
   }
 
   /** What a link leads to is found under its own name. */
-  list(key: string): VersionedSource[] {
+  *list(key: string): Generator<VersionedSource> {
     const { entries } = this.workspace.catalogue;
     const at = key as WorkspacePath;
-    return [entries.get(at) ?? [], entries.below(at)].flat().flatMap(({ path, state }) => {
-      if (state.kind !== 'file' || isSkipped(path)) return [];
+    for (const { path, state } of entries.below(at).concat(entries.get(at) ?? [])) {
+      if (state.kind !== 'file' || isSkipped(path)) continue;
       // The extension has a say in how a file is read. What has just arrived is read first.
       const version = state.version + extensionOf(path);
       const changedAt = Math.round(state.changedAt) || Date.now();
-      return { key: path, name: nameOf(path), changedAt, version };
-    });
+      yield { key: path, name: nameOf(path), changedAt, version };
+    }
   }
 
   /** The quick reading takes the text that a file holds. Scans and speech wait for the slow one. */

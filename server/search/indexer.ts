@@ -5,6 +5,7 @@ import { Emitter } from '#protocol/emitter';
 import { hasCode } from '#protocol/errors';
 import { BackgroundJobs } from '../storage/background-jobs';
 import { errnoOf, explain, isDamage } from '../storage/disk';
+import { BULK } from './text-index';
 import type { Outcome, Stage, TextIndex, UnreadSource, VersionedSource } from './text-index';
 
 const GATHER_MS = 200;
@@ -34,7 +35,7 @@ export interface Corpus {
   /** Applies the moves since its stored cursor. Gives the keys to list again, and the next cursor. */
   follow?(index: TextIndex): Promise<{ keys: string[]; cursor: number }>;
   /** What there is now at `key` and below it. The empty key is above all. */
-  list(key: string): VersionedSource[];
+  list(key: string): Iterable<VersionedSource>;
   /** Brings the source's passages up to date, and pauses between steps of a few milliseconds. */
   read(reading: Reading): Promise<Outcome>;
 }
@@ -155,12 +156,14 @@ export class Indexer {
 
   async #list(key: string, pause: Pause): Promise<void> {
     const known = this.index.versionsWithin(key);
+    let unchanged = 0;
     for (const source of this.corpus.list(key)) {
       const isNew = known.get(source.key) !== source.version;
       known.delete(source.key);
-      if (!isNew) continue;
-      this.index.note(source);
-      await pause();
+      if (isNew) {
+        this.index.note(source);
+        await pause();
+      } else if (++unchanged % BULK.atOnce === 0) await sleep(BULK.restMs);
     }
     for (const gone of known.keys()) {
       if (this.corpus.deletesForGood) this.index.remember('mustWipe', 1);

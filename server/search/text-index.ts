@@ -12,8 +12,8 @@ import { SPAN, TABLES, WITHIN } from './schema';
 const READ_AGAIN = `stage = 'quick', revision = revision + 1, problem = NULL, failures = 0,
   rests_until = iif(failures, 0, rests_until)`;
 
-/** A write takes dozens of turns of the event loop, so a large folder's rename must leave most free. */
-const MOVE = { atOnce: 500, restMs: 10 };
+/** A write takes dozens of turns of the event loop, so work on a large folder must leave most free. */
+export const BULK = { atOnce: 500, restMs: 10 };
 
 export interface VersionedSource extends Source {
   /** Another version has to be read again. */
@@ -92,10 +92,10 @@ export class TextIndex {
     // These may have been looked for under the old name.
     const again = `UPDATE sources SET ${READ_AGAIN} WHERE ${some} AND (stage = 'quick' OR failures)`;
     while (ids.length > 0) {
-      const batch = JSON.stringify(ids.splice(0, MOVE.atOnce));
+      const batch = JSON.stringify(ids.splice(0, BULK.atOnce));
       this.#sql(again).run(batch);
       this.#sql(rekey).run(batch, from, to);
-      if (ids.length > 0) await sleep(MOVE.restMs);
+      if (ids.length > 0) await sleep(BULK.restMs);
     }
   }
 
