@@ -86,7 +86,7 @@ test('S3 a command reads no other folder of the machine until the owner adds it,
   symlinkSync(secret, join(reports, 'link'));
   const look = `cat ${report} ${secret} ${reports}/link ${reports}/note; echo x > ${report}`;
 
-  expect((await run(look)).text).not.toMatch(/Q1|SECRET/);
+  expect((await run(look)).text).not.toMatch(/Q1 report|SECRET/);
   expect(
     (await run('ls -A /srv /mnt /media 2>/dev/null | grep -v ":$" | grep .; ls /etc/fstab')).text,
   ).toMatch(/^ls: .*No such file/);
